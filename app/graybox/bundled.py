@@ -1,0 +1,11 @@
+"""The folders that ship with Graybox."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries them inside the package; a checkout has them at its top level.
+_ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
+
+MODELS = _ROOT / "models"
+STATIC = _ROOT / "static"
+TEMPLATES = _ROOT / "templates"

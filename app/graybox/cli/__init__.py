@@ -1,0 +1,1 @@
+"""The `gray` command."""

@@ -1,0 +1,1 @@
+"""What is played: environment ids, play rules, the engine, and the views that models see."""

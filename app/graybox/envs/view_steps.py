@@ -1,0 +1,121 @@
+"""The named steps that a view is made of. Each maps a (height, width, planes) image to another."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Annotated, cast
+
+import cv2
+import numpy as np
+from msgspec import Meta, Struct
+
+from graybox.envs.engine import Image
+
+Transform = Callable[[Image], Image]
+Pixels = Annotated[int, Meta(ge=1, le=256)]
+Frames = Annotated[int, Meta(ge=1, le=16)]
+
+_RGB = 3
+
+# The images are so small that OpenCV's threads cost more than they save.
+cv2.setNumThreads(0)
+
+
+class _Step(Struct, frozen=True, forbid_unknown_fields=True, tag_field="step", tag=str.lower):
+    def start(self) -> Transform:
+        """The step as a function, with no memory of earlier episodes."""
+        raise NotImplementedError
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return planes
+
+
+class Crop(_Step, frozen=True):
+    """Keep the screen rows [top, bottom)."""
+
+    top: Annotated[int, Meta(ge=0, le=255)]
+    bottom: Pixels
+
+    def start(self) -> Transform:
+        return lambda image: image[self.top : self.bottom]
+
+
+class Resize(_Step, frozen=True):
+    """Shrink by averaging."""
+
+    height: Pixels
+    width: Pixels
+
+    def start(self) -> Transform:
+        def resize(image: Image) -> Image:
+            small = cv2.resize(image, (self.width, self.height), interpolation=cv2.INTER_AREA)
+            return cast(Image, small).reshape(self.height, self.width, -1)
+
+        return resize
+
+
+class Gray(_Step, frozen=True):
+    """Keep only the brightness."""
+
+    def start(self) -> Transform:
+        return _brightness
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return ("brightness",)
+
+
+class Threshold(_Step, frozen=True):
+    """White where a pixel is brighter than `level`, else black."""
+
+    level: Annotated[int, Meta(ge=0, le=255)]
+
+    def start(self) -> Transform:
+        return lambda image: (image > self.level) * np.uint8(255)
+
+
+class History(_Step, frozen=True):
+    """Add the brightness of the previous `frames` steps. An episode's first frame is its own past."""
+
+    frames: Frames
+
+    def start(self) -> Transform:
+        past: deque[Image] = deque(maxlen=self.frames)
+
+        def with_history(image: Image) -> Image:
+            now = _brightness(image)
+            if not past:
+                past.extend([now] * self.frames)
+            planes = np.concatenate([image, *past], axis=2)
+            past.appendleft(now)
+            return planes
+
+        return with_history
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return (*planes, *(f"brightness {age} back" for age in range(1, self.frames + 1)))
+
+
+class Motion(_Step, frozen=True):
+    """Add half the change in brightness since the last step, with 128 for no change."""
+
+    def start(self) -> Transform:
+        with_history = History(1).start()
+
+        def with_motion(image: Image) -> Image:
+            planes = with_history(image)
+            change = _brightness(image).astype(np.int16) - planes[..., -1:]
+            planes[..., -1:] = change // 2 + 128
+            return planes
+
+        return with_motion
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return (*planes, "motion")
+
+
+ViewStep = Crop | Resize | Gray | Threshold | History | Motion
+
+
+def _brightness(image: Image) -> Image:
+    if image.shape[2] < _RGB:
+        return image[..., :1]
+    return cast(Image, cv2.cvtColor(image[..., :_RGB], cv2.COLOR_RGB2GRAY))[..., None]

@@ -1,0 +1,24 @@
+"""The one error that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GrayboxError(Exception):
+    """Bad input. The message names the cause and the remedy, and is shown without a traceback."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the nearest known word, with a space before it; or nothing."""
+    spellings = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower(), spellings, n=1, cutoff=0.7)
+    return f" Did you mean {spellings[nearest[0]]}?" if nearest else ""
+
+
+def one_of(word: str, known: Iterable[str], what: str) -> str:
+    """The entry of `known` that `word` spells, in any letter case."""
+    names = list(known)
+    for name in names:
+        if name.lower() == word.lower():
+            return name
+    raise GrayboxError(f"Unknown {what} {word!r}. Choose one of: {', '.join(names)}.")

@@ -1,0 +1,1 @@
+"""Ways to fit and improve a Tree."""

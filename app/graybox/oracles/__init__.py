@@ -1,0 +1,1 @@
+"""Black boxes: training Stable-Baselines3 agents, and running them."""

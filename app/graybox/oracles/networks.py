@@ -1,0 +1,41 @@
+"""The network that learns on two cores. Saved agents name this module: it must not move."""
+
+import gymnasium as gym
+import torch
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import Tensor, nn
+
+_FEATURES = 256
+_PIXEL_SCALE = 32
+
+
+class SmallCNN(BaseFeaturesExtractor):
+    """Two convolutions and a normalised layer, on frames with their background removed.
+
+    On plain `x / 255` the background swamps the sprites, and nearly all units die.
+    """
+
+    background: Tensor
+    """(planes, height, width): the mean observation of random play, set before training."""
+
+    def __init__(self, observation_space: gym.spaces.Box) -> None:
+        super().__init__(observation_space, _FEATURES)
+        planes, height, width = observation_space.shape
+        self.register_buffer("background", torch.zeros(planes, height, width))
+        layers: list[nn.Module] = []
+        for channels in (16, 32):
+            # Without padding, an odd side would lose its last row or column.
+            padding = (height % 2, width % 2)
+            layers += [nn.Conv2d(planes, channels, 4, 2, padding), nn.ReLU(inplace=True)]
+            planes, height, width = channels, (height - 1) // 2, (width - 1) // 2
+        self.convolutions = nn.Sequential(*layers)
+        self.dense = nn.Sequential(
+            nn.Linear(planes * height * width, _FEATURES), nn.LayerNorm(_FEATURES), nn.ReLU()
+        )
+
+    def forward(self, observations: Tensor) -> Tensor:
+        # Channels-last convolutions are a third faster on CPUs.
+        centred = (observations - self.background).div_(_PIXEL_SCALE)
+        maps = self.convolutions(centred.contiguous(memory_format=torch.channels_last))
+        features: Tensor = self.dense(maps.permute(0, 2, 3, 1).flatten(1))
+        return features

@@ -1,0 +1,44 @@
+"""The game as a learner meets it."""
+
+from typing import Any, SupportsFloat
+
+import gymnasium as gym
+import numpy as np
+
+from graybox.envs.engine import Image, training_scramble
+from graybox.envs.gym_env import ViewedEnv
+
+
+class TrainingEnv(gym.Wrapper[Image, np.int64, Image, np.int64]):
+    """A lost life ends the return, rewards are compressed, and half the games start scrambled.
+
+    When a whole game ends, `info["score"]` holds its raw score.
+    """
+
+    def __init__(self, env: ViewedEnv, reward_power: float) -> None:
+        super().__init__(env)
+        self._reward_power = reward_power
+        self._next_life: Image | None = None
+        self._lives = 0
+        self._score = 0.0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Image, dict[str, Any]]:
+        if seed is None and self._next_life is not None:
+            return self._next_life, {}
+        rng = self.np_random if seed is None else np.random.default_rng(seed)
+        observation, info = self.env.reset(seed=seed, options={"scramble": training_scramble(rng)})
+        self._lives, self._score = info["lives"], 0.0
+        return observation, info
+
+    def step(self, action: np.int64) -> tuple[Image, SupportsFloat, bool, bool, dict[str, Any]]:
+        observation, raw, terminated, truncated, info = self.env.step(action)
+        points = float(raw)
+        self._score += points
+        lost_life, self._lives = info["lives"] < self._lives, info["lives"]
+        if terminated or truncated:
+            info["score"] = self._score
+        self._next_life = observation if lost_life and "score" not in info else None
+        reward = np.sign(points) * abs(points) ** self._reward_power
+        return observation, reward, terminated or lost_life, truncated, info

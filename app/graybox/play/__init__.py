@@ -1,0 +1,1 @@
+"""Policies, episodes, and the one loop that plays them."""

@@ -1,0 +1,77 @@
+"""The one protocol that oracles and trees both meet."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graybox.envs.engine import Image
+from graybox.envs.spec import EnvSpec
+from graybox.envs.views import View
+from graybox.errors import GrayboxError
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Generators = Sequence[np.random.Generator]
+ScoreKind = Literal["probabilities", "q-values"]
+
+
+@dataclass(frozen=True)
+class Decisions:
+    actions: Ints
+    """(batch,)"""
+    scores: Floats
+    """(batch, actions), of the policy's `score_kind`."""
+
+
+class Policy(ABC):
+    env: EnvSpec
+    view: View
+    mode: str
+    """How scores become an action."""
+    score_kind: ScoreKind = "probabilities"
+
+    @abstractmethod
+    def decide(self, observations: Image, rngs: Generators) -> Decisions:
+        """Observations are (batch, *view.shape).
+
+        Each row draws from its own generator, so that a game does not depend on its batch.
+        """
+
+    @abstractmethod
+    def in_mode(self, mode: str) -> "Policy":
+        """The same model, choosing its actions another way."""
+
+    def predict(
+        self,
+        observation: Image,
+        state: None = None,
+        episode_start: NDArray[np.bool_] | None = None,
+        deterministic: bool = True,
+    ) -> tuple[Ints, None]:
+        """Stable-Baselines3's interface, for one observation or a batch. The mode decides."""
+        shape, given = self.view.shape, np.shape(observation)
+        if given not in (shape, (*given[:1], *shape)):
+            raise GrayboxError(
+                f"This model sees observations of shape {shape}, but was given {given}. "
+                "Is it for another game or view? `graybox.make_env(model)` gives what it sees."
+            )
+        batch = np.reshape(observation, (-1, *shape))
+        actions = self.decide(batch, [np.random.default_rng()] * len(batch)).actions
+        return actions.reshape(given[: -len(shape)]), None
+
+
+def softmax(logits: Floats) -> Floats:
+    """Over the last axis."""
+    weights: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def sample_rows(probabilities: Floats, rngs: Generators) -> Ints:
+    """One index from each row of (batch, choices)."""
+    draws = np.array([rng.random() for rng in rngs])
+    passed: Ints = (probabilities.cumsum(axis=1)[:, :-1] <= draws[:, None]).sum(axis=1)
+    return passed

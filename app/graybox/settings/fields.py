@@ -1,0 +1,75 @@
+"""Describing a settings struct, and checking values against it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct, inspect
+
+from graybox.errors import GrayboxError, did_you_mean, one_of
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """Each field is annotated with its limits and a description."""
+
+
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+_PLAIN_TYPES: dict[type, type] = {inspect.IntType: int, inspect.FloatType: float}
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: type
+    default: Any
+    description: str
+    choices: tuple[str, ...]
+    limits: tuple[float, float] | None
+
+    @property
+    def expected(self) -> str:
+        if self.limits:
+            number = "a whole number" if self.type is int else "a number"
+            return f"{number} from {self.limits[0]:,} to {self.limits[1]:,}"
+        return f"one of {', '.join(self.choices)}" if self.choices else "text"
+
+
+def describe_fields(settings: type[Settings]) -> list[Field]:
+    struct: Any = inspect.type_info(settings)
+    fields = []
+    for field in struct.fields:
+        value = field.type.type
+        if isinstance(value, inspect.UnionType):
+            value = value.types[0]
+        plain = _PLAIN_TYPES.get(type(value), str)
+        limits = None if plain is str else (value.ge, value.le)
+        description = field.type.extra_json_schema["description"]
+        choices = getattr(value, "values", ())
+        fields.append(Field(field.name, plain, field.default, description, choices, limits))
+    return fields
+
+
+def parse_settings(settings: type[AnySettings], *sources: Mapping[str, Any]) -> AnySettings:
+    """Later sources override earlier ones, except with None. Keys ignore case, and `-` is `_`."""
+    fields = {field.name: field for field in describe_fields(settings)}
+    values = {}
+    for source in sources:
+        for key, value in source.items():
+            name = key.lower().replace("-", "_")
+            if name not in fields:
+                hint = did_you_mean(name, fields) or f" The settings are: {', '.join(fields)}."
+                raise GrayboxError(f"Unknown setting {key!r}.{hint}")
+            if value is not None:
+                values[name] = _checked(settings, fields[name], value)
+    return settings(**values)
+
+
+def _checked(settings: type[Settings], field: Field, value: Any) -> Any:
+    if field.choices and isinstance(value, str):
+        return one_of(value, field.choices, field.name)
+    try:
+        return getattr(msgspec.convert({field.name: value}, settings, strict=False), field.name)
+    except msgspec.ValidationError:
+        raise GrayboxError(f"{field.name} must be {field.expected}, not {value!r}.") from None

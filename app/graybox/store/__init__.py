@@ -1,0 +1,1 @@
+"""Profiles, the registry of models, and their file formats."""

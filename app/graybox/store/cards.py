@@ -1,0 +1,94 @@
+"""The card inside every stored file: what it is, what it plays, and how it was made."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from hashlib import sha256
+from importlib.metadata import version
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from graybox.envs.spec import EnvSpec
+from graybox.envs.views import View
+from graybox.errors import GrayboxError
+from graybox.settings.verbs import Mode
+
+FORMAT = 1
+_LIBRARIES = ("graybox-rl", "stable-baselines3", "gymnasium", "ale-py", "torch", "numpy")
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
+
+
+class Provenance(Struct, frozen=True):
+    settings: dict[str, Any]
+    """Everything the verb was told, the seed included."""
+    created: datetime = msgspec.field(
+        default_factory=lambda: datetime.now(UTC).replace(microsecond=0)
+    )
+    versions: dict[str, str] = msgspec.field(default_factory=library_versions)
+
+
+class _Card(Struct, frozen=True, kw_only=True, tag_field="kind"):
+    id: str
+    """A hash of the file's content. Links use it, so that renaming breaks nothing."""
+    env: EnvSpec
+    made: Provenance
+    format: int = FORMAT
+
+
+class OracleCard(_Card, frozen=True, tag="oracle"):
+    view: View
+    algo: Literal["DQN", "A2C", "PPO"]
+    network: Literal["small", "nature"]
+    steps: int
+
+
+class DatasetCard(_Card, frozen=True, tag="dataset"):
+    oracle: str
+    score_kind: Literal["probabilities", "q-values"]
+    steps: int
+    episodes: int
+    returns: tuple[float, ...]
+    """The raw scores of the episodes that were played to their end."""
+
+
+class TreeCard(_Card, frozen=True, tag="tree"):
+    view: View
+    type: str
+    mode: Mode
+    leaves: int
+    depth: int
+    oracle: str
+    dataset: str
+
+
+Card = OracleCard | DatasetCard | TreeCard
+
+
+def kind_of(card: Card) -> str:
+    return str(card.__struct_config__.tag)
+
+
+def content_id(parts: Iterable[bytes]) -> str:
+    digest = sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()[:16]
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def decode_card(text: bytes | str, file_name: str) -> Card:
+    stored = msgspec.json.decode(text, type=_Versioned).format
+    if stored > FORMAT:
+        raise GrayboxError(
+            f"{file_name} has format {stored}, and this Graybox reads up to {FORMAT}. "
+            "Upgrade Graybox to open it."
+        )
+    card: Card = msgspec.json.decode(text, type=Card)
+    return card

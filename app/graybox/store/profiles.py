@@ -1,0 +1,84 @@
+"""A profile: one folder of oracles, datasets and trees."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from graybox.errors import GrayboxError, did_you_mean
+from graybox.store.cards import FORMAT
+from graybox.store.entries import Entry
+from graybox.store.files import draft_in, publish, write_whole
+from graybox.store.formats import SUFFIXES
+from graybox.store.names import MAX_NAME_LENGTH, check_name, is_name
+
+GALLERY = "gallery"
+DEFAULT = "default"
+MARKER = "profile.json"
+"""Only folders that hold this file are profiles, so no other folder can be deleted as one."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    folder: Path
+
+    def entries(self) -> list[Entry]:
+        """Every stored file by name, read or not: a damaged one fails only when its card is used."""
+        paths = [path for suffix in SUFFIXES.values() for path in self.folder.glob(f"*{suffix}")]
+        paths.sort(key=lambda path: path.name.casefold())
+        return [Entry(path, self.name) for path in paths if is_name(path.stem) and path.is_file()]
+
+    def find(self, name: str) -> Entry | None:
+        # Letter case is ignored, because some file systems ignore it.
+        for entry in self.entries():
+            if name.casefold() in (entry.name.casefold(), entry.path.name.casefold()):
+                return entry
+        return None
+
+    def get(self, name: str) -> Entry:
+        if entry := self.find(name):
+            return entry
+        hint = did_you_mean(name, (entry.name for entry in self.entries()))
+        raise GrayboxError(
+            f"Profile {self.name} has no model or dataset {name!r}.{hint} "
+            f"`gray list {self.name}` shows what it has."
+        )
+
+    def check_writable(self) -> None:
+        if self.name == GALLERY:
+            raise GrayboxError(
+                "The gallery is read-only. Work in another profile, such as `default`."
+            )
+
+    def prepare(self, name: str | None = None) -> None:
+        """Fail now, and not after hours of work, if a result cannot be saved here as `name`."""
+        self.check_writable()
+        if name is not None and self.find(check_name(name, "model")):
+            raise GrayboxError(
+                f"{self.name}/{name} exists already. Choose another --name, "
+                f"or remove it with `gray remove {self.name}/{name}`."
+            )
+        if not (self.folder / MARKER).exists():
+            write_whole(self.folder / MARKER, msgspec.json.encode({"format": FORMAT}))
+
+    def add(self, kind: str, name: str, write: Callable[[Path], None]) -> Entry:
+        """Store what `write` writes. Nothing is overwritten: a taken name gains a suffix."""
+        self.prepare()
+        with draft_in(self.folder) as draft:
+            write(draft)
+            with FileLock(self.folder / ".lock"):
+                target = self.folder / f"{self._free_name(name)}{SUFFIXES[kind]}"
+                publish(draft, target)
+        return Entry(target, self.name)
+
+    def _free_name(self, name: str) -> str:
+        def with_suffix(suffix: str) -> str:
+            room = MAX_NAME_LENGTH - len(suffix)
+            return name.encode()[:room].decode(errors="ignore") + suffix
+
+        suffixes = chain([""], (f"-{number}" for number in count(2)))
+        return next(free for free in map(with_suffix, suffixes) if not self.find(free))

@@ -1,0 +1,116 @@
+"""The storage folder: its profiles, and finding what a reference names."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from graybox import bundled
+from graybox.errors import GrayboxError, did_you_mean
+from graybox.store.entries import Entry
+from graybox.store.files import write_whole
+from graybox.store.formats import SUFFIXES
+from graybox.store.names import check_name, is_name
+from graybox.store.profiles import DEFAULT, GALLERY, MARKER, Profile
+
+
+class Storage:
+    def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
+        self.root = Path(root or os.environ.get("GRAYBOX_STORAGE") or "storage").absolute()
+        self._current_file = self.root / ".current"
+
+    def profiles(self) -> list[Profile]:
+        """The gallery, then the user's own. `default` is always among them."""
+        made = {marker.parent.name for marker in self.root.glob(f"*/{MARKER}")}
+        names = sorted(filter(is_name, (made | {DEFAULT}) - {GALLERY}), key=str.casefold)
+        own = [Profile(name, self.root / name) for name in names]
+        return [Profile(GALLERY, bundled.MODELS), *own]
+
+    def profile(self, name: str | None = None) -> Profile:
+        """The profile of that name, or the current one."""
+        if name is None:
+            chosen = self._current_file.read_text("utf-8") if self._current_file.exists() else ""
+            return self._find_profile(chosen.strip()) or self.profile(DEFAULT)
+        if profile := self._find_profile(check_name(name, "profile")):
+            return profile
+        hint = did_you_mean(name, (profile.name for profile in self.profiles()))
+        raise GrayboxError(
+            f"There is no profile {name!r}.{hint} `gray info` lists the profiles, "
+            "and `gray profile-create` makes one."
+        )
+
+    def create_profile(self, name: str) -> Profile:
+        if self._find_profile(check_name(name, "profile")):
+            raise GrayboxError(f"Profile {name} exists already. Choose another name.")
+        profile = Profile(name, self.root / name)
+        if profile.folder.exists():
+            raise GrayboxError(f"{profile.folder} exists, and is no profile. Choose another name.")
+        profile.prepare()
+        return profile
+
+    def set_current(self, profile: Profile) -> None:
+        profile.check_writable()
+        write_whole(self._current_file, profile.name.encode())
+
+    def delete_profile(self, profile: Profile) -> None:
+        profile.check_writable()
+        if self.profile() == profile:
+            self._current_file.unlink(missing_ok=True)
+        if (profile.folder / MARKER).exists():
+            shutil.rmtree(profile.folder)
+
+    def resolve(self, ref: str, profile: Profile | None = None) -> Entry:
+        """What a user typed: `NAME` (in `profile` or the current one), `PROFILE/NAME` or a path."""
+        path = Path(ref)
+        names_a_file = path.suffix in SUFFIXES.values()
+        if names_a_file and os.path.isfile(path):
+            return self._entry_at(path)
+        if is_name(ref):
+            home = profile or self.profile()
+            return home.find(ref) or self.profile(GALLERY).find(ref) or home.get(ref)
+        if names_a_file and not self._find_profile(ref.partition("/")[0]):
+            raise GrayboxError(f"There is no file {ref}. Check the path, or see `gray list`.")
+        return self.registered(ref)
+
+    def registered(self, ref: str) -> Entry:
+        """`PROFILE/NAME` and never a path, for references that come in a request."""
+        profile, _, name = ref.partition("/")
+        if not (is_name(profile) and is_name(Path(name).stem) and Path(name).name == name):
+            raise GrayboxError(
+                f"{ref[:200]!r} names no stored model. Give PROFILE/NAME, as `gray list` shows it."
+            )
+        return self.profile(profile).get(name)
+
+    def with_id(self, content_id: str, near: Entry) -> Entry | None:
+        """The file with this content, whatever it is called now. `near`'s folder comes first."""
+        for entry in self._entries_from(near):
+            with suppress(GrayboxError):
+                if entry.card.id == content_id:
+                    return entry
+        return None
+
+    def remove(self, entry: Entry) -> None:
+        if entry.profile is None:
+            raise GrayboxError(
+                f"{entry.ref} lies outside the storage, so Graybox leaves it alone. "
+                "Delete the file yourself."
+            )
+        self.profile(entry.profile).check_writable()
+        entry.path.unlink()
+        entry.notes_path.unlink(missing_ok=True)
+
+    def _entries_from(self, near: Entry) -> Iterator[Entry]:
+        for neighbour in Profile("", near.path.parent).entries():
+            yield Entry(neighbour.path, near.profile)
+        for profile in self.profiles():
+            yield from profile.entries()
+
+    def _entry_at(self, path: Path) -> Entry:
+        folder = path.parent.resolve()
+        homes = [profile for profile in self.profiles() if profile.folder.resolve() == folder]
+        return Entry(path, homes[0].name if homes else None)
+
+    def _find_profile(self, name: str) -> Profile | None:
+        matches = (p for p in self.profiles() if p.name.casefold() == name.casefold())
+        return next(matches, None)

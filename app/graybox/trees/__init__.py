@@ -1,0 +1,1 @@
+"""The Tree value and its inference. NumPy only."""
