@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TypeVar
+
+Word = TypeVar("Word", bound=str)
 
 
 class GrayboxError(Exception):
@@ -15,7 +18,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f" Did you mean {spellings[nearest[0]]}?" if nearest else ""
 
 
-def one_of(word: str, known: Iterable[str], what: str) -> str:
+def one_of(word: str, known: Iterable[Word], what: str) -> Word:
     """The entry of `known` that `word` spells, in any letter case."""
     names = list(known)
     for name in names:

@@ -2,11 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from graybox.errors import GrayboxError
+
+if TYPE_CHECKING:
+    from graybox.store.storage import Storage
 
 MAX_STEPS = 1_000_000_000
 
@@ -40,3 +43,9 @@ def parse_steps(text: str) -> int:
 
 def wrong_count(usage: str, example: str) -> GrayboxError:
     return GrayboxError(f"The arguments are: {usage}. For example: {example}")
+
+
+def open_storage(folder: Path | None) -> "Storage":
+    from graybox.store.storage import Storage
+
+    return Storage(folder)

@@ -4,6 +4,7 @@ import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -21,23 +22,45 @@ from rich.progress import Progress as Bars
 from graybox.progress import Progress
 
 _LOG_SECONDS = 30
+_PIPE_WIDTH = 400  # A script that reads a table needs each ref on one line.
 
 
 def console(*, stderr: bool = False) -> Console:
     # Without markup, a name in brackets stays text.
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not made.is_terminal:
+        made.width = _PIPE_WIDTH
+    return made
 
 
 def tell(message: str) -> None:
     typer.echo(message, err=True)
 
 
-def suggest(*command: str) -> None:
-    tell(f"Next: {shlex.join(['gray', *command])}")
+def suggest(*command: str, storage: Path | None) -> None:
+    where = ["--storage", str(storage)] if storage else []
+    tell(f"Next: {shlex.join(['gray', *command, *where])}")
 
 
 def print_json(value: Any) -> None:
     typer.echo(msgspec.json.format(msgspec.json.encode(value)))
+
+
+def print_facts(facts: dict[str, Any]) -> None:
+    width = max(map(len, facts))
+    for key, value in facts.items():
+        typer.echo(f"{key:<{width}}  {_in_words(value)}")
+
+
+def _in_words(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(
+            f"{key} ({_in_words(part)})" if isinstance(part, dict) else f"{key} {_in_words(part)}"
+            for key, part in value.items()
+        )
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_in_words, value)) or "none"
+    return f"{value:g}" if isinstance(value, float) else "none" if value is None else str(value)
 
 
 @contextmanager

@@ -12,9 +12,6 @@ from graybox.errors import GrayboxError
 
 Image = NDArray[np.uint8]
 
-MAX_SCRAMBLE = 100
-"""A scrambled start makes up to this many random moves before the policy takes over."""
-
 _NOOP = 0
 _FIRE_PRESSES = 2  # A sticky action can swallow one press.
 
@@ -112,8 +109,3 @@ class Engine:
 
 def _followed_by(first: Step, second: Step) -> Step:
     return replace(second, reward=first.reward + second.reward)
-
-
-def training_scramble(rng: np.random.Generator) -> int:
-    """Half of all training games start scrambled, so that no single route can be memorised."""
-    return int(rng.integers(1, MAX_SCRAMBLE + 1)) if rng.random() < 0.5 else 0

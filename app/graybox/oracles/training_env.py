@@ -5,8 +5,9 @@ from typing import Any, SupportsFloat
 import gymnasium as gym
 import numpy as np
 
-from graybox.envs.engine import Image, training_scramble
+from graybox.envs.engine import Image
 from graybox.envs.gym_env import ViewedEnv
+from graybox.envs.starts import Purpose, training_starts
 
 
 class TrainingEnv(gym.Wrapper[Image, np.int64, Image, np.int64]):
@@ -18,6 +19,7 @@ class TrainingEnv(gym.Wrapper[Image, np.int64, Image, np.int64]):
     def __init__(self, env: ViewedEnv, reward_power: float) -> None:
         super().__init__(env)
         self._reward_power = reward_power
+        self._starts = training_starts(0, Purpose.ORACLE)
         self._next_life: Image | None = None
         self._lives = 0
         self._score = 0.0
@@ -27,8 +29,13 @@ class TrainingEnv(gym.Wrapper[Image, np.int64, Image, np.int64]):
     ) -> tuple[Image, dict[str, Any]]:
         if seed is None and self._next_life is not None:
             return self._next_life, {}
-        rng = self.np_random if seed is None else np.random.default_rng(seed)
-        observation, info = self.env.reset(seed=seed, options={"scramble": training_scramble(rng)})
+        if seed is not None:
+            self._starts = training_starts(seed, Purpose.ORACLE)
+        start = next(self._starts)
+        # Only the first game is seeded, because seeding is slow.
+        observation, info = self.env.reset(
+            seed=None if seed is None else start.seed, options={"scramble": start.scramble}
+        )
         self._lives, self._score = info["lives"], 0.0
         return observation, info
 

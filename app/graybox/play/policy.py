@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graybox.envs.engine import Image
+from graybox.envs.engine import Image, resolve_env
+from graybox.envs.games import game_of, registration
 from graybox.envs.spec import EnvSpec
 from graybox.envs.views import View
 from graybox.errors import GrayboxError
@@ -42,8 +44,21 @@ class Policy(ABC):
         """
 
     @abstractmethod
-    def in_mode(self, mode: str) -> "Policy":
+    def in_mode(self, mode: str) -> Self:
         """The same model, choosing its actions another way."""
+
+    def on_env(self, env_id: str) -> Self:
+        """The same model on another id of its game, by that id's play rules."""
+        if registration(env_id).id == self.env.id:
+            return self
+        if game_of(env_id) != game_of(self.env.id):
+            raise GrayboxError(
+                f"This model plays {self.env.id}, and {env_id} is another game. "
+                "Leave the environment out, or choose a model that was made for it."
+            )
+        moved = copy(self)
+        object.__setattr__(moved, "env", resolve_env(env_id))
+        return moved
 
     def predict(
         self,

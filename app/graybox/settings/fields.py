@@ -16,7 +16,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
 
-_PLAIN_TYPES: dict[type, type] = {inspect.IntType: int, inspect.FloatType: float}
+_PLAIN_TYPES: dict[type, type] = {
+    inspect.IntType: int,
+    inspect.FloatType: float,
+    inspect.BoolType: bool,
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Field:
         if self.limits:
             number = "a whole number" if self.type is int else "a number"
             return f"{number} from {self.limits[0]:,} to {self.limits[1]:,}"
+        if self.type is bool:
+            return "true or false"
         return f"one of {', '.join(self.choices)}" if self.choices else "text"
 
 
@@ -44,7 +50,7 @@ def describe_fields(settings: type[Settings]) -> list[Field]:
         if isinstance(value, inspect.UnionType):
             value = value.types[0]
         plain = _PLAIN_TYPES.get(type(value), str)
-        limits = None if plain is str else (value.ge, value.le)
+        limits = (value.ge, value.le) if plain in (int, float) else None
         description = field.type.extra_json_schema["description"]
         choices = getattr(value, "values", ())
         fields.append(Field(field.name, plain, field.default, description, choices, limits))

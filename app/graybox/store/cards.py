@@ -12,7 +12,7 @@ from msgspec import Struct
 from graybox.envs.spec import EnvSpec
 from graybox.envs.views import View
 from graybox.errors import GrayboxError
-from graybox.settings.verbs import Mode
+from graybox.settings.verbs import Algorithm, Mode
 
 FORMAT = 1
 _LIBRARIES = ("graybox-rl", "stable-baselines3", "gymnasium", "ale-py", "torch", "numpy")
@@ -41,7 +41,7 @@ class _Card(Struct, frozen=True, kw_only=True, tag_field="kind"):
 
 class OracleCard(_Card, frozen=True, tag="oracle"):
     view: View
-    algo: Literal["DQN", "A2C", "PPO"]
+    algo: Algorithm
     network: Literal["small", "nature"]
     steps: int
 
@@ -63,6 +63,8 @@ class TreeCard(_Card, frozen=True, tag="tree"):
     depth: int
     oracle: str
     dataset: str
+    round_scores: tuple[float, ...]
+    """Of each DAgger round. They chose this tree, so they are no measure of it."""
 
 
 Card = OracleCard | DatasetCard | TreeCard

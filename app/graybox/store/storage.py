@@ -90,13 +90,16 @@ class Storage:
                     return entry
         return None
 
-    def remove(self, entry: Entry) -> None:
+    def check_removable(self, entry: Entry) -> None:
         if entry.profile is None:
             raise GrayboxError(
                 f"{entry.ref} lies outside the storage, so Graybox leaves it alone. "
                 "Delete the file yourself."
             )
         self.profile(entry.profile).check_writable()
+
+    def remove(self, entry: Entry) -> None:
+        self.check_removable(entry)
         entry.path.unlink()
         entry.notes_path.unlink(missing_ok=True)
 

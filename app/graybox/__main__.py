@@ -1,0 +1,3 @@
+from graybox.cli.main import main
+
+main()

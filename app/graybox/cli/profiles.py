@@ -1,0 +1,81 @@
+"""The commands about the set-up: info, and the three that manage profiles."""
+
+import platform
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from graybox.cli.arguments import Json, StorageFolder, open_storage
+from graybox.cli.output import print_facts, print_json, suggest
+from graybox.errors import GrayboxError
+
+if TYPE_CHECKING:
+    from graybox.store.profiles import Profile
+
+app = typer.Typer()
+
+_PANEL = "Profiles"
+
+
+@app.command()
+def info(storage: StorageFolder = None, json: Json = False) -> None:
+    """Show versions, the device, the storage folder and the current profile."""
+    from graybox.oracles.device import choose_device
+    from graybox.store.cards import library_versions
+
+    store = open_storage(storage)
+    versions = library_versions()
+    facts = {
+        "version": versions.pop("graybox-rl"),
+        "versions": {"python": platform.python_version(), **versions},
+        "device": str(choose_device("auto")),
+        "storage": str(store.root),
+        "profile": store.profile().name,
+        "profiles": [profile.name for profile in store.profiles()],
+    }
+    (print_json if json else print_facts)(facts)
+
+
+@app.command(rich_help_panel=_PANEL)
+def profile_create(profile: str, storage: StorageFolder = None, json: Json = False) -> None:
+    """Make a profile: a folder for your oracles, datasets and trees."""
+    created = open_storage(storage).create_profile(profile)
+    _announce("Created profile", created, json)
+    suggest("profile-set", created.name, storage=storage)
+
+
+@app.command(rich_help_panel=_PANEL)
+def profile_set(profile: str, storage: StorageFolder = None, json: Json = False) -> None:
+    """Choose the profile that commands use when none is given."""
+    store = open_storage(storage)
+    chosen = store.profile(profile)
+    store.set_current(chosen)
+    _announce("The current profile is", chosen, json)
+
+
+@app.command(rich_help_panel=_PANEL)
+def profile_delete(
+    profile: Annotated[str | None, typer.Argument(help="If not the current one.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    storage: StorageFolder = None,
+    json: Json = False,
+) -> None:
+    """Delete a profile and everything in it."""
+    store = open_storage(storage)
+    doomed = store.profile(profile)
+    doomed.check_writable()
+    if not yes:
+        question = f"Delete {doomed.name} and its {len(doomed.entries())} models and datasets?"
+        typer.echo(f"{question} [y/N] ", nl=False, err=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise GrayboxError("Nothing was deleted. Answer y, or pass --yes.")
+    store.delete_profile(doomed)
+    _announce("Deleted profile", doomed, json)
+
+
+def _announce(words: str, profile: "Profile", json: bool) -> None:
+    if json:
+        print_json({"profile": profile.name, "path": str(profile.folder)})
+    else:
+        typer.echo(f"{words} {profile.name}")

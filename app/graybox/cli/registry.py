@@ -1,0 +1,82 @@
+"""The commands that look after what is stored: list, show and remove."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+import typer
+from rich.table import Column, Table
+
+from graybox.cli.arguments import Json, Ref, StorageFolder, open_storage
+from graybox.cli.output import console, print_facts, print_json, tell
+
+if TYPE_CHECKING:
+    from graybox.pipeline.registry import Summary
+
+app = typer.Typer()
+
+_PANEL = "Models and datasets"
+
+
+@app.command("list", rich_help_panel=_PANEL)
+def list_items(
+    profile: Annotated[str | None, typer.Argument(help="If not the current one.")] = None,
+    storage: StorageFolder = None,
+    json: Json = False,
+) -> None:
+    """List a profile's oracles, datasets and trees."""
+    from graybox.pipeline.registry import list_profile
+
+    store = open_storage(storage)
+    listing = list_profile(store, store.profile(profile))
+    for problem in listing.problems:
+        tell(f"Skipped: {problem}")
+    if json:
+        print_json(listing.items)
+    elif listing.items:
+        columns = (Column(title, overflow="fold") for title in ("Ref", "Kind", "Game", "Size"))
+        table = Table(*columns, Column("Score", justify="right"), box=None, pad_edge=False)
+        for item in listing.items:
+            score = f"{item.score.mean:,.1f}" if item.score else ""
+            table.add_row(item.ref, item.kind, item.env, _size(item), score)
+        console().print(table)
+    else:
+        tell(
+            f"Profile {listing.profile} has nothing yet. `gray train` makes an oracle, "
+            "and `gray list gallery` shows the bundled models."
+        )
+
+
+@app.command(rich_help_panel=_PANEL)
+def show(ref: Ref, storage: StorageFolder = None, json: Json = False) -> None:
+    """Say what a model or dataset is, and how it was made."""
+    from graybox.pipeline.registry import summarise
+
+    store = open_storage(storage)
+    summary = summarise(store, store.resolve(ref))
+    facts: dict[str, Any] = msgspec.to_builtins(summary)
+    (print_json if json else print_facts)(facts)
+
+
+@app.command(rich_help_panel=_PANEL)
+def remove(
+    ref: Ref,
+    storage: StorageFolder = None,
+    json: Json = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
+) -> None:
+    """Delete one model or dataset."""
+    store = open_storage(storage)
+    entry = store.resolve(ref)
+    store.check_removable(entry)
+    if not yes and sys.stdin.isatty():
+        typer.confirm(f"Delete {entry.ref}?", abort=True, err=True)
+    store.remove(entry)
+    if json:
+        print_json({"removed": entry.ref})
+    else:
+        typer.echo(f"Removed {entry.ref}")
+
+
+def _size(item: "Summary") -> str:
+    return f"{item.leaves} leaves" if item.leaves else f"{item.steps:,} steps"

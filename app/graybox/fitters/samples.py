@@ -1,0 +1,68 @@
+"""What a tree is fitted to: observations, and the oracle's scores for each."""
+
+from collections.abc import Iterator
+from typing import IO
+
+import numpy as np
+
+from graybox.envs.engine import Image
+from graybox.envs.spec import EnvSpec
+from graybox.envs.views import View
+from graybox.play.policy import Floats, ScoreKind, softmax
+
+WARM_UP_STEPS = 4
+"""A game's first steps are no samples: the console's power-on picture lingers in their views."""
+
+_BLOCK = 1024
+_Q_SHARPNESS = 4
+
+
+class Samples:
+    """The observations are kept in `scratch`, so that memory does not bound their number."""
+
+    def __init__(self, env: EnvSpec, view: View, score_kind: ScoreKind, scratch: IO[bytes]) -> None:
+        self.env, self.view = env, view
+        self._score_kind = score_kind
+        self._scratch = scratch
+        self._scores: list[Floats] = []
+
+    def __len__(self) -> int:
+        return sum(map(len, self._scores))
+
+    def add(self, observations: Image, scores: Floats) -> None:
+        """(batch, *view.shape) and (batch, actions)."""
+        self._scratch.seek(0, 2)
+        self._scratch.write(observations.tobytes())
+        self._scores.append(scores)
+
+    def observations(self) -> Image:
+        """(samples, features), mapped from the disk."""
+        self._scratch.flush()
+        return np.asarray(np.memmap(self._scratch, np.uint8, "r")).reshape(len(self), -1)
+
+    def blocks(self) -> Iterator[Image]:
+        observations = self.observations()
+        for first in range(0, len(observations), _BLOCK):
+            yield observations[first : first + _BLOCK]
+
+    def centre_and_spread(self) -> tuple[Floats, Floats]:
+        """Each feature's mean and standard deviation, which is exactly 0 where it never changes."""
+        total, squares = np.zeros((2, int(np.prod(self.view.shape))))
+        for block in self.blocks():
+            total += block.sum(axis=0, dtype=np.uint32)
+            squares += np.square(block, dtype=np.uint16).sum(axis=0, dtype=np.uint32)
+        mean = total / len(self)
+        variance = np.maximum(squares / len(self) - mean**2, 0)
+        return mean.astype(np.float32), np.sqrt(variance).astype(np.float32)
+
+    def targets(self, temperature: float) -> Floats:
+        """(samples, actions): the oracle's scores as probabilities."""
+        scores = np.concatenate(self._scores)
+        if temperature == 0:
+            certain: Floats = np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]
+            return certain
+        if self._score_kind == "probabilities":
+            return softmax(np.log(scores + 1e-12) / temperature)
+        # Q-values have no natural scale, so their usual range is the unit.
+        usual_range = max(float(np.ptp(scores, axis=1).mean()), 1e-12)
+        return softmax(scores * (_Q_SHARPNESS / usual_range / temperature))

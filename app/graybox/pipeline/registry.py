@@ -1,0 +1,88 @@
+"""What is stored, in the form that `gray list`, `gray show` and the viewer give out."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType
+
+from graybox.envs.games import game_of
+from graybox.errors import GrayboxError
+from graybox.store.cards import DatasetCard, OracleCard, TreeCard, kind_of
+from graybox.store.entries import Entry, Score
+from graybox.store.profiles import Profile
+from graybox.store.storage import Storage
+
+
+class Summary(Struct, kw_only=True):
+    """A key that does not apply to the kind is left out."""
+
+    ref: str
+    name: str
+    kind: str
+    env: str
+    game: str
+    id: str
+    algo: str | UnsetType = UNSET
+    type: str | UnsetType = UNSET
+    leaves: int | UnsetType = UNSET
+    depth: int | UnsetType = UNSET
+    mode: str | UnsetType = UNSET
+    steps: int | UnsetType = UNSET
+    episodes: int | UnsetType = UNSET
+    planes: tuple[str, ...] | UnsetType = UNSET
+    oracle: str | None | UnsetType = UNSET
+    """None when the oracle is no longer stored."""
+    round_scores: tuple[float, ...] | UnsetType = UNSET
+    score: Score | None | UnsetType = UNSET
+    path: str
+    created: datetime
+    settings: dict[str, Any]
+    versions: dict[str, str]
+
+
+class Listing(Struct):
+    profile: str
+    items: list[Summary]
+    problems: list[str]
+    """One message for each file that could not be read."""
+
+
+def summarise(storage: Storage, entry: Entry) -> Summary:
+    card = entry.card
+    summary = Summary(
+        ref=entry.ref,
+        name=entry.name,
+        kind=kind_of(card),
+        env=card.env.id,
+        game=game_of(card.env.id).title,
+        id=card.id,
+        path=str(entry.path),
+        created=card.made.created,
+        settings=card.made.settings,
+        versions=card.made.versions,
+    )
+    match card:
+        case OracleCard():
+            summary.algo, summary.steps = card.algo, card.steps
+        case DatasetCard():
+            summary.steps, summary.episodes = card.steps, card.episodes
+        case TreeCard():
+            summary.type, summary.mode = card.type, card.mode
+            summary.leaves, summary.depth = card.leaves, card.depth
+            summary.round_scores = card.round_scores
+    if not isinstance(card, DatasetCard):
+        summary.planes, summary.score = card.view.planes, entry.notes().score
+    if not isinstance(card, OracleCard):
+        oracle = storage.with_id(card.oracle, near=entry)
+        summary.oracle = oracle.ref if oracle else None
+    return summary
+
+
+def list_profile(storage: Storage, profile: Profile) -> Listing:
+    listing = Listing(profile.name, [], [])
+    for entry in profile.entries():
+        try:
+            listing.items.append(summarise(storage, entry))
+        except GrayboxError as error:
+            listing.problems.append(str(error))
+    return listing

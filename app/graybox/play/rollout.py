@@ -1,0 +1,56 @@
+"""The one loop that plays games."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from graybox.envs.engine import Engine, Image
+from graybox.envs.starts import Start
+from graybox.envs.views import View
+from graybox.play.episode import Episode
+from graybox.play.policy import Floats, Policy
+
+EMULATORS = 8
+"""Enough to batch a network's work. Each one more costs the time of loading a ROM."""
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """What the policy saw and did. `episode` is already one step further."""
+
+    episode: Episode
+    frame: Image
+    observations: list[Image]
+    """Through the policy's view, then through each of the other views."""
+    action: int
+    scores: Floats
+
+
+def play(
+    policy: Policy,
+    starts: Iterable[Start],
+    other_views: Sequence[View] = (),
+    emulators: int = EMULATORS,
+) -> Iterator[Move]:
+    """Play every start to its end, several at once. A start is taken when an emulator is free."""
+    waiting, views = iter(starts), [policy.view, *other_views]
+    playing = [Episode(Engine(policy.env), start, views) for start in islice(waiting, emulators)]
+    while playing:
+        decisions = policy.decide(
+            np.stack([episode.observations[0] for episode in playing]),
+            [episode.rng for episode in playing],
+        )
+        still_playing = []
+        for episode, action, scores in zip(
+            playing, decisions.actions.tolist(), decisions.scores, strict=True
+        ):
+            move = Move(episode, episode.step.frame, episode.observations, action, scores)
+            episode.advance(action)
+            yield move
+            if not episode.step.over:
+                still_playing.append(episode)
+            elif start := next(waiting, None):
+                still_playing.append(Episode(episode.engine, start, views))
+        playing = still_playing

@@ -1,0 +1,29 @@
+"""Settings from a TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from graybox.errors import GrayboxError
+
+MAX_BYTES = 100_000
+
+
+def read_args_file(path: Path, table: str) -> dict[str, Any]:
+    """Its keys may stand at the top, or under a heading `[table]`."""
+    example = "It holds one setting a line, such as: depth = 3"
+    if not path.is_file():
+        raise GrayboxError(f"There is no settings file {path}. Check the path, or leave it out.")
+    if path.stat().st_size > MAX_BYTES:
+        raise GrayboxError(f"{path} is over {MAX_BYTES:,} bytes, so no settings file. {example}")
+    try:
+        values = tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise GrayboxError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise GrayboxError(f"{path} is not valid TOML: {error}. {example}") from None
+    for key, value in list(values.items()):
+        if key.lower() == table and isinstance(value, dict):
+            del values[key]
+            values |= value
+    return values
