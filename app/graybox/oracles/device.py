@@ -17,3 +17,8 @@ def choose_device(name: str) -> torch.device:
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise GrayboxError(f"PyTorch finds no GPU for {name!r} here. Pass --device cpu.")
     return device
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Whether this is a CPU with bfloat16 instructions. Without them it is slower than float32."""
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -17,6 +17,8 @@ class SmallCNN(BaseFeaturesExtractor):
 
     background: Tensor
     """(planes, height, width): the mean observation of random play, set before training."""
+    half_precision = False
+    """Compute in bfloat16 on the CPU. Only training does, so that play is the same everywhere."""
 
     def __init__(self, observation_space: gym.spaces.Box) -> None:
         super().__init__(observation_space, _FEATURES)
@@ -36,6 +38,7 @@ class SmallCNN(BaseFeaturesExtractor):
     def forward(self, observations: Tensor) -> Tensor:
         # Channels-last convolutions are a third faster on CPUs.
         centred = (observations - self.background).div_(_PIXEL_SCALE)
-        maps = self.convolutions(centred.contiguous(memory_format=torch.channels_last))
-        features: Tensor = self.dense(maps.permute(0, 2, 3, 1).flatten(1))
-        return features
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.half_precision):
+            maps = self.convolutions(centred.contiguous(memory_format=torch.channels_last))
+            features: Tensor = self.dense(maps.permute(0, 2, 3, 1).flatten(1))
+        return features.float()

@@ -17,6 +17,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 from graybox.envs.gym_env import ViewedEnv
 from graybox.envs.spec import EnvSpec
 from graybox.envs.views import View
+from graybox.oracles.device import has_fast_bfloat16
 from graybox.oracles.networks import SmallCNN
 from graybox.oracles.recipes import ALGORITHMS, Recipe, policy_arguments
 from graybox.oracles.training_env import TrainingEnv
@@ -44,6 +45,11 @@ class Trainer:
             **recipe.arguments,
         )
         self._agent.set_logger(Logger(None, []))
+        self._networks = [
+            part for part in self._agent.policy.modules() if isinstance(part, SmallCNN)
+        ]
+        for network in self._networks:
+            network.half_precision = has_fast_bfloat16(device)
         self._seed = seed
         self._scores: deque[float] = deque(maxlen=_RECENT_GAMES)
 
@@ -112,8 +118,7 @@ class Trainer:
         return saved.getvalue()
 
     def _measure_background(self) -> None:
-        networks = [part for part in self._agent.policy.modules() if isinstance(part, SmallCNN)]
-        if not networks:
+        if not self._networks:
             return
         games, rng = self._games.venv, np.random.default_rng(self._seed)
         games.reset()
@@ -121,5 +126,5 @@ class Trainer:
         for _ in range(_BACKGROUND_FRAMES // games.num_envs):
             moves = rng.integers(games.get_attr("action_space", 0)[0].n, size=games.num_envs)
             means.append(np.asarray(games.step(moves)[0]).mean(axis=0))
-        for network in networks:
+        for network in self._networks:
             network.background.copy_(torch.from_numpy(np.mean(means, axis=0)))
