@@ -38,9 +38,7 @@ def registration(env_id: str) -> Registration:
     This is a look-up and never `gym.spec`, so that an id from a file cannot import a module.
     """
     atari = {
-        spec.id: spec
-        for spec in gym.registry.values()
-        if spec.entry_point == "ale_py.env:AtariEnv"
+        spec.id: spec for spec in gym.registry.values() if spec.entry_point == "ale_py.env:AtariEnv"
     }
     for spec in atari.values():
         if env_id.lower() in (spec.id.lower(), short_id(spec.id).lower()):

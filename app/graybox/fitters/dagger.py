@@ -35,7 +35,9 @@ class Round:
     """The mean of games that the tree had not been fitted to. Half of them start scrambled."""
 
 
-def fit_once(fitter: Fitter, samples: Samples, prunes: bool, report: Callable[[int, int], None]) -> Tree:
+def fit_once(
+    fitter: Fitter, samples: Samples, prunes: bool, report: Callable[[int, int], None]
+) -> Tree:
     tree = fitter.fit(report)
     if not prunes or tree.mode != "hard":
         return tree

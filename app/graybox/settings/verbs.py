@@ -61,7 +61,9 @@ class DistillSettings(Settings, frozen=True):
     ] = 3
     round_steps: Annotated[
         int,
-        Meta(ge=1, le=10_000_000, description="A round starts no more games after this many steps."),
+        Meta(
+            ge=1, le=10_000_000, description="A round starts no more games after this many steps."
+        ),
     ] = 40_000
     epochs: Annotated[
         int, Meta(ge=1, le=1000, description="Passes over the data; half as many in each round.")
@@ -79,7 +81,9 @@ class DistillSettings(Settings, frozen=True):
     ] = 0.1
     temperature: Annotated[
         float,
-        Meta(ge=0, le=100, description="Softens the oracle's scores; 0 keeps only its best action."),
+        Meta(
+            ge=0, le=100, description="Softens the oracle's scores; 0 keeps only its best action."
+        ),
     ] = 1.0
     prune: Annotated[
         bool, Meta(description="In mode hard, drop unreached branches and merge leaves that agree.")

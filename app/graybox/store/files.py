@@ -53,7 +53,9 @@ def write_whole(target: Path, content: bytes) -> None:
 
 
 @contextmanager
-def reading(path: Path, remedy: str = "Restore it from a copy, or make it again.") -> Iterator[None]:
+def reading(
+    path: Path, remedy: str = "Restore it from a copy, or make it again."
+) -> Iterator[None]:
     """Turn every way in which parsing `path` can fail into one message."""
     try:
         yield

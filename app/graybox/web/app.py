@@ -1,0 +1,17 @@
+"""The Flask application."""
+
+from flask import Flask
+from flask_socketio import SocketIO
+
+from graybox import bundled
+from graybox.store.storage import Storage
+from graybox.web.routes import make_routes
+from graybox.web.sockets import add_events
+
+
+def create_app(storage: Storage) -> Flask:
+    app = Flask("graybox", static_folder=bundled.STATIC, template_folder=bundled.TEMPLATES)
+    app.register_blueprint(make_routes(storage))
+    # Handlers that ran concurrently would answer a tab's steps out of order.
+    add_events(SocketIO(app, async_mode="threading", async_handlers=False), storage)
+    return app

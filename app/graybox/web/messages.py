@@ -1,0 +1,89 @@
+"""What travels over the socket. The browser's types are generated from these."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from graybox.envs.actions import ActionLabel
+from graybox.pipeline.registry import Summary
+from graybox.play.policy import ScoreKind
+from graybox.settings.verbs import MAX_SEED
+
+MAX_STEP = 100_000
+
+
+class Instant(Struct, kw_only=True, forbid_unknown_fields=True):
+    """A moment of a game, which is reached by playing from its seed."""
+
+    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = 0
+    step: Annotated[int, Meta(ge=0, le=MAX_STEP)] = 0
+
+
+class Load(Instant):
+    ref: str
+
+
+class Screen(Struct):
+    """The size of the picture, and the rows [top, bottom) that the model's planes cover."""
+
+    width: int
+    height: int
+    top: int
+    bottom: int
+
+
+class TreeArrays(Struct):
+    """The fields of `Tree`. Bytes hold little-endian float32, row by row."""
+
+    children: list[list[int]]
+    weights: bytes
+    bias: list[float]
+    logits: list[list[float]]
+    centre: bytes
+    spread: bytes
+
+
+class Model(Struct):
+    summary: Summary
+    mode: str
+    score_kind: ScoreKind
+    actions: list[ActionLabel]
+    screen: Screen
+    planes: tuple[str, ...]
+    shape: tuple[int, ...]
+    """Of an observation: planes, height, width."""
+    tree: TreeArrays | None
+
+
+class Route(Struct):
+    """How a tree came to its action."""
+
+    path: list[int]
+    """The nodes from the root to a leaf."""
+    likeliest: int
+    margins: list[float]
+    reach: list[float]
+
+
+class Frame(Struct):
+    """One moment, and the action that the model is about to take in it."""
+
+    seed: int
+    step: int
+    score: float
+    lives: int
+    over: bool
+    png: bytes
+    observation: bytes
+    action: int
+    scores: list[float]
+    route: Route | None
+
+
+class Loaded(Struct):
+    model: Model
+    frame: Frame
+
+
+class Refusal(Struct):
+    error: str

@@ -1,0 +1,71 @@
+"""The pages, and the JSON and pictures that they use."""
+
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+from flask import Blueprint, Response, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from graybox.envs.games import registration
+from graybox.errors import GrayboxError
+from graybox.pipeline.gallery import exhibits
+from graybox.pipeline.registry import Listing, list_profile
+from graybox.store.storage import Storage
+from graybox.web.messages import Refusal
+from graybox.web.pictures import stills_of
+
+
+def make_routes(storage: Storage) -> Blueprint:
+    routes = Blueprint("site", __name__)
+
+    def listings() -> list[Listing]:
+        # Read on every request, so that a new model shows without a restart.
+        return [list_profile(storage, profile) for profile in storage.profiles()]
+
+    @routes.get("/")
+    def gallery() -> str:
+        found = listings()
+        problems = [problem for listing in found for problem in listing.problems]
+        return render_template("gallery.html", exhibits=exhibits(found), problems=problems)
+
+    @routes.get("/viewer")
+    def viewer() -> str:
+        return render_template("viewer.html")
+
+    @routes.get("/healthz")
+    def health() -> Response:
+        return _json({"status": "ok"})
+
+    @routes.get("/api/gallery")
+    def gallery_data() -> Response:
+        return _json(exhibits(listings()))
+
+    @routes.get("/api/profiles")
+    def profiles() -> Response:
+        return _json(listings())
+
+    @routes.get("/pictures/<any(moment, scene):kind>/<path:env_id>.png")
+    def picture(kind: str, env_id: str) -> Response:
+        return Response(getattr(stills_of(registration(env_id).id), kind), mimetype="image/png")
+
+    @routes.get("/plotly.js")
+    def plotly() -> Response:
+        return send_file(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+    @routes.app_errorhandler(GrayboxError)
+    def not_found(error: GrayboxError) -> ResponseReturnValue:
+        return _json(Refusal(str(error))), 404
+
+    @routes.app_errorhandler(404)
+    def no_such_page(_: HTTPException) -> ResponseReturnValue:
+        if request.path.startswith("/api/"):
+            return not_found(GrayboxError("There is no such route. Try /api/profiles."))
+        return render_template("missing.html"), 404
+
+    return routes
+
+
+def _json(value: Any) -> Response:
+    return Response(msgspec.json.encode(value), mimetype="application/json")

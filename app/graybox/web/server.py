@@ -1,0 +1,50 @@
+"""Serving the application on loopback."""
+
+import socket
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from werkzeug.exceptions import Forbidden
+from werkzeug.sansio.utils import host_is_trusted
+from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+
+from graybox.errors import GrayboxError
+from graybox.store.storage import Storage
+from graybox.web.app import create_app
+
+_LOOPBACK = "127.0.0.1"
+
+
+class _Handler(WSGIRequestHandler):
+    # A frame is several small packets, and waiting to join them costs 40 ms a step.
+    disable_nagle_algorithm = True
+
+    def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
+        """Only errors are logged."""
+
+
+def make_viewer(storage: Storage, port: int) -> BaseWSGIServer:
+    """A server that is bound, and waits for `serve_forever`."""
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        raise GrayboxError(
+            f"Port {port} is in use, or is not yours to use. "
+            "Pass another --port, or --port 0 for any free one."
+        ) from error
+    with listener:
+        app = _for_local_names(create_app(storage))
+        return make_server(
+            _LOOPBACK, port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()
+        )
+
+
+def _for_local_names(app: WSGIApplication) -> WSGIApplication:
+    """Another site could point its own name at loopback. Flask's check would miss the socket."""
+
+    def guarded(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        local = host_is_trusted(environ.get("HTTP_HOST"), [_LOOPBACK, "localhost"])
+        chosen = app if local else Forbidden(f"Open Graybox as localhost or {_LOOPBACK}.")
+        return chosen(environ, start_response)
+
+    return guarded

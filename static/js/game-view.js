@@ -1,0 +1,48 @@
+// The game's screen, with a map over it, and the numbers beneath.
+
+/** @import { Frame, Model } from "./messages.js" */
+
+import { byId, setText } from "./dom.js";
+import { paintMap } from "./maps.js";
+
+const canvas = byId("screen", HTMLCanvasElement);
+const screen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+const DIMMING = 0.4;
+
+/**
+ * @param {Model} model
+ * @param {ImageBitmap} picture
+ * @param {Float32Array | undefined} map
+ * @param {number} opacity
+ */
+export function showScreen(model, picture, map, opacity) {
+  const { width, height } = picture;
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  screen.drawImage(picture, 0, 0);
+  if (!map) return;
+  screen.save();
+  // The game's own colours would be taken for the map's, so they drain as the map comes in.
+  screen.globalAlpha = Math.min(1, 2 * opacity);
+  screen.globalCompositeOperation = "saturation";
+  screen.fillRect(0, 0, width, height);
+  screen.globalCompositeOperation = "source-over";
+  screen.globalAlpha = DIMMING * opacity;
+  screen.fillRect(0, 0, width, height);
+  screen.globalAlpha = opacity;
+  paintMap(screen, model, map);
+  screen.restore();
+}
+
+/**
+ * @param {Model} model
+ * @param {Frame} frame
+ */
+export function showReadout(model, frame) {
+  const { glyph, name } = model.actions[frame.action];
+  const score = frame.score.toLocaleString("en");
+  setText(byId("action"), `${glyph} ${name}`);
+  setText(byId("score"), score);
+  setText(byId("step-count"), frame.step.toLocaleString("en"));
+  byId("game-over").hidden = !frame.over;
+  if (frame.over) setText(byId("game-over"), `Game over, with a score of ${score}.`);
+}

@@ -1,0 +1,68 @@
+// Painting a map: blue for "go left", amber for "go right", and clear at zero.
+
+/** @import { Model } from "./messages.js" */
+
+import { blankCanvas } from "./dom.js";
+
+const LEFT = [30, 136, 255];
+const RIGHT = [255, 160, 0];
+const SCENE_INK = 70;
+
+/**
+ * Lays a map on a canvas of the screen's size, over exactly the rows that the model sees.
+ * @param {CanvasRenderingContext2D} target
+ * @param {Model} model
+ * @param {Float32Array} values One for each cell, from -1 to 1.
+ */
+export function paintMap(target, { shape, screen }, values) {
+  const [, height, width] = shape;
+  const pixels = new ImageData(width, height);
+  values.forEach((value, cell) => {
+    pixels.data.set(value > 0 ? RIGHT : LEFT, 4 * cell);
+    pixels.data[4 * cell + 3] = 255 * Math.abs(value);
+  });
+  const cells = blankCanvas(width, height);
+  cells.putImageData(pixels, 0, 0);
+  target.imageSmoothingEnabled = false;
+  target.drawImage(cells.canvas, 0, screen.top, screen.width, screen.bottom - screen.top);
+}
+
+/**
+ * The game's scenery as faint gray ink on nothing, which suits a light page and a dark one.
+ * @param {Model} model
+ */
+export async function loadScene({ summary, screen }) {
+  const picture = await fetch(`/pictures/scene/${summary.env}.png`);
+  const scene = blankCanvas(screen.width, screen.height);
+  scene.drawImage(await createImageBitmap(await picture.blob()), 0, 0);
+  const pixels = scene.getImageData(0, 0, screen.width, screen.height);
+  const colours = new Uint32Array(pixels.data.buffer);
+  const ground = commonest(colours);
+  colours.forEach((colour, i) => {
+    pixels.data.set([128, 134, 150, colour === ground ? 0 : SCENE_INK], 4 * i);
+  });
+  scene.putImageData(pixels, 0, 0);
+  return scene.canvas;
+}
+
+/** @param {Uint32Array} values */
+function commonest(values) {
+  const counts = new Map();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1])[0][0];
+}
+
+/**
+ * A node's small picture, as a URL: its map over the scene.
+ * @param {Model} model
+ * @param {HTMLCanvasElement} scene
+ * @param {Float32Array} values
+ */
+export function thumbnail(model, scene, values) {
+  const { width, top, bottom } = model.screen;
+  const target = blankCanvas(width, bottom - top);
+  target.translate(0, -top);
+  target.drawImage(scene, 0, 0);
+  paintMap(target, model, values);
+  return target.canvas.toDataURL();
+}

@@ -1,0 +1,189 @@
+// The tree on the page: its layout, its folds, and the red path.
+
+/** @import { Route } from "./messages.js" */
+/** @import { Tree } from "./tree.js" */
+
+import { hierarchy, tree as tidyTree } from "../vendor/d3.js";
+import { Camera } from "./camera.js";
+import { byId, svg } from "./dom.js";
+import { thumbnail } from "./maps.js";
+import { box, drawLeaf, drawQuestion, QUESTION, sizeOf } from "./tree-nodes.js";
+
+/**
+ * @typedef {object} Drawn
+ * @property {import("./camera.js").Bounds} bounds
+ * @property {Element} button
+ * @property {Element} ring
+ * @property {Element} [edge] From its parent.
+ * @property {Element} [litEdge]
+ */
+
+const GAP = 7;
+const LEVEL = QUESTION.height + 46;
+const OPEN_LEAVES = 32;
+
+export class TreeView {
+  #edges = byId("edges", SVGGElement);
+  #nodes = byId("nodes", SVGGElement);
+  #keepPath = byId("keep-path", HTMLInputElement);
+  #camera = new Camera(byId("tree"), [this.#edges, this.#nodes]);
+  /** @type {Map<number, Drawn>} */
+  #drawn = new Map();
+  /** @type {Set<number>} */
+  #folded = new Set();
+  /** @type {{tree: Tree, scene: HTMLCanvasElement, plane: number} | undefined} */
+  #subject;
+  #onChoose;
+  #onRedraw;
+
+  /**
+   * @param {(node: number) => void} onChoose
+   * @param {() => void} onRedraw The path must be lit again.
+   */
+  constructor(onChoose, onRedraw) {
+    this.#onChoose = onChoose;
+    this.#onRedraw = onRedraw;
+    byId("fit").addEventListener("click", () => this.fit());
+    byId("zoom-in").addEventListener("click", () => this.#camera.zoomBy(1.4));
+    byId("zoom-out").addEventListener("click", () => this.#camera.zoomBy(1 / 1.4));
+  }
+
+  /**
+   * A large tree opens folded, so that what shows can be read.
+   * @param {Tree} tree
+   * @param {HTMLCanvasElement} scene
+   */
+  open(tree, scene) {
+    this.#subject = { tree, scene, plane: 0 };
+    const all = hierarchy(0, (node) => tree.children[node]).descendants();
+    const deep = all.filter(({ depth, children }) => children && depth === 3);
+    this.#folded = new Set(tree.inner < OPEN_LEAVES ? [] : deep.map(({ data }) => data));
+    this.#draw();
+    this.fit();
+  }
+
+  /** @param {number} plane */
+  showPlane(plane) {
+    if (this.#subject) this.#subject.plane = plane;
+    this.#draw();
+  }
+
+  fit() {
+    const all = [...this.#drawn.values()].map(({ bounds }) => bounds);
+    this.#camera.fit({
+      left: Math.min(...all.map(({ left }) => left)),
+      right: Math.max(...all.map(({ right }) => right)),
+      top: 0,
+      bottom: Math.max(...all.map(({ bottom }) => bottom)),
+    });
+  }
+
+  /**
+   * @param {Route} route
+   * @param {number | undefined} chosen
+   */
+  light({ path, likeliest, reach }, chosen) {
+    for (const [node, { button, ring, edge, litEdge }] of this.#drawn) {
+      const onPath = path.includes(node);
+      ring.classList.toggle("on-path", onPath);
+      ring.classList.toggle("likeliest", node === likeliest && !onPath);
+      litEdge?.classList.toggle("on-path", onPath);
+      change(edge, "stroke-width", (1.25 + 4 * reach[node]).toFixed(1));
+      change(button, "aria-pressed", `${node === chosen}`);
+    }
+    const end = this.#drawn.get(path.findLast((node) => this.#drawn.has(node)) ?? 0);
+    if (end && this.#keepPath.checked) this.#camera.reveal(end.bounds);
+  }
+
+  #draw() {
+    if (!this.#subject) return;
+    const { tree, scene, plane } = this.#subject;
+    const root = hierarchy(0, (node) => (this.#folded.has(node) ? [] : tree.children[node]));
+    const layout = /** @type {typeof tidyTree<number>} */ (tidyTree)()
+      .nodeSize([1, LEVEL])
+      .separation((a, b) => (sizeOf(tree, a.data).width + sizeOf(tree, b.data).width) / 2 + GAP);
+    const [edges, lights] = [svg("g", {}), svg("g", {})];
+    this.#edges.replaceChildren(edges, lights);
+    this.#nodes.replaceChildren();
+    this.#drawn.clear();
+
+    layout(root).eachBefore(({ data: node, x, y, parent }) => {
+      const size = sizeOf(tree, node);
+      const transform = `translate(${x} ${y})`;
+      const parts = tree.isLeaf(node)
+        ? drawLeaf(tree, node)
+        : drawQuestion(tree, node, thumbnail(tree.model, scene, tree.weightMap(node, plane)));
+      const action = tree.isLeaf(node) ? `: ${tree.model.actions[tree.actionOf(node)].name}` : "";
+      const button = svg("g", { class: "node", transform, "data-node": node }, ...parts);
+      makeButton(button, tree.title(node) + action, () => this.#onChoose(node));
+      this.#nodes.append(button);
+      if (!tree.isLeaf(node)) this.#nodes.append(this.#foldButton(tree, node, x, y));
+
+      const ring = box(size, "ring", 1);
+      ring.setAttribute("transform", transform);
+      ring.setAttribute("data-node", `${node}`);
+      lights.append(ring);
+      const half = size.width / 2;
+      const bounds = { left: x - half, right: x + half, top: y, bottom: y + size.height };
+      /** @type {Drawn} */
+      const drawn = { bounds, button, ring };
+      if (parent) {
+        const right = tree.children[parent.data][1] === node;
+        const [fromX, fromY] = [parent.x + (right ? 26 : -26), parent.y + QUESTION.height];
+        const d = `M${fromX} ${fromY}C${fromX} ${y - 14} ${x} ${fromY + 14} ${x} ${y}`;
+        drawn.edge = edges.appendChild(svg("path", { class: right ? "edge right" : "edge", d }));
+        drawn.litEdge = lights.appendChild(svg("path", { class: "lit-edge", d }));
+      }
+      this.#drawn.set(node, drawn);
+    });
+    this.#onRedraw();
+  }
+
+  /**
+   * @param {Tree} tree
+   * @param {number} node
+   * @param {number} x
+   * @param {number} y
+   */
+  #foldButton(tree, node, x, y) {
+    const folded = this.#folded.has(node);
+    const transform = `translate(${x} ${y + QUESTION.height + 6})`;
+    const button = svg(
+      "g",
+      { class: "fold", transform, id: `fold-${node}` },
+      svg("circle", { r: 9 }),
+      svg("text", { y: 5 }, folded ? "+" : "−"),
+    );
+    const label = folded
+      ? `Unfold the ${tree.leavesUnder(node).length} leaves under question ${node + 1}`
+      : `Fold question ${node + 1}`;
+    makeButton(button, label, () => {
+      if (!this.#folded.delete(node)) this.#folded.add(node);
+      this.#draw();
+      if (this.#camera.isFitted) this.fit();
+      byId(`fold-${node}`).focus({ preventScroll: true });
+    });
+    return button;
+  }
+}
+
+/**
+ * @param {SVGElement} element
+ * @param {string} label
+ * @param {() => void} press
+ */
+function makeButton(element, label, press) {
+  Object.assign(element, { role: "button", tabIndex: 0, ariaLabel: label });
+  element.append(svg("title", {}, label));
+  element.addEventListener("click", press);
+  element.addEventListener("keydown", ({ key }) => key === "Enter" && press());
+}
+
+/**
+ * @param {Element | undefined} element
+ * @param {string} attribute
+ * @param {string} value
+ */
+function change(element, attribute, value) {
+  if (element?.getAttribute(attribute) !== value) element?.setAttribute(attribute, value);
+}
