@@ -1,6 +1,6 @@
 """Distil a reinforcement-learning agent into a small decision tree, and watch it play.
 
-The public Python API is `__all__`. Heavy libraries load on first use, so that `gray` starts at once.
+The public Python API is `__all__`. Heavy libraries load on first use, so `gray` starts at once.
 """
 
 from os import PathLike, fspath

@@ -117,7 +117,7 @@ def distill(
 
 
 def _leading_words(words: list[str], profiles: list[str]) -> tuple[str | None, ...]:
-    """PROFILE, ENV and ALGO. One word is PROFILE and two are ENV ALGO, unless the id stands elsewhere."""
+    """PROFILE, ENV and ALGO. One word is PROFILE and two are ENV ALGO, unless an id shows."""
     ids = [re.search(r"-v\d+$", word, re.I) and word not in profiles for word in words]
     match words:
         case [word]:

@@ -79,4 +79,6 @@ def remove(
 
 
 def _size(item: "Summary") -> str:
-    return f"{item.leaves} leaves" if item.leaves else f"{item.steps:,} steps"
+    if item.leaves:
+        return "1 leaf" if item.leaves == 1 else f"{item.leaves} leaves"
+    return f"{item.steps:,} steps"

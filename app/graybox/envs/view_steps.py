@@ -73,7 +73,7 @@ class Threshold(_Step, frozen=True):
 
 
 class History(_Step, frozen=True):
-    """Add the brightness of the previous `frames` steps. An episode's first frame is its own past."""
+    """Add the brightness of the previous `frames` steps. A game's first frame is its own past."""
 
     frames: Frames
 

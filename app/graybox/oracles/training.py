@@ -63,7 +63,7 @@ class Trainer:
         return fmean(self._scores) if self._scores else None
 
     def train(self, steps: int, progress: Progress, checkpoint: Callable[[], None]) -> None:
-        """Learn until `steps` are done in all. `checkpoint` is called each minute, and on Ctrl-C."""
+        """Learn until `steps` are done in all. Calls `checkpoint` each minute and on Ctrl-C."""
         saved_at = time.monotonic()
 
         def after_step(state: dict[str, Any], _: dict[str, Any]) -> bool:

@@ -70,5 +70,5 @@ def _check_algorithm(model: Entry, algo: str) -> None:
     card = model.card
     if not isinstance(card, OracleCard) or card.algo != algo:
         raise GrayboxError(
-            f"{model.ref} was not trained with {algo}. Leave ENV and ALGO out: the model knows them."
+            f"{model.ref} was not trained with {algo}. Leave ENV and ALGO out: it knows them."
         )

@@ -30,10 +30,10 @@ class Summary(Struct, kw_only=True):
     steps: int | UnsetType = UNSET
     episodes: int | UnsetType = UNSET
     planes: tuple[str, ...] | UnsetType = UNSET
-    oracle: str | None | UnsetType = UNSET
+    oracle: str | UnsetType | None = UNSET
     """None when the oracle is no longer stored."""
     round_scores: tuple[float, ...] | UnsetType = UNSET
-    score: Score | None | UnsetType = UNSET
+    score: Score | UnsetType | None = UNSET
     path: str
     created: datetime
     settings: dict[str, Any]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from graybox.errors import GrayboxError
+from graybox.settings.fields import plain_key
 
 MAX_BYTES = 100_000
 
@@ -22,8 +23,11 @@ def read_args_file(path: Path, table: str) -> dict[str, Any]:
         raise GrayboxError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise GrayboxError(f"{path} is not valid TOML: {error}. {example}") from None
-    for key, value in list(values.items()):
-        if key.lower() == table and isinstance(value, dict):
-            del values[key]
-            values |= value
-    return values
+    settings: dict[str, Any] = {}
+    for heading, content in values.items():
+        is_table = heading.lower() == table and isinstance(content, dict)
+        for key, value in content.items() if is_table else [(heading, content)]:
+            if plain_key(key) in settings:
+                raise GrayboxError(f"{path} sets {key} twice. Keep one of the two.")
+            settings[plain_key(key)] = value
+    return settings

@@ -57,13 +57,17 @@ def describe_fields(settings: type[Settings]) -> list[Field]:
     return fields
 
 
+def plain_key(key: str) -> str:
+    return key.lower().replace("-", "_")
+
+
 def parse_settings(settings: type[AnySettings], *sources: Mapping[str, Any]) -> AnySettings:
-    """Later sources override earlier ones, except with None. Keys ignore case, and `-` is `_`."""
+    """Later sources override earlier ones, except with None."""
     fields = {field.name: field for field in describe_fields(settings)}
     values = {}
     for source in sources:
         for key, value in source.items():
-            name = key.lower().replace("-", "_")
+            name = plain_key(key)
             if name not in fields:
                 hint = did_you_mean(name, fields) or f" The settings are: {', '.join(fields)}."
                 raise GrayboxError(f"Unknown setting {key!r}.{hint}")

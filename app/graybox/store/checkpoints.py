@@ -30,7 +30,7 @@ class Checkpoint:
             lock = FileLock(self.path.with_suffix(".lock")).acquire(timeout=0)
         except Timeout:
             raise GrayboxError(
-                "Another process is running this same training. Wait for it, or pass another --seed."
+                "Another process is running this training. Wait for it, or pass another --seed."
             ) from None
         with lock:
             yield

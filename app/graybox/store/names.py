@@ -21,6 +21,6 @@ def check_name(text: str, what: str) -> str:
     if not is_name(text):
         raise GrayboxError(
             f"{text[:MAX_NAME_LENGTH]!r} cannot name a {what}. Use a plain name, not a path: up to "
-            f"{MAX_NAME_LENGTH} letters, digits, spaces and . _ + -, starting with a letter or digit."
+            f"{MAX_NAME_LENGTH} letters, digits, spaces and . _ + -, with a letter or digit first."
         )
     return text

@@ -27,7 +27,7 @@ class Profile:
     folder: Path
 
     def entries(self) -> list[Entry]:
-        """Every stored file by name, read or not: a damaged one fails only when its card is used."""
+        """Every stored file, by name. A damaged one fails only when its card is used."""
         paths = [path for suffix in SUFFIXES.values() for path in self.folder.glob(f"*{suffix}")]
         paths.sort(key=lambda path: path.name.casefold())
         return [Entry(path, self.name) for path in paths if is_name(path.stem) and path.is_file()]

@@ -36,9 +36,12 @@ def prune(tree: Tree, visits: Ints) -> Tree:
             return right
         if isinstance(right, _Leaf) and not right.visits:
             return left
-        if isinstance(left, _Leaf) and isinstance(right, _Leaf):
-            if left.logits.argmax() == right.logits.argmax():
-                return _merged(left, right)
+        if (
+            isinstance(left, _Leaf)
+            and isinstance(right, _Leaf)
+            and left.logits.argmax() == right.logits.argmax()
+        ):
+            return _merged(left, right)
         return _Question(node, (left, right))
 
     return _rebuilt(tree, simplified(0))

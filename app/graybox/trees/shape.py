@@ -12,7 +12,7 @@ LEFT, RIGHT = 0, 1
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """Inner nodes are numbered from the root, 0, each before its children. The leaves follow them."""
+    """Inner nodes are numbered from the root, 0, each before its children. Leaves come last."""
 
     children: Ints
     """(inner, 2): the left and right child of each inner node."""

@@ -14,7 +14,7 @@ from graybox.web.pictures import encode_png
 
 
 class Session:
-    """It rests between a decision and its effect, so that frame, path and action belong together."""
+    """It rests between a decision and its effect, so frame, path and action belong together."""
 
     _episode: Episode
     _decision: Decisions

@@ -1,4 +1,4 @@
-"""The socket's events. Each is answered by its acknowledgement, so nothing queues for a slow tab."""
+"""The socket's events. The acknowledgement is the answer, so nothing queues for a slow tab."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -1,0 +1,31 @@
+import shutil
+
+import pytest
+from helpers import gray
+
+
+@pytest.fixture(autouse=True)
+def storage(tmp_path, monkeypatch):
+    """Every test has its own empty storage."""
+    monkeypatch.setenv("GRAYBOX_STORAGE", str(tmp_path / "storage"))
+    return tmp_path / "storage"
+
+
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """An oracle `boxer`, its dataset `bouts` and a tree `fighter`, of a new game."""
+    folder = tmp_path_factory.mktemp("made")
+    for command in (
+        "train ALE/Boxing-v5 dqn 800 --name boxer",
+        "generate boxer 900 --name bouts",
+        "distill bouts sdt --depth 2 --rounds 0 --no-prune --name fighter",
+    ):
+        result = gray(*command.split(), "--storage", folder)
+        assert result.code == 0, result.err
+    return folder
+
+
+@pytest.fixture
+def made(made_once, storage):
+    """The test's storage, holding what `made_once` does."""
+    return shutil.copytree(made_once, storage)

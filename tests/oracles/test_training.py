@@ -1,0 +1,84 @@
+import base64
+import json
+import pickle
+import signal
+import subprocess
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+import torch
+from helpers import GRAY, gray, random_observations
+from stable_baselines3 import A2C, DQN, PPO
+
+import graybox
+from graybox.envs.engine import resolve_env
+from graybox.envs.gym_env import ViewedEnv
+from graybox.envs.views import named_view
+from graybox.oracles.training_env import TrainingEnv
+
+
+@pytest.mark.parametrize(
+    ("algo", "preset"), [(PPO, "default"), (A2C, "sb3"), (A2C, "thesis"), (DQN, "default")]
+)
+def test_stock_stable_baselines3_loads_an_oracle_and_acts_alike(algo, preset):
+    name = algo.__name__
+    made = gray("train", "ALE/Pong-v5", name.lower(), 40, "--preset", preset, "--json").json
+    assert Path(made["path"]).name == f"Pong-v5_{name}_40.zip"
+    ours, stock = graybox.load(made["ref"]), algo.load(made["path"], device="cpu")
+    observations = random_observations(0, 40, ours.view)
+    expected, _ = stock.predict(observations, deterministic=True)
+    assert np.array_equal(ours.predict(observations)[0], expected)
+
+
+def test_ctrl_c_keeps_the_work_and_the_same_command_goes_on(storage):
+    words = ["train", "ALE/Pong-v5", "a2c", "600", "--preset", "thesis", "--json"]
+    with subprocess.Popen([*GRAY, *words], stderr=subprocess.PIPE, text=True) as training:
+        assert training.stderr.readline().startswith("Training: 1/600")
+        training.send_signal(signal.SIGINT)
+        assert "Run the same command again" in training.stderr.read()
+    assert gray("list", "--json").json == []
+    [checkpoint] = storage.glob("default/checkpoints/*.pt")
+    done = torch.load(checkpoint, weights_only=True)["steps"]
+    resumed = gray(*words)
+    assert resumed.err.startswith(f"Training: {done + 1:,}/600")
+    assert resumed.json["steps"] == 600
+    assert not checkpoint.exists()
+
+
+def test_opening_an_oracle_runs_none_of_its_pickles(made, tmp_path):
+    marker = tmp_path / "ran"
+
+    class Touch:
+        def __reduce__(self):
+            return Path.touch, (marker,)
+
+    payload = pickle.dumps(Touch())
+    data = json.dumps({"policy_class": {":serialized:": base64.b64encode(payload).decode()}})
+
+    def with_member(member, content):
+        path = tmp_path / f"{member}.zip"
+        with ZipFile(made / "default/boxer.zip") as source, ZipFile(path, "w") as copy:
+            for name in source.namelist():
+                copy.writestr(name, content if name == member else source.read(name))
+        return path
+
+    assert graybox.load(with_member("data", data)).env.id == "ALE/Boxing-v5"
+    assert "damaged" in gray("evaluate", with_member("policy.pth", payload)).refusal
+    assert not marker.exists()
+
+
+def test_a_lost_life_ends_the_return_but_not_the_game():
+    spec = resolve_env("ALE/MsPacman-v5")
+    env = TrainingEnv(ViewedEnv(spec, named_view("gray", spec.id)), reward_power=0)
+    env.reset(seed=0)
+    rewards, ends, info = set(), 0, {}
+    while "score" not in info:
+        _, reward, terminated, _, info = env.step(3)
+        rewards.add(reward)
+        if terminated:
+            ends += 1
+            env.reset()
+    assert (ends, rewards) == (3, {0, 1})
+    assert info["score"] >= 50

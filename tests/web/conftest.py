@@ -1,0 +1,58 @@
+import shutil
+
+import pytest
+import socketio
+from helpers import serving
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def served_storage(tmp_path_factory):
+    return tmp_path_factory.mktemp("served")
+
+
+@pytest.fixture(scope="session")
+def site(served_storage):
+    with serving(served_storage) as address:
+        yield address
+
+
+@pytest.fixture
+def client(site):
+    with socketio.SimpleClient() as connection:
+        connection.connect(site, transports=["websocket"])
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def tabs(browser):
+    """One browser window. A script error, or a request that leaves the machine, fails the test."""
+    faults = []
+
+    def on_console(message):
+        if message.type == "error" and "WebSocket connection" not in message.text:
+            faults.append(message.text)
+
+    def on_request(request):
+        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
+            faults.append(request.url)
+
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        context.on("console", on_console)
+        context.on("request", on_request)
+        context.on("weberror", lambda error: faults.append(error.error.message))
+        yield context
+    assert faults == []
+
+
+@pytest.fixture
+def page(tabs):
+    return tabs.new_page()
