@@ -58,7 +58,10 @@ def test_game_i_is_reset_with_the_seed_plus_i():
 
 
 def test_a_score_is_noted_only_for_the_models_own_mode(made):
-    assert gray("evaluate", "fighter", "--episodes", 1, "--mode", "SOFT", "--json").json["mode"] == "soft"
+    assert (
+        gray("evaluate", "fighter", "--episodes", 1, "--mode", "SOFT", "--json").json["mode"]
+        == "soft"
+    )
     assert gray("show", "fighter", "--json").json["score"] is None
     mean = gray("evaluate", "fighter", "--episodes", 1, "--json").json["mean"]
     assert gray("show", "fighter", "--json").json["score"]["mean"] == mean

@@ -9,7 +9,9 @@ from stable_baselines3.common.monitor import Monitor
 import graybox
 from graybox.trees.tree import MODES
 
-ORACLES = [(ref, mode) for ref in ("gallery/pong-oracle", "boxer") for mode in ("greedy", "sampled")]
+ORACLES = [
+    (ref, mode) for ref in ("gallery/pong-oracle", "boxer") for mode in ("greedy", "sampled")
+]
 
 
 @pytest.fixture(params=ORACLES + [("gallery/pong-tree", mode) for mode in MODES], ids=str)

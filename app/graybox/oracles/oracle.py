@@ -1,7 +1,7 @@
 """A trained agent, rebuilt from its weights alone."""
 
 from copy import copy
-from typing import Self
+from typing import Self, cast
 
 import gymnasium as gym
 import numpy as np
@@ -57,7 +57,8 @@ class Oracle(Policy):
             if isinstance(network, QPolicy):
                 scores = network.q_net(batch).numpy()
             else:
-                latent = network.mlp_extractor.forward_actor(network.extract_features(batch))
+                features = cast(torch.Tensor, network.extract_features(batch))
+                latent = network.mlp_extractor.forward_actor(features)
                 scores = network.action_net(latent).softmax(dim=1).numpy()
         best = scores.argmax(axis=1)
         if self.mode == "greedy":

@@ -1,7 +1,7 @@
 """The hyperparameters behind each algorithm and preset."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.base_class import BaseAlgorithm
@@ -14,7 +14,7 @@ ALGORITHMS: dict[str, type[BaseAlgorithm]] = {"DQN": DQN, "A2C": A2C, "PPO": PPO
 
 @dataclass(frozen=True)
 class Recipe:
-    network: str
+    network: Literal["small", "nature"]
     view: str
     emulators: int
     reward_power: float = 0.0

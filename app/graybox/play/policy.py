@@ -82,7 +82,8 @@ class Policy(ABC):
 def softmax(logits: Floats) -> Floats:
     """Over the last axis."""
     weights: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return weights
 
 
 def sample_rows(probabilities: Floats, rngs: Generators) -> Ints:
