@@ -7,7 +7,7 @@ import { paintMap } from "./maps.js";
 
 const canvas = byId("screen", HTMLCanvasElement);
 const screen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-const DIMMING = 0.4;
+const DIMMING = 0.25;
 
 /**
  * @param {Model} model
@@ -25,10 +25,15 @@ export function showScreen(model, picture, map, opacity) {
   screen.globalAlpha = Math.min(1, 2 * opacity);
   screen.globalCompositeOperation = "saturation";
   screen.fillRect(0, 0, width, height);
+  // More contrast, and a map that only adds light, keep the sprites in sight under strong colour.
+  screen.globalAlpha = opacity;
+  screen.globalCompositeOperation = "overlay";
+  screen.drawImage(canvas, 0, 0);
   screen.globalCompositeOperation = "source-over";
   screen.globalAlpha = DIMMING * opacity;
   screen.fillRect(0, 0, width, height);
   screen.globalAlpha = opacity;
+  screen.globalCompositeOperation = "screen";
   paintMap(screen, model, map);
   screen.restore();
 }

@@ -1,0 +1,111 @@
+"""The viewer's pace with a full 16-leaf tree, through a real server and a real browser."""
+
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+import graybox
+
+GRAY = [sys.executable, "-m", "graybox"]
+TREE = "default/full"
+STEPS = 600
+TARGET_RATE = 60
+TARGET_MS = 20
+
+ANSWER_TIMES = """async ([ref, steps]) => {
+    const { io } = await import("/static/vendor/socket-io.js");
+    const socket = io({ transports: ["websocket"], forceNew: true });
+    await socket.emitWithAck("load", { ref });
+    const times = [];
+    while (times.length < steps) {
+        const began = performance.now();
+        const frame = await socket.emitWithAck("step");
+        times.push(performance.now() - began);
+        if (frame.over) await socket.emitWithAck("reset", { seed: frame.seed + 1 });
+    }
+    socket.close();
+    return times;
+}"""
+
+PLAY_RATES = """(steps) => new Promise((resolve) => {
+    const counter = document.getElementById("step-count");
+    let first, draws = 0;
+    new MutationObserver(() => {
+        const now = { step: Number(counter.textContent), at: performance.now() / 1000 };
+        if (!first) return void (first = now);
+        draws += 1;
+        const [done, seconds] = [now.step - first.step, now.at - first.at];
+        if (done >= steps) resolve([done / seconds, draws / seconds]);
+    }).observe(counter, { childList: true, characterData: true, subtree: true });
+})"""
+
+
+@contextmanager
+def viewer_with_full_tree() -> Iterator[tuple[str, str]]:
+    """Its address and storage. The gallery's trees are pruned, so they may have fewer leaves."""
+    with TemporaryDirectory() as storage:
+        for command in (
+            "generate pong-oracle 10000 --name games",
+            "distill games sdt --depth 4 --rounds 0 --no-prune --name full",
+        ):
+            words = [*GRAY, *command.split(), "--storage", storage]
+            subprocess.run(words, check=True, capture_output=True)
+        words = [*GRAY, "web", "--no-browser", "--port", "0", "--storage", storage]
+        with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                assert server.stdout
+                yield server.stdout.readline().split()[3], storage
+            finally:
+                server.terminate()
+
+
+def bare_step_ms(storage: str) -> float:
+    """The median of a decision and its step, with no server between."""
+    tree = graybox.load(TREE, storage=storage)
+    env = graybox.make_env(tree)
+    observation, _ = env.reset(seed=0)
+    times = []
+    for _ in range(STEPS):
+        began = time.perf_counter()
+        observation, *_ = env.step(tree.predict(observation)[0])
+        times.append(time.perf_counter() - began)
+    return 1000 * float(np.median(times))
+
+
+def play_rates(page: Page, site: str) -> tuple[float, float]:
+    """Steps and drawn frames a second at the top speed, with the evidence overlay on."""
+    page.goto(f"{site}viewer?model={TREE}&step=1&node=0")
+    page.get_by_label("Evidence").check()
+    page.get_by_label("Speed").select_option(str(TARGET_RATE))
+    page.get_by_role("button", name="Play").click()
+    steps, draws = page.evaluate(PLAY_RATES, STEPS)
+    page.get_by_role("button", name="Pause").click()
+    return steps, draws
+
+
+def main() -> None:
+    with viewer_with_full_tree() as (site, storage), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        steps, draws = play_rates(page, site)
+        typical, slow = np.percentile(page.evaluate(ANSWER_TIMES, [TREE, STEPS]), [50, 95])
+        bare = bare_step_ms(storage)
+    print(f"Playing: {steps:.1f} steps/s, {steps / TARGET_RATE:.2f} of the {TARGET_RATE} asked for")
+    print(f"  {draws:.1f} frames/s drawn")
+    print(
+        f"Answering a step: {slow:.1f} ms at the 95th percentile, {slow / TARGET_MS:.2f} of 20 ms"
+    )
+    print(f"  median {typical:.1f} ms, {typical / bare:.1f} times a step with no server")
+    # The page paces itself to the target, so its rate scatters around it.
+    sys.exit(bool(round(steps) < TARGET_RATE or slow >= TARGET_MS))
+
+
+if __name__ == "__main__":
+    main()
