@@ -3,29 +3,43 @@
 The public Python API is `__all__`. Heavy libraries load on first use, so `gray` starts at once.
 """
 
-from os import PathLike, fspath
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from graybox.errors import GrayboxError
 
 if TYPE_CHECKING:
-    import gymnasium
+    from graybox.api import (
+        distill,
+        evaluate,
+        explain,
+        export,
+        generate,
+        load,
+        make_env,
+        save,
+        serve,
+    )
 
-    from graybox.play.policy import Policy
+__all__ = [
+    "GrayboxError",
+    "distill",
+    "evaluate",
+    "explain",
+    "export",
+    "generate",
+    "load",
+    "make_env",
+    "save",
+    "serve",
+]
 
-__all__ = ["GrayboxError", "load", "make_env"]
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'graybox' has no attribute {name!r}")
+    return getattr(import_module("graybox.api"), name)
 
 
-def load(ref: str | PathLike[str], *, storage: str | PathLike[str] | None = None) -> "Policy":
-    """The oracle or tree at `NAME`, `PROFILE/NAME` or a path. It has SB3's `predict`."""
-    from graybox.store.models import load_model
-    from graybox.store.storage import Storage
-
-    return load_model(Storage(storage).resolve(fspath(ref)))
-
-
-def make_env(model: "Policy") -> "gymnasium.Env[Any, Any]":
-    """The model's game, with raw rewards, whose observations are what that model sees."""
-    from graybox.envs.gym_env import ViewedEnv
-
-    return ViewedEnv(model.env, model.view)
+def __dir__() -> list[str]:
+    return __all__

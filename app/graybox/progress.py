@@ -9,3 +9,12 @@ class Progress(Protocol):
 
 def quietly(task: str, done: int, total: int, note: str = "") -> None:
     """The `Progress` of a caller who wants none."""
+
+
+def within(heading: str, progress: Progress) -> Progress:
+    """For work that is done more than once."""
+
+    def headed(task: str, done: int, total: int, note: str = "") -> None:
+        progress(f"{heading}: {task}", done, total, note)
+
+    return headed

@@ -1,17 +1,24 @@
 """A model's score over whole games."""
 
+from collections.abc import Sequence
 from statistics import fmean, pstdev
 
+import numpy as np
 from msgspec import Struct
 
+from graybox.envs.fleet import make_fleet
+from graybox.envs.spec import Array
 from graybox.envs.starts import Start
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
+from graybox.play.together import actor_of, play_together
 from graybox.progress import Progress
+
+_GAMES_TOGETHER = 50
 
 
 class Evaluation(Struct, frozen=True):
-    env: str
+    env: str | None
     mode: str
     seed: int
     episodes: int
@@ -22,14 +29,29 @@ class Evaluation(Struct, frozen=True):
 
 
 def score_games(policy: Policy, episodes: int, seed: int, progress: Progress) -> Evaluation:
-    seeds = range(seed, seed + episodes)
-    scores: dict[int, float] = {}
-    progress("Playing", 0, episodes)
-    for move in play(policy, map(Start, seeds)):
-        if move.episode.step.over:
-            scores[move.episode.start.seed] = move.episode.score
-            progress("Playing", len(scores), episodes, f"score {fmean(scores.values()):.1f}")
-    returns = [scores[game] for game in seeds]
+    returns = returns_of(policy, range(seed, seed + episodes), progress, "Playing").tolist()
     return Evaluation(
         policy.env.id, policy.mode, seed, episodes, fmean(returns), pstdev(returns), returns
     )
+
+
+def returns_of(policy: Policy, seeds: Sequence[int], progress: Progress, task: str) -> Array:
+    scores: dict[int, float] = {}
+
+    def report() -> None:
+        progress(task, len(scores), len(seeds), f"score {fmean(scores.values()):.1f}")
+
+    if policy.env.is_atari:
+        progress(task, 0, len(seeds))
+        for move in play(policy, map(Start, seeds)):
+            if move.episode.step.over:
+                scores[move.episode.start.seed] = move.episode.score
+                report()
+    else:
+        fleet = make_fleet(policy.env)
+        for first in range(0, len(seeds), _GAMES_TOGETHER):
+            some = seeds[first : first + _GAMES_TOGETHER]
+            games = play_together(fleet, policy.view, actor_of(policy, some), some)
+            scores.update(zip(some, games.returns.tolist(), strict=True))
+            report()
+    return np.array([scores[seed] for seed in seeds])

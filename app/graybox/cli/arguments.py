@@ -1,8 +1,11 @@
 """Arguments and options that several commands share."""
 
+import ast
+import json
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -24,6 +27,69 @@ StorageFolder = Annotated[
         metavar="FOLDER",
     ),
 ]
+
+
+def _import_modules(modules: list[str] | None) -> list[str] | None:
+    for module in modules or ():
+        from graybox.envs.own import import_typed
+
+        import_typed(module)
+    return modules
+
+
+Modules = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--import",
+        metavar="MODULE",
+        callback=_import_modules,
+        help="Import your module, or .py file, that registers an environment.",
+    ),
+]
+EnvKwargs = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=VALUE", help="Arguments of the environment; or one JSON object."),
+]
+FeatureNames = Annotated[
+    str | None, typer.Option(metavar="A,B,...", help="A name for each feature, as in speed (m/s).")
+]
+ActionNames = Annotated[str | None, typer.Option(metavar="A,B,...", help="A name for each action.")]
+
+
+def typed_env(text: str) -> str:
+    """The id in Gymnasium's `module:Env-v0`, whose module is imported since the user typed it."""
+    module, colon, env_id = text.rpartition(":")
+    _import_modules([module] if colon else None)
+    return env_id
+
+
+def split_names(text: str | None) -> list[str] | None:
+    return None if text is None else [name.strip() for name in text.split(",")]
+
+
+def parse_env_kwargs(texts: list[str] | None) -> dict[str, Any]:
+    """JSON, a Python dict, or pairs such as `g=9.8,wind=true`; the Zoo's `g:9.8` too."""
+    kwargs: dict[str, Any] = {}
+    for text in texts or ():
+        if isinstance(whole := _literal(text), dict):
+            kwargs |= whole
+            continue
+        for pair in re.split(r"[,\s]+(?=\w+\s*[=:])", text.strip()):
+            match = re.fullmatch(r"([^\W\d]\w*)\s*[=:]\s*(.+)", pair)
+            if match is None:
+                raise GrayboxError(
+                    f"--env-kwargs cannot be read at {pair!r}. Write KEY=VALUE, such as g=9.8, "
+                    "or JSON, such as '{\"g\": 9.8}'."
+                )
+            kwargs[match[1]] = _literal(match[2])
+    return kwargs
+
+
+def _literal(text: str) -> Any:
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(SyntaxError, TypeError, ValueError):
+            return parse(text)
+    return text
 
 
 def parse_steps(text: str) -> int:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from graybox.cli import making, profiles, registry, watching
+from graybox.cli import explaining, making, profiles, registry, watching
 from graybox.cli.arguments import StorageFolder
 from graybox.cli.output import tell
 from graybox.errors import GrayboxError, did_you_mean
@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (making, watching, registry, profiles):
+for commands in (explaining, making, watching, registry, profiles):
     app.add_typer(commands.app)
 
 

@@ -2,20 +2,30 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from graybox.cli.arguments import Json, Name, StorageFolder, open_storage, parse_steps, wrong_count
+from graybox.cli.arguments import (
+    ActionNames,
+    EnvKwargs,
+    FeatureNames,
+    Json,
+    Modules,
+    Name,
+    StorageFolder,
+    open_storage,
+    parse_env_kwargs,
+    parse_steps,
+    split_names,
+    typed_env,
+    wrong_count,
+)
 from graybox.cli.flags import flags_of
-from graybox.cli.output import print_json, progress_bars, suggest, tell
+from graybox.cli.output import announce, progress_bars, suggest, tell
 from graybox.settings.args_file import read_args_file
 from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import TREE_TYPES, DistillSettings, GenerateSettings, TrainSettings
-
-if TYPE_CHECKING:
-    from graybox.store.entries import Entry
-    from graybox.store.storage import Storage
 
 app = typer.Typer()
 
@@ -29,7 +39,11 @@ _DISTILL = "[PROFILE] DATASET TYPE [ARGS_FILE]"
 @flags_of(TrainSettings)
 def train(
     words: Annotated[list[str], typer.Argument(metavar=_TRAIN, help="ALGO is DQN, A2C or PPO.")],
+    env_kwargs: EnvKwargs = None,
+    feature_names: FeatureNames = None,
+    action_names: ActionNames = None,
     name: Name = None,
+    modules: Modules = None,
     storage: StorageFolder = None,
     json: Json = False,
     **flags: Any,
@@ -37,10 +51,15 @@ def train(
     """Train an oracle. After Ctrl-C, the same command goes on where it stopped."""
     if len(words) not in (3, 4):
         raise wrong_count(_TRAIN, "gray train ALE/Pong-v5 PPO 2M")
-    env, algo, steps = words[-3], words[-2], parse_steps(words[-1])
+    env_id, algo, steps = words[-3], words[-2], parse_steps(words[-1])
     settings = parse_settings(TrainSettings, flags)
     store = open_storage(storage)
     profile = store.profile(words[0] if len(words) == 4 else None)
+
+    from graybox.envs.catalogue import resolve_env, with_names
+
+    env = resolve_env(typed_env(env_id), parse_env_kwargs(env_kwargs))
+    env = with_names(env, split_names(feature_names), split_names(action_names))
 
     from graybox.pipeline.train import train
 
@@ -50,8 +69,9 @@ def train(
     except KeyboardInterrupt:
         tell("Stopped. Run the same command again to go on from here.")
         raise
-    _announce(store, oracle, json)
-    suggest("generate", oracle.ref, "100000", storage=storage)
+    announce(store, oracle, json)
+    next_step = ["generate", oracle.ref, "100000"] if env.is_atari else ["explain", oracle.ref]
+    suggest(*next_step, storage=storage, modules=modules)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -60,7 +80,9 @@ def generate(
     words: Annotated[
         list[str], typer.Argument(metavar=_GENERATE, help="The model knows its ENV and ALGO.")
     ],
+    env_kwargs: EnvKwargs = None,
     name: Name = None,
+    modules: Modules = None,
     storage: StorageFolder = None,
     json: Json = False,
     **flags: Any,
@@ -74,12 +96,29 @@ def generate(
     profile = store.profile(profile_name)
     model = store.resolve(words[-2], profile)
 
-    from graybox.pipeline.generate import generate
+    from graybox.envs.catalogue import moved_to
+    from graybox.pipeline.generate import check_algorithm, generate
+    from graybox.store.models import load_model
 
+    if algo is not None:
+        check_algorithm(model, algo)
+    policy = load_model(model)
+    policy = policy.with_env(
+        moved_to(policy.env, env and typed_env(env), parse_env_kwargs(env_kwargs))
+    )
+    profile.check_free(name)
     with progress_bars() as progress:
-        dataset = generate(profile, model, steps, settings, name, progress, env_id=env, algo=algo)
-    _announce(store, dataset, json)
-    suggest("distill", dataset.ref, "sdt", storage=storage)
+        dataset = generate(
+            profile, policy, steps, settings, name or f"{model.name}_data_{steps}", progress
+        )
+    announce(store, dataset, json)
+    suggest(
+        "distill",
+        dataset.ref,
+        "sdt" if policy.env.is_atari else "oblique",
+        storage=storage,
+        modules=modules,
+    )
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -87,9 +126,10 @@ def generate(
 def distill(
     words: Annotated[
         list[str],
-        typer.Argument(metavar=_DISTILL, help="TYPE is sdt. ARGS_FILE holds settings, as TOML."),
+        typer.Argument(metavar=_DISTILL, help="TYPE is sdt, cart or oblique. ARGS_FILE is TOML."),
     ],
     name: Name = None,
+    modules: Modules = None,
     storage: StorageFolder = None,
     json: Json = False,
     **flags: Any,
@@ -108,12 +148,16 @@ def distill(
     profile = store.profile(words[0] if has_profile else None)
     dataset = store.resolve(ref, profile)
 
-    from graybox.pipeline.distill import distill
+    from graybox.pipeline.distill import distill, oracle_of
+    from graybox.pipeline.saving import save_tree
 
+    oracle = oracle_of(store, dataset, settings)
+    profile.prepare(name)
     with progress_bars() as progress:
-        tree = distill(store, profile, dataset, tree_type, settings, name, progress)
-    _announce(store, tree, json)
-    suggest("evaluate", tree.ref, storage=storage)
+        fitted = distill(dataset, oracle, tree_type, settings, progress, profile.folder)
+    tree = save_tree(profile, fitted, name)
+    announce(store, tree, json)
+    suggest("evaluate" if fitted.env.id else "export", tree.ref, storage=storage, modules=modules)
 
 
 def _leading_words(words: list[str], profiles: list[str]) -> tuple[str | None, ...]:
@@ -125,12 +169,3 @@ def _leading_words(words: list[str], profiles: list[str]) -> tuple[str | None, .
         case [first, second]:
             return (first, second, None) if ids[1] else (None, first, second)
     return tuple(words) or (None, None, None)
-
-
-def _announce(storage: "Storage", entry: "Entry", json: bool) -> None:
-    from graybox.pipeline.registry import summarise
-
-    if json:
-        print_json(summarise(storage, entry))
-    else:
-        typer.echo(f"Saved {entry.ref} ({entry.path})")

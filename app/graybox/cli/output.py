@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import typer
@@ -20,6 +20,10 @@ from rich.progress import (
 from rich.progress import Progress as Bars
 
 from graybox.progress import Progress
+
+if TYPE_CHECKING:
+    from graybox.store.entries import Entry
+    from graybox.store.storage import Storage
 
 _LOG_SECONDS = 30
 _PIPE_WIDTH = 400  # A script that reads a table needs each ref on one line.
@@ -37,9 +41,19 @@ def tell(message: str) -> None:
     typer.echo(message, err=True)
 
 
-def suggest(*command: str, storage: Path | None) -> None:
+def suggest(*command: str, storage: Path | None, modules: list[str] | None = None) -> None:
     where = ["--storage", str(storage)] if storage else []
+    where += [word for module in modules or () for word in ("--import", module)]
     tell(f"Next: {shlex.join(['gray', *command, *where])}")
+
+
+def announce(storage: "Storage", entry: "Entry", json: bool) -> None:
+    from graybox.pipeline.registry import summarise
+
+    if json:
+        print_json(summarise(storage, entry))
+    else:
+        typer.echo(f"Saved {entry.ref} ({entry.path})")
 
 
 def print_json(value: Any) -> None:

@@ -7,7 +7,7 @@ import msgspec
 import typer
 from rich.table import Column, Table
 
-from graybox.cli.arguments import Json, Ref, StorageFolder, open_storage
+from graybox.cli.arguments import Json, Modules, Ref, StorageFolder, open_storage
 from graybox.cli.output import console, print_facts, print_json, tell
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ _PANEL = "Models and datasets"
 @app.command("list", rich_help_panel=_PANEL)
 def list_items(
     profile: Annotated[str | None, typer.Argument(help="If not the current one.")] = None,
+    modules: Modules = None,
     storage: StorageFolder = None,
     json: Json = False,
 ) -> None:
@@ -34,28 +35,42 @@ def list_items(
     if json:
         print_json(listing.items)
     elif listing.items:
-        columns = (Column(title, overflow="fold") for title in ("Ref", "Kind", "Game", "Size"))
+        columns = (
+            Column(title, overflow="fold") for title in ("Ref", "Kind", "Environment", "Size")
+        )
         table = Table(*columns, Column("Score", justify="right"), box=None, pad_edge=False)
         for item in listing.items:
             score = f"{item.score.mean:,.1f}" if item.score else ""
-            table.add_row(item.ref, item.kind, item.env, _size(item), score)
+            table.add_row(item.ref, item.kind, item.env or "none", _size(item), score)
         console().print(table)
     else:
         tell(
-            f"Profile {listing.profile} has nothing yet. `gray train` makes an oracle, "
-            "and `gray list gallery` shows the bundled models."
+            f"Profile {listing.profile} has nothing yet. `gray import` or `gray train` adds an "
+            "oracle, and `gray list gallery` shows the bundled models."
         )
 
 
 @app.command(rich_help_panel=_PANEL)
-def show(ref: Ref, storage: StorageFolder = None, json: Json = False) -> None:
+def show(
+    ref: Ref, modules: Modules = None, storage: StorageFolder = None, json: Json = False
+) -> None:
     """Say what a model or dataset is, and how it was made."""
     from graybox.pipeline.registry import summarise
 
     store = open_storage(storage)
-    summary = summarise(store, store.resolve(ref))
+    entry = store.resolve(ref)
+    summary = summarise(store, entry)
     facts: dict[str, Any] = msgspec.to_builtins(summary)
-    (print_json if json else print_facts)(facts)
+    if json:
+        print_json(facts)
+        return
+    facts.pop("search", None)
+    print_facts(facts)
+    if summary.kind == "tree" and (summary.features or summary.search):
+        from graybox.cli.search_report import describe_tree
+        from graybox.store.models import load_model
+
+        typer.echo(describe_tree(load_model(entry)))
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -81,4 +96,4 @@ def remove(
 def _size(item: "Summary") -> str:
     if item.leaves:
         return "1 leaf" if item.leaves == 1 else f"{item.leaves} leaves"
-    return f"{item.steps:,} steps"
+    return f"{item.steps:,} steps" if item.steps else "hand-written"

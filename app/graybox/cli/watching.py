@@ -6,7 +6,16 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from graybox.cli.arguments import Json, Ref, StorageFolder, open_storage
+from graybox.cli.arguments import (
+    EnvKwargs,
+    Json,
+    Modules,
+    Ref,
+    StorageFolder,
+    open_storage,
+    parse_env_kwargs,
+    typed_env,
+)
 from graybox.cli.flags import flags_of
 from graybox.cli.output import print_json, progress_bars, suggest
 from graybox.settings.fields import parse_settings
@@ -19,14 +28,23 @@ _PANEL = "Play"
 
 @app.command(rich_help_panel=_PANEL)
 @flags_of(EvaluateSettings)
-def evaluate(ref: Ref, storage: StorageFolder = None, json: Json = False, **flags: Any) -> None:
+def evaluate(
+    ref: Ref,
+    env_kwargs: EnvKwargs = None,
+    modules: Modules = None,
+    storage: StorageFolder = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
     """Score an oracle or a tree on whole games."""
     from graybox.pipeline.evaluate import evaluate
 
-    settings = parse_settings(EvaluateSettings, flags)
+    settings = parse_settings(
+        EvaluateSettings, flags, {"env": flags["env"] and typed_env(flags["env"])}
+    )
     model = open_storage(storage).resolve(ref)
     with progress_bars() as progress:
-        result = evaluate(model, settings, progress)
+        result = evaluate(model, settings, parse_env_kwargs(env_kwargs), progress)
     if json:
         print_json({"ref": model.ref, **msgspec.to_builtins(result)})
     else:
@@ -38,25 +56,17 @@ def evaluate(ref: Ref, storage: StorageFolder = None, json: Json = False, **flag
             f"mean {result.mean:.1f}{error}, std {result.std:.1f}, "
             f"from {min(result.returns):g} to {max(result.returns):g}"
         )
-    suggest("web", storage=storage)
+    suggest("web", storage=storage, modules=modules)
 
 
 @app.command(rich_help_panel=_PANEL)
 def web(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8421,
     browser: Annotated[bool, typer.Option(help="Open the viewer in your browser.")] = True,
+    modules: Modules = None,
     storage: StorageFolder = None,
 ) -> None:
     """Serve the viewer, on this machine only."""
-    import webbrowser
-    from threading import Thread
+    from graybox.web.server import serve
 
-    from graybox.web.server import make_viewer
-
-    server = make_viewer(open_storage(storage), port)
-    url = f"http://{server.host}:{server.port}/"
-    typer.echo(f"Graybox is at {url} (Ctrl-C stops it)")
-    if browser:
-        # Some browsers block until they close.
-        Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    server.serve_forever()
+    serve(open_storage(storage), port, None, browser=browser, tell=typer.echo)

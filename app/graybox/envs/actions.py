@@ -24,9 +24,31 @@ class ActionLabel(Struct, frozen=True):
     glyph: str
 
 
+_WORD_GLYPHS = {
+    "left": "←",
+    "right": "→",
+    "up": "↑",
+    "down": "↓",
+    "main": "↑",
+    "clockwise": "↻",
+    "anticlockwise": "↺",
+    **dict.fromkeys(("coast", "drift", "relax", "wait", "stay", "noop", "none"), "○"),
+}
+
+
 def action_labels(env: EnvSpec) -> list[ActionLabel]:
-    moves = game_of(env.id).moves
-    return [_label(action, moves) for action in env.actions]
+    if env.is_atari:
+        moves = game_of(env.id or "").moves
+        return [_label(action, moves) for action in env.actions]
+    glyphs = [_glyph(name) for name in env.actions]
+    if len(set(glyphs)) < len(glyphs):
+        glyphs = [str(number) for number in range(len(glyphs))]
+    return list(map(ActionLabel, env.actions, glyphs))
+
+
+def _glyph(name: str) -> str:
+    words = re.findall(r"[a-z]+", name.lower())
+    return next((_WORD_GLYPHS[word] for word in words if word in _WORD_GLYPHS), name[:1].upper())
 
 
 def _label(action: str, moves: dict[str, str]) -> ActionLabel:

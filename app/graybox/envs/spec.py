@@ -1,8 +1,19 @@
 """What is stored with a model to say what it plays."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
+import numpy as np
 from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+"""Pixels as bytes, features as doubles, or actions of either kind."""
+Image = NDArray[np.uint8]
+Action = int | Array
+"""An index, or one number for each continuous control."""
+
+MAX_FEATURES = 1_000
+MAX_ACTIONS = 256
 
 
 class PlayRules(Struct, frozen=True, forbid_unknown_fields=True):
@@ -16,9 +27,38 @@ class PlayRules(Struct, frozen=True, forbid_unknown_fields=True):
     """Press FIRE at the start and after a lost life, for games that wait for it."""
 
 
-class EnvSpec(Struct, frozen=True, forbid_unknown_fields=True):
-    """An environment, the rules it is played by, and the names of its actions."""
+class Feature(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    unit: str = ""
 
-    id: str
+
+class EnvSpec(Struct, frozen=True, forbid_unknown_fields=True):
+    """An environment, the rules it is played by, and the names of what goes in and out."""
+
+    id: str | None
+    """None for logged play, which has spaces and names but nothing to step."""
     rules: PlayRules
     actions: tuple[str, ...]
+    """The name of each discrete action, or of each continuous control."""
+    bounds: tuple[tuple[float, float], ...] = ()
+    """The lowest and highest value of each continuous control."""
+    features: tuple[Feature, ...] = ()
+    """None for an Atari game, which shows pixels."""
+    kwargs: dict[str, Any] = {}
+    builder: str | None = None
+    """`module:function`, for an environment that a user's function builds."""
+    modules: tuple[str, ...] = ()
+    """What the user imported to get it. A hint for messages: a file never causes an import."""
+
+    @property
+    def is_atari(self) -> bool:
+        return not self.features
+
+    @property
+    def is_continuous(self) -> bool:
+        return bool(self.bounds)
+
+    @property
+    def limits(self) -> Array:
+        """(2, controls): the lowest values, then the highest."""
+        return np.array(self.bounds).T

@@ -23,11 +23,13 @@ class Purpose(IntEnum):
     ORACLE = 0
     RECORDING = 1
     DAGGER = 2
+    EXAM = 3
+    REFINING = 4
 
 
-def training_starts(seed: int, purpose: Purpose) -> Iterator[Start]:
-    """Endless starts. Half are scrambled, so that no single route can be memorised."""
+def training_starts(seed: int, purpose: Purpose, *, scrambled: bool) -> Iterator[Start]:
+    """Endless starts. Scrambling half suits games that always begin alike: no route is enough."""
     rng = np.random.default_rng([seed, purpose])
     while True:
         scramble = int(rng.integers(1, MAX_SCRAMBLE + 1)) if rng.random() < 0.5 else 0
-        yield Start(int(rng.integers(*_TRAINING_SEEDS)), scramble)
+        yield Start(int(rng.integers(*_TRAINING_SEEDS)), scramble * scrambled)

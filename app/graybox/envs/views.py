@@ -1,39 +1,84 @@
 """A view turns the engine's frames into what one model sees."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal, Protocol
 
 import numpy as np
 from msgspec import Meta, Struct
 
-from graybox.envs.engine import Image
+from graybox.envs.feature_steps import FeatureStep, PreviousAction, Recent
 from graybox.envs.games import game_of
-from graybox.envs.view_steps import (
+from graybox.envs.pixel_steps import (
     Crop,
     Gray,
     History,
     Motion,
+    PixelStep,
     Resize,
+    Stack,
     Threshold,
-    Transform,
-    ViewStep,
 )
+from graybox.envs.spec import MAX_FEATURES, Action, Array, EnvSpec, Feature
 
 SCREEN_HEIGHT, SCREEN_WIDTH = 210, 160
 _SHRINK = 4  # A whole factor keeps every cell of a map on the same screen pixels.
 
 
-class View(Struct, frozen=True, forbid_unknown_fields=True):
-    steps: Annotated[tuple[ViewStep, ...], Meta(max_length=16)]
+class Observer(Protocol):
+    """For one episode: each frame, in order, with the action that led to it."""
+
+    def __call__(self, frame: Array, action: Action | None = None) -> Array: ...
+
+
+class _View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_field="of"):
     version: Literal[1] = 1
 
-    def start(self) -> Transform:
-        """For one episode: a function from each frame, in order, to (planes, height, width)."""
+
+class FeatureView(_View, frozen=True, tag="features"):
+    """Its observer also takes a batch of games that began together."""
+
+    inputs: Annotated[int, Meta(ge=1, le=MAX_FEATURES)]
+    steps: Annotated[tuple[FeatureStep, ...], Meta(max_length=16)] = ()
+    dtype: ClassVar[type] = np.float64
+
+    def start(self) -> Observer:
         transforms = [step.start() for step in self.steps]
 
-        def observe(image: Image) -> Image:
+        def observe(frame: Array, action: Action | None = None) -> Array:
             for transform in transforms:
-                image = transform(image)
-            return np.ascontiguousarray(image.transpose(2, 0, 1))
+                frame = transform(frame, action)
+            return frame
+
+        return observe
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.start()(np.zeros(self.inputs)).shape
+
+    def features(self, env: EnvSpec) -> tuple[Feature, ...]:
+        features = env.features
+        for step in self.steps:
+            features = step.name_features(features, env.actions)
+        return features
+
+    def for_tree(self) -> "FeatureView":
+        """What a tree needs of this view: its memory, but the environment's own units."""
+        kept = tuple(step for step in self.steps if isinstance(step, PreviousAction | Recent))
+        return FeatureView(self.inputs, kept)
+
+
+class PixelView(_View, frozen=True, tag="pixels"):
+    """Its observations are (planes, height, width)."""
+
+    steps: Annotated[tuple[PixelStep, ...], Meta(max_length=16)]
+    dtype: ClassVar[type] = np.uint8
+
+    def start(self) -> Observer:
+        transforms = [step.start() for step in self.steps]
+
+        def observe(frame: Array, action: Action | None = None) -> Array:
+            for transform in transforms:
+                frame = transform(frame)
+            return np.ascontiguousarray(frame.transpose(2, 0, 1))
 
         return observe
 
@@ -54,13 +99,16 @@ class View(Struct, frozen=True, forbid_unknown_fields=True):
         return crops[0] if crops else (0, screen_height)
 
 
-def named_view(name: str, env_id: str) -> View:
+View = PixelView | FeatureView
+
+
+def named_view(name: str, env_id: str) -> PixelView:
     """One of the views that the settings offer by name, fitted to a game."""
     game = game_of(env_id)
     top, bottom = game.playfield
     field = (Crop(top, bottom), Resize((bottom - top) // _SHRINK, SCREEN_WIDTH // _SHRINK))
     binary = Threshold(game.threshold)
-    views: dict[str, tuple[ViewStep, ...]] = {
+    views: dict[str, tuple[PixelStep, ...]] = {
         "gray": (*field, Gray()),
         "gray-motion": (*field, Gray(), Motion()),
         "gray-history": (*field, Gray(), History(3)),
@@ -71,4 +119,9 @@ def named_view(name: str, env_id: str) -> View:
         "thesis-oracle": (Gray(), Resize(105, 80), binary),
         "nature": (Gray(), Resize(84, 84), History(3)),
     }
-    return View(views[name])
+    return PixelView(views[name])
+
+
+def wrapper_view(side: int, frames: int) -> PixelView:
+    """What Stable-Baselines3's `AtariWrapper` and `VecFrameStack` show."""
+    return PixelView((Gray(), Resize(side, side), Stack(frames)))

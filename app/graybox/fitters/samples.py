@@ -5,16 +5,17 @@ from typing import IO
 
 import numpy as np
 
-from graybox.envs.engine import Image
-from graybox.envs.spec import EnvSpec
+from graybox.envs.spec import Array, EnvSpec
 from graybox.envs.views import View
 from graybox.play.policy import Floats, ScoreKind, softmax
 
 WARM_UP_STEPS = 4
-"""A game's first steps are no samples: the console's power-on picture lingers in their views."""
+"""An Atari game's first steps are no samples: the console's power-on picture lingers in their views."""
 
 _BLOCK = 1024
 _Q_SHARPNESS = 4
+_NEGLIGIBLE = 1e-3
+_LEAST_WEIGHT = 0.02
 
 
 class Samples:
@@ -29,24 +30,27 @@ class Samples:
     def __len__(self) -> int:
         return sum(map(len, self._scores))
 
-    def add(self, observations: Image, scores: Floats) -> None:
+    def add(self, observations: Array, scores: Floats) -> None:
         """(batch, *view.shape) and (batch, actions)."""
         self._scratch.seek(0, 2)
-        self._scratch.write(observations.tobytes())
+        self._scratch.write(np.asarray(observations, self.view.dtype).tobytes())
         self._scores.append(scores)
 
-    def observations(self) -> Image:
+    def observations(self) -> Array:
         """(samples, features), mapped from the disk."""
         self._scratch.flush()
-        return np.asarray(np.memmap(self._scratch, np.uint8, "r")).reshape(len(self), -1)
+        return np.asarray(np.memmap(self._scratch, self.view.dtype, "r")).reshape(len(self), -1)
 
-    def blocks(self) -> Iterator[Image]:
+    def blocks(self) -> Iterator[Array]:
         observations = self.observations()
         for first in range(0, len(observations), _BLOCK):
             yield observations[first : first + _BLOCK]
 
     def centre_and_spread(self) -> tuple[Floats, Floats]:
         """Each feature's mean and standard deviation, which is exactly 0 where it never changes."""
+        if not self.env.is_atari:
+            features = self.observations()
+            return features.mean(axis=0), features.std(axis=0) * (np.ptp(features, axis=0) > 0)
         total, squares = np.zeros((2, int(np.prod(self.view.shape))))
         for block in self.blocks():
             total += block.sum(axis=0, dtype=np.uint32)
@@ -55,10 +59,23 @@ class Samples:
         variance = np.maximum(squares / len(self) - mean**2, 0)
         return mean.astype(np.float32), np.sqrt(variance).astype(np.float32)
 
+    def scores(self) -> Floats:
+        return np.concatenate(self._scores)
+
+    def importance(self) -> Floats:
+        """(samples,): VIPER's weight, the gap between the oracle's best and worst score."""
+        scores = self.scores()
+        if self._score_kind == "probabilities":
+            scores = np.log(scores + _NEGLIGIBLE)
+        elif self._score_kind != "q-values":
+            return np.ones(len(scores))
+        gaps: Floats = np.ptp(scores, axis=1).astype(np.float64)
+        return gaps + _LEAST_WEIGHT * (gaps.mean() or 1)
+
     def targets(self, temperature: float) -> Floats:
         """(samples, actions): the oracle's scores as probabilities."""
-        scores = np.concatenate(self._scores)
-        if temperature == 0:
+        scores = self.scores()
+        if temperature == 0 or self._score_kind == "choice":
             certain: Floats = np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]
             return certain
         if self._score_kind == "probabilities":

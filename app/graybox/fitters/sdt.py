@@ -9,6 +9,8 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from graybox.fitters.samples import Samples
+from graybox.fitters.sketch import Sketch, tree_of
+from graybox.fitters.table import Units
 from graybox.settings.verbs import DistillSettings
 from graybox.trees.shape import LEFT, RIGHT, Shape
 from graybox.trees.tree import Tree
@@ -73,18 +75,22 @@ class SdtFitter:
         self._centre, spread = samples.centre_and_spread()
         # Every plane gets a mean squared length of 1, so that one learning rate and one smoothness
         # serve a game with one moving ball and a game with a screen full of pellets.
+        # A named feature counts as a plane of one pixel.
         planes = spread.reshape(samples.view.shape[0], -1)
-        lengths = np.maximum(np.linalg.norm(planes, axis=1), 1)
+        lengths = np.linalg.norm(planes, axis=1)
+        lengths[lengths == 0] = 1
         self._scale = np.repeat(1 / lengths, planes.shape[1]).astype(np.float32)
-        shape, actions = Shape.full(settings.depth), len(samples.env.actions)
+        shape, actions = Shape.full(settings.depth or 0), len(samples.env.actions)
         self._model = SoftTree(shape, spread.size, actions, self._rng).to(device)
         self._fitted = False
 
     def fit(self, report: Callable[[int, int], None]) -> Tree:
         settings, model, device = self._settings, self._model, self._device
         observations = self._samples.observations()
-        targets = torch.from_numpy(self._samples.targets(settings.temperature)).to(device)
-        centre, scale = (torch.from_numpy(a).to(device) for a in (self._centre, self._scale))
+        targets = torch.from_numpy(self._samples.targets(settings.temperature or 0)).to(device)
+        centre, scale = (
+            torch.from_numpy(a).float().to(device) for a in (self._centre, self._scale)
+        )
         epochs = ceil(settings.epochs / 2) if self._fitted else settings.epochs
         updates = epochs * ceil(len(targets) / settings.batch_size)
         optimizer = torch.optim.Adam(model.parameters(), fused=True)
@@ -98,7 +104,8 @@ class SdtFitter:
             of_leaves, of_mixture, imbalance = model.losses(margins, targets[rows])
             # The mixture's loss finds good splits; the leaves' loss makes one path enough.
             hardness = 1.0 if self._fitted else min(1.0, 2 * elapsed)
-            rough = roughness(weights.view(-1, *self._samples.view.shape))
+            maps = weights.view(-1, *self._samples.view.shape)
+            rough = roughness(maps) if self._samples.env.is_atari else 0
             loss = (
                 torch.lerp(of_mixture, of_leaves, hardness)
                 + settings.balance * imbalance
@@ -122,17 +129,25 @@ class SdtFitter:
         logits = model.logits.detach().cpu().numpy()
         centre, spread = samples.centre_and_spread()
         weights = weights * self._scale
+        bias = bias + weights @ (centre - self._centre)
+        if not samples.env.is_atari:
+            tests = np.column_stack([bias, weights * spread])
+            units = Units(samples.env, samples.view, centre, spread)
+            lengths = np.linalg.norm(tests[:, 1:], axis=1)
+            return tree_of(
+                Sketch(model.shape, tests, logits[:, None].astype(float)), units, lengths
+            )
         return Tree(
             samples.env,
             samples.view,
             model.shape,
             # Smoothing spreads weight onto pixels that never change, where it means nothing.
             weights=np.where(spread > 0, weights, np.float32(0)),
-            bias=bias + weights @ (centre - self._centre),
-            logits=logits - logits.mean(axis=1, keepdims=True),
+            bias=bias,
+            sharpness=np.ones_like(bias),
+            values=logits - logits.mean(axis=1, keepdims=True),
             centre=centre,
             spread=spread,
-            mode=self._settings.mode,
         )
 
 

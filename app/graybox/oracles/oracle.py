@@ -1,70 +1,78 @@
-"""A trained agent, rebuilt from its weights alone."""
+"""A trained agent, played from its weights alone."""
 
 from copy import copy
-from typing import Self, cast
+from typing import Self
 
-import gymnasium as gym
 import numpy as np
 import torch
-from stable_baselines3.common.policies import ActorCriticCnnPolicy
-from stable_baselines3.common.utils import ConstantSchedule
-from stable_baselines3.dqn.policies import CnnPolicy as QPolicy
 
-from graybox.envs.engine import Image
-from graybox.envs.spec import EnvSpec
+from graybox.envs.spec import Array, EnvSpec
 from graybox.envs.views import View
 from graybox.errors import one_of
-from graybox.oracles.recipes import policy_arguments
-from graybox.play.policy import Decisions, Generators, Policy, sample_rows
+from graybox.oracles.acting import Acting
+from graybox.oracles.actor import Weights, build_actor
+from graybox.play.policy import (
+    Decisions,
+    Generators,
+    Policy,
+    ScoreKind,
+    decisions_from,
+    sample_rows,
+    softmax,
+)
 
 _Q_EXPLORATION = 0.05
+_SCORE_KINDS: dict[str, ScoreKind] = {
+    "logits": "probabilities",
+    "q-values": "q-values",
+    "choice": "choice",
+}
 
 
 class Oracle(Policy):
     """In mode `greedy` it takes its best action.
 
-    In mode `sampled` it draws from its probabilities; with Q-values, one move in 20 is random.
+    In mode `sampled` it draws from its probabilities; without any, one move in 20 is random.
     """
 
     mode = "greedy"
 
-    def __init__(
-        self, env: EnvSpec, view: View, algo: str, network: str, weights: dict[str, torch.Tensor]
-    ) -> None:
-        self.env, self.view = env, view
-        self.score_kind = "q-values" if algo == "DQN" else "probabilities"
-        arguments = policy_arguments(network)
-        if algo != "DQN":
-            arguments["ortho_init"] = False  # Slow, and the weights are replaced anyway.
-        self._network = (QPolicy if algo == "DQN" else ActorCriticCnnPolicy)(
-            gym.spaces.Box(0, 255, view.shape, np.uint8),
-            gym.spaces.Discrete(len(env.actions)),
-            ConstantSchedule(0.0),
-            **arguments,
-        )
-        self._network.load_state_dict(weights)
-        self._network.set_training_mode(False)
+    def __init__(self, env: EnvSpec, view: View, acting: Acting, weights: Weights) -> None:
+        self.env, self.view, self._acting = env, view, acting
+        self.score_kind = _SCORE_KINDS.get(acting.output, "actions")
+        self._actor = build_actor(weights, acting, view.shape)
 
     def in_mode(self, mode: str) -> Self:
+        modes = ["greedy"] if self.env.is_continuous else ["greedy", "sampled"]
         changed = copy(self)
-        changed.mode = one_of(mode, ("greedy", "sampled"), "mode for an oracle")
+        changed.mode = one_of(mode, modes, "mode for this oracle")
         return changed
 
-    def decide(self, observations: Image, rngs: Generators) -> Decisions:
-        network = self._network
+    def decide(self, observations: Array, rngs: Generators) -> Decisions:
         with torch.inference_mode():
-            batch = torch.tensor(observations)
-            if isinstance(network, QPolicy):
-                scores = network.q_net(batch).numpy()
-            else:
-                features = cast(torch.Tensor, network.extract_features(batch))
-                latent = network.mlp_extractor.forward_actor(features)
-                scores = network.action_net(latent).softmax(dim=1).numpy()
+            outputs = self._actor(torch.from_numpy(observations.astype(np.float32))).numpy()
+        if self.env.is_continuous:
+            return decisions_from(self._controls(outputs), self.env)
+        count = len(self.env.actions)
+        # QR-DQN has a row of quantiles for each action, and acts on their mean.
+        scores = outputs.reshape(len(outputs), -1, count).mean(axis=1)
         best = scores.argmax(axis=1)
+        if self.score_kind == "probabilities":
+            scores = softmax(scores)
+        elif self.score_kind == "choice":
+            scores = decisions_from(best, self.env).scores
         if self.mode == "greedy":
             return Decisions(best, scores)
         chances = scores
-        if self.score_kind == "q-values":
-            count = scores.shape[1]
+        if self.score_kind != "probabilities":
             chances = (1 - _Q_EXPLORATION) * np.eye(count)[best] + _Q_EXPLORATION / count
         return Decisions(sample_rows(chances, rngs), scores)
+
+    def _controls(self, outputs: Array) -> Array:
+        if clip := self._acting.clip_mean:
+            outputs = outputs.clip(-clip, clip)
+        if self._acting.output == "clipped":
+            return outputs
+        low, high = self.env.limits
+        stretched: Array = low + (np.tanh(outputs) + 1) / 2 * (high - low)
+        return stretched

@@ -1,12 +1,15 @@
-"""The hyperparameters behind each algorithm and preset."""
+"""The hyperparameters behind each algorithm, preset and kind of environment."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.utils import LinearSchedule
 
+from graybox.envs.classic import unversioned
+from graybox.envs.spec import EnvSpec
+from graybox.errors import GrayboxError
 from graybox.oracles.networks import SmallCNN
 
 ALGORITHMS: dict[str, type[BaseAlgorithm]] = {"DQN": DQN, "A2C": A2C, "PPO": PPO}
@@ -14,12 +17,13 @@ ALGORITHMS: dict[str, type[BaseAlgorithm]] = {"DQN": DQN, "A2C": A2C, "PPO": PPO
 
 @dataclass(frozen=True)
 class Recipe:
-    network: Literal["small", "nature"]
-    view: str
-    emulators: int
-    reward_power: float = 0.0
+    emulators: int = 1
+    view: str | None = None
+    """Of an Atari game."""
+    reward_power: float = 1.0
     """Rewards are raised to this power, keeping their sign: 0 leaves only the sign."""
     normalise_returns: bool = False
+    normalise_features: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
     """For the algorithm's constructor."""
 
@@ -28,7 +32,9 @@ def _falling_from(rate: float) -> LinearSchedule:
     return LinearSchedule(rate, 0.0, 1.0)
 
 
-_TWO_CORE_ARGUMENTS: dict[str, dict[str, Any]] = {
+_SMALL_CNN = {"features_extractor_class": SmallCNN, "net_arch": [], "normalize_images": False}
+
+_ON_PIXELS: dict[str, dict[str, Any]] = {
     "PPO": {
         "n_steps": 64,
         "batch_size": 256,
@@ -58,23 +64,57 @@ _TWO_CORE_ARGUMENTS: dict[str, dict[str, Any]] = {
     },
 }
 
+_ON_FEATURES: dict[str, dict[str, Any]] = {
+    "PPO": {"n_steps": 128, "batch_size": 512, "n_epochs": 8, "learning_rate": _falling_from(2e-3)},
+    "A2C": {"n_steps": 8, "learning_rate": _falling_from(1.5e-3), "gae_lambda": 0.95},
+    "DQN": {
+        "buffer_size": 50_000,
+        "learning_starts": 1_000,
+        "learning_rate": _falling_from(2e-3),
+        "batch_size": 128,
+        "train_freq": 1,
+        "n_steps": 3,
+        "target_update_interval": 500,
+        "exploration_fraction": 0.2,
+        "policy_kwargs": {"net_arch": [128, 128]},
+    },
+}
 
-def recipe_for(algo: str, preset: str) -> Recipe:
-    on_policy = algo != "DQN"
-    if preset == "default":
-        # Square roots keep a ghost worth more than a pellet, which signs would not.
-        power = 0.5 if on_policy else 0.0
-        emulators = 32 if on_policy else 8
-        arguments = _TWO_CORE_ARGUMENTS[algo]
-        return Recipe("small", "colour-history", emulators, power, on_policy, arguments)
+_PPO_BY_ENV: dict[str, dict[str, Any]] = {
+    "MountainCar": {"gae_lambda": 0.98, "ent_coef": 0.01},
+    # Noise that depends on the state keeps pushing one way, which finds the hilltop.
+    "MountainCarContinuous": {"use_sde": True, "gamma": 0.999, "gae_lambda": 0.98},
+    "Pendulum": {"gamma": 0.95, "batch_size": 256},
+    "LunarLander": {"gamma": 0.997, "gae_lambda": 0.98, "ent_coef": 0.01},
+    "LunarLanderContinuous": {"gamma": 0.997, "gae_lambda": 0.98},
+    "Graybox/CartPoleSwingUp": {"gamma": 0.995, "gae_lambda": 0.97, "ent_coef": 0.003},
+}
+
+
+def recipe_for(env: EnvSpec, algo: str, preset: str) -> Recipe:
+    if env.is_atari:
+        return _on_pixels(algo, preset)
+    if algo == "DQN" and env.is_continuous:
+        raise GrayboxError(f"{env.id} has continuous actions, which DQN cannot take. Use PPO.")
     if preset == "thesis":
-        arguments = {} if on_policy else {"learning_starts": 50_000}
-        return Recipe("nature", "thesis-oracle", 1, arguments=arguments)
-    return Recipe("nature", "nature", 1)
+        raise GrayboxError("The thesis preset is for Atari games. Choose default or sb3.")
+    if preset == "sb3":
+        return Recipe()
+    if algo == "DQN":
+        return Recipe(4, normalise_features=True, arguments=_ON_FEATURES[algo])
+    special = _PPO_BY_ENV.get(unversioned(env.id or ""), {}) if algo == "PPO" else {}
+    arguments = _ON_FEATURES[algo] | special
+    return Recipe(32, normalise_returns=True, normalise_features=True, arguments=arguments)
 
 
-def policy_arguments(network: str) -> dict[str, Any]:
-    """SB3's `policy_kwargs` for a network, by the name that is stored with an oracle."""
-    if network == "nature":
-        return {}
-    return {"features_extractor_class": SmallCNN, "net_arch": [], "normalize_images": False}
+def _on_pixels(algo: str, preset: str) -> Recipe:
+    if preset == "sb3":
+        return Recipe(view="nature", reward_power=0)
+    if preset == "thesis":
+        arguments = {"learning_starts": 50_000} if algo == "DQN" else {}
+        return Recipe(view="thesis-oracle", reward_power=0, arguments=arguments)
+    small = _ON_PIXELS[algo] | {"policy_kwargs": _SMALL_CNN}
+    if algo == "DQN":
+        return Recipe(8, "colour-history", reward_power=0, arguments=small)
+    # Square roots keep a ghost worth more than a pellet, which signs would not.
+    return Recipe(32, "colour-history", reward_power=0.5, normalise_returns=True, arguments=small)

@@ -3,23 +3,26 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from copy import deepcopy
 from io import BytesIO
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+from stable_baselines3.common.running_mean_std import RunningMeanStd
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
+from graybox.envs.feature_steps import Normalise
 from graybox.envs.gym_env import ViewedEnv
 from graybox.envs.spec import EnvSpec
-from graybox.envs.views import View
+from graybox.envs.views import FeatureView, View
 from graybox.oracles.device import has_fast_bfloat16
 from graybox.oracles.networks import SmallCNN
-from graybox.oracles.recipes import ALGORITHMS, Recipe, policy_arguments
+from graybox.oracles.recipes import ALGORITHMS, Recipe
 from graybox.oracles.training_env import TrainingEnv
 from graybox.progress import Progress
 
@@ -35,14 +38,16 @@ class Trainer:
         games: VecEnv = DummyVecEnv(
             [lambda: TrainingEnv(ViewedEnv(env, view), recipe.reward_power)] * recipe.emulators
         )
-        self._games = VecNormalize(games, norm_obs=False, norm_reward=recipe.normalise_returns)
+        self._games = VecNormalize(
+            games, norm_obs=recipe.normalise_features, norm_reward=recipe.normalise_returns
+        )
+        self._view = view
         self._agent = ALGORITHMS[algo](
-            "CnnPolicy",
-            self._games if recipe.normalise_returns else games,
-            policy_kwargs=policy_arguments(recipe.network),
+            "CnnPolicy" if env.is_atari else "MlpPolicy",
+            self._games if recipe.normalise_returns or recipe.normalise_features else games,
             seed=seed,
             device=device,
-            **recipe.arguments,
+            **deepcopy(recipe.arguments),
         )
         self._agent.set_logger(Logger(None, []))
         self._networks = [
@@ -61,6 +66,17 @@ class Trainer:
     def recent_score(self) -> float | None:
         """The mean raw score of the latest training games."""
         return fmean(self._scores) if self._scores else None
+
+    @property
+    def view(self) -> View:
+        """What the agent sees, with the normalisation that it has learnt."""
+        view, games = self._view, self._games
+        if not (isinstance(view, FeatureView) and games.norm_obs):
+            return view
+        moments = self._moments()["features"]
+        deviation = np.sqrt(moments.var + games.epsilon)
+        step = Normalise(tuple(moments.mean.tolist()), tuple(deviation.tolist()), games.clip_obs)
+        return FeatureView(view.inputs, (*view.steps, step))
 
     def train(self, steps: int, progress: Progress, checkpoint: Callable[[], None]) -> None:
         """Learn until `steps` are done in all. Calls `checkpoint` each minute and on Ctrl-C."""
@@ -89,19 +105,23 @@ class Trainer:
 
     def state(self) -> dict[str, Any]:
         """What `resume` needs, as tensors and plain numbers."""
-        returns = self._games.ret_rms
         return {
             "steps": self.steps_done,
             "parameters": self._agent.get_parameters(),
-            "returns": [float(returns.mean), float(returns.var), float(returns.count)],
+            **{
+                name: [np.asarray(part).tolist() for part in (kept.mean, kept.var, kept.count)]
+                for name, kept in self._moments().items()
+            },
             "scores": list(self._scores),
         }
 
     def resume(self, state: dict[str, Any]) -> None:
-        agent, returns = self._agent, self._games.ret_rms
+        agent = self._agent
         agent.set_parameters(state["parameters"], device=agent.device)
         agent.num_timesteps = state["steps"]
-        returns.mean, returns.var, returns.count = state["returns"]
+        for name, kept in self._moments().items():
+            mean, variance, kept.count = state[name]
+            kept.mean, kept.var = np.array(mean), np.array(variance)
         self._scores.extend(state["scores"])
         # Other games than the first time.
         agent.set_random_seed((self._seed + self.steps_done) % 2**31)
@@ -116,6 +136,11 @@ class Trainer:
         saved = BytesIO()
         self._agent.save(saved, exclude=["_last_obs", "_last_original_obs"])
         return saved.getvalue()
+
+    def _moments(self) -> dict[str, RunningMeanStd]:
+        games = self._games
+        features = {"features": cast(RunningMeanStd, games.obs_rms)} if games.norm_obs else {}
+        return {"returns": games.ret_rms, **features}
 
     def _measure_background(self) -> None:
         if not self._networks:

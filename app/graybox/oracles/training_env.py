@@ -5,13 +5,13 @@ from typing import Any, SupportsFloat
 import gymnasium as gym
 import numpy as np
 
-from graybox.envs.engine import Image
 from graybox.envs.gym_env import ViewedEnv
+from graybox.envs.spec import Array
 from graybox.envs.starts import Purpose, training_starts
 
 
-class TrainingEnv(gym.Wrapper[Image, np.int64, Image, np.int64]):
-    """A lost life ends the return, rewards are compressed, and half the games start scrambled.
+class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
+    """A lost life ends the return, rewards are compressed, and half of all Atari games start scrambled.
 
     When a whole game ends, `info["score"]` holds its raw score.
     """
@@ -19,18 +19,18 @@ class TrainingEnv(gym.Wrapper[Image, np.int64, Image, np.int64]):
     def __init__(self, env: ViewedEnv, reward_power: float) -> None:
         super().__init__(env)
         self._reward_power = reward_power
-        self._starts = training_starts(0, Purpose.ORACLE)
-        self._next_life: Image | None = None
+        self._starts = training_starts(0, Purpose.ORACLE, scrambled=True)
+        self._next_life: Array | None = None
         self._lives = 0
         self._score = 0.0
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Image, dict[str, Any]]:
+    ) -> tuple[Array, dict[str, Any]]:
         if seed is None and self._next_life is not None:
             return self._next_life, {}
         if seed is not None:
-            self._starts = training_starts(seed, Purpose.ORACLE)
+            self._starts = training_starts(seed, Purpose.ORACLE, scrambled=True)
         start = next(self._starts)
         # Only the first game is seeded, because seeding is slow.
         observation, info = self.env.reset(
@@ -39,7 +39,7 @@ class TrainingEnv(gym.Wrapper[Image, np.int64, Image, np.int64]):
         self._lives, self._score = info["lives"], 0.0
         return observation, info
 
-    def step(self, action: np.int64) -> tuple[Image, SupportsFloat, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Array, SupportsFloat, bool, bool, dict[str, Any]]:
         observation, raw, terminated, truncated, info = self.env.step(action)
         points = float(raw)
         self._score += points

@@ -1,8 +1,11 @@
 """Score a stored model on whole games."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from graybox.analysis.scoring import Evaluation, score_games
+from graybox.envs.catalogue import moved_to
 from graybox.progress import Progress
 from graybox.settings.verbs import EvaluateSettings
 from graybox.store.entries import Entry, Score
@@ -10,13 +13,17 @@ from graybox.store.models import load_model
 from graybox.store.profiles import GALLERY
 
 
-def evaluate(model: Entry, settings: EvaluateSettings, progress: Progress) -> Evaluation:
+def evaluate(
+    model: Entry, settings: EvaluateSettings, env_kwargs: dict[str, Any], progress: Progress
+) -> Evaluation:
     """The score is noted beside a model of the user's, when it plays its own mode and environment.
 
     A score from more games is never replaced by one from fewer.
     """
     stored = load_model(model)
-    policy = stored.in_mode(settings.mode or stored.mode).on_env(settings.env or stored.env.id)
+    policy = stored.in_mode(settings.mode or stored.mode).with_env(
+        moved_to(stored.env, settings.env, env_kwargs)
+    )
     notes = model.notes()
     result = score_games(policy, settings.episodes, settings.seed, progress)
     as_stored = (policy.mode, policy.env) == (stored.mode, stored.env)

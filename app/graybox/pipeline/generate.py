@@ -1,4 +1,4 @@
-"""Record a model's play, and store it as a dataset."""
+"""Record a policy's play, and store it as a dataset."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -6,7 +6,9 @@ from itertools import islice
 import msgspec
 
 from graybox.envs.starts import Purpose, training_starts
+from graybox.envs.views import FeatureView
 from graybox.errors import GrayboxError, one_of
+from graybox.play.policy import Policy
 from graybox.play.recording import record
 from graybox.play.rollout import EMULATORS, Move, play
 from graybox.progress import Progress
@@ -14,8 +16,8 @@ from graybox.settings.verbs import ALGORITHMS, GenerateSettings
 from graybox.store.cards import DatasetCard, OracleCard, Provenance
 from graybox.store.dataset_file import Contents, write_dataset
 from graybox.store.entries import Entry
-from graybox.store.models import load_model
 from graybox.store.profiles import Profile
+from graybox.trees.tree import Tree
 
 # A short recording takes fewer emulators, or it would hold only the openings of games.
 _STEPS_PER_EMULATOR = 1_000
@@ -23,25 +25,18 @@ _STEPS_PER_EMULATOR = 1_000
 
 def generate(
     profile: Profile,
-    model: Entry,
+    policy: Policy,
     steps: int,
     settings: GenerateSettings,
-    name: str | None,
+    name: str,
     progress: Progress,
-    *,
-    env_id: str | None = None,
-    algo: str | None = None,
 ) -> Entry:
-    """`env_id` and `algo`, when given, must suit the model."""
-    if algo is not None:
-        _check_algorithm(model, one_of(algo, ALGORITHMS, "algorithm"))
-    policy = load_model(model)
-    own_mode = "sampled" if isinstance(model.card, OracleCard) else policy.mode
-    policy = policy.in_mode(settings.mode or own_mode).on_env(env_id or policy.env.id)
-    profile.prepare(name)
+    env, view = policy.env, policy.view
+    explores = env.is_atari and not isinstance(policy, Tree) and policy.score_kind != "choice"
+    policy = policy.in_mode(settings.mode or ("sampled" if explores else policy.mode))
 
     def moves() -> Iterator[Move]:
-        starts = training_starts(settings.seed, Purpose.RECORDING)
+        starts = training_starts(settings.seed, Purpose.RECORDING, scrambled=env.is_atari)
         emulators = min(EMULATORS, 1 + steps // _STEPS_PER_EMULATOR)
         for done, move in enumerate(islice(play(policy, starts, emulators=emulators), steps), 1):
             yield move
@@ -50,25 +45,23 @@ def generate(
     def describe(contents: Contents) -> DatasetCard:
         return DatasetCard(
             id=contents.id,
-            env=policy.env,
-            oracle=model.card.id,
+            env=env,
+            oracle=policy.id,
             score_kind=policy.score_kind,
             steps=steps,
             episodes=len(contents.chunk_ids),
             returns=tuple(contents.returns),
+            tree_view=view.for_tree() if isinstance(view, FeatureView) else None,
             made=Provenance({**msgspec.to_builtins(settings), "steps": steps, "mode": policy.mode}),
         )
 
-    return profile.add(
-        "dataset",
-        name or f"{model.name}_data_{steps}",
-        lambda path: write_dataset(path, record(moves()), describe),
-    )
+    return profile.add("dataset", name, lambda path: write_dataset(path, record(moves()), describe))
 
 
-def _check_algorithm(model: Entry, algo: str) -> None:
-    card = model.card
-    if not isinstance(card, OracleCard) or card.algo != algo:
+def check_algorithm(model: Entry, algo: str) -> None:
+    own = model.card.algo if isinstance(model.card, OracleCard) else None
+    algo = one_of(algo, dict.fromkeys(filter(None, [*ALGORITHMS, own])), "algorithm")
+    if algo != own:
         raise GrayboxError(
             f"{model.ref} was not trained with {algo}. Leave ENV and ALGO out: it knows them."
         )

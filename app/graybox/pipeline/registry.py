@@ -5,12 +5,14 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
-from graybox.envs.games import game_of
+from graybox.envs.catalogue import title_of
+from graybox.envs.views import PixelView
 from graybox.errors import GrayboxError
 from graybox.store.cards import DatasetCard, OracleCard, TreeCard, kind_of
 from graybox.store.entries import Entry, Score
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
+from graybox.trees.lineage import Search
 
 
 class Summary(Struct, kw_only=True):
@@ -19,7 +21,8 @@ class Summary(Struct, kw_only=True):
     ref: str
     name: str
     kind: str
-    env: str
+    env: str | None
+    """None for logged play."""
     game: str
     id: str
     algo: str | UnsetType = UNSET
@@ -29,9 +32,15 @@ class Summary(Struct, kw_only=True):
     mode: str | UnsetType = UNSET
     steps: int | UnsetType = UNSET
     episodes: int | UnsetType = UNSET
+    env_kwargs: dict[str, Any] | UnsetType = UNSET
+    features: tuple[str, ...] | UnsetType = UNSET
+    actions: tuple[str, ...]
+    refined: bool | UnsetType = UNSET
+    search: Search | UnsetType = UNSET
+    """Of a tree from `explain`: the curve of score against leaves, and the final verdict."""
     planes: tuple[str, ...] | UnsetType = UNSET
     oracle: str | UnsetType | None = UNSET
-    """None when the oracle is no longer stored."""
+    """None when the oracle is not stored."""
     round_scores: tuple[float, ...] | UnsetType = UNSET
     score: Score | UnsetType | None = UNSET
     path: str
@@ -54,8 +63,11 @@ def summarise(storage: Storage, entry: Entry) -> Summary:
         name=entry.name,
         kind=kind_of(card),
         env=card.env.id,
-        game=game_of(card.env.id).title,
+        game=title_of(card.env),
         id=card.id,
+        env_kwargs=card.env.kwargs or UNSET,
+        features=tuple(feature.name for feature in card.env.features) or UNSET,
+        actions=card.env.actions,
         path=str(entry.path),
         created=card.made.created,
         settings=card.made.settings,
@@ -67,13 +79,16 @@ def summarise(storage: Storage, entry: Entry) -> Summary:
         case DatasetCard():
             summary.steps, summary.episodes = card.steps, card.episodes
         case TreeCard():
-            summary.type, summary.mode = card.type, card.mode
+            summary.type, summary.mode = card.lineage.type, card.mode
             summary.leaves, summary.depth = card.leaves, card.depth
-            summary.round_scores = card.round_scores
+            summary.round_scores = card.lineage.round_scores
+            summary.refined, summary.search = card.lineage.refined, card.lineage.search or UNSET
     if not isinstance(card, DatasetCard):
-        summary.planes, summary.score = card.view.planes, entry.notes().score
+        summary.score = entry.notes().score
+        summary.planes = card.view.planes if isinstance(card.view, PixelView) else UNSET
     if not isinstance(card, OracleCard):
-        oracle = storage.with_id(card.oracle, near=entry)
+        parent = card.lineage.oracle if isinstance(card, TreeCard) else card.oracle
+        oracle = storage.with_id(parent, near=entry)
         summary.oracle = oracle.ref if oracle else None
     return summary
 

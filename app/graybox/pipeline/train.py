@@ -2,13 +2,14 @@
 
 import msgspec
 
-from graybox.envs.engine import resolve_env
-from graybox.envs.games import short_id
-from graybox.envs.views import named_view
-from graybox.errors import one_of
+from graybox.envs.spec import EnvSpec
+from graybox.envs.views import FeatureView, View, named_view
+from graybox.errors import GrayboxError, one_of
 from graybox.oracles.device import choose_device
+from graybox.oracles.importing.agent_file import read_agent
 from graybox.oracles.recipes import recipe_for
 from graybox.oracles.training import Trainer
+from graybox.pipeline.naming import default_name
 from graybox.progress import Progress
 from graybox.settings.verbs import ALGORITHMS, TrainSettings
 from graybox.store.cards import OracleCard, Provenance
@@ -20,7 +21,7 @@ from graybox.store.profiles import Profile
 
 def train(
     profile: Profile,
-    env_id: str,
+    env: EnvSpec,
     algo: str,
     steps: int,
     settings: TrainSettings,
@@ -29,12 +30,18 @@ def train(
 ) -> Entry:
     """The same call goes on from its checkpoint, if an earlier one was stopped."""
     algorithm = one_of(algo, ALGORITHMS, "algorithm")
-    env = resolve_env(env_id)
     device = choose_device(settings.device)
+    recipe = recipe_for(env, algorithm, settings.preset)
+    view: View
+    if recipe.view:
+        view = named_view(settings.view or recipe.view, env.id or "")
+    elif settings.view:
+        raise GrayboxError(f"Views are of Atari screens, and {env.id} has none. Leave --view out.")
+    else:
+        view = FeatureView(len(env.features))
     profile.prepare(name)
-    recipe = recipe_for(algorithm, settings.preset)
-    view = named_view(settings.view or recipe.view, env.id)
     run = {"env": env.id, "algo": algorithm, "steps": steps, **msgspec.to_builtins(settings)}
+    run |= {"env_kwargs": env.kwargs} if env.kwargs else {}
     checkpoint = Checkpoint(profile.folder, {**run, "device": None})
 
     with checkpoint.claimed():
@@ -45,13 +52,13 @@ def train(
         trainer.train(steps, progress, lambda: checkpoint.save(trainer.state()))
         agent = trainer.finish()
         card = OracleCard(
-            id=oracle_id(agent),
+            id=oracle_id(agent, env, trainer.view),
             env=env,
-            view=view,
+            view=trainer.view,
             algo=algorithm,
-            network=recipe.network,
+            acting=read_agent(agent).acting,
             steps=steps,
             made=Provenance(run),
         )
-        name = name or f"{short_id(env.id)}_{algorithm}_{steps}"
+        name = name or default_name(env, algorithm, steps)
         return profile.add("oracle", name, lambda path: write_oracle(path, agent, card))

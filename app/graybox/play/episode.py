@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graybox.envs.engine import Engine, Image, Step
+from graybox.envs.engine import Engine, Step
+from graybox.envs.spec import Action, Array
 from graybox.envs.starts import Start
 from graybox.envs.views import View
 
@@ -13,7 +14,7 @@ class Episode:
     """A game is its start and its actions. It owns the engine until it is dropped."""
 
     step: Step
-    observations: list[Image]
+    observations: list[Array]
     """The current frame through each view."""
 
     def __init__(self, engine: Engine, start: Start, views: Sequence[View]) -> None:
@@ -24,13 +25,13 @@ class Episode:
         self.score = 0.0
         self.engine = engine
         self._observers = [view.start() for view in views]
-        self._arrive(engine.reset(start.seed, start.scramble))
+        self._arrive(engine.reset(start.seed, start.scramble), None)
 
-    def advance(self, action: int) -> None:
+    def advance(self, action: Action) -> None:
         self.length += 1
-        self._arrive(self.engine.step(action))
+        self._arrive(self.engine.step(action), action)
 
-    def _arrive(self, step: Step) -> None:
+    def _arrive(self, step: Step, action: Action | None) -> None:
         self.step = step
         self.score += step.reward
-        self.observations = [observe(step.frame) for observe in self._observers]
+        self.observations = [observe(step.frame, action) for observe in self._observers]

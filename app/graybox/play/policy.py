@@ -9,22 +9,21 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from graybox.envs.engine import Image, resolve_env
-from graybox.envs.games import game_of, registration
-from graybox.envs.spec import EnvSpec
+from graybox.envs.spec import Array, EnvSpec
 from graybox.envs.views import View
 from graybox.errors import GrayboxError
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Generators = Sequence[np.random.Generator]
-ScoreKind = Literal["probabilities", "q-values"]
+ScoreKind = Literal["probabilities", "q-values", "choice", "actions"]
+"""A policy without scores gives 1 for its `choice` and 0 elsewhere, or its continuous `actions`."""
 
 
 @dataclass(frozen=True)
 class Decisions:
-    actions: Ints
-    """(batch,)"""
+    actions: Array
+    """(batch,), or (batch, controls) where they are continuous."""
     scores: Floats
     """(batch, actions), of the policy's `score_kind`."""
 
@@ -35,9 +34,11 @@ class Policy(ABC):
     mode: str
     """How scores become an action."""
     score_kind: ScoreKind = "probabilities"
+    id: str | None = None
+    """The content id of its file, if it has one."""
 
     @abstractmethod
-    def decide(self, observations: Image, rngs: Generators) -> Decisions:
+    def decide(self, observations: Array, rngs: Generators) -> Decisions:
         """Observations are (batch, *view.shape).
 
         Each row draws from its own generator, so that a game does not depend on its batch.
@@ -47,26 +48,18 @@ class Policy(ABC):
     def in_mode(self, mode: str) -> Self:
         """The same model, choosing its actions another way."""
 
-    def on_env(self, env_id: str) -> Self:
-        """The same model on another id of its game, by that id's play rules."""
-        if registration(env_id).id == self.env.id:
-            return self
-        if game_of(env_id) != game_of(self.env.id):
-            raise GrayboxError(
-                f"This model plays {self.env.id}, and {env_id} is another game. "
-                "Leave the environment out, or choose a model that was made for it."
-            )
+    def with_env(self, env: EnvSpec) -> Self:
         moved = copy(self)
-        object.__setattr__(moved, "env", resolve_env(env_id))
+        object.__setattr__(moved, "env", env)
         return moved
 
     def predict(
         self,
-        observation: Image,
+        observation: Array,
         state: None = None,
         episode_start: NDArray[np.bool_] | None = None,
         deterministic: bool = True,
-    ) -> tuple[Ints, None]:
+    ) -> tuple[Array, None]:
         """Stable-Baselines3's interface, for one observation or a batch. The mode decides."""
         shape, given = self.view.shape, np.shape(observation)
         if given not in (shape, (*given[:1], *shape)):
@@ -76,7 +69,15 @@ class Policy(ABC):
             )
         batch = np.reshape(observation, (-1, *shape))
         actions = self.decide(batch, [np.random.default_rng()] * len(batch)).actions
-        return actions.reshape(given[: -len(shape)]), None
+        return actions.reshape(given[: -len(shape)] + actions.shape[1:]), None
+
+
+def decisions_from(actions: Array, env: EnvSpec) -> Decisions:
+    """For a policy that has only actions to show."""
+    if env.is_continuous:
+        clipped = actions.clip(*env.limits)
+        return Decisions(clipped, clipped)
+    return Decisions(actions, np.eye(len(env.actions), dtype=np.float32)[actions])
 
 
 def softmax(logits: Floats) -> Floats:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 from zstandard import ZstdCompressor, ZstdDecompressor
 
-from graybox.envs.engine import Image
+from graybox.envs.spec import Action, Array
 from graybox.envs.starts import Start
-from graybox.play.policy import Floats, Ints
+from graybox.envs.views import View
+from graybox.play.policy import Floats
 from graybox.play.rollout import Move
 
 
@@ -18,8 +20,8 @@ class Recording:
     frame_shape: tuple[int, ...]
     packed_frames: bytes
     """One Zstandard stream of each frame XOR the one before."""
-    actions: Ints
-    """(steps,)"""
+    actions: Array
+    """(steps,), or (steps, controls)."""
     rewards: Floats
     """(steps,)"""
     scores: Floats
@@ -27,13 +29,33 @@ class Recording:
     score: float
     finished: bool
 
-    def frames(self) -> Iterator[Image]:
-        frame = np.zeros(self.frame_shape, np.uint8)
+    def frames(self) -> Iterator[Array]:
+        """Screens as bytes, or features as doubles."""
+        dtype = np.dtype(np.uint8 if len(self.frame_shape) > 1 else "<f8")
+        content = np.zeros(prod(self.frame_shape) * dtype.itemsize, np.uint8)
         with ZstdDecompressor().stream_reader(self.packed_frames) as stream:
             for _ in self.actions:
-                change = np.frombuffer(stream.read(frame.size), np.uint8)
-                frame = frame ^ change.reshape(frame.shape)
-                yield frame
+                content = content ^ np.frombuffer(stream.read(content.size), np.uint8)
+                yield content.view(dtype).reshape(self.frame_shape)
+
+    def observations(self, view: View) -> Array:
+        """(steps, *view.shape)"""
+        return np.stack(list(map(view.start(), self.frames(), [None, *self.actions])))
+
+
+class FramePacker:
+    def __init__(self) -> None:
+        self._before: Array | int = 0
+        self._compressor = ZstdCompressor(level=1).compressobj()
+        self._packed = bytearray()
+
+    def add(self, frame: Array) -> None:
+        content = np.ascontiguousarray(frame).view(np.uint8)
+        self._packed += self._compressor.compress((content ^ self._before).data)
+        self._before = content
+
+    def finish(self) -> bytes:
+        return bytes(self._packed) + self._compressor.flush()
 
 
 class Recorder:
@@ -41,16 +63,14 @@ class Recorder:
 
     def __init__(self, first: Move) -> None:
         self._episode = first.episode
-        self._frame = np.zeros_like(first.frame)
-        self._compressor = ZstdCompressor(level=1).compressobj()
-        self._packed = bytearray()
-        self._actions: list[int] = []
+        self._frame_shape = first.frame.shape
+        self._frames = FramePacker()
+        self._actions: list[Action] = []
         self._rewards: list[float] = []
         self._scores: list[Floats] = []
 
     def add(self, move: Move) -> None:
-        self._packed += self._compressor.compress((move.frame ^ self._frame).data)
-        self._frame = move.frame
+        self._frames.add(move.frame)
         self._actions.append(move.action)
         self._rewards.append(move.episode.step.reward)
         self._scores.append(move.scores)
@@ -58,9 +78,9 @@ class Recorder:
     def finish(self) -> Recording:
         return Recording(
             start=self._episode.start,
-            frame_shape=self._frame.shape,
-            packed_frames=bytes(self._packed) + self._compressor.flush(),
-            actions=np.array(self._actions, np.uint8),
+            frame_shape=self._frame_shape,
+            packed_frames=self._frames.finish(),
+            actions=np.array(self._actions, np.float32 if np.ndim(self._actions[0]) else np.uint8),
             rewards=np.array(self._rewards, np.float32),
             scores=np.array(self._scores, np.float32),
             score=self._episode.score,

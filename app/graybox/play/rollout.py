@@ -6,7 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from graybox.envs.engine import Engine, Image
+from graybox.envs.catalogue import make_engine
+from graybox.envs.spec import Action, Array
 from graybox.envs.starts import Start
 from graybox.envs.views import View
 from graybox.play.episode import Episode
@@ -21,10 +22,10 @@ class Move:
     """What the policy saw and did. `episode` is already one step further."""
 
     episode: Episode
-    frame: Image
-    observations: list[Image]
+    frame: Array
+    observations: list[Array]
     """Through the policy's view, then through each of the other views."""
-    action: int
+    action: Action
     scores: Floats
 
 
@@ -36,16 +37,17 @@ def play(
 ) -> Iterator[Move]:
     """Play every start to its end, several at once. A start is taken when an emulator is free."""
     waiting, views = iter(starts), [policy.view, *other_views]
-    playing = [Episode(Engine(policy.env), start, views) for start in islice(waiting, emulators)]
+    playing = [
+        Episode(make_engine(policy.env), start, views) for start in islice(waiting, emulators)
+    ]
     while playing:
         decisions = policy.decide(
             np.stack([episode.observations[0] for episode in playing]),
             [episode.rng for episode in playing],
         )
         still_playing = []
-        for episode, action, scores in zip(
-            playing, decisions.actions.tolist(), decisions.scores, strict=True
-        ):
+        actions = decisions.actions if policy.env.is_continuous else decisions.actions.tolist()
+        for episode, action, scores in zip(playing, actions, decisions.scores, strict=True):
             move = Move(episode, episode.step.frame, episode.observations, action, scores)
             episode.advance(action)
             yield move

@@ -8,7 +8,8 @@ from graybox.settings.fields import Settings
 
 Algorithm = Literal["DQN", "A2C", "PPO"]
 ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
-TREE_TYPES = ("sdt",)
+TREE_TYPES = ("sdt", "cart", "oblique")
+EXPORT_FORMATS = ("python", "text", "json", "dot", "svg")
 
 ViewName = Literal[
     "gray",
@@ -32,11 +33,12 @@ class TrainSettings(Settings, frozen=True):
         Literal["default", "sb3", "thesis"],
         Meta(
             description="default learns on two cores; sb3 is Stable-Baselines3's own settings; "
-            "thesis is those on binary frames."
+            "thesis is those on binary Atari frames."
         ),
     ] = "default"
     view: Annotated[
-        ViewName | None, Meta(description="What the oracle sees, if not the preset's view.")
+        ViewName | None,
+        Meta(description="What the oracle sees of an Atari game, if not the preset's view."),
     ] = None
     seed: Seed = 0
     device: Device = "auto"
@@ -45,51 +47,117 @@ class TrainSettings(Settings, frozen=True):
 class GenerateSettings(Settings, frozen=True):
     mode: Annotated[
         str | None,
-        Meta(description="How the model chooses. Oracles record as sampled, which visits more."),
+        Meta(
+            description="How the model chooses. Atari oracles record as sampled, which visits more."
+        ),
     ] = None
     seed: Seed = 0
 
 
 class DistillSettings(Settings, frozen=True):
+    """A setting that is None depends on the dataset and the type of tree."""
+
     depth: Annotated[
-        int, Meta(ge=1, le=10, description="Questions on a path: at most 2^depth leaves.")
-    ] = 4
-    view: Annotated[ViewName, Meta(description="What the tree sees.")] = "gray-motion"
+        Annotated[int, Meta(ge=1, le=10)] | None,
+        Meta(description="Questions on a path, at most. 4 for sdt."),
+    ] = None
+    max_leaves: Annotated[
+        Annotated[int, Meta(ge=1, le=1024)] | None,
+        Meta(description="Leaves, at most. 2^depth, or 8 for cart and oblique without a depth."),
+    ] = None
+    view: Annotated[
+        ViewName | None, Meta(description="What the tree sees of an Atari game. gray-motion.")
+    ] = None
     mode: Annotated[Mode, Meta(description="The inference mode stored with the tree.")] = "hard"
+    leaves: Annotated[
+        Literal["linear", "constant"], Meta(description="What a leaf holds of continuous actions.")
+    ] = "linear"
+    preset: Annotated[
+        Literal["default", "paper"],
+        Meta(description="paper: no DAgger, constant leaves, and oblique splits one by one."),
+    ] = "default"
+    min_return: Annotated[
+        Annotated[float, Meta(ge=-1e15, le=1e15)] | None,
+        Meta(description="Learn only from finished episodes that scored at least this."),
+    ] = None
     rounds: Annotated[
-        int, Meta(ge=0, le=100, description="DAgger rounds: the tree plays, the oracle labels.")
-    ] = 3
+        Annotated[int, Meta(ge=0, le=100)] | None,
+        Meta(description="DAgger rounds: the tree plays, the oracle labels. 3 on Atari, else 6."),
+    ] = None
     round_steps: Annotated[
+        Annotated[int, Meta(ge=1, le=10_000_000)] | None,
+        Meta(description="About how many steps a round plays. 40000 on Atari, else 5000."),
+    ] = None
+    weigh: Annotated[
+        bool, Meta(description="cart, oblique: weigh a state by how much the action matters there.")
+    ] = True
+    sparsity: Annotated[
+        float, Meta(ge=0, le=100, description="oblique, linear leaves: the push for short rules.")
+    ] = 1.0
+    refine: Annotated[
         int,
-        Meta(
-            ge=1, le=10_000_000, description="A round starts no more games after this many steps."
-        ),
-    ] = 40_000
+        Meta(ge=0, le=10**10, description="Steps of play in which CMA-ES tunes the finished tree."),
+    ] = 0
     epochs: Annotated[
-        int, Meta(ge=1, le=1000, description="Passes over the data; half as many in each round.")
+        int,
+        Meta(ge=1, le=1000, description="sdt: passes over the data; half as many in each round."),
     ] = 8
-    batch_size: Annotated[int, Meta(ge=1, le=16_384, description="Frames per update.")] = 256
+    batch_size: Annotated[int, Meta(ge=1, le=16_384, description="sdt: frames per update.")] = 256
     learning_rate: Annotated[
-        float, Meta(ge=1e-6, le=10, description="The peak of the one-cycle schedule.")
+        float, Meta(ge=1e-6, le=10, description="sdt: the peak of the one-cycle schedule.")
     ] = 0.03
     smoothness: Annotated[
         float,
-        Meta(ge=0, le=1000, description="Penalty on differences between neighbouring weights."),
-    ] = 1.0
-    balance: Annotated[
-        float, Meta(ge=0, le=100, description="Penalty on nodes that nearly always go one way.")
-    ] = 0.1
-    temperature: Annotated[
-        float,
         Meta(
-            ge=0, le=100, description="Softens the oracle's scores; 0 keeps only its best action."
+            ge=0, le=1000, description="sdt: penalty on differences between neighbouring weights."
         ),
     ] = 1.0
+    balance: Annotated[
+        float,
+        Meta(ge=0, le=100, description="sdt: penalty on nodes that nearly always go one way."),
+    ] = 0.1
+    temperature: Annotated[
+        Annotated[float, Meta(ge=0, le=100)] | None,
+        Meta(
+            description="Softens the oracle's scores; 0 keeps its best action. 1 for sdt, else 0."
+        ),
+    ] = None
     prune: Annotated[
         bool, Meta(description="In mode hard, drop unreached branches and merge leaves that agree.")
     ] = True
     seed: Seed = 0
     device: Device = "auto"
+
+    @property
+    def leaf_limit(self) -> int:
+        if self.depth is None:
+            return self.max_leaves or 8
+        return min(self.max_leaves or 1 << self.depth, 1 << self.depth)
+
+
+class ExplainSettings(Settings, frozen=True):
+    max_leaves: Annotated[
+        Annotated[int, Meta(ge=1, le=64)] | None,
+        Meta(description="The largest tree to try. 8, or 16 on Atari."),
+    ] = None
+    keep: Annotated[
+        float,
+        Meta(ge=0, le=200, description="Percent of the oracle's gain over random play to keep."),
+    ] = 98.0
+    refine: Annotated[
+        bool, Meta(description="Let CMA-ES tune trees that copying leaves short of the goal.")
+    ] = True
+    effort: Annotated[
+        float, Meta(ge=0.01, le=100, description="Multiplies the steps that the search plays.")
+    ] = 1.0
+    episodes: Annotated[
+        Annotated[int, Meta(ge=2, le=10_000)] | None,
+        Meta(description="Fresh games for the final score. 100, or 20 on Atari."),
+    ] = None
+    seeds: Annotated[
+        int, Meta(ge=1, le=100, description="Search this many times, and compare the results.")
+    ] = 1
+    seed: Seed = 0
 
 
 class EvaluateSettings(Settings, frozen=True):
@@ -105,5 +173,5 @@ class EvaluateSettings(Settings, frozen=True):
         ),
     ] = None
     env: Annotated[
-        str | None, Meta(description="Another id of the model's game, such as MsPacman-v0.")
+        str | None, Meta(description="Another environment that it fits, such as CartPole-v0.")
     ] = None

@@ -4,15 +4,18 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from graybox.envs.spec import EnvSpec
-from graybox.envs.views import View
+from graybox.envs.views import FeatureView, View
 from graybox.errors import GrayboxError
-from graybox.settings.verbs import Algorithm, Mode
+from graybox.oracles.acting import Acting
+from graybox.play.policy import ScoreKind
+from graybox.settings.verbs import Mode
+from graybox.trees.lineage import Lineage
 
 FORMAT = 1
 _LIBRARIES = ("graybox-rl", "stable-baselines3", "gymnasium", "ale-py", "torch", "numpy")
@@ -41,30 +44,31 @@ class _Card(Struct, frozen=True, kw_only=True, tag_field="kind"):
 
 class OracleCard(_Card, frozen=True, tag="oracle"):
     view: View
-    algo: Algorithm
-    network: Literal["small", "nature"]
+    algo: str
     steps: int
+    acting: Acting | str
+    """How its network acts, or the name of a hand-written rule set."""
+    mode: str = "greedy"
 
 
 class DatasetCard(_Card, frozen=True, tag="dataset"):
-    oracle: str
-    score_kind: Literal["probabilities", "q-values"]
+    oracle: str | None
+    """None for logged play, and for a policy that has no file."""
+    score_kind: ScoreKind
     steps: int
     episodes: int
     returns: tuple[float, ...]
     """The raw scores of the episodes that were played to their end."""
+    tree_view: FeatureView | None = None
+    """What a tree must see of named features to act as the oracle did."""
 
 
 class TreeCard(_Card, frozen=True, tag="tree"):
     view: View
-    type: str
     mode: Mode
     leaves: int
     depth: int
-    oracle: str
-    dataset: str
-    round_scores: tuple[float, ...]
-    """Of each DAgger round. They chose this tree, so they are no measure of it."""
+    lineage: Lineage
 
 
 Card = OracleCard | DatasetCard | TreeCard

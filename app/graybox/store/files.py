@@ -18,6 +18,7 @@ from graybox.errors import GrayboxError
 _SIGNS_OF_DAMAGE = (
     BadZipFile,
     EOFError,
+    IndexError,
     KeyError,
     msgspec.DecodeError,
     RuntimeError,

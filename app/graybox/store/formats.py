@@ -20,7 +20,7 @@ def read_card(path: Path) -> Card:
     if card is None or SUFFIXES[kind_of(card)] != path.suffix:
         raise GrayboxError(
             f"{path} is not an oracle, dataset or tree that Graybox made. "
-            "Make one with `gray train`, or see what there is with `gray list gallery`."
+            "`gray import` brings in an agent or logged play, and `gray list gallery` shows ours."
         )
     return card
 

@@ -9,14 +9,19 @@ from graybox.store.tree_file import read_tree
 
 def load_model(entry: Entry) -> Policy:
     card = entry.card
+    model: Policy
     if isinstance(card, TreeCard):
-        return read_tree(entry.path, card)
-    if isinstance(card, OracleCard):
+        model = read_tree(entry.path, card)
+    elif isinstance(card, OracleCard):
         # Imported late, so that a tree plays without waiting for PyTorch.
         from graybox.store.oracle_file import read_oracle
 
-        return read_oracle(entry.path, card)
-    raise GrayboxError(
-        f"{entry.ref} is a dataset, which cannot play. Give an oracle or a tree, "
-        f"or make a tree with `gray distill {entry.ref} sdt`."
-    )
+        model = read_oracle(entry.path, card)
+    else:
+        tree_type = "sdt" if card.env.is_atari else "oblique"
+        raise GrayboxError(
+            f"{entry.ref} is a dataset, which cannot play. Give an oracle or a tree, "
+            f"or make a tree with `gray distill {entry.ref} {tree_type}`."
+        )
+    object.__setattr__(model, "id", card.id)
+    return model

@@ -1,32 +1,37 @@
-"""An oracle on disk: Stable-Baselines3's own zip, with a card added. Its pickles are never read."""
+"""An oracle on disk: Stable-Baselines3's own zip, with a card added. Its pickles are never run."""
 
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
 import msgspec
-import torch
 
+from graybox.envs.spec import EnvSpec
+from graybox.envs.views import View
+from graybox.oracles.hand_written import RULE_SETS, HandWritten
+from graybox.oracles.importing.agent_file import WEIGHTS, read_weights
 from graybox.oracles.oracle import Oracle
+from graybox.play.policy import Policy
 from graybox.store.cards import OracleCard, content_id
 from graybox.store.files import reading
 from graybox.store.formats import CARD_MEMBER
 
-_WEIGHTS = "policy.pth"
 
-
-def oracle_id(agent_zip: bytes) -> str:
+def oracle_id(agent_zip: bytes, env: EnvSpec, view: View) -> str:
+    """The same weights with other statistics, or in another environment, are another oracle."""
     with ZipFile(BytesIO(agent_zip)) as archive:
-        return content_id([archive.read(_WEIGHTS)])
+        return content_id([archive.read(WEIGHTS), msgspec.json.encode([env, view])])
 
 
-def write_oracle(path: Path, agent_zip: bytes, card: OracleCard) -> None:
-    path.write_bytes(agent_zip)
+def write_oracle(path: Path, agent_zip: bytes | None, card: OracleCard) -> None:
+    """Hand-written rules have no zip of their own."""
+    path.write_bytes(agent_zip or b"")
     with ZipFile(path, "a") as archive:
         archive.writestr(CARD_MEMBER, msgspec.json.encode(card))
 
 
-def read_oracle(path: Path, card: OracleCard) -> Oracle:
+def read_oracle(path: Path, card: OracleCard) -> Policy:
     with reading(path), ZipFile(path) as archive:
-        weights = torch.load(BytesIO(archive.read(_WEIGHTS)), "cpu", weights_only=True)
-        return Oracle(card.env, card.view, card.algo, card.network, weights)
+        if isinstance(card.acting, str):
+            return HandWritten(card.env, RULE_SETS[card.acting])
+        return Oracle(card.env, card.view, card.acting, read_weights(archive)).in_mode(card.mode)

@@ -1,5 +1,6 @@
 """A profile: one folder of oracles, datasets and trees."""
 
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain, count
@@ -54,14 +55,17 @@ class Profile:
                 "The gallery is read-only. Work in another profile, such as `default`."
             )
 
-    def prepare(self, name: str | None = None) -> None:
-        """Fail now, and not after hours of work, if a result cannot be saved here as `name`."""
+    def check_free(self, name: str | None) -> None:
         self.check_writable()
         if name is not None and self.find(check_name(name, "model")):
             raise GrayboxError(
                 f"{self.name}/{name} exists already. Choose another --name, "
                 f"or remove it with `gray remove {self.name}/{name}`."
             )
+
+    def prepare(self, name: str | None = None) -> None:
+        """Fail now, and not after hours of work, if a result cannot be saved here as `name`."""
+        self.check_free(name)
         if not (self.folder / MARKER).exists():
             write_whole(self.folder / MARKER, msgspec.json.encode({"format": FORMAT}))
 
@@ -74,6 +78,12 @@ class Profile:
                 target = self.folder / f"{self._free_name(name)}{SUFFIXES[kind]}"
                 publish(draft, target)
         return Entry(target, self.name)
+
+    def add_copy(self, kind: str, name: str, source: Path) -> Entry:
+        def copy(target: Path) -> None:
+            shutil.copyfile(source, target)
+
+        return self.add(kind, name, copy)
 
     def _free_name(self, name: str) -> str:
         def with_suffix(suffix: str) -> str:

@@ -82,9 +82,9 @@ class Storage:
             )
         return self.profile(profile).get(name)
 
-    def with_id(self, content_id: str, near: Entry) -> Entry | None:
+    def with_id(self, content_id: str | None, near: Entry | None = None) -> Entry | None:
         """The file with this content, whatever it is called now. `near`'s folder comes first."""
-        for entry in self._entries_from(near):
+        for entry in self._entries_from(near) if content_id else ():
             with suppress(GrayboxError):
                 if entry.card.id == content_id:
                     return entry
@@ -103,9 +103,10 @@ class Storage:
         entry.path.unlink()
         entry.notes_path.unlink(missing_ok=True)
 
-    def _entries_from(self, near: Entry) -> Iterator[Entry]:
-        for neighbour in Profile("", near.path.parent).entries():
-            yield Entry(neighbour.path, near.profile)
+    def _entries_from(self, near: Entry | None) -> Iterator[Entry]:
+        if near:
+            neighbours = Profile("", near.path.parent).entries()
+            yield from (Entry(neighbour.path, near.profile) for neighbour in neighbours)
         for profile in self.profiles():
             yield from profile.entries()
 

@@ -6,34 +6,65 @@ import msgspec
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from graybox.play.policy import Floats, Ints
-from graybox.store.cards import TreeCard, content_id
+from graybox.envs.spec import Array
+from graybox.store.cards import Provenance, TreeCard, content_id
 from graybox.store.files import reading
 from graybox.store.formats import CARD_MEMBER
 from graybox.trees.shape import Shape
-from graybox.trees.tree import Tree
+from graybox.trees.tree import Examples, Tree
 
-_FLOAT_ARRAYS = ("weights", "bias", "logits", "centre", "spread")
+_FLOAT_ARRAYS = ("weights", "bias", "sharpness", "values", "centre", "spread", "slopes")
 
 
-def _arrays(tree: Tree) -> dict[str, Floats | Ints]:
-    floats = {name: np.ascontiguousarray(getattr(tree, name), "<f4") for name in _FLOAT_ARRAYS}
-    return {"children": np.ascontiguousarray(tree.shape.children, "<i4"), **floats}
+def _arrays(tree: Tree) -> dict[str, Array]:
+    # Rules on named features are short decimals, which only doubles give back as they were.
+    precision = "<f4" if tree.env.is_atari else "<f8"
+    floats = {name: getattr(tree, name) for name in _FLOAT_ARRAYS}
+    arrays = {
+        name: np.asarray(part, precision) for name, part in floats.items() if part is not None
+    }
+    if tree.examples:
+        arrays["example_observations"] = np.asarray(tree.examples.observations, "<f8")
+        arrays["example_actions"] = np.asarray(tree.examples.actions, "<f4")
+    arrays["children"] = np.asarray(tree.shape.children, "<i4")
+    return {name: np.ascontiguousarray(array) for name, array in arrays.items()}
 
 
 def tree_id(tree: Tree) -> str:
     return content_id(array.tobytes() for array in _arrays(tree).values())
 
 
-def write_tree(path: Path, tree: Tree, card: TreeCard) -> None:
+def write_tree(path: Path, tree: Tree) -> None:
+    card = TreeCard(
+        id=tree_id(tree),
+        env=tree.env,
+        view=tree.view,
+        mode=tree.mode,
+        leaves=tree.leaves,
+        depth=int(tree.shape.depths.max()),
+        lineage=tree.lineage,
+        made=Provenance(tree.settings),
+    )
     path.write_bytes(save(_arrays(tree), {CARD_MEMBER: msgspec.json.encode(card).decode()}))
 
 
 def read_tree(path: Path, card: TreeCard) -> Tree:
     with reading(path):
         arrays = load_file(path)
-        floats = {name: arrays[name] for name in _FLOAT_ARRAYS}
-        tree = Tree(card.env, card.view, Shape(arrays["children"]), mode=card.mode, **floats)
+        examples = None
+        if "example_actions" in arrays:
+            examples = Examples(arrays["example_observations"], arrays["example_actions"])
+        tree = Tree(
+            card.env,
+            card.view,
+            Shape(arrays["children"]),
+            **{name: arrays[name] for name in _FLOAT_ARRAYS if name != "slopes"},
+            slopes=arrays.get("slopes"),
+            examples=examples,
+            mode=card.mode,
+            lineage=card.lineage,
+            settings=card.made.settings,
+        )
         if tree_id(tree) != card.id:
             raise ValueError("the arrays do not match their hash")
     return tree

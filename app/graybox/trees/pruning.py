@@ -11,7 +11,8 @@ from graybox.trees.tree import Tree
 
 @dataclass(frozen=True)
 class _Leaf:
-    logits: Floats
+    number: int
+    values: Floats
     visits: int
 
 
@@ -29,29 +30,33 @@ def prune(tree: Tree, visits: Ints) -> Tree:
     shape = tree.shape
 
     def simplified(node: int) -> _Leaf | _Question:
-        if node >= shape.inner:
-            return _Leaf(tree.logits[node - shape.inner], int(visits[node - shape.inner]))
+        if (leaf := node - shape.inner) >= 0:
+            return _Leaf(leaf, tree.values[leaf], int(visits[leaf]))
         left, right = map(simplified, shape.children[node])
         if isinstance(left, _Leaf) and not left.visits:
             return right
         if isinstance(right, _Leaf) and not right.visits:
             return left
-        if (
-            isinstance(left, _Leaf)
-            and isinstance(right, _Leaf)
-            and left.logits.argmax() == right.logits.argmax()
-        ):
-            return _merged(left, right)
+        if isinstance(left, _Leaf) and isinstance(right, _Leaf):
+            return _merged(tree, left, right) or _Question(node, (left, right))
         return _Question(node, (left, right))
 
     return _rebuilt(tree, simplified(0))
 
 
-def _merged(left: _Leaf, right: _Leaf) -> _Leaf:
+def _merged(tree: Tree, left: _Leaf, right: _Leaf) -> _Leaf | None:
+    """One leaf for both, if they agree."""
     visits = left.visits + right.visits
-    mixture = (left.visits * softmax(left.logits) + right.visits * softmax(right.logits)) / visits
+    if tree.env.is_continuous:
+        slopes = tree.slopes
+        parallel = slopes is None or np.array_equal(slopes[left.number], slopes[right.number])
+        same = parallel and np.array_equal(left.values, right.values)
+        return replace(left, visits=visits) if same else None
+    if left.values.argmax() != right.values.argmax():
+        return None
+    mixture = (left.visits * softmax(left.values) + right.visits * softmax(right.values)) / visits
     logits = np.log(np.maximum(mixture, np.finfo(np.float32).tiny))
-    return _Leaf(logits - logits.mean(), visits)
+    return _Leaf(left.number, logits - logits.mean(), visits)
 
 
 def _rebuilt(tree: Tree, root: _Leaf | _Question) -> Tree:
@@ -74,5 +79,19 @@ def _rebuilt(tree: Tree, root: _Leaf | _Question) -> Tree:
         shape=Shape(np.array(children, np.int64).reshape(-1, 2)),
         weights=tree.weights[kept],
         bias=tree.bias[kept],
-        logits=np.array([leaf.logits for leaf in leaves], np.float32),
+        sharpness=tree.sharpness[kept],
+        values=np.array([leaf.values for leaf in leaves], tree.values.dtype),
+        slopes=None if tree.slopes is None else tree.slopes[[leaf.number for leaf in leaves]],
     )
+
+
+def renumbered(tree: Tree) -> Tree:
+    """The same tree, numbered in reading order."""
+
+    def part(node: int) -> _Leaf | _Question:
+        if (leaf := node - tree.shape.inner) >= 0:
+            return _Leaf(leaf, tree.values[leaf], 1)
+        left, right = map(part, tree.shape.children[node])
+        return _Question(node, (left, right))
+
+    return _rebuilt(tree, part(0))

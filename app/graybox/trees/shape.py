@@ -58,6 +58,13 @@ class Shape:
         depths: Ints = self.turns.sum(axis=(0, 1)).astype(np.int64)
         return depths
 
+    def split(self, leaf: int) -> "Shape":
+        """With a new last inner node in place of a leaf, whose twin is the new last leaf."""
+        children = self.children + (self.children >= self.inner)
+        kept = self.inner + 1 + leaf
+        children[children == kept] = self.inner
+        return Shape(np.vstack([children, [kept, self.nodes + 1]]))
+
     def path_to(self, node: int) -> list[int]:
         """From the root to `node`, both included."""
         return [*np.flatnonzero(self.turns[:, :, node].any(axis=0)).tolist(), node]

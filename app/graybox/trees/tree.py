@@ -1,17 +1,25 @@
 """The one Tree value, and its five ways to decide."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 
-from graybox.envs.engine import Image
-from graybox.envs.spec import EnvSpec
-from graybox.envs.views import View
+from graybox.envs.spec import Array, EnvSpec, Feature
+from graybox.envs.views import FeatureView, View
 from graybox.errors import one_of
-from graybox.play.policy import Decisions, Floats, Generators, Ints, Policy, sample_rows, softmax
+from graybox.play.policy import (
+    Decisions,
+    Floats,
+    Generators,
+    Ints,
+    Policy,
+    sample_rows,
+    softmax,
+)
 from graybox.settings.verbs import Mode
+from graybox.trees.lineage import Lineage
 from graybox.trees.shape import LEFT, RIGHT, Shape
 
 MODES: tuple[Mode, ...] = get_args(Mode)
@@ -22,7 +30,7 @@ class Trace(Decisions):
     """Decisions, with how the tree came to them."""
 
     margins: Floats
-    """(batch, inner): above zero, right is the likelier branch."""
+    """(batch, inner): the log-odds of going right."""
     reach: Floats
     """(batch, nodes): the probability of the way to each node."""
     ends: Ints
@@ -31,9 +39,17 @@ class Trace(Decisions):
     """(batch,): the node of the most probable leaf."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Examples:
+    """A sample of the play that a tree on features was fitted to, in the order it was played."""
+
+    observations: Floats
+    actions: Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Tree(Policy):
-    """Inner node `i` goes right with probability `sigmoid(weights[i] · (x - centre) + bias[i])`."""
+    """Node `i` asks whether `weights[i] · (x - centre) + bias[i]` is above zero, to go right."""
 
     env: EnvSpec
     view: View
@@ -42,25 +58,50 @@ class Tree(Policy):
     """(inner, features), where the features are the observation, flattened."""
     bias: Floats
     """(inner,)"""
-    logits: Floats
-    """(leaves, actions)"""
+    sharpness: Floats
+    """(inner,): turns a test's value into log-odds, so that the test can keep its own units."""
+    values: Floats
+    """(leaves, actions): logits, or continuous actions."""
     centre: Floats
-    """(features,): the mean of the training observations."""
+    """(features,): the mean of the training pixels. Named features are not centred."""
     spread: Floats
-    """(features,): their standard deviation."""
+    """(features,): the standard deviation of the training observations."""
+    slopes: Floats | None = None
+    """(leaves, controls, features): linear leaves add `slopes · x` to their continuous actions."""
+    examples: Examples | None = None
     mode: Mode = "hard"
+    lineage: Lineage = field(default_factory=Lineage)
+    settings: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         inner, features = self.shape.inner, int(np.prod(self.view.shape))
+        outputs = (self.shape.leaves, len(self.env.actions))
         expected = [
             (self.weights, (inner, features)),
             (self.bias, (inner,)),
-            (self.logits, (self.shape.leaves, len(self.env.actions))),
+            (self.sharpness, (inner,)),
+            (self.values, outputs),
             (self.centre, (features,)),
             (self.spread, (features,)),
+            *([] if self.slopes is None else [(self.slopes, (*outputs, features))]),
         ]
         if not all(array.shape == shape and np.isfinite(array).all() for array, shape in expected):
             raise ValueError("a tree's arrays must be finite, and fit its shape, view and actions")
+        object.__setattr__(
+            self, "score_kind", "actions" if self.env.is_continuous else "probabilities"
+        )
+
+    def __repr__(self) -> str:
+        return f"<{self.lineage.type} tree for {self.env.id}, {self.leaves} leaves>"
+
+    @property
+    def leaves(self) -> int:
+        return self.shape.leaves
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        """The names of what it sees. Pixels have none."""
+        return self.view.features(self.env) if isinstance(self.view, FeatureView) else ()
 
     def in_mode(self, mode: str) -> Self:
         return replace(self, mode=one_of(mode, MODES, "mode for a tree"))
@@ -70,13 +111,18 @@ class Tree(Policy):
         # In single precision, a close call could fall one way alone and another way in a batch.
         return self.weights.T.astype(np.float64)
 
-    def margins(self, observations: Image) -> Floats:
+    def margins(self, observations: Array) -> Floats:
         """(batch, inner)"""
         features = observations.reshape(len(observations), -1).astype(np.float64) - self.centre
-        margins: Floats = features @ self._exact_weights + self.bias
+        margins: Floats = (features @ self._exact_weights + self.bias) * self.sharpness
         return margins
 
-    def decide(self, observations: Image, rngs: Generators) -> Trace:
+    def hard_leaves(self, observations: Array) -> Ints:
+        """(batch,): the leaf at the end of the hard path, counted from 0."""
+        goes_right = (self.margins(observations) > 0).astype(np.int64)
+        return self.shape.descend(goes_right) - self.shape.inner
+
+    def decide(self, observations: Array, rngs: Generators) -> Trace:
         shape, margins = self.shape, self.margins(observations)
         log_right, log_left = -np.logaddexp(0, -margins), -np.logaddexp(0, margins)
         reach = np.exp(log_right @ shape.turns[RIGHT] + log_left @ shape.turns[LEFT])
@@ -91,7 +137,20 @@ class Tree(Policy):
             draws = np.array([rng.random(shape.inner) for rng in rngs])
             ends = shape.descend((draws < np.exp(log_right)).astype(np.int64))
 
-        opinions = softmax(self.logits)
-        scores = leaf_reach @ opinions if self.mode == "soft" else opinions[ends - shape.inner]
+        opinions = self._opinions(observations)
+        if self.mode == "soft":
+            scores = np.einsum("bl,bla->ba", leaf_reach, opinions)
+        else:
+            scores = opinions[np.arange(len(ends)), ends - shape.inner]
+        if self.env.is_continuous:
+            return Trace(scores, scores, margins, reach, ends, likeliest)
         actions = sample_rows(scores, rngs) if self.mode == "soft-stochastic" else scores.argmax(1)
         return Trace(actions, scores, margins, reach, ends, likeliest)
+
+    def _opinions(self, observations: Array) -> Floats:
+        """(batch, leaves, actions): each leaf's probabilities, or its continuous actions."""
+        opinions = self.values
+        if self.slopes is not None:
+            opinions = opinions + np.tensordot(observations, self.slopes, (1, 2))
+        opinions = opinions.clip(*self.env.limits) if self.env.is_continuous else softmax(opinions)
+        return np.broadcast_to(opinions, (len(observations), *self.values.shape))

@@ -1,7 +1,10 @@
 """Serving the application on loopback."""
 
 import socket
-from collections.abc import Iterable
+import webbrowser
+from collections.abc import Callable, Iterable
+from threading import Thread
+from urllib.parse import urlencode
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.exceptions import Forbidden
@@ -21,6 +24,20 @@ class _Handler(WSGIRequestHandler):
 
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
         """Only errors are logged."""
+
+
+def serve(
+    storage: Storage, port: int, ref: str | None, *, browser: bool, tell: Callable[[str], None]
+) -> None:
+    """Until Ctrl-C. The address that is told and opened shows `ref`, or else the gallery."""
+    server = make_viewer(storage, port)
+    page = f"viewer?{urlencode({'model': ref}, safe='/')}" if ref else ""
+    url = f"http://{server.host}:{server.port}/{page}"
+    tell(f"Graybox is at {url} (Ctrl-C stops it)")
+    if browser:
+        # Some browsers block until they close.
+        Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    server.serve_forever()
 
 
 def make_viewer(storage: Storage, port: int) -> BaseWSGIServer:

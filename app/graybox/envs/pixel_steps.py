@@ -1,4 +1,4 @@
-"""The named steps that a view is made of. Each maps a (height, width, planes) image to another."""
+"""The named steps of a view of the screen. Each maps an image, (height, width, planes), on."""
 
 from collections import deque
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from msgspec import Meta, Struct
 
-from graybox.envs.engine import Image
+from graybox.envs.spec import Image
 
 Transform = Callable[[Image], Image]
 Pixels = Annotated[int, Meta(ge=1, le=256)]
@@ -112,7 +112,28 @@ class Motion(_Step, frozen=True):
         return (*planes, "motion")
 
 
-ViewStep = Crop | Resize | Gray | Threshold | History | Motion
+class Stack(_Step, frozen=True):
+    """The last `frames` images, oldest first and black before the game began, as SB3 stacks."""
+
+    frames: Frames
+
+    def start(self) -> Transform:
+        past: deque[Image] = deque(maxlen=self.frames)
+
+        def stacked(image: Image) -> Image:
+            if not past:
+                past.extend([np.zeros_like(image)] * self.frames)
+            past.append(image)
+            return np.concatenate(past, axis=2)
+
+        return stacked
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        ages = range(self.frames - 1, 0, -1)
+        return (*(f"{plane} {age} back" for age in ages for plane in planes), *planes)
+
+
+PixelStep = Crop | Resize | Gray | Threshold | History | Motion | Stack
 
 
 def _brightness(image: Image) -> Image:

@@ -1,0 +1,34 @@
+"""How far a tree speaks for its oracle."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from graybox.envs.spec import Array
+from graybox.envs.starts import Start
+from graybox.play.policy import Policy
+from graybox.play.rollout import play
+
+_MOST_STEPS = 20_000
+_BATCH = 500
+
+
+def agreement(actions: Array, wanted: Array) -> float:
+    """The percentage of equal actions, or of the variance of continuous ones that is met."""
+    if wanted.ndim == 1:
+        return 100 * float((actions == wanted).mean())
+    error, variance = np.square(actions - wanted).mean(), wanted.var(axis=0).mean()
+    return 100 * max(0.0, 1 - float(error / max(variance, 1e-12)))
+
+
+def fidelity(tree: Policy, oracle: Policy, seeds: Sequence[int]) -> float:
+    """Their agreement on the tree's own play."""
+    moves = islice(play(tree, map(Start, seeds), [oracle.view]), _MOST_STEPS)
+    taken, wanted = [], []
+    while batch := list(islice(moves, _BATCH)):
+        seen = np.stack([move.observations[1] for move in batch])
+        wanted.append(oracle.decide(seen, [np.random.default_rng(0)] * len(batch)).scores)
+        taken += [move.action for move in batch]
+    scores = np.concatenate(wanted)
+    return agreement(np.array(taken), scores if tree.env.is_continuous else scores.argmax(axis=1))

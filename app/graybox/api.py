@@ -1,0 +1,242 @@
+"""The Python API: the verbs, on stored models and on the user's own objects."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from os import PathLike, fspath
+from pathlib import Path
+from shutil import rmtree
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
+from warnings import warn
+from weakref import finalize
+
+import gymnasium
+
+from graybox.analysis.scoring import Evaluation, score_games
+from graybox.cli.output import progress_bars, tell
+from graybox.envs.catalogue import moved_to, resolve_env, with_names
+from graybox.envs.gym_env import ViewedEnv
+from graybox.envs.own import Builder
+from graybox.errors import GrayboxError
+from graybox.pipeline.exporting import export_model, format_for
+from graybox.pipeline.generate import generate as record
+from graybox.pipeline.importing import Hints, import_path, is_foreign
+from graybox.pipeline.naming import default_name
+from graybox.pipeline.saving import save_tree
+from graybox.play.policy import Policy
+from graybox.progress import Progress, quietly
+from graybox.settings.fields import parse_settings
+from graybox.settings.verbs import (
+    DistillSettings,
+    EvaluateSettings,
+    ExplainSettings,
+    GenerateSettings,
+)
+from graybox.store.entries import Entry
+from graybox.store.models import load_model
+from graybox.store.profiles import Profile
+from graybox.store.storage import Storage
+from graybox.store.tree_file import tree_id
+from graybox.trees.tree import Tree
+
+Place = str | PathLike[str]
+Env = str | Builder | None
+Names = Sequence[str] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Play from `generate`. It lasts as long as this object, unless it is saved."""
+
+    _entry: Entry = field(repr=False)
+    _oracle: Policy = field(repr=False)
+    steps: int
+
+
+def load(ref: Place, *, storage: Place | None = None) -> Policy:
+    """The oracle or tree at `NAME`, `PROFILE/NAME` or a path. It has SB3's `predict`."""
+    return _policy(ref, None, None, storage)
+
+
+def make_env(model: Policy) -> gymnasium.Env[Any, Any]:
+    """The model's game, with raw rewards, whose observations are what that model sees."""
+    return ViewedEnv(model.env, model.view, draws=True)
+
+
+def generate(
+    agent: Any,
+    env: Env = None,
+    *,
+    steps: int = 20_000,
+    env_kwargs: dict[str, Any] | None = None,
+    feature_names: Names = None,
+    action_names: Names = None,
+    storage: Place | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Dataset:
+    """Record an agent's play. The settings are those of `gray generate`."""
+    chosen = parse_settings(GenerateSettings, settings)
+    if not isinstance(steps, int) or steps < 1:
+        raise GrayboxError(f"steps must be a whole number from 1, not {steps!r}.")
+    policy = _named(_policy(agent, env, env_kwargs, storage), feature_names, action_names)
+    folder = Path(mkdtemp(prefix="graybox-"))
+    with _progress(progress) as report:
+        entry = record(Profile("", folder), policy, steps, chosen, "play", report)
+    dataset = Dataset(entry, policy, steps)
+    finalize(dataset, rmtree, folder, ignore_errors=True)
+    return dataset
+
+
+def distill(
+    dataset: Dataset | Place,
+    type: str,
+    *,
+    storage: Place | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Tree:
+    """Fit an `sdt`, `cart` or `oblique` tree. The settings are those of `gray distill`."""
+    from graybox.pipeline.distill import distill, oracle_of
+
+    chosen = parse_settings(DistillSettings, settings)
+    with _progress(progress) as report:
+        if isinstance(dataset, Dataset):
+            return distill(dataset._entry, dataset._oracle, type, chosen, report)
+        store = Storage(storage)
+        with _opened(dataset, store, Hints()) as entry:
+            return distill(entry, oracle_of(store, entry, chosen), type, chosen, report)
+
+
+def explain(
+    agent: Any,
+    env: Env = None,
+    *,
+    env_kwargs: dict[str, Any] | None = None,
+    feature_names: Names = None,
+    action_names: Names = None,
+    storage: Place | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Tree:
+    """The smallest tree that plays as well. The settings are those of `gray explain`."""
+    from graybox.pipeline.explain.search import explain
+
+    chosen = parse_settings(ExplainSettings, settings)
+    policy = _named(_policy(agent, env, env_kwargs, storage), feature_names, action_names)
+    with _progress(progress) as report:
+        return explain(policy, chosen, report)
+
+
+def evaluate(
+    agent: Any,
+    env: Env = None,
+    *,
+    episodes: int = 100,
+    seed: int = 0,
+    mode: str | None = None,
+    env_kwargs: dict[str, Any] | None = None,
+    storage: Place | None = None,
+    progress: bool = False,
+) -> Evaluation:
+    """`mean`, `std` and `returns` of whole games. Game `i` is reset with `seed + i`."""
+    chosen = parse_settings(EvaluateSettings, {"episodes": episodes, "seed": seed})
+    policy = _policy(agent, env, env_kwargs, storage)
+    with _progress(progress) as report:
+        return score_games(
+            policy.in_mode(mode or policy.mode), chosen.episodes, chosen.seed, report
+        )
+
+
+def save(
+    made: Tree | Dataset,
+    name: str | None = None,
+    *,
+    profile: str | None = None,
+    storage: Place | None = None,
+) -> str:
+    """Store a tree or a dataset, and return its reference. Nothing is overwritten."""
+    home = Storage(storage).profile(profile)
+    home.check_free(name)
+    if isinstance(made, Dataset):
+        name = name or default_name(made._entry.card.env, "data", made.steps)
+        return home.add_copy("dataset", name, made._entry.path).ref
+    if not isinstance(made, Tree):
+        raise GrayboxError("`save` takes a tree or a dataset. `gray import` stores an agent.")
+    return save_tree(home, made, name).ref
+
+
+def export(
+    tree: Tree | Place,
+    format: str | None = None,
+    output: Place | None = None,
+    *,
+    storage: Place | None = None,
+) -> str:
+    """The tree as `python`, `text`, `json`, `dot` or `svg`. It replaces `output`, if given."""
+    path = None if output is None else Path(output)
+    return export_model(_policy(tree, None, None, storage), format or format_for(path), path)
+
+
+def serve(
+    model: Tree | str | None = None,
+    *,
+    port: int = 8421,
+    browser: bool = True,
+    storage: Place | None = None,
+) -> None:
+    """Run the viewer until Ctrl-C. A tree that is not stored yet is saved first."""
+    from graybox.web import server
+
+    store = Storage(storage)
+    ref = None
+    if isinstance(model, str):
+        ref = store.resolve(model).ref
+    elif model is not None:
+        stored = store.with_id(model.id or tree_id(model))
+        ref = stored.ref if stored else save(model, storage=storage)
+    server.serve(store, port, ref, browser=browser, tell=tell)
+
+
+def _progress(shown: bool) -> AbstractContextManager[Progress]:
+    return progress_bars() if shown else nullcontext(quietly)
+
+
+def _named(policy: Policy, features: Names, actions: Names) -> Policy:
+    return policy.with_env(with_names(policy.env, features, actions))
+
+
+def _policy(agent: Any, env: Env, kwargs: dict[str, Any] | None, storage: Place | None) -> Policy:
+    if isinstance(env, gymnasium.Env):
+        raise GrayboxError(
+            "Graybox plays many games at once, so it needs an id or a function that builds the "
+            "environment, such as `lambda: MyEnv()`, and not one that is built."
+        )
+    if isinstance(agent, str | PathLike):
+        hints = Hints(env, kwargs or {})
+        with _opened(agent, Storage(storage), hints) as entry:
+            agent = load_model(entry)
+    if isinstance(agent, Policy):
+        return agent.with_env(moved_to(agent.env, env, kwargs))
+    if env is None:
+        raise GrayboxError("Your own agent needs `env`: an id, or a function that builds it.")
+
+    from graybox.oracles.own_policy import OwnPolicy
+
+    return OwnPolicy(agent, resolve_env(env, kwargs))
+
+
+@contextmanager
+def _opened(ref: Place, store: Storage, hints: Hints) -> Iterator[Entry]:
+    """A stored entry, or someone else's file, imported for as long as it is needed."""
+    if not is_foreign(Path(ref)):
+        yield store.resolve(fspath(ref))
+        return
+    with TemporaryDirectory(prefix="graybox-") as folder:
+        yield import_path(Profile("", Path(folder)), Path(ref), hints, None, _warn)
+
+
+def _warn(message: str) -> None:
+    if message.startswith("Warning: "):
+        warn(message.removeprefix("Warning: "), stacklevel=2)

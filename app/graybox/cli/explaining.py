@@ -1,0 +1,177 @@
+"""The commands for an agent of your own: import, explain and export."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from graybox.cli.arguments import (
+    ActionNames,
+    EnvKwargs,
+    FeatureNames,
+    Json,
+    Modules,
+    Name,
+    Ref,
+    StorageFolder,
+    open_storage,
+    parse_env_kwargs,
+    split_names,
+    typed_env,
+)
+from graybox.cli.flags import flags_of
+from graybox.cli.output import announce, print_json, progress_bars, suggest, tell
+from graybox.errors import GrayboxError, one_of
+from graybox.settings.fields import parse_settings
+from graybox.settings.verbs import EXPORT_FORMATS, ExplainSettings
+
+if TYPE_CHECKING:
+    from graybox.pipeline.importing import Hints
+    from graybox.store.entries import Entry
+    from graybox.store.storage import Storage
+
+app = typer.Typer()
+
+_PANEL = "Your own agent"
+
+Env = Annotated[str | None, typer.Option(metavar="ID", help="The environment, if it is not found.")]
+Stats = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="VecNormalize's statistics, if they are not found."),
+]
+FrameStack = Annotated[
+    int | None, typer.Option(min=1, max=64, help="Stacked observations, if no config.yml says so.")
+]
+
+
+@app.command("import", rich_help_panel=_PANEL)
+def import_file(
+    path: Annotated[Path, typer.Argument(help="An SB3 zip, a Zoo folder, or a log: CSV or NPZ.")],
+    env: Env = None,
+    env_kwargs: EnvKwargs = None,
+    modules: Modules = None,
+    stats: Stats = None,
+    frame_stack: FrameStack = None,
+    feature_names: FeatureNames = None,
+    action_names: ActionNames = None,
+    name: Name = None,
+    storage: StorageFolder = None,
+    json: Json = False,
+) -> None:
+    """Bring in an agent, or logged play. No code in the file is run."""
+    from graybox.pipeline.importing import import_path
+
+    hints = _hints(env, env_kwargs, stats, frame_stack, feature_names, action_names)
+    store = open_storage(storage)
+    entry = import_path(store.profile(), path, hints, name, tell)
+    announce(store, entry, json)
+    suggest("explain", entry.ref, storage=storage, modules=modules)
+
+
+@app.command(rich_help_panel=_PANEL)
+@flags_of(ExplainSettings)
+def explain(
+    source: Annotated[
+        str, typer.Argument(metavar="PATH_OR_REF", help="What `import` takes, or a stored model.")
+    ],
+    env: Env = None,
+    env_kwargs: EnvKwargs = None,
+    modules: Modules = None,
+    stats: Stats = None,
+    frame_stack: FrameStack = None,
+    feature_names: FeatureNames = None,
+    action_names: ActionNames = None,
+    name: Name = None,
+    web: Annotated[bool, typer.Option("--web", help="Then open the tree in the viewer.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="For --web; 0 takes any.")] = 0,
+    browser: Annotated[bool, typer.Option(help="For --web: open your browser.")] = True,
+    storage: StorageFolder = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """Find the smallest tree that plays as well as an agent, and print its rules."""
+    settings = parse_settings(ExplainSettings, flags)
+
+    from graybox.cli.search_report import describe_tree
+    from graybox.pipeline.explain.stored import explain_entry
+    from graybox.pipeline.saving import save_tree
+
+    hints = _hints(env, env_kwargs, stats, frame_stack, feature_names, action_names)
+    store = open_storage(storage)
+    profile = store.profile()
+    profile.check_free(name)
+    entry, hints = _stored(store, source, hints)
+    profile.prepare(name)
+    with progress_bars() as progress:
+        tree = explain_entry(entry, hints, settings, progress, profile.folder)
+    saved = save_tree(profile, tree, name)
+    (tell if json else typer.echo)(describe_tree(tree))
+    announce(store, saved, json)
+    if web:
+        from graybox.web.server import serve
+
+        serve(store, port, saved.ref, browser=browser, tell=tell)
+    else:
+        suggest("web", storage=storage, modules=modules)
+
+
+@app.command(rich_help_panel=_PANEL)
+def export(
+    ref: Ref,
+    file_format: Annotated[
+        str | None,
+        typer.Option("--format", help=f"{', '.join(EXPORT_FORMATS)}. Else by the file's suffix."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="If not to stdout.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    modules: Modules = None,
+    storage: StorageFolder = None,
+    json: Json = False,
+) -> None:
+    """Write a tree as Python, text, JSON, Graphviz or SVG."""
+    from graybox.pipeline.exporting import export_model, format_for
+    from graybox.store.models import load_model
+
+    chosen = one_of(file_format or format_for(output), EXPORT_FORMATS, "format")
+    entry = open_storage(storage).resolve(ref)
+    if output and output.exists() and not force:
+        raise GrayboxError(f"{output} exists already. Choose another --output, or pass --force.")
+    content = export_model(load_model(entry), chosen, output)
+    if json:
+        where = {"output": str(output)} if output else {"content": content}
+        print_json({"ref": entry.ref, "format": chosen, **where})
+    else:
+        typer.echo(f"Wrote {output}" if output else content.removesuffix("\n"))
+
+
+def _hints(
+    env: str | None,
+    env_kwargs: list[str] | None,
+    stats: Path | None,
+    frame_stack: int | None,
+    features: str | None,
+    actions: str | None,
+) -> "Hints":
+    from graybox.pipeline.importing import Hints
+
+    kwargs = parse_env_kwargs(env_kwargs)
+    return Hints(
+        env and typed_env(env),
+        kwargs,
+        stats,
+        frame_stack,
+        split_names(features),
+        split_names(actions),
+    )
+
+
+def _stored(store: "Storage", source: str, hints: "Hints") -> tuple["Entry", "Hints"]:
+    """The entry that `source` means, imported if need be, and the hints that are still to apply."""
+    from graybox.pipeline.importing import LOG_SUFFIXES, Hints, import_path, is_foreign
+
+    path = Path(source)
+    if is_foreign(path) or path.suffix.lower() in LOG_SUFFIXES:
+        return import_path(store.profile(), path, hints, None, tell), Hints()
+    return store.resolve(source), hints

@@ -1,0 +1,107 @@
+"""The Atari emulator as an engine."""
+
+from dataclasses import replace
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from ale_py import AtariEnv
+
+from graybox.envs.engine import Step
+from graybox.envs.games import game_of
+from graybox.envs.ids import is_atari, registration
+from graybox.envs.spec import Action, EnvSpec, Image, PlayRules
+from graybox.errors import GrayboxError, one_of
+
+_NOOP = 0
+_FIRE_PRESSES = 2  # A sticky action can swallow one press.
+_SETTINGS = ("mode", "difficulty", "repeat_action_probability", "frameskip", "full_action_space")
+
+
+def atari_spec(env_id: str, kwargs: dict[str, Any]) -> EnvSpec:
+    """The game with its default play rules."""
+    atari, settings = _emulator(env_id, kwargs)
+    actions = tuple(atari.get_action_meanings())
+    rules = PlayRules(
+        frame_skip=4 if settings["frameskip"] == 1 else 1,
+        max_noops=0 if settings["repeat_action_probability"] else 30,
+        auto_fire=game_of(env_id).waits_for_fire and "FIRE" in actions,
+    )
+    return EnvSpec(env_id, rules, actions, kwargs=kwargs)
+
+
+def _emulator(env_id: str, kwargs: dict[str, Any]) -> tuple[AtariEnv, dict[str, Any]]:
+    entry = registration(env_id)
+    if not is_atari(entry):
+        raise GrayboxError(f"This model sees pixels, and {env_id} is no Atari game. Make it again.")
+    settings = entry.kwargs | {
+        one_of(key, _SETTINGS, "Atari setting"): kwargs[key] for key in kwargs
+    }
+    try:
+        return AtariEnv(**settings), settings
+    except (AssertionError, RuntimeError, TypeError, gym.error.Error) as error:
+        raise GrayboxError(f"{env_id} refuses {kwargs}: {error} Check --env-kwargs.") from error
+
+
+class AtariEngine:
+    def __init__(self, env: EnvSpec) -> None:
+        self._atari, settings = _emulator(env.id or "", env.kwargs)
+        self.env = env
+        self._ale = self._atari.ale
+        self._own_skip: int | tuple[int, int] = settings["frameskip"]
+        self._joystick = self._ale.getMinimalActionSet()
+        self._lives = 0
+        if tuple(self._atari.get_action_meanings()) != env.actions:
+            raise GrayboxError(
+                f"{env.id} has {len(self._joystick)} actions that are not this model's "
+                f"{len(env.actions)}. It was made for another game: distil or train it again."
+            )
+
+    def reset(self, seed: int | None, scramble: int = 0) -> Step:
+        # Seeding reloads the ROM, which takes as long as 400 steps.
+        frame, _ = self._atari.reset(seed=seed)
+        self._lives = self._ale.lives()
+        step = Step(frame, 0.0, self._lives, terminated=False, truncated=False)
+        rng = self._atari.np_random
+        if self.env.rules.max_noops:
+            idle = int(rng.integers(1, self.env.rules.max_noops + 1))
+            step = self._hold(_NOOP, idle)
+        step = self._serve(step)
+        for _ in range(scramble):
+            step = _followed_by(step, self.step(int(rng.integers(len(self._joystick)))))
+            if step.over:
+                return self.reset(None)
+        return step
+
+    def step(self, action: Action) -> Step:
+        step = self._hold(int(action), self._frames_per_decision())
+        lost_life, self._lives = step.lives < self._lives, step.lives
+        return self._serve(step) if lost_life and not step.over else step
+
+    def picture(self, step: Step) -> Image:
+        return step.frame
+
+    def _serve(self, step: Step) -> Step:
+        if not self.env.rules.auto_fire:
+            return step
+        frames = _FIRE_PRESSES * self._frames_per_decision()
+        return _followed_by(step, self._hold(self.env.actions.index("FIRE"), frames))
+
+    def _frames_per_decision(self) -> int:
+        skip, repeats = self._own_skip, self.env.rules.frame_skip
+        if isinstance(skip, int):
+            return skip * repeats
+        return sum(int(self._atari.np_random.integers(*skip)) for _ in range(repeats))
+
+    def _hold(self, action: int, frames: int) -> Step:
+        ale, button = self._ale, self._joystick[action]
+        reward = sum(ale.act(button, 1.0) for _ in range(frames - 1))
+        frame = ale.getScreenRGB()
+        reward += ale.act(button, 1.0)
+        np.maximum(frame, ale.getScreenRGB(), out=frame)
+        terminated = ale.game_over(with_truncation=False)
+        return Step(frame, float(reward), ale.lives(), terminated, ale.game_truncated())
+
+
+def _followed_by(first: Step, second: Step) -> Step:
+    return replace(second, reward=first.reward + second.reward)

@@ -1,0 +1,75 @@
+"""CART, as scikit-learn grows it: each test is one feature against a threshold."""
+
+from collections.abc import Callable
+from itertools import count
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from graybox.envs.spec import Array
+from graybox.fitters.leaves import fit_leaves
+from graybox.fitters.samples import Samples
+from graybox.fitters.sketch import SHARPNESS, leaves_of, significant
+from graybox.fitters.table import Table
+from graybox.settings.verbs import DistillSettings
+from graybox.trees.pruning import renumbered
+from graybox.trees.shape import Shape
+from graybox.trees.tree import Tree
+
+
+class CartFitter:
+    def __init__(self, samples: Samples, settings: DistillSettings) -> None:
+        self._samples, self._settings = samples, settings
+        self._rng = np.random.default_rng(settings.seed)
+
+    def fit(self, report: Callable[[int, int], None]) -> Tree:
+        tree = fit_cart(Table.of(self._samples, self._settings, self._rng), self._settings)
+        report(1, 1)
+        return tree
+
+
+def fit_cart(table: Table, settings: DistillSettings) -> Tree:
+    units, most = table.units, settings.leaf_limit
+    kind = DecisionTreeRegressor if table.is_continuous else DecisionTreeClassifier
+    model = kind(max_depth=settings.depth, max_leaf_nodes=max(most, 2), random_state=settings.seed)
+    # With one leaf allowed, constant labels leave nothing to split.
+    labels = (table.targets if table.is_continuous else table.targets.argmax(axis=1)) * (most > 1)
+    # Standardised, because scikit-learn takes values within 1e-7 of each other for equal.
+    inputs = table.inputs[:, 1:].astype(np.float32)
+    grown = model.fit(inputs, labels, sample_weight=table.weights).tree_
+
+    is_leaf = grown.children_left < 0
+    order = np.argsort(is_leaf, kind="stable")
+    number, inner = np.argsort(order), order[: np.count_nonzero(~is_leaf)]
+    shape = Shape(number[np.stack([grown.children_left, grown.children_right], axis=1)[inner]])
+    leaf_of = number[model.apply(inputs)] - shape.inner
+    features = grown.feature[inner]
+    thresholds = [
+        _threshold(table.observations[:, feature], *shape.turns[:, node, shape.inner :][:, leaf_of])
+        for node, feature in enumerate(features)
+    ]
+    linear = table.is_continuous and settings.leaves == "linear"
+    leaves = fit_leaves(table, leaf_of, shape.leaves, linear=linear, sparsity=settings.sparsity)
+    values, slopes = leaves_of(leaves, units)
+    return renumbered(
+        Tree(
+            units.env,
+            units.view,
+            shape,
+            weights=np.eye(len(units.mean))[features],
+            bias=-np.array(thresholds, np.float64),
+            sharpness=significant(SHARPNESS * units.scale[features], 3),
+            values=values,
+            slopes=slopes,
+            centre=np.zeros_like(units.mean),
+            spread=units.spread,
+        )
+    )
+
+
+def _threshold(values: Array, goes_left: Array, goes_right: Array) -> float:
+    """The shortest number near the middle of the gap between the two sides."""
+    low, high = float(values[goes_left > 0].max()), float(values[goes_right > 0].min())
+    middle = (low + high) / 2
+    shorter = (round(middle, places) for places in count(-3))
+    return next(number for number in shorter if abs(number - middle) <= 0.4 * (high - low))

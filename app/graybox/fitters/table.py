@@ -1,0 +1,78 @@
+"""Samples of named features, in memory and standardised, as the fitters of small trees need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graybox.envs.spec import Array, EnvSpec
+from graybox.envs.views import View
+from graybox.fitters.samples import Samples
+from graybox.settings.verbs import DistillSettings
+
+MAX_ROWS = 60_000
+"""Beyond this, a random choice of rows fits a small tree as well."""
+
+
+@dataclass(frozen=True)
+class Units:
+    """How to get between the environment's own units and standardised ones."""
+
+    env: EnvSpec
+    view: View
+    mean: Array
+    spread: Array
+
+    @staticmethod
+    def of(env: EnvSpec, view: View, observations: Array) -> "Units":
+        varies = np.ptp(observations, axis=0) > 0
+        return Units(env, view, observations.mean(axis=0), observations.std(axis=0) * varies)
+
+    @property
+    def scale(self) -> Array:
+        """0 for a feature that never changes, which therefore gets no weight."""
+        return np.divide(1, self.spread, out=np.zeros_like(self.spread), where=self.spread > 0)
+
+    def inputs(self, observations: Array) -> Array:
+        """(rows, 1 + features): a leading 1, so that the first weight is the bias."""
+        return np.insert((observations - self.mean) * self.scale, 0, 1, axis=1)
+
+    @property
+    def action_middle_and_reach(self) -> tuple[Array, Array]:
+        low, high = self.env.limits
+        return (low + high) / 2, np.where(high > low, (high - low) / 2, 1)
+
+
+@dataclass(frozen=True)
+class Table:
+    units: Units
+    observations: Array
+    """(rows, features), in their own units."""
+    inputs: Array
+    """(rows, 1 + features)"""
+    targets: Array
+    """(rows, actions): probabilities, or continuous actions from -1 to 1."""
+    weights: Array
+    """(rows,), with a mean of 1."""
+
+    @staticmethod
+    def of(samples: Samples, settings: DistillSettings, rng: np.random.Generator) -> "Table":
+        rows = np.sort(rng.permutation(len(samples))[:MAX_ROWS])
+        observations = samples.observations()[rows]
+        units = Units.of(samples.env, samples.view, observations)
+        if samples.env.is_continuous:
+            middle, reach = units.action_middle_and_reach
+            targets = (samples.scores()[rows] - middle) / reach
+        else:
+            targets = samples.targets(settings.temperature or 0)[rows]
+        weights = samples.importance()[rows] if settings.weigh else np.ones(len(rows))
+        return Table(
+            units, observations, units.inputs(observations), targets, weights / weights.mean()
+        )
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.units.env.is_continuous
+
+    def subset(self, rows: Array) -> "Table":
+        parts = (self.observations, self.inputs, self.targets, self.weights)
+        return Table(self.units, *(part[rows] for part in parts))

@@ -1,0 +1,1 @@
+"""Reading agents that were trained elsewhere, without running any code from their files."""

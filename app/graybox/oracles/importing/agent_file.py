@@ -1,0 +1,161 @@
+"""What a Stable-Baselines3 zip says about its agent."""
+
+import json
+from base64 import b64decode
+from dataclasses import dataclass
+from io import BytesIO
+from statistics import fmean
+from typing import Any
+from zipfile import ZipFile
+
+import torch
+
+from graybox.envs.gym_engine import Bounds
+from graybox.errors import GrayboxError
+from graybox.oracles.acting import Acting
+from graybox.oracles.actor import CustomNetworkError, Weights
+from graybox.oracles.importing.inert import array_of, attributes_of, name_of, unpickle
+
+WEIGHTS = "policy.pth"
+_LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
+_OWN_EXTRACTOR = "graybox.oracles.networks.SmallCNN"
+# The first key that a file has tells its algorithm.
+_TELLS = {
+    "n_delta": "ARS",
+    "cg_max_steps": "TRPO",
+    "clip_range": "PPO",
+    "gae_lambda": "A2C",
+    "top_quantiles_to_drop_per_net": "TQC",
+    "target_entropy": "SAC",
+    "policy_delay": "TD3",
+    "n_quantiles": "QR-DQN",
+    "exploration_fraction": "DQN",
+}
+
+
+@dataclass(frozen=True)
+class AgentFile:
+    algo: str
+    steps: int
+    acting: Acting
+    weights: Weights
+    shape: tuple[int, ...]
+    """Of an observation, with a discrete one counted as one number for each value."""
+    actions: int
+    bounds: Bounds
+    recorded_return: float | None
+    """The mean of its last training episodes."""
+    may_be_normalised: bool
+
+
+def read_weights(archive: ZipFile) -> Weights:
+    weights: Weights = torch.load(BytesIO(archive.read(WEIGHTS)), "cpu", weights_only=True)
+    return weights
+
+
+def read_agent(content: bytes) -> AgentFile:
+    with ZipFile(BytesIO(content)) as archive:
+        data = json.loads(archive.read("data"))
+        policy = name_of(_value(data["policy_class"]))
+        _refuse_unsupported(policy, data)
+        weights = read_weights(archive)
+    algo = next((algo for key, algo in _TELLS.items() if key in data), None)
+    if algo is None:
+        raise CustomNetworkError(f"an algorithm of its own, with {policy}")
+    if algo == "TD3" and data["policy_delay"] == 1 and not data["target_noise_clip"]:
+        algo = "DDPG"
+    actions, bounds = _actions(_value(data["action_space"]))
+    return AgentFile(
+        algo=algo,
+        steps=int(data["num_timesteps"]),
+        acting=_acting(algo, policy, data, continuous=bool(bounds)),
+        weights=weights,
+        shape=_observation_shape(_value(data["observation_space"])),
+        actions=actions,
+        bounds=bounds,
+        recorded_return=_recorded_return(_value(data.get("ep_info_buffer"))),
+        may_be_normalised=data.get("_last_original_obs") not in (None, data.get("_last_obs"))
+        or algo == "ARS",
+    )
+
+
+def _value(stored: Any) -> Any:
+    is_pickled = isinstance(stored, dict) and ":serialized:" in stored
+    return unpickle(b64decode(stored[":serialized:"])) if is_pickled else stored
+
+
+def _refuse_unsupported(policy: str, data: dict[str, Any]) -> None:
+    if "recurrent" in policy.lower():
+        raise GrayboxError(
+            "This agent is recurrent, and a tree has no memory to copy its state into. "
+            "Train one without an LSTM, on stacked observations."
+        )
+    if name_of(_value(data["observation_space"])).endswith(".Dict"):
+        raise GrayboxError(
+            "This agent has dict observations, and a tree reads one list of numbers. Flatten them "
+            "with gymnasium.wrappers.FlattenObservation, and give graybox.explain a function that "
+            "calls the agent."
+        )
+    if "maskable" in policy.lower():
+        raise GrayboxError(
+            "This agent needs action masks, which a tree does not see. "
+            "Give graybox.explain a function that works out the mask and calls the agent."
+        )
+    if not policy.startswith(_LIBRARIES):
+        raise CustomNetworkError("its own policy class")
+
+
+def _observation_shape(space: Any) -> tuple[int, ...]:
+    fields = attributes_of(space)
+    match name_of(space).rpartition(".")[2]:
+        case "Discrete":
+            return (int(array_of(fields["n"])),)
+        case "MultiDiscrete":
+            return (int(array_of(fields["nvec"]).sum()),)
+    return tuple(int(array_of(side)) for side in fields.get("_shape") or fields["shape"])
+
+
+def _actions(space: Any) -> tuple[int, Bounds]:
+    kind, fields = name_of(space).rpartition(".")[2], attributes_of(space)
+    if kind == "Discrete":
+        return int(array_of(fields["n"])), ()
+    if kind != "Box":
+        raise GrayboxError(
+            f"This agent takes {kind} actions, and a leaf holds one choice or a list of numbers. "
+            "Wrap its environment to take a Discrete space, and use graybox.explain(agent, env)."
+        )
+    low, high = (array_of(fields[end]).ravel().tolist() for end in ("low", "high"))
+    return len(low), tuple(zip(low, high, strict=True))
+
+
+def _acting(algo: str, policy: str, data: dict[str, Any], *, continuous: bool) -> Acting:
+    options = _value(data.get("policy_kwargs")) or {}
+    if "features_extractor_class" in options:
+        extractor = name_of(options["features_extractor_class"])
+        if not extractor.startswith((*_LIBRARIES, _OWN_EXTRACTOR)):
+            raise CustomNetworkError("its own features extractor")
+    on_policy = algo in ("PPO", "A2C", "TRPO")
+    activation = "Tanh" if on_policy else "ReLU"
+    if "activation_fn" in options:
+        module, _, activation = name_of(options["activation_fn"]).rpartition(".")
+        if not module.startswith("torch.nn."):
+            raise CustomNetworkError("its own activation function")
+    pixels = bool(options.get("normalize_images", True))
+    if not continuous:
+        if on_policy:
+            return Acting(activation, "logits", scales_pixels=pixels)
+        return Acting(activation, "choice" if algo == "ARS" else "q-values", scales_pixels=pixels)
+    squashes = options.get("squash_output", not on_policy and "Linear" not in policy)
+    explores_by_state = data.get("use_sde") and algo in ("SAC", "TQC")
+    clip_mean = float(options.get("clip_mean", 2.0)) if explores_by_state else 0.0
+    return Acting(activation, "squashed" if squashes else "clipped", clip_mean, pixels)
+
+
+def _recorded_return(episodes: Any) -> float | None:
+    if not isinstance(episodes, list):
+        # A deque is pickled with its items appended; older Pythons passed them as an argument.
+        episodes = getattr(episodes, "items", None) or next(
+            iter(getattr(episodes, "arguments", ())), ()
+        )
+    returns = [float(array_of(episode["r"])) for episode in episodes]
+    return fmean(returns) if returns else None

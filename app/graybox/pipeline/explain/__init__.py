@@ -1,0 +1,1 @@
+"""From an agent to the smallest tree that plays as well."""

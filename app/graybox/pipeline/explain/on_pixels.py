@@ -1,0 +1,48 @@
+"""The search on an Atari game: soft trees of growing depth, from one recording."""
+
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import structs
+
+from graybox.analysis.exam import Exam
+from graybox.analysis.scoring import returns_of
+from graybox.envs.starts import Purpose, training_starts
+from graybox.pipeline.distill import distill
+from graybox.pipeline.explain.curve import Contender
+from graybox.pipeline.generate import generate
+from graybox.play.policy import Policy
+from graybox.progress import Progress, within
+from graybox.settings.verbs import DistillSettings, ExplainSettings, GenerateSettings
+from graybox.store.profiles import Profile
+
+_RECORDED_STEPS, _ROUND_STEPS, _EXAM_GAMES = 100_000, 40_000, 16
+
+
+def search_pixels(
+    oracle: Policy, settings: ExplainSettings, progress: Progress, scratch: Path | None
+) -> list[Contender]:
+    def scaled(amount: int) -> int:
+        return max(2, round(settings.effort * amount))
+
+    starts = training_starts(settings.seed, Purpose.EXAM, scrambled=False)
+    exam = Exam(oracle, [start.seed for start in islice(starts, scaled(_EXAM_GAMES))], progress)
+    deepest = (settings.max_leaves or 16).bit_length() - 1
+    contenders = []
+    with TemporaryDirectory(prefix=".", dir=scratch) as folder:
+        recording = GenerateSettings(seed=settings.seed)
+        dataset = generate(
+            Profile("", Path(folder)), oracle, scaled(_RECORDED_STEPS), recording, "play", progress
+        )
+        base = DistillSettings(round_steps=scaled(_ROUND_STEPS), seed=settings.seed)
+        for depth in range(min(2, deepest), deepest + 1):
+            report = within(f"Depth {depth}", progress)
+            sized = structs.replace(base, max_leaves=1 << depth)
+            tree = distill(dataset, oracle, "sdt", sized, report, Path(folder))
+            contenders.append(
+                Contender(tree, exam.grade(returns_of(tree, exam.seeds, report, "Exam")))
+            )
+            if contenders[-1].passes(settings.keep):
+                break
+    return contenders

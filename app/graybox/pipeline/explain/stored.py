@@ -1,0 +1,37 @@
+"""Explaining what is in the storage."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from graybox.envs.catalogue import moved_to, with_names
+from graybox.envs.spec import EnvSpec
+from graybox.errors import GrayboxError
+from graybox.pipeline.explain.on_logs import explain_dataset
+from graybox.pipeline.explain.search import explain
+from graybox.pipeline.importing import Hints
+from graybox.progress import Progress
+from graybox.settings.verbs import ExplainSettings
+from graybox.store.cards import DatasetCard
+from graybox.store.entries import Entry
+from graybox.store.models import load_model
+from graybox.trees.tree import Tree
+
+
+def explain_entry(
+    entry: Entry, hints: Hints, settings: ExplainSettings, progress: Progress, scratch: Path
+) -> Tree:
+    if hints.statistics or hints.frame_stack:
+        raise GrayboxError(
+            f"{entry.ref} already holds its statistics and its stack. Leave those flags out, "
+            "or import the original file again with them."
+        )
+    env = _hinted(entry.card.env, hints)
+    if isinstance(entry.card, DatasetCard):
+        return replace(explain_dataset(entry, settings, progress), env=env)
+    return explain(load_model(entry).with_env(env), settings, progress, scratch)
+
+
+def _hinted(env: EnvSpec, hints: Hints) -> EnvSpec:
+    return with_names(
+        moved_to(env, hints.env, hints.env_kwargs), hints.feature_names, hints.action_names
+    )

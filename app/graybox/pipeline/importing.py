@@ -1,0 +1,115 @@
+"""Bring in someone's agent or logged play."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile, is_zipfile
+
+from graybox.envs.catalogue import resolve_env, with_names
+from graybox.envs.ids import successor
+from graybox.envs.own import Builder
+from graybox.envs.spec import EnvSpec
+from graybox.errors import GrayboxError
+from graybox.pipeline.naming import as_name
+from graybox.store.cards import DatasetCard, Provenance, kind_of
+from graybox.store.dataset_file import Contents, write_dataset
+from graybox.store.entries import Entry
+from graybox.store.files import reading
+from graybox.store.formats import CARD_MEMBER, SUFFIXES
+from graybox.store.logs.log import as_dataset
+from graybox.store.logs.npz import read_npz
+from graybox.store.logs.spreadsheet import read_csv
+from graybox.store.profiles import Profile
+
+MAX_BYTES = 500_000_000
+LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".npz")
+
+Tell = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says about a file, which overrides what the file says."""
+
+    env: str | Builder | None = None
+    env_kwargs: dict[str, Any] = field(default_factory=dict)
+    statistics: Path | None = None
+    frame_stack: int | None = None
+    feature_names: Sequence[str] | None = None
+    action_names: Sequence[str] | None = None
+
+
+def import_path(profile: Profile, path: Path, hints: Hints, name: str | None, tell: Tell) -> Entry:
+    """`tell` hears what was found, and any warning."""
+    profile.check_free(name)
+    if path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
+        return _import_log(profile, checked_size(path), hints, name, tell)
+    if path.is_file() and _is_ours(path):
+        kind = kind_of(Entry(path, None).card)
+        return profile.add_copy(kind, name or as_name(path.stem), path)
+
+    # Imported late, so that a log does not wait for PyTorch.
+    from graybox.pipeline.import_agent import import_agent
+
+    return import_agent(profile, path, hints, name, tell)
+
+
+def is_foreign(path: Path) -> bool:
+    """Whether it is something to import, and no reference to what Graybox stored."""
+    if os.path.isfile(path):
+        return not _is_ours(path)
+    has_agent = os.path.isdir(path) and (any(path.glob("*.zip")) or len(path.parts) > 1)
+    # Stable-Baselines3 lets a path leave its `.zip` out.
+    return has_agent or (os.path.isfile(f"{path}.zip") and not _is_ours(Path(f"{path}.zip")))
+
+
+def todays_env(env: str | Builder, kwargs: dict[str, Any], tell: Tell) -> EnvSpec:
+    if newer := isinstance(env, str) and successor(env):
+        tell(f"{env} is retired, so this plays {newer}.")
+    return resolve_env(newer or env, kwargs)
+
+
+def checked_size(path: Path) -> Path:
+    size = path.stat().st_size
+    if size <= MAX_BYTES and is_zipfile(path):
+        with reading(path), ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+    if size > MAX_BYTES:
+        raise GrayboxError(
+            f"{path} holds {size:,} bytes, over the limit of {MAX_BYTES:,}. "
+            "Import a part of a log, or an agent without its replay buffer."
+        )
+    return path
+
+
+def _is_ours(path: Path) -> bool:
+    if path.suffix == SUFFIXES["oracle"] and is_zipfile(path):
+        with reading(path), ZipFile(path) as archive:
+            return CARD_MEMBER in archive.namelist()
+    return path.suffix in (SUFFIXES["tree"], SUFFIXES["dataset"])
+
+
+def _import_log(profile: Profile, path: Path, hints: Hints, name: str | None, tell: Tell) -> Entry:
+    log = read_npz(path) if path.suffix.lower() == ".npz" else read_csv(path)
+    given = todays_env(hints.env, hints.env_kwargs, tell) if hints.env else None
+    env, recordings = as_dataset(log, given and with_names(given, None, hints.action_names))
+    env = with_names(env, hints.feature_names, hints.action_names)
+    tell(f"Features: {', '.join(feature.name for feature in env.features)}.")
+    tell(f"{'Continuous actions' if env.is_continuous else 'Actions'}: {', '.join(env.actions)}.")
+
+    def describe(contents: Contents) -> DatasetCard:
+        return DatasetCard(
+            id=contents.id,
+            env=env,
+            oracle=None,
+            score_kind="actions" if env.is_continuous else "choice",
+            steps=len(log.actions),
+            episodes=len(contents.chunk_ids),
+            returns=tuple(contents.returns),
+            made=Provenance({"imported": path.name}),
+        )
+
+    name = name or as_name(path.stem)
+    return profile.add("dataset", name, lambda to: write_dataset(to, recordings, describe))

@@ -1,0 +1,46 @@
+"""Playing a fleet's games in lockstep, without an object for each move."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from graybox.envs.fleet import Fleet
+from graybox.envs.spec import Array
+from graybox.envs.views import View
+from graybox.play.policy import Policy
+
+Actor = Callable[[Array], Array]
+"""From (games, features) to each game's action. Row `i` is always the same game."""
+
+
+@dataclass(frozen=True)
+class Games:
+    returns: Array
+    """(games,)"""
+    steps: int
+    observations: list[Array]
+    """(steps, features) for each watched view: every state in which a move was made."""
+
+
+def play_together(
+    fleet: Fleet, view: View, act: Actor, seeds: Sequence[int], watched: Sequence[View] = ()
+) -> Games:
+    observe, watchers = view.start(), [other.start() for other in watched]
+    seen: list[list[Array]] = [[] for _ in watched]
+    frames, actions = fleet.reset(seeds), None
+    returns, playing, steps = np.zeros(len(seeds)), np.ones(len(seeds), bool), 0
+    while still_playing := int(np.count_nonzero(playing)):
+        for watch, states in zip(watchers, seen, strict=True):
+            states.append(watch(frames, actions)[playing])
+        actions = act(observe(frames, actions))
+        frames, rewards, over = fleet.step(actions, playing)
+        returns += rewards
+        steps += still_playing
+        playing = playing & ~over
+    return Games(returns, steps, [np.concatenate(states) for states in seen])
+
+
+def actor_of(policy: Policy, seeds: Sequence[int]) -> Actor:
+    rngs = [np.random.default_rng(seed) for seed in seeds]
+    return lambda observations: policy.decide(observations, rngs).actions

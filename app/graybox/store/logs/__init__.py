@@ -1,0 +1,1 @@
+"""Logged play from other programs, as CSV or NPZ."""

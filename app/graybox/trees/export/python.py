@@ -1,0 +1,144 @@
+"""A tree as a Python file. Users' names enter it only as literals, or cut down to identifiers."""
+
+import keyword
+import re
+import unicodedata
+import zlib
+from base64 import b85encode
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from pprint import pformat
+from textwrap import indent
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from graybox.envs.actions import action_labels
+from graybox.envs.feature_steps import PreviousAction, Recent
+from graybox.envs.views import FeatureView
+from graybox.errors import GrayboxError
+from graybox.play.policy import softmax
+from graybox.trees.export.plain import branches
+from graybox.trees.rules import controls_of, question_of, spell_number, spell_sum
+from graybox.trees.tree import Tree
+
+_TAKEN = ("observation", "float", "map", "margins", "leaves", "clip", "combine", "features")
+
+_CLIP = """
+def clip(*action):
+    return [min(max(value, low), high) for value, (low, high) in zip(action, BOUNDS)]
+"""
+
+
+def as_python(tree: Tree) -> str:
+    head = [
+        '"""A decision tree, exported by Graybox. `act(observation)` gives its action."""',
+        "",
+        *(["import math", "import random", ""] if _is_mixed(tree) else []),
+        _constant("ENV", tree.env.id),
+        _constant("ACTIONS", [label.name for label in action_labels(tree.env)]),
+    ]
+    parts = (
+        _on_features(tree, tree.view) if isinstance(tree.view, FeatureView) else _on_pixels(tree)
+    )
+    return re.sub(r"\n{4,}", "\n\n\n", "\n".join([*head, *parts])).rstrip() + "\n"
+
+
+def _on_features(tree: Tree, view: FeatureView) -> Iterator[str]:
+    if not all(isinstance(step, PreviousAction | Recent) for step in view.steps):
+        raise GrayboxError("This tree's view cannot be written as Python. Export it as json.")
+    yield _constant("FEATURES", [feature.name for feature in tree.features])
+    if tree.env.is_continuous:
+        yield _constant("BOUNDS", list(tree.env.bounds))
+        yield "\n" + _CLIP
+    if _is_mixed(tree):
+        yield from _mixing(tree)
+    if view.steps:
+        yield _constant("INPUTS", view.inputs)
+        yield _constant("VIEW", msgspec.to_builtins(view.steps))
+        yield _part("memory")
+    names = _identifiers([feature.name for feature in tree.features])
+    yield f"\n\ndef {'choose' if view.steps else 'act'}(observation):"
+    body = [
+        f"({', '.join(names)}{',' * (len(names) == 1)}) = map(float, observation)",
+        *_decision(tree, names),
+    ]
+    yield indent("\n".join(body), "    ")
+
+
+def _decision(tree: Tree, names: Sequence[str]) -> Iterator[str]:
+    def total(node: int) -> str:
+        return spell_sum(question_of(tree, node).terms, names, times="*")
+
+    def threshold(node: int) -> str:
+        return spell_number(question_of(tree, node).number)
+
+    def opinion(leaf: int) -> str:
+        if not tree.env.is_continuous:
+            return repr(softmax(tree.values[leaf]).tolist())
+        sums = (spell_sum(c.terms, names, c.number, "*") for c in controls_of(tree, leaf))
+        return f"clip({', '.join(sums)})"
+
+    def answer(leaf: int) -> list[str]:
+        if tree.env.is_continuous:
+            return [f"return {opinion(leaf)}"]
+        action = int(tree.values[leaf].argmax())
+        return [f"return {action}  # {tree.env.actions[action]!r}"]
+
+    if not _is_mixed(tree):
+        yield from branches(tree, lambda node: f"{total(node)} > {threshold(node)}", answer)
+        return
+    yield "margins = ["
+    for node, sharpness in enumerate(tree.sharpness.tolist()):
+        yield f"    {sharpness!r} * ({total(node)} - {threshold(node)}),"
+    yield "]"
+    yield from ["leaves = [", *(f"    {opinion(leaf)}," for leaf in range(tree.leaves)), "]"]
+    yield "return combine(margins, leaves)"
+
+
+def _on_pixels(tree: Tree) -> Iterator[str]:
+    numbers = np.concatenate([tree.centre, tree.weights, tree.bias, tree.sharpness], axis=None)
+    packed = b85encode(zlib.compress(numbers.astype("<f4").tobytes())).decode()
+    yield _constant("VIEW", msgspec.to_builtins(tree.view.steps))
+    yield _constant("SHAPE", tree.view.shape)
+    yield _constant("LEAVES", softmax(tree.values).tolist())
+    yield (
+        "PACKED = ("
+        + "".join(f"\n    {packed[i : i + 88]!r}" for i in range(0, len(packed), 88))
+        + "\n)"
+    )
+    yield from _mixing(tree)
+    yield _part("pixels")
+
+
+def _mixing(tree: Tree) -> Iterator[str]:
+    yield _constant("MODE", tree.mode)
+    yield _constant("CONTINUOUS", tree.env.is_continuous)
+    yield _constant("CHILDREN", tree.shape.children.tolist())
+    yield _part("modes")
+
+
+def _is_mixed(tree: Tree) -> bool:
+    """Whether it takes more than `if` and `else` to play it."""
+    return tree.mode != "hard" or not tree.features
+
+
+def _part(name: str) -> str:
+    return "\n" + (files(__package__) / f"{name}.py.txt").read_text("utf-8")
+
+
+def _constant(name: str, value: Any) -> str:
+    return f"{name} = {pformat(value, width=96, compact=True, sort_dicts=False)}"
+
+
+def _identifiers(names: Sequence[str]) -> list[str]:
+    chosen: list[str] = []
+    for name in names:
+        letters = unicodedata.normalize("NFKD", name).lower()
+        word = "_".join(re.findall("[a-z0-9]+", letters))
+        word = word if word[:1].isalpha() else f"x{word}"
+        while keyword.iskeyword(word) or word in _TAKEN or word in chosen:
+            word += "_"
+        chosen.append(word)
+    return chosen
