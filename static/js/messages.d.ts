@@ -11,6 +11,43 @@ export interface Load {
   step: number;
 }
 
+export interface CurvePoint {
+  leaves: number;
+  type: string;
+  refined: boolean;
+  score: number;
+  kept: number;
+}
+
+export interface Verdict {
+  episodes: number;
+  score: number;
+  standard_error: number;
+  oracle_score: number;
+  random_score: number;
+  kept: number;
+  fidelity: number;
+}
+
+export interface SeedResult {
+  seed: number;
+  leaves: number;
+  score: number;
+  fidelity: number;
+  same_rules: boolean;
+}
+
+export interface Search {
+  keep: number;
+  reached: boolean;
+  curve: CurvePoint[];
+  verdict: Verdict;
+  measure: "agreement" | "return";
+  seeds: SeedResult[];
+  score_interval: [number, number] | null;
+  fidelity_interval: [number, number] | null;
+}
+
 export interface Score {
   mean: number;
   std: number;
@@ -23,7 +60,7 @@ export interface Summary {
   ref: string;
   name: string;
   kind: string;
-  env: string;
+  env: string | null;
   game: string;
   id: string;
   algo?: string;
@@ -33,6 +70,11 @@ export interface Summary {
   mode?: string;
   steps?: number;
   episodes?: number;
+  env_kwargs?: Record<string, unknown>;
+  features?: string[];
+  actions: string[];
+  refined?: boolean;
+  search?: Search;
   planes?: string[];
   oracle?: string | null;
   round_scores?: number[];
@@ -48,6 +90,11 @@ export interface ActionLabel {
   glyph: string;
 }
 
+export interface Feature {
+  name: string;
+  unit: string;
+}
+
 export interface Screen {
   width: number;
   height: number;
@@ -55,24 +102,45 @@ export interface Screen {
   bottom: number;
 }
 
+export interface Pixels {
+  screen: Screen;
+  planes: string[];
+  shape: number[];
+}
+
+export interface Question {
+  rule: string;
+  threshold: number;
+  sharpness: number;
+  usual: number;
+}
+
+export interface Rules {
+  questions: Question[];
+  leaves: string[][];
+  slopes: number[][][] | null;
+}
+
 export interface TreeArrays {
   children: number[][];
   weights: ArrayBuffer;
   bias: number[];
-  logits: number[][];
+  values: number[][];
   centre: ArrayBuffer;
   spread: ArrayBuffer;
+  rules: Rules | null;
 }
 
 export interface Model {
   summary: Summary;
   mode: string;
-  score_kind: "probabilities" | "q-values";
+  score_kind: "actions" | "choice" | "probabilities" | "q-values";
   actions: ActionLabel[];
-  screen: Screen;
-  planes: string[];
-  shape: number[];
+  bounds: [number, number][];
+  features: Feature[];
+  pixels: Pixels | null;
   tree: TreeArrays | null;
+  replay: string | null;
 }
 
 export interface Route {
@@ -88,9 +156,10 @@ export interface Frame {
   score: number;
   lives: number;
   over: boolean;
-  png: ArrayBuffer;
+  png: ArrayBuffer | null;
   observation: ArrayBuffer;
-  action: number;
+  state: number[];
+  action: number | number[];
   scores: number[];
   route: Route | null;
 }
@@ -102,6 +171,16 @@ export interface Loaded {
 
 export interface Refusal {
   error: string;
+}
+
+export interface Visits {
+  states: number[][];
+  actions: number[][];
+}
+
+export interface StateSpace {
+  oracle: Visits | null;
+  tree: Visits | null;
 }
 
 export interface Listing {

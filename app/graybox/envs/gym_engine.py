@@ -10,6 +10,7 @@ from gymnasium import spaces
 from graybox.envs.engine import Step
 from graybox.envs.ids import registration
 from graybox.envs.own import find_builder
+from graybox.envs.robots import draw_robot, is_robot
 from graybox.envs.spec import MAX_ACTIONS, MAX_FEATURES, Action, Array, EnvSpec, Image
 from graybox.errors import GrayboxError
 
@@ -23,10 +24,7 @@ MAX_UNLIMITED_STEPS = 10_000
 def build(env: EnvSpec, *, draws: bool = False) -> GymEnv:
     if env.id is None:
         raise GrayboxError("This comes from logged play, and has no environment. Pass --env ID.")
-    if env.builder:
-        built = find_builder(env.builder)(**env.kwargs)
-    else:
-        built = _make(env, draws)
+    built = find_builder(env.builder)(**env.kwargs) if env.builder else _make(env, draws)
     if not isinstance(built, gym.Env):
         raise GrayboxError(
             f"The environment function gave a {type(built).__name__}. "
@@ -40,7 +38,7 @@ def _make(env: EnvSpec, draws: bool) -> GymEnv:
     make = partial(gym.make, entry, disable_env_checker=True, **env.kwargs)
     try:
         plain = make()
-        can_draw = "rgb_array" in plain.metadata.get("render_modes", ())
+        can_draw = "rgb_array" in plain.metadata.get("render_modes", ()) and not is_robot(plain)
         return make(render_mode="rgb_array") if draws and can_draw else plain
     except (gym.error.DependencyNotInstalled, ImportError) as error:
         if "mujoco" in str(entry.entry_point):
@@ -117,6 +115,8 @@ class GymEngine:
         return self._frame(seen), float(reward), 0, bool(terminated), truncated
 
     def picture(self, step: Step) -> Image | None:
+        if is_robot(self.built):
+            return draw_robot(self.built.unwrapped)
         picture = self.built.render() if self.built.render_mode == "rgb_array" else None
         return None if picture is None else np.asarray(picture, np.uint8)
 

@@ -10,7 +10,7 @@ from graybox.envs.views import View
 from graybox.play.policy import Floats, ScoreKind, softmax
 
 WARM_UP_STEPS = 4
-"""An Atari game's first steps are no samples: the console's power-on picture lingers in their views."""
+"""An Atari game's first steps are no samples: the power-on picture lingers in their views."""
 
 _BLOCK = 1024
 _Q_SHARPNESS = 4

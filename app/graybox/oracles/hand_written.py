@@ -12,6 +12,9 @@ from graybox.envs.views import FeatureView
 from graybox.errors import one_of
 from graybox.play.policy import Decisions, Generators, Policy, decisions_from
 
+HAND_WRITTEN = "hand-written"
+"""In place of an algorithm's name."""
+
 
 def _mountain_car(position: Array, velocity: Array) -> Array:
     """Push along the velocity. At rest, push left if right of -0.4887."""

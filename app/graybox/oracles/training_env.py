@@ -11,7 +11,7 @@ from graybox.envs.starts import Purpose, training_starts
 
 
 class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
-    """A lost life ends the return, rewards are compressed, and half of all Atari games start scrambled.
+    """A lost life ends the return, rewards are compressed, and half of Atari games start scrambled.
 
     When a whole game ends, `info["score"]` holds its raw score.
     """

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-import numpy as np
 from msgspec import structs
 
 from graybox.envs.spec import EnvSpec
@@ -20,9 +19,8 @@ from graybox.fitters.sdt import SdtFitter
 from graybox.oracles.device import choose_device
 from graybox.play.policy import ScoreKind
 from graybox.settings.verbs import DistillSettings
-from graybox.trees.tree import Examples, Tree
+from graybox.trees.tree import EXAMPLES, Examples, Tree
 
-_EXAMPLES = 1_500
 _MOST_OBLIQUE_LEAVES = 64
 
 
@@ -80,10 +78,10 @@ def scratch_samples(
 
 
 def with_examples(tree: Tree, samples: Samples, rows: int) -> Tree:
-    """Keep a sample of the first `rows`, the oracle's own play, for the viewer to show."""
+    """Keep the start of the first `rows`, the oracle's own play, for the viewer to show."""
     if tree.env.is_atari:
         return tree
-    chosen = np.sort(np.random.default_rng(0).permutation(rows)[:_EXAMPLES])
-    scores = samples.scores()[chosen]
+    kept = slice(min(rows, EXAMPLES))
+    scores = samples.scores()[kept]
     actions = scores if tree.env.is_continuous else scores.argmax(axis=1)
-    return replace(tree, examples=Examples(samples.observations()[chosen], actions))
+    return replace(tree, examples=Examples(samples.observations()[kept].copy(), actions))

@@ -13,9 +13,11 @@ class Exhibit(Struct):
 
 def exhibits(listings: list[Listing]) -> list[Exhibit]:
     by_ref = {item.ref: item for listing in listings for item in listing.items}
-    return [
+    found = [
         Exhibit(listing.profile, item, by_ref.get(item.oracle or ""))
         for listing in listings
         for item in listing.items
         if item.kind == "tree"
     ]
+    # The Atari games lead: a visitor knows them.
+    return sorted(found, key=lambda exhibit: not exhibit.tree.planes)

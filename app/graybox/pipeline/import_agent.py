@@ -76,7 +76,10 @@ def import_agent(profile: Profile, path: Path, hints: Hints, name: str | None, t
 
 
 def _agent_in(path: Path) -> AgentFile:
-    remedy = "It is no agent that Graybox can read: give a zip that Stable-Baselines3 saved, or logged play as CSV or NPZ."
+    remedy = (
+        "It is no agent that Graybox can read: give a zip that Stable-Baselines3 saved, "
+        "or logged play as CSV or NPZ."
+    )
     with reading(path, remedy):
         with ZipFile(path) as archive:
             members = archive.namelist()

@@ -20,7 +20,7 @@ class Games:
     """(games,)"""
     steps: int
     observations: list[Array]
-    """(steps, features) for each watched view: every state in which a move was made."""
+    """(steps, features) for each watched view: every state in which a move was made, by game."""
 
 
 def play_together(
@@ -30,7 +30,10 @@ def play_together(
     seen: list[list[Array]] = [[] for _ in watched]
     frames, actions = fleet.reset(seeds), None
     returns, playing, steps = np.zeros(len(seeds)), np.ones(len(seeds), bool), 0
+    owners = []
     while still_playing := int(np.count_nonzero(playing)):
+        if watched:
+            owners.append(np.flatnonzero(playing))
         for watch, states in zip(watchers, seen, strict=True):
             states.append(watch(frames, actions)[playing])
         actions = act(observe(frames, actions))
@@ -38,7 +41,8 @@ def play_together(
         returns += rewards
         steps += still_playing
         playing = playing & ~over
-    return Games(returns, steps, [np.concatenate(states) for states in seen])
+    order = np.argsort(np.concatenate(owners or [[]]), kind="stable")
+    return Games(returns, steps, [np.concatenate(states)[order] for states in seen])
 
 
 def actor_of(policy: Policy, seeds: Sequence[int]) -> Actor:

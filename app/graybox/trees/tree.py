@@ -23,6 +23,7 @@ from graybox.trees.lineage import Lineage
 from graybox.trees.shape import LEFT, RIGHT, Shape
 
 MODES: tuple[Mode, ...] = get_args(Mode)
+EXAMPLES = 2_000
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Trace(Decisions):
 
 @dataclass(frozen=True)
 class Examples:
-    """A sample of the play that a tree on features was fitted to, in the order it was played."""
+    """The first steps of the play that a tree on features was fitted to."""
 
     observations: Floats
     actions: Array

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from graybox.envs.actions import ActionLabel
+from graybox.envs.spec import Feature
 from graybox.pipeline.registry import Summary
 from graybox.play.policy import ScoreKind
 from graybox.settings.verbs import MAX_SEED
@@ -32,15 +33,43 @@ class Screen(Struct):
     bottom: int
 
 
+class Pixels(Struct):
+    """What a model sees of an Atari game."""
+
+    screen: Screen
+    planes: tuple[str, ...]
+    shape: tuple[int, ...]
+    """Of an observation: planes, height, width."""
+
+
+class Question(Struct):
+    rule: str
+    threshold: float
+    sharpness: float
+    """A margin divided by this is how far the rule's sum lies above its threshold."""
+    usual: float
+    """The standard deviation of that sum."""
+
+
+class Rules(Struct):
+    """A tree on named features, spelt out."""
+
+    questions: list[Question]
+    leaves: list[list[str]]
+    """An action's name, or a formula for each continuous control."""
+    slopes: list[list[list[float]]] | None
+
+
 class TreeArrays(Struct):
     """The fields of `Tree`. Bytes hold little-endian float32, row by row."""
 
     children: list[list[int]]
     weights: bytes
     bias: list[float]
-    logits: list[list[float]]
+    values: list[list[float]]
     centre: bytes
     spread: bytes
+    rules: Rules | None
 
 
 class Model(Struct):
@@ -48,11 +77,13 @@ class Model(Struct):
     mode: str
     score_kind: ScoreKind
     actions: list[ActionLabel]
-    screen: Screen
-    planes: tuple[str, ...]
-    shape: tuple[int, ...]
-    """Of an observation: planes, height, width."""
+    bounds: tuple[tuple[float, float], ...]
+    """Of each continuous control."""
+    features: tuple[Feature, ...]
+    pixels: Pixels | None
     tree: TreeArrays | None
+    replay: str | None
+    """Why a tree steps through its stored examples, and not through a game."""
 
 
 class Route(Struct):
@@ -73,9 +104,12 @@ class Frame(Struct):
     score: float
     lives: int
     over: bool
-    png: bytes
+    png: bytes | None
     observation: bytes
-    action: int
+    """What a model sees of an Atari game."""
+    state: list[float]
+    """The named features, in their own units."""
+    action: int | list[float]
     scores: list[float]
     route: Route | None
 
@@ -83,6 +117,19 @@ class Frame(Struct):
 class Loaded(Struct):
     model: Model
     frame: Frame
+
+
+class Visits(Struct):
+    """Steps of play, game after game."""
+
+    states: list[list[float]]
+    actions: list[list[float]]
+    """One index, or the continuous controls."""
+
+
+class StateSpace(Struct):
+    oracle: Visits | None
+    tree: Visits | None
 
 
 class Refusal(Struct):

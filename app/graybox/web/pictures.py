@@ -1,15 +1,21 @@
-"""Still pictures of a game."""
+"""Pictures of a game."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
+from threading import Lock
 
 import cv2
+import msgspec
 import numpy as np
 
-from graybox.envs.engine import Engine, Image, resolve_env
+from graybox.envs.catalogue import make_engine
+from graybox.envs.engine import Engine, Step
+from graybox.envs.spec import EnvSpec, Image
+from graybox.errors import GrayboxError
 
-_MOVES = 140
+_ATARI_MOVES, _OTHER_MOVES = 140, 25
 _OPENING = 10  # The console's power-on picture is no part of the game.
+_drawing = Lock()  # pygame is not made for threads.
 
 
 @dataclass(frozen=True)
@@ -17,18 +23,37 @@ class Stills:
     moment: bytes
     """A frame of random play."""
     scene: bytes
-    """The game without what moves in it."""
+    """An Atari game without what moves in it."""
 
 
-def encode_png(frame: Image) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))[1].tobytes()
+def png_of(engine: Engine, step: Step) -> bytes | None:
+    with _drawing:
+        picture = engine.picture(step)
+    return None if picture is None else _encoded(picture)
 
 
-@cache
-def stills_of(env_id: str) -> Stills:
-    engine = Engine(resolve_env(env_id))
-    engine.reset(0)
-    moves = np.random.default_rng(0).integers(len(engine.env.actions), size=_MOVES)
-    frames = [engine.step(move).frame for move in moves.tolist()]
-    scene = np.median(frames[_OPENING::10], axis=0).astype(np.uint8)
-    return Stills(encode_png(frames[-1]), encode_png(scene))
+def stills_of(env: EnvSpec) -> Stills | None:
+    """None for an environment that is not at hand, or cannot draw."""
+    try:
+        return _stills_of(msgspec.json.encode(env))
+    except GrayboxError:
+        return None
+
+
+@lru_cache(maxsize=64)
+def _stills_of(env_json: bytes) -> Stills | None:
+    env = msgspec.json.decode(env_json, type=EnvSpec)
+    engine, rng = make_engine(env, draws=True), np.random.default_rng(0)
+    steps = [engine.reset(0)]
+    while len(steps) <= (_ATARI_MOVES if env.is_atari else _OTHER_MOVES) and not steps[-1].over:
+        move = rng.uniform(*env.limits) if env.bounds else int(rng.integers(len(env.actions)))
+        steps.append(engine.step(move))
+    moment = png_of(engine, steps[-1])
+    if moment is None or not env.is_atari:
+        return Stills(moment, moment) if moment else None
+    scene = np.median([step.frame for step in steps[_OPENING + 1 :: 10]], axis=0)
+    return Stills(moment, _encoded(scene.astype(np.uint8)))
+
+
+def _encoded(picture: Image) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()

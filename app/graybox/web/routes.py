@@ -4,17 +4,19 @@ from importlib.resources import files
 from typing import Any
 
 import msgspec
-from flask import Blueprint, Response, render_template, request, send_file
+from flask import Blueprint, Response, redirect, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from graybox.envs.games import registration
 from graybox.errors import GrayboxError
+from graybox.oracles.hand_written import HAND_WRITTEN
 from graybox.pipeline.gallery import exhibits
 from graybox.pipeline.registry import Listing, list_profile
+from graybox.store.models import load_model
 from graybox.store.storage import Storage
 from graybox.web.messages import Refusal
 from graybox.web.pictures import stills_of
+from graybox.web.state_space import state_space_of
 
 
 def make_routes(storage: Storage) -> Blueprint:
@@ -28,7 +30,10 @@ def make_routes(storage: Storage) -> Blueprint:
     def gallery() -> str:
         found = listings()
         problems = [problem for listing in found for problem in listing.problems]
-        return render_template("gallery.html", exhibits=exhibits(found), problems=problems)
+        rule_sets = [item for item in found[0].items if item.algo == HAND_WRITTEN]
+        return render_template(
+            "gallery.html", exhibits=exhibits(found), rule_sets=rule_sets, problems=problems
+        )
 
     @routes.get("/viewer")
     def viewer() -> str:
@@ -46,9 +51,15 @@ def make_routes(storage: Storage) -> Blueprint:
     def profiles() -> Response:
         return _json(listings())
 
-    @routes.get("/pictures/<any(moment, scene):kind>/<path:env_id>.png")
-    def picture(kind: str, env_id: str) -> Response:
-        return Response(getattr(stills_of(registration(env_id).id), kind), mimetype="image/png")
+    @routes.get("/api/states/<path:ref>")
+    def states(ref: str) -> Response:
+        return _json(state_space_of(load_model(storage.registered(ref))))
+
+    @routes.get("/pictures/<any(moment, scene):kind>/<path:ref>.png")
+    def picture(kind: str, ref: str) -> ResponseReturnValue:
+        if stills := stills_of(storage.registered(ref).card.env):
+            return Response(getattr(stills, kind), mimetype="image/png")
+        return redirect("/static/no-picture.svg")
 
     @routes.get("/plotly.js")
     def plotly() -> Response:

@@ -1,5 +1,6 @@
 """Serving the application on loopback."""
 
+import os
 import socket
 import webbrowser
 from collections.abc import Callable, Iterable
@@ -49,6 +50,8 @@ def make_viewer(storage: Storage, port: int) -> BaseWSGIServer:
             f"Port {port} is in use, or is not yours to use. "
             "Pass another --port, or --port 0 for any free one."
         ) from error
+    # Environments draw with pygame, which must open no window and no sound card from a thread.
+    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
     with listener:
         app = _for_local_names(create_app(storage))
         return make_server(

@@ -1,16 +1,23 @@
 """One tab's game."""
 
-from graybox.envs.actions import action_labels
+import numpy as np
+
+from graybox.envs.catalogue import make_engine
 from graybox.envs.engine import Engine
+from graybox.envs.rows import RowEngine
 from graybox.envs.starts import Start
+from graybox.envs.views import FeatureView, View
+from graybox.errors import GrayboxError
 from graybox.pipeline.registry import summarise
 from graybox.play.episode import Episode
-from graybox.play.policy import Decisions, Floats
+from graybox.play.policy import Decisions, Policy
 from graybox.store.models import load_model
 from graybox.store.storage import Storage
 from graybox.trees.tree import Trace, Tree
-from graybox.web.messages import Frame, Instant, Load, Model, Route, Screen, TreeArrays
-from graybox.web.pictures import encode_png
+from graybox.web.description import describe
+from graybox.web.messages import Frame, Instant, Load, Route
+from graybox.web.pictures import png_of
+from graybox.web.state_space import state_view
 
 
 class Session:
@@ -21,48 +28,37 @@ class Session:
 
     def __init__(self, storage: Storage, request: Load) -> None:
         entry = storage.registered(request.ref)
-        self._policy = load_model(entry)
-        self._summary = summarise(storage, entry)
-        self._engine = Engine(self._policy.env)
+        self._policy = policy = load_model(entry)
+        self._engine, self._views, replay = _stage_for(policy)
         self.reset(request)
+        self.model = describe(policy, summarise(storage, entry), self._episode.step.frame, replay)
 
     def reset(self, instant: Instant) -> None:
         """A step past the end of the game stops at the end."""
-        self._episode = Episode(self._engine, Start(instant.seed), [self._policy.view])
+        self._episode = Episode(self._engine, Start(instant.seed), self._views)
         self._decide()
         while self._episode.length < instant.step and not self._episode.step.over:
             self.advance()
 
     def advance(self) -> None:
         if not self._episode.step.over:
-            self._episode.advance(int(self._decision.actions[0]))
+            action = self._decision.actions[0]
+            self._episode.advance(action if action.ndim else int(action))
             self._decide()
-
-    def model(self) -> Model:
-        policy = self._policy
-        height, width, _ = self._episode.step.frame.shape
-        return Model(
-            summary=self._summary,
-            mode=policy.mode,
-            score_kind=policy.score_kind,
-            actions=action_labels(policy.env),
-            screen=Screen(width, height, *policy.view.screen_rows(height)),
-            planes=policy.view.planes,
-            shape=policy.view.shape,
-            tree=_arrays(policy) if isinstance(policy, Tree) else None,
-        )
 
     def frame(self) -> Frame:
         episode, decision = self._episode, self._decision
+        shown, is_atari = episode.observations[-1], self._policy.env.is_atari
         return Frame(
             seed=episode.start.seed,
             step=episode.length,
             score=episode.score,
             lives=episode.step.lives,
             over=episode.step.over,
-            png=encode_png(episode.step.frame),
-            observation=episode.observations[0].tobytes(),
-            action=int(decision.actions[0]),
+            png=png_of(self._engine, episode.step),
+            observation=shown.tobytes() if is_atari else b"",
+            state=[] if is_atari else np.nan_to_num(shown).tolist(),
+            action=decision.actions[0].tolist(),
             scores=decision.scores[0].tolist(),
             route=self._route(),
         )
@@ -83,15 +79,14 @@ class Session:
         )
 
 
-def _arrays(tree: Tree) -> TreeArrays:
-    def packed(array: Floats) -> bytes:
-        return array.astype("<f4").tobytes()
-
-    return TreeArrays(
-        children=tree.shape.children.tolist(),
-        weights=packed(tree.weights),
-        bias=tree.bias.tolist(),
-        logits=tree.logits.tolist(),
-        centre=packed(tree.centre),
-        spread=packed(tree.spread),
-    )
+def _stage_for(policy: Policy) -> tuple[Engine, list[View], str | None]:
+    """An engine; the model's view, then the page's if it differs; and why it is only a replay."""
+    views = list(dict.fromkeys([policy.view, state_view(policy)]))
+    try:
+        return make_engine(policy.env, draws=True), views, None
+    except GrayboxError as error:
+        if not (isinstance(policy, Tree) and policy.examples):
+            raise
+        rows = policy.examples.observations
+        reason = str(error) if policy.env.id else "Logged play has no environment."
+        return RowEngine(policy.env, rows), [FeatureView(rows.shape[1])], reason

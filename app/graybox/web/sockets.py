@@ -33,7 +33,7 @@ def add_events(socket: SocketIO, storage: Storage) -> None:
     def load(message: Any) -> Loaded:
         # A load that fails leaves the tab's game as it was.
         session = connection["game"] = Session(storage, _parsed(message, Load))
-        return Loaded(session.model(), session.frame())
+        return Loaded(session.model, session.frame())
 
     @event
     def step(_: Any) -> Frame:

@@ -125,7 +125,7 @@ def _feature_view(
         return view
     if len(statistics.mean) != expected:
         raise GrayboxError(
-            f"The statistics are of {len(statistics.mean)} numbers, but this agent sees {expected}. "
+            f"The statistics are of {len(statistics.mean)} numbers, and the agent sees {expected}. "
             "Pass --stats with the file that was saved with this agent."
         )
     return replace(view, steps=(*steps, statistics))

@@ -163,8 +163,8 @@ def _numbers(path: Path, column: _Column, lines: list[int], decimal_comma: bool)
             number = np.nan
         if not np.isfinite(number):
             raise GrayboxError(
-                f"{path}, line {line}, has {repr(cell) if cell else 'nothing'} under {column.title}, "
-                "which is no finite number. Fill it in, or remove that row or column."
+                f"{path}, line {line}, has {repr(cell) if cell else 'nothing'} under "
+                f"{column.title}, which is no finite number. Fill it in, or remove that row."
             )
         numbers.append(number)
     return numbers

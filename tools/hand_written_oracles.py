@@ -1,0 +1,25 @@
+"""Write the hand-written oracles into the current profile, as `NAME-rules`."""
+
+from functools import partial
+
+import msgspec
+
+from graybox.envs.catalogue import resolve_env
+from graybox.oracles.hand_written import HAND_WRITTEN, RULE_SETS
+from graybox.store.cards import OracleCard, Provenance, content_id
+from graybox.store.oracle_file import write_oracle
+from graybox.store.storage import Storage
+
+for name, rules in RULE_SETS.items():
+    env = resolve_env(rules.env_id)
+    card = OracleCard(
+        id=content_id([msgspec.json.encode([name, env])]),
+        env=env,
+        view=rules.view,
+        algo=HAND_WRITTEN,
+        steps=0,
+        acting=name,
+        made=Provenance({}),
+    )
+    write = partial(write_oracle, agent_zip=None, card=card)
+    print(Storage().profile().add("oracle", f"{name}-rules", write).path)
