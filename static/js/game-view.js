@@ -4,6 +4,7 @@
 
 import { byId, setText } from "./dom.js";
 import { paintMap } from "./maps.js";
+import { spellMove } from "./wording.js";
 
 const canvas = byId("screen", HTMLCanvasElement);
 const screen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
@@ -11,15 +12,20 @@ const DIMMING = 0.25;
 
 /**
  * @param {Model} model
- * @param {ImageBitmap} picture
+ * @param {ImageBitmap | undefined} picture
  * @param {Float32Array | undefined} map
  * @param {number} opacity
  */
-export function showScreen(model, picture, map, opacity) {
+export function showScreen({ pixels }, picture, map, opacity) {
+  byId("stage").hidden = !picture;
+  if (!picture) return;
   const { width, height } = picture;
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  if (canvas.width !== width || canvas.height !== height) {
+    Object.assign(canvas, { width, height });
+    byId("stage").classList.toggle("atari", Boolean(pixels));
+  }
   screen.drawImage(picture, 0, 0);
-  if (!map) return;
+  if (!map || !pixels) return;
   screen.save();
   // The game's own colours would be taken for the map's, so they drain as the map comes in.
   screen.globalAlpha = Math.min(1, 2 * opacity);
@@ -34,7 +40,7 @@ export function showScreen(model, picture, map, opacity) {
   screen.fillRect(0, 0, width, height);
   screen.globalAlpha = opacity;
   screen.globalCompositeOperation = "screen";
-  paintMap(screen, model, map);
+  paintMap(screen, pixels, map);
   screen.restore();
 }
 
@@ -43,10 +49,10 @@ export function showScreen(model, picture, map, opacity) {
  * @param {Frame} frame
  */
 export function showReadout(model, frame) {
-  const { glyph, name } = model.actions[frame.action];
-  const score = frame.score.toLocaleString("en");
-  setText(byId("action"), `${glyph} ${name}`);
-  setText(byId("score"), score);
+  const score = frame.score.toLocaleString("en", { maximumFractionDigits: 1 });
+  const glyph = Array.isArray(frame.action) ? "" : `${model.actions[frame.action].glyph} `;
+  setText(byId("action"), glyph + spellMove(model, frame.action));
+  setText(byId("score"), model.replay ? "–" : score);
   setText(byId("step-count"), frame.step.toLocaleString("en"));
   byId("game-over").hidden = !frame.over;
   if (frame.over) setText(byId("game-over"), `Game over, with a score of ${score}.`);

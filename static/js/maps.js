@@ -1,6 +1,6 @@
 // Painting a map: blue for "go left", amber for "go right", and clear at zero.
 
-/** @import { Model } from "./messages.js" */
+/** @import { Pixels } from "./messages.js" */
 
 import { blankCanvas } from "./dom.js";
 
@@ -11,7 +11,7 @@ const SCENE_INK = 70;
 /**
  * Lays a map on a canvas of the screen's size, over exactly the rows that the model sees.
  * @param {CanvasRenderingContext2D} target
- * @param {Model} model
+ * @param {Pixels} view
  * @param {Float32Array} values One for each cell, from -1 to 1.
  */
 export function paintMap(target, { shape, screen }, values) {
@@ -29,10 +29,11 @@ export function paintMap(target, { shape, screen }, values) {
 
 /**
  * The game's scenery as faint gray ink on nothing, which suits a light page and a dark one.
- * @param {Model} model
+ * @param {string} ref
+ * @param {Pixels} view
  */
-export async function loadScene({ summary, screen }) {
-  const picture = await fetch(`/pictures/scene/${summary.env}.png`);
+export async function loadScene(ref, { screen }) {
+  const picture = await fetch(`/pictures/scene/${ref}.png`);
   const scene = blankCanvas(screen.width, screen.height);
   scene.drawImage(await createImageBitmap(await picture.blob()), 0, 0);
   const pixels = scene.getImageData(0, 0, screen.width, screen.height);
@@ -54,15 +55,15 @@ function commonest(values) {
 
 /**
  * A node's small picture, as a URL: its map over the scene.
- * @param {Model} model
+ * @param {Pixels} view
  * @param {HTMLCanvasElement} scene
  * @param {Float32Array} values
  */
-export function thumbnail(model, scene, values) {
-  const { width, top, bottom } = model.screen;
+export function thumbnail(view, scene, values) {
+  const { width, top, bottom } = view.screen;
   const target = blankCanvas(width, bottom - top);
   target.translate(0, -top);
   target.drawImage(scene, 0, 0);
-  paintMap(target, model, values);
+  paintMap(target, view, values);
   return target.canvas.toDataURL();
 }

@@ -14,7 +14,7 @@ import { io } from "../vendor/socket-io.js";
 class Refused extends Error {}
 
 export class Player {
-  /** @type {{model: Model, frame: Frame, picture: ImageBitmap} | undefined} */
+  /** @type {{model: Model, frame: Frame, picture: ImageBitmap | undefined} | undefined} */
   now;
   playing = false;
   stepsPerSecond = 15;
@@ -137,8 +137,8 @@ export class Player {
    * @param {Frame} frame
    */
   async #arrive(model, frame) {
-    const picture = await createImageBitmap(new Blob([frame.png], { type: "image/png" }));
-    this.now?.picture.close();
+    const picture = frame.png ? await createImageBitmap(new Blob([frame.png])) : undefined;
+    this.now?.picture?.close();
     this.now = { model, frame, picture };
     this.#listener.onChange();
   }

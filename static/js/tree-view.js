@@ -1,13 +1,13 @@
 // The tree on the page: its layout, its folds, and the red path.
 
-/** @import { Route } from "./messages.js" */
+/** @import { Frame, Route } from "./messages.js" */
 /** @import { Tree } from "./tree.js" */
+/** @import { Art } from "./tree-nodes.js" */
 
 import { hierarchy, tree as tidyTree } from "../vendor/d3.js";
 import { Camera } from "./camera.js";
 import { byId, svg } from "./dom.js";
-import { thumbnail } from "./maps.js";
-import { box, drawLeaf, drawQuestion, QUESTION, sizeOf } from "./tree-nodes.js";
+import { box } from "./tree-nodes.js";
 
 /**
  * @typedef {object} Drawn
@@ -18,8 +18,6 @@ import { box, drawLeaf, drawQuestion, QUESTION, sizeOf } from "./tree-nodes.js";
  * @property {Element} [litEdge]
  */
 
-const GAP = 7;
-const LEVEL = QUESTION.height + 46;
 const OPEN_LEAVES = 32;
 
 export class TreeView {
@@ -31,7 +29,7 @@ export class TreeView {
   #drawn = new Map();
   /** @type {Set<number>} */
   #folded = new Set();
-  /** @type {{tree: Tree, scene: HTMLCanvasElement, plane: number} | undefined} */
+  /** @type {{tree: Tree, art: Art} | undefined} */
   #subject;
   #onChoose;
   #onRedraw;
@@ -51,21 +49,15 @@ export class TreeView {
   /**
    * A large tree opens folded, so that what shows can be read.
    * @param {Tree} tree
-   * @param {HTMLCanvasElement} scene
+   * @param {Art} art
    */
-  open(tree, scene) {
-    this.#subject = { tree, scene, plane: 0 };
+  open(tree, art) {
+    this.#subject = { tree, art };
     const all = hierarchy(0, (node) => tree.children[node]).descendants();
     const deep = all.filter(({ depth, children }) => children && depth === 3);
     this.#folded = new Set(tree.inner < OPEN_LEAVES ? [] : deep.map(({ data }) => data));
-    this.#draw();
+    this.draw();
     this.fit();
-  }
-
-  /** @param {number} plane */
-  showPlane(plane) {
-    if (this.#subject) this.#subject.plane = plane;
-    this.#draw();
   }
 
   fit() {
@@ -79,10 +71,13 @@ export class TreeView {
   }
 
   /**
+   * @param {Frame} frame
    * @param {Route} route
    * @param {number | undefined} chosen
    */
-  light({ path, likeliest, reach }, chosen) {
+  light(frame, route, chosen) {
+    const { path, likeliest, reach } = route;
+    this.#subject?.art.update?.(frame);
     for (const [node, { button, ring, edge, litEdge }] of this.#drawn) {
       const onPath = path.includes(node);
       ring.classList.toggle("on-path", onPath);
@@ -95,29 +90,27 @@ export class TreeView {
     if (end && this.#keepPath.checked) this.#camera.reveal(end.bounds);
   }
 
-  #draw() {
+  draw() {
     if (!this.#subject) return;
-    const { tree, scene, plane } = this.#subject;
+    const { tree, art } = this.#subject;
+    const sizeOf = (/** @type {number} */ node) => (tree.isLeaf(node) ? art.leaf : art.question);
     const root = hierarchy(0, (node) => (this.#folded.has(node) ? [] : tree.children[node]));
     const layout = /** @type {typeof tidyTree<number>} */ (tidyTree)()
-      .nodeSize([1, LEVEL])
-      .separation((a, b) => (sizeOf(tree, a.data).width + sizeOf(tree, b.data).width) / 2 + GAP);
+      .nodeSize([1, art.question.height + art.drop])
+      .separation((a, b) => (sizeOf(a.data).width + sizeOf(b.data).width) / 2 + art.gap);
     const [edges, lights] = [svg("g", {}), svg("g", {})];
     this.#edges.replaceChildren(edges, lights);
     this.#nodes.replaceChildren();
     this.#drawn.clear();
 
     layout(root).eachBefore(({ data: node, x, y, parent }) => {
-      const size = sizeOf(tree, node);
+      const size = sizeOf(node);
       const transform = `translate(${x} ${y})`;
-      const parts = tree.isLeaf(node)
-        ? drawLeaf(tree, node)
-        : drawQuestion(tree, node, thumbnail(tree.model, scene, tree.weightMap(node, plane)));
-      const action = tree.isLeaf(node) ? `: ${tree.model.actions[tree.actionOf(node)].name}` : "";
-      const button = svg("g", { class: "node", transform, "data-node": node }, ...parts);
-      makeButton(button, tree.title(node) + action, () => this.#onChoose(node));
+      const button = svg("g", { class: "node", transform, "data-node": node }, ...art.draw(node));
+      const label = [tree.title(node), art.says(node)].filter(Boolean).join(": ");
+      makeButton(button, label, () => this.#onChoose(node));
       this.#nodes.append(button);
-      if (!tree.isLeaf(node)) this.#nodes.append(this.#foldButton(tree, node, x, y));
+      if (!tree.isLeaf(node)) this.#nodes.append(this.#foldButton(tree, node, x, y + size.height));
 
       const ring = box(size, "ring", 1);
       ring.setAttribute("transform", transform);
@@ -129,8 +122,8 @@ export class TreeView {
       const drawn = { bounds, button, ring };
       if (parent) {
         const right = tree.children[parent.data][1] === node;
-        const [fromX, fromY] = [parent.x + (right ? 26 : -26), parent.y + QUESTION.height];
-        const d = `M${fromX} ${fromY}C${fromX} ${y - 14} ${x} ${fromY + 14} ${x} ${y}`;
+        const [fromX, fromY] = [parent.x + (right ? 26 : -26), parent.y + art.question.height];
+        const d = `M${fromX} ${fromY}C${fromX} ${y - art.drop / 4} ${x} ${fromY + art.drop / 4} ${x} ${y}`;
         drawn.edge = edges.appendChild(svg("path", { class: right ? "edge right" : "edge", d }));
         drawn.litEdge = lights.appendChild(svg("path", { class: "lit-edge", d }));
       }
@@ -147,11 +140,11 @@ export class TreeView {
    */
   #foldButton(tree, node, x, y) {
     const folded = this.#folded.has(node);
-    const transform = `translate(${x} ${y + QUESTION.height + 6})`;
+    const transform = `translate(${x} ${y + 13})`;
     const button = svg(
       "g",
       { class: "fold", transform, id: `fold-${node}` },
-      svg("circle", { r: 9 }),
+      svg("circle", { r: 8 }),
       svg("text", { y: 5 }, folded ? "+" : "−"),
     );
     const label = folded
@@ -159,7 +152,7 @@ export class TreeView {
       : `Fold question ${node + 1}`;
     makeButton(button, label, () => {
       if (!this.#folded.delete(node)) this.#folded.add(node);
-      this.#draw();
+      this.draw();
       if (this.#camera.isFitted) this.fit();
       byId(`fold-${node}`).focus({ preventScroll: true });
     });

@@ -2,8 +2,6 @@
 
 /** @import { Model, Route, TreeArrays } from "./messages.js" */
 
-const BRIGHTEST_SHARE = 0.01;
-
 export class Tree {
   /**
    * @param {Model} model
@@ -12,12 +10,14 @@ export class Tree {
   constructor(model, arrays) {
     this.model = model;
     this.children = arrays.children;
-    this.logits = arrays.logits;
+    this.bias = arrays.bias;
+    this.values = arrays.values;
+    this.rules = arrays.rules;
     this.inner = arrays.children.length;
     this.weights = new Float32Array(arrays.weights);
     this.centre = new Float32Array(arrays.centre);
-    this.cells = model.shape[1] * model.shape[2];
-    this.liveliness = liveliness(new Float32Array(arrays.spread), this.cells);
+    this.spread = new Float32Array(arrays.spread);
+    this.isContinuous = model.bounds.length > 0;
   }
 
   /** @param {number} node */
@@ -35,14 +35,22 @@ export class Tree {
     return this.isLeaf(node) ? `Leaf ${node - this.inner + 1}` : `Question ${node + 1}`;
   }
 
-  /** @param {number} leaf */
-  logitsOf(leaf) {
-    return this.logits[leaf - this.inner];
+  /** @param {number} node */
+  weightsOf(node) {
+    return this.weights.subarray(node * this.centre.length, (node + 1) * this.centre.length);
+  }
+
+  /**
+   * Its logits, or the constant part of each continuous control.
+   * @param {number} leaf
+   */
+  valuesOf(leaf) {
+    return this.values[leaf - this.inner];
   }
 
   /** @param {number} leaf */
   actionOf(leaf) {
-    const logits = this.logitsOf(leaf);
+    const logits = this.valuesOf(leaf);
     return logits.indexOf(Math.max(...logits));
   }
 
@@ -66,35 +74,12 @@ export class Tree {
   }
 
   /**
-   * One plane of a node's weights from -1 to 1, faded where the picture seldom changes.
-   * All planes share a scale, so that one that matters little looks faint.
+   * Of a tree on named features: the sum that a question compares with its threshold.
    * @param {number} node
-   * @param {number} plane
+   * @param {number[]} state
    */
-  weightMap(node, plane) {
-    const faded = this.#weightsOf(node).map((weight, i) => weight * this.liveliness[i]);
-    const sizes = faded.map(Math.abs).sort();
-    const full = sizes[Math.floor(sizes.length * (1 - BRIGHTEST_SHARE))] || sizes.at(-1) || 1;
-    return faded.slice(plane * this.cells, (plane + 1) * this.cells).map((value) => value / full);
-  }
-
-  /**
-   * What each cell adds to a node's margin on this frame, over all planes, from -1 to 1.
-   * @param {number} node
-   * @param {Uint8Array} observation
-   */
-  evidenceMap(node, observation) {
-    const evidence = new Float32Array(this.cells);
-    this.#weightsOf(node).forEach((weight, i) => {
-      evidence[i % this.cells] += weight * (observation[i] - this.centre[i]);
-    });
-    const full = evidence.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
-    return evidence.map((value) => value / full);
-  }
-
-  /** @param {number} node */
-  #weightsOf(node) {
-    return this.weights.subarray(node * this.centre.length, (node + 1) * this.centre.length);
+  sumOf(node, state) {
+    return this.weightsOf(node).reduce((sum, weight, i) => sum + weight * state[i], 0);
   }
 }
 
@@ -110,17 +95,4 @@ export function chanceOfRight(margin) {
  */
 export function closestCall({ path, margins }) {
   return path.slice(0, -1).sort((a, b) => Math.abs(margins[a]) - Math.abs(margins[b]))[0];
-}
-
-/**
- * From 0 where a feature never changes, to 1 where it changes as much as is usual in its plane.
- * @param {Float32Array} spread
- * @param {number} cells
- */
-function liveliness(spread, cells) {
-  const usual = Array.from({ length: spread.length / cells }, (_, plane) => {
-    const changing = spread.slice(plane * cells, (plane + 1) * cells).filter((value) => value > 0);
-    return changing.sort()[changing.length >> 1] ?? 1;
-  });
-  return spread.map((value, i) => Math.min(1, value / usual[Math.floor(i / cells)]));
 }

@@ -4,16 +4,21 @@
 
 import { readAddress, writeAddress } from "./address.js";
 import { byId, setText } from "./dom.js";
+import { openFeatures, showFeatures } from "./feature-list.js";
 import { showReadout, showScreen } from "./game-view.js";
 import { setUpKeys } from "./keys.js";
 import { showLeafPlot } from "./leaf-plot.js";
 import { loadScene } from "./maps.js";
 import { openScores, showScores } from "./oracle-view.js";
 import { pointPickerAt, setUpPicker } from "./picker.js";
+import { PixelArt } from "./pixel-art.js";
 import { Player } from "./player.js";
+import { RuleArt } from "./rule-art.js";
+import { StateSpaceView } from "./state-space.js";
 import { closestCall, Tree } from "./tree.js";
+import { TreeMaps } from "./tree-maps.js";
 import { TreeView } from "./tree-view.js";
-import { describeModel, describeMove, describeNode } from "./wording.js";
+import { describeModel, describeMove, describePixelNode, describeRuleNode } from "./wording.js";
 
 const [seed, opacity, follow] = ["seed", "opacity", "follow"].map((id) =>
   byId(id, HTMLInputElement),
@@ -26,16 +31,19 @@ const address = readAddress();
 let opened;
 /** @type {Tree | undefined} */
 let tree;
+/** @type {PixelArt | undefined} */
+let pixelArt;
 let chosen = address.node;
 let drawIsDue = false;
 
 const treeView = new TreeView(choose, redraw);
+const stateSpace = new StateSpaceView(redraw);
 const player = new Player({ onModel: open, onChange: redraw, onNotice: notify });
 
 /** @param {Model} model */
 async function open(model) {
-  const { summary } = model;
-  const scene = model.tree && (await loadScene(model));
+  const { summary, pixels } = model;
+  const scene = model.tree && pixels && (await loadScene(summary.ref, pixels));
   const isSame = opened?.summary.id === summary.id;
   if (opened && !isSame) chosen = undefined;
   opened = model;
@@ -47,13 +55,26 @@ async function open(model) {
 
   byId("waiting").hidden = true;
   byId("workspace").hidden = false;
+  const traits = [summary.kind, pixels ? "pixels" : "features"];
   for (const part of document.querySelectorAll("[data-for]")) {
-    part.toggleAttribute("hidden", part.getAttribute("data-for") !== summary.kind);
+    const needs = part.getAttribute("data-for")?.split(" ");
+    part.toggleAttribute("hidden", !needs?.every((trait) => traits.includes(trait)));
   }
-  plane.replaceChildren(...model.planes.map((name) => new Option(name)));
-  byId("plane-choice").hidden = model.planes.length < 2;
+  byId("replay").hidden = !model.replay;
+  byId("replay").textContent = `This steps through stored play. ${model.replay}`;
+  plane.replaceChildren(...(pixels?.planes ?? []).map((name) => new Option(name)));
+  byId("plane-choice").hidden = plane.length < 2;
+  // An Atari game's step is four frames; the others take shorter ones.
+  speed.value = pixels ? "15" : "30";
+  player.stepsPerSecond = Number(speed.value);
+
   tree = model.tree ? new Tree(model, model.tree) : undefined;
-  if (tree && scene) treeView.open(tree, scene);
+  pixelArt =
+    tree && pixels && scene ? new PixelArt(tree, new TreeMaps(tree, pixels), scene) : undefined;
+  const art = tree?.rules ? new RuleArt(tree, tree.rules) : pixelArt;
+  openFeatures(model);
+  stateSpace.open(model, tree);
+  if (tree && art) treeView.open(tree, art);
   else openScores(model);
 }
 
@@ -71,6 +92,8 @@ function draw() {
   const { model, frame, picture } = player.now;
   const map = tree && frame.route ? inspect(tree, frame, frame.route) : undefined;
   if (!tree) showScores(model, frame);
+  showFeatures(frame.state, tree, chosen);
+  stateSpace.show(frame.state);
   showScreen(model, picture, map, opacity.valueAsNumber / 100);
   showReadout(model, frame);
   setText(byId("sentence"), describeMove(model, frame));
@@ -88,15 +111,18 @@ function draw() {
 function inspect(tree, frame, route) {
   if (follow.checked) chosen = closestCall(route);
   if (chosen !== undefined && !tree.has(chosen)) chosen = undefined;
-  treeView.light(route, chosen);
-  const [title, text] = describeNode(tree, chosen, route, evidence.checked ? "" : plane.value);
+  treeView.light(frame, route, chosen);
+  const [title, text] = pixelArt
+    ? describePixelNode(tree, chosen, route, evidence.checked ? "" : plane.value)
+    : describeRuleNode(tree, chosen, frame, route);
   setText(byId("chosen-title"), title);
   setText(byId("chosen-text"), text);
-  showLeafPlot(tree, chosen !== undefined && tree.isLeaf(chosen) ? chosen : undefined);
-  if (chosen === undefined || tree.isLeaf(chosen)) return undefined;
+  const isLeaf = chosen !== undefined && tree.isLeaf(chosen);
+  showLeafPlot(tree, isLeaf && !tree.isContinuous ? chosen : undefined);
+  if (chosen === undefined || isLeaf) return undefined;
   return evidence.checked
-    ? tree.evidenceMap(chosen, new Uint8Array(frame.observation))
-    : tree.weightMap(chosen, plane.selectedIndex);
+    ? pixelArt?.maps.evidence(chosen, new Uint8Array(frame.observation))
+    : pixelArt?.maps.weights(chosen, pixelArt.plane);
 }
 
 /** @param {number | undefined} node A second click on a node lets it go. */
@@ -141,7 +167,10 @@ seed.addEventListener("change", () => player.reset({ seed: seed.valueAsNumber, s
 speed.addEventListener("change", () => {
   player.stepsPerSecond = Number(speed.value);
 });
-plane.addEventListener("change", () => treeView.showPlane(plane.selectedIndex));
+plane.addEventListener("change", () => {
+  if (pixelArt) pixelArt.plane = plane.selectedIndex;
+  treeView.draw();
+});
 setUpKeys([
   { key: " ", label: "Space", does: "Play or pause", run: togglePlay },
   { key: "ArrowRight", label: "→", does: "One step on", run: () => player.step() },

@@ -1,6 +1,6 @@
 // What the page says about a model, a move and a node.
 
-/** @import { Frame, Model, Route } from "./messages.js" */
+/** @import { Feature, Frame, Model, Route } from "./messages.js" */
 /** @import { Tree } from "./tree.js" */
 
 import { chanceOfRight, closestCall } from "./tree.js";
@@ -15,18 +15,42 @@ const percent = (share) => `${Math.round(100 * share)}\u00a0%`;
  */
 const counted = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
+/**
+ * With as many decimals as tell apart numbers of that usual size.
+ * @param {number} value
+ * @param {number} [usual]
+ */
+export function spellAbout(value, usual) {
+  const places = usual ? Math.ceil(1.5 - Math.log10(usual)) : 3;
+  return value.toFixed(Math.min(Math.max(places, 0), 12)).replace("-", "−");
+}
+
+/** @param {Feature} feature */
+export function spellFeature({ name, unit }) {
+  return unit ? `${name} (${unit})` : name;
+}
+
+/**
+ * @param {Model} model
+ * @param {Frame["action"]} action
+ */
+export function spellMove({ actions, bounds }, action) {
+  if (!Array.isArray(action)) return actions[action].name;
+  const values = action.map((value, i) => spellAbout(value, (bounds[i][1] - bounds[i][0]) / 2));
+  return values.length > 1 ? values.join(", ") : `${actions[0].name} ${values[0]}`;
+}
+
 /** @param {Model} model */
 export function describeModel({ summary, mode }) {
-  const { ref, leaves, algo, steps, score } = summary;
-  const facts = [
-    ref,
-    leaves ? counted(leaves, "leaf", "leaves") : `${algo}, ${counted(steps ?? 0, "step", "steps")}`,
-    `mode ${mode}`,
-  ];
+  const { ref, leaves, algo, steps, score, refined, search } = summary;
+  const training = steps ? `${algo}, ${counted(steps, "step", "steps")}` : algo;
+  const facts = [ref, leaves ? counted(leaves, "leaf", "leaves") : training, `mode ${mode}`];
   if (score) {
     const mean = score.mean.toLocaleString("en", { maximumFractionDigits: 1 });
     facts.push(`scores ${mean} over ${counted(score.episodes, "game", "games")}`);
   }
+  if (search) facts.push(`fidelity ${percent(search.verdict.fidelity / 100)}`);
+  if (refined) facts.push("refined for its own score");
   return facts.join(" · ");
 }
 
@@ -34,10 +58,10 @@ export function describeModel({ summary, mode }) {
  * @param {Model} model
  * @param {Frame} frame
  */
-export function describeMove({ actions, mode }, { action, route }) {
-  const move = actions[action].name;
-  if (!route)
-    return `The oracle chooses ${move}. It is a neural network, so it has no path to show.`;
+export function describeMove(model, { action, route }) {
+  const move =
+    Array.isArray(action) && action.length > 1 ? "these controls" : spellMove(model, action);
+  if (!route) return `The oracle chooses ${move}. It is a black box, so it has no path to show.`;
   const closest = closestCall(route);
   if (closest === undefined) return `This tree asks nothing, and chooses ${move}.`;
   const numbers = route.path.slice(0, -1).map((node) => node + 1);
@@ -46,9 +70,11 @@ export function describeMove({ actions, mode }, { action, route }) {
   const outcome = {
     soft: `${lead} to the likeliest leaf, and all leaves together choose ${move}`,
     "soft-stochastic": `${lead} to a leaf that draws ${move}`,
-  }[mode];
-  const call = `The closest call is question ${closest + 1}: ${leaning(route.margins[closest])}.`;
-  return `${asked} ${outcome ?? `${lead} to ${move}`}. ${call}`;
+  }[model.mode];
+  const sentence = `${asked} ${outcome ?? `${lead} to ${move}`}.`;
+  if (!model.pixels && numbers.length === 1) return sentence;
+  const answer = (model.pixels ? leaning : yesOrNo)(route.margins[closest]);
+  return `${sentence} The closest call is question ${closest + 1}: ${answer}.`;
 }
 
 /**
@@ -58,7 +84,7 @@ export function describeMove({ actions, mode }, { action, route }) {
  * @param {string | undefined} plane The plane whose weights show, or none when evidence does.
  * @returns {[title: string, text: string]}
  */
-export function describeNode(tree, node, route, plane) {
+export function describePixelNode(tree, node, route, plane) {
   if (node === undefined) {
     return [
       "Click a node to look inside",
@@ -79,6 +105,34 @@ export function describeNode(tree, node, route, plane) {
     title,
     `Where it looks. ${more} on blue sends it left, and on amber sends it right. Clear places do not count.`,
   ];
+}
+
+/**
+ * @param {Tree} tree
+ * @param {number | undefined} node
+ * @param {Frame} frame
+ * @param {Route} route
+ * @returns {[title: string, text: string]}
+ */
+export function describeRuleNode(tree, node, { state }, route) {
+  if (node === undefined || !tree.rules) return ["", "Click a node to see its arithmetic."];
+  if (tree.isLeaf(node)) {
+    const lines = tree.rules.leaves[node - tree.inner];
+    if (!tree.isContinuous) return [`${tree.title(node)} chooses ${lines[0]}`, ""];
+    return [`${tree.title(node)} sets, within the bounds`, lines.join("\n")];
+  }
+  const { rule, usual } = tree.rules.questions[node];
+  const asked = route.path.includes(node) ? "says" : "is not asked now, and would say";
+  const sum = spellAbout(tree.sumOf(node, state), usual);
+  return [
+    `${tree.title(node)} ${asked} ${yesOrNo(route.margins[node])}`,
+    `Is ${rule}?\nThe left side is now ${sum}.`,
+  ];
+}
+
+/** @param {number} margin */
+function yesOrNo(margin) {
+  return margin > 0 ? "yes" : "no";
 }
 
 /** @param {number} margin */

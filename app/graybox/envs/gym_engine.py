@@ -10,7 +10,7 @@ from gymnasium import spaces
 from graybox.envs.engine import Step
 from graybox.envs.ids import registration
 from graybox.envs.own import find_builder
-from graybox.envs.robots import draw_robot, is_robot
+from graybox.envs.robots import draw_robot, hush_mujoco, is_robot
 from graybox.envs.spec import MAX_ACTIONS, MAX_FEATURES, Action, Array, EnvSpec, Image
 from graybox.errors import GrayboxError
 
@@ -36,12 +36,15 @@ def build(env: EnvSpec, *, draws: bool = False) -> GymEnv:
 def _make(env: EnvSpec, draws: bool) -> GymEnv:
     entry = registration(env.id or "", env.modules)
     make = partial(gym.make, entry, disable_env_checker=True, **env.kwargs)
+    is_mujoco = "mujoco" in str(entry.entry_point)
     try:
+        if is_mujoco:
+            hush_mujoco()
         plain = make()
         can_draw = "rgb_array" in plain.metadata.get("render_modes", ()) and not is_robot(plain)
         return make(render_mode="rgb_array") if draws and can_draw else plain
     except (gym.error.DependencyNotInstalled, ImportError) as error:
-        if "mujoco" in str(entry.entry_point):
+        if is_mujoco:
             raise GrayboxError(
                 f"{env.id} needs MuJoCo, which is an extra. "
                 "In Graybox's folder, run: .venv/bin/pip install -e '.[mujoco]'"

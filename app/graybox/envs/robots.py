@@ -1,5 +1,6 @@
 """Drawing a MuJoCo robot flat. Its own renderer needs OpenGL, which servers and threads lack."""
 
+import logging
 from typing import Any
 
 import cv2
@@ -15,6 +16,13 @@ _GROUND, _OUTLINE, _LIMB = (190, 195, 206), (92, 66, 40), (202, 152, 101)
 
 def is_robot(env: Any) -> bool:
     return any(kind.__name__ == "MujocoEnv" for kind in type(env.unwrapped).__mro__)
+
+
+def hush_mujoco() -> None:
+    """It would print each warning for each copy of a robot, and leave a log file behind."""
+    import mujoco
+
+    mujoco.set_mju_user_warning(logging.getLogger("mujoco").info)
 
 
 def draw_robot(robot: Any) -> Image:

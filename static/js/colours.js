@@ -1,0 +1,21 @@
+// The colours of actions. They avoid blue, amber and red, which mean left, right and the path.
+
+const LOW = [124, 84, 214];
+const HIGH = [14, 159, 120];
+const MIDDLE = [176, 181, 194];
+const ACTIONS = [LOW, HIGH, [222, 92, 165], [140, 132, 32], [66, 84, 120], [150, 90, 60], MIDDLE];
+
+/** @param {number} action */
+export function actionColour(action) {
+  return ACTIONS[action % ACTIONS.length];
+}
+
+/**
+ * @param {number} value
+ * @param {[number, number]} bounds
+ */
+export function controlColour(value, [low, high]) {
+  const lean = Math.min(1, Math.max(-1, (2 * (value - low)) / (high - low || 1) - 1));
+  const end = lean > 0 ? HIGH : LOW;
+  return MIDDLE.map((level, i) => Math.round(level + Math.abs(lean) * (end[i] - level)));
+}

@@ -1,0 +1,66 @@
+// Where a tree's hard path leads, over two features, with the others held as they are now.
+
+/** @import { Tree } from "./tree.js" */
+
+/** @typedef {{feature: number, range: [number, number]}} Axis */
+
+const WIDTH = 240;
+const HEIGHT = 120;
+const FILL = 52;
+const BORDER = [120, 128, 146, 210];
+
+/**
+ * @param {Tree} tree
+ * @param {number[]} state
+ * @param {Axis[]} axes
+ * @param {number} control Which continuous control is coloured.
+ * @param {(action: number) => number[]} colourOf
+ */
+export function regionsOf(tree, state, axes, control, colourOf) {
+  const questions = tree.bias.map((bias, node) => plane(tree.weightsOf(node), bias, state, axes));
+  const answers = tree.values.map((values, leaf) =>
+    tree.isContinuous
+      ? plane(tree.rules?.slopes?.[leaf][control] ?? [], values[control], state, axes)
+      : [tree.actionOf(tree.inner + leaf), 0, 0],
+  );
+  const [picture, leaves] = [new ImageData(WIDTH, HEIGHT), new Uint16Array(WIDTH * HEIGHT)];
+  for (let cell = 0; cell < leaves.length; cell += 1) {
+    const [column, row] = [cell % WIDTH, Math.floor(cell / WIDTH)];
+    const [x, y] = [(column + 0.5) / WIDTH, 1 - (row + 0.5) / HEIGHT];
+    let node = 0;
+    while (node < tree.inner)
+      node = tree.children[node][valueAt(questions[node], x, y) > 0 ? 1 : 0];
+    leaves[cell] = node;
+    if ((column && leaves[cell - 1] !== node) || (row && leaves[cell - WIDTH] !== node)) {
+      picture.data.set(BORDER, 4 * cell);
+    } else {
+      picture.data.set(colourOf(valueAt(answers[node - tree.inner], x, y)), 4 * cell);
+      picture.data[4 * cell + 3] = FILL;
+    }
+  }
+  return picture;
+}
+
+/**
+ * A weighted sum as a function of the place in the plot, which runs from 0 to 1 each way.
+ * @param {ArrayLike<number>} weights
+ * @param {number} bias
+ * @param {number[]} state
+ * @param {Axis[]} axes
+ */
+function plane(weights, bias, state, axes) {
+  const corner = [...state];
+  for (const { feature, range } of axes) corner[feature] = range[0];
+  const slopes = axes.map(({ feature, range }) => (weights[feature] ?? 0) * (range[1] - range[0]));
+  if (axes[0].feature === axes[1].feature) slopes[1] = 0;
+  return [corner.reduce((sum, value, i) => sum + value * (weights[i] ?? 0), bias), ...slopes];
+}
+
+/**
+ * @param {number[]} plane
+ * @param {number} x
+ * @param {number} y
+ */
+function valueAt(plane, x, y) {
+  return plane[0] + plane[1] * x + plane[2] * y;
+}

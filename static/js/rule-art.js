@@ -1,0 +1,156 @@
+// The nodes of a tree on named features: rules, with the live value against the threshold.
+
+/** @import { Frame, Rules } from "./messages.js" */
+/** @import { Tree } from "./tree.js" */
+
+import { actionColour } from "./colours.js";
+import { blankCanvas, setText, svg } from "./dom.js";
+import { box, logitBars } from "./tree-nodes.js";
+import { spellAbout } from "./wording.js";
+
+const LINE = 18;
+const PADDING = 10;
+const GAUGE = 30;
+const BADGE = 14;
+const WIDEST = 270;
+const MOST_LINES = 3;
+const MOST_CONTROLS = 6;
+
+const ruler = blankCanvas(1, 1);
+ruler.font = "600 14px system-ui, sans-serif";
+const widthOf = (/** @type {string} */ text) => ruler.measureText(text).width;
+
+export class RuleArt {
+  gap = 14;
+  drop = 36;
+  #tree;
+  #rules;
+  /** @type {string[][]} */
+  #lines;
+  /** @type {Map<number, {needle: Element, value: Element}>} */
+  #gauges = new Map();
+
+  /**
+   * @param {Tree} tree
+   * @param {Rules} rules
+   */
+  constructor(tree, rules) {
+    this.#tree = tree;
+    this.#rules = rules;
+    const questions = rules.questions.map(({ rule }) => wrapped(rule, MOST_LINES));
+    const leaves = rules.leaves.map((lines) =>
+      lines
+        .slice(0, MOST_CONTROLS)
+        .flatMap((line) => wrapped(line, lines.length > 1 ? 1 : MOST_LINES)),
+    );
+    this.#lines = [...questions, ...leaves];
+    this.question = sizeFor(questions, 170, 2 * BADGE, GAUGE);
+    this.leaf = sizeFor(leaves, 70, 0, tree.isContinuous ? 0 : 42);
+  }
+
+  /** @param {number} node */
+  draw(node) {
+    const tree = this.#tree;
+    if (!tree.isLeaf(node)) return this.#drawQuestion(node);
+    if (tree.isContinuous)
+      return [box(this.leaf, "box"), ...this.#text(node, this.leaf.height / 2)];
+    const action = tree.actionOf(node);
+    const width = Math.min(this.leaf.width - 2 * PADDING, 14 * tree.model.actions.length);
+    return [
+      box(this.leaf, "box"),
+      svg(
+        "g",
+        { style: `--action: rgb(${actionColour(action)})` },
+        ...logitBars(tree, node, { width, height: 20 }),
+        svg("text", { class: "glyph", y: 49 }, tree.model.actions[action].glyph),
+      ),
+      ...this.#text(node, 23 + this.leaf.height / 2),
+    ];
+  }
+
+  /** @param {number} node */
+  says(node) {
+    const { questions, leaves } = this.#rules;
+    return questions[node]?.rule ?? leaves[node - questions.length].join("\n");
+  }
+
+  /** @param {Frame} frame */
+  update({ state }) {
+    const reach = this.question.width / 2 - PADDING - 30;
+    for (const [node, { needle, value }] of this.#gauges) {
+      const { threshold, usual } = this.#rules.questions[node];
+      const sum = this.#tree.sumOf(node, state);
+      const x = reach * Math.tanh((sum - threshold) / (usual || 1));
+      needle.setAttribute("transform", `translate(${x.toFixed(1)})`);
+      needle.setAttribute("class", sum > threshold ? "needle right" : "needle left");
+      setText(value, spellAbout(sum, usual));
+    }
+  }
+
+  /** @param {number} node */
+  #drawQuestion(node) {
+    const { width, height } = this.question;
+    const end = width / 2 - PADDING;
+    const value = svg("text", { y: -8 });
+    const needle = svg("g", { class: "needle" }, svg("circle", { r: 5 }), value);
+    this.#gauges.set(node, { needle, value });
+    return [
+      box(this.question, "box"),
+      svg("text", { class: "number faint", x: 13 - width / 2, y: 22 }, `${node + 1}`),
+      ...this.#text(node, (height - GAUGE) / 2 + 1),
+      svg(
+        "g",
+        { class: "gauge", transform: `translate(0 ${height - 13})` },
+        svg("path", { class: "left", d: `M${18 - end} 0H0` }),
+        svg("path", { class: "right", d: `M0 0H${end - 24}` }),
+        svg("path", { class: "threshold", d: "M0 -5V5" }),
+        svg("text", { class: "left", x: 7 - end, y: 4 }, "no"),
+        svg("text", { class: "right", x: end - 9, y: 4 }, "yes"),
+        needle,
+      ),
+    ];
+  }
+
+  /**
+   * @param {number} node
+   * @param {number} middle
+   */
+  #text(node, middle) {
+    const lines = this.#lines[node];
+    const first = middle + 5 - (LINE * (lines.length - 1)) / 2;
+    return lines.map((line, row) => svg("text", { class: "rule", y: first + LINE * row }, line));
+  }
+}
+
+/**
+ * Breaks only before a sign. The weakest terms come last, and give way if there are too many.
+ * @param {string} formula
+ * @param {number} most
+ */
+function wrapped(formula, most) {
+  const terms = formula.split(/ (?=[-+>] )/);
+  const ending = terms.at(-1)?.startsWith(">") ? terms.splice(-1) : [];
+  for (let kept = Math.min(terms.length, 8 * most); ; kept -= 1) {
+    const more = kept < terms.length ? ["+ …"] : [];
+    const lines = [""];
+    for (const term of [...terms.slice(0, kept), ...more, ...ending]) {
+      const longer = `${lines.at(-1)} ${term}`.trim();
+      if (lines.at(-1) && widthOf(longer) > WIDEST && term !== more[0]) lines.push(term);
+      else lines[lines.length - 1] = longer;
+    }
+    if (lines.length <= most || kept === 1) return lines;
+  }
+}
+
+/**
+ * One size for all, so that the levels of the tree stay in line.
+ * @param {string[][]} texts
+ * @param {number} narrowest
+ * @param {number} moreWidth
+ * @param {number} moreHeight
+ */
+function sizeFor(texts, narrowest, moreWidth, moreHeight) {
+  const widths = texts.flat().map((line) => widthOf(line) + 2 * PADDING + moreWidth);
+  const lines = Math.max(1, ...texts.map(({ length }) => length));
+  return { width: Math.max(narrowest, ...widths), height: LINE * lines + 16 + moreHeight };
+}

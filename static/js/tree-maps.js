@@ -1,0 +1,63 @@
+// A pixel tree's weights and evidence, as maps from -1 to 1.
+
+/** @import { Pixels } from "./messages.js" */
+/** @import { Tree } from "./tree.js" */
+
+const BRIGHTEST_SHARE = 0.01;
+
+export class TreeMaps {
+  #tree;
+  #cells;
+  #liveliness;
+
+  /**
+   * @param {Tree} tree
+   * @param {Pixels} pixels
+   */
+  constructor(tree, pixels) {
+    this.pixels = pixels;
+    this.#tree = tree;
+    this.#cells = pixels.shape[1] * pixels.shape[2];
+    this.#liveliness = liveliness(tree.spread, this.#cells);
+  }
+
+  /**
+   * One plane of a node's weights, faded where the picture seldom changes.
+   * All planes share a scale, so that one that matters little looks faint.
+   * @param {number} node
+   * @param {number} plane
+   */
+  weights(node, plane) {
+    const faded = this.#tree.weightsOf(node).map((weight, i) => weight * this.#liveliness[i]);
+    const sizes = faded.map(Math.abs).sort();
+    const full = sizes[Math.floor(sizes.length * (1 - BRIGHTEST_SHARE))] || sizes.at(-1) || 1;
+    return faded.slice(plane * this.#cells, (plane + 1) * this.#cells).map((value) => value / full);
+  }
+
+  /**
+   * What each cell adds to a node's margin on this frame, over all planes.
+   * @param {number} node
+   * @param {Uint8Array} observation
+   */
+  evidence(node, observation) {
+    const evidence = new Float32Array(this.#cells);
+    this.#tree.weightsOf(node).forEach((weight, i) => {
+      evidence[i % this.#cells] += weight * (observation[i] - this.#tree.centre[i]);
+    });
+    const full = evidence.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
+    return evidence.map((value) => value / full);
+  }
+}
+
+/**
+ * From 0 where a feature never changes, to 1 where it changes as much as is usual in its plane.
+ * @param {Float32Array} spread
+ * @param {number} cells
+ */
+function liveliness(spread, cells) {
+  const usual = Array.from({ length: spread.length / cells }, (_, plane) => {
+    const changing = spread.slice(plane * cells, (plane + 1) * cells).filter((value) => value > 0);
+    return changing.sort()[changing.length >> 1] ?? 1;
+  });
+  return spread.map((value, i) => Math.min(1, value / usual[Math.floor(i / cells)]));
+}
