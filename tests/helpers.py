@@ -11,10 +11,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from graybox.envs.view_steps import Gray, Resize
 
 from graybox.cli.main import main
 from graybox.envs.spec import EnvSpec, PlayRules
-from graybox.envs.view_steps import Gray, Resize
 from graybox.envs.views import View
 from graybox.trees.shape import Shape
 from graybox.trees.tree import Tree

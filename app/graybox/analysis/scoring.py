@@ -6,7 +6,7 @@ from statistics import fmean, pstdev
 import numpy as np
 from msgspec import Struct
 
-from graybox.envs.fleet import make_fleet
+from graybox.envs.fleet import EngineFleet
 from graybox.envs.spec import Array
 from graybox.envs.starts import Start
 from graybox.play.policy import Policy
@@ -48,7 +48,7 @@ def returns_of(policy: Policy, seeds: Sequence[int], progress: Progress, task: s
                 scores[move.episode.start.seed] = move.episode.score
                 report()
     else:
-        fleet = make_fleet(policy.env)
+        fleet = EngineFleet(policy.env)
         for first in range(0, len(seeds), _GAMES_TOGETHER):
             some = seeds[first : first + _GAMES_TOGETHER]
             games = play_together(fleet, policy.view, actor_of(policy, some), some)

@@ -5,14 +5,14 @@ from typing import Protocol
 
 import numpy as np
 
-from graybox.envs import swing_up
+from graybox.envs.dynamics import DYNAMICS, Dynamics
 from graybox.envs.gym_engine import GymEngine
 from graybox.envs.spec import Array, EnvSpec
 
 
 class Fleet(Protocol):
-    is_fast: bool
-    """Whether a step costs so little that a search may take hundreds of times as many."""
+    speed: int
+    """About how many steps it plays in the time of one step of Gymnasium's."""
 
     def reset(self, seeds: Sequence[int]) -> Array:
         """(games, features)"""
@@ -24,7 +24,7 @@ class Fleet(Protocol):
 
 
 class EngineFleet:
-    is_fast = False
+    speed = 1
 
     def __init__(self, env: EnvSpec) -> None:
         self._env = env
@@ -46,7 +46,32 @@ class EngineFleet:
         return frames, rewards, over
 
 
-def make_fleet(env: EnvSpec) -> Fleet:
-    if env.id == swing_up.ID and not env.kwargs and not env.builder:
-        return swing_up.SwingUpFleet()
-    return EngineFleet(env)
+class ArrayFleet:
+    """The real environment deals the starts, and `dynamics` takes them from there."""
+
+    def __init__(self, env: EnvSpec, dynamics: Dynamics) -> None:
+        self._dealer, self._dynamics, self.speed = GymEngine(env), dynamics, dynamics.speed
+
+    def reset(self, seeds: Sequence[int]) -> Array:
+        starts = {}
+        for seed in set(seeds):
+            self._dealer.reset(seed)
+            starts[seed] = self._dealer.built.get_wrapper_attr("state")
+        self._state = np.array([starts[seed] for seed in seeds], np.float64).T.copy()
+        self._frames, self._steps = self._dynamics.observe(self._state).T.copy(), 0
+        return self._frames
+
+    def step(self, actions: Array, playing: Array) -> tuple[Array, Array, Array]:
+        games = slice(None) if playing.all() else np.flatnonzero(playing)
+        frames, rewards, over = self._frames.copy(), np.zeros(len(playing)), ~playing
+        state, rewards[games], over[games] = self._dynamics.advance(
+            self._state[:, games], actions[games]
+        )
+        self._state[:, games], frames[games] = state, self._dynamics.observe(state).T
+        self._frames, self._steps = frames, self._steps + 1
+        return frames, rewards, over | (self._steps >= self._dealer.limit)
+
+
+def fastest_fleet(env: EnvSpec) -> Fleet:
+    dynamics = None if env.kwargs or env.builder else DYNAMICS.get(env.id or "")
+    return ArrayFleet(env, dynamics) if dynamics else EngineFleet(env)

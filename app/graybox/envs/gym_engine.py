@@ -97,7 +97,7 @@ class GymEngine:
             )
         self._seen, self._controls = built.observation_space, built.action_space
         self._is_flat = isinstance(self._seen, spaces.Box) and len(self._seen.shape) == 1
-        self._limit = (built.spec and built.spec.max_episode_steps) or MAX_UNLIMITED_STEPS
+        self.limit = (built.spec and built.spec.max_episode_steps) or MAX_UNLIMITED_STEPS
         self._steps = 0
 
     def reset(self, seed: int | None, scramble: int = 0) -> Step:
@@ -114,7 +114,7 @@ class GymEngine:
             action = np.array(action, self._controls.dtype).reshape(self._controls.shape or ())
         seen, reward, terminated, truncated, _ = self.built.step(action)
         self._steps += 1
-        truncated = bool(truncated) or self._steps >= self._limit
+        truncated = bool(truncated) or self._steps >= self.limit
         return self._frame(seen), float(reward), 0, bool(terminated), truncated
 
     def picture(self, step: Step) -> Image | None:

@@ -60,7 +60,7 @@ def successor(env_id: str) -> str | None:
         if unversioned(entry.id).lower() == name.lower() and (entry.version or 0) > int(version)
     ]
     latest = max(newer, key=lambda entry: entry.version or 0, default=None)
-    return latest and _SAME_OBSERVATIONS.get(latest.name, latest.id)
+    return _SAME_OBSERVATIONS.get(latest.name, latest.id) if latest else None
 
 
 def is_atari(entry: Registration) -> bool:

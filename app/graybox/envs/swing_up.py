@@ -1,6 +1,5 @@
 """Cart-pole swing-up: the pole starts hanging, and must be swung up and held there."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -18,26 +17,22 @@ _PICTURE = (400, 600)
 _PIXELS_PER_METRE = 115
 
 
-def _start(rng: np.random.Generator) -> Array:
+def observe(state: Array) -> Array:
     """The state is position, velocity, angle from upright, spin."""
-    return rng.normal([0, 0, np.pi, 0], 0.2)
-
-
-def _observed(state: Array) -> Array:
     x, velocity, angle, spin = state
     return np.array([x, velocity, np.cos(angle), np.sin(angle), spin])
 
 
-def _advanced(state: Array, observed: Array, action: Array | int) -> Array:
+def advance(state: Array, action: Array | int) -> tuple[Array, Array, Array]:
     """One Euler step, of one game or of a game in each column."""
-    _, velocity, cos, sin, spin = observed
+    _, velocity, cos, sin, spin = observe(state)
     push = _FORCE * (action - 1) - _FRICTION * velocity
     swing = _POLE_MASS * _LENGTH * spin * spin * sin
     inertia = 4 * _MASS - 3 * _POLE_MASS * cos * cos
     acceleration = (-2 * swing + 3 * _POLE_MASS * _G * sin * cos + 4 * push) / inertia
     turning = (-3 * swing * cos + 6 * _MASS * _G * sin + 6 * push * cos) / (_LENGTH * inertia)
-    moved: Array = state + _SECONDS * np.array([velocity, acceleration, spin, turning])
-    return moved
+    moved = state + _SECONDS * np.array([velocity, acceleration, spin, turning])
+    return moved, (1 + np.cos(moved[2])) / 2, abs(moved[0]) > _EDGE
 
 
 class SwingUp(gym.Env[Array, np.int64]):
@@ -53,14 +48,12 @@ class SwingUp(gym.Env[Array, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
-        self.state = _start(self.np_random)
-        return _observed(self.state).astype(np.float32), {}
+        self.state = self.np_random.normal([0, 0, np.pi, 0], 0.2)
+        return observe(self.state).astype(np.float32), {}
 
     def step(self, action: np.int64) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        self.state = _advanced(self.state, _observed(self.state), int(action))
-        observed = _observed(self.state)
-        reward, fell_off = float(1 + observed[2]) / 2, bool(abs(observed[0]) > _EDGE)
-        return observed.astype(np.float32), reward, fell_off, False, {}
+        self.state, reward, fell_off = advance(self.state, int(action))
+        return observe(self.state).astype(np.float32), float(reward), bool(fell_off), False, {}
 
     def render(self) -> Any:
         def at(x: float, y: float) -> tuple[int, int]:
@@ -69,7 +62,7 @@ class SwingUp(gym.Env[Array, np.int64]):
                 height / 2 - y * _PIXELS_PER_METRE
             )
 
-        x, _, cos, sin, _ = _observed(self.state)
+        x, _, cos, sin, _ = observe(self.state)
         picture: Image = np.full((*_PICTURE, 3), 255, np.uint8)
         cv2.line(picture, at(-_EDGE, 0), at(_EDGE, 0), (150, 156, 170), 2)
         for edge in (-_EDGE, _EDGE):
@@ -80,30 +73,6 @@ class SwingUp(gym.Env[Array, np.int64]):
         cv2.line(picture, at(x, 0), tip, (202, 152, 101), 9, cv2.LINE_AA)
         cv2.circle(picture, at(x, 0), 4, (255, 255, 255), -1, cv2.LINE_AA)
         return picture
-
-
-class SwingUpFleet:
-    """The same games, all stepped as arrays."""
-
-    is_fast = True
-
-    def reset(self, seeds: Sequence[int]) -> Array:
-        starts = {seed: _start(np.random.default_rng(seed)) for seed in set(seeds)}
-        self._state = np.array([starts[seed] for seed in seeds]).T.copy()
-        self._steps = 0
-        return self._observe()
-
-    def step(self, actions: Array, playing: Array) -> tuple[Array, Array, Array]:
-        moved = _advanced(self._state, self._observed, actions)
-        np.copyto(self._state, moved, where=playing)
-        self._steps += 1
-        frames = self._observe()
-        over = (abs(self._observed[0]) > _EDGE) | (self._steps >= STEPS)
-        return frames, playing * (1 + self._observed[2]) / 2, over
-
-    def _observe(self) -> Array:
-        self._observed = _observed(self._state)
-        return self._observed.astype(np.float32).astype(np.float64).T
 
 
 if ID not in gym.registry:

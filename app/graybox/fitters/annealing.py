@@ -47,7 +47,7 @@ def anneal(
 
     def directions() -> Tensor:
         kept = tests * used
-        return kept / (torch.linalg.vector_norm(kept[..., 1:], dim=-1, keepdim=True) + 1e-9)
+        return torch.div(kept, kept[..., 1:].norm(dim=-1, keepdim=True) + 1e-9)
 
     for update, rows in enumerate(torch.from_numpy(batches)):
         elapsed = update / updates
@@ -65,7 +65,7 @@ def anneal(
         # The logarithm makes the penalty a share of the loss, however well the tree fits.
         penalty = _L1 * sparsity * unit_tests[..., 1:].abs().sum(dim=2).mean(dim=1)
         optimizer.zero_grad()
-        ((losses + 0.01).log() + penalty).sum().backward()  # type: ignore[no-untyped-call]
+        ((losses + 0.01).log() + penalty).sum().backward()
         optimizer.step()
     found = directions().detach().double().numpy()
     return [Sketch(old.shape, new, old.leaves) for old, new in zip(sketches, found, strict=True)]

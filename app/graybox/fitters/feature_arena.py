@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from graybox.envs.fleet import make_fleet
+from graybox.envs.fleet import fastest_fleet
 from graybox.envs.spec import Array
 from graybox.envs.starts import Purpose, training_starts
 from graybox.envs.views import View
@@ -24,7 +24,7 @@ class FeatureArena:
 
     def __init__(self, oracle: Policy, view: View, seed: int) -> None:
         self._oracle, self._view = oracle, view
-        self.fleet = make_fleet(oracle.env)
+        self.fleet = fastest_fleet(oracle.env)
         starts = training_starts(seed, Purpose.DAGGER, scrambled=False)
         self._seeds: list[int] = []
         self._played: list[Games] = []

@@ -39,7 +39,8 @@ def _constant(part: Table) -> Array:
     total: Array = (part.weights @ part.targets)[None]
     if part.is_continuous:
         return total / max(float(part.weights.sum()), _PRIOR)
-    return np.log((total + _PRIOR) / (total + _PRIOR).sum())
+    logits: Array = np.log((total + _PRIOR) / (total + _PRIOR).sum())
+    return logits
 
 
 def _line(part: Table, sparsity: float) -> Array:

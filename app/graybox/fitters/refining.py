@@ -1,6 +1,6 @@
 """Refining a small tree by CMA-ES, for its own return instead of its likeness to the oracle."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -22,12 +22,14 @@ from graybox.trees.tree import Tree
 MAX_PARAMETERS = 300
 
 _SEARCH_SHARE = 0.85
-_FINALISTS = 4
+_FRESH_STARTS = 12
+_FAST_STRANDS = 16
+"""An array fleet plays this many strands' games at once, shared among those that are left."""
 
 
 def parameters_of(tree: Tree) -> int:
     leaves = tree.values.size + (0 if tree.slopes is None else np.count_nonzero(tree.slopes))
-    return tree.weights.size + tree.bias.size + leaves * tree.env.is_continuous
+    return int(np.count_nonzero(tree.weights) + tree.bias.size + leaves * tree.env.is_continuous)
 
 
 class _Strand:
@@ -37,7 +39,9 @@ class _Strand:
         self, start: Sketch, units: Units, step: float, population: int, seed: int
     ) -> None:
         self._start = start
-        self._free_tests = np.broadcast_to(np.append(True, units.spread > 0), start.tests.shape)
+        # A feature that a test does without stays out, so that the rules stay short.
+        self._free_tests = start.tests != 0
+        self._free_tests[:, 0] = True
         self._free_leaves = (start.leaves != 0) & units.env.is_continuous
         self._free_leaves[:, 0] = units.env.is_continuous
         mean = np.append(start.tests[self._free_tests], start.leaves[self._free_leaves])
@@ -77,70 +81,83 @@ class Refiner:
         self._spent = self._games = 0
 
     def refine(self, tree: Tree, report: Callable[[int, int], None]) -> Tree:
-        """The tree itself is among the finalists, and comes back unmarked if it wins."""
+        """Tune the numbers of a tree. It comes back unmarked if no tuning beats it."""
         if not 0 < parameters_of(tree) <= MAX_PARAMETERS:
             raise GrayboxError(
                 f"Refining tunes from 1 to {MAX_PARAMETERS} numbers, and this tree has "
                 f"{parameters_of(tree)}. Choose another --max-leaves, or leave --refine out."
             )
         start = sketch_of(tree, self._units)
-        centres = []
-        for centre in self._search(start):
-            centres.append(centre)
-            report(min(self._spent, self._budget - 1), self._budget)
-        late = np.unique(
-            np.linspace(len(centres) / 2, len(centres) - 1, _FINALISTS - 1).astype(int)
-        )
-        finalists = [_thinned(centres[-1], 0.1), *(_thinned(centres[i], 0.02) for i in late)]
-        trees = [tree, *(tree_of(sketch, self._units) for sketch in finalists)]
-        games = (1 - _SEARCH_SHARE) * self._budget * self._games / self._spent / len(trees)
-        rounded = [sketch_of(finalist, self._units) for finalist in trees]
-        returns = self._returns(
-            [_like(sketch, start) for sketch in rounded], int(np.clip(games, 5, 200))
-        )
+        steps = (0.05, 0.1, 0.2, 0.4) if self._fleet.speed > 1 else (0.08,)
+        finalists = self._finalists([(start, step) for step in steps], report)
+        winner = self._winner([tree, *finalists])
         report(self._budget, self._budget)
-        winner = trees[int(returns.argmax())]
         return tree if winner is tree else replace(winner, lineage=Lineage(refined=True))
 
-    def _search(self, start: Sketch) -> Iterator[Sketch]:
-        """The leading strand's centre after each generation. Strands that trail are dropped."""
-        if self._fleet.is_fast:
-            starts = [(start, step) for step in (0.1, 0.3, 0.6, 1.0)]
-            starts += [(self._scrambled(start), 0.7) for _ in range(12)]
-            population, games = 24, 3
-        else:
-            starts, population, games = [(start, 0.08)], 14, 4
+    def rethink(self, tree: Tree, leaves: int, report: Callable[[int, int], None]) -> Tree:
+        """Search from random trees too, because the oracle's way may not suit so small a tree."""
+        known = sketch_of(tree, self._units)
+        stump = Sketch(Shape.full(0), known.tests[:0], known.leaves[:1])
+        starts = [(self._grown(known, known, leaves), step) for step in (0.2, 0.4, 0.7, 1.0)]
+        starts += [(self._grown(stump, known, leaves), 0.7) for _ in range(_FRESH_STARTS)]
+        winner = self._winner(self._finalists(starts, report))
+        report(self._budget, self._budget)
+        return replace(winner, lineage=Lineage(refined=True))
+
+    def _finalists(
+        self, starts: list[tuple[Sketch, float]], report: Callable[[int, int], None]
+    ) -> list[Tree]:
+        """Late centres of the leading strand. Strands that trail are dropped on the way."""
+        population, games = (24, 3) if self._fleet.speed > 1 else (14, 4)
         seeds = self._rng.integers(2**31, size=len(starts)).tolist()
         strands = [
-            _Strand(s, self._units, step, population, seed)
-            for (s, step), seed in zip(starts, seeds, strict=True)
+            _Strand(start, self._units, step, population, seed)
+            for (start, step), seed in zip(starts, seeds, strict=True)
         ]
+        games, centres = games * (_FAST_STRANDS if self._fleet.speed > 1 else 1), []
         while (elapsed := self._spent / (_SEARCH_SHARE * self._budget)) < 1:
             strands = strands[: max(1, round(len(starts) * min(1, 2 ** (1.5 - 6 * elapsed))))]
             rivals = [sketch for strand in strands for sketch in strand.ask()]
-            returns = self._returns(rivals, games * len(starts) // len(strands))
+            returns = self._returns(rivals, games // len(strands)).mean(axis=1)
             for strand, own in zip(strands, returns.reshape(len(strands), -1), strict=True):
                 strand.tell(own)
             strands.sort(key=lambda strand: -strand.level)
-            yield strands[0].centre
+            centres.append(strands[0].centre)
+            report(min(self._spent, self._budget - 1), self._budget)
+        sketches = [_thinned(centres[-1], faint) for faint in (0, 0.05, 0.15)]
+        sketches.append(centres[3 * len(centres) // 4])
+        return [tree_of(sketch, self._units) for sketch in sketches]
 
-    def _scrambled(self, start: Sketch) -> Sketch:
-        """A fresh tree of the same size, because the oracle's way may not suit so small a tree."""
-        sketch = Sketch(Shape.full(0), start.tests[:0], start.leaves[:1])
-        while sketch.shape.leaves < start.shape.leaves:
+    def _winner(self, trees: list[Tree]) -> Tree:
+        """Of those that cannot be told from the best, the one with the shortest rules."""
+        sketches = [sketch_of(tree, self._units) for tree in trees]
+        terms = max(sketch.leaves.shape[1] for sketch in sketches)
+        games = (1 - _SEARCH_SHARE) * self._budget * self._games / self._spent / len(trees)
+        returns = self._returns([_padded(s, terms) for s in sketches], int(np.clip(games, 5, 1000)))
+        behind = returns[returns.mean(axis=1).argmax()] - returns
+        gaps, doubts = behind.mean(axis=1), behind.std(axis=1) / np.sqrt(behind.shape[1])
+        level = np.flatnonzero(gaps <= doubts / 2)
+        return trees[min(level, key=lambda index: (parameters_of(trees[index]), gaps[index]))]
+
+    def _grown(self, sketch: Sketch, known: Sketch, leaves: int) -> Sketch:
+        """Split at random. New leaves take the answers of `known`, and every feature may count."""
+        varies, kept = np.append(True, self._units.spread > 0), sketch.shape.leaves
+        while sketch.shape.leaves < leaves:
             leaf = int(self._rng.integers(sketch.shape.leaves))
-            sketch = sketch.split(leaf, self._rng.normal(0, 0.3, start.tests.shape[1]))
-        return replace(sketch, leaves=self._rng.permutation(start.leaves))
+            sketch = sketch.split(leaf, self._rng.normal(0, 0.3, len(varies)))
+        answers = np.resize(self._rng.permutation(known.leaves), sketch.leaves.shape)
+        if kept > 1:
+            answers[:kept] = sketch.leaves[:kept]
+        return Sketch(sketch.shape, (sketch.tests + 1e-9) * varies, answers)
 
     def _returns(self, sketches: Sequence[Sketch], games: int) -> Array:
-        """(sketches,): the mean over the same new starts."""
+        """(sketches, games), on the same new starts."""
         seeds = [start.seed for start in islice(self._starts, games)] * len(sketches)
         actor = actor_of_all(sketches, games, self._units)
         played = play_together(self._fleet, self._units.view, actor, seeds)
         self._spent += played.steps
         self._games += len(seeds)
-        means: Array = played.returns.reshape(-1, games).mean(axis=1)
-        return means
+        return played.returns.reshape(-1, games)
 
 
 def _thinned(sketch: Sketch, faint: float) -> Sketch:
@@ -150,7 +167,7 @@ def _thinned(sketch: Sketch, faint: float) -> Sketch:
     return replace(sketch, tests=sketch.tests * np.insert(kept, 0, True, axis=1))
 
 
-def _like(sketch: Sketch, start: Sketch) -> Sketch:
+def _padded(sketch: Sketch, terms: int) -> Sketch:
     """Leaves whose slopes all vanished get zeros again, so that all rivals stack."""
-    missing = start.leaves.shape[1] - sketch.leaves.shape[1]
+    missing = terms - sketch.leaves.shape[1]
     return replace(sketch, leaves=np.pad(sketch.leaves, ((0, 0), (0, missing), (0, 0))))

@@ -14,7 +14,7 @@ WARM_UP_STEPS = 4
 
 _BLOCK = 1024
 _Q_SHARPNESS = 4
-_NEGLIGIBLE = 1e-3
+_NEGLIGIBLE = 1e-2
 _LEAST_WEIGHT = 0.02
 
 
@@ -62,15 +62,16 @@ class Samples:
     def scores(self) -> Floats:
         return np.concatenate(self._scores)
 
-    def importance(self) -> Floats:
-        """(samples,): VIPER's weight, the gap between the oracle's best and worst score."""
+    def importance(self, weigh: bool) -> Floats:
+        """(samples,), with a mean of 1: VIPER's weight, the gap between best and worst score."""
         scores = self.scores()
+        if not weigh or self._score_kind in ("choice", "actions"):
+            return np.ones(len(scores))
         if self._score_kind == "probabilities":
             scores = np.log(scores + _NEGLIGIBLE)
-        elif self._score_kind != "q-values":
-            return np.ones(len(scores))
-        gaps: Floats = np.ptp(scores, axis=1).astype(np.float64)
-        return gaps + _LEAST_WEIGHT * (gaps.mean() or 1)
+        gaps = np.ptp(scores, axis=1).astype(np.float64)
+        weights: Floats = gaps + _LEAST_WEIGHT * (gaps.mean() or 1)
+        return weights / float(weights.mean())
 
     def targets(self, temperature: float) -> Floats:
         """(samples, actions): the oracle's scores as probabilities."""

@@ -1,7 +1,7 @@
 """Frosst and Hinton's soft decision tree, with all nodes in one matrix product."""
 
 from collections.abc import Callable, Iterator
-from math import ceil
+from math import ceil, prod
 
 import numpy as np
 import torch
@@ -11,11 +11,12 @@ from torch.nn.functional import logsigmoid
 from graybox.fitters.samples import Samples
 from graybox.fitters.sketch import Sketch, tree_of
 from graybox.fitters.table import Units
+from graybox.fitters.waves import Waves
 from graybox.settings.verbs import DistillSettings
 from graybox.trees.shape import LEFT, RIGHT, Shape
 from graybox.trees.tree import Tree
 
-_SMOOTHNESS_UNIT = 1e-5
+_SMOOTHNESS_UNIT = 1e-6
 _TINY = 1e-6
 
 
@@ -25,9 +26,12 @@ class SoftTree(nn.Module):
     turns: Tensor
     balance_weights: Tensor
 
-    def __init__(self, shape: Shape, features: int, actions: int, rng: torch.Generator) -> None:
+    def __init__(
+        self, shape: Shape, seen: tuple[int, ...], actions: int, rng: torch.Generator
+    ) -> None:
         super().__init__()
-        self.shape = shape
+        self.shape, features = shape, prod(seen)
+        self.basis = Waves(*seen[1:]) if seen[1:] else nn.Identity()
         self.directions = nn.Parameter(0.1 * torch.randn(shape.inner, features, generator=rng))
         self.offsets = nn.Parameter(torch.zeros(shape.inner))
         self.log_beta = nn.Parameter(torch.zeros(shape.inner))
@@ -39,17 +43,18 @@ class SoftTree(nn.Module):
     def tests(self) -> tuple[Tensor, Tensor]:
         """Weights (inner, features) and bias (inner,), with each node's β folded in."""
         beta = self.log_beta.exp()
-        return beta[:, None] * self.directions, beta * self.offsets
+        return beta[:, None] * self.basis(self.directions), beta * self.offsets
 
     def losses(self, margins: Tensor, targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The leaves' expected cross-entropy, the mixture's cross-entropy, and the imbalance.
 
-        Margins are (batch, inner) and targets (batch, actions).
+        Margins are (batch, inner) and targets (batch, actions). A row counts as its targets sum.
         """
         inner = self.shape.inner
-        reach = (
+        log_reach = (
             logsigmoid(margins) @ self.turns[RIGHT] + logsigmoid(-margins) @ self.turns[LEFT]
-        ).exp()
+        )
+        reach = log_reach.clamp(min=-30).exp()  # Denormal numbers are slow.
         node_reach, leaf_reach = reach[:, :inner], reach[:, inner:]
         log_opinions = self.logits.log_softmax(dim=1)
         of_leaves = -(leaf_reach * (targets @ log_opinions.T)).sum(dim=1).mean()
@@ -81,17 +86,19 @@ class SdtFitter:
         lengths[lengths == 0] = 1
         self._scale = np.repeat(1 / lengths, planes.shape[1]).astype(np.float32)
         shape, actions = Shape.full(settings.depth or 0), len(samples.env.actions)
-        self._model = SoftTree(shape, spread.size, actions, self._rng).to(device)
+        self._model = SoftTree(shape, samples.view.shape, actions, self._rng).to(device)
         self._fitted = False
 
     def fit(self, report: Callable[[int, int], None]) -> Tree:
         settings, model, device = self._settings, self._model, self._device
         observations = self._samples.observations()
-        targets = torch.from_numpy(self._samples.targets(settings.temperature or 0)).to(device)
+        importance = self._samples.importance(settings.weigh)[:, None]
+        wanted = self._samples.targets(settings.temperature or 0) * importance
+        targets = torch.from_numpy(wanted).float().to(device)
         centre, scale = (
             torch.from_numpy(a).float().to(device) for a in (self._centre, self._scale)
         )
-        epochs = ceil(settings.epochs / 2) if self._fitted else settings.epochs
+        epochs = ceil(settings.epochs / 3) if self._fitted else settings.epochs
         updates = epochs * ceil(len(targets) / settings.batch_size)
         optimizer = torch.optim.Adam(model.parameters(), fused=True)
 

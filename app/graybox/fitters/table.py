@@ -34,7 +34,8 @@ class Units:
 
     def inputs(self, observations: Array) -> Array:
         """(rows, 1 + features): a leading 1, so that the first weight is the bias."""
-        return np.insert((observations - self.mean) * self.scale, 0, 1, axis=1)
+        standardised: Array = (observations - self.mean) * self.scale
+        return np.insert(standardised, 0, 1, axis=1)
 
     @property
     def action_middle_and_reach(self) -> tuple[Array, Array]:
@@ -61,13 +62,11 @@ class Table:
         units = Units.of(samples.env, samples.view, observations)
         if samples.env.is_continuous:
             middle, reach = units.action_middle_and_reach
-            targets = (samples.scores()[rows] - middle) / reach
+            targets: Array = (samples.scores()[rows] - middle) / reach
         else:
             targets = samples.targets(settings.temperature or 0)[rows]
-        weights = samples.importance()[rows] if settings.weigh else np.ones(len(rows))
-        return Table(
-            units, observations, units.inputs(observations), targets, weights / weights.mean()
-        )
+        weights = samples.importance(settings.weigh)[rows]
+        return Table(units, observations, units.inputs(observations), targets, weights)
 
     @property
     def is_continuous(self) -> bool:

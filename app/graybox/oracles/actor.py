@@ -78,7 +78,7 @@ def _trunk(weights: Weights, acting: Acting, shape: tuple[int, ...]) -> nn.Modul
 
     from graybox.oracles.networks import SmallCNN
 
-    space = Box(0, 255, shape, "uint8")  # type: ignore[arg-type]
+    space = Box(0, 255, shape)
     if shape[1:] and "background" in weights:
         return _loaded(SmallCNN(space), weights)
     if shape[1:] and "linear.0.weight" in weights:

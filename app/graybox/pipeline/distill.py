@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
-from graybox.envs.fleet import make_fleet
+from graybox.envs.fleet import fastest_fleet
 from graybox.envs.views import FeatureView, View, named_view
 from graybox.errors import GrayboxError, one_of
 from graybox.fitters.dagger import Arena, best_round, dagger, fit_once
@@ -46,7 +46,7 @@ def distill(
         )
     env = source.env
     settings = resolved(settings if oracle else structs.replace(settings, rounds=0), tree_type, env)
-    fleet = make_fleet(env) if settings.refine else None
+    fleet = fastest_fleet(env) if settings.refine else None
     if fleet:
         fleet.reset([0])  # Without an environment, it is better to fail before fitting.
     view = tree_view(source, settings)

@@ -30,7 +30,7 @@ def play_together(
     seen: list[list[Array]] = [[] for _ in watched]
     frames, actions = fleet.reset(seeds), None
     returns, playing, steps = np.zeros(len(seeds)), np.ones(len(seeds), bool), 0
-    owners = []
+    owners: list[Array] = [np.zeros(0)]
     while still_playing := int(np.count_nonzero(playing)):
         if watched:
             owners.append(np.flatnonzero(playing))
@@ -41,7 +41,7 @@ def play_together(
         returns += rewards
         steps += still_playing
         playing = playing & ~over
-    order = np.argsort(np.concatenate(owners or [[]]), kind="stable")
+    order = np.argsort(np.concatenate(owners), kind="stable")
     return Games(returns, steps, [np.concatenate(states)[order] for states in seen])
 
 

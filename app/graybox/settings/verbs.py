@@ -66,7 +66,10 @@ class DistillSettings(Settings, frozen=True):
         Meta(description="Leaves, at most. 2^depth, or 8 for cart and oblique without a depth."),
     ] = None
     view: Annotated[
-        ViewName | None, Meta(description="What the tree sees of an Atari game. gray-motion.")
+        ViewName | None,
+        Meta(
+            description="What the tree sees of an Atari game. gray-motion, or colour in Ms Pac-Man."
+        ),
     ] = None
     mode: Annotated[Mode, Meta(description="The inference mode stored with the tree.")] = "hard"
     leaves: Annotated[
@@ -86,10 +89,10 @@ class DistillSettings(Settings, frozen=True):
     ] = None
     round_steps: Annotated[
         Annotated[int, Meta(ge=1, le=10_000_000)] | None,
-        Meta(description="About how many steps a round plays. 40000 on Atari, else 5000."),
+        Meta(description="About how many steps a round plays. 30000 on Atari, else 5000."),
     ] = None
     weigh: Annotated[
-        bool, Meta(description="cart, oblique: weigh a state by how much the action matters there.")
+        bool, Meta(description="Weigh a state by how much the action matters there.")
     ] = True
     sparsity: Annotated[
         float, Meta(ge=0, le=100, description="oblique, linear leaves: the push for short rules.")
@@ -100,8 +103,10 @@ class DistillSettings(Settings, frozen=True):
     ] = 0
     epochs: Annotated[
         int,
-        Meta(ge=1, le=1000, description="sdt: passes over the data; half as many in each round."),
-    ] = 8
+        Meta(
+            ge=1, le=1000, description="sdt: passes over the data; a third as many in each round."
+        ),
+    ] = 6
     batch_size: Annotated[int, Meta(ge=1, le=16_384, description="sdt: frames per update.")] = 256
     learning_rate: Annotated[
         float, Meta(ge=1e-6, le=10, description="sdt: the peak of the one-cycle schedule.")
@@ -119,7 +124,7 @@ class DistillSettings(Settings, frozen=True):
     temperature: Annotated[
         Annotated[float, Meta(ge=0, le=100)] | None,
         Meta(
-            description="Softens the oracle's scores; 0 keeps its best action. 1 for sdt, else 0."
+            description="Softens the oracle's scores; 0 keeps its best action. 0.5 for sdt, else 0."
         ),
     ] = None
     prune: Annotated[

@@ -10,7 +10,7 @@ import numpy as np
 
 from graybox.envs.catalogue import make_engine
 from graybox.envs.engine import Engine, Step
-from graybox.envs.spec import EnvSpec, Image
+from graybox.envs.spec import Action, EnvSpec, Image
 from graybox.errors import GrayboxError
 
 _ATARI_MOVES, _OTHER_MOVES = 140, 25
@@ -46,7 +46,11 @@ def _stills_of(env_json: bytes) -> Stills | None:
     engine, rng = make_engine(env, draws=True), np.random.default_rng(0)
     steps = [engine.reset(0)]
     while len(steps) <= (_ATARI_MOVES if env.is_atari else _OTHER_MOVES) and not steps[-1].over:
-        move = rng.uniform(*env.limits) if env.bounds else int(rng.integers(len(env.actions)))
+        move: Action = (
+            np.array(rng.uniform(*env.limits))
+            if env.bounds
+            else int(rng.integers(len(env.actions)))
+        )
         steps.append(engine.step(move))
     moment = png_of(engine, steps[-1])
     if moment is None or not env.is_atari:

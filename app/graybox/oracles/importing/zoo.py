@@ -119,7 +119,7 @@ def _as_data(loader: yaml.SafeLoader, tag: str, node: yaml.Node) -> Any:
     return dict(items[0]) if tag.endswith("OrderedDict") else items
 
 
-_Loader.add_multi_constructor("tag:yaml.org,2002:python/", _as_data)  # type: ignore[no-untyped-call]
+_Loader.add_multi_constructor("tag:yaml.org,2002:python/", _as_data)
 
 
 def _settings_in(path: Path) -> dict[str, Any]:

@@ -4,13 +4,14 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+import numpy as np
 from msgspec import structs
 
 from graybox.analysis.exam import Exam, Grade
 from graybox.analysis.scoring import returns_of
 from graybox.envs.starts import Purpose, training_starts
 from graybox.envs.views import FeatureView
-from graybox.fitters.dagger import best_round, dagger
+from graybox.fitters.dagger import Round, best_round, dagger
 from graybox.fitters.feature_arena import FeatureArena
 from graybox.fitters.refining import MAX_PARAMETERS, Refiner, parameters_of
 from graybox.fitters.samples import Samples
@@ -26,7 +27,10 @@ from graybox.trees.tree import Tree
 _ROUND_STEPS = 3_000
 _EXAM_STEPS = 25_000
 _REFINING_STEPS = 300_000
-_FAST_REFINING_STEPS = 200_000_000
+_RETHINKING_STEPS = 1_200_000
+"""Both are multiplied by the speed of the environment's fleet."""
+_RETHOUGHT_LEAVES = 4
+_NEAR = 1
 _WITHIN_REACH = 8
 """A tree that practises more percentage points than this below the goal takes no exam."""
 
@@ -40,12 +44,14 @@ class FeatureSearch:
         games = min(max(round(settings.effort * _EXAM_STEPS / self._arena.game_length), 10), 200)
         starts = training_starts(settings.seed, Purpose.EXAM, scrambled=False)
         self._exam = Exam(oracle, [start.seed for start in islice(starts, games)], progress)
+        self._most_leaves = settings.max_leaves or 8
         self._contenders: list[Contender] = []
 
     def run(self) -> list[Contender]:
         with scratch_samples(self._oracle.env, self._view, self._oracle.score_kind) as recorded:
             self._arena.add_oracle_play(recorded)
             self._copy_at_growing_sizes(recorded)
+            self._copy_afresh(recorded)
             if self._settings.refine:
                 self._refine(Units.of(recorded.env, self._view, recorded.observations()))
             return [
@@ -55,26 +61,49 @@ class FeatureSearch:
 
     def _copy_at_growing_sizes(self, recorded: Samples) -> None:
         smaller = None
-        for leaves in ladder(self._settings.max_leaves or 8):
+        for leaves in ladder(self._most_leaves):
             # CART goes first: where it is enough, its rules are the easiest to read.
             for tree_type in ("cart", "oblique") if leaves > 1 else ("cart",):
-                found = self._copied(recorded, tree_type, leaves, smaller)
-                self._contenders.append(found)
-                if found.passes(self._settings.keep):
+                rounds = 1 if tree_type == "cart" else self._rounds
+                asked = DistillSettings(max_leaves=leaves, rounds=rounds, seed=self._settings.seed)
+                found = self._copied(recorded, tree_type, asked, smaller, tree_type)
+                if self._is_done:
                     return
             smaller = found.tree
 
+    def _copy_afresh(self, recorded: Samples) -> None:
+        """DAgger is a lottery, and VIPER's weights help one oracle and mislead another."""
+        for attempt in (2, 3):
+            if self._is_done or self._most_leaves == 1:
+                return
+            seed, rounds = self._settings.seed + attempt * 2**31, self._rounds + 5
+            asked = DistillSettings(
+                max_leaves=self._most_leaves, rounds=rounds, weigh=attempt == 3, seed=seed
+            )
+            self._copied(recorded, "oblique", asked, None, f"oblique, try {attempt}")
+
+    @property
+    def _is_done(self) -> bool:
+        return any(found.passes(self._settings.keep) for found in self._contenders)
+
+    @property
+    def _rounds(self) -> int:
+        """Many features need more corrections than few."""
+        return 3 if self._view.shape[0] <= 8 else 8
+
     def _copied(
-        self, recorded: Samples, tree_type: str, leaves: int, smaller: Tree | None
+        self,
+        recorded: Samples,
+        tree_type: str,
+        asked: DistillSettings,
+        smaller: Tree | None,
+        title: str,
     ) -> Contender:
         env, steps = recorded.env, max(1, round(self._settings.effort * _ROUND_STEPS))
-        # Many features need more corrections than few; a lone constant leaf needs none.
-        rounds = 1 if tree_type == "cart" else 3 if len(env.features) <= 8 else 8
-        asked = DistillSettings(
-            max_leaves=leaves, rounds=rounds, round_steps=steps, seed=self._settings.seed
-        )
-        settings = resolved(asked, tree_type, env)
-        task, played = f"{tree_type}, {_leaves(leaves)}", []
+        settings = resolved(structs.replace(asked, round_steps=steps), tree_type, env)
+        rounds = settings.rounds or 0
+        task = f"{title}, {_leaves(settings.leaf_limit)}"
+        played: list[Round] = []
         with scratch_samples(env, self._view, self._oracle.score_kind) as samples:
             samples.add(recorded.observations(), recorded.scores())
             fitter = make_fitter(tree_type, samples, settings, smaller)
@@ -84,22 +113,40 @@ class FeatureSearch:
         best = best_round(played)
         found = self._graded(replace(best.tree, lineage=Lineage(tree_type)), best.score)
         self._progress(task, rounds + 1, rounds + 1, f"score {found.grade.score:.1f}")
+        self._contenders.append(found)
         return found
 
     def _refine(self, units: Units) -> None:
         """If none passes, the best is refined. Then smaller ones are, for as long as they pass."""
-        keep, fleet = self._settings.keep, self._arena.fleet
-        steps = self._settings.effort * (_FAST_REFINING_STEPS if fleet.is_fast else _REFINING_STEPS)
+        keep, steps = self._settings.keep, _REFINING_STEPS
         while start := self._next_to_refine():
-            task = f"Refining {_leaves(start.leaves)}"
-            refiner = Refiner(fleet, units, max(1, round(steps)), self._settings.seed)
-            tree = refiner.refine(start, partial(self._progress, task))
-            tree = replace(tree, lineage=structs.replace(tree.lineage, type="oblique"))
-            found = self._graded(tree, None) if tree.lineage.refined else None
-            self._contenders += [found] if found else []
-            if not (found and found.passes(keep)) or fleet.is_fast:
-                return
-            steps /= 2
+            report = partial(self._progress, f"Refining {_leaves(start.leaves)}")
+            found = self._entered(self._refiner(units, steps).refine(start, report))
+            if not (found and found.passes(keep)):
+                break
+            steps //= 2
+        best = winner(self._contenders, keep)
+        # Far from the goal, a tree that has little to do with the oracle beats none at all.
+        if best.grade.kept < keep - _NEAR and self._arena.fleet.speed > 1 and self._most_leaves > 1:
+            report = partial(self._progress, "Searching from scratch")
+            leaves = min(self._most_leaves, max(best.tree.leaves, _RETHOUGHT_LEAVES))
+            self._entered(
+                self._refiner(units, _RETHINKING_STEPS).rethink(best.tree, leaves, report)
+            )
+
+    def _refiner(self, units: Units, steps: int) -> Refiner:
+        fleet, settings = self._arena.fleet, self._settings
+        return Refiner(
+            fleet, units, max(1, round(settings.effort * steps * fleet.speed)), settings.seed
+        )
+
+    def _entered(self, tree: Tree) -> Contender | None:
+        if not tree.lineage.refined:
+            return None
+        is_oblique = (np.count_nonzero(tree.weights, axis=1) > 1).any()
+        lineage = Lineage("oblique" if is_oblique else "cart", refined=True)
+        self._contenders.append(self._graded(replace(tree, lineage=lineage), None))
+        return self._contenders[-1]
 
     def _next_to_refine(self) -> Tree | None:
         best = winner(self._contenders, self._settings.keep)
@@ -114,7 +161,7 @@ class FeatureSearch:
         chosen = max(
             open_to_it, key=lambda found: (found.grade.score, found.tree.leaves), default=None
         )
-        return chosen and chosen.tree
+        return chosen.tree if chosen else None
 
     def _graded(self, tree: Tree, practice: float | None) -> Contender:
         exam = self._exam

@@ -17,7 +17,7 @@ from graybox.progress import Progress, within
 from graybox.settings.verbs import DistillSettings, ExplainSettings, GenerateSettings
 from graybox.store.profiles import Profile
 
-_RECORDED_STEPS, _ROUND_STEPS, _EXAM_GAMES = 100_000, 40_000, 16
+_RECORDED_STEPS, _ROUND_STEPS, _EXAM_GAMES = 100_000, 30_000, 16
 
 
 def search_pixels(

@@ -105,7 +105,7 @@ def _actions_in(log: Log, env: EnvSpec) -> Array:
 
 
 def _recordings(log: Log, observations: Array, actions: Array, env: EnvSpec) -> Iterator[Recording]:
-    firsts = [] if log.begins is None else np.flatnonzero(log.begins[1:]) + 1
+    firsts = np.flatnonzero([] if log.begins is None else log.begins[1:]) + 1
     for rows in np.split(np.arange(len(actions)), firsts):
         frames = FramePacker()
         for frame in observations[rows].astype("<f8"):
