@@ -11,20 +11,23 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from graybox.envs.view_steps import Gray, Resize
+import pytest
 
 from graybox.cli.main import main
+from graybox.envs.catalogue import resolve_env
+from graybox.envs.pixel_steps import Gray, Resize
 from graybox.envs.spec import EnvSpec, PlayRules
-from graybox.envs.views import View
+from graybox.envs.views import FeatureView, PixelView
 from graybox.trees.shape import Shape
 from graybox.trees.tree import Tree
 
 ROOT = Path(__file__).parents[1]
+AGENTS = ROOT.parent / "shared/data/agents"
 GRAY = [sys.executable, "-m", "graybox"]
 PONG = EnvSpec(
     "ALE/Pong-v5", PlayRules(), ("NOOP", "FIRE", "RIGHT", "LEFT", "RIGHTFIRE", "LEFTFIRE")
 )
-TINY_VIEW = View((Resize(6, 5), Gray()))
+TINY_VIEW = PixelView((Resize(6, 5), Gray()))
 
 
 @dataclass
@@ -61,16 +64,17 @@ def gray(*words, typed=""):
 
 
 @contextmanager
-def serving(storage, port=0):
+def serving(storage, port=0, *flags):
     """A real `gray web`. It yields its address, and must end without having logged an error."""
     command = [*GRAY, "web", "--no-browser", "--port", str(port), "--storage", str(storage)]
+    command += flags
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as server:
         try:
             yield re.search(r"http://[\d.:]+", server.stdout.readline())[0]
         finally:
             server.terminate()
-        assert server.stderr.read() == ""
+        assert server.communicate(timeout=30)[1] == ""
 
 
 def files_in(folder):
@@ -85,14 +89,43 @@ def random_tree(seed, depth=3, mode="hard"):
         shape,
         weights=rng.normal(0, 0.004, (shape.inner, 30)).astype(np.float32),
         bias=rng.normal(0, 1, shape.inner).astype(np.float32),
-        logits=rng.normal(0, 2, (shape.leaves, 6)).astype(np.float32),
+        sharpness=np.ones(shape.inner, np.float32),
+        values=rng.normal(0, 2, (shape.leaves, 6)).astype(np.float32),
         centre=np.full(30, 128, np.float32),
         spread=np.ones(30, np.float32),
         mode=mode,
     )
 
 
+def random_rule_tree(seed, env_id="LunarLander-v3", mode="hard"):
+    """Eight leaves, which are linear where the actions are continuous."""
+    rng, shape, env = np.random.default_rng(seed), Shape.full(3), resolve_env(env_id)
+    features, outputs = len(env.features), (shape.leaves, len(env.actions))
+    return Tree(
+        env,
+        FeatureView(features),
+        shape,
+        weights=rng.normal(size=(shape.inner, features)).round(1),
+        bias=rng.normal(size=shape.inner).round(2),
+        sharpness=np.full(shape.inner, 1.5),
+        values=rng.normal(size=outputs),
+        slopes=rng.normal(size=(*outputs, features)).round(2) if env.bounds else None,
+        centre=np.zeros(features),
+        spread=np.ones(features),
+        mode=mode,
+    )
+
+
+def zoo_agent(name):
+    """The folder of an RL Zoo agent, such as `ppo/CartPole-v1`."""
+    if not AGENTS.is_dir():
+        pytest.skip("The RL Zoo's agents are not in ../shared/data/agents.")
+    return AGENTS / f"{name}_1"
+
+
 def random_observations(seed, count, view=TINY_VIEW):
+    if isinstance(view, FeatureView):
+        return np.random.default_rng(seed).normal(size=(count, *view.shape))
     return np.random.default_rng(seed).integers(256, size=(count, *view.shape), dtype=np.uint8)
 
 

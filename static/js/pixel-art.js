@@ -9,13 +9,13 @@ import { box, logitBars } from "./tree-nodes.js";
 
 const HEADING = 24;
 const INSET = 4;
-const MOST_GLYPHS = 3;
+const MOST_GLYPHS = 4;
 
 export class PixelArt {
-  question = { width: 116, height: 126 };
+  question = { width: 116, height: 120 };
   leaf = { width: 54, height: 100 };
   gap = 7;
-  drop = 50;
+  drop = 40;
   plane = 0;
   #tree;
   #scene;
@@ -52,10 +52,10 @@ export class PixelArt {
       for (const action of tree.favoured(child)) {
         const { glyph } = tree.model.actions[action];
         if (glyphs.length + glyph.length > MOST_GLYPHS) break;
-        glyphs += glyph;
+        glyphs += `${glyph}\u2009`;
       }
       const x = side ? width / 2 - 1 : 1 - width / 2;
-      return svg("text", { class: `favours ${side ? "right" : "left"}`, x, y: 17 }, glyphs);
+      return svg("text", { class: `favours ${side ? "right" : "left"}`, x, y: 17 }, glyphs.trim());
     });
     const href = thumbnail(this.maps.pixels, this.#scene, this.maps.weights(node, this.plane));
     return [

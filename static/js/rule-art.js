@@ -12,7 +12,7 @@ const LINE = 18;
 const PADDING = 10;
 const GAUGE = 30;
 const BADGE = 14;
-const WIDEST = 270;
+const WIDEST = 380;
 const MOST_LINES = 3;
 const MOST_CONTROLS = 6;
 

@@ -97,7 +97,12 @@ export class StateSpaceView {
       showgrid: false,
       zeroline: false,
       tickfont: { size: 11 },
-      title: { text: plotText(spellFeature(model.features[feature])), font: { size: 12 } },
+      ticklabelstandoff: 3,
+      title: {
+        text: plotText(spellFeature(model.features[feature])),
+        font: { size: 12 },
+        standoff: 6,
+      },
     }));
     for (const side of SIDES) byId(`${side}-states`).hidden = !space[side];
     for (const side of SIDES) {

@@ -50,7 +50,7 @@ export class TreeMaps {
 }
 
 /**
- * From 0 where a feature never changes, to 1 where it changes as much as is usual in its plane.
+ * From 0 where a feature never changes, to 1 where it changes a third as much as is usual there.
  * @param {Float32Array} spread
  * @param {number} cells
  */
@@ -59,5 +59,5 @@ function liveliness(spread, cells) {
     const changing = spread.slice(plane * cells, (plane + 1) * cells).filter((value) => value > 0);
     return changing.sort()[changing.length >> 1] ?? 1;
   });
-  return spread.map((value, i) => Math.min(1, value / usual[Math.floor(i / cells)]));
+  return spread.map((value, i) => Math.min(1, (3 * value) / usual[Math.floor(i / cells)]));
 }

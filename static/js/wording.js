@@ -25,6 +25,14 @@ export function spellAbout(value, usual) {
   return value.toFixed(Math.min(Math.max(places, 0), 12)).replace("-", "−");
 }
 
+/**
+ * A formula that breaks only before a sign.
+ * @param {string} formula
+ */
+function typeset(formula) {
+  return formula.replaceAll(/ (?![-+>] )/g, "\u00a0").replaceAll(" -", " −");
+}
+
 /** @param {Feature} feature */
 export function spellFeature({ name, unit }) {
   return unit ? `${name} (${unit})` : name;
@@ -36,7 +44,10 @@ export function spellFeature({ name, unit }) {
  */
 export function spellMove({ actions, bounds }, action) {
   if (!Array.isArray(action)) return actions[action].name;
-  const values = action.map((value, i) => spellAbout(value, (bounds[i][1] - bounds[i][0]) / 2));
+  const coarse = action.length > 2 ? 10 : 1;
+  const values = action.map((value, i) =>
+    spellAbout(value, (coarse * (bounds[i][1] - bounds[i][0])) / 2),
+  );
   return values.length > 1 ? values.join(", ") : `${actions[0].name} ${values[0]}`;
 }
 
@@ -50,7 +61,7 @@ export function describeModel({ summary, mode }) {
     facts.push(`scores ${mean} over ${counted(score.episodes, "game", "games")}`);
   }
   if (search) facts.push(`fidelity ${percent(search.verdict.fidelity / 100)}`);
-  if (refined) facts.push("refined for its own score");
+  if (refined) facts.push("refined");
   return facts.join(" · ");
 }
 
@@ -119,14 +130,14 @@ export function describeRuleNode(tree, node, { state }, route) {
   if (tree.isLeaf(node)) {
     const lines = tree.rules.leaves[node - tree.inner];
     if (!tree.isContinuous) return [`${tree.title(node)} chooses ${lines[0]}`, ""];
-    return [`${tree.title(node)} sets, within the bounds`, lines.join("\n")];
+    return [`${tree.title(node)} sets, within the bounds`, lines.map(typeset).join("\n")];
   }
   const { rule, usual } = tree.rules.questions[node];
   const asked = route.path.includes(node) ? "says" : "is not asked now, and would say";
   const sum = spellAbout(tree.sumOf(node, state), usual);
   return [
     `${tree.title(node)} ${asked} ${yesOrNo(route.margins[node])}`,
-    `Is ${rule}?\nThe left side is now ${sum}.`,
+    `Is ${typeset(rule)}?\nThe left side is now ${sum}.`,
   ];
 }
 

@@ -5,7 +5,7 @@ from helpers import PONG
 from msgspec.structs import replace
 
 from graybox.envs.actions import action_labels
-from graybox.envs.engine import Engine, resolve_env
+from graybox.envs.catalogue import make_engine, resolve_env
 from graybox.errors import GrayboxError
 
 THESIS_IDS = [
@@ -25,7 +25,7 @@ def frames_of(engine, seed, steps=60):
 
 @pytest.mark.parametrize("env_id", THESIS_IDS + V5_IDS)
 def test_a_seed_and_its_actions_replay_exactly(env_id):
-    engine = Engine(resolve_env(env_id))
+    engine = make_engine(resolve_env(env_id))
     first = frames_of(engine, seed=3)
     assert (first[0] != first[-1]).any()
     assert np.array_equal(first, frames_of(engine, seed=3))
@@ -34,7 +34,7 @@ def test_a_seed_and_its_actions_replay_exactly(env_id):
 @pytest.mark.filterwarnings("ignore:.*out of date")
 @pytest.mark.parametrize("env_id", ["ALE/MsPacman-v5", "MsPacman-v0"])
 def test_a_whole_game_has_the_rewards_and_length_of_gymnasiums_own(env_id):
-    engine, reference = Engine(resolve_env(env_id)), gym.make(env_id)
+    engine, reference = make_engine(resolve_env(env_id)), gym.make(env_id)
     step, rng, score = engine.reset(5), np.random.default_rng(1), 0
     reference.reset(seed=5)
     while not step.over:
@@ -48,13 +48,13 @@ def test_a_whole_game_has_the_rewards_and_length_of_gymnasiums_own(env_id):
 
 
 def test_breakout_is_served_for_a_policy_that_never_fires():
-    engine = Engine(resolve_env("ALE/Breakout-v5"))
+    engine = make_engine(resolve_env("ALE/Breakout-v5"))
     engine.reset(0)
     assert any(engine.step(0).terminated for _ in range(600))
 
 
 def test_a_scrambled_start_is_further_into_the_game():
-    engine = Engine(PONG)
+    engine = make_engine(PONG)
     assert (engine.reset(1, scramble=50).frame != engine.reset(1).frame).any()
 
 
@@ -73,12 +73,12 @@ def test_an_unknown_id_is_refused(env_id, message):
 
 def test_a_model_with_another_games_actions_is_refused():
     with pytest.raises(GrayboxError, match="another game"):
-        Engine(replace(PONG, id="ALE/MsPacman-v5"))
+        make_engine(replace(PONG, id="ALE/MsPacman-v5"))
 
 
 def test_pongs_actions_are_named_by_where_the_paddle_goes():
     def paddle_row(action):
-        engine = Engine(PONG)
+        engine = make_engine(PONG)
         engine.reset(0)
         frame = [engine.step(action).frame for _ in range(30)][-1]
         return np.flatnonzero(frame[34:194, 141, 1] == 186).mean()

@@ -26,7 +26,7 @@ def fitted(**settings):
     with TemporaryFile() as scratch:
         samples = Samples(PONG, TINY_VIEW, "probabilities", scratch)
         samples.add(observations, np.eye(6, dtype=np.float32)[actions])
-        chosen = DistillSettings(**{"depth": 3, "epochs": 20, **settings})
+        chosen = DistillSettings(**{"depth": 3, "temperature": 1, "epochs": 20, **settings})
         return SdtFitter(samples, chosen, torch.device("cpu")).fit(lambda done, total: None)
 
 
@@ -57,7 +57,7 @@ def test_a_seed_gives_the_same_tree():
 
 def test_the_fast_losses_equal_the_formulas_node_by_node():
     rng = torch.Generator().manual_seed(0)
-    model = SoftTree(Shape.full(3), 30, 6, rng)
+    model = SoftTree(Shape.full(3), (30,), 6, rng)
     margins, targets = torch.randn(9, 7, generator=rng), torch.rand(9, 6, generator=rng)
     reach, imbalance = {0: torch.ones(9)}, 0
     for node in range(7):

@@ -13,7 +13,7 @@ from helpers import GRAY, gray, random_observations
 from stable_baselines3 import A2C, DQN, PPO
 
 import graybox
-from graybox.envs.engine import resolve_env
+from graybox.envs.catalogue import resolve_env
 from graybox.envs.gym_env import ViewedEnv
 from graybox.envs.views import named_view
 from graybox.oracles.training_env import TrainingEnv
@@ -30,6 +30,13 @@ def test_stock_stable_baselines3_loads_an_oracle_and_acts_alike(algo, preset):
     observations = random_observations(0, 40, ours.view)
     expected, _ = stock.predict(observations, deterministic=True)
     assert np.array_equal(ours.predict(observations)[0], expected)
+
+
+@pytest.mark.parametrize(("algo", "steps"), [("PPO", "40k"), ("A2C", "40k"), ("DQN", "15k")])
+def test_each_algorithm_learns_cart_pole(algo, steps):
+    oracle = gray("train", "CartPole-v1", algo, steps, "--json").json["ref"]
+    # Random play scores 22.
+    assert gray("evaluate", oracle, "--episodes", 10, "--json").json["mean"] > 120
 
 
 def test_ctrl_c_keeps_the_work_and_the_same_command_goes_on(storage):

@@ -30,6 +30,6 @@ def test_a_recording_gives_back_every_frame():
 
 def test_training_never_uses_a_seed_that_evaluation_can():
     for purpose in Purpose:
-        starts = list(islice(training_starts(0, purpose), 500))
+        starts = list(islice(training_starts(0, purpose, scrambled=True), 500))
         assert min(start.seed for start in starts) > 2 * MAX_SEED
         assert 200 < sum(start.scramble > 0 for start in starts) < 300

@@ -19,5 +19,5 @@ def test_pruning_keeps_every_counted_action_and_only_leaves_that_are_reached(see
 
 def test_a_tree_whose_leaves_all_agree_becomes_one_leaf():
     tree = random_tree(0)
-    pruned = prune(replace(tree, logits=tree.logits + 50 * np.eye(6)[4]), np.ones(8, int))
-    assert pruned.logits.argmax(axis=1).tolist() == [4]
+    pruned = prune(replace(tree, values=tree.values + 50 * np.eye(6)[4]), np.ones(8, int))
+    assert pruned.values.argmax(axis=1).tolist() == [4]

@@ -25,7 +25,7 @@ def by_hand(tree, observation):
 
 
 def opinions(tree):
-    return np.exp(tree.logits) / np.exp(tree.logits).sum(axis=1, keepdims=True)
+    return np.exp(tree.values) / np.exp(tree.values).sum(axis=1, keepdims=True)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -37,9 +37,9 @@ def test_the_three_certain_modes_follow_their_definitions(seed):
     )
     for row, observation in enumerate(observations):
         chances, end = by_hand(tree, observation)
-        assert (hard.ends[row], hard.actions[row]) == (7 + end, tree.logits[end].argmax())
+        assert (hard.ends[row], hard.actions[row]) == (7 + end, tree.values[end].argmax())
         assert greedy.ends[row] == soft.ends[row] == hard.likeliest[row] == 7 + chances.argmax()
-        assert greedy.actions[row] == tree.logits[chances.argmax()].argmax()
+        assert greedy.actions[row] == tree.values[chances.argmax()].argmax()
         assert soft.actions[row] == (chances @ opinions(tree)).argmax()
     assert (hard.ends != greedy.ends).any()
 
@@ -52,7 +52,7 @@ def test_the_stochastic_modes_draw_leaves_and_actions_by_their_probabilities():
         for mode in ("hard-stochastic", "soft-stochastic")
     )
     assert np.bincount(hard.ends - 7, minlength=8) / 4000 == pytest.approx(chances, abs=0.03)
-    assert np.array_equal(hard.actions, tree.logits[hard.ends - 7].argmax(axis=1))
+    assert np.array_equal(hard.actions, tree.values[hard.ends - 7].argmax(axis=1))
     mixture = chances @ opinions(tree)
     assert np.bincount(soft.actions, minlength=6) / 4000 == pytest.approx(mixture, abs=0.03)
 
@@ -60,7 +60,7 @@ def test_the_stochastic_modes_draw_leaves_and_actions_by_their_probabilities():
 def test_a_lone_leaf_is_a_tree():
     tree = random_tree(0, depth=0)
     trace = tree.decide(random_observations(0, 2), generators(2))
-    assert trace.actions.tolist() == [tree.logits.argmax()] * 2
+    assert trace.actions.tolist() == [tree.values.argmax()] * 2
     assert tree.shape.path_to(0) == [0]
 
 

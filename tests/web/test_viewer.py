@@ -1,45 +1,15 @@
-import base64
 import re
 import shutil
 
-import cv2
 import numpy as np
 import pytest
 from helpers import ROOT, gray, serving
+from pages import node, open_paused, red_path, screen_of, step_to
 from playwright.sync_api import expect
 from safetensors.numpy import load_file
 
 PONG_TREE = load_file(ROOT / "models/pong-tree.safetensors")
 PONG_MOVES = ["Wait", "Fire", "Up", "Down", "Up + fire", "Down + fire"]
-
-
-def open_paused(page, site, model="gallery/pong-tree", step=60, more=""):
-    page.goto(f"{site}/viewer?model={model}&step={step}{more}")
-    expect(page.locator("#step-count")).to_have_text(str(step))
-
-
-def step_to(page, step):
-    page.get_by_role("button", name="Step", exact=True).click()
-    expect(page.locator("#step-count")).to_have_text(str(step))
-
-
-def screen_of(page):
-    url = page.evaluate(
-        """async () => {
-            await new Promise(requestAnimationFrame);
-            return document.getElementById("screen").toDataURL();
-        }"""
-    )
-    png = np.frombuffer(base64.b64decode(url.split(",")[1]), np.uint8)
-    return cv2.imdecode(png, cv2.IMREAD_COLOR)[..., ::-1].astype(int)
-
-
-def red_path(page):
-    return page.locator(".ring.on-path").evaluate_all("all => all.map(e => +e.dataset.node)")
-
-
-def node(page, number):
-    return page.locator(f'.node[data-node="{number}"]')
 
 
 def pong_features(before, now):
@@ -78,7 +48,7 @@ def test_the_red_path_and_the_move_are_what_numpy_finds_in_the_picture(page, sit
         path = pong_path(pong_features(before, now))
         assert red_path(page) == path
         assert page.locator(".lit-edge.on-path").count() == len(path) - 1
-        move = PONG_MOVES[PONG_TREE["logits"][path[-1] - len(PONG_TREE["children"])].argmax()]
+        move = PONG_MOVES[PONG_TREE["values"][path[-1] - len(PONG_TREE["children"])].argmax()]
         assert page.locator("#action").inner_text().split(" ", 1)[1] == move
         before = now
         paths.add(tuple(path))
@@ -132,7 +102,7 @@ def test_a_leaf_opens_a_plot_of_its_logits(page, site):
     node(page, len(PONG_TREE["children"]) + 2).click()
     expect(page.locator("#leaf-plot .bars .point")).to_have_count(6)
     plotted = page.evaluate("document.getElementById('leaf-plot').data[0].y")
-    assert plotted == pytest.approx(PONG_TREE["logits"][2])
+    assert plotted == pytest.approx(PONG_TREE["values"][2])
 
 
 def test_follow_keeps_to_the_paths_closest_call(page, site):
@@ -234,7 +204,10 @@ def test_a_lost_connection_says_so_and_resumes(page, storage):
         assert np.array_equal(screen_of(page), expected)
 
 
-@pytest.mark.parametrize("path", ["/", "/viewer?model=gallery/mspacman-tree&step=1"])
+@pytest.mark.parametrize(
+    "path",
+    ["/", *(f"/viewer?model=gallery/{game}-tree&step=1" for game in ("mspacman", "lunarlander"))],
+)
 def test_pages_fit_a_phone(path, page, site):
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto(site + path)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from graybox.envs.ids import registration
-from graybox.settings.verbs import ViewName
 
 
 @dataclass(frozen=True)
@@ -16,15 +15,13 @@ class Game:
     waits_for_fire: bool = True
     moves: dict[str, str] = field(default_factory=dict)
     """Joystick directions that move the player another way on the screen."""
-    tree_view: ViewName = "gray-motion"
 
 
 _GAMES = {
     "pong": Game("Pong", (34, 194), 100, False, {"RIGHT": "UP", "LEFT": "DOWN"}),
     "breakout": Game("Breakout", (32, 196), 50, True),
     "space_invaders": Game("Space Invaders", (23, 195), 1, False),
-    # In gray, the player, the ghosts and the walls look alike.
-    "ms_pacman": Game("Ms Pac-Man", (0, 172), 58, False, tree_view="colour"),
+    "ms_pacman": Game("Ms Pac-Man", (0, 172), 58, False),
     "enduro": Game("Enduro", (52, 156), 50, False),
 }
 

@@ -92,8 +92,9 @@ class SdtFitter:
     def fit(self, report: Callable[[int, int], None]) -> Tree:
         settings, model, device = self._settings, self._model, self._device
         observations = self._samples.observations()
-        importance = self._samples.importance(settings.weigh)[:, None]
-        wanted = self._samples.targets(settings.temperature or 0) * importance
+        # Squared, because a tree on pixels cannot copy nearly all moves and must pick its battles.
+        importance = self._samples.importance(settings.weigh)[:, None] ** 2
+        wanted = self._samples.targets(settings.temperature or 0) * importance / importance.mean()
         targets = torch.from_numpy(wanted).float().to(device)
         centre, scale = (
             torch.from_numpy(a).float().to(device) for a in (self._centre, self._scale)

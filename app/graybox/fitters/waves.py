@@ -8,7 +8,7 @@ import torch
 from scipy import fft
 from torch import Tensor, nn
 
-_DAMPING = 15
+_DAMPING = 25
 
 
 class Waves(nn.Module):

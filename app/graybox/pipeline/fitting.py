@@ -8,7 +8,6 @@ from tempfile import TemporaryFile
 
 from msgspec import structs
 
-from graybox.envs.games import game_of
 from graybox.envs.spec import EnvSpec
 from graybox.envs.views import View
 from graybox.errors import GrayboxError
@@ -45,12 +44,12 @@ def resolved(settings: DistillSettings, tree_type: str, env: EnvSpec) -> Distill
     if tree_type == "sdt":
         fitting = (settings.max_leaves or 1 << (depth or 4)).bit_length() - 1
         depth = min(depth or fitting, fitting)
-    temperature = 0.5 if tree_type == "sdt" else 0.0
+    temperature = 0.25 if tree_type == "sdt" else 0.0
     rounds = 0 if paper else 3 if env.is_atari else 6
     return structs.replace(
         settings,
         depth=depth,
-        view=settings.view or (game_of(env.id or "").tree_view if env.is_atari else None),
+        view=settings.view or ("gray-motion" if env.is_atari else None),
         leaves="constant" if paper else settings.leaves,
         weigh=settings.weigh and not paper,
         rounds=rounds if settings.rounds is None else settings.rounds,

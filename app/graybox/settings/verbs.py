@@ -67,9 +67,7 @@ class DistillSettings(Settings, frozen=True):
     ] = None
     view: Annotated[
         ViewName | None,
-        Meta(
-            description="What the tree sees of an Atari game. gray-motion, or colour in Ms Pac-Man."
-        ),
+        Meta(description="What the tree sees of an Atari game. gray-motion."),
     ] = None
     mode: Annotated[Mode, Meta(description="The inference mode stored with the tree.")] = "hard"
     leaves: Annotated[
@@ -124,7 +122,7 @@ class DistillSettings(Settings, frozen=True):
     temperature: Annotated[
         Annotated[float, Meta(ge=0, le=100)] | None,
         Meta(
-            description="Softens the oracle's scores; 0 keeps its best action. 0.5 for sdt, else 0."
+            description="Softens the oracle's scores; 0 keeps its best action. 0.25 for sdt, else 0."
         ),
     ] = None
     prune: Annotated[

@@ -50,8 +50,8 @@ def make_viewer(storage: Storage, port: int) -> BaseWSGIServer:
             f"Port {port} is in use, or is not yours to use. "
             "Pass another --port, or --port 0 for any free one."
         ) from error
-    # Environments draw with pygame, which must open no window and no sound card from a thread.
-    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
+    # Environments draw with pygame, which must open no window or sound card, nor swallow SIGTERM.
+    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", SDL_NO_SIGNAL_HANDLERS="1")
     with listener:
         app = _for_local_names(create_app(storage))
         return make_server(

@@ -22,6 +22,7 @@ from graybox.play.policy import Policy
 from graybox.progress import Progress, quietly
 from graybox.settings.verbs import DistillSettings, ExplainSettings
 from graybox.trees.lineage import Lineage
+from graybox.trees.pruning import prune
 from graybox.trees.tree import Tree
 
 _ROUND_STEPS = 3_000
@@ -76,7 +77,7 @@ class FeatureSearch:
         for attempt in (2, 3):
             if self._is_done or self._most_leaves == 1:
                 return
-            seed, rounds = self._settings.seed + attempt * 2**31, self._rounds + 5
+            seed, rounds = self._settings.seed + 1_000 * attempt, self._rounds + 5
             asked = DistillSettings(
                 max_leaves=self._most_leaves, rounds=rounds, weigh=attempt == 3, seed=seed
             )
@@ -143,6 +144,7 @@ class FeatureSearch:
     def _entered(self, tree: Tree) -> Contender | None:
         if not tree.lineage.refined:
             return None
+        tree = prune(tree, np.ones(tree.leaves, np.int64))
         is_oblique = (np.count_nonzero(tree.weights, axis=1) > 1).any()
         lineage = Lineage("oblique" if is_oblique else "cart", refined=True)
         self._contenders.append(self._graded(replace(tree, lineage=lineage), None))

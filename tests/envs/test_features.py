@@ -1,0 +1,77 @@
+from math import cos, sin
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from graybox.envs import swing_up
+from graybox.envs.catalogue import make_engine, resolve_env
+from graybox.envs.classic import KNOWN
+from graybox.envs.dynamics import DYNAMICS
+from graybox.envs.fleet import EngineFleet, fastest_fleet
+from graybox.errors import GrayboxError
+
+
+@pytest.mark.filterwarnings("ignore:.*out of date")
+@pytest.mark.parametrize("env_id", [*KNOWN, "CartPole-v0"])
+def test_a_known_environment_has_names_and_a_picture_that_moves(env_id):
+    env = resolve_env(env_id)
+    assert env.features[0].name != "x0"
+    assert not env.actions[0].endswith(" 0")
+    engine = make_engine(env, draws=True)
+    before = engine.picture(engine.reset(0))
+    steps = [engine.step(env.limits[1] if env.bounds else 0) for _ in range(8)]
+    assert (engine.picture(steps[-1]) != before).any()
+
+
+@pytest.mark.parametrize("env_id", DYNAMICS)
+def test_array_physics_follow_the_real_environment_to_the_end(env_id):
+    env, rng = resolve_env(env_id), np.random.default_rng(0)
+    fast, real = fastest_fleet(env), EngineFleet(env)
+    frames, playing = real.reset(range(6)), np.ones(6, bool)
+    assert fast.speed > 1
+    assert fast.reset(range(6)) == pytest.approx(frames, abs=1e-6)
+    while playing.any():
+        # Pushing along the last speed pumps energy in, which ends these games early.
+        pushes = np.sign(frames[:, -1]) * (rng.random(6) < 0.9)
+        actions = 2.0 * pushes[:, None] if env.bounds else (1 + pushes).astype(int)
+        found, wanted = fast.step(actions, playing), real.step(actions, playing)
+        for ours, theirs in zip(found, wanted, strict=True):
+            assert ours == pytest.approx(theirs, abs=2e-3)
+        frames, playing = wanted[0], playing & ~wanted[2]
+
+
+def test_changed_physics_get_the_real_environment():
+    assert fastest_fleet(resolve_env("Pendulum-v1", {"g": 3.0})).speed == 1
+
+
+@pytest.mark.filterwarnings("ignore:.*infinity")
+def test_swing_up_is_a_gymnasium_environment():
+    check_env(gym.make(swing_up.ID).unwrapped)
+
+
+def test_swing_up_follows_its_equations():
+    env = gym.make(swing_up.ID)
+    env.reset(seed=0)
+    x, v, a, w = env.unwrapped.state = np.array([0.3, -0.7, 2.0, 1.5])
+    s, c, force = sin(a), cos(a), 10
+    dv = (-0.6 * w**2 * s + 14.73 * s * c + 4 * force - 0.4 * v) / (4 - 1.5 * c**2)
+    dw = (-0.9 * w**2 * s * c + 58.92 * s + 6 * (force - 0.1 * v) * c) / (2.4 - 0.9 * c**2)
+    seen, reward, *_ = env.step(2)
+    a += w / 100
+    assert seen == pytest.approx([x + v / 100, v + dv / 100, cos(a), sin(a), w + dw / 100])
+    assert reward == pytest.approx((1 + cos(a)) / 2)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "kwargs", "message"),
+    [
+        ("LunarLander-v2", {}, "retired. Use LunarLander-v3"),
+        ("Pendulum-v1", {"gravity": 3}, "Check --env-kwargs"),
+        ("CarRacing-v3", {}, "over the limit"),
+    ],
+)
+def test_an_environment_that_cannot_be_played_says_why(env_id, kwargs, message):
+    with pytest.raises(GrayboxError, match=message):
+        resolve_env(env_id, kwargs)

@@ -1,0 +1,36 @@
+"""Driving the viewer in a browser."""
+
+import base64
+
+import cv2
+import numpy as np
+from playwright.sync_api import expect
+
+
+def open_paused(page, site, model="gallery/pong-tree", step=60, more=""):
+    page.goto(f"{site}/viewer?model={model}&step={step}{more}")
+    expect(page.locator("#step-count")).to_have_text(str(step))
+
+
+def step_to(page, step):
+    page.get_by_role("button", name="Step", exact=True).click()
+    expect(page.locator("#step-count")).to_have_text(str(step))
+
+
+def screen_of(page):
+    url = page.evaluate(
+        """async () => {
+            await new Promise(requestAnimationFrame);
+            return document.getElementById("screen").toDataURL();
+        }"""
+    )
+    png = np.frombuffer(base64.b64decode(url.split(",")[1]), np.uint8)
+    return cv2.imdecode(png, cv2.IMREAD_COLOR)[..., ::-1].astype(int)
+
+
+def red_path(page):
+    return page.locator(".ring.on-path").evaluate_all("all => all.map(e => +e.dataset.node)")
+
+
+def node(page, number):
+    return page.locator(f'.node[data-node="{number}"]')

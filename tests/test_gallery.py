@@ -1,0 +1,38 @@
+import pytest
+from helpers import ROOT, gray
+
+import graybox
+
+GOALS = {
+    "mountaincar": (4, -103),
+    "cartpole": (2, 495),
+    "acrobot": (4, -80),
+    "lunarlander": (4, 235),
+    "pendulum": (4, -170),
+    "mountaincar-continuous": (2, 90),
+    "swingup": (4, 895),
+}
+
+
+@pytest.mark.parametrize("game", GOALS)
+def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
+    tree, (leaves, goal) = gray("show", f"{game}-tree", "--json").json, GOALS[game]
+    assert tree["oracle"] == f"gallery/{game}-oracle"
+    assert tree["leaves"] <= leaves
+    mean = graybox.evaluate(tree["ref"]).mean
+    assert mean >= goal
+    assert mean == pytest.approx(tree["score"]["mean"], rel=0.02)
+
+
+@pytest.mark.parametrize(("game", "games", "least"), [("pong", 4, 5), ("mspacman", 16, 1500)])
+def test_an_atari_tree_plays_well(game, games, least):
+    assert graybox.evaluate(f"{game}-tree", episodes=games).mean > least
+
+
+def test_every_model_is_small_and_scored_and_its_recipe_gives_that_score():
+    recipes = (ROOT / "models/README.md").read_text("utf-8").replace("\N{MINUS SIGN}", "-")
+    for model in gray("list", "gallery", "--json").json:
+        assert (ROOT / model["path"]).stat().st_size < 5_000_000
+        assert model["score"]["episodes"] == 100
+        [row] = [line for line in recipes.splitlines() if line.startswith(f"| `{model['name']}`")]
+        assert f"{model['score']['mean']:,.1f}" in row

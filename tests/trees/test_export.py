@@ -1,0 +1,89 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import islice
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from helpers import gray, random_observations, random_rule_tree
+
+import graybox
+from graybox.envs.catalogue import with_names
+from graybox.envs.starts import Start
+from graybox.play.rollout import play
+
+HOSTILE = ['"""\\', "import os", "if", "<b>&", "observation", "größe", "1st", "x); print(1"]
+
+
+def act_of(tree):
+    names = {}
+    exec(graybox.export(tree, "python"), names)
+    return names["act"]
+
+
+@pytest.mark.parametrize("mode", ["hard", "greedy", "soft"])
+@pytest.mark.parametrize("env_id", ["LunarLander-v3", "LunarLanderContinuous-v3"])
+def test_python_chooses_the_trees_actions(env_id, mode):
+    tree = random_rule_tree(0, env_id, mode)
+    seen = random_observations(0, 500, tree.view)
+    assert np.array(list(map(act_of(tree), seen))) == pytest.approx(tree.predict(seen)[0])
+
+
+def test_python_needs_only_the_standard_library(tmp_path):
+    assert gray("export", "lunarlander-tree", "--output", tmp_path / "policy.py").code == 0
+    seen = random_observations(0, 50, graybox.load("lunarlander-tree").view)
+    script = f"from policy import act; print([act(row) for row in {seen.tolist()}])"
+    printed = subprocess.check_output([sys.executable, "-S", "-c", script], cwd=tmp_path)
+    assert json.loads(printed) == graybox.load("lunarlander-tree").predict(seen)[0].tolist()
+
+
+@pytest.mark.filterwarnings("ignore:.*out of date")
+@pytest.mark.parametrize("name", ["pong-tree", "mspacman-tree", "thesis", "memory"])
+def test_python_includes_the_view(name):
+    if name == "thesis":
+        recording = graybox.generate("mspacman-oracle", steps=600)
+        tree = graybox.distill(recording, "sdt", view="thesis", rounds=0, epochs=30)
+    elif name == "memory":
+        tree = graybox.distill(graybox.generate("cartpole-rules", steps=2000), "cart", rounds=0)
+    else:
+        tree = graybox.load(name)
+    act, moves = act_of(tree), list(islice(play(tree, [Start(0)]), 400))
+    assert len({move.action for move in moves}) > 1
+    assert [act(move.frame) for move in moves] == [move.action for move in moves]
+
+
+def test_json_holds_enough_to_play():
+    tree = random_rule_tree(1)
+    nodes = json.loads(graybox.export(tree, "json"))["nodes"]
+    for seen in random_observations(0, 100, tree.view):
+        node = nodes[0]
+        while "weights" in node:
+            node = nodes[node["right" if seen @ node["weights"] + node["bias"] > 0 else "left"]]
+        assert node["action"] == tree.predict(seen)[0]
+
+
+def test_names_stay_text_in_every_format():
+    plain = random_rule_tree(2)
+    tree = replace(plain, env=with_names(plain.env, HOSTILE, HOSTILE[:4]))
+    seen = random_observations(0, 100, tree.view)
+    assert list(map(act_of(tree), seen)) == tree.predict(seen)[0].tolist()
+    assert "<b>&" in "".join(ElementTree.fromstring(graybox.export(tree, "svg")).itertext())
+    dot = graybox.export(tree, "dot")
+    assert dot.count("->") == 14
+    assert '\\"\\"\\"\\\\' in dot
+
+
+@pytest.mark.parametrize("name", ["pong-tree", "pendulum-tree"])
+def test_svg_draws_every_node(name):
+    picture = ElementTree.fromstring(graybox.export(name, "svg"))
+    assert len(picture.findall("{*}rect[@rx]")) == graybox.load(name).shape.nodes
+
+
+def test_a_file_is_replaced_only_by_force(tmp_path):
+    (file := tmp_path / "tree.json").write_text("mine")
+    assert "--force" in gray("export", "cartpole-tree", "-o", file).refusal
+    assert file.read_text() == "mine"
+    gray("export", "cartpole-tree", "-o", file, "--force")
+    assert json.loads(file.read_text())["env"]["id"] == "CartPole-v1"
