@@ -61,7 +61,7 @@ def test_opening_an_oracle_runs_none_of_its_pickles(made, tmp_path):
         def __reduce__(self):
             return Path.touch, (marker,)
 
-    payload = pickle.dumps(Touch())
+    payload = pickle.dumps(Touch(), 2)
     data = json.dumps({"policy_class": {":serialized:": base64.b64encode(payload).decode()}})
 
     def with_member(member, content):

@@ -29,7 +29,7 @@ def clean(tmp_path):
 
 def test_a_log_gives_rules_in_its_own_names_and_units(clean):
     rules = rules_from(clean, "--action-names", "Stay,Sink,Rise")
-    assert "höhe > 0.5" in rules
+    assert rules.startswith("if höhe > 0.48:")
     assert " m/s:" in rules
     assert sorted(word for word in rules.split() if word.istitle()) == ["Rise", "Sink", "Stay"]
 

@@ -57,7 +57,7 @@ def announce(storage: "Storage", entry: "Entry", json: bool) -> None:
 
 
 def print_json(value: Any) -> None:
-    typer.echo(msgspec.json.format(msgspec.json.encode(value)))
+    typer.echo(msgspec.json.format(msgspec.json.encode(value)).decode())
 
 
 def print_facts(facts: dict[str, Any]) -> None:

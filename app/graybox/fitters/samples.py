@@ -1,6 +1,6 @@
 """What a tree is fitted to: observations, and the oracle's scores for each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO
 
 import numpy as np
@@ -62,14 +62,17 @@ class Samples:
     def scores(self) -> Floats:
         return np.concatenate(self._scores)
 
-    def importance(self, weigh: bool) -> Floats:
-        """(samples,), with a mean of 1: VIPER's weight, the gap between best and worst score."""
+    def importance(self, weigh: bool, rival: Callable[..., Floats] = np.min) -> Floats:
+        """(samples,), with a mean of 1: how far the best score leads the `rival` one.
+
+        Against the worst, this is VIPER's weight.
+        """
         scores = self.scores()
         if not weigh or self._score_kind in ("choice", "actions"):
             return np.ones(len(scores))
         if self._score_kind == "probabilities":
             scores = np.log(scores + _NEGLIGIBLE)
-        gaps = np.ptp(scores, axis=1).astype(np.float64)
+        gaps = (scores.max(axis=1) - rival(scores, axis=1)).astype(np.float64)
         weights: Floats = gaps + _LEAST_WEIGHT * (gaps.mean() or 1)
         return weights / float(weights.mean())
 

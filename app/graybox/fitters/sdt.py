@@ -93,7 +93,7 @@ class SdtFitter:
         settings, model, device = self._settings, self._model, self._device
         observations = self._samples.observations()
         # Squared, because a tree on pixels cannot copy nearly all moves and must pick its battles.
-        importance = self._samples.importance(settings.weigh)[:, None] ** 2
+        importance = self._samples.importance(settings.weigh, np.mean)[:, None] ** 2
         wanted = self._samples.targets(settings.temperature or 0) * importance / importance.mean()
         targets = torch.from_numpy(wanted).float().to(device)
         centre, scale = (

@@ -8,7 +8,7 @@ import torch
 from scipy import fft
 from torch import Tensor, nn
 
-_DAMPING = 25
+_DAMPING = 20
 
 
 class Waves(nn.Module):

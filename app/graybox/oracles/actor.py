@@ -5,6 +5,7 @@ Going by the weights makes old files and new ones alike, and needs none of the a
 
 import re
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -78,7 +79,7 @@ def _trunk(weights: Weights, acting: Acting, shape: tuple[int, ...]) -> nn.Modul
 
     from graybox.oracles.networks import SmallCNN
 
-    space = Box(0, 255, shape)
+    space = Box(0, 255, shape, dtype=np.uint8)
     if shape[1:] and "background" in weights:
         return _loaded(SmallCNN(space), weights)
     if shape[1:] and "linear.0.weight" in weights:

@@ -1,1 +1,1 @@
-"""Every setting, defined once. Flags, TOML keys and the manual's tables derive from these."""
+"""Every setting, defined once. Flags, TOML keys and Python keywords derive from these."""

@@ -16,6 +16,7 @@ from graybox.errors import GrayboxError
 from graybox.store.logs import roles
 from graybox.store.logs.log import Log, plain
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
 _CONTROL = re.compile(r"actions?(_.+|\W*\d+\W*)")
@@ -75,7 +76,7 @@ def read_csv(path: Path) -> Log:
 
 def _table_in(path: Path) -> tuple[list[int], list[_Column]]:
     """Each row's line number, and the columns under the header."""
-    text = str(from_bytes(path.read_bytes()).best() or "")
+    text = str(from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best() or "")
     try:
         found = [
             (line, mark, row)
