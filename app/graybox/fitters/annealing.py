@@ -13,7 +13,7 @@ from graybox.fitters.table import Table
 from graybox.trees.shape import LEFT, RIGHT
 
 _BATCH = 384
-_LEARNING_RATE = 0.06
+_LEARNING_RATE = 0.09
 _SHARPNESS = (4.0, 80.0)
 _L1 = 0.02
 _FAINT = 0.08
@@ -44,6 +44,8 @@ def anneal(
     batches = rng.choice(len(inputs), (updates, _BATCH), p=table.weights / table.weights.sum())
     used = stacked([np.append(1, table.units.spread > 0)]).expand_as(tests)
     optimizer = torch.optim.Adam([tests, leaves], betas=(0.9, 0.99), fused=True)
+    # Adam moves every weight, so the more features there are, the further it turns a test.
+    rate = _LEARNING_RATE / (inputs.shape[1] - 1) ** 0.5
 
     def directions() -> Tensor:
         kept = tests * used
@@ -54,7 +56,7 @@ def anneal(
         if update == int(_SIFT_AT * updates):
             used = (directions().detach().abs() >= min(_FAINT * sparsity, 0.2)) * used
             used[..., 0] = 1
-        optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - elapsed) ** 1.5
+        optimizer.param_groups[0]["lr"] = rate * (1 - elapsed) ** 1.5
         unit_tests, batch = directions(), inputs[rows]
         sharpness = _SHARPNESS[0] * (_SHARPNESS[1] / _SHARPNESS[0]) ** elapsed
         margins = batch @ (sharpness * unit_tests).mT

@@ -73,15 +73,19 @@ class FeatureSearch:
             smaller = found.tree
 
     def _copy_afresh(self, recorded: Samples) -> None:
-        """DAgger is a lottery, and VIPER's weights help one oracle and mislead another."""
-        for attempt in (2, 3):
+        """DAgger is a lottery. First without VIPER's weights, then longer and with longer rules."""
+        tries = (
+            DistillSettings(rounds=self._rounds + 5, weigh=False),
+            DistillSettings(
+                rounds=2 * self._rounds + 2, round_steps=2 * _ROUND_STEPS, sparsity=0.2
+            ),
+        )
+        for number, asked in enumerate(tries, 2):
             if self._is_done or self._most_leaves == 1:
                 return
-            seed, rounds = self._settings.seed + 1_000 * attempt, self._rounds + 5
-            asked = DistillSettings(
-                max_leaves=self._most_leaves, rounds=rounds, weigh=attempt == 3, seed=seed
-            )
-            self._copied(recorded, "oblique", asked, None, f"oblique, try {attempt}")
+            seed = self._settings.seed + 1_000 * number
+            sized = structs.replace(asked, max_leaves=self._most_leaves, seed=seed)
+            self._copied(recorded, "oblique", sized, None, f"oblique, try {number}")
 
     @property
     def _is_done(self) -> bool:
@@ -100,7 +104,8 @@ class FeatureSearch:
         smaller: Tree | None,
         title: str,
     ) -> Contender:
-        env, steps = recorded.env, max(1, round(self._settings.effort * _ROUND_STEPS))
+        env = recorded.env
+        steps = max(1, round(self._settings.effort * (asked.round_steps or _ROUND_STEPS)))
         settings = resolved(structs.replace(asked, round_steps=steps), tree_type, env)
         rounds = settings.rounds or 0
         task = f"{title}, {_leaves(settings.leaf_limit)}"
