@@ -74,7 +74,8 @@ def serving(storage, port=0, *flags):
             yield re.search(r"http://[\d.:]+", server.stdout.readline())[0]
         finally:
             server.terminate()
-        assert server.communicate(timeout=30)[1] == ""
+        logged = server.communicate(timeout=30)[1]
+        assert not logged, logged
 
 
 def files_in(folder):

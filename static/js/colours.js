@@ -3,11 +3,16 @@
 const LOW = [124, 84, 214];
 const HIGH = [14, 159, 120];
 const MIDDLE = [176, 181, 194];
-const ACTIONS = [LOW, HIGH, [222, 92, 165], [140, 132, 32], [66, 84, 120], [150, 90, 60], MIDDLE];
+const BETWEEN = [[222, 92, 165], [140, 132, 32], [66, 84, 120], [150, 90, 60], MIDDLE];
 
-/** @param {number} action */
-export function actionColour(action) {
-  return ACTIONS[action % ACTIONS.length];
+/**
+ * The first and the last are often opposites, so they get the two hues that differ most.
+ * @param {number} action
+ * @param {number} actions
+ */
+export function actionColour(action, actions) {
+  if (action === 0) return LOW;
+  return action === actions - 1 ? HIGH : BETWEEN[(action - 1) % BETWEEN.length];
 }
 
 /**

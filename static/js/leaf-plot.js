@@ -40,6 +40,8 @@ export async function showLeafPlot(tree, leaf) {
       tickvals: bars.x,
       ticktext: actions.map(({ glyph }) => plotText(glyph)),
       tickangle: 0,
+      showgrid: false,
+      zeroline: false,
       tickfont: { size: actions.length > 9 ? 11 : 16 },
     },
     yaxis: { ...AXIS, title: { text: "logit" } },

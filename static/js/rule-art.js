@@ -60,7 +60,7 @@ export class RuleArt {
       box(this.leaf, "box"),
       svg(
         "g",
-        { style: `--action: rgb(${actionColour(action)})` },
+        { style: `--action: rgb(${actionColour(action, tree.model.actions.length)})` },
         ...logitBars(tree, node, { width, height: 20 }),
         svg("text", { class: "glyph", y: 49 }, tree.model.actions[action].glyph),
       ),

@@ -157,9 +157,9 @@ function rangeOf(values) {
  * @param {Model} model
  * @returns {(action: number) => number[]}
  */
-function colouring({ bounds }) {
+function colouring({ actions, bounds }) {
   const range = bounds[control.selectedIndex];
-  return range ? (value) => controlColour(value, range) : actionColour;
+  return (value) => (range ? controlColour(value, range) : actionColour(value, actions.length));
 }
 
 /**

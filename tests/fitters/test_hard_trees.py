@@ -19,7 +19,7 @@ def logged(tmp_path, states, actions):
 @pytest.mark.parametrize("seed", range(10))
 def test_cart_recovers_the_mountain_car_rules(seed):
     play = graybox.generate("mountaincar-rules", seed=seed)
-    tree = graybox.distill(play, "cart", seed=seed, rounds=0)
+    tree = graybox.distill(play, "cart", seed=seed)
     names, thresholds = zip(*questions_of(tree), strict=True)
     assert names == ("position", "velocity", "velocity")
     assert thresholds[0] == pytest.approx(-0.4887, abs=0.005)
@@ -30,7 +30,7 @@ def test_cart_recovers_the_mountain_car_rules(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_cart_recovers_the_cart_pole_rules(seed):
     play = graybox.generate("cartpole-rules", seed=seed)
-    tree = graybox.distill(play, "cart", seed=seed, max_leaves=16, rounds=0)
+    tree = graybox.distill(play, "cart", seed=seed)
     true = {"angle": 0.08, "spin": 0.4, "after push right": 0.5}
     found = {(name, np.sign(threshold)) for name, threshold in questions_of(tree)}
     assert found == {(name, side) for name in true for side in (1, -1)} - {("after push right", -1)}

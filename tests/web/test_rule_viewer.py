@@ -55,7 +55,7 @@ def test_the_regions_are_the_slice_through_the_current_state(page, site):
     expect(page.locator("#tree-plot .point")).to_have_count(2000)
     expect(page.locator("#oracle-plot .point")).to_have_count(2000)
     page.get_by_label("Across").select_option("y speed")
-    page.get_by_label("Up", exact=True).select_option("spin")
+    page.get_by_role("combobox", name="Up").select_option("spin")
     expect(page.locator("#tree-plot .ytitle")).to_have_text("spin")
     screen_of(page)
     across, up, pixels = page.evaluate(
@@ -79,7 +79,7 @@ def test_the_regions_are_the_slice_through_the_current_state(page, site):
 def test_a_chosen_question_shows_terms_that_add_up(page, site):
     open_paused(page, site, "gallery/lunarlander-tree", 40, "&node=0")
     cells = page.locator("#features tbody tr:visible td:last-child")
-    expect(cells).to_have_count(np.count_nonzero(LANDER["weights"][0]))
+    expect(cells).to_have_count(int(np.count_nonzero(LANDER["weights"][0])))
     total = number_in(node(page, 0).locator(".needle text"))
     assert sum(map(number_in, cells.all())) == pytest.approx(total, abs=0.03)
 

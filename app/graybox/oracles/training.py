@@ -134,7 +134,13 @@ class Trainer:
         optimizer: torch.optim.Optimizer = self._agent.policy.optimizer
         optimizer.state.clear()
         saved = BytesIO()
-        self._agent.save(saved, exclude=["_last_obs", "_last_original_obs"])
+        for_training = [
+            "_last_obs",
+            "_last_original_obs",
+            "replay_buffer_class",
+            "replay_buffer_kwargs",
+        ]
+        self._agent.save(saved, exclude=for_training)
         return saved.getvalue()
 
     def _moments(self) -> dict[str, RunningMeanStd]:
