@@ -46,8 +46,9 @@ def test_a_log_gives_rules_in_its_own_names_and_units(clean):
         CLEAN.replace("action,reward", "Action , REWARD").replace("\n", ",,\n").encode(),
         "\n".join('"' + line.replace(",", '","') + '"' for line in CLEAN.splitlines()).encode(),
         "\n".join([f",{HEADER}", *(f"{i},{row}" for i, row in enumerate(ROWS))]).encode(),
+        CLEAN.replace("reward", "reward,Remarks").replace(",1\n", ",1,checked\n", 3).encode(),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_csv_as_a_spreadsheet_saves_it_gives_the_same_tree(saved, clean, tmp_path):
     (tmp_path / "saved.CSV").write_bytes(saved)

@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_PANEL = "Your own agent"
 
 Env = Annotated[str | None, typer.Option(metavar="ID", help="The environment, if it is not found.")]
 Stats = Annotated[
@@ -44,7 +43,7 @@ FrameStack = Annotated[
 ]
 
 
-@app.command("import", rich_help_panel=_PANEL)
+@app.command("import")
 def import_file(
     path: Annotated[Path, typer.Argument(help="An SB3 zip, a Zoo folder, or a log: CSV or NPZ.")],
     env: Env = None,
@@ -58,7 +57,7 @@ def import_file(
     storage: StorageFolder = None,
     json: Json = False,
 ) -> None:
-    """Bring in an agent, or logged play. No code in the file is run."""
+    """Bring in an agent or logged play. No code in it is run."""
     from graybox.pipeline.importing import import_path
 
     hints = _hints(env, env_kwargs, stats, frame_stack, feature_names, action_names)
@@ -68,7 +67,7 @@ def import_file(
     suggest("explain", entry.ref, storage=storage, modules=modules)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 @flags_of(ExplainSettings)
 def explain(
     source: Annotated[
@@ -89,7 +88,7 @@ def explain(
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Find the smallest tree that plays as well as an agent, and print its rules."""
+    """Find the smallest tree that plays as well as an agent."""
     settings = parse_settings(ExplainSettings, flags)
 
     from graybox.cli.search_report import describe_tree
@@ -115,7 +114,7 @@ def explain(
         suggest("web", storage=storage, modules=modules)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def export(
     ref: Ref,
     file_format: Annotated[

@@ -19,11 +19,8 @@ def flags_of(settings: type[Settings]) -> Callable[[Command], Command]:
         parameters = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
         for field in describe_fields(settings):
             choices = f" One of: {', '.join(field.choices)}." if field.choices else ""
-            option = typer.Option(
-                help=field.description + choices,
-                show_default=field.default is not None and str(field.default),
-                rich_help_panel="Settings",
-            )
+            default = "" if field.default is None else f"  [default: {field.default}]"
+            option = typer.Option(help=field.description + choices + default, show_default=False)
             annotation: Any = Annotated[field.type | None, option]
             keyword = inspect.Parameter.KEYWORD_ONLY
             parameters.append(

@@ -29,13 +29,12 @@ from graybox.settings.verbs import TREE_TYPES, DistillSettings, GenerateSettings
 
 app = typer.Typer()
 
-_PANEL = "Make"
 _TRAIN = "[PROFILE] ENV ALGO STEPS"
 _GENERATE = "[PROFILE] [ENV] [ALGO] MODEL STEPS"
 _DISTILL = "[PROFILE] DATASET TYPE [ARGS_FILE]"
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 @flags_of(TrainSettings)
 def train(
     words: Annotated[list[str], typer.Argument(metavar=_TRAIN, help="ALGO is DQN, A2C or PPO.")],
@@ -48,7 +47,7 @@ def train(
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Train an oracle. After Ctrl-C, the same command goes on where it stopped."""
+    """Train an oracle. After Ctrl-C, the same command resumes."""
     if len(words) not in (3, 4):
         raise wrong_count(_TRAIN, "gray train ALE/Pong-v5 PPO 2M")
     env_id, algo, steps = words[-3], words[-2], parse_steps(words[-1])
@@ -74,7 +73,7 @@ def train(
     suggest(*next_step, storage=storage, modules=modules)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 @flags_of(GenerateSettings)
 def generate(
     words: Annotated[
@@ -121,7 +120,7 @@ def generate(
     )
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 @flags_of(DistillSettings)
 def distill(
     words: Annotated[

@@ -15,12 +15,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_PANEL = "Profiles"
-
 
 @app.command()
 def info(storage: StorageFolder = None, json: Json = False) -> None:
-    """Show versions, the device, the storage folder and the current profile."""
+    """Show versions, the device, the storage and the profile."""
     from graybox.oracles.device import choose_device
     from graybox.store.cards import library_versions
 
@@ -37,15 +35,15 @@ def info(storage: StorageFolder = None, json: Json = False) -> None:
     (print_json if json else print_facts)(facts)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def profile_create(profile: str, storage: StorageFolder = None, json: Json = False) -> None:
-    """Make a profile: a folder for your oracles, datasets and trees."""
+    """Make a profile: a folder for your models and datasets."""
     created = open_storage(storage).create_profile(profile)
     _announce("Created profile", created, json)
     suggest("profile-set", created.name, storage=storage)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def profile_set(profile: str, storage: StorageFolder = None, json: Json = False) -> None:
     """Choose the profile that commands use when none is given."""
     store = open_storage(storage)
@@ -54,7 +52,7 @@ def profile_set(profile: str, storage: StorageFolder = None, json: Json = False)
     _announce("The current profile is", chosen, json)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def profile_delete(
     profile: Annotated[str | None, typer.Argument(help="If not the current one.")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,

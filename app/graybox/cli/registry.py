@@ -15,10 +15,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_PANEL = "Models and datasets"
 
-
-@app.command("list", rich_help_panel=_PANEL)
+@app.command("list")
 def list_items(
     profile: Annotated[str | None, typer.Argument(help="If not the current one.")] = None,
     modules: Modules = None,
@@ -50,7 +48,7 @@ def list_items(
         )
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def show(
     ref: Ref, modules: Modules = None, storage: StorageFolder = None, json: Json = False
 ) -> None:
@@ -73,7 +71,7 @@ def show(
         typer.echo(describe_tree(load_model(entry)))
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def remove(
     ref: Ref,
     storage: StorageFolder = None,

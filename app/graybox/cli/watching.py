@@ -23,10 +23,8 @@ from graybox.settings.verbs import EvaluateSettings
 
 app = typer.Typer()
 
-_PANEL = "Play"
 
-
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 @flags_of(EvaluateSettings)
 def evaluate(
     ref: Ref,
@@ -59,7 +57,7 @@ def evaluate(
     suggest("web", storage=storage, modules=modules)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def web(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8421,
     browser: Annotated[bool, typer.Option(help="Open the viewer in your browser.")] = True,

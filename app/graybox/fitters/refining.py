@@ -145,7 +145,10 @@ class Refiner:
         while sketch.shape.leaves < leaves:
             leaf = int(self._rng.integers(sketch.shape.leaves))
             sketch = sketch.split(leaf, self._rng.normal(0, 0.3, len(varies)))
-        answers = np.resize(self._rng.permutation(known.leaves), sketch.leaves.shape)
+        pool = known.leaves
+        if len(pool) == 1 and not self._units.env.is_continuous:
+            pool = np.eye(pool.shape[2])[:, None]
+        answers = np.resize(self._rng.permutation(pool), sketch.leaves.shape)
         if kept > 1:
             answers[:kept] = sketch.leaves[:kept]
         return Sketch(sketch.shape, (sketch.tests + 1e-9) * varies, answers)

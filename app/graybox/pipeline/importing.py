@@ -96,6 +96,8 @@ def _import_log(profile: Profile, path: Path, hints: Hints, name: str | None, te
     given = todays_env(hints.env, hints.env_kwargs, tell) if hints.env else None
     env, recordings = as_dataset(log, given and with_names(given, None, hints.action_names))
     env = with_names(env, hints.feature_names, hints.action_names)
+    if log.left_out:
+        tell(f"Left out, because they hold no numbers: {', '.join(log.left_out)}.")
     tell(f"Features: {', '.join(feature.name for feature in env.features)}.")
     tell(f"{'Continuous actions' if env.is_continuous else 'Actions'}: {', '.join(env.actions)}.")
 

@@ -23,6 +23,11 @@ class _Handler(WSGIRequestHandler):
     # A frame is several small packets, and waiting to join them costs 40 ms a step.
     disable_nagle_algorithm = True
 
+    def run_wsgi(self) -> None:
+        super().run_wsgi()
+        # What a closed WebSocket leaves unread is no next request.
+        self.close_connection = True
+
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
         """Only errors are logged."""
 

@@ -28,9 +28,10 @@ from graybox.trees.tree import Tree
 _ROUND_STEPS = 3_000
 _EXAM_STEPS = 25_000
 _REFINING_STEPS = 300_000
-_RETHINKING_STEPS = 1_200_000
+_RETHINKING_STEPS = 1_000_000
 """Both are multiplied by the speed of the environment's fleet."""
 _RETHOUGHT_LEAVES = 4
+_HALFWAY = 50
 _NEAR = 1
 _WITHIN_REACH = 8
 """A tree that practises more percentage points than this below the goal takes no exam."""
@@ -125,7 +126,9 @@ class FeatureSearch:
     def _refine(self, units: Units) -> None:
         """If none passes, the best is refined. Then smaller ones are, for as long as they pass."""
         keep, steps = self._settings.keep, _REFINING_STEPS
-        while start := self._next_to_refine():
+        may_rethink = self._arena.fleet.speed > 1 and self._most_leaves > 1
+        is_hopeless = may_rethink and winner(self._contenders, keep).grade.kept < _HALFWAY
+        while not is_hopeless and (start := self._next_to_refine()):
             report = partial(self._progress, f"Refining {_leaves(start.leaves)}")
             found = self._entered(self._refiner(units, steps).refine(start, report))
             if not (found and found.passes(keep)):
@@ -133,7 +136,7 @@ class FeatureSearch:
             steps //= 2
         best = winner(self._contenders, keep)
         # Far from the goal, a tree that has little to do with the oracle beats none at all.
-        if best.grade.kept < keep - _NEAR and self._arena.fleet.speed > 1 and self._most_leaves > 1:
+        if best.grade.kept < keep - _NEAR and may_rethink:
             report = partial(self._progress, "Searching from scratch")
             leaves = min(self._most_leaves, max(best.tree.leaves, _RETHOUGHT_LEAVES))
             self._entered(
@@ -163,7 +166,9 @@ class FeatureSearch:
             for found in self._contenders
             if (found.tree.leaves > 1 or found.tree.slopes is not None)
             and parameters_of(found.tree) <= MAX_PARAMETERS
-            and not (passes and (found.tree.leaves >= best.tree.leaves or found.grade.kept < 50))
+            and not (
+                passes and (found.tree.leaves >= best.tree.leaves or found.grade.kept < _HALFWAY)
+            )
         ]
         chosen = max(
             open_to_it, key=lambda found: (found.grade.score, found.tree.leaves), default=None
@@ -176,7 +181,7 @@ class FeatureSearch:
         if (
             practice is not None
             and exam.kept(practice) < min(self._settings.keep, 100) - _WITHIN_REACH
-            and (exam.kept(practice) < 50 or exam.kept(practice) < leading)
+            and (exam.kept(practice) < _HALFWAY or exam.kept(practice) < leading)
         ):
             return Contender(tree, Grade(practice, 0, exam.kept(practice), 0))
         return Contender(tree, exam.grade(returns_of(tree, exam.seeds, quietly, "")))

@@ -25,6 +25,8 @@ class Log:
     """(steps,): whether a row is the first of an episode."""
     feature_names: tuple[str, ...] | None = None
     control_names: tuple[str, ...] | None = None
+    left_out: tuple[str, ...] = ()
+    """Columns without a number, such as remarks."""
 
 
 def as_dataset(log: Log, env: EnvSpec | None) -> tuple[EnvSpec, Iterator[Recording]]:

@@ -25,6 +25,7 @@ _BOOKKEEPING = re.compile(
 )
 _TRUTHS = {"true": "1", "false": "0"}
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null"}
+_NUMBER = re.compile(r"\W*\d.*|true|false|[-+]?(nan|inf)", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -36,6 +37,10 @@ class _Column:
     @property
     def key(self) -> str:
         return plain(self.title)
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(_NUMBER.fullmatch(cell) for cell in self.cells)
 
 
 def read_csv(path: Path) -> Log:
@@ -49,10 +54,10 @@ def read_csv(path: Path) -> Log:
     actions = [c for c in columns if c.key in roles.ACTION] or [
         c for c in columns if _CONTROL.fullmatch(c.key)
     ]
-    rewards = [c for c in columns if c.key in roles.REWARD]
+    rewards = [c for c in columns if c.key in roles.REWARD and c.has_numbers]
     marks = {c.key: numbers([c])[:, 0] for c in columns if c.key in roles.START + roles.END}
     marks |= {c.key: np.array(c.cells) for c in columns if c.key in roles.EPISODE}
-    features = [
+    others = [
         column
         for column in columns
         if column not in actions + rewards
@@ -60,6 +65,7 @@ def read_csv(path: Path) -> Log:
         and not _BOOKKEEPING.fullmatch(column.key)
         and not _CONTROL.fullmatch(column.key)
     ]
+    features = [column for column in others if column.has_numbers]
     words = [
         cell for cell in actions[0].cells if cell.lower() not in _MISSING and cell[0].isalpha()
     ]
@@ -71,6 +77,7 @@ def read_csv(path: Path) -> Log:
         begins=roles.episode_begins(marks),
         feature_names=tuple(column.title for column in features),
         control_names=tuple(column.title for column in actions),
+        left_out=tuple(column.title for column in others if not column.has_numbers),
     )
 
 
@@ -136,7 +143,7 @@ def _has_decimal_commas(path: Path, columns: list[_Column]) -> bool:
         cell
         for column in columns
         for cell in column.cells
-        if re.fullmatch(r"[-+\u2212]?[\d.,]*[.,]\d+([eE][-+]?\d+)?", cell)
+        if re.fullmatch(r"[-+\u2212]?[\d.,\s]*[.,]\d+([eE][-+]?\d+)?", cell)
     ]
     certain = {
         "," if cell.rfind(",") > cell.rfind(".") else ".": cell
@@ -159,7 +166,9 @@ def _numbers(path: Path, column: _Column, lines: list[int], decimal_comma: bool)
     for line, cell in zip(lines, column.cells, strict=True):
         text = _TRUTHS.get(cell.lower(), cell).replace("\N{MINUS SIGN}", "-")
         try:
-            number = float(re.sub(rf"[{grouping}](?=\d{{3}}(\D|$))", "", text).replace(point, "."))
+            number = float(
+                re.sub(rf"[{grouping}\s](?=\d{{3}}(\D|$))", "", text).replace(point, ".")
+            )
         except ValueError:
             number = np.nan
         if not np.isfinite(number):
