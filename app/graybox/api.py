@@ -122,8 +122,13 @@ def explain(
 ) -> Tree:
     """The smallest tree that plays as well. The settings are those of `gray explain`."""
     from graybox.pipeline.explain.search import explain
+    from graybox.pipeline.explain.stored import explain_entry
 
     chosen = parse_settings(ExplainSettings, settings)
+    if isinstance(agent, str | PathLike):
+        hints = Hints(_unbuilt(env), env_kwargs or {}, None, None, feature_names, action_names)
+        with _opened(agent, Storage(storage), hints) as entry, _progress(progress) as report:
+            return explain_entry(entry, hints, chosen, report, None)
     policy = _named(_policy(agent, env, env_kwargs, storage), feature_names, action_names)
     with _progress(progress) as report:
         return explain(policy, chosen, report)
@@ -207,12 +212,17 @@ def _named(policy: Policy, features: Names, actions: Names) -> Policy:
     return policy.with_env(with_names(policy.env, features, actions))
 
 
-def _policy(agent: Any, env: Env, kwargs: dict[str, Any] | None, storage: Place | None) -> Policy:
+def _unbuilt(env: Env) -> Env:
     if isinstance(env, gymnasium.Env):
         raise GrayboxError(
             "Graybox plays many games at once, so it needs an id or a function that builds the "
             "environment, such as `lambda: MyEnv()`, and not one that is built."
         )
+    return env
+
+
+def _policy(agent: Any, env: Env, kwargs: dict[str, Any] | None, storage: Place | None) -> Policy:
+    env = _unbuilt(env)
     if isinstance(agent, str | PathLike):
         hints = Hints(env, kwargs or {})
         with _opened(agent, Storage(storage), hints) as entry:

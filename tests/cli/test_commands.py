@@ -33,6 +33,7 @@ from graybox.cli.arguments import parse_steps
         ("evaluate fighter --episodes 0", "episodes must be"),
         ("show default/../default/boxer", "names no stored model"),
         ("show elsewhere/tree.safetensors", "There is no file"),
+        ("explain absent.zip", "There is no file"),
         ("remove gallery/pong-tree", "read-only"),
         ("profile-delete gallery --yes", "read-only"),
         ("profile-set nowhere", "There is no profile"),

@@ -68,6 +68,7 @@ def test_swing_up_follows_its_equations():
     ("env_id", "kwargs", "message"),
     [
         ("LunarLander-v2", {}, "retired. Use LunarLander-v3"),
+        ("Pendulum-v0", {}, "retired. Use Pendulum-v1"),
         ("Pendulum-v1", {"gravity": 3}, "Check --env-kwargs"),
         ("CarRacing-v3", {}, "over the limit"),
     ],

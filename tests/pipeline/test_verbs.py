@@ -44,6 +44,12 @@ def test_dagger_without_the_oracle_says_what_to_do(made):
     assert "--rounds 0" in gray("distill", "bouts", "sdt").refusal
 
 
+def test_a_tree_can_be_the_oracle_of_another():
+    dataset = gray("generate", "cartpole-tree", 200, "--json").json
+    tree = gray("distill", dataset["ref"], "cart", "--rounds", 1, "--json").json
+    assert tree["oracle"] == "gallery/cartpole-tree"
+
+
 def test_one_recording_serves_another_view(made):
     tree = gray("distill", "bouts", "sdt", "--rounds", 0, "--view", "thesis", "--json").json
     assert graybox.load(tree["ref"]).view.shape == (1, 52, 40)

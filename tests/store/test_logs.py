@@ -100,6 +100,7 @@ def test_a_log_must_fit_the_environment_that_is_named(clean):
 def test_a_log_is_explained_by_agreement_and_plays_once_it_has_an_environment(clean):
     tree = gray("explain", clean, "--keep", 95, "--json").json
     assert (tree["leaves"], tree["search"]["measure"], tree["env"]) == (3, "agreement", None)
+    assert graybox.export(graybox.explain(clean, keep=95)) == graybox.export(tree["ref"])
     assert "Pass --env ID" in gray("evaluate", tree["ref"]).refusal
     played = gray("evaluate", tree["ref"], "--env", "MountainCar-v0", "--episodes", 1, "--json")
     assert played.json["env"] == "MountainCar-v0"

@@ -11,6 +11,8 @@ from graybox.errors import GrayboxError, did_you_mean
 ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
 _ATARI = "ale_py.env:AtariEnv"
+# Other environments under old names: phys2d/Pendulum-v0 is not the retired Pendulum-v0.
+_LOOKALIKES = ("phys2d/", "tabular/")
 # These kept their observations up to -v4, and lost some in -v5.
 _SAME_OBSERVATIONS = {"Humanoid": "Humanoid-v4", "HumanoidStandup": "HumanoidStandup-v4"}
 
@@ -29,7 +31,8 @@ def find_registration(env_id: str) -> Registration | None:
     wanted = env_id.lower()
     # The shortest first, so that a plain id is never taken for its twin in a namespace.
     for known in sorted(gym.registry, key=len):
-        if wanted in (known.lower(), short_id(known).lower()):
+        short = known if known.startswith(_LOOKALIKES) else short_id(known)
+        if wanted in (known.lower(), short.lower()):
             return find_registration(known)
     return None
 

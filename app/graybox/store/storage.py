@@ -68,7 +68,9 @@ class Storage:
             return self._entry_at(path)
         if is_name(ref):
             home = profile or self.profile()
-            return home.find(ref) or self.profile(GALLERY).find(ref) or home.get(ref)
+            found = home.find(ref) or self.profile(GALLERY).find(ref)
+            if found or not names_a_file:
+                return found or home.get(ref)
         if names_a_file and not self._find_profile(ref.partition("/")[0]):
             raise GrayboxError(f"There is no file {ref}. Check the path, or see `gray list`.")
         return self.registered(ref)

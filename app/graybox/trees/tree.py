@@ -105,7 +105,9 @@ class Tree(Policy):
         return self.view.features(self.env) if isinstance(self.view, FeatureView) else ()
 
     def in_mode(self, mode: str) -> Self:
-        return replace(self, mode=one_of(mode, MODES, "mode for a tree"))
+        changed = replace(self, mode=one_of(mode, MODES, "mode for a tree"))
+        object.__setattr__(changed, "id", self.id)
+        return changed
 
     @cached_property
     def _exact_weights(self) -> Floats:

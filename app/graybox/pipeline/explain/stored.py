@@ -18,7 +18,7 @@ from graybox.trees.tree import Tree
 
 
 def explain_entry(
-    entry: Entry, hints: Hints, settings: ExplainSettings, progress: Progress, scratch: Path
+    entry: Entry, hints: Hints, settings: ExplainSettings, progress: Progress, scratch: Path | None
 ) -> Tree:
     if hints.statistics or hints.frame_stack:
         raise GrayboxError(
