@@ -11,9 +11,10 @@ from graybox.envs.fleet import Fleet
 from graybox.envs.spec import Array
 from graybox.envs.starts import Purpose, training_starts
 from graybox.errors import GrayboxError
+from graybox.fitters.leaves import row_losses
 from graybox.fitters.rivals import actor_of_all
 from graybox.fitters.sketch import Sketch, sketch_of, tree_of
-from graybox.fitters.table import Units
+from graybox.fitters.table import Table, Units
 from graybox.play.together import play_together
 from graybox.trees.lineage import Lineage
 from graybox.trees.shape import Shape
@@ -22,6 +23,7 @@ from graybox.trees.tree import Tree
 MAX_PARAMETERS = 300
 
 _SEARCH_SHARE = 0.85
+_KNOWN_ROWS = 400
 _FRESH_STARTS = 12
 _FAST_STRANDS = 16
 """An array fleet plays this many strands' games at once, shared among those that are left."""
@@ -72,11 +74,18 @@ class _Strand:
 
 
 class Refiner:
-    """All rivals of a generation play the same starts, so that luck does not rank them."""
+    """All rivals of a generation play the same starts, so that luck does not rank them.
 
-    def __init__(self, fleet: Fleet, units: Units, steps: int, seed: int) -> None:
-        self._fleet, self._units, self._budget = fleet, units, steps
+    `leash` is the return that a rival loses for being wholly unlike the oracle in `table`. Without
+    it a tree drifts away from the oracle even where that gains nothing.
+    """
+
+    def __init__(self, fleet: Fleet, table: Table, steps: int, seed: int, leash: float = 0) -> None:
+        self._fleet, self._units, self._budget = fleet, table.units, steps
         self._rng = np.random.default_rng(seed)
+        self._known = table.subset(self._rng.permutation(len(table.inputs))[:_KNOWN_ROWS])
+        variance = self._known.targets.var(axis=0).sum() if table.is_continuous else 1
+        self._leash = leash / max(float(variance * self._known.weights.sum()), 1e-9)
         self._starts = training_starts(seed, Purpose.REFINING, scrambled=False)
         self._spent = self._games = 0
 
@@ -160,7 +169,11 @@ class Refiner:
         played = play_together(self._fleet, self._units.view, actor, seeds)
         self._spent += played.steps
         self._games += len(seeds)
-        return played.returns.reshape(-1, games)
+        returns = played.returns.reshape(-1, games)
+        for own, sketch in zip(returns, sketches if self._leash else (), strict=False):
+            leaf_of = sketch.leaf_of(self._known.inputs)
+            own -= self._leash * row_losses(self._known, sketch.leaves, leaf_of).sum()
+        return returns
 
 
 def _thinned(sketch: Sketch, faint: float) -> Sketch:

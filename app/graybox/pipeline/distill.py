@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
+import numpy as np
 from msgspec import structs
 
 from graybox.envs.fleet import fastest_fleet
@@ -15,7 +16,7 @@ from graybox.fitters.feature_arena import FeatureArena
 from graybox.fitters.pixel_arena import PixelArena
 from graybox.fitters.refining import Refiner
 from graybox.fitters.samples import WARM_UP_STEPS, Samples
-from graybox.fitters.table import Units
+from graybox.fitters.table import Table
 from graybox.pipeline.fitting import make_fitter, resolved, scratch_samples, with_examples
 from graybox.play.policy import Policy
 from graybox.progress import Progress
@@ -67,8 +68,8 @@ def distill(
         else:
             tree = fit_once(fitter, samples, settings, partial(progress, "Fitting"))
         if fleet:
-            units = Units.of(env, view, samples.observations())
-            refiner = Refiner(fleet, units, settings.refine, settings.seed)
+            table = Table.of(samples, settings, np.random.default_rng(settings.seed))
+            refiner = Refiner(fleet, table, settings.refine, settings.seed)
             tree = refiner.refine(tree, partial(progress, "Refining")).in_mode(settings.mode)
         tree = with_examples(tree, samples, recorded)
 

@@ -15,7 +15,7 @@ from graybox.fitters.dagger import Round, best_round, dagger
 from graybox.fitters.feature_arena import FeatureArena
 from graybox.fitters.refining import MAX_PARAMETERS, Refiner, parameters_of
 from graybox.fitters.samples import Samples
-from graybox.fitters.table import Units
+from graybox.fitters.table import Table
 from graybox.pipeline.explain.curve import Contender, ladder, winner
 from graybox.pipeline.fitting import make_fitter, resolved, scratch_samples, with_examples
 from graybox.play.policy import Policy
@@ -30,6 +30,8 @@ _EXAM_STEPS = 25_000
 _REFINING_STEPS = 300_000
 _RETHINKING_STEPS = 1_000_000
 """Both are multiplied by the speed of the environment's fleet."""
+_LEASH = 0.03
+"""The share of the oracle's gain that refining would give up to be wholly like the oracle."""
 _RETHOUGHT_LEAVES = 4
 _HALFWAY = 50
 _NEAR = 1
@@ -55,7 +57,8 @@ class FeatureSearch:
             self._copy_at_growing_sizes(recorded)
             self._copy_afresh(recorded)
             if self._settings.refine:
-                self._refine(Units.of(recorded.env, self._view, recorded.observations()))
+                rng = np.random.default_rng(self._settings.seed)
+                self._refine(Table.of(recorded, DistillSettings(weigh=False), rng))
             return [
                 replace(found, tree=with_examples(found.tree, recorded, len(recorded)))
                 for found in self._contenders
@@ -123,14 +126,15 @@ class FeatureSearch:
         self._contenders.append(found)
         return found
 
-    def _refine(self, units: Units) -> None:
+    def _refine(self, table: Table) -> None:
         """If none passes, the best is refined. Then smaller ones are, for as long as they pass."""
         keep, steps = self._settings.keep, _REFINING_STEPS
+        leash = _LEASH * abs(self._exam.oracle_score - self._exam.random_score)
         may_rethink = self._arena.fleet.speed > 1 and self._most_leaves > 1
         is_hopeless = may_rethink and winner(self._contenders, keep).grade.kept < _HALFWAY
         while not is_hopeless and (start := self._next_to_refine()):
             report = partial(self._progress, f"Refining {_leaves(start.leaves)}")
-            found = self._entered(self._refiner(units, steps).refine(start, report))
+            found = self._entered(self._refiner(table, steps, leash).refine(start, report))
             if not (found and found.passes(keep)):
                 break
             steps //= 2
@@ -140,14 +144,13 @@ class FeatureSearch:
             report = partial(self._progress, "Searching from scratch")
             leaves = min(self._most_leaves, max(best.tree.leaves, _RETHOUGHT_LEAVES))
             self._entered(
-                self._refiner(units, _RETHINKING_STEPS).rethink(best.tree, leaves, report)
+                self._refiner(table, _RETHINKING_STEPS, 0).rethink(best.tree, leaves, report)
             )
 
-    def _refiner(self, units: Units, steps: int) -> Refiner:
+    def _refiner(self, table: Table, steps: int, leash: float) -> Refiner:
         fleet, settings = self._arena.fleet, self._settings
-        return Refiner(
-            fleet, units, max(1, round(settings.effort * steps * fleet.speed)), settings.seed
-        )
+        budget = max(1, round(settings.effort * steps * fleet.speed))
+        return Refiner(fleet, table, budget, settings.seed, leash)
 
     def _entered(self, tree: Tree) -> Contender | None:
         if not tree.lineage.refined:
