@@ -45,9 +45,10 @@ _ON_PIXELS: dict[str, dict[str, Any]] = {
     },
     "A2C": {
         "n_steps": 8,
-        "learning_rate": _falling_from(8e-4),
+        "learning_rate": _falling_from(4e-4),
         "gae_lambda": 0.95,
-        "ent_coef": 0.01,
+        "normalize_advantage": True,
+        "ent_coef": 0.02,
         "vf_coef": 0.25,
         "use_rms_prop": False,
     },
