@@ -13,7 +13,8 @@ from weakref import finalize
 
 import gymnasium
 
-from graybox.analysis.scoring import Evaluation, score_games
+from graybox.analysis.classifying import Classification, classify
+from graybox.analysis.scoring import score_games
 from graybox.cli.output import progress_bars, tell
 from graybox.envs.catalogue import moved_to, resolve_env, with_names
 from graybox.envs.gym_env import ViewedEnv
@@ -21,6 +22,7 @@ from graybox.envs.own import Builder
 from graybox.errors import GrayboxError
 from graybox.pipeline.exporting import export_model, format_for
 from graybox.pipeline.generate import generate as record
+from graybox.pipeline.images import images_of
 from graybox.pipeline.importing import Hints, import_path, is_foreign
 from graybox.pipeline.naming import default_name
 from graybox.pipeline.saving import save_tree
@@ -34,6 +36,7 @@ from graybox.settings.verbs import (
     GenerateSettings,
 )
 from graybox.store.entries import Entry
+from graybox.store.image_file import read_images
 from graybox.store.models import load_model
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
@@ -97,7 +100,7 @@ def distill(
     progress: bool = False,
     **settings: Any,
 ) -> Tree:
-    """Fit an `sdt`, `cart` or `oblique` tree. The settings are those of `gray distill`."""
+    """Fit an `sdt`, `ant`, `cart` or `oblique` tree. The settings are those of `gray distill`."""
     from graybox.pipeline.distill import distill, oracle_of
 
     chosen = parse_settings(DistillSettings, settings)
@@ -144,9 +147,17 @@ def evaluate(
     env_kwargs: dict[str, Any] | None = None,
     storage: Place | None = None,
     progress: bool = False,
-) -> Evaluation:
-    """`mean`, `std` and `returns` of whole games. Game `i` is reset with `seed + i`."""
+) -> Any:
+    """`mean`, `std` and `returns` of whole games. Game `i` is reset with `seed + i`.
+
+    Of a model for images: `accuracy`, `precision`, `recall`, `f1` and `confusion` on the test
+    split of its dataset, or of the one at `env`.
+    """
     chosen = parse_settings(EvaluateSettings, {"episodes": episodes, "seed": seed})
+    if isinstance(agent, str | PathLike) and not is_foreign(Path(agent)):
+        agent = load(agent, storage=storage)
+    if isinstance(agent, Policy) and agent.env.images:
+        return _classify(agent.in_mode(mode or agent.mode), env, chosen.seed, Storage(storage))
     policy = _policy(agent, env, env_kwargs, storage)
     with _progress(progress) as report:
         return score_games(
@@ -202,6 +213,12 @@ def serve(
         stored = store.with_id(model.id or tree_id(model))
         ref = stored.ref if stored else save(model, storage=storage)
     server.serve(store, port, ref, browser=browser, tell=tell)
+
+
+def _classify(model: Policy, dataset: Any, seed: int, store: Storage) -> Classification:
+    with _opened(dataset, store, Hints()) if dataset else nullcontext() as other:
+        test = read_images(images_of(store, model.env, other).path, "test")
+    return classify(model, test.images, test.labels, seed)
 
 
 def _progress(shown: bool) -> AbstractContextManager[Progress]:

@@ -9,6 +9,7 @@ import { spellMove } from "./wording.js";
 const canvas = byId("screen", HTMLCanvasElement);
 const screen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 const DIMMING = 0.25;
+const INK_DIMMING = 0.75;
 
 /**
  * @param {Model} model
@@ -16,13 +17,13 @@ const DIMMING = 0.25;
  * @param {Float32Array | undefined} map
  * @param {number} opacity
  */
-export function showScreen({ pixels }, picture, map, opacity) {
+export function showScreen({ pixels, images }, picture, map, opacity) {
   byId("stage").hidden = !picture;
   if (!picture) return;
   const { width, height } = picture;
+  byId("stage").classList.toggle("atari", Boolean(pixels && !images));
   if (canvas.width !== width || canvas.height !== height) {
     Object.assign(canvas, { width, height });
-    byId("stage").classList.toggle("atari", Boolean(pixels));
   }
   screen.drawImage(picture, 0, 0);
   if (!map || !pixels) return;
@@ -36,7 +37,7 @@ export function showScreen({ pixels }, picture, map, opacity) {
   screen.globalCompositeOperation = "overlay";
   screen.drawImage(canvas, 0, 0);
   screen.globalCompositeOperation = "source-over";
-  screen.globalAlpha = DIMMING * opacity;
+  screen.globalAlpha = (images ? INK_DIMMING : DIMMING) * opacity;
   screen.fillRect(0, 0, width, height);
   screen.globalAlpha = opacity;
   screen.globalCompositeOperation = "screen";

@@ -6,31 +6,33 @@ import { byId } from "./dom.js";
 import { AXIS, CONFIG, GRAY, LAYOUT, loadPlotly, plotText } from "./plotly.js";
 
 const panel = byId("leaf-plot");
-/** @type {[Tree?, number?]} */
+/** @type {[Tree?, string?]} */
 let shown = [];
 
 /**
  * @param {Tree} tree
- * @param {number | undefined} leaf Without one, the plot hides.
+ * @param {number[] | undefined} logits Without them, the plot hides.
  */
-export async function showLeafPlot(tree, leaf) {
-  panel.hidden = leaf === undefined;
-  if (shown[0] === tree && shown[1] === leaf) return;
-  shown = [tree, leaf];
-  if (leaf === undefined) return;
+export async function showLeafPlot(tree, logits) {
+  const [wasHidden, key] = [panel.hidden, `${logits}`];
+  panel.hidden = !logits;
+  if (shown[0] === tree && shown[1] === key) return;
+  shown = [tree, key];
+  if (!logits) return;
   const Plotly = await loadPlotly();
-  if (shown[0] !== tree || shown[1] !== leaf) return;
+  if (shown[0] !== tree || shown[1] !== key) return;
 
   const { actions } = tree.model;
-  const logits = tree.valuesOf(leaf);
-  const total = logits.reduce((sum, logit) => sum + Math.exp(logit), 0);
+  const best = Math.max(...logits);
+  const odds = logits.map((logit) => Math.exp(logit - best));
+  const total = odds.reduce((sum, part) => sum + part, 0);
   const bars = {
     type: "bar",
     x: actions.map((_, action) => action),
     y: logits,
-    customdata: actions.map(({ name }, a) => [plotText(name), Math.exp(logits[a]) / total]),
+    customdata: actions.map(({ name }, a) => [plotText(name), odds[a] / total]),
     hovertemplate: "%{customdata[0]}<br>logit %{y:.2f}, %{customdata[1]:.0%}<extra></extra>",
-    marker: { color: logits.map((_, a) => (a === tree.actionOf(leaf) ? "#e5333f" : GRAY)) },
+    marker: { color: logits.map((logit) => (logit === best ? "#e5333f" : GRAY)) },
   };
   const layout = {
     ...LAYOUT,
@@ -47,5 +49,5 @@ export async function showLeafPlot(tree, leaf) {
     yaxis: { ...AXIS, title: { text: "logit" } },
   };
   await Plotly.react(panel, [bars], layout, CONFIG);
-  panel.scrollIntoView({ block: "nearest" });
+  if (wasHidden) panel.scrollIntoView({ block: "nearest" });
 }

@@ -11,6 +11,20 @@ export interface Load {
   step: number;
 }
 
+export interface Drawing {
+  side: number;
+  ink: ArrayBuffer;
+}
+
+export interface Complexity {
+  nodes: number;
+  phi_shortest: number;
+  phi_mean: number;
+  phi_longest: number;
+  parameters: number;
+  non_zero: number;
+}
+
 export interface CurvePoint {
   leaves: number;
   type: string;
@@ -67,9 +81,13 @@ export interface Summary {
   type?: string;
   leaves?: number;
   depth?: number;
+  complexity?: Complexity;
   mode?: string;
   steps?: number;
   episodes?: number;
+  image_size?: [number, number];
+  test_images?: number;
+  validation_accuracy?: number;
   env_kwargs?: Record<string, unknown>;
   features?: string[];
   actions: string[];
@@ -118,7 +136,6 @@ export interface Question {
 export interface Rules {
   questions: Question[];
   leaves: string[][];
-  slopes: number[][][] | null;
 }
 
 export interface TreeArrays {
@@ -126,9 +143,16 @@ export interface TreeArrays {
   weights: ArrayBuffer;
   bias: number[];
   values: number[][];
+  slopes: ArrayBuffer | null;
   centre: ArrayBuffer;
   spread: ArrayBuffer;
   rules: Rules | null;
+}
+
+export interface ImageSet {
+  count: number;
+  mistakes: number[];
+  is_test: boolean;
 }
 
 export interface Model {
@@ -141,6 +165,7 @@ export interface Model {
   pixels: Pixels | null;
   tree: TreeArrays | null;
   replay: string | null;
+  images: ImageSet | null;
 }
 
 export interface Route {
@@ -148,6 +173,7 @@ export interface Route {
   likeliest: number;
   margins: number[];
   reach: number[];
+  phi: number;
 }
 
 export interface Frame {
@@ -162,6 +188,7 @@ export interface Frame {
   action: number | number[];
   scores: number[];
   route: Route | null;
+  label: number | null;
 }
 
 export interface Loaded {

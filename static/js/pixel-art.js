@@ -1,5 +1,7 @@
 // The nodes of a tree on pixels: each question is a map over the scene.
+// A linear leaf has a map for each action.
 
+/** @import { Frame } from "./messages.js" */
 /** @import { Tree } from "./tree.js" */
 /** @import { TreeMaps } from "./tree-maps.js" */
 
@@ -19,6 +21,11 @@ export class PixelArt {
   plane = 0;
   #tree;
   #scene;
+  #grid;
+  /** @type {Map<string, Element>} */
+  #cells = new Map();
+  /** @type {Element | undefined} */
+  #winner;
 
   /**
    * @param {Tree} tree
@@ -29,17 +36,63 @@ export class PixelArt {
     this.maps = maps;
     this.#tree = tree;
     this.#scene = scene;
+    // Many leaves stand side by side, so they grow tall and not wide.
+    const [actions, leaves] = [tree.model.actions.length, tree.inner + 1];
+    const across = Math.max(2, Math.min(Math.ceil(Math.sqrt(actions)), Math.floor(32 / leaves)));
+    const pitch = leaves > 4 ? 48 : 68;
+    this.#grid = { across, pitch };
+    if (!tree.slopes) return;
+    const height = Math.ceil(actions / across) * pitch + 2 * INSET;
+    this.leaf = { width: across * pitch + 2 * INSET, height };
   }
 
   /** @param {number} node */
   draw(node) {
-    return this.#tree.isLeaf(node) ? this.#drawLeaf(node) : this.#drawQuestion(node);
+    if (!this.#tree.isLeaf(node)) return this.#drawQuestion(node);
+    return this.#tree.slopes ? this.#drawLinearLeaf(node) : this.#drawLeaf(node);
   }
 
   /** @param {number} node */
   says(node) {
     const tree = this.#tree;
-    return tree.isLeaf(node) ? tree.model.actions[tree.actionOf(node)].name : "";
+    if (!tree.isLeaf(node)) return "";
+    return tree.slopes ? "a map for each answer" : tree.model.actions[tree.actionOf(node)].name;
+  }
+
+  /** @param {Frame} frame */
+  update({ route, action }) {
+    const winner = this.#cells.get(`${route?.path.at(-1)} ${action}`);
+    if (winner === this.#winner) return;
+    this.#winner?.classList.remove("winner");
+    winner?.classList.add("winner");
+    this.#winner = winner;
+  }
+
+  /** @param {Float32Array} row */
+  #picture(row) {
+    return thumbnail(this.maps.pixels, this.#scene, this.maps.weights(row, this.plane));
+  }
+
+  /** @param {number} leaf */
+  #drawLinearLeaf(leaf) {
+    const { across, pitch } = this.#grid;
+    const place = { x: 1, y: 1, width: pitch - 2, height: pitch - 2 };
+    const cells = this.#tree.model.actions.map(({ glyph }, action) => {
+      const x = ((action % across) - across / 2) * pitch;
+      const y = INSET + Math.floor(action / across) * pitch;
+      const href = this.#picture(this.#tree.slopesOf(leaf, action) ?? new Float32Array());
+      const cell = svg(
+        "g",
+        { class: "cell", transform: `translate(${x} ${y})`, "data-action": action },
+        svg("rect", { class: "well", ...place }),
+        svg("image", { href, preserveAspectRatio: "none", ...place }),
+        svg("rect", { class: "frame", ...place }),
+        svg("text", { x: 4, y: 15 }, glyph),
+      );
+      this.#cells.set(`${leaf} ${action}`, cell);
+      return cell;
+    });
+    return [box(this.leaf, "box"), ...cells];
   }
 
   /** @param {number} node */
@@ -57,7 +110,7 @@ export class PixelArt {
       const x = side ? width / 2 - 1 : 1 - width / 2;
       return svg("text", { class: `favours ${side ? "right" : "left"}`, x, y: 17 }, glyphs.trim());
     });
-    const href = thumbnail(this.maps.pixels, this.#scene, this.maps.weights(node, this.plane));
+    const href = this.#picture(tree.weightsOf(node));
     return [
       box(size, "box"),
       svg("text", { class: "number", y: 17 }, `${node + 1}`),
@@ -71,7 +124,7 @@ export class PixelArt {
   #drawLeaf(leaf) {
     const tree = this.#tree;
     const { name, glyph } = tree.model.actions[tree.actionOf(leaf)];
-    const [first, ...rest] = name.split(/(?<=-)| (?=\+)/);
+    const [first, ...rest] = (name === glyph ? "" : name).split(/(?<=-)| (?=\+)/);
     const lines = [first, rest.join("").replace("+ fire", rest.length > 1 ? "+•" : "+ fire")];
     return [
       box(this.leaf, "box"),

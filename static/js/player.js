@@ -1,12 +1,13 @@
 // The tab's session on the server: loading, stepping, playing, and resuming after a lost connection.
 
-/** @import { Frame, Instant, Load, Loaded, Model } from "./messages.js" */
+/** @import { Drawing, Frame, Instant, Load, Loaded, Model } from "./messages.js" */
 
 import { io } from "../vendor/socket-io.js";
 
 /**
  * @typedef {object} Listener
  * @property {(model: Model) => Promise<void>} onModel
+ * @property {(model: Model, step: number) => number} nextImage
  * @property {() => void} onChange The frame, or whether it is playing.
  * @property {(message: string) => void} onNotice An empty message clears the last one.
  */
@@ -52,6 +53,11 @@ export class Player {
     if (await this.#move("reset", instant)) this.#listener.onNotice("");
   }
 
+  /** @param {Drawing} drawing */
+  draw(drawing) {
+    return this.#move("draw", drawing);
+  }
+
   async step() {
     this.pause();
     // A held key must not leave a backlog that plays on after it is let go.
@@ -92,14 +98,19 @@ export class Player {
   }
 
   /**
-   * @param {"step" | "reset"} event
-   * @param {Instant} [instant]
+   * @param {"step" | "reset" | "draw"} event
+   * @param {Instant | Drawing} [message]
    */
-  #move(event, instant) {
+  #move(event, message) {
     return this.#inTurn(async () => {
       if (!this.now) return;
       if (!this.#socket.connected) throw new Error("offline");
-      await this.#arrive(this.now.model, await this.#ask(event, instant ?? {}));
+      const { model, frame } = this.now;
+      const reply =
+        model.images && event === "step"
+          ? this.#ask("reset", { step: this.#listener.nextImage(model, frame.step) })
+          : this.#ask(event, message ?? {});
+      await this.#arrive(model, await reply);
     });
   }
 

@@ -19,9 +19,7 @@ const BORDER = [120, 128, 146, 210];
 export function regionsOf(tree, state, axes, control, colourOf) {
   const questions = tree.bias.map((bias, node) => plane(tree.weightsOf(node), bias, state, axes));
   const answers = tree.values.map((values, leaf) =>
-    tree.isContinuous
-      ? plane(tree.rules?.slopes?.[leaf][control] ?? [], values[control], state, axes)
-      : [tree.actionOf(tree.inner + leaf), 0, 0],
+    values.map((value, i) => plane(tree.slopesOf(tree.inner + leaf, i) ?? [], value, state, axes)),
   );
   const [picture, leaves] = [new ImageData(WIDTH, HEIGHT), new Uint16Array(WIDTH * HEIGHT)];
   for (let cell = 0; cell < leaves.length; cell += 1) {
@@ -34,7 +32,9 @@ export function regionsOf(tree, state, axes, control, colourOf) {
     if ((column && leaves[cell - 1] !== node) || (row && leaves[cell - WIDTH] !== node)) {
       picture.data.set(BORDER, 4 * cell);
     } else {
-      picture.data.set(colourOf(valueAt(answers[node - tree.inner], x, y)), 4 * cell);
+      const planes = answers[node - tree.inner];
+      const answer = tree.isContinuous ? valueAt(planes[control], x, y) : highest(planes, x, y);
+      picture.data.set(colourOf(answer), 4 * cell);
       picture.data[4 * cell + 3] = FILL;
     }
   }
@@ -54,6 +54,19 @@ function plane(weights, bias, state, axes) {
   const slopes = axes.map(({ feature, range }) => (weights[feature] ?? 0) * (range[1] - range[0]));
   if (axes[0].feature === axes[1].feature) slopes[1] = 0;
   return [corner.reduce((sum, value, i) => sum + value * (weights[i] ?? 0), bias), ...slopes];
+}
+
+/**
+ * @param {number[][]} planes
+ * @param {number} x
+ * @param {number} y
+ */
+function highest(planes, x, y) {
+  let best = 0;
+  for (let i = 1; i < planes.length; i += 1) {
+    if (valueAt(planes[i], x, y) > valueAt(planes[best], x, y)) best = i;
+  }
+  return best;
 }
 
 /**

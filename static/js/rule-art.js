@@ -45,14 +45,14 @@ export class RuleArt {
     );
     this.#lines = [...questions, ...leaves];
     this.question = sizeFor(questions, 170, 2 * BADGE, GAUGE);
-    this.leaf = sizeFor(leaves, 70, 0, tree.isContinuous ? 0 : 42);
+    this.leaf = sizeFor(leaves, 70, 0, tree.isContinuous || tree.slopes ? 0 : 42);
   }
 
   /** @param {number} node */
   draw(node) {
     const tree = this.#tree;
     if (!tree.isLeaf(node)) return this.#drawQuestion(node);
-    if (tree.isContinuous)
+    if (tree.isContinuous || tree.slopes)
       return [box(this.leaf, "box"), ...this.#text(node, this.leaf.height / 2)];
     const action = tree.actionOf(node);
     const width = Math.min(this.leaf.width - 2 * PADDING, 14 * tree.model.actions.length);

@@ -22,26 +22,26 @@ export class TreeMaps {
   }
 
   /**
-   * One plane of a node's weights, faded where the picture seldom changes.
+   * One plane of a row of weights, faded where the picture seldom changes.
    * All planes share a scale, so that one that matters little looks faint.
-   * @param {number} node
+   * @param {Float32Array} row
    * @param {number} plane
    */
-  weights(node, plane) {
-    const faded = this.#tree.weightsOf(node).map((weight, i) => weight * this.#liveliness[i]);
+  weights(row, plane) {
+    const faded = row.map((weight, i) => weight * this.#liveliness[i]);
     const sizes = faded.map(Math.abs).sort();
     const full = sizes[Math.floor(sizes.length * (1 - BRIGHTEST_SHARE))] || sizes.at(-1) || 1;
     return faded.slice(plane * this.#cells, (plane + 1) * this.#cells).map((value) => value / full);
   }
 
   /**
-   * What each cell adds to a node's margin on this frame, over all planes.
-   * @param {number} node
+   * What each cell adds to a row's sum on this frame, over all planes.
+   * @param {Float32Array} row
    * @param {Uint8Array} observation
    */
-  evidence(node, observation) {
+  evidence(row, observation) {
     const evidence = new Float32Array(this.#cells);
-    this.#tree.weightsOf(node).forEach((weight, i) => {
+    row.forEach((weight, i) => {
       evidence[i % this.#cells] += weight * (observation[i] - this.#tree.centre[i]);
     });
     const full = evidence.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;

@@ -35,7 +35,7 @@ export class TreeView {
   #onRedraw;
 
   /**
-   * @param {(node: number) => void} onChoose
+   * @param {(node: number, action?: number) => void} onChoose With the action of a clicked map.
    * @param {() => void} onRedraw The path must be lit again.
    */
   constructor(onChoose, onRedraw) {
@@ -96,19 +96,28 @@ export class TreeView {
     const sizeOf = (/** @type {number} */ node) => (tree.isLeaf(node) ? art.leaf : art.question);
     const root = hierarchy(0, (node) => (this.#folded.has(node) ? [] : tree.children[node]));
     const layout = /** @type {typeof tidyTree<number>} */ (tidyTree)()
-      .nodeSize([1, art.question.height + art.drop])
+      .nodeSize([1, 1])
       .separation((a, b) => (sizeOf(a.data).width + sizeOf(b.data).width) / 2 + art.gap);
     const [edges, lights] = [svg("g", {}), svg("g", {})];
     this.#edges.replaceChildren(edges, lights);
     this.#nodes.replaceChildren();
     this.#drawn.clear();
 
-    layout(root).eachBefore(({ data: node, x, y, parent }) => {
-      const size = sizeOf(node);
+    const tops = [0];
+    root.each(({ data, depth }) => {
+      const below = tops[depth] + sizeOf(data).height + art.drop;
+      tops[depth + 1] = Math.max(tops[depth + 1] ?? 0, below);
+    });
+
+    layout(root).eachBefore(({ data: node, x, depth, parent }) => {
+      const [size, y] = [sizeOf(node), tops[depth]];
       const transform = `translate(${x} ${y})`;
       const button = svg("g", { class: "node", transform, "data-node": node }, ...art.draw(node));
       const label = [tree.title(node), art.says(node)].filter(Boolean).join(": ");
-      makeButton(button, label, () => this.#onChoose(node));
+      makeButton(button, label, (event) => {
+        const cell = /** @type {Element} */ (event.target).closest("[data-action]");
+        this.#onChoose(node, cell ? Number(cell.getAttribute("data-action")) : undefined);
+      });
       this.#nodes.append(button);
       if (!tree.isLeaf(node)) this.#nodes.append(this.#foldButton(tree, node, x, y + size.height));
 
@@ -122,8 +131,9 @@ export class TreeView {
       const drawn = { bounds, button, ring };
       if (parent) {
         const right = tree.children[parent.data][1] === node;
-        const [fromX, fromY] = [parent.x + (right ? 26 : -26), parent.y + art.question.height];
-        const d = `M${fromX} ${fromY}C${fromX} ${y - art.drop / 4} ${x} ${fromY + art.drop / 4} ${x} ${y}`;
+        const [fromX, bend] = [parent.x + (right ? 26 : -26), y - art.drop];
+        const curve = `C${fromX} ${y - art.drop / 4} ${x} ${bend + art.drop / 4} ${x} ${y}`;
+        const d = `M${fromX} ${tops[depth - 1] + art.question.height}V${bend}${curve}`;
         drawn.edge = edges.appendChild(svg("path", { class: right ? "edge right" : "edge", d }));
         drawn.litEdge = lights.appendChild(svg("path", { class: "lit-edge", d }));
       }
@@ -163,13 +173,13 @@ export class TreeView {
 /**
  * @param {SVGElement} element
  * @param {string} label
- * @param {() => void} press
+ * @param {(event: Event) => void} press
  */
 function makeButton(element, label, press) {
   Object.assign(element, { role: "button", tabIndex: 0, ariaLabel: label });
   element.append(svg("title", {}, label));
   element.addEventListener("click", press);
-  element.addEventListener("keydown", ({ key }) => key === "Enter" && press());
+  element.addEventListener("keydown", (event) => event.key === "Enter" && press(event));
 }
 
 /**

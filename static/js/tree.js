@@ -1,6 +1,6 @@
 // What a tree's numbers mean. It knows nothing of the page.
 
-/** @import { Model, Route, TreeArrays } from "./messages.js" */
+/** @import { Frame, Model, Route, TreeArrays } from "./messages.js" */
 
 export class Tree {
   /**
@@ -15,6 +15,7 @@ export class Tree {
     this.rules = arrays.rules;
     this.inner = arrays.children.length;
     this.weights = new Float32Array(arrays.weights);
+    this.slopes = arrays.slopes ? new Float32Array(arrays.slopes) : undefined;
     this.centre = new Float32Array(arrays.centre);
     this.spread = new Float32Array(arrays.spread);
     this.isContinuous = model.bounds.length > 0;
@@ -48,17 +49,42 @@ export class Tree {
     return this.values[leaf - this.inner];
   }
 
-  /** @param {number} leaf */
-  actionOf(leaf) {
-    const logits = this.valuesOf(leaf);
+  /**
+   * Of a linear leaf: the weights behind one action's logit, or one continuous control.
+   * @param {number} leaf
+   * @param {number} action
+   */
+  slopesOf(leaf, action) {
+    const row = (leaf - this.inner) * this.model.actions.length + action;
+    return this.slopes?.subarray(row * this.centre.length, (row + 1) * this.centre.length);
+  }
+
+  /**
+   * @param {number} leaf
+   * @param {ArrayLike<number>} inputs What the tree sees, which only a linear leaf minds.
+   */
+  logitsOf(leaf, inputs) {
+    return this.valuesOf(leaf).map((value, action) => {
+      const slopes = this.slopesOf(leaf, action);
+      return slopes?.reduce((sum, w, i) => sum + w * (inputs[i] - this.centre[i]), value) ?? value;
+    });
+  }
+
+  /**
+   * @param {number} leaf
+   * @param {ArrayLike<number>} [inputs]
+   */
+  actionOf(leaf, inputs = this.centre) {
+    const logits = this.logitsOf(leaf, inputs);
     return logits.indexOf(Math.max(...logits));
   }
 
   /**
-   * The actions of the leaves under a node, the commonest first.
+   * The actions of the leaves under a node, the commonest first. Linear leaves have no favourite.
    * @param {number} node
    */
   favoured(node) {
+    if (this.slopes) return [];
     const actions = this.leavesUnder(node).map((leaf) => this.actionOf(leaf));
     const votes = (/** @type {number} */ action) => actions.filter((a) => a === action).length;
     return [...new Set(actions)].sort((a, b) => votes(b) - votes(a));
@@ -81,6 +107,14 @@ export class Tree {
   sumOf(node, state) {
     return this.weightsOf(node).reduce((sum, weight, i) => sum + weight * state[i], 0);
   }
+}
+
+/**
+ * What a model sees in this frame.
+ * @param {Frame} frame
+ */
+export function inputsOf({ observation, state }) {
+  return state.length ? state : new Uint8Array(observation);
 }
 
 /** @param {number} margin */

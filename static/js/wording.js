@@ -3,7 +3,7 @@
 /** @import { Feature, Frame, Model, Route } from "./messages.js" */
 /** @import { Tree } from "./tree.js" */
 
-import { chanceOfRight, closestCall } from "./tree.js";
+import { chanceOfRight, closestCall, inputsOf } from "./tree.js";
 
 /** @param {number} share */
 const percent = (share) => `${Math.round(100 * share)}\u00a0%`;
@@ -52,17 +52,35 @@ export function spellMove({ actions, bounds }, action) {
 }
 
 /** @param {Model} model */
-export function describeModel({ summary, mode }) {
+export function describeModel({ summary, mode, images }) {
   const { ref, leaves, algo, steps, score, refined, search } = summary;
   const training = steps ? `${algo}, ${counted(steps, "step", "steps")}` : algo;
   const facts = [ref, leaves ? counted(leaves, "leaf", "leaves") : training, `mode ${mode}`];
-  if (score) {
+  if (score && images) {
+    const count = counted(score.episodes, "test image", "test images");
+    facts.push(`reads ${score.mean.toFixed(1)}\u00a0% of ${count} right`);
+  } else if (score) {
     const mean = score.mean.toLocaleString("en", { maximumFractionDigits: 1 });
     facts.push(`scores ${mean} over ${counted(score.episodes, "game", "games")}`);
   }
   if (search) facts.push(`fidelity ${percent(search.verdict.fidelity / 100)}`);
   if (refined) facts.push("refined");
   return facts.join(" · ");
+}
+
+/**
+ * @param {import("./messages.js").Complexity} size
+ * @param {Route} route
+ */
+export function describeComplexity(size, { phi }) {
+  const [now, shortest, mean, longest] = [
+    phi,
+    size.phi_shortest,
+    size.phi_mean,
+    size.phi_longest,
+  ].map((value) => value.toFixed(2));
+  const parameters = counted(size.parameters, "parameter", "parameters");
+  return `Complexity Φ ${now} now (shortest ${shortest}, mean ${mean}, longest ${longest}) · ${parameters}, ${size.non_zero.toLocaleString("en")} not zero`;
 }
 
 /**
@@ -82,7 +100,8 @@ export function describeMove(model, { action, route }) {
     soft: `${lead} to the likeliest leaf, and all leaves together choose ${move}`,
     "soft-stochastic": `${lead} to a leaf that draws ${move}`,
   }[model.mode];
-  const sentence = `${asked} ${outcome ?? `${lead} to ${move}`}.`;
+  const end = model.tree?.slopes && !model.bounds.length ? `a leaf that chooses ${move}` : move;
+  const sentence = `${asked} ${outcome ?? `${lead} to ${end}`}.`;
   if (!model.pixels && numbers.length === 1) return sentence;
   const answer = (model.pixels ? leaning : yesOrNo)(route.margins[closest]);
   return `${sentence} The closest call is question ${closest + 1}: ${answer}.`;
@@ -91,27 +110,43 @@ export function describeMove(model, { action, route }) {
 /**
  * @param {Tree} tree
  * @param {number | undefined} node
+ * @param {Frame} frame
  * @param {Route} route
  * @param {string | undefined} plane The plane whose weights show, or none when evidence does.
+ * @param {number} mapped The action whose map shows, of a linear leaf.
  * @returns {[title: string, text: string]}
  */
-export function describePixelNode(tree, node, route, plane) {
+export function describePixelNode(tree, node, frame, route, plane, mapped) {
+  const { actions, images } = tree.model;
   if (node === undefined) {
+    const [seen, shown, answer] = images
+      ? ["image", "image", "answer"]
+      : ["screen", "game", "move"];
+    const leaves = tree.slopes
+      ? `A leaf has a map for each ${answer}, and the one that scores highest wins.`
+      : `A click on a leaf shows how it ranks the ${answer}s.`;
     return [
       "Click a node to look inside",
-      "Each small picture is a question about the screen. A click lays it over the game. A click on a leaf shows how it ranks the moves.",
+      `Each numbered picture is a question about the ${seen}. A click lays it over the ${shown}. ${leaves}`,
     ];
   }
+  const more = plane === "motion" ? "Growing brighter" : `More ${plane}`;
   if (tree.isLeaf(node)) {
-    const move = tree.model.actions[tree.actionOf(node)].name;
-    return [`${tree.title(node)} chooses ${move}`, ""];
+    const move = actions[tree.actionOf(node, inputsOf(frame))].name;
+    if (!tree.slopes) return [`${tree.title(node)} chooses ${move}`, ""];
+    const { name } = actions[mapped];
+    return [
+      `${tree.title(node)} ${route.path.includes(node) ? "chooses" : "would choose"} ${move}`,
+      plane
+        ? `${more} on amber speaks for ${name}, and on blue against.`
+        : `Amber is what speaks for ${name} now, and blue against.`,
+    ];
   }
   const asked = route.path.includes(node) ? "says" : "is not asked now, and would say";
   const title = `${tree.title(node)} ${asked} ${leaning(route.margins[node])}`;
   if (!plane) {
     return [title, "What tipped it on this frame: blue pulls left, and amber pulls right."];
   }
-  const more = plane === "motion" ? "Growing brighter" : `More ${plane}`;
   return [
     title,
     `Where it looks. ${more} on blue sends it left, and on amber sends it right. Clear places do not count.`,
@@ -129,7 +164,9 @@ export function describeRuleNode(tree, node, { state }, route) {
   if (node === undefined || !tree.rules) return ["", "Click a node to see its arithmetic."];
   if (tree.isLeaf(node)) {
     const lines = tree.rules.leaves[node - tree.inner];
-    if (!tree.isContinuous) return [`${tree.title(node)} chooses ${lines[0]}`, ""];
+    if (!tree.isContinuous) {
+      return [`${tree.title(node)} chooses ${lines[0]}`, lines.slice(1).map(typeset).join("\n")];
+    }
     return [`${tree.title(node)} sets, within the bounds`, lines.map(typeset).join("\n")];
   }
   const { rule, usual } = tree.rules.questions[node];

@@ -3,10 +3,10 @@ from tempfile import TemporaryFile
 import numpy as np
 import pytest
 import torch
+from graybox.fitters.sdt import SdtFitter, SoftTree
 from helpers import PONG, TINY_VIEW, generators, random_observations
 
 from graybox.fitters.samples import Samples
-from graybox.fitters.sdt import SdtFitter, SoftTree
 from graybox.settings.verbs import DistillSettings
 from graybox.trees.shape import Shape
 

@@ -1,6 +1,7 @@
 """A model's score over whole games."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from statistics import fmean, pstdev
 
 import numpy as np
@@ -12,9 +13,11 @@ from graybox.envs.starts import Start
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
 from graybox.play.together import actor_of, play_together
+from graybox.play.workers import cores, side_by_side
 from graybox.progress import Progress
 
 _GAMES_TOGETHER = 50
+_GAMES_FOR_A_WORKER = 4
 
 
 class Evaluation(Struct, frozen=True):
@@ -43,10 +46,11 @@ def returns_of(policy: Policy, seeds: Sequence[int], progress: Progress, task: s
 
     if policy.env.is_atari:
         progress(task, 0, len(seeds))
-        for move in play(policy, map(Start, seeds)):
-            if move.episode.step.over:
-                scores[move.episode.start.seed] = move.episode.score
-                report()
+        workers = max(1, min(cores(), len(seeds) // _GAMES_FOR_A_WORKER)) if policy.portable else 1
+        jobs = [partial(_scores, policy, seeds[first::workers]) for first in range(workers)]
+        for seed, score in side_by_side(jobs):
+            scores[seed] = score
+            report()
     else:
         fleet = EngineFleet(policy.env)
         for first in range(0, len(seeds), _GAMES_TOGETHER):
@@ -55,3 +59,9 @@ def returns_of(policy: Policy, seeds: Sequence[int], progress: Progress, task: s
             scores.update(zip(some, games.returns.tolist(), strict=True))
             report()
     return np.array([scores[seed] for seed in seeds])
+
+
+def _scores(policy: Policy, seeds: Sequence[int]) -> Iterator[tuple[int, float]]:
+    for move in play(policy, map(Start, seeds)):
+        if move.episode.step.over:
+            yield move.episode.start.seed, move.episode.score

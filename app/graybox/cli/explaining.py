@@ -45,7 +45,9 @@ FrameStack = Annotated[
 
 @app.command("import")
 def import_file(
-    path: Annotated[Path, typer.Argument(help="An SB3 zip, a Zoo folder, or a log: CSV or NPZ.")],
+    path: Annotated[
+        Path, typer.Argument(help="An SB3 zip, a Zoo folder, a CSV or NPZ log, or IDX images.")
+    ],
     env: Env = None,
     env_kwargs: EnvKwargs = None,
     modules: Modules = None,
@@ -57,14 +59,15 @@ def import_file(
     storage: StorageFolder = None,
     json: Json = False,
 ) -> None:
-    """Bring in an agent or logged play. No code in it is run."""
+    """Bring in an agent, logged play or MNIST. No code in it is run."""
     from graybox.pipeline.importing import import_path
 
     hints = _hints(env, env_kwargs, stats, frame_stack, feature_names, action_names)
     store = open_storage(storage)
     entry = import_path(store.profile(), path, hints, name, tell)
     announce(store, entry, json)
-    suggest("explain", entry.ref, storage=storage, modules=modules)
+    next_step = ["distill", entry.ref, "sdt"] if entry.card.env.images else ["explain", entry.ref]
+    suggest(*next_step, storage=storage, modules=modules)
 
 
 @app.command()

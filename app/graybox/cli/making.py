@@ -25,7 +25,13 @@ from graybox.cli.flags import flags_of
 from graybox.cli.output import announce, progress_bars, suggest, tell
 from graybox.settings.args_file import read_args_file
 from graybox.settings.fields import parse_settings
-from graybox.settings.verbs import TREE_TYPES, DistillSettings, GenerateSettings, TrainSettings
+from graybox.settings.verbs import (
+    TEACHER,
+    TREE_TYPES,
+    DistillSettings,
+    GenerateSettings,
+    TrainSettings,
+)
 
 app = typer.Typer()
 
@@ -37,7 +43,13 @@ _DISTILL = "[PROFILE] DATASET TYPE [ARGS_FILE]"
 @app.command()
 @flags_of(TrainSettings)
 def train(
-    words: Annotated[list[str], typer.Argument(metavar=_TRAIN, help="ALGO is DQN, A2C or PPO.")],
+    words: Annotated[
+        list[str],
+        typer.Argument(
+            metavar=_TRAIN,
+            help="ALGO is DQN, A2C or PPO. With CNN, ENV is a set of images.",
+        ),
+    ],
     env_kwargs: EnvKwargs = None,
     feature_names: FeatureNames = None,
     action_names: ActionNames = None,
@@ -54,6 +66,16 @@ def train(
     settings = parse_settings(TrainSettings, flags)
     store = open_storage(storage)
     profile = store.profile(words[0] if len(words) == 4 else None)
+
+    if algo.upper() == TEACHER:
+        from graybox.pipeline.train_teacher import train_on_images
+
+        images = store.resolve(env_id, profile)
+        with progress_bars() as progress:
+            teacher = train_on_images(profile, images, steps, settings, name, progress)
+        announce(store, teacher, json)
+        suggest("distill", images.ref, "sdt", "--teacher", teacher.ref, storage=storage)
+        return
 
     from graybox.envs.catalogue import resolve_env, with_names
 
@@ -125,7 +147,9 @@ def generate(
 def distill(
     words: Annotated[
         list[str],
-        typer.Argument(metavar=_DISTILL, help="TYPE is sdt, cart or oblique. ARGS_FILE is TOML."),
+        typer.Argument(
+            metavar=_DISTILL, help="TYPE is sdt, ant, cart or oblique. ARGS_FILE is TOML."
+        ),
     ],
     name: Name = None,
     modules: Modules = None,
@@ -155,8 +179,11 @@ def distill(
     with progress_bars() as progress:
         fitted = distill(dataset, oracle, tree_type, settings, progress, profile.folder)
     tree = save_tree(profile, fitted, name)
+    if (accuracy := fitted.lineage.validation_accuracy) is not None:
+        tell(f"It reads {100 * accuracy:.2f} % of the validation images right, mode {fitted.mode}.")
     announce(store, tree, json)
-    suggest("evaluate" if fitted.env.id else "export", tree.ref, storage=storage, modules=modules)
+    can_be_scored = fitted.env.id or fitted.env.images
+    suggest("evaluate" if can_be_scored else "export", tree.ref, storage=storage, modules=modules)
 
 
 def _leading_words(words: list[str], profiles: list[str]) -> tuple[str | None, ...]:

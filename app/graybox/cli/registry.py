@@ -38,8 +38,8 @@ def list_items(
         )
         table = Table(*columns, Column("Score", justify="right"), box=None, pad_edge=False)
         for item in listing.items:
-            score = f"{item.score.mean:,.1f}" if item.score else ""
-            table.add_row(item.ref, item.kind, item.env or "none", _size(item), score)
+            score = f"{item.score.mean:,.1f}{' %' * bool(item.image_size)}" if item.score else ""
+            table.add_row(item.ref, item.kind, item.env or item.game, _size(item), score)
         console().print(table)
     else:
         tell(
@@ -63,6 +63,12 @@ def show(
         print_json(facts)
         return
     facts.pop("search", None)
+    if size := summary.complexity:
+        facts["complexity"] = (
+            f"Φ {size.phi_longest:.4f} by the longest path, {size.phi_shortest:.4f} by the "
+            f"shortest, {size.phi_mean:.4f} by the mean; {size.nodes:,} nodes, "
+            f"{size.parameters:,} parameters, {size.non_zero:,} not zero"
+        )
     print_facts(facts)
     if summary.kind == "tree" and (summary.features or summary.search):
         from graybox.cli.search_report import describe_tree
@@ -94,4 +100,6 @@ def remove(
 def _size(item: "Summary") -> str:
     if item.leaves:
         return "1 leaf" if item.leaves == 1 else f"{item.leaves} leaves"
+    if item.test_images:
+        return f"{item.steps:,} images"
     return f"{item.steps:,} steps" if item.steps else "hand-written"

@@ -1,6 +1,5 @@
 """The commands that play a model: evaluate and web."""
 
-from math import sqrt
 from typing import Annotated, Any
 
 import msgspec
@@ -34,26 +33,24 @@ def evaluate(
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Score an oracle or a tree on whole games."""
+    """Score an oracle or a tree on whole games, or on test images."""
+    from graybox.analysis.classifying import Classification
+    from graybox.cli.score_report import describe_classes, describe_games
     from graybox.pipeline.evaluate import evaluate
 
     settings = parse_settings(
         EvaluateSettings, flags, {"env": flags["env"] and typed_env(flags["env"])}
     )
-    model = open_storage(storage).resolve(ref)
+    store = open_storage(storage)
+    model = store.resolve(ref)
     with progress_bars() as progress:
-        result = evaluate(model, settings, parse_env_kwargs(env_kwargs), progress)
+        result = evaluate(store, model, settings, parse_env_kwargs(env_kwargs), progress)
     if json:
         print_json({"ref": model.ref, **msgspec.to_builtins(result)})
+    elif isinstance(result, Classification):
+        typer.echo(describe_classes(model.ref, result))
     else:
-        games = result.episodes
-        error = f", standard error {result.std / sqrt(games - 1):.1f}" if games > 1 else ""
-        typer.echo(
-            f"{model.ref} on {result.env}, mode {result.mode}, "
-            f"seeds {result.seed} to {result.seed + games - 1}\n"
-            f"mean {result.mean:.1f}{error}, std {result.std:.1f}, "
-            f"from {min(result.returns):g} to {max(result.returns):g}"
-        )
+        typer.echo(describe_games(model.ref, result))
     suggest("web", storage=storage, modules=modules)
 
 

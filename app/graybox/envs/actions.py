@@ -40,7 +40,7 @@ def action_labels(env: EnvSpec) -> list[ActionLabel]:
     if env.is_atari:
         moves = game_of(env.id or "").moves
         return [_label(action, moves) for action in env.actions]
-    glyphs = [_glyph(name) for name in env.actions]
+    glyphs = [name if name.isdecimal() else _glyph(name) for name in env.actions]
     if len(set(glyphs)) < len(glyphs):
         glyphs = [str(number) for number in range(len(glyphs))]
     return list(map(ActionLabel, env.actions, glyphs))

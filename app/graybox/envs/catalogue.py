@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from graybox.envs.atari import AtariEngine, atari_spec
 from graybox.envs.classic import names_of
+from graybox.envs.digits import MNIST
 from graybox.envs.engine import Engine
 from graybox.envs.games import game_of
 from graybox.envs.gym_engine import GymEngine, build, spaces_of
@@ -18,6 +19,10 @@ from graybox.errors import GrayboxError
 
 
 def make_engine(env: EnvSpec, *, draws: bool = False) -> Engine:
+    if env.images:
+        raise GrayboxError(
+            "This model sorts images, and has no game to play. Evaluate it, or distil its dataset."
+        )
     return AtariEngine(env) if env.is_atari else GymEngine(env, draws=draws)
 
 
@@ -54,6 +59,8 @@ def moved_to(
     own: EnvSpec, other: str | Builder | None, kwargs: dict[str, Any] | None = None
 ) -> EnvSpec:
     """Another environment for a model of `own`, or its own with other arguments."""
+    if own.images and (other or kwargs):
+        raise GrayboxError("This model sorts images, and plays no game. Leave the environment out.")
     named = find_registration(other) if isinstance(other, str) else None
     if other is None or (named and named.id == own.id):
         if not kwargs:
@@ -88,8 +95,10 @@ def with_names(
 ) -> EnvSpec:
     """A feature's name may end in its unit, as in `speed (m/s)`."""
     if features is not None:
-        if env.is_atari:
-            raise GrayboxError("An Atari game shows pixels. Leave the feature names out.")
+        if env.has_pixels:
+            raise GrayboxError(
+                "These are pixels, which have no names. Leave the feature names out."
+            )
         names = _checked(features, len(env.features), "feature")
         env = replace(env, features=tuple(map(parse_feature, names)))
     if actions is not None:
@@ -105,6 +114,8 @@ def parse_feature(text: str) -> Feature:
 
 
 def title_of(env: EnvSpec) -> str:
+    if env.images:
+        return "MNIST" if env.images.dataset == MNIST else "Labelled images"
     if env.id is None:
         return "Logged play"
     if env.is_atari:

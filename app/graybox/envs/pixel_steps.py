@@ -2,19 +2,32 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 import cv2
 import numpy as np
 from msgspec import Meta, Struct
 
 from graybox.envs.spec import Image
+from graybox.settings.views import ThresholdKind
 
 Transform = Callable[[Image], Image]
 Pixels = Annotated[int, Meta(ge=1, le=256)]
 Frames = Annotated[int, Meta(ge=1, le=16)]
 
 _RGB = 3
+_FIXED = {
+    "binary": cv2.THRESH_BINARY,
+    "inverse": cv2.THRESH_BINARY_INV,
+    "truncated": cv2.THRESH_TRUNC,
+    "to-zero": cv2.THRESH_TOZERO,
+    "to-zero-inverse": cv2.THRESH_TOZERO_INV,
+}
+_ADAPTIVE = {
+    "adaptive-mean": cv2.ADAPTIVE_THRESH_MEAN_C,
+    "adaptive-gaussian": cv2.ADAPTIVE_THRESH_GAUSSIAN_C,
+}
+_NEIGHBOURHOOD, _LEEWAY = 11, 2
 
 # The images are so small that OpenCV's threads cost more than they save.
 cv2.setNumThreads(0)
@@ -64,12 +77,23 @@ class Gray(_Step, frozen=True):
 
 
 class Threshold(_Step, frozen=True):
-    """White where a pixel is brighter than `level`, else black."""
+    """OpenCV's thresholds. `binary` is white where a pixel is brighter than `level`, else black.
+
+    The adaptive ones ignore `level`, and compare a pixel with its neighbourhood.
+    """
 
     level: Annotated[int, Meta(ge=0, le=255)]
+    kind: ThresholdKind = "binary"
 
     def start(self) -> Transform:
-        return lambda image: (image > self.level) * np.uint8(255)
+        def cut(plane: Image) -> Any:
+            if self.kind in _FIXED:
+                return cv2.threshold(plane, self.level, 255, _FIXED[self.kind])[1]
+            return cv2.adaptiveThreshold(
+                plane, 255, _ADAPTIVE[self.kind], cv2.THRESH_BINARY, _NEIGHBOURHOOD, _LEEWAY
+            )
+
+        return lambda image: np.dstack([cut(plane) for plane in image.transpose(2, 0, 1)])
 
 
 class History(_Step, frozen=True):

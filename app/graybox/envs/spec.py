@@ -14,6 +14,7 @@ Action = int | Array
 
 MAX_FEATURES = 1_000
 MAX_ACTIONS = 256
+MAX_IMAGE_SIDE = 64
 
 
 class PlayRules(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,27 +33,41 @@ class Feature(Struct, frozen=True, forbid_unknown_fields=True):
     unit: str = ""
 
 
+class Images(Struct, frozen=True, forbid_unknown_fields=True):
+    """Gray images with labels, which stand in for a game. The classes are its actions."""
+
+    height: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
+    width: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
+    dataset: str
+    """Their content id."""
+
+
 class EnvSpec(Struct, frozen=True, forbid_unknown_fields=True):
     """An environment, the rules it is played by, and the names of what goes in and out."""
 
     id: str | None
-    """None for logged play, which has spaces and names but nothing to step."""
+    """None for logged play and for images, which have spaces and names but nothing to step."""
     rules: PlayRules
     actions: tuple[str, ...]
     """The name of each discrete action, or of each continuous control."""
     bounds: tuple[tuple[float, float], ...] = ()
     """The lowest and highest value of each continuous control."""
     features: tuple[Feature, ...] = ()
-    """None for an Atari game, which shows pixels."""
+    """None where it shows pixels."""
     kwargs: dict[str, Any] = {}
     builder: str | None = None
     """`module:function`, for an environment that a user's function builds."""
     modules: tuple[str, ...] = ()
     """What the user imported to get it. A hint for messages: a file never causes an import."""
+    images: Images | None = None
+
+    @property
+    def has_pixels(self) -> bool:
+        return not self.features
 
     @property
     def is_atari(self) -> bool:
-        return not self.features
+        return self.has_pixels and not self.images
 
     @property
     def is_continuous(self) -> bool:

@@ -17,7 +17,8 @@ from graybox.envs.pixel_steps import (
     Stack,
     Threshold,
 )
-from graybox.envs.spec import MAX_FEATURES, Action, Array, EnvSpec, Feature
+from graybox.envs.spec import MAX_FEATURES, MAX_IMAGE_SIDE, Action, Array, EnvSpec, Feature
+from graybox.settings.views import ThresholdName
 
 SCREEN_HEIGHT, SCREEN_WIDTH = 210, 160
 _SHRINK = 4  # A whole factor keeps every cell of a map on the same screen pixels.
@@ -99,25 +100,53 @@ class PixelView(_View, frozen=True, tag="pixels"):
         return crops[0] if crops else (0, screen_height)
 
 
-View = PixelView | FeatureView
+class ImageView(_View, frozen=True, tag="image"):
+    """A gray image as it is, in one plane."""
+
+    height: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
+    width: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
+    dtype: ClassVar[type] = np.uint8
+    steps: ClassVar[tuple[PixelStep, ...]] = ()
+    planes: ClassVar[tuple[str, ...]] = ("ink",)
+
+    def start(self) -> Observer:
+        return lambda frame, action=None: frame[None]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (1, self.height, self.width)
+
+    def screen_rows(self, screen_height: int) -> tuple[int, int]:
+        return 0, screen_height
 
 
-def named_view(name: str, env_id: str) -> PixelView:
-    """One of the views that the settings offer by name, fitted to a game."""
+View = PixelView | FeatureView | ImageView
+
+
+def named_view(
+    name: str, env_id: str, threshold: ThresholdName | None = None, level: int | None = None
+) -> PixelView:
+    """One of the views that the settings offer by name, fitted to a game.
+
+    The thesis's views are binary unless told otherwise, and so is any view that is given a level.
+    """
     game = game_of(env_id)
     top, bottom = game.playfield
     field = (Crop(top, bottom), Resize((bottom - top) // _SHRINK, SCREEN_WIDTH // _SHRINK))
-    binary = Threshold(game.threshold)
+    kind = threshold or ("binary" if name.startswith("thesis") or level is not None else "none")
+    cut = () if kind == "none" else (Threshold(game.threshold if level is None else level, kind),)
+    gray: tuple[PixelStep, ...] = (*field, Gray(), *cut)
+    colour: tuple[PixelStep, ...] = (*field, *cut)
     views: dict[str, tuple[PixelStep, ...]] = {
-        "gray": (*field, Gray()),
-        "gray-motion": (*field, Gray(), Motion()),
-        "gray-history": (*field, Gray(), History(3)),
-        "colour": field,
-        "colour-motion": (*field, Motion()),
-        "colour-history": (*field, History(3)),
-        "thesis": (Gray(), Resize(52, 40), binary),
-        "thesis-oracle": (Gray(), Resize(105, 80), binary),
-        "nature": (Gray(), Resize(84, 84), History(3)),
+        "gray": gray,
+        "gray-motion": (*gray, Motion()),
+        "gray-history": (*gray, History(3)),
+        "colour": colour,
+        "colour-motion": (*colour, Motion()),
+        "colour-history": (*colour, History(3)),
+        "thesis": (Gray(), Resize(52, 40), *cut),
+        "thesis-oracle": (Gray(), Resize(105, 80), *cut),
+        "nature": (Gray(), Resize(84, 84), *cut, History(3)),
     }
     return PixelView(views[name])
 

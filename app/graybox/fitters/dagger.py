@@ -37,7 +37,7 @@ class Round:
 def fit_once(
     fitter: Fitter, samples: Samples, settings: DistillSettings, report: Callable[[int, int], None]
 ) -> Tree:
-    tree = fitter.fit(report).in_mode(settings.mode)
+    tree = fitter.fit(report).in_mode(settings.mode or "hard")
     if not settings.prune or tree.mode != "hard":
         return tree
     reached = np.concatenate([tree.hard_leaves(block) for block in samples.blocks()])

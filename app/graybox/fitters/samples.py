@@ -1,7 +1,8 @@
 """What a tree is fitted to: observations, and the oracle's scores for each."""
 
 from collections.abc import Callable, Iterator
-from typing import IO
+from io import BufferedRandom
+from math import ceil, prod
 
 import numpy as np
 
@@ -13,6 +14,8 @@ WARM_UP_STEPS = 4
 """An Atari game's first steps are no samples: the power-on picture lingers in their views."""
 
 _BLOCK = 1024
+_RUN = 32
+_PART_BYTES = 200_000_000
 _Q_SHARPNESS = 4
 _NEGLIGIBLE = 1e-2
 _LEAST_WEIGHT = 0.02
@@ -21,10 +24,13 @@ _LEAST_WEIGHT = 0.02
 class Samples:
     """The observations are kept in `scratch`, so that memory does not bound their number."""
 
-    def __init__(self, env: EnvSpec, view: View, score_kind: ScoreKind, scratch: IO[bytes]) -> None:
+    def __init__(
+        self, env: EnvSpec, view: View, score_kind: ScoreKind, scratch: BufferedRandom
+    ) -> None:
         self.env, self.view = env, view
         self._score_kind = score_kind
-        self._scratch = scratch
+        self._scratch, self._features = scratch, prod(view.shape)
+        self._sums: Array = np.zeros((2, self._features))
         self._scores: list[Floats] = []
 
     def __len__(self) -> int:
@@ -35,26 +41,48 @@ class Samples:
         self._scratch.seek(0, 2)
         self._scratch.write(np.asarray(observations, self.view.dtype).tobytes())
         self._scores.append(scores)
+        if self.env.has_pixels:
+            pixels = observations.reshape(len(observations), self._features)
+            for block in np.split(pixels, range(_BLOCK, len(pixels), _BLOCK)):
+                self._sums[0] += block.sum(axis=0, dtype=np.uint32)
+                self._sums[1] += np.square(block, dtype=np.uint16).sum(axis=0, dtype=np.uint32)
 
     def observations(self) -> Array:
-        """(samples, features), mapped from the disk."""
-        self._scratch.flush()
-        return np.asarray(np.memmap(self._scratch, self.view.dtype, "r")).reshape(len(self), -1)
+        """(samples, features), all at once: for named features, which are few."""
+        return self._read([range(len(self))])
 
     def blocks(self) -> Iterator[Array]:
-        observations = self.observations()
-        for first in range(0, len(observations), _BLOCK):
-            yield observations[first : first + _BLOCK]
+        rows = range(len(self))
+        for first in rows[::_BLOCK]:
+            yield self._read([rows[first : first + _BLOCK]])
+
+    def shuffled_parts(self, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+        """Row numbers and their observations, in parts that fit in memory.
+
+        The file is read and not mapped, as mapped pages would count as this process's memory.
+        """
+        rows, row_bytes = range(len(self)), self._features * np.dtype(self.view.dtype).itemsize
+        firsts = np.array(rows[::_RUN])
+        parts = ceil(len(rows) * row_bytes / _PART_BYTES)
+        for chosen in np.array_split(rng.permutation(firsts), parts):
+            runs = [rows[first : first + _RUN] for first in np.sort(chosen)]
+            yield np.concatenate([np.arange(run.start, run.stop) for run in runs]), self._read(runs)
+
+    def _read(self, runs: list[range]) -> Array:
+        observations: Array = np.empty((sum(map(len, runs)), self._features), self.view.dtype)
+        filled = 0
+        for run in runs:
+            self._scratch.seek(run.start * observations.strides[0])
+            self._scratch.readinto(observations[filled : filled + len(run)].data)
+            filled += len(run)
+        return observations
 
     def centre_and_spread(self) -> tuple[Floats, Floats]:
         """Each feature's mean and standard deviation, which is exactly 0 where it never changes."""
-        if not self.env.is_atari:
+        if not self.env.has_pixels:
             features = self.observations()
             return features.mean(axis=0), features.std(axis=0) * (np.ptp(features, axis=0) > 0)
-        total, squares = np.zeros((2, int(np.prod(self.view.shape))))
-        for block in self.blocks():
-            total += block.sum(axis=0, dtype=np.uint32)
-            squares += np.square(block, dtype=np.uint16).sum(axis=0, dtype=np.uint32)
+        total, squares = self._sums
         mean = total / len(self)
         variance = np.maximum(squares / len(self) - mean**2, 0)
         return mean.astype(np.float32), np.sqrt(variance).astype(np.float32)

@@ -79,7 +79,10 @@ def tree_of(sketch: Sketch, units: Units, sharpness: Array | float = SHARPNESS) 
 def leaves_of(leaves: Array, units: Units) -> tuple[Array, Array | None]:
     """A tree's `values` and `slopes`."""
     if not units.env.is_continuous:
-        return leaves[:, 0] - leaves[:, 0].mean(axis=1, keepdims=True), None
+        if not leaves[:, 1:].any():
+            return leaves[:, 0] - leaves[:, 0].mean(axis=1, keepdims=True), None
+        slopes, values, _ = _in_own_units(leaves.swapaxes(1, 2), units)
+        return values, slopes
     middle, reach = units.action_middle_and_reach
     formulas = (leaves * reach).swapaxes(1, 2)
     formulas[..., 0] += middle

@@ -19,6 +19,7 @@ class OwnPolicy(Policy):
     """It is asked about many games in turn, so it must not remember earlier observations."""
 
     mode = "greedy"
+    portable = False
 
     def __init__(self, agent: Any, env: EnvSpec) -> None:
         self.env = env

@@ -8,23 +8,24 @@ import msgspec
 import numpy as np
 from msgspec import structs
 
+from graybox.analysis.classifying import classify
 from graybox.envs.fleet import fastest_fleet
-from graybox.envs.views import FeatureView, View, named_view
+from graybox.envs.views import FeatureView, ImageView, View, named_view
 from graybox.errors import GrayboxError, one_of
 from graybox.fitters.dagger import Arena, best_round, dagger, fit_once
 from graybox.fitters.feature_arena import FeatureArena
 from graybox.fitters.pixel_arena import PixelArena
 from graybox.fitters.refining import Refiner
-from graybox.fitters.samples import WARM_UP_STEPS, Samples
 from graybox.fitters.table import Table
-from graybox.pipeline.fitting import make_fitter, resolved, scratch_samples, with_examples
+from graybox.pipeline.defaults import resolved
+from graybox.pipeline.fitting import make_fitter, scratch_samples, with_examples
+from graybox.pipeline.sampling import add_images, dataset_card, read_samples
 from graybox.play.policy import Policy
 from graybox.progress import Progress
 from graybox.settings.verbs import TREE_TYPES, DistillSettings
-from graybox.store.cards import DatasetCard, kind_of
-from graybox.store.dataset_file import read_dataset
+from graybox.store.cards import DatasetCard
 from graybox.store.entries import Entry
-from graybox.store.files import reading
+from graybox.store.image_file import read_images
 from graybox.store.models import load_model
 from graybox.store.storage import Storage
 from graybox.trees.lineage import Lineage
@@ -41,19 +42,23 @@ def distill(
 ) -> Tree:
     """Samples are kept in the folder `scratch`, as the system's own is often held in memory."""
     tree_type, source = one_of(tree_type, TREE_TYPES, "tree type"), dataset_card(dataset)
-    if oracle is None and settings.rounds:
+    if (oracle is None or source.env.images) and settings.rounds:
         raise GrayboxError(
-            f"DAgger asks the oracle, and {dataset.name} has none. Leave --rounds out."
+            f"DAgger asks the oracle about a game, and {dataset.name} has none. Leave --rounds out."
         )
     env = source.env
     settings = resolved(settings if oracle else structs.replace(settings, rounds=0), tree_type, env)
+    if env.images:
+        return _distill_images(dataset, oracle, tree_type, settings, progress, scratch)
     fleet = fastest_fleet(env) if settings.refine else None
     if fleet:
         fleet.reset([0])  # Without an environment, it is better to fail before fitting.
     view = tree_view(source, settings)
 
-    with scratch_samples(env, view, source.score_kind, scratch) as samples:
-        read_samples(dataset, samples, settings.min_return, progress)
+    as_taken = settings.preset == "thesis" and not settings.temperature
+    score_kind = "choice" if as_taken else source.score_kind
+    with scratch_samples(env, view, score_kind, scratch) as samples:
+        read_samples(dataset, samples, settings.min_return, progress, as_taken=as_taken)
         recorded, rounds = len(samples), []
         fitter = make_fitter(tree_type, samples, settings)
         if oracle and settings.rounds:
@@ -70,7 +75,7 @@ def distill(
         if fleet:
             table = Table.of(samples, settings, np.random.default_rng(settings.seed))
             refiner = Refiner(fleet, table, settings.refine, settings.seed)
-            tree = refiner.refine(tree, partial(progress, "Refining")).in_mode(settings.mode)
+            tree = refiner.refine(tree, partial(progress, "Refining")).in_mode(tree.mode)
         tree = with_examples(tree, samples, recorded)
 
     scores = tuple(played.score for played in rounds)
@@ -81,22 +86,42 @@ def distill(
     )
 
 
-def dataset_card(dataset: Entry) -> DatasetCard:
-    if not isinstance(dataset.card, DatasetCard):
-        raise GrayboxError(
-            f"{dataset.ref} is no dataset: its kind is {kind_of(dataset.card)}. "
-            f"Record one with `gray generate {dataset.ref} 100000`."
-        )
-    return dataset.card
+def _distill_images(
+    dataset: Entry,
+    teacher: Policy | None,
+    tree_type: str,
+    settings: DistillSettings,
+    progress: Progress,
+    scratch: Path | None,
+) -> Tree:
+    env = dataset.card.env
+    taught, held_out = read_images(dataset.path, "train").without_validation()
+    view = ImageView(*taught.images.shape[1:])
+    with scratch_samples(env, view, "probabilities" if teacher else "choice", scratch) as samples:
+        add_images(samples, taught, teacher)
+        fitter = make_fitter(tree_type, samples, settings)
+        tree = fit_once(fitter, samples, settings, partial(progress, "Fitting"))
+    accuracy = classify(tree, held_out.images, held_out.labels).accuracy
+    taught_by = teacher.id if teacher else None
+    lineage = Lineage(tree_type, False, taught_by, dataset.card.id, validation_accuracy=accuracy)
+    return replace(tree, lineage=lineage, settings=msgspec.to_builtins(settings))
 
 
 def oracle_of(storage: Storage, dataset: Entry, settings: DistillSettings) -> Policy | None:
-    """The model that recorded a stored dataset, if the settings need it."""
+    """The model that recorded a stored dataset, or is to teach it, if the settings need one."""
+    if settings.teacher and (images := dataset_card(dataset).env.images):
+        teacher = load_model(storage.resolve(settings.teacher))
+        if teacher.env.images != images:
+            raise GrayboxError(
+                f"{settings.teacher} did not learn the images of {dataset.ref}. "
+                f"Train a teacher with `gray train {dataset.ref} CNN 500k`."
+            )
+        return teacher
     recorder = dataset_card(dataset).oracle
     if (
         recorder is None
         or settings.rounds == 0
-        or (settings.preset == "paper" and not settings.rounds)
+        or (settings.preset != "default" and not settings.rounds)
     ):
         return None
     entry = storage.with_id(recorder, near=dataset)
@@ -110,30 +135,6 @@ def oracle_of(storage: Storage, dataset: Entry, settings: DistillSettings) -> Po
 
 def tree_view(source: DatasetCard, settings: DistillSettings) -> View:
     if settings.view:
-        return named_view(settings.view, source.env.id or "")
+        cut = (settings.threshold, settings.threshold_level)
+        return named_view(settings.view, source.env.id or "", *cut)
     return source.tree_view or FeatureView(len(source.env.features))
-
-
-def read_samples(
-    dataset: Entry, samples: Samples, min_return: float | None, progress: Progress
-) -> None:
-    card, done = dataset_card(dataset), 0
-    if min_return is not None and not any(score >= min_return for score in card.returns):
-        best = f"the best scored {max(card.returns):g}" if card.returns else "none has a score"
-        raise GrayboxError(
-            f"No finished episode of {dataset.name} reaches {min_return:g}: {best}. "
-            "Lower --min-return, or leave it out."
-        )
-    first = WARM_UP_STEPS if card.env.is_atari else 0
-    for recording in read_dataset(dataset.path, card):
-        if min_return is None or (recording.finished and recording.score >= min_return):
-            with reading(dataset.path):
-                observations = recording.observations(samples.view)
-            samples.add(observations[first:], recording.scores[first:])
-        done += len(recording.actions)
-        progress("Reading", done, card.steps)
-    if not len(samples):
-        raise GrayboxError(
-            f"{dataset.name} has only {card.steps} steps, too few to learn from. "
-            "Record more: 100000 is a good start."
-        )

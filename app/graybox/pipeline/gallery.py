@@ -20,4 +20,6 @@ def exhibits(listings: list[Listing]) -> list[Exhibit]:
         if item.kind == "tree"
     ]
     # The Atari games lead: a visitor knows them.
-    return sorted(found, key=lambda exhibit: not exhibit.tree.planes)
+    return sorted(
+        found, key=lambda exhibit: (not exhibit.tree.planes, bool(exhibit.tree.image_size))
+    )

@@ -1,6 +1,7 @@
 """Record a policy's play, and store it as a dataset."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import msgspec
@@ -9,8 +10,9 @@ from graybox.envs.starts import Purpose, training_starts
 from graybox.envs.views import FeatureView
 from graybox.errors import GrayboxError, one_of
 from graybox.play.policy import Policy
-from graybox.play.recording import record
-from graybox.play.rollout import EMULATORS, Move, play
+from graybox.play.recording import Recorders, Recording
+from graybox.play.rollout import EMULATORS, play
+from graybox.play.workers import LANES, side_by_side
 from graybox.progress import Progress
 from graybox.settings.verbs import ALGORITHMS, GenerateSettings
 from graybox.store.cards import DatasetCard, OracleCard, Provenance
@@ -21,6 +23,8 @@ from graybox.trees.tree import Tree
 
 # A short recording takes fewer emulators, or it would hold only the openings of games.
 _STEPS_PER_EMULATOR = 1_000
+_WORTH_A_WORKER = 20_000
+_REPORTED_STEPS = 500
 
 
 def generate(
@@ -35,12 +39,17 @@ def generate(
     explores = env.is_atari and not isinstance(policy, Tree) and policy.score_kind != "choice"
     policy = policy.in_mode(settings.mode or ("sampled" if explores else policy.mode))
 
-    def moves() -> Iterator[Move]:
-        starts = training_starts(settings.seed, Purpose.RECORDING, scrambled=env.is_atari)
-        emulators = min(EMULATORS, 1 + steps // _STEPS_PER_EMULATOR)
-        for done, move in enumerate(islice(play(policy, starts, emulators=emulators), steps), 1):
-            yield move
-            progress("Recording", done, steps)
+    lanes = LANES if env.is_atari and steps >= _WORTH_A_WORKER else 1
+    jobs = [partial(_lane, policy, steps, settings.seed, lane, lanes) for lane in range(lanes)]
+
+    def recordings() -> Iterator[Recording]:
+        done = 0
+        for item in side_by_side(jobs, apart=policy.portable):
+            if isinstance(item, Recording):
+                yield item
+            else:
+                done += item
+                progress("Recording", done, steps)
 
     def describe(contents: Contents) -> DatasetCard:
         return DatasetCard(
@@ -55,7 +64,22 @@ def generate(
             made=Provenance({**msgspec.to_builtins(settings), "steps": steps, "mode": policy.mode}),
         )
 
-    return profile.add("dataset", name, lambda path: write_dataset(path, record(moves()), describe))
+    return profile.add("dataset", name, lambda path: write_dataset(path, recordings(), describe))
+
+
+def _lane(
+    policy: Policy, steps: int, seed: int, lane: int, lanes: int
+) -> Iterator[Recording | int]:
+    """Its share of the episodes, and between them how many more steps it has played."""
+    share, recorders = len(range(lane, steps, lanes)), Recorders()
+    starts = training_starts(seed, Purpose.RECORDING, scrambled=policy.env.is_atari)
+    emulators = min(EMULATORS, 1 + share // _STEPS_PER_EMULATOR)
+    moves = play(policy, islice(starts, lane, None, lanes), emulators=emulators)
+    for first in range(0, share, _REPORTED_STEPS):
+        count = min(_REPORTED_STEPS, share - first)
+        yield from filter(None, map(recorders.add, islice(moves, count)))
+        yield count
+    yield from recorders.unfinished()
 
 
 def check_algorithm(model: Entry, algo: str) -> None:

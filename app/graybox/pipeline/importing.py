@@ -1,4 +1,4 @@
-"""Bring in someone's agent or logged play."""
+"""Bring in someone's agent, logged play or labelled images."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -7,17 +7,19 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, is_zipfile
 
-from graybox.envs.catalogue import resolve_env, with_names
+from graybox.envs.catalogue import resolve_env, title_of, with_names
 from graybox.envs.ids import successor
 from graybox.envs.own import Builder
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
+from graybox.pipeline.images import import_images
 from graybox.pipeline.naming import as_name
 from graybox.store.cards import DatasetCard, Provenance, kind_of
 from graybox.store.dataset_file import Contents, write_dataset
 from graybox.store.entries import Entry
 from graybox.store.files import reading
 from graybox.store.formats import CARD_MEMBER, SUFFIXES
+from graybox.store.idx import holds_idx
 from graybox.store.logs.log import as_dataset
 from graybox.store.logs.npz import read_npz
 from graybox.store.logs.spreadsheet import read_csv
@@ -44,6 +46,8 @@ class Hints:
 def import_path(profile: Profile, path: Path, hints: Hints, name: str | None, tell: Tell) -> Entry:
     """`tell` hears what was found, and any warning."""
     profile.check_free(name)
+    if holds_idx(path):
+        return _import_images(profile, path, hints, name, tell)
     if path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
         return _import_log(profile, checked_size(path), hints, name, tell)
     if path.is_file() and _is_ours(path):
@@ -89,6 +93,23 @@ def _is_ours(path: Path) -> bool:
         with reading(path), ZipFile(path) as archive:
             return CARD_MEMBER in archive.namelist()
     return path.suffix in (SUFFIXES["tree"], SUFFIXES["dataset"])
+
+
+def _import_images(
+    profile: Profile, path: Path, hints: Hints, name: str | None, tell: Tell
+) -> Entry:
+    if hints != Hints(action_names=hints.action_names):
+        raise GrayboxError(
+            "Images take only --action-names, for their classes. Leave the rest out."
+        )
+    entry = import_images(profile, path, hints.action_names, name)
+    card = entry.card
+    assert isinstance(card, DatasetCard)
+    tell(
+        f"{title_of(card.env)}: {card.steps:,} training images and {card.test_images:,} test "
+        f"images, in {len(card.env.actions)} classes."
+    )
+    return entry
 
 
 def _import_log(profile: Profile, path: Path, hints: Hints, name: str | None, tell: Tell) -> Entry:

@@ -2,13 +2,15 @@
 
 import re
 
+from graybox.envs.catalogue import title_of
 from graybox.envs.ids import short_id
 from graybox.envs.spec import EnvSpec
 from graybox.store.names import is_name
 
 
 def default_name(env: EnvSpec, *parts: object) -> str:
-    return as_name("_".join(map(str, (short_id(env.id or "log"), *parts))))
+    subject = title_of(env) if env.images else short_id(env.id or "log")
+    return as_name("_".join(map(str, (subject, *parts))))
 
 
 def as_name(text: str) -> str:

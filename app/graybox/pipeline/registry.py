@@ -6,12 +6,14 @@ from typing import Any
 from msgspec import UNSET, Struct, UnsetType
 
 from graybox.envs.catalogue import title_of
-from graybox.envs.views import PixelView
+from graybox.envs.views import FeatureView
 from graybox.errors import GrayboxError
 from graybox.store.cards import DatasetCard, OracleCard, TreeCard, kind_of
 from graybox.store.entries import Entry, Score
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
+from graybox.store.tree_file import read_tree
+from graybox.trees.complexity import Complexity, complexity_of
 from graybox.trees.lineage import Search
 
 
@@ -22,16 +24,21 @@ class Summary(Struct, kw_only=True):
     name: str
     kind: str
     env: str | None
-    """None for logged play."""
+    """None for logged play and for images."""
     game: str
     id: str
     algo: str | UnsetType = UNSET
     type: str | UnsetType = UNSET
     leaves: int | UnsetType = UNSET
     depth: int | UnsetType = UNSET
+    complexity: Complexity | UnsetType = UNSET
     mode: str | UnsetType = UNSET
     steps: int | UnsetType = UNSET
     episodes: int | UnsetType = UNSET
+    image_size: tuple[int, int] | UnsetType = UNSET
+    """Of labelled images and their models. A score is then the percentage read right."""
+    test_images: int | UnsetType = UNSET
+    validation_accuracy: float | UnsetType = UNSET
     env_kwargs: dict[str, Any] | UnsetType = UNSET
     features: tuple[str, ...] | UnsetType = UNSET
     actions: tuple[str, ...]
@@ -73,19 +80,25 @@ def summarise(storage: Storage, entry: Entry) -> Summary:
         settings=card.made.settings,
         versions=card.made.versions,
     )
+    if images := card.env.images:
+        summary.image_size = (images.height, images.width)
     match card:
         case OracleCard():
             summary.algo, summary.steps = card.algo, card.steps
         case DatasetCard():
-            summary.steps, summary.episodes = card.steps, card.episodes
+            summary.steps, summary.episodes = card.steps, card.episodes or UNSET
+            summary.test_images = card.test_images or UNSET
         case TreeCard():
             summary.type, summary.mode = card.lineage.type, card.mode
             summary.leaves, summary.depth = card.leaves, card.depth
+            summary.complexity = complexity_of(read_tree(entry.path, card))
+            if card.lineage.validation_accuracy is not None:
+                summary.validation_accuracy = card.lineage.validation_accuracy
             summary.round_scores = card.lineage.round_scores
             summary.refined, summary.search = card.lineage.refined, card.lineage.search or UNSET
     if not isinstance(card, DatasetCard):
         summary.score = entry.notes().score
-        summary.planes = card.view.planes if isinstance(card.view, PixelView) else UNSET
+        summary.planes = UNSET if isinstance(card.view, FeatureView) else card.view.planes
     if not isinstance(card, OracleCard):
         parent = card.lineage.oracle if isinstance(card, TreeCard) else card.oracle
         oracle = storage.with_id(parent, near=entry)

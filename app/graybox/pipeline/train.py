@@ -33,10 +33,13 @@ def train(
     device = choose_device(settings.device)
     recipe = recipe_for(env, algorithm, settings.preset)
     view: View
+    cut = (settings.threshold, settings.threshold_level)
     if recipe.view:
-        view = named_view(settings.view or recipe.view, env.id or "")
-    elif settings.view:
-        raise GrayboxError(f"Views are of Atari screens, and {env.id} has none. Leave --view out.")
+        view = named_view(settings.view or recipe.view, env.id or "", *cut)
+    elif settings.view or cut != (None, None):
+        raise GrayboxError(
+            f"Views are of Atari screens, and {env.id} has none. Leave --view and --threshold out."
+        )
     else:
         view = FeatureView(len(env.features))
     profile.prepare(name)

@@ -36,6 +36,8 @@ class Policy(ABC):
     score_kind: ScoreKind = "probabilities"
     id: str | None = None
     """The content id of its file, if it has one."""
+    portable = True
+    """Whether a copy of it can play in another process."""
 
     @abstractmethod
     def decide(self, observations: Array, rngs: Generators) -> Decisions:

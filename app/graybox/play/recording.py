@@ -88,14 +88,18 @@ class Recorder:
         )
 
 
-def record(moves: Iterator[Move]) -> Iterator[Recording]:
-    """Each episode as it ends, then those that were cut short."""
-    recorders: dict[object, Recorder] = {}
-    for move in moves:
-        if move.episode not in recorders:
-            recorders[move.episode] = Recorder(move)
-        recorders[move.episode].add(move)
-        if move.episode.step.over:
-            yield recorders.pop(move.episode).finish()
-    for recorder in recorders.values():
-        yield recorder.finish()
+class Recorders:
+    """Collects the moves of episodes that are played at once."""
+
+    def __init__(self) -> None:
+        self._open: dict[object, Recorder] = {}
+
+    def add(self, move: Move) -> Recording | None:
+        """The episode, if this move ends it."""
+        if move.episode not in self._open:
+            self._open[move.episode] = Recorder(move)
+        self._open[move.episode].add(move)
+        return self._open.pop(move.episode).finish() if move.episode.step.over else None
+
+    def unfinished(self) -> Iterator[Recording]:
+        return map(Recorder.finish, self._open.values())

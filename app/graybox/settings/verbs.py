@@ -5,24 +5,17 @@ from typing import Annotated, Literal, get_args
 from msgspec import Meta
 
 from graybox.settings.fields import Settings
+from graybox.settings.views import ThresholdLevel, ThresholdSetting, ViewName
 
 Algorithm = Literal["DQN", "A2C", "PPO"]
 ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
-TREE_TYPES = ("sdt", "cart", "oblique")
+TEACHER = "CNN"
+NEURAL_TYPES = ("sdt", "ant")
+TREE_TYPES = (*NEURAL_TYPES, "cart", "oblique")
 EXPORT_FORMATS = ("python", "text", "json", "dot", "svg")
 
-ViewName = Literal[
-    "gray",
-    "gray-motion",
-    "gray-history",
-    "colour",
-    "colour-motion",
-    "colour-history",
-    "thesis",
-    "thesis-oracle",
-    "nature",
-]
 Mode = Literal["hard", "greedy", "soft", "hard-stochastic", "soft-stochastic"]
+MAX_DEPTH = 10
 MAX_SEED = 2**31 - 1
 Seed = Annotated[int, Meta(ge=0, le=MAX_SEED, description="Seed of every random choice.")]
 Device = Annotated[str, Meta(description="Where PyTorch computes: auto, cpu, cuda or cuda:N.")]
@@ -40,6 +33,8 @@ class TrainSettings(Settings, frozen=True):
         ViewName | None,
         Meta(description="What the oracle sees of an Atari game, if not the preset's view."),
     ] = None
+    threshold: ThresholdSetting = None
+    threshold_level: ThresholdLevel = None
     seed: Seed = 0
     device: Device = "auto"
 
@@ -55,28 +50,35 @@ class GenerateSettings(Settings, frozen=True):
 
 
 class DistillSettings(Settings, frozen=True):
-    """A setting that is None depends on the dataset and the type of tree."""
+    """A setting that is None depends on the dataset, the type of tree and the preset."""
 
     depth: Annotated[
-        Annotated[int, Meta(ge=1, le=10)] | None,
+        Annotated[int, Meta(ge=1, le=MAX_DEPTH)] | None,
         Meta(description="Questions on a path, at most. 4 for sdt."),
     ] = None
     max_leaves: Annotated[
         Annotated[int, Meta(ge=1, le=1024)] | None,
-        Meta(description="Leaves, at most. 2^depth, or 8 for cart and oblique without a depth."),
+        Meta(description="Leaves, at most. 2^depth, or else 8; 16 for an ant on images."),
     ] = None
     view: Annotated[
         ViewName | None,
         Meta(description="What the tree sees of an Atari game. gray-motion."),
     ] = None
-    mode: Annotated[Mode, Meta(description="The inference mode stored with the tree.")] = "hard"
+    threshold: ThresholdSetting = None
+    threshold_level: ThresholdLevel = None
+    mode: Annotated[
+        Mode | None, Meta(description="The inference mode stored with the tree. hard.")
+    ] = None
     leaves: Annotated[
         Literal["linear", "constant"], Meta(description="What a leaf holds of continuous actions.")
     ] = "linear"
     preset: Annotated[
-        Literal["default", "paper"],
-        Meta(description="paper: no DAgger, constant leaves, and oblique splits one by one."),
+        Literal["default", "paper", "thesis"],
+        Meta(description="A published recipe: paper for cart and oblique, thesis for sdt and ant."),
     ] = "default"
+    teacher: Annotated[
+        str | None, Meta(description="Of labelled images: a CNN whose scores replace the labels.")
+    ] = None
     min_return: Annotated[
         Annotated[float, Meta(ge=-1e15, le=1e15)] | None,
         Meta(description="Learn only from finished episodes that scored at least this."),
@@ -100,30 +102,35 @@ class DistillSettings(Settings, frozen=True):
         Meta(ge=0, le=10**10, description="Steps of play in which CMA-ES tunes the finished tree."),
     ] = 0
     epochs: Annotated[
-        int,
-        Meta(
-            ge=1, le=1000, description="sdt: passes over the data; a third as many in each round."
-        ),
-    ] = 6
-    batch_size: Annotated[int, Meta(ge=1, le=16_384, description="sdt: frames per update.")] = 256
+        Annotated[int, Meta(ge=1, le=1000)] | None,
+        Meta(description="sdt, ant: passes over the data; a third as many in each DAgger round."),
+    ] = None
+    growth_epochs: Annotated[
+        Annotated[int, Meta(ge=1, le=1000)] | None,
+        Meta(description="ant: passes, at most, to try one split."),
+    ] = None
+    srds: Annotated[
+        bool, Meta(description="ant: grow with sparse leaves, so that the questions must work.")
+    ] = False
+    batch_size: Annotated[
+        Annotated[int, Meta(ge=1, le=16_384)] | None,
+        Meta(description="sdt, ant: rows per update."),
+    ] = None
     learning_rate: Annotated[
-        float, Meta(ge=1e-6, le=10, description="sdt: the peak of the one-cycle schedule.")
-    ] = 0.03
+        Annotated[float, Meta(ge=1e-6, le=10)] | None,
+        Meta(description="sdt, ant: the peak of the schedule."),
+    ] = None
     smoothness: Annotated[
-        float,
-        Meta(
-            ge=0, le=1000, description="sdt: penalty on differences between neighbouring weights."
-        ),
-    ] = 1.0
+        Annotated[float, Meta(ge=0, le=1000)] | None,
+        Meta(description="sdt, ant: penalty on differences between neighbouring weights."),
+    ] = None
     balance: Annotated[
-        float,
-        Meta(ge=0, le=100, description="sdt: penalty on nodes that nearly always go one way."),
-    ] = 0.1
+        Annotated[float, Meta(ge=0, le=100)] | None,
+        Meta(description="sdt, ant: penalty on nodes that nearly always go one way."),
+    ] = None
     temperature: Annotated[
         Annotated[float, Meta(ge=0, le=100)] | None,
-        Meta(
-            description="Softens the oracle's scores; 0 keeps its best action. 0.25 for sdt, else 0."
-        ),
+        Meta(description="Softens the oracle's scores; 0 keeps only its best action."),
     ] = None
     prune: Annotated[
         bool, Meta(description="In mode hard, drop unreached branches and merge leaves that agree.")
@@ -176,5 +183,5 @@ class EvaluateSettings(Settings, frozen=True):
         ),
     ] = None
     env: Annotated[
-        str | None, Meta(description="Another environment that it fits, such as CartPole-v0.")
+        str | None, Meta(description="Another environment that it fits, or other images.")
     ] = None

@@ -61,6 +61,8 @@ class DatasetCard(_Card, frozen=True, tag="dataset"):
     """The raw scores of the episodes that were played to their end."""
     tree_view: FeatureView | None = None
     """What a tree must see of named features to act as the oracle did."""
+    test_images: int = 0
+    """Of labelled images, whose `steps` are the training split."""
 
 
 class TreeCard(_Card, frozen=True, tag="tree"):

@@ -42,9 +42,9 @@ def write_dataset(
         archive.writestr(CARD_MEMBER, msgspec.json.encode(describe(contents)))
 
 
-def read_dataset(path: Path, card: DatasetCard) -> Iterator[Recording]:
+def read_dataset(path: Path, episodes: range) -> Iterator[Recording]:
     with reading(path), ZipFile(path) as archive:
-        for number in range(card.episodes):
+        for number in episodes:
             yield _unpack(archive.read(_member(number)))
 
 

@@ -13,7 +13,10 @@ from graybox.store.formats import read_card
 
 
 class Score(Struct, frozen=True):
-    """The result of `gray evaluate`: game `i` was reset with `seed + i`."""
+    """The result of `gray evaluate`: game `i` was reset with `seed + i`.
+
+    A test image counts as an episode that scores 100 if it is read right.
+    """
 
     mean: float
     std: float

@@ -4,6 +4,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from gzip import BadGzipFile
 from pathlib import Path
 from pickle import UnpicklingError
 from uuid import uuid4
@@ -16,6 +17,7 @@ from zstandard import ZstdError
 from graybox.errors import GrayboxError
 
 _SIGNS_OF_DAMAGE = (
+    BadGzipFile,
     BadZipFile,
     EOFError,
     IndexError,

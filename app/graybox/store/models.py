@@ -18,7 +18,7 @@ def load_model(entry: Entry) -> Policy:
 
         model = read_oracle(entry.path, card)
     else:
-        tree_type = "sdt" if card.env.is_atari else "oblique"
+        tree_type = "sdt" if card.env.has_pixels else "oblique"
         raise GrayboxError(
             f"{entry.ref} is a dataset, which cannot play. Give an oracle or a tree, "
             f"or make a tree with `gray distill {entry.ref} {tree_type}`."

@@ -18,7 +18,7 @@ _FLOAT_ARRAYS = ("weights", "bias", "sharpness", "values", "centre", "spread", "
 
 def _arrays(tree: Tree) -> dict[str, Array]:
     # Rules on named features are short decimals, which only doubles give back as they were.
-    precision = "<f4" if tree.env.is_atari else "<f8"
+    precision = "<f4" if tree.env.has_pixels else "<f8"
     floats = {name: getattr(tree, name) for name in _FLOAT_ARRAYS}
     arrays = {
         name: np.asarray(part, precision) for name, part in floats.items() if part is not None

@@ -63,3 +63,5 @@ class Lineage(Struct, frozen=True):
     round_scores: tuple[float, ...] = ()
     """Of each DAgger round. They chose this tree, so they are no measure of it."""
     search: Search | None = None
+    validation_accuracy: float | None = None
+    """On held-out training images, from 0 to 1: what to choose settings by."""

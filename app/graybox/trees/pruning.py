@@ -47,7 +47,7 @@ def prune(tree: Tree, visits: Ints) -> Tree:
 def _merged(tree: Tree, left: _Leaf, right: _Leaf) -> _Leaf | None:
     """One leaf for both, if they agree."""
     visits = left.visits + right.visits
-    if tree.env.is_continuous:
+    if tree.env.is_continuous or tree.slopes is not None:
         slopes = tree.slopes
         parallel = slopes is None or np.array_equal(slopes[left.number], slopes[right.number])
         same = parallel and np.array_equal(left.values, right.values)

@@ -32,7 +32,7 @@ def question_of(tree: Tree, node: int) -> Formula:
 
 
 def controls_of(tree: Tree, leaf: int) -> list[Formula]:
-    """One for each continuous control. `leaf` counts from 0."""
+    """One for each continuous control, or for each action's logit. `leaf` counts from 0."""
     slopes = np.zeros((len(tree.env.actions), 0)) if tree.slopes is None else tree.slopes[leaf]
     pairs = zip(slopes, tree.values[leaf].tolist(), strict=True)
     return [Formula(_terms(row, tree.spread), value) for row, value in pairs]
@@ -72,11 +72,13 @@ def spell_question(tree: Tree, node: int) -> str:
 
 
 def spell_leaf(tree: Tree, leaf: int) -> list[str]:
-    """Its action's name, or a line for each control."""
-    if not tree.env.is_continuous:
+    """Its action's name, or a line for each control or logit."""
+    if not tree.env.is_continuous and tree.slopes is None:
         return [action_labels(tree.env)[int(tree.values[leaf].argmax())].name]
+    if not tree.features:
+        return [f"the action whose map in leaf {leaf + 1} scores highest"]
     names = [feature.name for feature in tree.features]
-    return [
+    return ["the highest of"] * (not tree.env.is_continuous) + [
         f"{control} = {spell_sum(formula.terms, names, formula.number)}"
         for control, formula in zip(tree.env.actions, controls_of(tree, leaf), strict=True)
     ]

@@ -55,7 +55,9 @@ class Shape:
     @cached_property
     def depths(self) -> Ints:
         """(nodes,): the questions asked on the way to each node."""
-        depths: Ints = self.turns.sum(axis=(0, 1)).astype(np.int64)
+        depths = np.zeros(self.nodes, np.int64)
+        for parent, pair in enumerate(self.children):
+            depths[pair] = depths[parent] + 1
         return depths
 
     def split(self, leaf: int) -> "Shape":

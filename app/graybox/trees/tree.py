@@ -68,7 +68,7 @@ class Tree(Policy):
     spread: Floats
     """(features,): the standard deviation of the training observations."""
     slopes: Floats | None = None
-    """(leaves, controls, features): linear leaves add `slopes · x` to their continuous actions."""
+    """(leaves, actions, features): linear leaves add `slopes · (x - centre)` to their values."""
     examples: Examples | None = None
     mode: Mode = "hard"
     lineage: Lineage = field(default_factory=Lineage)
@@ -114,10 +114,22 @@ class Tree(Policy):
         # In single precision, a close call could fall one way alone and another way in a batch.
         return self.weights.T.astype(np.float64)
 
+    @cached_property
+    def _exact_slopes(self) -> Floats | None:
+        return None if self.slopes is None else self.slopes.astype(np.float64)
+
     def margins(self, observations: Array) -> Floats:
         """(batch, inner)"""
-        features = observations.reshape(len(observations), -1).astype(np.float64) - self.centre
-        margins: Floats = (features @ self._exact_weights + self.bias) * self.sharpness
+        return self._margins(self._centred(observations))
+
+    def _centred(self, observations: Array) -> Floats:
+        centred: Floats = np.subtract(
+            observations.reshape(len(observations), -1), self.centre, dtype=np.float64
+        )
+        return centred
+
+    def _margins(self, centred: Floats) -> Floats:
+        margins: Floats = (centred @ self._exact_weights + self.bias) * self.sharpness
         return margins
 
     def hard_leaves(self, observations: Array) -> Ints:
@@ -126,7 +138,8 @@ class Tree(Policy):
         return self.shape.descend(goes_right) - self.shape.inner
 
     def decide(self, observations: Array, rngs: Generators) -> Trace:
-        shape, margins = self.shape, self.margins(observations)
+        shape, centred = self.shape, self._centred(observations)
+        margins = self._margins(centred)
         log_right, log_left = -np.logaddexp(0, -margins), -np.logaddexp(0, margins)
         reach = np.exp(log_right @ shape.turns[RIGHT] + log_left @ shape.turns[LEFT])
         leaf_reach = reach[:, shape.inner :]
@@ -140,20 +153,22 @@ class Tree(Policy):
             draws = np.array([rng.random(shape.inner) for rng in rngs])
             ends = shape.descend((draws < np.exp(log_right)).astype(np.int64))
 
-        opinions = self._opinions(observations)
         if self.mode == "soft":
-            scores = np.einsum("bl,bla->ba", leaf_reach, opinions)
+            everywhere = np.full((shape.leaves, len(ends)), np.arange(shape.leaves)[:, None])
+            opinions = np.stack([self._opinions(centred, leaves) for leaves in everywhere])
+            scores = np.einsum("bl,lba->ba", leaf_reach, opinions)
         else:
-            scores = opinions[np.arange(len(ends)), ends - shape.inner]
+            scores = self._opinions(centred, ends - shape.inner)
         if self.env.is_continuous:
             return Trace(scores, scores, margins, reach, ends, likeliest)
         actions = sample_rows(scores, rngs) if self.mode == "soft-stochastic" else scores.argmax(1)
         return Trace(actions, scores, margins, reach, ends, likeliest)
 
-    def _opinions(self, observations: Array) -> Floats:
-        """(batch, leaves, actions): each leaf's probabilities, or its continuous actions."""
-        opinions = self.values
-        if self.slopes is not None:
-            opinions = opinions + np.tensordot(observations, self.slopes, (1, 2))
-        opinions = opinions.clip(*self.env.limits) if self.env.is_continuous else softmax(opinions)
-        return np.broadcast_to(opinions, (len(observations), *self.values.shape))
+    def _opinions(self, centred: Floats, leaves: Ints) -> Floats:
+        """(batch, actions): the probabilities, or continuous actions, of a leaf for each row."""
+        opinions = self.values[leaves].astype(np.float64)
+        if (slopes := self._exact_slopes) is not None:
+            for leaf in set(leaves.tolist()):
+                rows = leaves == leaf
+                opinions[rows] += centred[rows] @ slopes[leaf].T
+        return opinions.clip(*self.env.limits) if self.env.is_continuous else softmax(opinions)

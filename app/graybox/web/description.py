@@ -1,19 +1,26 @@
-"""A model, as the page needs it."""
+"""A model and its decisions, as the page needs them."""
 
 import numpy as np
 
 from graybox.envs.actions import action_labels
 from graybox.envs.spec import Array
-from graybox.envs.views import FeatureView, PixelView
+from graybox.envs.views import FeatureView, ImageView, PixelView
 from graybox.pipeline.registry import Summary
-from graybox.play.policy import Floats, Policy
+from graybox.play.policy import Decisions, Floats, Policy
+from graybox.trees.complexity import phi
 from graybox.trees.rules import spell_leaf, spell_question
-from graybox.trees.tree import Tree
-from graybox.web.messages import Model, Pixels, Question, Rules, Screen, TreeArrays
+from graybox.trees.tree import Trace, Tree
+from graybox.web.messages import ImageSet, Model, Pixels, Question, Route, Rules, Screen, TreeArrays
 from graybox.web.state_space import state_view
 
 
-def describe(policy: Policy, summary: Summary, frame: Array, replay: str | None) -> Model:
+def describe(
+    policy: Policy,
+    summary: Summary,
+    frame: Array,
+    replay: str | None = None,
+    images: ImageSet | None = None,
+) -> Model:
     view = state_view(policy)
     return Model(
         summary=summary,
@@ -22,14 +29,29 @@ def describe(policy: Policy, summary: Summary, frame: Array, replay: str | None)
         actions=action_labels(policy.env),
         bounds=policy.env.bounds,
         features=view.features(policy.env) if isinstance(view, FeatureView) else (),
-        pixels=_pixels(view, frame) if isinstance(view, PixelView) else None,
+        pixels=None if isinstance(view, FeatureView) else _pixels(view, frame),
         tree=_arrays(policy) if isinstance(policy, Tree) else None,
         replay=replay,
+        images=images,
     )
 
 
-def _pixels(view: PixelView, frame: Array) -> Pixels:
-    height, width, _ = frame.shape
+def route_of(tree: Policy, trace: Decisions) -> Route | None:
+    """Of a batch of one. An oracle has none."""
+    if not (isinstance(tree, Tree) and isinstance(trace, Trace)):
+        return None
+    path = tree.shape.path_to(int(trace.ends[0]))
+    return Route(
+        path=path,
+        likeliest=int(trace.likeliest[0]),
+        margins=trace.margins[0].tolist(),
+        reach=trace.reach[0].tolist(),
+        phi=phi(tree.shape.nodes, len(path)),
+    )
+
+
+def _pixels(view: PixelView | ImageView, frame: Array) -> Pixels:
+    height, width = frame.shape[:2]
     return Pixels(Screen(width, height, *view.screen_rows(height)), view.planes, view.shape)
 
 
@@ -42,6 +64,7 @@ def _arrays(tree: Tree) -> TreeArrays:
         weights=packed(tree.weights),
         bias=tree.bias.tolist(),
         values=tree.values.tolist(),
+        slopes=None if tree.slopes is None else packed(tree.slopes),
         centre=packed(tree.centre),
         spread=packed(tree.spread),
         rules=_rules(tree) if tree.features else None,
@@ -56,5 +79,4 @@ def _rules(tree: Tree) -> Rules:
     return Rules(
         questions=[Question(spell_question(tree, node), *own) for node, own in enumerate(numbers)],
         leaves=[spell_leaf(tree, leaf) for leaf in range(tree.leaves)],
-        slopes=None if tree.slopes is None else tree.slopes.tolist(),
     )

@@ -24,6 +24,12 @@ class Load(Instant):
     ref: str
 
 
+class Drawing(Struct, forbid_unknown_fields=True):
+    side: Annotated[int, Meta(ge=1, le=512)]
+    ink: bytes
+    """A square, row by row, from 0 for none to 255."""
+
+
 class Screen(Struct):
     """The size of the picture, and the rows [top, bottom) that the model's planes cover."""
 
@@ -34,7 +40,7 @@ class Screen(Struct):
 
 
 class Pixels(Struct):
-    """What a model sees of an Atari game."""
+    """What a model sees of a picture."""
 
     screen: Screen
     planes: tuple[str, ...]
@@ -56,8 +62,7 @@ class Rules(Struct):
 
     questions: list[Question]
     leaves: list[list[str]]
-    """An action's name, or a formula for each continuous control."""
-    slopes: list[list[list[float]]] | None
+    """An action's name, or its formulas."""
 
 
 class TreeArrays(Struct):
@@ -67,9 +72,19 @@ class TreeArrays(Struct):
     weights: bytes
     bias: list[float]
     values: list[list[float]]
+    slopes: bytes | None
     centre: bytes
     spread: bytes
     rules: Rules | None
+
+
+class ImageSet(Struct):
+    """What a model of labelled images steps through."""
+
+    count: int
+    mistakes: list[int]
+    is_test: bool
+    """Else its dataset is not stored, and these are digits that Graybox drew."""
 
 
 class Model(Struct):
@@ -84,6 +99,7 @@ class Model(Struct):
     tree: TreeArrays | None
     replay: str | None
     """Why a tree steps through its stored examples, and not through a game."""
+    images: ImageSet | None
 
 
 class Route(Struct):
@@ -94,6 +110,8 @@ class Route(Struct):
     likeliest: int
     margins: list[float]
     reach: list[float]
+    phi: float
+    """The complexity of this decision."""
 
 
 class Frame(Struct):
@@ -106,12 +124,14 @@ class Frame(Struct):
     over: bool
     png: bytes | None
     observation: bytes
-    """What a model sees of an Atari game."""
+    """What a model sees of a picture."""
     state: list[float]
     """The named features, in their own units."""
     action: int | list[float]
     scores: list[float]
     route: Route | None
+    label: int | None = None
+    """Of a test image."""
 
 
 class Loaded(Struct):

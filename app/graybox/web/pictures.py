@@ -9,12 +9,14 @@ import msgspec
 import numpy as np
 
 from graybox.envs.catalogue import make_engine
+from graybox.envs.digits import drawn_digits
 from graybox.envs.engine import Engine, Step
 from graybox.envs.spec import Action, EnvSpec, Image
 from graybox.errors import GrayboxError
 
 _ATARI_MOVES, _OTHER_MOVES = 140, 25
 _OPENING = 10  # The console's power-on picture is no part of the game.
+_COVER_DIGITS = np.array([[7, 2, 11, 0], [14, 19, 25, 3], [16, 8, 12, 27]])
 _drawing = Lock()  # pygame is not made for threads.
 
 
@@ -29,7 +31,7 @@ class Stills:
 def png_of(engine: Engine, step: Step) -> bytes | None:
     with _drawing:
         picture = engine.picture(step)
-    return None if picture is None else _encoded(picture)
+    return None if picture is None else encoded(picture)
 
 
 def stills_of(env: EnvSpec) -> Stills | None:
@@ -43,6 +45,10 @@ def stills_of(env: EnvSpec) -> Stills | None:
 @lru_cache(maxsize=64)
 def _stills_of(env_json: bytes) -> Stills | None:
     env = msgspec.json.decode(env_json, type=EnvSpec)
+    if env.images:
+        digits = drawn_digits(env.images)[0][_COVER_DIGITS]
+        cover = np.vstack([np.hstack(list(row)) for row in digits])
+        return Stills(*(encoded(np.dstack([gray] * 3)) for gray in (cover, 0 * digits[0, 0])))
     engine, rng = make_engine(env, draws=True), np.random.default_rng(0)
     steps = [engine.reset(0)]
     while len(steps) <= (_ATARI_MOVES if env.is_atari else _OTHER_MOVES) and not steps[-1].over:
@@ -56,8 +62,8 @@ def _stills_of(env_json: bytes) -> Stills | None:
     if moment is None or not env.is_atari:
         return Stills(moment, moment) if moment else None
     scene = np.median([step.frame for step in steps[_OPENING + 1 :: 10]], axis=0)
-    return Stills(moment, _encoded(scene.astype(np.uint8)))
+    return Stills(moment, encoded(scene.astype(np.uint8)))
 
 
-def _encoded(picture: Image) -> bytes:
+def encoded(picture: Image) -> bytes:
     return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()

@@ -8,14 +8,12 @@ from graybox.envs.rows import RowEngine
 from graybox.envs.starts import Start
 from graybox.envs.views import FeatureView, View
 from graybox.errors import GrayboxError
-from graybox.pipeline.registry import summarise
+from graybox.pipeline.registry import Summary
 from graybox.play.episode import Episode
 from graybox.play.policy import Decisions, Policy
-from graybox.store.models import load_model
-from graybox.store.storage import Storage
-from graybox.trees.tree import Trace, Tree
-from graybox.web.description import describe
-from graybox.web.messages import Frame, Instant, Load, Route
+from graybox.trees.tree import Tree
+from graybox.web.description import describe, route_of
+from graybox.web.messages import Frame, Instant
 from graybox.web.pictures import png_of
 from graybox.web.state_space import state_view
 
@@ -26,12 +24,11 @@ class Session:
     _episode: Episode
     _decision: Decisions
 
-    def __init__(self, storage: Storage, request: Load) -> None:
-        entry = storage.registered(request.ref)
-        self._policy = policy = load_model(entry)
+    def __init__(self, policy: Policy, summary: Summary, instant: Instant) -> None:
+        self._policy = policy
         self._engine, self._views, replay = _stage_for(policy)
-        self.reset(request)
-        self.model = describe(policy, summarise(storage, entry), self._episode.step.frame, replay)
+        self.reset(instant)
+        self.model = describe(policy, summary, self._episode.step.frame, replay)
 
     def reset(self, instant: Instant) -> None:
         """A step past the end of the game stops at the end."""
@@ -60,23 +57,12 @@ class Session:
             state=[] if is_atari else np.nan_to_num(shown).tolist(),
             action=decision.actions[0].tolist(),
             scores=decision.scores[0].tolist(),
-            route=self._route(),
+            route=route_of(self._policy, decision),
         )
 
     def _decide(self) -> None:
         episode = self._episode
         self._decision = self._policy.decide(episode.observations[0][None], [episode.rng])
-
-    def _route(self) -> Route | None:
-        tree, trace = self._policy, self._decision
-        if not (isinstance(tree, Tree) and isinstance(trace, Trace)):
-            return None
-        return Route(
-            path=tree.shape.path_to(int(trace.ends[0])),
-            likeliest=int(trace.likeliest[0]),
-            margins=trace.margins[0].tolist(),
-            reach=trace.reach[0].tolist(),
-        )
 
 
 def _stage_for(policy: Policy) -> tuple[Engine, list[View], str | None]:

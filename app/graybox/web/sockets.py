@@ -9,12 +9,15 @@ from flask import session as connection
 from flask_socketio import SocketIO
 
 from graybox.errors import GrayboxError
+from graybox.pipeline.registry import summarise
 from graybox.settings.verbs import MAX_SEED
+from graybox.store.models import load_model
 from graybox.store.storage import Storage
-from graybox.web.messages import MAX_STEP, Frame, Instant, Load, Loaded, Refusal
+from graybox.web.image_session import ImageSession
+from graybox.web.messages import MAX_STEP, Drawing, Frame, Instant, Load, Loaded, Refusal
 from graybox.web.session import Session
 
-Request = TypeVar("Request", bound=Instant)
+Request = TypeVar("Request", bound=Instant | Drawing)
 
 
 def add_events(socket: SocketIO, storage: Storage) -> None:
@@ -32,7 +35,7 @@ def add_events(socket: SocketIO, storage: Storage) -> None:
     @event
     def load(message: Any) -> Loaded:
         # A load that fails leaves the tab's game as it was.
-        session = connection["game"] = Session(storage, _parsed(message, Load))
+        session = connection["game"] = _opened(storage, _parsed(message, Load))
         return Loaded(session.model, session.frame())
 
     @event
@@ -47,10 +50,28 @@ def add_events(socket: SocketIO, storage: Storage) -> None:
         session.reset(_parsed(message, Instant))
         return session.frame()
 
+    @event
+    def draw(message: Any) -> Frame:
+        session = _session()
+        if not isinstance(session, ImageSession):
+            raise GrayboxError(
+                "This model plays a game. Load one that reads images to draw for it."
+            )
+        session.draw(_parsed(message, Drawing))
+        return session.frame()
 
-def _session() -> Session:
+
+def _opened(storage: Storage, request: Load) -> Session | ImageSession:
+    entry = storage.registered(request.ref)
+    policy, summary = load_model(entry), summarise(storage, entry)
+    if policy.env.images:
+        return ImageSession(storage, policy, summary, request)
+    return Session(policy, summary, request)
+
+
+def _session() -> Session | ImageSession:
     """Flask-SocketIO keeps one store for each connection, and frees it with the connection."""
-    session: Session | None = connection.get("game")
+    session: Session | ImageSession | None = connection.get("game")
     if session is None:
         raise GrayboxError("No model is loaded. Choose one, and press Load session.")
     return session

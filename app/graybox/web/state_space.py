@@ -22,8 +22,8 @@ def state_view(policy: Policy) -> View:
 
 def state_space_of(policy: Policy) -> StateSpace:
     """A tree brings its oracle's play along, so the oracle itself need not be stored."""
-    if policy.env.is_atari:
-        raise GrayboxError("An Atari game has no named features to plot. Choose another model.")
+    if policy.env.has_pixels:
+        raise GrayboxError("A model on pixels has no named features to plot. Choose another model.")
     if not isinstance(policy, Tree):
         return StateSpace(oracle=_played(policy), tree=None)
     if policy.examples is None:

@@ -16,8 +16,9 @@ from graybox.fitters.feature_arena import FeatureArena
 from graybox.fitters.refining import MAX_PARAMETERS, Refiner, parameters_of
 from graybox.fitters.samples import Samples
 from graybox.fitters.table import Table
+from graybox.pipeline.defaults import resolved
 from graybox.pipeline.explain.curve import Contender, ladder, winner
-from graybox.pipeline.fitting import make_fitter, resolved, scratch_samples, with_examples
+from graybox.pipeline.fitting import make_fitter, scratch_samples, with_examples
 from graybox.play.policy import Policy
 from graybox.progress import Progress, quietly
 from graybox.settings.verbs import DistillSettings, ExplainSettings

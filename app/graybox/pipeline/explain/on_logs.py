@@ -10,9 +10,11 @@ from graybox.analysis.fidelity import agreement
 from graybox.envs.spec import Array
 from graybox.errors import GrayboxError
 from graybox.fitters.dagger import fit_once
-from graybox.pipeline.distill import dataset_card, read_samples, tree_view
+from graybox.pipeline.defaults import resolved
+from graybox.pipeline.distill import tree_view
 from graybox.pipeline.explain.curve import Contender, curve_of, ladder, winner
-from graybox.pipeline.fitting import make_fitter, resolved, scratch_samples, with_examples
+from graybox.pipeline.fitting import make_fitter, scratch_samples, with_examples
+from graybox.pipeline.sampling import dataset_card, read_samples
 from graybox.progress import Progress
 from graybox.settings.verbs import DistillSettings, ExplainSettings
 from graybox.store.entries import Entry

@@ -20,6 +20,11 @@ from graybox.trees.tree import Tree
 def explain_entry(
     entry: Entry, hints: Hints, settings: ExplainSettings, progress: Progress, scratch: Path | None
 ) -> Tree:
+    if entry.card.env.images:
+        raise GrayboxError(
+            f"`explain` searches by play, and {entry.ref} belongs to labelled images. "
+            "Use `gray distill DATASET sdt`, or ant."
+        )
     if hints.statistics or hints.frame_stack:
         raise GrayboxError(
             f"{entry.ref} already holds its statistics and its stack. Leave those flags out, "

@@ -4,11 +4,14 @@ import re
 from base64 import b64encode
 from dataclasses import dataclass
 from html import escape
+from math import ceil
 from textwrap import wrap
 
 import cv2
 import numpy as np
 
+from graybox.envs.actions import action_labels
+from graybox.play.policy import Floats
 from graybox.trees.rules import spell_node
 from graybox.trees.tree import Tree
 
@@ -57,7 +60,13 @@ def as_svg(tree: Tree) -> str:
 
 def _box(tree: Tree, node: int) -> _Box:
     if not tree.features and node < tree.shape.inner:
-        return _Box([f"Question {node + 1}"], _map_of(tree, node))
+        return _Box([f"Question {node + 1}"], _maps_of(tree, tree.weights[[node]], 1))
+    if not tree.features and tree.slopes is not None:
+        glyphs = [label.glyph for label in action_labels(tree.env)]
+        across = ceil(len(glyphs) ** 0.5)
+        key = [" ".join(glyphs[first : first + across]) for first in range(0, len(glyphs), across)]
+        maps = _maps_of(tree, tree.slopes[node - tree.shape.inner], across)
+        return _Box(["Highest map of", *key], maps)
     # A line breaks only before a sign, so that a term stays whole.
     glued = (re.sub(r" (?![-+>] )", "\xa0", line) for line in spell_node(tree, node))
     lines = [
@@ -116,15 +125,18 @@ def _drawn(box: _Box, *, is_leaf: bool) -> str:
         parts.append(f'<text {place} xml:space="preserve">{text}</text>')
     if box.picture:
         parts.append(
-            f'<image x="{box.x - _MAP / 2:.0f}" y="{top + _LINE:.0f}" width="{_MAP}" '
+            f'<image x="{box.x - _MAP / 2:.0f}" '
+            f'y="{top + _LINE * len(box.lines):.0f}" width="{_MAP}" '
             f'height="{_MAP}" preserveAspectRatio="none" href="{box.picture}"/>'
         )
     return "".join(parts)
 
 
-def _map_of(tree: Tree, node: int) -> str:
-    """The weights on the first plane: blue for left, amber for right."""
-    weights = tree.weights[node].reshape(tree.view.shape)[0]
+def _maps_of(tree: Tree, rows: Floats, across: int) -> str:
+    """A grid of each row's weights on the first plane: blue below zero, and amber above."""
+    maps = rows.reshape(-1, *tree.view.shape)[:, 0]
+    maps = np.pad(maps, [(0, -len(maps) % across), (1, 1), (1, 1)])
+    weights = np.vstack([np.hstack(list(row)) for row in np.split(maps, len(maps) // across)])
     strength = (abs(weights) / (np.quantile(abs(weights), 0.99) or 1)).clip(0, 1)
     pixels = np.dstack([np.where(weights[..., None] > 0, _AMBER, _BLUE), 255 * strength])
     png = cv2.imencode(".png", pixels.astype(np.uint8))[1]

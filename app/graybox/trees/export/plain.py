@@ -30,7 +30,7 @@ def branches(
 
 def as_text(tree: Tree) -> str:
     lines = list(branches(tree, lambda n: spell_question(tree, n), lambda n: spell_leaf(tree, n)))
-    if tree.slopes is not None:
+    if tree.env.is_continuous and tree.slopes is not None:
         ranges = {
             f"{spell_number(round(a, 6))} to {spell_number(round(b, 6))}"
             for a, b in tree.env.bounds
@@ -56,7 +56,7 @@ def as_json(tree: Tree) -> str:
                 "right": right,
             }
         values = tree.values[leaf]
-        if not tree.env.is_continuous:
+        if not tree.env.is_continuous and tree.slopes is None:
             name = spell_leaf(tree, leaf)[0]
             return {"action": int(values.argmax()), "name": name, "logits": values.tolist()}
         slopes = None if tree.slopes is None else tree.slopes[leaf].tolist()

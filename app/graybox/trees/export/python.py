@@ -23,11 +23,18 @@ from graybox.trees.export.plain import branches
 from graybox.trees.rules import controls_of, question_of, spell_number, spell_sum
 from graybox.trees.tree import Tree
 
-_TAKEN = ("observation", "float", "map", "margins", "leaves", "clip", "combine", "features")
+_TAKEN = (
+    *("observation", "float", "map", "margins", "leaves", "features"),
+    *("clip", "combine", "best", "softmax"),
+)
 
 _CLIP = """
 def clip(*action):
     return [min(max(value, low), high) for value, (low, high) in zip(action, BOUNDS)]
+"""
+_BEST = """
+def best(*logits):
+    return logits.index(max(logits))
 """
 
 
@@ -54,6 +61,8 @@ def _on_features(tree: Tree, view: FeatureView) -> Iterator[str]:
         yield "\n" + _CLIP
     if _is_mixed(tree):
         yield from _mixing(tree)
+    elif tree.slopes is not None and not tree.env.is_continuous:
+        yield "\n" + _BEST
     if view.steps:
         yield _constant("INPUTS", view.inputs)
         yield _constant("VIEW", msgspec.to_builtins(view.steps))
@@ -75,13 +84,14 @@ def _decision(tree: Tree, names: Sequence[str]) -> Iterator[str]:
         return spell_number(question_of(tree, node).number)
 
     def opinion(leaf: int) -> str:
-        if not tree.env.is_continuous:
+        if not tree.env.is_continuous and tree.slopes is None:
             return repr(softmax(tree.values[leaf]).tolist())
         sums = (spell_sum(c.terms, names, c.number, "*") for c in controls_of(tree, leaf))
-        return f"clip({', '.join(sums)})"
+        joining = "clip" if tree.env.is_continuous else "softmax" if _is_mixed(tree) else "best"
+        return f"{joining}({', '.join(sums)})"
 
     def answer(leaf: int) -> list[str]:
-        if tree.env.is_continuous:
+        if tree.env.is_continuous or tree.slopes is not None:
             return [f"return {opinion(leaf)}"]
         action = int(tree.values[leaf].argmax())
         return [f"return {action}  # {tree.env.actions[action]!r}"]
@@ -98,11 +108,11 @@ def _decision(tree: Tree, names: Sequence[str]) -> Iterator[str]:
 
 
 def _on_pixels(tree: Tree) -> Iterator[str]:
-    numbers = np.concatenate([tree.centre, tree.weights, tree.bias, tree.sharpness], axis=None)
+    arrays = [tree.centre, tree.weights, tree.bias, tree.sharpness, tree.values]
+    numbers = np.concatenate(arrays if tree.slopes is None else [*arrays, tree.slopes], axis=None)
     packed = b85encode(zlib.compress(numbers.astype("<f4").tobytes())).decode()
     yield _constant("VIEW", msgspec.to_builtins(tree.view.steps))
     yield _constant("SHAPE", tree.view.shape)
-    yield _constant("LEAVES", softmax(tree.values).tolist())
     yield (
         "PACKED = ("
         + "".join(f"\n    {packed[i : i + 88]!r}" for i in range(0, len(packed), 88))

@@ -8,18 +8,16 @@ import torch
 from scipy import fft
 from torch import Tensor, nn
 
-_DAMPING = 20
-
 
 class Waves(nn.Module):
     rows: Tensor
     columns: Tensor
     gains: Tensor
 
-    def __init__(self, height: int, width: int) -> None:
+    def __init__(self, height: int, width: int, damping: float) -> None:
         super().__init__()
         down, across = (2 - 2 * np.cos(np.pi * np.arange(side) / side) for side in (height, width))
-        gains = 1 / (1 + _DAMPING * (down[:, None] + across))
+        gains = 1 / (1 + damping * (down[:, None] + across))
         buffers = {
             "rows": fft.idct(np.eye(height), axis=0, norm="ortho"),
             "columns": fft.dct(np.eye(width), axis=0, norm="ortho"),
@@ -30,5 +28,5 @@ class Waves(nn.Module):
 
     def forward(self, amplitudes: Tensor) -> Tensor:
         """(nodes, planes * height * width), both in and out."""
-        waves = amplitudes.view(-1, *self.gains.shape) * self.gains
+        waves = amplitudes.reshape(-1, *self.gains.shape) * self.gains
         return (self.rows @ waves @ self.columns).view_as(amplitudes)

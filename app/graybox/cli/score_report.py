@@ -1,0 +1,37 @@
+"""What `gray evaluate` found, for a person to read."""
+
+from math import sqrt
+
+from graybox.analysis.classifying import Classification
+from graybox.analysis.scoring import Evaluation
+
+
+def describe_games(ref: str, result: Evaluation) -> str:
+    games = result.episodes
+    error = f", standard error {result.std / sqrt(games - 1):.1f}" if games > 1 else ""
+    return (
+        f"{ref} on {result.env}, mode {result.mode}, "
+        f"seeds {result.seed} to {result.seed + games - 1}\n"
+        f"mean {result.mean:.1f}{error}, std {result.std:.1f}, "
+        f"from {min(result.returns):g} to {max(result.returns):g}"
+    )
+
+
+def describe_classes(ref: str, result: Classification) -> str:
+    names = [score.name for score in result.classes]
+    label = max(map(len, ["Label", *names]))
+    cell = 1 + max(map(len, [str(max(map(max, result.confusion))), *names]))
+    heads = "".join(f"{name:>{cell}}" for name in names)
+    lines = [
+        f"{ref} on {result.images:,} test images, mode {result.mode}",
+        f"accuracy {100 * result.accuracy:.2f} %, precision {100 * result.precision:.2f} %, "
+        f"recall {100 * result.recall:.2f} %, F1 {100 * result.f1:.2f} %",
+        "",
+        f"{'':<{label}} Read as",
+        f"{'Label':<{label}}{heads}  Precision  Recall     F1",
+    ]
+    for score, row in zip(result.classes, result.confusion, strict=True):
+        counts = "".join(f"{count:>{cell}}" for count in row)
+        shares = f"{100 * score.precision:>11.1f}{100 * score.recall:>8.1f}{100 * score.f1:>7.1f}"
+        lines.append(f"{score.name:<{label}}{counts}{shares}")
+    return "\n".join(lines)

@@ -1,0 +1,59 @@
+"""Handwritten digits: knowing MNIST, and making a drawing look like one of its images."""
+
+import cv2
+import numpy as np
+
+from graybox.envs.spec import Array, Image, Images
+
+MNIST = "25c98f992c005963"
+"""The content id of the official images and labels."""
+
+_BOX = 20 / 28
+_PAD = 112
+_SLANTS = (0.0, 0.25, -0.1)
+
+
+def centred(drawing: Image, images: Images) -> Image:
+    """As MNIST was prepared: fitted into a box with a margin, around its centre of mass."""
+    left, top, width, height = cv2.boundingRect(drawing)
+    if not width:
+        return np.zeros((images.height, images.width), np.uint8)
+    scale = _BOX * min(images.width / width, images.height / height)
+    size = (max(1, round(width * scale)), max(1, round(height * scale)))
+    ink = drawing[top : top + height, left : left + width]
+    small = cv2.resize(ink.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+    mass = cv2.moments(small)
+    across = round(images.width / 2 - mass["m10"] / mass["m00"])
+    down = round(images.height / 2 - mass["m01"] / mass["m00"])
+    shift = np.array([[1, 0, across], [0, 1, down]], np.float32)
+    moved = cv2.warpAffine(small, shift, (images.width, images.height))
+    return np.rint(moved).clip(0, 255).astype(np.uint8)
+
+
+def drawn_digits(images: Images) -> tuple[Array, Array]:
+    """Images and labels from a pen's strokes, to show a tree where MNIST is not at hand."""
+    drawings = []
+    for slant in _SLANTS:
+        for strokes in _STROKES:
+            pad = np.zeros((_PAD, _PAD), np.uint8)
+            for stroke in strokes:
+                points = 8 * np.reshape(stroke, (-1, 2)) + [28, 16]
+                points[:, 0] += (slant * (_PAD / 2 - points[:, 1])).astype(int)
+                cv2.polylines(pad, [points.astype(np.int32)], False, 255, 10, cv2.LINE_AA)
+            drawings.append(centred(pad, images))
+    return np.stack(drawings), np.tile(np.arange(len(_STROKES)), len(_SLANTS))
+
+
+# For each digit, its strokes as x, y, x, y, ... on a grid of 7 across and 10 down.
+_STROKES = (
+    [(4, 0, 2, 1, 0, 4, 0, 8, 2, 10, 4, 10, 6, 8, 7, 4, 6, 1, 4, 0)],
+    [(3, 0, 3, 10)],
+    [(0, 2, 2, 0, 4, 0, 6, 2, 5, 5, 3, 8, 0, 10, 4, 9, 8, 10)],
+    [(1, 1, 4, 0, 6, 1, 5, 3, 3, 4, 6, 5, 7, 7, 6, 9, 3, 10, 0, 9)],
+    [(1, 0, 0, 5, 3, 6, 7, 5), (6, 0, 6, 10)],
+    [(7, 0, 2, 1, 1, 4, 4, 4, 6, 6, 6, 8, 3, 10, 0, 9)],
+    [(5, 0, 2, 2, 0, 6, 1, 9, 3, 10, 6, 8, 6, 6, 4, 5, 1, 7)],
+    [(0, 1, 3, 0, 7, 0, 5, 5, 3, 10)],
+    [(3, 5, 1, 3, 1, 1, 4, 0, 6, 1, 5, 3, 1, 7, 1, 9, 3, 10, 5, 9, 5, 7, 3, 5)],
+    [(6, 1, 4, 0, 1, 1, 0, 4, 2, 5, 5, 4, 6, 1, 5, 10)],
+)

@@ -1,0 +1,1 @@
+"""Trees that learn by gradient descent: soft decision trees, and adaptive neural trees."""

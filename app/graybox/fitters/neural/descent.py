@@ -1,0 +1,110 @@
+"""Gradient descent on a neural tree."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from graybox.fitters.neural.inputs import Inputs
+from graybox.fitters.neural.lessons import Lessons, Rows
+from graybox.fitters.neural.recipe import Recipe
+from graybox.fitters.neural.soft_tree import Output, SoftTree, roughness
+from graybox.settings.verbs import DistillSettings
+
+_SMOOTHNESS_UNIT = 1e-6
+_BLOCK = 4096
+
+
+class Descent:
+    """`elapsed` is how far the training has come, from 0 to 1."""
+
+    def __init__(
+        self, inputs: Inputs, settings: DistillSettings, recipe: Recipe, rng: torch.Generator
+    ) -> None:
+        self.inputs, self.settings, self.recipe, self.rng = inputs, settings, recipe, rng
+
+    def train(
+        self,
+        model: SoftTree,
+        lessons: Lessons | Rows,
+        epochs: int,
+        report: Callable[[int, int], None] = lambda *_: None,
+        *,
+        again: bool = False,
+    ) -> None:
+        """One cycle of the learning rate. A tree that trains `again` is as hard as it ended."""
+        optimizer, seen, total = self.optimizer(model), 0, epochs * len(lessons)
+        for _ in range(epochs):
+            for batch in lessons.batches(self.settings.batch_size or 1, self.rng):
+                elapsed = (seen + len(batch) / 2) / total
+                pace = 1 if self.recipe.plain else min(10 * elapsed, (1 - elapsed) / 0.9)
+                self.step(model, optimizer, batch, pace, 1 if again else elapsed)
+                seen += len(batch)
+                report(seen, total)
+
+    def optimizer(self, model: SoftTree) -> torch.optim.Optimizer:
+        recipe = self.recipe
+        maps = [part for part in (model.directions, model.own) if part is not None]
+        others = [model.logits, *([model.log_beta] if recipe.learns_beta else [])]
+        if model.common is not None and not recipe.plain:
+            others.append(model.common)
+        # Offsets that learn as fast as a map can shut a branch before its leaves have learnt.
+        offsets_pace = 1 if recipe.learns_beta or recipe.plain else 0.1
+        groups: list[dict[str, Any]] = [
+            {"params": maps, "pace": 1, "weight_decay": recipe.weight_decay},
+            {"params": others, "pace": 1, "weight_decay": 0},
+            {"params": [model.offsets], "pace": offsets_pace, "weight_decay": 0},
+        ]
+        if recipe.momentum is None:
+            return torch.optim.AdamW(groups, fused=True)
+        return torch.optim.SGD(groups, momentum=recipe.momentum)
+
+    def step(
+        self,
+        model: SoftTree,
+        optimizer: torch.optim.Optimizer,
+        batch: Rows,
+        pace: float,
+        elapsed: float,
+    ) -> None:
+        settings, weights = self.settings, model.weights()
+        output = model(self.inputs.sums(weights, batch.observations, self.rng))
+        loss = self._misfit(output, batch, elapsed)
+        if balance := (settings.balance or 0) * (1 - elapsed * self.recipe.fading_balance):
+            loss = loss + balance * model.balance_weights @ output.imbalance()
+        if settings.smoothness and self.inputs.map_shape:
+            rough = roughness(weights.view(-1, *self.inputs.map_shape))
+            loss = loss + settings.smoothness * _SMOOTHNESS_UNIT * rough
+        for group in optimizer.param_groups:
+            group["lr"] = (settings.learning_rate or 0) * pace * group["pace"]
+        model.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimizer.step()
+
+    @torch.no_grad()
+    def outputs(self, model: SoftTree, rows: Rows) -> Iterable[tuple[Output, Rows]]:
+        weights = model.weights()
+        for block in map(rows.__getitem__, torch.split(torch.arange(len(rows)), _BLOCK)):
+            yield model(self.inputs.sums(weights, block.observations, None)), block
+
+    def misfit(self, model: SoftTree, rows: Rows) -> float:
+        """The negative log-likelihood of the rows, in the form that the training ends with."""
+        blocks = self.outputs(model, rows)
+        return sum(float(self._misfit(out, block, 1)) * len(block) for out, block in blocks)
+
+    def _misfit(self, output: Output, rows: Rows, elapsed: float) -> Tensor:
+        # The mixture's loss finds good splits; the leaves' loss makes one path enough.
+        hardness = float(np.interp(elapsed, self.recipe.hardening, (0, 1)))
+        if hardness == 1:
+            return output.loss_of_leaves(rows.targets)
+        of_mixture = output.loss_of_mixture(rows.targets, rows.rest)
+        if hardness == 0:
+            return of_mixture
+        return torch.lerp(of_mixture, output.loss_of_leaves(rows.targets), hardness)
+
+    def noise(self, *shape: int) -> Tensor:
+        """Weights to start from."""
+        size = 0.02 if self.recipe.plain else 0.1
+        return (size * torch.randn(shape, generator=self.rng)).to(self.inputs.device)

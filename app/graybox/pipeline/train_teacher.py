@@ -1,0 +1,68 @@
+"""Train a teacher on labelled images, and store it as an oracle."""
+
+from functools import partial
+from io import BytesIO
+from zipfile import ZipFile
+
+import msgspec
+import torch
+
+from graybox.envs.views import ImageView
+from graybox.errors import GrayboxError
+from graybox.oracles.acting import Acting
+from graybox.oracles.device import choose_device
+from graybox.oracles.importing.agent_file import WEIGHTS
+from graybox.oracles.teacher import train_teacher
+from graybox.progress import Progress
+from graybox.settings.verbs import TEACHER, TrainSettings
+from graybox.store.cards import DatasetCard, OracleCard, Provenance
+from graybox.store.entries import Entry
+from graybox.store.image_file import read_images
+from graybox.store.oracle_file import oracle_id, write_oracle
+from graybox.store.profiles import Profile
+
+_SMALLEST_SIDE = 8
+
+
+def train_on_images(
+    profile: Profile,
+    dataset: Entry,
+    steps: int,
+    settings: TrainSettings,
+    name: str | None,
+    progress: Progress,
+) -> Entry:
+    env, images = dataset.card.env, dataset.card.env.images
+    if not (images and isinstance(dataset.card, DatasetCard)):
+        raise GrayboxError(
+            f"A {TEACHER} learns labelled images, and {dataset.ref} has none. "
+            "`gray import FOLDER` brings them in from IDX files."
+        )
+    if min(images.height, images.width) < _SMALLEST_SIDE:
+        raise GrayboxError(
+            f"A {TEACHER} needs images of {_SMALLEST_SIDE} pixels a side or more. "
+            "Distil these from their labels."
+        )
+    if settings != TrainSettings(seed=settings.seed, device=settings.device):
+        raise GrayboxError("Presets and views are for games. Leave them out for a teacher.")
+    device = choose_device(settings.device)
+    profile.prepare(name)
+    taught, _ = read_images(dataset.path, "train").without_validation()
+    report = partial(progress, "Training")
+    weights = train_teacher(
+        taught.images, taught.labels, len(env.actions), steps, settings.seed, device, report
+    )
+    content, view = BytesIO(), ImageView(images.height, images.width)
+    with ZipFile(content, "w") as archive, archive.open(WEIGHTS, "w") as member:
+        torch.save(weights, member)
+    card = OracleCard(
+        id=oracle_id(content.getvalue(), env, view),
+        env=env,
+        view=view,
+        algo=TEACHER,
+        acting=Acting(),
+        steps=steps,
+        made=Provenance({"algo": TEACHER, "steps": steps, **msgspec.to_builtins(settings)}),
+    )
+    name = name or f"{dataset.name}_{TEACHER}_{steps}"
+    return profile.add("oracle", name, lambda path: write_oracle(path, content.getvalue(), card))

@@ -1,0 +1,35 @@
+"""The settings that say what a model sees of an Atari game."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+ViewName = Literal[
+    "gray",
+    "gray-motion",
+    "gray-history",
+    "colour",
+    "colour-motion",
+    "colour-history",
+    "thesis",
+    "thesis-oracle",
+    "nature",
+]
+ThresholdKind = Literal[
+    "binary",
+    "inverse",
+    "truncated",
+    "to-zero",
+    "to-zero-inverse",
+    "adaptive-mean",
+    "adaptive-gaussian",
+]
+ThresholdName = Literal["none", ThresholdKind]
+
+ThresholdSetting = Annotated[
+    ThresholdName | None, Meta(description="Applied to the view. Only the thesis's are binary.")
+]
+ThresholdLevel = Annotated[
+    Annotated[int, Meta(ge=0, le=255)] | None,
+    Meta(description="The gray level of the threshold, if not the thesis's for that game."),
+]

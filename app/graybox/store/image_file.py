@@ -1,0 +1,56 @@
+"""A dataset of labelled images on disk: a zip of its two splits, and a card."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import msgspec
+from safetensors.numpy import load, save
+
+from graybox.envs.spec import Array
+from graybox.store.cards import DatasetCard, content_id
+from graybox.store.files import reading
+from graybox.store.formats import CARD_MEMBER
+
+_VALIDATION_SHARE = 12
+
+
+@dataclass(frozen=True)
+class Labelled:
+    images: Array
+    """(rows, height, width), in bytes."""
+    labels: Array
+    """(rows,)"""
+
+    def without_validation(self) -> tuple["Labelled", "Labelled"]:
+        """What models learn from, and the last twelfth, on which to choose among them."""
+        edge = len(self.labels) - max(1, len(self.labels) // _VALIDATION_SHARE)
+        return (
+            Labelled(self.images[:edge], self.labels[:edge]),
+            Labelled(self.images[edge:], self.labels[edge:]),
+        )
+
+
+@dataclass(frozen=True)
+class Splits:
+    train: Labelled
+    test: Labelled
+
+    @property
+    def id(self) -> str:
+        """The same for everyone who imports these images, so that a shared tree finds them."""
+        parts = (self.train.images, self.train.labels, self.test.images, self.test.labels)
+        return content_id(str(part.shape).encode() + part.tobytes() for part in parts)
+
+
+def write_images(path: Path, splits: Splits, card: DatasetCard) -> None:
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, split in vars(splits).items():
+            archive.writestr(f"{name}.safetensors", save(vars(split)))
+        archive.writestr(CARD_MEMBER, msgspec.json.encode(card))
+
+
+def read_images(path: Path, split: str) -> Labelled:
+    with reading(path), ZipFile(path) as archive:
+        arrays = load(archive.read(f"{split}.safetensors"))
+        return Labelled(arrays["images"], arrays["labels"])
