@@ -23,6 +23,9 @@ lint: .venv/.has-test .venv/.has-lint node_modules/.package-lock.json
 types: install
 	$(BIN)/python tools/message_types.py > static/js/messages.d.ts
 
+MNIST ?= ../shared/data/mnist
+export MNIST
+
 benchmark: .venv/.has-test
 	sh tools/install_browser.sh
 	for script in benchmarks/bench_*.py; do $(BIN)/python $$script || exit; done

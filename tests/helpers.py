@@ -18,11 +18,13 @@ from graybox.envs.catalogue import resolve_env
 from graybox.envs.pixel_steps import Gray, Resize
 from graybox.envs.spec import EnvSpec, PlayRules
 from graybox.envs.views import FeatureView, PixelView
+from graybox.play.recording import Recorders
 from graybox.trees.shape import Shape
 from graybox.trees.tree import Tree
 
 ROOT = Path(__file__).parents[1]
 AGENTS = ROOT.parent / "shared/data/agents"
+MNIST = ROOT.parent / "shared/data/mnist"
 GRAY = [sys.executable, "-m", "graybox"]
 PONG = EnvSpec(
     "ALE/Pong-v5", PlayRules(), ("NOOP", "FIRE", "RIGHT", "LEFT", "RIGHTFIRE", "LEFTFIRE")
@@ -78,6 +80,11 @@ def serving(storage, port=0, *flags):
         assert not logged, logged
 
 
+def record(moves):
+    recorders = Recorders()
+    return [*filter(None, map(recorders.add, moves)), *recorders.unfinished()]
+
+
 def files_in(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
@@ -98,8 +105,8 @@ def random_tree(seed, depth=3, mode="hard"):
     )
 
 
-def random_rule_tree(seed, env_id="LunarLander-v3", mode="hard"):
-    """Eight leaves, which are linear where the actions are continuous."""
+def random_rule_tree(seed, env_id="LunarLander-v3", mode="hard", linear=False):
+    """Eight leaves, which are always linear where the actions are continuous."""
     rng, shape, env = np.random.default_rng(seed), Shape.full(3), resolve_env(env_id)
     features, outputs = len(env.features), (shape.leaves, len(env.actions))
     return Tree(
@@ -110,7 +117,7 @@ def random_rule_tree(seed, env_id="LunarLander-v3", mode="hard"):
         bias=rng.normal(size=shape.inner).round(2),
         sharpness=np.full(shape.inner, 1.5),
         values=rng.normal(size=outputs),
-        slopes=rng.normal(size=(*outputs, features)).round(2) if env.bounds else None,
+        slopes=rng.normal(size=(*outputs, features)).round(2) if env.bounds or linear else None,
         centre=np.zeros(features),
         spread=np.ones(features),
         mode=mode,
@@ -122,6 +129,30 @@ def zoo_agent(name):
     if not AGENTS.is_dir():
         pytest.skip("The RL Zoo's agents are not in ../shared/data/agents.")
     return AGENTS / f"{name}_1"
+
+
+def mnist_folder():
+    if not MNIST.is_dir():
+        pytest.skip("MNIST is not in ../shared/data/mnist.")
+    return MNIST
+
+
+def idx_bytes(array):
+    sizes = np.array(array.shape, ">u4").tobytes()
+    return bytes([0, 0, 8, array.ndim]) + sizes + array.astype(np.uint8).tobytes()
+
+
+def write_bars(folder, train=600, test=90):
+    """IDX files of noisy images of 12 by 10, whose label is the third that holds a bright bar."""
+    rng = np.random.default_rng(0)
+    folder.mkdir(parents=True)
+    for split, count in (("train", train), ("t10k", test)):
+        labels = rng.integers(3, size=count)
+        images = rng.integers(100, size=(count, 12, 10))
+        images[np.arange(count), 4 * labels + rng.integers(4, size=count)] += 150
+        (folder / f"{split}-images-idx3-ubyte").write_bytes(idx_bytes(images))
+        (folder / f"{split}-labels-idx1-ubyte").write_bytes(idx_bytes(labels))
+    return folder
 
 
 def random_observations(seed, count, view=TINY_VIEW):

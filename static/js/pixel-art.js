@@ -41,6 +41,8 @@ export class PixelArt {
     const across = Math.max(2, Math.min(Math.ceil(Math.sqrt(actions)), Math.floor(32 / leaves)));
     const pitch = leaves > 4 ? 48 : 68;
     this.#grid = { across, pitch };
+    const isNamed = tree.model.actions.some(({ name, glyph }) => name !== glyph);
+    if (!isNamed) this.leaf.height = 72;
     if (!tree.slopes) return;
     const height = Math.ceil(actions / across) * pitch + 2 * INSET;
     this.leaf = { width: across * pitch + 2 * INSET, height };
@@ -105,15 +107,17 @@ export class PixelArt {
       for (const action of tree.favoured(child)) {
         const { glyph } = tree.model.actions[action];
         if (glyphs.length + glyph.length > MOST_GLYPHS) break;
-        glyphs += `${glyph}\u2009`;
+        glyphs += `${glyph}${tree.model.images ? " " : "\u2009"}`;
       }
       const x = side ? width / 2 - 1 : 1 - width / 2;
       return svg("text", { class: `favours ${side ? "right" : "left"}`, x, y: 17 }, glyphs.trim());
     });
     const href = this.#picture(tree.weightsOf(node));
+    // Beside digits, a bare number would pass for one.
+    const number = `${tree.model.images ? "Q" : ""}${node + 1}`;
     return [
       box(size, "box"),
-      svg("text", { class: "number", y: 17 }, `${node + 1}`),
+      svg("text", { class: "number", y: 17 }, number),
       ...favours,
       svg("rect", { class: "well", ...place }),
       svg("image", { href, preserveAspectRatio: "none", ...place }),

@@ -88,8 +88,8 @@ export function describeComplexity(size, { phi }) {
  * @param {Frame} frame
  */
 export function describeMove(model, { action, route }) {
-  const move =
-    Array.isArray(action) && action.length > 1 ? "these controls" : spellMove(model, action);
+  const named = `${model.images ? "the answer " : ""}${spellMove(model, action)}`;
+  const move = Array.isArray(action) && action.length > 1 ? "these controls" : named;
   if (!route) return `The oracle chooses ${move}. It is a black box, so it has no path to show.`;
   const closest = closestCall(route);
   if (closest === undefined) return `This tree asks nothing, and chooses ${move}.`;

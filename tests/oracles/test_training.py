@@ -3,13 +3,14 @@ import json
 import pickle
 import signal
 import subprocess
+import sys
 from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
 import pytest
 import torch
-from helpers import GRAY, gray, random_observations
+from helpers import gray, random_observations
 from stable_baselines3 import A2C, DQN, PPO
 
 import graybox
@@ -41,7 +42,10 @@ def test_each_algorithm_learns_cart_pole(algo, steps):
 
 def test_ctrl_c_keeps_the_work_and_the_same_command_goes_on(storage):
     words = ["train", "ALE/Pong-v5", "a2c", "600", "--preset", "thesis", "--json"]
-    with subprocess.Popen([*GRAY, *words], stderr=subprocess.PIPE, text=True) as training:
+    # A test run in the background would hand down its deafness to Ctrl-C.
+    hearing = "import signal as s; s.signal(s.SIGINT, s.default_int_handler)"
+    command = [sys.executable, "-c", f"{hearing}; import graybox.__main__", *words]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as training:
         assert training.stderr.readline().startswith("Training: 1/600")
         training.send_signal(signal.SIGINT)
         assert "Run the same command again" in training.stderr.read()

@@ -13,7 +13,11 @@ ORACLES = [
     *((ref, mode) for ref in ("pong-oracle", "boxer") for mode in ("greedy", "sampled")),
     *((ref, "greedy") for ref in ("acrobot-oracle", "pendulum-oracle", "cartpole-rules")),
 ]
-TREES = [(ref, mode) for ref in ("pong-tree", "acrobot-tree", "pendulum-tree") for mode in MODES]
+TREES = [
+    (ref, mode)
+    for ref in ("pong-tree", "mspacman-ant", "acrobot-tree", "pendulum-tree")
+    for mode in MODES
+]
 
 
 @pytest.fixture(params=ORACLES + TREES, ids=str)

@@ -1,10 +1,10 @@
 from itertools import islice
 
 import numpy as np
+from helpers import record
 
 import graybox
 from graybox.envs.starts import Purpose, Start, training_starts
-from graybox.play.recording import record
 from graybox.play.rollout import play
 from graybox.settings.verbs import MAX_SEED
 

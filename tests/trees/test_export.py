@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from itertools import islice
+from typing import get_args
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,8 +12,11 @@ from helpers import gray, random_observations, random_rule_tree
 
 import graybox
 from graybox.envs.catalogue import with_names
+from graybox.envs.digits import drawn_digits
+from graybox.envs.pixel_steps import Threshold
 from graybox.envs.starts import Start
 from graybox.play.rollout import play
+from graybox.settings.views import ThresholdKind
 
 HOSTILE = ['"""\\', "import os", "if", "<b>&", "observation", "größe", "1st", "x); print(1"]
 
@@ -24,9 +28,12 @@ def act_of(tree):
 
 
 @pytest.mark.parametrize("mode", ["hard", "greedy", "soft"])
-@pytest.mark.parametrize("env_id", ["LunarLander-v3", "LunarLanderContinuous-v3"])
-def test_python_chooses_the_trees_actions(env_id, mode):
-    tree = random_rule_tree(0, env_id, mode)
+@pytest.mark.parametrize(
+    ("env_id", "linear"),
+    [("LunarLander-v3", False), ("LunarLander-v3", True), ("LunarLanderContinuous-v3", True)],
+)
+def test_python_chooses_the_trees_actions(env_id, linear, mode):
+    tree = random_rule_tree(0, env_id, mode, linear)
     seen = random_observations(0, 500, tree.view)
     assert np.array(list(map(act_of(tree), seen))) == pytest.approx(tree.predict(seen)[0])
 
@@ -40,7 +47,7 @@ def test_python_needs_only_the_standard_library(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:.*out of date")
-@pytest.mark.parametrize("name", ["pong-tree", "mspacman-tree", "thesis", "memory"])
+@pytest.mark.parametrize("name", ["pong-tree", "mspacman-tree", "mspacman-ant", "thesis", "memory"])
 def test_python_includes_the_view(name):
     if name == "thesis":
         recording = graybox.generate("mspacman-oracle", steps=600)
@@ -52,6 +59,23 @@ def test_python_includes_the_view(name):
     act, moves = act_of(tree), list(islice(play(tree, [Start(0)]), 400))
     assert len({move.action for move in moves}) > 1
     assert [act(move.frame) for move in moves] == [move.action for move in moves]
+
+
+@pytest.mark.parametrize("kind", get_args(ThresholdKind))
+def test_python_thresholds_a_screen_as_the_view_does(kind):
+    tree, names = graybox.load("mspacman-tree"), {}
+    exec(graybox.export(tree, "python"), names)
+    [move] = islice(play(tree, [Start(0)]), 100, 101)
+    cut = Threshold(90, kind).start()(move.frame)
+    assert len(np.unique(cut)) > 1
+    assert np.array_equal(names["threshold"](move.frame.astype(int), 90, kind), cut)
+
+
+@pytest.mark.parametrize("name", ["mnist-sdt", "mnist-ant"])
+def test_python_reads_digits_as_the_tree_does(name):
+    tree = graybox.load(name)
+    digits, _ = drawn_digits(tree.env.images)
+    assert list(map(act_of(tree), digits)) == tree.predict(digits[:, None])[0].tolist()
 
 
 def test_json_holds_enough_to_play():
@@ -75,7 +99,7 @@ def test_names_stay_text_in_every_format():
     assert '\\"\\"\\"\\\\' in dot
 
 
-@pytest.mark.parametrize("name", ["pong-tree", "pendulum-tree"])
+@pytest.mark.parametrize("name", ["pong-tree", "pendulum-tree", "mspacman-ant", "mnist-ant"])
 def test_svg_draws_every_node(name):
     picture = ElementTree.fromstring(graybox.export(name, "svg"))
     assert len(picture.findall("{*}rect[@rx]")) == graybox.load(name).shape.nodes

@@ -8,11 +8,10 @@ from urllib.request import Request, urlopen
 
 import numpy as np
 import pytest
-from helpers import ROOT, gray
+from helpers import ROOT, gray, record
 
 import graybox
 from graybox.envs.starts import Start
-from graybox.play.recording import record
 from graybox.play.rollout import play
 
 

@@ -26,7 +26,7 @@ def make_fitter(
     tree_type: str, samples: Samples, settings: DistillSettings, start: Tree | None = None
 ) -> Fitter:
     if seedling := {"sdt": full_tree, "ant": grown_tree}.get(tree_type):
-        recipe = recipe_for(tree_type, settings.preset, samples.env)
+        recipe = recipe_for(tree_type, settings, samples.env)
         return NeuralFitter(seedling, samples, settings, recipe, choose_device(settings.device))
     if tree_type == "cart":
         return CartFitter(samples, settings)

@@ -46,9 +46,12 @@ def import_agent(profile: Profile, path: Path, hints: Hints, name: str | None, t
     # The Zoo's arguments are for the Zoo's environment.
     is_stated = unversioned(str(env_id)).lower() == unversioned(stated or "").lower()
     env = todays_env(env_id, (run.env_kwargs if is_stated else {}) | hints.env_kwargs, tell)
-    statistics = None if env.is_atari else _statistics(path, agent, run, hints, tell)
+    found: list[str] = []
+    statistics = None if env.is_atari else _statistics(path, agent, run, hints, found.append)
     env, view = setting_of(agent, env, run, statistics)
     env = with_names(env, hints.feature_names, hints.action_names)
+    for message in found:
+        tell(message)
     # The Zoo plays Atari with sampled actions: a greedy agent can get stuck in a loop.
     mode = "sampled" if env.is_atari and agent.acting.output == "logits" else "greedy"
     with reading(path):

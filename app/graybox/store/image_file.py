@@ -5,6 +5,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
+import numpy as np
 from safetensors.numpy import load, save
 
 from graybox.envs.spec import Array
@@ -12,7 +13,7 @@ from graybox.store.cards import DatasetCard, content_id
 from graybox.store.files import reading
 from graybox.store.formats import CARD_MEMBER
 
-_VALIDATION_SHARE = 12
+_VALIDATION_SHARE = 11  # Odd, as MNIST alternates between two groups of writers.
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,11 @@ class Labelled:
     """(rows,)"""
 
     def without_validation(self) -> tuple["Labelled", "Labelled"]:
-        """What models learn from, and the last twelfth, on which to choose among them."""
-        edge = len(self.labels) - max(1, len(self.labels) // _VALIDATION_SHARE)
+        """What models learn from, and every eleventh image, on which to choose among them."""
+        held_out = np.arange(len(self.labels)) % _VALIDATION_SHARE == 0
         return (
-            Labelled(self.images[:edge], self.labels[:edge]),
-            Labelled(self.images[edge:], self.labels[edge:]),
+            Labelled(self.images[~held_out], self.labels[~held_out]),
+            Labelled(self.images[held_out], self.labels[held_out]),
         )
 
 

@@ -14,6 +14,7 @@ from graybox.fitters.neural.soft_tree import Output, SoftTree, roughness
 from graybox.settings.verbs import DistillSettings
 
 _SMOOTHNESS_UNIT = 1e-6
+_MOMENTUM = 0.5
 _BLOCK = 4096
 
 
@@ -57,9 +58,9 @@ class Descent:
             {"params": others, "pace": 1, "weight_decay": 0},
             {"params": [model.offsets], "pace": offsets_pace, "weight_decay": 0},
         ]
-        if recipe.momentum is None:
-            return torch.optim.AdamW(groups, fused=True)
-        return torch.optim.SGD(groups, momentum=recipe.momentum)
+        if recipe.plain:
+            return torch.optim.SGD(groups, momentum=_MOMENTUM)
+        return torch.optim.AdamW(groups, fused=True)
 
     def step(
         self,
@@ -72,8 +73,12 @@ class Descent:
         settings, weights = self.settings, model.weights()
         output = model(self.inputs.sums(weights, batch.observations, self.rng))
         loss = self._misfit(output, batch, elapsed)
-        if balance := (settings.balance or 0) * (1 - elapsed * self.recipe.fading_balance):
-            loss = loss + balance * model.balance_weights @ output.imbalance()
+        if guidance := self.recipe.guidance * max(0, 1 - 2 * elapsed):
+            loss = loss + guidance * output.impurity(batch.targets)
+        if settings.balance:
+            by_node = model.balance_weights
+            by_node = by_node.square() * (1 - elapsed) if self.recipe.guidance else by_node
+            loss = loss + settings.balance * by_node @ output.imbalance()
         if settings.smoothness and self.inputs.map_shape:
             rough = roughness(weights.view(-1, *self.inputs.map_shape))
             loss = loss + settings.smoothness * _SMOOTHNESS_UNIT * rough
@@ -97,6 +102,8 @@ class Descent:
     def _misfit(self, output: Output, rows: Rows, elapsed: float) -> Tensor:
         # The mixture's loss finds good splits; the leaves' loss makes one path enough.
         hardness = float(np.interp(elapsed, self.recipe.hardening, (0, 1)))
+        if self.recipe.leniency:
+            return output.lenient_loss(rows.targets, max(self.recipe.leniency * hardness, 1e-3))
         if hardness == 1:
             return output.loss_of_leaves(rows.targets)
         of_mixture = output.loss_of_mixture(rows.targets, rows.rest)

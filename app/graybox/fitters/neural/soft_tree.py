@@ -41,6 +41,15 @@ class Output:
         mixture = self.mixture() + (_TINY if rest is None else rest + _TINY)
         return -(targets * mixture.log()).sum() / len(targets)
 
+    def lenient_loss(self, targets: Tensor, power: float) -> Tensor:
+        """The mixture's cross-entropy as `power` nears 0, and its error rate at 1."""
+        return (targets * (1 - (self.mixture() + _TINY) ** power)).sum() / (power * len(targets))
+
+    def impurity(self, targets: Tensor) -> Tensor:
+        """The entropy of the targets that reach each inner node, weighted by their share."""
+        shares = self.node_reach.T @ targets / len(targets) + _TINY
+        return -(shares * (shares / shares.sum(dim=1, keepdim=True)).log()).sum()
+
     def imbalance(self) -> Tensor:
         """(inner,): least where a node sends half of what reaches it each way."""
         going_right = (self.node_reach * self.margins.sigmoid()).sum(dim=0)

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from helpers import gray
+
+import graybox
+from graybox.envs.catalogue import resolve_env
+from graybox.envs.views import FeatureView
+from graybox.pipeline.defaults import resolved
+from graybox.pipeline.fitting import make_fitter, scratch_samples
+from graybox.settings.verbs import DistillSettings
+
+ENV = resolve_env("CartPole-v1")
+STATES = np.random.default_rng(0).normal(size=(6000, 4))
+
+
+def grown(rule, **settings):
+    with scratch_samples(ENV, FeatureView(4), "choice") as samples:
+        samples.add(STATES, np.eye(2, dtype=np.float32)[rule(*STATES.T).astype(int)])
+        chosen = resolved(DistillSettings(growth_epochs=15, **settings), "ant", ENV)
+        tree = make_fitter("ant", samples, chosen).fit(lambda done, total: None)
+    return tree, (tree.predict(STATES)[0] == rule(*STATES.T)).mean()
+
+
+def crossed(a, b, c, d):
+    return np.where(a > 0, b > 0, b + c < 0)
+
+
+def test_a_rule_that_no_single_leaf_can_hold_makes_it_split():
+    lone, lone_accuracy = grown(crossed, max_leaves=1)
+    split, split_accuracy = grown(crossed, max_leaves=2)
+    assert (lone.leaves, split.leaves) == (1, 2)
+    assert lone_accuracy < 0.75 < 0.95 < split_accuracy
+    assert abs(split.weights[0]).argmax() == 0
+
+
+def test_growth_stops_where_no_split_fits_held_out_rows_better():
+    def coin(a, b, c, d):
+        return np.random.default_rng(1).random(len(a)) < 0.5
+
+    assert grown(coin, max_leaves=64)[0].leaves < 8
+
+
+@pytest.mark.parametrize(
+    ("limits", "depths"), [({"max_leaves": 3}, [1, 2, 2]), ({"depth": 1}, [1, 1])]
+)
+def test_it_grows_breadth_first_up_to_its_limit(limits, depths):
+    shape = grown(lambda a, b, c, d: a * a + b * b < 1.4, **limits)[0].shape
+    assert sorted(shape.depths[shape.inner :]) == depths
+
+
+def test_with_dagger_it_plays_and_shows_its_formulas():
+    gray("generate", "acrobot-oracle", 3000, "--name", "play")
+    words = ["distill", "play", "ANT", "--max-leaves", 2, "--rounds", 1, "--json"]
+    tree = gray(*words).json
+    assert (tree["type"], len(tree["round_scores"])) == ("ant", 2)
+    assert graybox.evaluate(tree["ref"], episodes=10).mean > -110
+    assert "the highest of" in gray("show", tree["ref"]).out

@@ -1,0 +1,33 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import gray, random_tree
+
+from graybox.trees.complexity import complexity_of
+from graybox.trees.shape import Shape
+
+
+def test_phi_gives_the_check_values_of_the_thesis():
+    full = random_tree(0, depth=2)
+    kept = {name: getattr(full, name)[:2] for name in ("weights", "bias", "sharpness")}
+    size = complexity_of(
+        replace(full, shape=Shape.full(1).split(0), values=full.values[:3], **kept)
+    )
+    assert size.nodes == 5
+    found = [size.phi_shortest, size.phi_longest, size.phi_mean]
+    assert found == pytest.approx([4.3219, 5.3219, 4.9886], abs=5e-5)
+
+
+def test_a_lone_dense_leaf_has_a_phi_of_one_and_many_parameters():
+    slopes = np.ones((1, 6, 30), np.float32)
+    slopes[0, 0] = 0
+    size = complexity_of(replace(random_tree(0, depth=0), slopes=slopes))
+    assert size.phi_shortest == size.phi_mean == size.phi_longest == 1
+    assert (size.parameters, size.non_zero) == (186, 156)
+
+
+def test_show_gives_it_for_any_tree():
+    size = gray("show", "cartpole-tree", "--json").json["complexity"]
+    assert (size["nodes"], size["parameters"]) == (3, 9)
+    assert "Φ 3.5850 by the longest path" in gray("show", "cartpole-tree").out
