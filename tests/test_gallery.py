@@ -1,5 +1,5 @@
 import pytest
-from helpers import ROOT, gray
+from helpers import ROOT, gray, mnist_folder
 
 import graybox
 
@@ -29,10 +29,22 @@ def test_an_atari_tree_plays_well(game, games, least):
     assert graybox.evaluate(f"{game}-tree", episodes=games).mean > least
 
 
+def test_the_ant_has_five_nodes_and_beats_the_thesis():
+    assert graybox.load("mspacman-ant").shape.nodes <= 5
+    assert graybox.evaluate("mspacman-ant", episodes=8).mean > 1114
+
+
+@pytest.mark.parametrize(("name", "least"), [("mnist-sdt", 0.92), ("mnist-ant", 0.965)])
+def test_a_digit_tree_reads_what_its_card_says(name, least):
+    accuracy = graybox.evaluate(name, mnist_folder()).accuracy
+    assert accuracy >= least
+    assert gray("show", name, "--json").json["score"]["mean"] == pytest.approx(100 * accuracy)
+
+
 def test_every_model_is_small_and_scored_and_its_recipe_gives_that_score():
     recipes = (ROOT / "models/README.md").read_text("utf-8").replace("\N{MINUS SIGN}", "-")
     for model in gray("list", "gallery", "--json").json:
         assert (ROOT / model["path"]).stat().st_size < 5_000_000
-        assert model["score"]["episodes"] == 100
+        assert model["score"]["episodes"] == (10_000 if "image_size" in model else 100)
         [row] = [line for line in recipes.splitlines() if line.startswith(f"| `{model['name']}`")]
         assert f"{model['score']['mean']:,.1f}" in row

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from graybox.envs.actions import action_labels
 from graybox.envs.catalogue import make_engine, resolve_env
+from graybox.envs.spec import PlayRules
 from graybox.errors import GrayboxError
 
 THESIS_IDS = [
@@ -45,6 +46,16 @@ def test_a_whole_game_has_the_rewards_and_length_of_gymnasiums_own(env_id):
         assert (step.frame >= screen).all()
         score += reward
     assert score > 0
+
+
+@pytest.mark.parametrize("env_id", [*V5_IDS, "ALE/Berzerk-v5", "ALE/DoubleDunk-v5"])
+def test_a_used_engine_sticks_on_the_same_frames_as_gymnasiums_own(env_id):
+    engine = make_engine(replace(resolve_env(env_id), rules=PlayRules()))
+    reference, rng = gym.make(env_id), np.random.default_rng(0)
+    for seed in (1, 2):
+        assert np.array_equal(engine.reset(seed).frame, reference.reset(seed=seed)[0])
+        for action in rng.integers(len(engine.env.actions), size=300):
+            assert (engine.step(action).frame >= reference.step(action)[0]).all()
 
 
 def test_breakout_is_served_for_a_policy_that_never_fires():

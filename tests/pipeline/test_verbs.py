@@ -3,6 +3,7 @@ import pytest
 from helpers import gray
 
 import graybox
+from graybox.envs.pixel_steps import Threshold
 from graybox.store.dataset_file import read_dataset
 from graybox.store.storage import Storage
 
@@ -76,3 +77,19 @@ def test_a_score_is_noted_only_for_the_models_own_mode(made):
 def test_a_tree_plays_another_id_of_its_game():
     result = gray("evaluate", "mspacman-tree", "--episodes", 1, "--env", "MsPacman-v0", "--json")
     assert result.json["env"] == "MsPacman-v0"
+
+
+@pytest.mark.parametrize("tree_type", ["sdt", "ant"])
+def test_play_with_one_action_leaves_a_neural_tree_nothing_to_learn(tree_type):
+    recording = graybox.generate(lambda observation: 1, "CartPole-v1", steps=50)
+    with pytest.raises(graybox.GrayboxError, match="takes the action Push right"):
+        graybox.distill(recording, tree_type)
+
+
+def test_the_thesis_preset_gives_its_recipe_and_takes_another_threshold(made):
+    flags = ["--preset", "thesis", "--epochs", 1, "--threshold", "to-zero", "--threshold-level", 9]
+    shown = gray("distill", "bouts", "sdt", *flags, "--json").json
+    assert (shown["mode"], shown["leaves"], shown["round_scores"]) == ("soft", 16, [])
+    assert (shown["settings"]["batch_size"], shown["settings"]["balance"]) == (64, 0.1)
+    view = graybox.load(shown["ref"]).view
+    assert (view.shape, view.steps[-1]) == ((1, 52, 40), Threshold(9, "to-zero"))

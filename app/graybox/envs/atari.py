@@ -5,12 +5,13 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from ale_py import AtariEnv
+from ale_py import ALEState, AtariEnv
 
 from graybox.envs.engine import Step
 from graybox.envs.games import game_of
 from graybox.envs.ids import is_atari, registration
 from graybox.envs.spec import Action, EnvSpec, Image, PlayRules
+from graybox.envs.sticky import StickyStick
 from graybox.errors import GrayboxError, one_of
 
 _NOOP = 0
@@ -38,8 +39,9 @@ def _emulator(env_id: str, kwargs: dict[str, Any]) -> tuple[AtariEnv, dict[str, 
         one_of(key, _SETTINGS, "Atari setting"): kwargs[key] for key in kwargs
     }
     try:
-        return AtariEnv(**settings), settings
-    except (AssertionError, RuntimeError, TypeError, gym.error.Error) as error:
+        settings["repeat_action_probability"] = float(settings["repeat_action_probability"])
+        return AtariEnv(**settings | {"repeat_action_probability": 0.0}), settings
+    except (AssertionError, RuntimeError, TypeError, ValueError, gym.error.Error) as error:
         raise GrayboxError(f"{env_id} refuses {kwargs}: {error} Check --env-kwargs.") from error
 
 
@@ -51,6 +53,14 @@ class AtariEngine:
         self._own_skip: int | tuple[int, int] = settings["frameskip"]
         self._joystick = self._ale.getMinimalActionSet()
         self._lives = 0
+        self._stickiness: float = settings["repeat_action_probability"]
+        self._stick = StickyStick(self._stickiness, None)
+        self._switched_on: ALEState | None = self._ale.cloneState(include_rng=True)
+        if self._ale.getFrameNumber() or "mode" in env.kwargs:
+            # It plays frames while it starts, as Berzerk does, so it must draw for itself.
+            self._ale.setFloat("repeat_action_probability", self._stickiness)
+            self._stick, self._switched_on = StickyStick(0, None), None
+            self._atari.load_game()
         if tuple(self._atari.get_action_meanings()) != env.actions:
             raise GrayboxError(
                 f"{env.id} has {len(self._joystick)} actions that are not this model's "
@@ -58,7 +68,11 @@ class AtariEngine:
             )
 
     def reset(self, seed: int | None, scramble: int = 0) -> Step:
-        # Seeding reloads the ROM, which takes as long as 400 steps.
+        if seed is not None and self._switched_on is not None:
+            _, own_seed = self._atari.seed_game(seed)
+            self._stick = StickyStick(self._stickiness, int(own_seed))
+            self._ale.restoreState(self._switched_on)
+            seed = None
         frame, _ = self._atari.reset(seed=seed)
         self._lives = self._ale.lives()
         step = Step(frame, 0.0, self._lives, terminated=False, truncated=False)
@@ -94,10 +108,10 @@ class AtariEngine:
         return sum(int(self._atari.np_random.integers(*skip)) for _ in range(repeats))
 
     def _hold(self, action: int, frames: int) -> Step:
-        ale, button = self._ale, self._joystick[action]
-        reward = sum(ale.act(button, 1.0) for _ in range(frames - 1))
+        ale, button, press = self._ale, self._joystick[action], self._stick.press
+        reward = sum(ale.act(press(button), 1.0) for _ in range(frames - 1))
         frame = ale.getScreenRGB()
-        reward += ale.act(button, 1.0)
+        reward += ale.act(press(button), 1.0)
         np.maximum(frame, ale.getScreenRGB(), out=frame)
         terminated = ale.game_over(with_truncation=False)
         return Step(frame, float(reward), ale.lives(), terminated, ale.game_truncated())

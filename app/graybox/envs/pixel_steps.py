@@ -122,12 +122,16 @@ class Motion(_Step, frozen=True):
     """Add half the change in brightness since the last step, with 128 for no change."""
 
     def start(self) -> Transform:
-        with_history = History(1).start()
+        before: Image | None = None
 
         def with_motion(image: Image) -> Image:
-            planes = with_history(image)
-            change = _brightness(image).astype(np.int16) - planes[..., -1:]
-            planes[..., -1:] = change // 2 + 128
+            nonlocal before
+            now = _brightness(image)
+            change = np.subtract(now, now if before is None else before, dtype=np.int16)
+            before = now
+            planes: Image = np.concatenate(
+                [image, (change >> 1) + 128], axis=2, dtype=np.uint8, casting="unsafe"
+            )
             return planes
 
         return with_motion

@@ -132,11 +132,11 @@ def named_view(
     """
     game = game_of(env_id)
     top, bottom = game.playfield
-    field = (Crop(top, bottom), Resize((bottom - top) // _SHRINK, SCREEN_WIDTH // _SHRINK))
+    crop, shrink = Crop(top, bottom), Resize((bottom - top) // _SHRINK, SCREEN_WIDTH // _SHRINK)
     kind = threshold or ("binary" if name.startswith("thesis") or level is not None else "none")
     cut = () if kind == "none" else (Threshold(game.threshold if level is None else level, kind),)
-    gray: tuple[PixelStep, ...] = (*field, Gray(), *cut)
-    colour: tuple[PixelStep, ...] = (*field, *cut)
+    gray: tuple[PixelStep, ...] = (crop, Gray(), shrink, *cut)
+    colour: tuple[PixelStep, ...] = (crop, shrink, *cut)
     views: dict[str, tuple[PixelStep, ...]] = {
         "gray": gray,
         "gray-motion": (*gray, Motion()),

@@ -32,7 +32,6 @@ class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
         if seed is not None:
             self._starts = training_starts(seed, Purpose.ORACLE, scrambled=True)
         start = next(self._starts)
-        # Only the first game is seeded, because seeding is slow.
         observation, info = self.env.reset(
             seed=None if seed is None else start.seed, options={"scramble": start.scramble}
         )

@@ -22,7 +22,7 @@ from graybox.pipeline.fitting import make_fitter, scratch_samples, with_examples
 from graybox.pipeline.sampling import add_images, dataset_card, read_samples
 from graybox.play.policy import Policy
 from graybox.progress import Progress
-from graybox.settings.verbs import TREE_TYPES, DistillSettings
+from graybox.settings.verbs import NEURAL_TYPES, TREE_TYPES, DistillSettings
 from graybox.store.cards import DatasetCard
 from graybox.store.entries import Entry
 from graybox.store.image_file import read_images
@@ -58,7 +58,12 @@ def distill(
     as_taken = settings.preset == "thesis" and not settings.temperature
     score_kind = "choice" if as_taken else source.score_kind
     with scratch_samples(env, view, score_kind, scratch) as samples:
-        read_samples(dataset, samples, settings.min_return, progress, as_taken=as_taken)
+        taken = read_samples(dataset, samples, settings.min_return, progress, as_taken=as_taken)
+        if len(taken) == 1 and tree_type in NEURAL_TYPES:
+            raise GrayboxError(
+                f"Every step of {dataset.name} takes the action {env.actions[min(taken)]}, so an "
+                f"{tree_type} has nothing to tell apart. Give it play with two actions or more."
+            )
         recorded, rounds = len(samples), []
         fitter = make_fitter(tree_type, samples, settings)
         if oracle and settings.rounds:

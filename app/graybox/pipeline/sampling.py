@@ -39,9 +39,9 @@ def read_samples(
     progress: Progress,
     *,
     as_taken: bool = False,
-) -> None:
-    """With `as_taken`, the action that was taken stands in for the oracle's scores."""
-    card, done = dataset_card(dataset), 0
+) -> set[int]:
+    """Returns the discrete actions taken. With `as_taken`, they replace the oracle's scores."""
+    card, done, taken = dataset_card(dataset), 0, set[int]()
     if min_return is not None and not any(score >= min_return for score in card.returns):
         best = f"the best scored {max(card.returns):g}" if card.returns else "none has a score"
         raise GrayboxError(
@@ -56,6 +56,7 @@ def read_samples(
         if observations is not None:
             wanted = np.eye(scores.shape[1], dtype=np.float32)[actions] if as_taken else scores
             samples.add(observations[first:], wanted[first:])
+            taken.update(() if card.env.is_continuous else actions.tolist())
         done += len(actions)
         progress("Reading", done, card.steps)
     if not len(samples):
@@ -63,6 +64,7 @@ def read_samples(
             f"{dataset.name} has only {card.steps} steps, too few to learn from. "
             "Record more: 100000 is a good start."
         )
+    return taken
 
 
 def add_images(samples: Samples, labelled: Labelled, teacher: Policy | None) -> None:

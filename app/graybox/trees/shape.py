@@ -71,6 +71,16 @@ class Shape:
         """From the root to `node`, both included."""
         return [*np.flatnonzero(self.turns[:, :, node].any(axis=0)).tolist(), node]
 
+    def reach(self, margins: Floats) -> Floats:
+        """(batch, nodes), from each inner node's log-odds of going right, (batch, inner)."""
+        log_right, log_left = -np.logaddexp(0, -margins), -np.logaddexp(0, margins)
+        reach: Floats = np.exp(log_right @ self.turns[RIGHT] + log_left @ self.turns[LEFT])
+        return reach
+
+    def likeliest(self, margins: Floats) -> Ints:
+        nodes: Ints = self.reach(margins)[:, self.inner :].argmax(axis=1) + self.inner
+        return nodes
+
     def descend(self, goes_right: Ints) -> Ints:
         """The node where each row of answers, (batch, inner), ends."""
         rows = np.arange(len(goes_right))

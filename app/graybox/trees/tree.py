@@ -20,7 +20,7 @@ from graybox.play.policy import (
 )
 from graybox.settings.verbs import Mode
 from graybox.trees.lineage import Lineage
-from graybox.trees.shape import LEFT, RIGHT, Shape
+from graybox.trees.shape import Shape
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 EXAMPLES = 2_000
@@ -32,12 +32,19 @@ class Trace(Decisions):
 
     margins: Floats
     """(batch, inner): the log-odds of going right."""
-    reach: Floats
-    """(batch, nodes): the probability of the way to each node."""
     ends: Ints
     """(batch,): the node where the shown path ends."""
-    likeliest: Ints
-    """(batch,): the node of the most probable leaf."""
+    shape: Shape
+
+    @property
+    def reach(self) -> Floats:
+        """(batch, nodes): the probability of the way to each node."""
+        return self.shape.reach(self.margins)
+
+    @property
+    def likeliest(self) -> Ints:
+        """(batch,): the node of the most probable leaf."""
+        return self.shape.likeliest(self.margins)
 
 
 @dataclass(frozen=True)
@@ -140,29 +147,24 @@ class Tree(Policy):
     def decide(self, observations: Array, rngs: Generators) -> Trace:
         shape, centred = self.shape, self._centred(observations)
         margins = self._margins(centred)
-        log_right, log_left = -np.logaddexp(0, -margins), -np.logaddexp(0, margins)
-        reach = np.exp(log_right @ shape.turns[RIGHT] + log_left @ shape.turns[LEFT])
-        leaf_reach = reach[:, shape.inner :]
-        likeliest = leaf_reach.argmax(axis=1) + shape.inner
-
         if self.mode in ("soft", "greedy"):
-            ends = likeliest
+            ends = shape.likeliest(margins)
         elif self.mode == "hard":
             ends = shape.descend((margins > 0).astype(np.int64))
         else:
             draws = np.array([rng.random(shape.inner) for rng in rngs])
-            ends = shape.descend((draws < np.exp(log_right)).astype(np.int64))
+            ends = shape.descend((draws < np.exp(-np.logaddexp(0, -margins))).astype(np.int64))
 
         if self.mode == "soft":
             everywhere = np.full((shape.leaves, len(ends)), np.arange(shape.leaves)[:, None])
             opinions = np.stack([self._opinions(centred, leaves) for leaves in everywhere])
-            scores = np.einsum("bl,lba->ba", leaf_reach, opinions)
+            scores = np.einsum("bl,lba->ba", shape.reach(margins)[:, shape.inner :], opinions)
         else:
             scores = self._opinions(centred, ends - shape.inner)
         if self.env.is_continuous:
-            return Trace(scores, scores, margins, reach, ends, likeliest)
+            return Trace(scores, scores, margins, ends, shape)
         actions = sample_rows(scores, rngs) if self.mode == "soft-stochastic" else scores.argmax(1)
-        return Trace(actions, scores, margins, reach, ends, likeliest)
+        return Trace(actions, scores, margins, ends, shape)
 
     def _opinions(self, centred: Floats, leaves: Ints) -> Floats:
         """(batch, actions): the probabilities, or continuous actions, of a leaf for each row."""
