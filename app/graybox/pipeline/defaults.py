@@ -14,7 +14,7 @@ _NEURAL = {"epochs": 6, "batch_size": 256, "learning_rate": 0.03, "temperature":
 _DEFAULTS: dict[tuple[str, str], dict[str, Any]] = {
     ("sdt", "play"): _NEURAL | {"smoothness": 1.0, "balance": 0.1},
     ("ant", "play"): _NEURAL | {"growth_epochs": 3, "smoothness": 1.0, "balance": 0.0},
-    ("sdt", "images"): {"epochs": 20, "batch_size": 512, "learning_rate": 0.5, "balance": 1.0},
+    ("sdt", "images"): {"epochs": 30, "batch_size": 512, "learning_rate": 0.5, "balance": 1.0},
     ("ant", "images"): {"epochs": 12, "growth_epochs": 3, "batch_size": 512, "learning_rate": 0.1},
     ("sdt", "thesis"): {"epochs": 50, "batch_size": 64, "learning_rate": 0.1, "balance": 0.1},
     ("ant", "thesis"): {
