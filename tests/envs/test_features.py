@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from math import cos, sin
 
 import gymnasium as gym
@@ -76,3 +78,15 @@ def test_swing_up_follows_its_equations():
 def test_an_environment_that_cannot_be_played_says_why(env_id, kwargs, message):
     with pytest.raises(GrayboxError, match=message):
         resolve_env(env_id, kwargs)
+
+
+def test_threads_of_a_new_process_build_environments_of_one_package_at_once():
+    script = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from graybox.envs.catalogue import resolve_env
+sys.setswitchinterval(1e-6)
+ids = ["Acrobot-v1", "CartPole-v1", "MountainCar-v0", "Pendulum-v1"]
+print(*(len(env.features) for env in ThreadPoolExecutor(4).map(resolve_env, ids)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "6 4 2 3\n"

@@ -2,13 +2,14 @@ import json
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import numpy as np
 import pytest
-from helpers import ROOT, gray, record
+from helpers import ROOT, gray, record, serving
 
 import graybox
 from graybox.envs.starts import Start
@@ -90,6 +91,17 @@ def test_routes_answer(path, status, site):
 @pytest.mark.parametrize("path", ["/api/profiles", "/socket.io/?EIO=4&transport=polling"])
 def test_only_local_host_names_are_served(path, site):
     assert status_of(Request(site + path, headers={"Host": "example.test"})) == 403
+
+
+def test_a_new_server_draws_every_card_at_once(tmp_path):
+    def drawn(address):
+        with urlopen(address) as response:
+            return response.headers["Content-Type"]
+
+    refs = [model["ref"] for model in gray("list", "gallery", "--json").json if "leaves" in model]
+    with serving(tmp_path) as site, ThreadPoolExecutor(len(refs)) as pool:
+        kinds = set(pool.map(drawn, [f"{site}/pictures/moment/{ref}.png" for ref in refs]))
+    assert kinds == {"image/png"}
 
 
 def test_the_gallery_sets_each_tree_beside_its_oracle(site):

@@ -1,6 +1,7 @@
 """Any Gymnasium environment with a list of numbers to observe, as an engine."""
 
 from functools import partial
+from threading import RLock
 from typing import Any
 
 import gymnasium as gym
@@ -20,11 +21,14 @@ Bounds = tuple[tuple[float, float], ...]
 MAX_UNLIMITED_STEPS = 10_000
 """Where an environment that declares no time limit is stopped."""
 
+_building = RLock()  # Building imports, and threads that import one package can break each other.
+
 
 def build(env: EnvSpec, *, draws: bool = False) -> GymEnv:
     if env.id is None:
         raise GrayboxError("This comes from logged play, and has no environment. Pass --env ID.")
-    built = find_builder(env.builder)(**env.kwargs) if env.builder else _make(env, draws)
+    with _building:
+        built = find_builder(env.builder)(**env.kwargs) if env.builder else _make(env, draws)
     if not isinstance(built, gym.Env):
         raise GrayboxError(
             f"The environment function gave a {type(built).__name__}. "

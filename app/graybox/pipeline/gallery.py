@@ -19,7 +19,10 @@ def exhibits(listings: list[Listing]) -> list[Exhibit]:
         for item in listing.items
         if item.kind == "tree"
     ]
-    # The Atari games lead: a visitor knows them.
-    return sorted(
-        found, key=lambda exhibit: (not exhibit.tree.planes, bool(exhibit.tree.image_size))
-    )
+    return sorted(found, key=_place)
+
+
+def _place(exhibit: Exhibit) -> tuple[bool, bool, bool]:
+    """The Atari games lead, as a visitor knows them, and an SDT is easier to read than an ANT."""
+    tree = exhibit.tree
+    return not tree.planes, bool(tree.image_size), tree.type == "ant"
