@@ -9,9 +9,10 @@ run: install
 
 install: .venv/.has-product
 
+# One thread each: PyTorch's threads crawl when they share their cores with another test.
 test: .venv/.has-test
 	sh tools/install_browser.sh
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/.has-test .venv/.has-lint node_modules/.package-lock.json
 	$(BIN)/ruff check
