@@ -24,6 +24,8 @@ from graybox.store.idx import read_idx
 from graybox.store.image_file import Labelled
 
 DEPTH, ACCURACY, TARGET = 5, 0.926, 25
+PATIENCE = 30
+"""A node-by-node tree is stopped after so many times the default's seconds."""
 ENV = EnvSpec(None, PlayRules(), tuple("0123456789"), images=Images(28, 28, ""))
 THESIS = resolved(DistillSettings(depth=DEPTH, preset="thesis"), "sdt", ENV)
 
@@ -54,7 +56,10 @@ class PlainNode(nn.Module):
 
 
 def plain_curve(
-    train: Labelled, test: Labelled, descent: Callable[[nn.Module], torch.optim.Optimizer]
+    train: Labelled,
+    test: Labelled,
+    descent: Callable[[nn.Module], torch.optim.Optimizer],
+    most_seconds: float,
 ) -> Curve:
     """It is scored as the mixture of its leaves, which is its best mode."""
     torch.manual_seed(0)
@@ -62,7 +67,7 @@ def plain_curve(
     optimizer = descent(tree)
     images, unseen = (torch.tensor(part.images).flatten(1) / 255 for part in (train, test))
     labels = torch.tensor(train.labels).long()
-    while len(curve) < (THESIS.epochs or 0) and not any(share >= ACCURACY for _, share in curve):
+    while seconds < most_seconds and not any(share >= ACCURACY for _, share in curve):
         began = time.perf_counter()
         for rows in torch.split(torch.randperm(len(labels)), THESIS.batch_size or 0):
             penalties: list[Tensor] = []
@@ -126,7 +131,8 @@ def main() -> None:
     }
     ratios = []
     for name, descent in descents.items():
-        seconds = time_to_accuracy(f"Node by node, {name}", plain_curve(train, test, descent))
+        curve = plain_curve(train, test, descent, PATIENCE * ours)
+        seconds = time_to_accuracy(f"Node by node, {name}", curve)
         ratios.append(seconds / ours)
         print(f"  {ratios[-1]:.0f} times the default's time")
     sys.exit(ratios[0] < TARGET)
