@@ -82,10 +82,13 @@ export class Player {
     if (this.now.frame.over) await this.reset({ seed: this.now.frame.seed + 1, step: 0 });
     let due = performance.now();
     while (run === this.#run) {
-      if (!(await this.#move("step"))) return;
+      // A tab that cannot draw every step keeps the pace by skipping frames.
+      const period = 1000 / this.stepsPerSecond;
+      const steps = 1 + Math.max(0, Math.floor((performance.now() - due) / period));
+      if (!(await this.#move("step", undefined, steps))) return;
       if (this.now.frame.over) return this.pause();
       // A late step is made up for, but a long stall is not.
-      due = Math.max(due + 1000 / this.stepsPerSecond, performance.now() - 100);
+      due = Math.max(due + steps * period, performance.now() - 100);
       const early = due - performance.now();
       if (early > 0) await new Promise((wake) => setTimeout(wake, early));
     }
@@ -101,14 +104,15 @@ export class Player {
    * @param {"step" | "reset" | "draw"} event
    * @param {Instant | Drawing} [message]
    */
-  #move(event, message) {
+  #move(event, message, steps = 1) {
     return this.#inTurn(async () => {
       if (!this.now) return;
       if (!this.#socket.connected) throw new Error("offline");
       const { model, frame } = this.now;
+      const step = model.images ? this.#listener.nextImage(model, frame.step) : frame.step + steps;
       const reply =
-        model.images && event === "step"
-          ? this.#ask("reset", { step: this.#listener.nextImage(model, frame.step) })
+        event === "step" && (model.images || steps > 1)
+          ? this.#ask("reset", { seed: frame.seed, step })
           : this.#ask(event, message ?? {});
       await this.#arrive(model, await reply);
     });

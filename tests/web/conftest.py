@@ -38,7 +38,9 @@ def tabs(browser):
     faults = []
 
     def on_console(message):
-        if message.type == "error" and "WebSocket connection" not in message.text:
+        # A test may stop its server at any moment, which cuts whatever is under way.
+        cut_off = "WebSocket connection" in message.text or "net::ERR_" in message.text
+        if message.type == "error" and not cut_off:
             faults.append(message.text)
 
     def on_request(request):

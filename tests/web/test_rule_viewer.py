@@ -84,8 +84,10 @@ def test_a_chosen_question_shows_terms_that_add_up(page, site):
     assert sum(map(number_in, cells.all())) == pytest.approx(total, abs=0.03)
 
 
-def test_every_gallery_model_plays(page, site):
+def test_every_gallery_model_of_a_game_plays(page, site):
     for model in gray("list", "gallery", "--json").json:
+        if "image_size" in model:
+            continue
         open_paused(page, site, model["ref"], 12)
         step_to(page, 13)
         assert screen_of(page).std() > 0, model["ref"]

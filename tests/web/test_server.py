@@ -50,6 +50,9 @@ def test_reset_reaches_the_same_instant_as_playing(client):
     client.call("load", {"ref": "gallery/pong-tree", "seed": 4})
     played = [client.call("step") for _ in range(80)][-1]
     assert client.call("reset", {"seed": 4, "step": 80}) == played
+    for seed, step in ((4, 30), (5, 30)):
+        client.call("reset", {"seed": seed, "step": step})
+        assert client.call("reset", {"seed": 4, "step": 80}) == played
     moves = play(graybox.load("gallery/pong-tree"), [Start(4)])
     assert np.array_equal(next(islice(moves, 80, None)).scores, played["scores"])
 

@@ -197,7 +197,6 @@ def test_a_lost_connection_says_so_and_resumes(page, storage):
         open_paused(page, site, step=61)
         expected = screen_of(page)
         open_paused(page, site, step=60)
-        page.wait_for_load_state("networkidle")
     expect(page.get_by_role("alert")).to_contain_text("not answering")
     with serving(storage, port=site.rsplit(":")[-1]):
         expect(page.get_by_role("alert")).to_be_hidden()

@@ -21,21 +21,20 @@ from graybox.web.state_space import state_view
 class Session:
     """It rests between a decision and its effect, so frame, path and action belong together."""
 
-    _episode: Episode
     _decision: Decisions
 
     def __init__(self, policy: Policy, summary: Summary, instant: Instant) -> None:
         self._policy = policy
         self._engine, self._views, replay = _stage_for(policy)
-        self.reset(instant)
+        self._begin(instant.seed)
+        self._play_to(instant.step)
         self.model = describe(policy, summary, self._episode.step.frame, replay)
 
     def reset(self, instant: Instant) -> None:
-        """A step past the end of the game stops at the end."""
-        self._episode = Episode(self._engine, Start(instant.seed), self._views)
-        self._decide()
-        while self._episode.length < instant.step and not self._episode.step.over:
-            self.advance()
+        """A later step of the same game is played to from here, so a tab can skip frames."""
+        if instant.seed != self._episode.start.seed or instant.step <= self._episode.length:
+            self._begin(instant.seed)
+        self._play_to(instant.step)
 
     def advance(self) -> None:
         if not self._episode.step.over:
@@ -59,6 +58,15 @@ class Session:
             scores=decision.scores[0].tolist(),
             route=route_of(self._policy, decision),
         )
+
+    def _begin(self, seed: int) -> None:
+        self._episode = Episode(self._engine, Start(seed), self._views)
+        self._decide()
+
+    def _play_to(self, step: int) -> None:
+        """A step past the end of the game stops at the end."""
+        while self._episode.length < step and not self._episode.step.over:
+            self.advance()
 
     def _decide(self) -> None:
         episode = self._episode
