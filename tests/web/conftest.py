@@ -33,14 +33,16 @@ def browser():
 
 
 @pytest.fixture
-def tabs(browser):
+def faults():
+    return []
+
+
+@pytest.fixture
+def tabs(browser, faults):
     """One browser window. A script error, or a request that leaves the machine, fails the test."""
-    faults = []
 
     def on_console(message):
-        # A test may stop its server at any moment, which cuts whatever is under way.
-        cut_off = "WebSocket connection" in message.text or "net::ERR_" in message.text
-        if message.type == "error" and not cut_off:
+        if message.type == "error" and "WebSocket connection" not in message.text:
             faults.append(message.text)
 
     def on_request(request):
