@@ -33,16 +33,18 @@ def browser():
 
 
 @pytest.fixture
-def faults():
-    return []
+def excused():
+    """What a console error may hold. It counts until the window closes, as errors come late."""
+    return ["WebSocket connection"]
 
 
 @pytest.fixture
-def tabs(browser, faults):
+def tabs(browser, excused):
     """One browser window. A script error, or a request that leaves the machine, fails the test."""
+    faults = []
 
     def on_console(message):
-        if message.type == "error" and "WebSocket connection" not in message.text:
+        if message.type == "error" and not any(text in message.text for text in excused):
             faults.append(message.text)
 
     def on_request(request):

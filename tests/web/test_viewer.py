@@ -192,7 +192,8 @@ def test_a_wrong_link_is_explained_as_text_and_the_page_still_works(page, site):
     step_to(page, 1)
 
 
-def test_a_lost_connection_says_so_and_resumes(page, storage, faults):
+def test_a_lost_connection_says_so_and_resumes(page, storage, excused):
+    excused.append("net::ERR_")  # Stopping the server cuts off whatever is loading.
     with serving(storage) as site:
         open_paused(page, site, step=61)
         expected = screen_of(page)
@@ -202,8 +203,6 @@ def test_a_lost_connection_says_so_and_resumes(page, storage, faults):
         expect(page.get_by_role("alert")).to_be_hidden()
         step_to(page, 61)
         assert np.array_equal(screen_of(page), expected)
-    # Stopping the server cuts off whatever was loading.
-    faults[:] = [fault for fault in faults if "net::ERR_" not in fault]
 
 
 @pytest.mark.parametrize(
