@@ -10,6 +10,7 @@ from graybox.errors import GrayboxError
 
 if TYPE_CHECKING:
     from graybox.api import (
+        audit,
         distill,
         evaluate,
         explain,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "GrayboxError",
+    "audit",
     "distill",
     "evaluate",
     "explain",

@@ -30,6 +30,7 @@ from graybox.play.policy import Policy
 from graybox.progress import Progress, quietly
 from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import (
+    AuditSettings,
     DistillSettings,
     EvaluateSettings,
     ExplainSettings,
@@ -41,6 +42,7 @@ from graybox.store.models import load_model
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.store.tree_file import tree_id
+from graybox.trees.findings import Audit
 from graybox.trees.tree import Tree
 
 Place = str | PathLike[str]
@@ -163,6 +165,31 @@ def evaluate(
         return score_games(
             policy.in_mode(mode or policy.mode), chosen.episodes, chosen.seed, report
         )
+
+
+def audit(
+    tree: Tree | Place,
+    oracle: Any = None,
+    *,
+    storage: Place | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Audit:
+    """What `gray audit --json` gives, as attributes. A stored oracle need not be passed."""
+    from graybox.pipeline.auditing import audit, auditable, own_oracle
+
+    chosen = parse_settings(AuditSettings, settings)
+    audited = auditable(load(tree, storage=storage) if isinstance(tree, str | PathLike) else tree)
+    if oracle is None:
+        oracle = own_oracle(Storage(storage), audited)
+    elif isinstance(oracle, str | PathLike):
+        oracle = load(oracle, storage=storage)
+    elif not isinstance(oracle, Policy):
+        from graybox.oracles.own_policy import OwnPolicy
+
+        oracle = OwnPolicy(oracle, audited.env)
+    with _progress(progress) as report:
+        return audit(audited, oracle, chosen, report)
 
 
 def save(

@@ -6,6 +6,7 @@
 
 import { byId, setText } from "./dom.js";
 import { showLeafPlot } from "./leaf-plot.js";
+import { slid } from "./maps.js";
 import { closestCall, inputsOf } from "./tree.js";
 import { describePixelNode, describeRuleNode } from "./wording.js";
 
@@ -62,8 +63,9 @@ export class Inspector {
     if (!art || node === undefined) return undefined;
     const row = isLeaf ? tree.slopesOf(node, mapped) : tree.weightsOf(node);
     if (!row) return undefined;
-    return evidence.checked
+    const map = evidence.checked
       ? art.maps.evidence(row, new Uint8Array(frame.observation))
       : art.maps.weights(row, art.plane);
+    return slid(art.maps.pixels, map, frame.slide);
   }
 }

@@ -7,6 +7,8 @@ import { blankCanvas } from "./dom.js";
 const LEFT = [30, 136, 255];
 const RIGHT = [255, 160, 0];
 const SCENE_INK = 70;
+const PLAYER_RADIUS = 6;
+const PLAYER_RING = Object.entries({ white: 5, black: 2.5 });
 
 /**
  * Lays a map on a canvas of the screen's size, over exactly the rows that the model sees.
@@ -28,13 +30,32 @@ export function paintMap(target, { shape, screen }, values) {
 }
 
 /**
+ * A map of a view that follows the player, moved to where that view now lies on the screen.
+ * Beyond an edge the view repeats the edge, so whatever falls there counts for the edge.
+ * @param {Pixels} view
+ * @param {Float32Array} values
+ * @param {[number, number]} slide
+ */
+export function slid({ shape: [, height, width] }, values, [down, across]) {
+  const moved = new Float32Array(values.length);
+  values.forEach((value, cell) => {
+    const row = Math.min(Math.max(Math.floor(cell / width) + down, 0), height - 1);
+    const column = Math.min(Math.max((cell % width) + across, 0), width - 1);
+    moved[row * width + column] += value;
+  });
+  return moved;
+}
+
+/**
  * The game's scenery as faint gray ink on nothing, which suits a light page and a dark one.
+ * A view that follows the player has no scenery that stays in place.
  * @param {string} ref
  * @param {Pixels} view
  */
-export async function loadScene(ref, { screen }) {
-  const picture = await fetch(`/pictures/scene/${ref}.png`);
+export async function loadScene(ref, { screen, player }) {
   const scene = blankCanvas(screen.width, screen.height);
+  if (player) return scene.canvas;
+  const picture = await fetch(`/pictures/scene/${ref}.png`);
   scene.drawImage(await createImageBitmap(await picture.blob()), 0, 0);
   const pixels = scene.getImageData(0, 0, screen.width, screen.height);
   const colours = new Uint32Array(pixels.data.buffer);
@@ -65,5 +86,11 @@ export function thumbnail(view, scene, values) {
   target.translate(0, -top);
   target.drawImage(scene, 0, 0);
   paintMap(target, view, values);
+  if (view.player) {
+    target.arc(...view.player, PLAYER_RADIUS, 0, 2 * Math.PI);
+    for (const [strokeStyle, lineWidth] of PLAYER_RING) {
+      Object.assign(target, { strokeStyle, lineWidth }).stroke();
+    }
+  }
   return target.canvas.toDataURL();
 }

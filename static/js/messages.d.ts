@@ -70,6 +70,76 @@ export interface Score {
   mode: string;
 }
 
+export interface Estimate {
+  mean: number;
+  low: number;
+  high: number;
+}
+
+export interface Scores {
+  tree: Estimate;
+  oracle: Estimate | null;
+  random: Estimate;
+  kept: Estimate | null;
+}
+
+export interface Blind {
+  best: Estimate;
+  constant: Estimate;
+  action: string;
+  replay: Estimate;
+  lead: number;
+}
+
+export interface Masked {
+  hidden: string;
+  is_seen: boolean;
+  score: Estimate;
+  loss: Estimate;
+}
+
+export interface Fidelity {
+  overall: Estimate;
+  critical: Estimate | null;
+}
+
+export interface Deletion {
+  strongest: Estimate;
+  others: Estimate;
+  excess: Estimate;
+}
+
+export interface NodeFindings {
+  node: number;
+  reached: Estimate;
+  usual: "left" | "right" | null;
+  worth: Estimate | null;
+  deletion: Deletion | null;
+}
+
+export interface Check {
+  name: "blind" | "deletion" | "masked" | "scrambled";
+  passed: boolean;
+  sentence: string;
+}
+
+export interface Audit {
+  episodes: number;
+  part_episodes: number;
+  seed: number;
+  mode: string;
+  score: Scores;
+  blind: Blind;
+  masked: Masked[];
+  scrambled: Scores | null;
+  fidelity: Fidelity | null;
+  deletion: Deletion | null;
+  nodes: NodeFindings[];
+  checks: Check[];
+  badge: string;
+  summary: string[];
+}
+
 export interface Summary {
   ref: string;
   name: string;
@@ -97,6 +167,7 @@ export interface Summary {
   oracle?: string | null;
   round_scores?: number[];
   score?: Score | null;
+  audit?: Audit;
   path: string;
   created: string;
   settings: Record<string, unknown>;
@@ -124,6 +195,7 @@ export interface Pixels {
   screen: Screen;
   planes: string[];
   shape: number[];
+  player: [number, number] | null;
 }
 
 export interface Question {
@@ -189,6 +261,7 @@ export interface Frame {
   scores: number[];
   route: Route | null;
   label: number | null;
+  slide: [number, number];
 }
 
 export interface Loaded {

@@ -3,6 +3,7 @@
 /** @import { Model } from "./messages.js" */
 
 import { readAddress, writeAddress } from "./address.js";
+import { openAudit } from "./audit-panel.js";
 import { byId, setText } from "./dom.js";
 import { openFeatures, showFeatures } from "./feature-list.js";
 import { showReadout, showScreen } from "./game-view.js";
@@ -55,6 +56,7 @@ async function open(model) {
   byId("title").textContent = `${summary.game}, ${by}`;
   openImageTools(model);
   byId("subtitle").textContent = describeModel(model);
+  openAudit(model, choose);
   pointPickerAt(summary);
   if (isSame) return;
 
@@ -69,6 +71,7 @@ async function open(model) {
   byId("replay").hidden = !model.replay;
   byId("replay").textContent = `This steps through stored play. ${model.replay}`;
   plane.replaceChildren(...(pixels?.planes ?? []).map((name) => new Option(name)));
+  byId("player-key").hidden = !pixels?.player;
   byId("plane-choice").hidden = plane.length < 2;
   // An Atari game's step is four frames; the others take shorter ones.
   speed.value = images ? "1" : pixels ? "15" : "30";

@@ -5,7 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from graybox.envs.spec import Array
+from graybox.envs.probing.twins import stand_ins
+from graybox.envs.spec import Array, EnvSpec
 from graybox.envs.starts import Start
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
@@ -22,6 +23,14 @@ def agreement(actions: Array, wanted: Array) -> float:
     return 100 * max(0.0, 1 - float(error / max(variance, 1e-12)))
 
 
+def agreement_with(env: EnvSpec, actions: Array, scores: Array) -> float:
+    """With an oracle's scores. Actions that do the same count as equal."""
+    if env.is_continuous:
+        return agreement(actions, scores)
+    stand_in = np.array(stand_ins(env))
+    return agreement(stand_in[actions], stand_in[scores.argmax(axis=1)])
+
+
 def fidelity(tree: Policy, oracle: Policy, seeds: Sequence[int]) -> float:
     """Their agreement on the tree's own play."""
     moves = islice(play(tree, map(Start, seeds), [oracle.view]), _MOST_STEPS)
@@ -30,5 +39,4 @@ def fidelity(tree: Policy, oracle: Policy, seeds: Sequence[int]) -> float:
         seen = np.stack([move.observations[1] for move in batch])
         wanted.append(oracle.decide(seen, [np.random.default_rng(0)] * len(batch)).scores)
         taken += [move.action for move in batch]
-    scores = np.concatenate(wanted)
-    return agreement(np.array(taken), scores if tree.env.is_continuous else scores.argmax(axis=1))
+    return agreement_with(tree.env, np.array(taken), np.concatenate(wanted))

@@ -1,8 +1,9 @@
 """A model's score over whole games."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from statistics import fmean, pstdev
+from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -18,6 +19,9 @@ from graybox.progress import Progress
 
 _GAMES_TOGETHER = 50
 _GAMES_FOR_A_WORKER = 4
+
+Game = TypeVar("Game")
+Result = TypeVar("Result")
 
 
 class Evaluation(Struct, frozen=True):
@@ -38,7 +42,9 @@ def score_games(policy: Policy, episodes: int, seed: int, progress: Progress) ->
     )
 
 
-def returns_of(policy: Policy, seeds: Sequence[int], progress: Progress, task: str) -> Array:
+def returns_of(
+    policy: Policy, seeds: Sequence[int], progress: Progress, task: str, scramble: int = 0
+) -> Array:
     scores: dict[int, float] = {}
 
     def report() -> None:
@@ -46,9 +52,8 @@ def returns_of(policy: Policy, seeds: Sequence[int], progress: Progress, task: s
 
     if policy.env.is_atari:
         progress(task, 0, len(seeds))
-        workers = max(1, min(cores(), len(seeds) // _GAMES_FOR_A_WORKER)) if policy.portable else 1
-        jobs = [partial(_scores, policy, seeds[first::workers]) for first in range(workers)]
-        for seed, score in side_by_side(jobs):
+        job = partial(_scores, policy, scramble)
+        for seed, score in over_workers(job, seeds, apart=policy.portable):
             scores[seed] = score
             report()
     else:
@@ -61,7 +66,15 @@ def returns_of(policy: Policy, seeds: Sequence[int], progress: Progress, task: s
     return np.array([scores[seed] for seed in seeds])
 
 
-def _scores(policy: Policy, seeds: Sequence[int]) -> Iterator[tuple[int, float]]:
-    for move in play(policy, map(Start, seeds)):
+def over_workers(
+    job: Callable[[Sequence[Game]], Iterator[Result]], games: Sequence[Game], *, apart: bool
+) -> Iterator[Result]:
+    """Each worker gets a share of the games, if there are enough to pay for starting it."""
+    workers = max(1, min(cores(), len(games) // _GAMES_FOR_A_WORKER)) if apart else 1
+    return side_by_side([partial(job, games[first::workers]) for first in range(workers)])
+
+
+def _scores(policy: Policy, scramble: int, seeds: Sequence[int]) -> Iterator[tuple[int, float]]:
+    for move in play(policy, (Start(seed, scramble) for seed in seeds)):
         if move.episode.step.over:
             yield move.episode.start.seed, move.episode.score

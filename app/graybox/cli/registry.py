@@ -63,6 +63,8 @@ def show(
         print_json(facts)
         return
     facts.pop("search", None)
+    if summary.audit:
+        facts["audit"] = f"{summary.audit.badge}. {' '.join(summary.audit.summary)}"
     if size := summary.complexity:
         facts["complexity"] = (
             f"Φ {size.phi_longest:.4f} by the longest path, {size.phi_shortest:.4f} by the "

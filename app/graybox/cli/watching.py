@@ -1,4 +1,4 @@
-"""The commands that play a model: evaluate and web."""
+"""The commands that play a model: evaluate, audit and web."""
 
 from typing import Annotated, Any
 
@@ -18,7 +18,7 @@ from graybox.cli.arguments import (
 from graybox.cli.flags import flags_of
 from graybox.cli.output import print_json, progress_bars, suggest
 from graybox.settings.fields import parse_settings
-from graybox.settings.verbs import EvaluateSettings
+from graybox.settings.verbs import AuditSettings, EvaluateSettings
 
 app = typer.Typer()
 
@@ -51,6 +51,34 @@ def evaluate(
         typer.echo(describe_classes(model.ref, result))
     else:
         typer.echo(describe_games(model.ref, result))
+    suggest("web", storage=storage, modules=modules)
+
+
+@app.command()
+@flags_of(AuditSettings)
+def audit(
+    ref: Ref,
+    oracle: Annotated[
+        str | None, typer.Option(help="The model to hold it against, if not its own oracle.")
+    ] = None,
+    modules: Modules = None,
+    storage: StorageFolder = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """Test what a tree relies on, and how far it speaks for its oracle."""
+    from graybox.cli.audit_report import describe_audit
+    from graybox.pipeline.auditing import audit_entry
+
+    settings = parse_settings(AuditSettings, flags)
+    store = open_storage(storage)
+    tree, other = store.resolve(ref), store.resolve(oracle) if oracle else None
+    with progress_bars() as progress:
+        found = audit_entry(store, tree, other, settings, progress)
+    if json:
+        print_json({"ref": tree.ref, **msgspec.to_builtins(found)})
+    else:
+        typer.echo(describe_audit(tree.ref, found))
     suggest("web", storage=storage, modules=modules)
 
 

@@ -8,8 +8,8 @@ from graybox.envs.ids import registration
 @dataclass(frozen=True)
 class Game:
     title: str
-    playfield: tuple[int, int] = (2, 210)
-    """The screen rows [top, bottom) where play happens. The score and lives lie outside them."""
+    playfield: tuple[int, int] | None = None
+    """The screen rows [top, bottom) where play happens, if known. Score and lives lie outside."""
     threshold: int = 50
     """The gray level at which the thesis's binary view splits black from white."""
     waits_for_fire: bool = True

@@ -1,11 +1,13 @@
 """A view turns the engine's frames into what one model sees."""
 
+from collections.abc import Callable
 from typing import Annotated, ClassVar, Literal, Protocol
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from graybox.envs.feature_steps import FeatureStep, PreviousAction, Recent
+from graybox.envs.following import Follow, Slide, slid
 from graybox.envs.games import game_of
 from graybox.envs.pixel_steps import (
     Crop,
@@ -17,6 +19,8 @@ from graybox.envs.pixel_steps import (
     Stack,
     Threshold,
 )
+from graybox.envs.probing.player import find_player
+from graybox.envs.probing.score_bar import playfield_of
 from graybox.envs.spec import MAX_FEATURES, MAX_IMAGE_SIDE, Action, Array, EnvSpec, Feature
 from graybox.settings.views import ThresholdName
 
@@ -70,18 +74,31 @@ class FeatureView(_View, frozen=True, tag="features"):
 class PixelView(_View, frozen=True, tag="pixels"):
     """Its observations are (planes, height, width)."""
 
-    steps: Annotated[tuple[PixelStep, ...], Meta(max_length=16)]
+    steps: Annotated[tuple[PixelStep | Follow, ...], Meta(max_length=16)]
     dtype: ClassVar[type] = np.uint8
 
     def start(self) -> Observer:
-        transforms = [step.start() for step in self.steps]
+        transforms = [step.start() for step in self.steps if not isinstance(step, Follow)]
+        slide_for = self.slider()
 
         def observe(frame: Array, action: Action | None = None) -> Array:
+            image = frame
             for transform in transforms:
-                frame = transform(frame)
-            return np.ascontiguousarray(frame.transpose(2, 0, 1))
+                image = transform(image)
+            return np.ascontiguousarray(slid(image.transpose(2, 0, 1), slide_for(frame)))
 
         return observe
+
+    @property
+    def follow(self) -> Follow | None:
+        return next((step for step in self.steps if isinstance(step, Follow)), None)
+
+    def slider(self) -> Callable[[Array], Slide]:
+        """For one episode: from each screen, in order, to where the view then lies."""
+        if self.follow is None:
+            return lambda screen: (0, 0)
+        fixed = PixelView(tuple(step for step in self.steps if not isinstance(step, Follow)))
+        return self.follow.start(self.screen_rows(SCREEN_HEIGHT), fixed.shape[1:])
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -129,9 +146,10 @@ def named_view(
     """One of the views that the settings offer by name, fitted to a game.
 
     The thesis's views are binary unless told otherwise, and so is any view that is given a level.
+    A view that would follow the player stands still where none is found.
     """
     game = game_of(env_id)
-    top, bottom = game.playfield
+    top, bottom = playfield_of(env_id)
     crop, shrink = Crop(top, bottom), Resize((bottom - top) // _SHRINK, SCREEN_WIDTH // _SHRINK)
     kind = threshold or ("binary" if name.startswith("thesis") or level is not None else "none")
     cut = () if kind == "none" else (Threshold(game.threshold if level is None else level, kind),)
@@ -148,7 +166,8 @@ def named_view(
         "thesis-oracle": (Gray(), Resize(105, 80), *cut),
         "nature": (Gray(), Resize(84, 84), *cut, History(3)),
     }
-    return PixelView(views[name])
+    player = find_player(env_id) if name.endswith("-follow") else None
+    return PixelView((*views[name.removesuffix("-follow")], *([player] if player else [])))
 
 
 def wrapper_view(side: int, frames: int) -> PixelView:

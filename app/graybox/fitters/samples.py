@@ -8,7 +8,7 @@ import numpy as np
 
 from graybox.envs.spec import Array, EnvSpec
 from graybox.envs.views import View
-from graybox.play.policy import Floats, ScoreKind, softmax
+from graybox.play.policy import Floats, ScoreKind, softmax, stakes
 
 WARM_UP_STEPS = 4
 """An Atari game's first steps are no samples: the power-on picture lingers in their views."""
@@ -17,7 +17,6 @@ _BLOCK = 1024
 _RUN = 32
 _PART_BYTES = 200_000_000
 _Q_SHARPNESS = 4
-_NEGLIGIBLE = 1e-2
 _LEAST_WEIGHT = 0.02
 
 
@@ -32,6 +31,7 @@ class Samples:
         self._scratch, self._features = scratch, prod(view.shape)
         self._sums: Array = np.zeros((2, self._features))
         self._scores: list[Floats] = []
+        self._stand_ins: Array = np.arange(len(env.actions))
 
     def __len__(self) -> int:
         return sum(map(len, self._scores))
@@ -88,7 +88,12 @@ class Samples:
         return mean.astype(np.float32), np.sqrt(variance).astype(np.float32)
 
     def scores(self) -> Floats:
-        return np.concatenate(self._scores)
+        scores = np.concatenate(self._scores)
+        pooled = np.max if self._score_kind == "q-values" else np.sum
+        for first in np.unique(self._stand_ins):
+            twins = self._stand_ins == first
+            scores[:, twins] = pooled(scores[:, twins], axis=1, keepdims=True)
+        return scores
 
     def importance(self, weigh: bool, rival: Callable[..., Floats] = np.min) -> Floats:
         """(samples,), with a mean of 1: how far the best score leads the `rival` one.
@@ -98,15 +103,22 @@ class Samples:
         scores = self.scores()
         if not weigh or self._score_kind in ("choice", "actions"):
             return np.ones(len(scores))
-        if self._score_kind == "probabilities":
-            scores = np.log(scores + _NEGLIGIBLE)
-        gaps = (scores.max(axis=1) - rival(scores, axis=1)).astype(np.float64)
+        gaps = stakes(scores, self._score_kind, rival)
         weights: Floats = gaps + _LEAST_WEIGHT * (gaps.mean() or 1)
         return weights / float(weights.mean())
 
+    def merge_actions(self, stand_ins: list[int]) -> None:
+        """From now on, actions that do the same share one score, and are taught as the first."""
+        self._stand_ins = np.array(stand_ins)
+
     def targets(self, temperature: float) -> Floats:
         """(samples, actions): the oracle's scores as probabilities."""
-        scores = self.scores()
+        taught, scores = np.unique(self._stand_ins), self.scores()
+        targets = np.zeros(scores.shape, scores.dtype if temperature else np.float32)
+        targets[:, taught] = self._as_probabilities(scores[:, taught], temperature)
+        return targets
+
+    def _as_probabilities(self, scores: Floats, temperature: float) -> Floats:
         if temperature == 0 or self._score_kind == "choice":
             certain: Floats = np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]
             return certain

@@ -37,7 +37,8 @@ class SmallCNN(BaseFeaturesExtractor):
 
     def forward(self, observations: Tensor) -> Tensor:
         # Channels-last convolutions are a third faster on CPUs.
-        centred = (observations - self.background).div_(_PIXEL_SCALE)
+        precision = torch.bfloat16 if self.half_precision else torch.float32
+        centred = (observations.to(precision) - self.background.to(precision)).div_(_PIXEL_SCALE)
         with torch.autocast("cpu", torch.bfloat16, enabled=self.half_precision):
             maps = self.convolutions(centred.contiguous(memory_format=torch.channels_last))
             features: Tensor = self.dense(maps.permute(0, 2, 3, 1).flatten(1))

@@ -32,7 +32,12 @@ def _falling_from(rate: float) -> LinearSchedule:
     return LinearSchedule(rate, 0.0, 1.0)
 
 
-_SMALL_CNN = {"features_extractor_class": SmallCNN, "net_arch": [], "normalize_images": False}
+_SMALL_CNN = {
+    "features_extractor_class": SmallCNN,
+    "net_arch": [],
+    "normalize_images": False,
+    "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+}
 
 _ON_PIXELS: dict[str, dict[str, Any]] = {
     "PPO": {

@@ -158,4 +158,5 @@ class Trainer:
             moves = rng.integers(games.get_attr("action_space", 0)[0].n, size=games.num_envs)
             means.append(np.asarray(games.step(moves)[0]).mean(axis=0))
         for network in self._networks:
-            network.background.copy_(torch.from_numpy(np.mean(means, axis=0)))
+            # Whole numbers are the same in bfloat16, in which the network may learn.
+            network.background.copy_(torch.from_numpy(np.mean(means, axis=0).round()))

@@ -9,11 +9,14 @@ from graybox.envs.gym_env import ViewedEnv
 from graybox.envs.spec import Array
 from graybox.envs.starts import Purpose, training_starts
 
+_STAGGER = 3_000
+
 
 class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
     """A lost life ends the return, rewards are compressed, and half of Atari games start scrambled.
 
-    When a whole game ends, `info["score"]` holds its raw score.
+    When a whole game ends, `info["score"]` holds its raw score. An emulator's first game is cut at
+    a random step, or games of a fixed length, like Enduro's day, would run in lockstep for ever.
     """
 
     def __init__(self, env: ViewedEnv, reward_power: float) -> None:
@@ -23,6 +26,7 @@ class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
         self._next_life: Array | None = None
         self._lives = 0
         self._score = 0.0
+        self._steps_to_cut = 0
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -31,6 +35,8 @@ class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
             return self._next_life, {}
         if seed is not None:
             self._starts = training_starts(seed, Purpose.ORACLE, scrambled=True)
+        is_first = seed is not None and self.observation_space.dtype == np.uint8
+        self._steps_to_cut = int(np.random.default_rng(seed).integers(_STAGGER)) if is_first else 0
         start = next(self._starts)
         observation, info = self.env.reset(
             seed=None if seed is None else start.seed, options={"scramble": start.scramble}
@@ -45,6 +51,9 @@ class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
         lost_life, self._lives = info["lives"] < self._lives, info["lives"]
         if terminated or truncated:
             info["score"] = self._score
-        self._next_life = observation if lost_life and "score" not in info else None
+        self._steps_to_cut -= 1
+        truncated = truncated or self._steps_to_cut == 0
+        goes_on = lost_life and not (terminated or truncated)
+        self._next_life = observation if goes_on else None
         reward = np.sign(points) * abs(points) ** self._reward_power
         return observation, reward, terminated or lost_life, truncated, info

@@ -51,6 +51,7 @@ def resolved(settings: DistillSettings, tree_type: str, env: EnvSpec) -> Distill
         **{name: value for name, value in defaults.items() if getattr(settings, name) is None},
         depth=depth,
         leaves="constant" if published else settings.leaves,
+        merge=settings.merge and not published and env.is_atari,
         weigh=settings.weigh and not published and not env.images,
     )
 

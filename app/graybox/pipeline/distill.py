@@ -10,6 +10,7 @@ from msgspec import structs
 
 from graybox.analysis.classifying import classify
 from graybox.envs.fleet import fastest_fleet
+from graybox.envs.probing.twins import stand_ins
 from graybox.envs.views import FeatureView, ImageView, View, named_view
 from graybox.errors import GrayboxError, one_of
 from graybox.fitters.dagger import Arena, best_round, dagger, fit_once
@@ -64,6 +65,8 @@ def distill(
                 f"Every step of {dataset.name} takes the action {env.actions[min(taken)]}, so an "
                 f"{tree_type} has nothing to tell apart. Give it play with two actions or more."
             )
+        if settings.merge:
+            samples.merge_actions(stand_ins(env))
         recorded, rounds = len(samples), []
         fitter = make_fitter(tree_type, samples, settings)
         if oracle and settings.rounds:

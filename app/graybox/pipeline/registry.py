@@ -14,6 +14,7 @@ from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.store.tree_file import read_tree
 from graybox.trees.complexity import Complexity, complexity_of
+from graybox.trees.findings import Audit
 from graybox.trees.lineage import Search
 
 
@@ -50,6 +51,7 @@ class Summary(Struct, kw_only=True):
     """None when the oracle is not stored."""
     round_scores: tuple[float, ...] | UnsetType = UNSET
     score: Score | UnsetType | None = UNSET
+    audit: Audit | UnsetType = UNSET
     path: str
     created: datetime
     settings: dict[str, Any]
@@ -97,7 +99,8 @@ def summarise(storage: Storage, entry: Entry) -> Summary:
             summary.round_scores = card.lineage.round_scores
             summary.refined, summary.search = card.lineage.refined, card.lineage.search or UNSET
     if not isinstance(card, DatasetCard):
-        summary.score = entry.notes().score
+        notes = entry.notes()
+        summary.score, summary.audit = notes.score, notes.audit or UNSET
         summary.planes = UNSET if isinstance(card.view, FeatureView) else card.view.planes
     if not isinstance(card, OracleCard):
         parent = card.lineage.oracle if isinstance(card, TreeCard) else card.oracle

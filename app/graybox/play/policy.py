@@ -1,7 +1,7 @@
 """The one protocol that oracles and trees both meet."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -18,6 +18,8 @@ Ints = NDArray[np.integer[Any]]
 Generators = Sequence[np.random.Generator]
 ScoreKind = Literal["probabilities", "q-values", "choice", "actions"]
 """A policy without scores gives 1 for its `choice` and 0 elsewhere, or its continuous `actions`."""
+
+_NEGLIGIBLE = 1e-2
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,14 @@ def softmax(logits: Floats) -> Floats:
     weights: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
     weights /= weights.sum(axis=-1, keepdims=True)
     return weights
+
+
+def stakes(scores: Floats, kind: ScoreKind, rival: Callable[..., Floats]) -> Floats:
+    """(batch,): how far the best score leads the `rival` one, such as `np.min`."""
+    if kind == "probabilities":
+        scores = np.log(scores + _NEGLIGIBLE)
+    gaps: Floats = (scores.max(axis=1) - rival(scores, axis=1)).astype(np.float64)
+    return gaps
 
 
 def sample_rows(probabilities: Floats, rngs: Generators) -> Ints:

@@ -94,8 +94,11 @@ class DistillSettings(Settings, frozen=True):
     weigh: Annotated[
         bool, Meta(description="Weigh a state by how much the action matters there.")
     ] = True
+    merge: Annotated[
+        bool, Meta(description="Of an Atari game: teach actions that do the same as one.")
+    ] = True
     sparsity: Annotated[
-        float, Meta(ge=0, le=100, description="oblique, linear leaves: the push for short rules.")
+        float, Meta(ge=0, le=100, description="The push for short rules, and for clear maps.")
     ] = 1.0
     refine: Annotated[
         int,
@@ -109,6 +112,10 @@ class DistillSettings(Settings, frozen=True):
         Annotated[int, Meta(ge=1, le=1000)] | None,
         Meta(description="ant: passes, at most, to try one split."),
     ] = None
+    grow: Annotated[
+        Literal["level", "loss"],
+        Meta(description="ant: split level by level, or always the leaf with the most loss."),
+    ] = "level"
     srds: Annotated[
         bool, Meta(description="ant: grow with sparse leaves, so that the questions must work.")
     ] = False
@@ -185,3 +192,17 @@ class EvaluateSettings(Settings, frozen=True):
     env: Annotated[
         str | None, Meta(description="Another environment that it fits, or other images.")
     ] = None
+
+
+class AuditSettings(Settings, frozen=True):
+    episodes: Annotated[
+        Annotated[int, Meta(ge=2, le=1000)] | None,
+        Meta(description="Games for each score. 100, or 30 on Atari."),
+    ] = None
+    part_episodes: Annotated[
+        Annotated[int, Meta(ge=2, le=1000)] | None,
+        Meta(description="Games for each question and each named feature. 20, or 8 on Atari."),
+    ] = None
+    seed: Annotated[
+        int, Meta(ge=0, le=MAX_SEED, description="Game i is reset with this seed + i.")
+    ] = 0

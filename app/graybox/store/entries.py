@@ -10,6 +10,7 @@ from msgspec import Struct
 from graybox.store.cards import FORMAT, Card
 from graybox.store.files import reading, write_whole
 from graybox.store.formats import read_card
+from graybox.trees.findings import Audit
 
 
 class Score(Struct, frozen=True):
@@ -30,6 +31,7 @@ class Notes(Struct, frozen=True):
 
     id: str
     score: Score | None = None
+    audit: Audit | None = None
     format: int = FORMAT
 
 
@@ -57,7 +59,7 @@ class Entry:
 
     def notes(self) -> Notes:
         if self.notes_path.exists():
-            with reading(self.notes_path, "Delete it: it holds only the model's last score."):
+            with reading(self.notes_path, "Delete it: it holds only the model's score and audit."):
                 notes = msgspec.json.decode(self.notes_path.read_bytes(), type=Notes)
             # The model's file may have been replaced by hand.
             if notes.id == self.card.id:

@@ -1,5 +1,7 @@
 """A model and its decisions, as the page needs them."""
 
+from statistics import fmean
+
 import numpy as np
 
 from graybox.envs.actions import action_labels
@@ -52,7 +54,16 @@ def route_of(tree: Policy, trace: Decisions) -> Route | None:
 
 def _pixels(view: PixelView | ImageView, frame: Array) -> Pixels:
     height, width = frame.shape[:2]
-    return Pixels(Screen(width, height, *view.screen_rows(height)), view.planes, view.shape)
+    screen, player = Screen(width, height, *view.screen_rows(height)), None
+    if isinstance(view, PixelView) and (follow := view.follow):
+        _, rows, columns = view.shape
+        x = (columns // 2 + 0.5) * width / columns
+        y = screen.top + (rows // 2 + 0.5) * (screen.bottom - screen.top) / rows
+        player = (
+            x if follow.across else fmean(follow.columns),
+            y if follow.down else fmean(follow.rows),
+        )
+    return Pixels(screen, view.planes, view.shape, player)
 
 
 def _arrays(tree: Tree) -> TreeArrays:

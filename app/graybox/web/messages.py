@@ -46,6 +46,8 @@ class Pixels(Struct):
     planes: tuple[str, ...]
     shape: tuple[int, ...]
     """Of an observation: planes, height, width."""
+    player: tuple[float, float] | None
+    """Of a view that follows the player: the screen's x and y at which a map holds it."""
 
 
 class Question(Struct):
@@ -132,6 +134,8 @@ class Frame(Struct):
     route: Route | None
     label: int | None = None
     """Of a test image."""
+    slide: tuple[int, int] = (0, 0)
+    """The cells down and across by which the view has followed the player."""
 
 
 class Loaded(Struct):

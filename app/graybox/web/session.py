@@ -4,9 +4,10 @@ import numpy as np
 
 from graybox.envs.catalogue import make_engine
 from graybox.envs.engine import Engine
+from graybox.envs.following import Slide
 from graybox.envs.rows import RowEngine
 from graybox.envs.starts import Start
-from graybox.envs.views import FeatureView, View
+from graybox.envs.views import FeatureView, PixelView, View
 from graybox.errors import GrayboxError
 from graybox.pipeline.registry import Summary
 from graybox.play.episode import Episode
@@ -22,6 +23,7 @@ class Session:
     """It rests between a decision and its effect, so frame, path and action belong together."""
 
     _decision: Decisions
+    _slide: Slide = (0, 0)
 
     def __init__(self, policy: Policy, summary: Summary, instant: Instant) -> None:
         self._policy = policy
@@ -57,10 +59,13 @@ class Session:
             action=decision.actions[0].tolist(),
             scores=decision.scores[0].tolist(),
             route=route_of(self._policy, decision),
+            slide=self._slide,
         )
 
     def _begin(self, seed: int) -> None:
         self._episode = Episode(self._engine, Start(seed), self._views)
+        view = self._views[0]
+        self._slider = view.slider() if isinstance(view, PixelView) else None
         self._decide()
 
     def _play_to(self, step: int) -> None:
@@ -70,6 +75,8 @@ class Session:
 
     def _decide(self) -> None:
         episode = self._episode
+        if self._slider:
+            self._slide = self._slider(episode.step.frame)
         self._decision = self._policy.decide(episode.observations[0][None], [episode.rng])
 
 

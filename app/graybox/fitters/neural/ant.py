@@ -1,4 +1,4 @@
-"""Tanno et al.'s adaptive neural tree: linear routers and solvers, grown breadth first."""
+"""Tanno et al.'s adaptive neural tree: linear routers and solvers, grown a split at a time."""
 
 from copy import deepcopy
 from dataclasses import dataclass
@@ -53,13 +53,23 @@ class _Growth:
 
     def grow(self, report: Report) -> SoftTree:
         settings = self._descent.settings
-        for depth in range(settings.depth or MAX_DEPTH):
-            level = np.flatnonzero(self._shape.depths[self._shape.inner :] == depth).tolist()
+        losses = {0: 0.0}
+        """Of the leaves that have not been tried."""
+
+        def depth(leaf: int) -> int:
+            return int(self._shape.depths[self._shape.inner + leaf])
+
+        def turn(leaf: int) -> tuple[int, float]:
             # Where the limit leaves room for only some of a level, the worst leaves get it.
-            for leaf in sorted(level, key=self._loss_at, reverse=True):
-                if self._shape.leaves < settings.leaf_limit:
-                    self._try_split(leaf)
-                    report(self._shape.leaves, settings.leaf_limit)
+            return depth(leaf) if settings.grow == "level" else 0, -losses[leaf]
+
+        while losses and self._shape.leaves < settings.leaf_limit:
+            leaf, twin = min(losses, key=turn), self._shape.leaves
+            del losses[leaf]
+            self._try_split(leaf)
+            if self._shape.leaves > twin and depth(leaf) < (settings.depth or MAX_DEPTH):
+                losses |= {new: self._loss_at(new) for new in (leaf, twin)}
+            report(self._shape.leaves, settings.leaf_limit)
         return self._whole()
 
     def _root(self) -> SoftTree:

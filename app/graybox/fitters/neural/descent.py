@@ -82,6 +82,8 @@ class Descent:
         if settings.smoothness and self.inputs.map_shape:
             rough = roughness(weights.view(-1, *self.inputs.map_shape))
             loss = loss + settings.smoothness * _SMOOTHNESS_UNIT * rough
+        if settings.sparsity and self.recipe.sparsity:
+            loss = loss + settings.sparsity * self.recipe.sparsity * weights.abs().sum()
         for group in optimizer.param_groups:
             group["lr"] = (settings.learning_rate or 0) * pace * group["pace"]
         model.zero_grad()

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from graybox.envs.spec import EnvSpec
 from graybox.settings.verbs import DistillSettings
 
+_SPARSITY_ON_SCREENS = 1e-7
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -20,6 +22,8 @@ class Recipe:
     learns_beta: bool = True
     damping: float = 20
     """How much slower short waves learn than long ones."""
+    sparsity: float = 0
+    """The penalty on a weight's size, for each unit of the setting."""
     weight_decay: float = 0
     dropout: float = 0
 
@@ -31,8 +35,9 @@ def recipe_for(tree_type: str, settings: DistillSettings, env: EnvSpec) -> Recip
         return Recipe(plain=True, hardening=(1, 2), learns_beta=False)
     if tree_type == "ant" and env.images:
         return Recipe(learns_beta=False, damping=5, weight_decay=0.02, dropout=0.2)
+    sparsity = _SPARSITY_ON_SCREENS * env.is_atari
     if tree_type == "ant":
-        return Recipe(learns_beta=False, weight_decay=0.01)
+        return Recipe(learns_beta=False, sparsity=sparsity, weight_decay=0.01)
     if env.images:
         # Few leaves leave no room to mend what the first questions mixed up, nor to overfit.
         is_small = settings.leaf_limit < 2 * len(env.actions)
@@ -44,4 +49,4 @@ def recipe_for(tree_type: str, settings: DistillSettings, env: EnvSpec) -> Recip
             damping=5,
             weight_decay=0.007 if is_small else 0.015,
         )
-    return Recipe()
+    return Recipe(sparsity=sparsity)

@@ -16,7 +16,7 @@ import numpy as np
 
 from graybox.envs.actions import action_labels
 from graybox.envs.feature_steps import PreviousAction, Recent
-from graybox.envs.views import FeatureView
+from graybox.envs.views import SCREEN_HEIGHT, FeatureView, PixelView
 from graybox.errors import GrayboxError
 from graybox.play.policy import softmax
 from graybox.trees.export.plain import branches
@@ -113,6 +113,8 @@ def _on_pixels(tree: Tree) -> Iterator[str]:
     packed = b85encode(zlib.compress(numbers.astype("<f4").tobytes())).decode()
     yield _constant("VIEW", msgspec.to_builtins(tree.view.steps))
     yield _constant("SHAPE", tree.view.shape)
+    if isinstance(tree.view, PixelView):
+        yield _constant("ROWS", tree.view.screen_rows(SCREEN_HEIGHT))
     yield (
         "PACKED = ("
         + "".join(f"\n    {packed[i : i + 88]!r}" for i in range(0, len(packed), 88))

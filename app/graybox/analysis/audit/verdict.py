@@ -1,0 +1,159 @@
+"""From an audit's figures to its checks, its badge and its plain sentences."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from graybox.envs.views import PixelView
+from graybox.trees.findings import Audit, Check, CheckName, Masked
+from graybox.trees.tree import Tree
+
+LEAD_OVER_BLIND = 3
+"""Standard errors."""
+MASKED_LOSS = 5
+"""Percent of the tree's gain over random play."""
+SCRAMBLED_DROP = 15
+"""Points of the share kept."""
+_FAITHFUL, _LOOSE = 85, 60
+_MOST_NAMED = 3
+
+_WARNINGS: dict[CheckName, str] = {
+    "masked": "Reads the score",
+    "blind": "No better than blind",
+    "scrambled": "Needs its usual start",
+    "deletion": "Evidence unproven",
+}
+_Finding = Check | str
+
+
+def spell_score(score: float) -> str:
+    return f"{score:,.0f}" if abs(score) >= 1000 else f"{score:,.1f}"
+
+
+def judged(audit: Audit, tree: Tree) -> Audit:
+    parts = (_score, _blind, _masked, _scrambled, _deletion, _questions, _fidelity)
+    findings = [finding for part in parts for finding in part(audit, tree)]
+    checks = tuple(finding for finding in findings if isinstance(finding, Check))
+    failed = {check.name for check in checks if not check.passed}
+    badge = next((text for name, text in _WARNINGS.items() if name in failed), "Passed its audit")
+    summary = tuple(found.sentence if isinstance(found, Check) else found for found in findings)
+    return replace(audit, checks=checks, badge=badge, summary=summary)
+
+
+def _score(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+    score = audit.score
+    own = f"It scores {spell_score(score.tree.mean)}"
+    if score.oracle and score.kept:
+        oracle = f"its oracle's {spell_score(score.oracle.mean)}"
+        share = f"keeps {score.kept.mean:.0f} % of the oracle's gain over random play"
+        yield f"{own} against {oracle}, and so {share}."
+    else:
+        yield f"{own}, and random play {spell_score(score.random.mean)}."
+
+
+def _blind(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+    blind = audit.blind
+    how = "replaying its moves from another game"
+    if blind.best == blind.constant:
+        how = f"always choosing {blind.action}"
+    rival = f"{how} scores {spell_score(blind.best.mean)}"
+    if blind.lead >= LEAD_OVER_BLIND:
+        yield Check("blind", True, f"It plays by what it sees: {rival}.")
+    else:
+        yield Check(
+            "blind",
+            False,
+            f"It may be following a routine: {rival}, which these games cannot tell from its own.",
+        )
+
+
+def _masked(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+    if not isinstance(tree.view, PixelView):
+        needed = sorted((part for part in audit.masked if part.loss.low > 0), key=_loss)[::-1]
+        costs = [f"{part.hidden} ({spell_score(part.loss.mean)})" for part in needed[:_MOST_NAMED]]
+        if costs:
+            yield f"It relies most on {_listed(costs)}, in points lost when each is hidden."
+        else:
+            yield "Hiding any one feature costs it nothing that these games can measure."
+        return
+    if not audit.masked:
+        yield "No score bar was found in this game, so it may be reading one."
+        return
+    bar, gain = audit.masked[0], audit.score.tree.mean - audit.score.random.mean
+    without = f"with it hidden, the tree scores {spell_score(bar.score.mean)}"
+    if not bar.is_seen:
+        yield Check("masked", True, f"It cannot see {bar.hidden}.")
+    elif 100 * bar.loss.mean <= MASKED_LOSS * abs(gain):
+        yield Check("masked", True, f"It does not need {bar.hidden}: {without}.")
+    else:
+        yield Check("masked", False, f"It relies on {bar.hidden}: {without}.")
+
+
+def _scrambled(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+    usual, scrambled = audit.score, audit.scrambled
+    if not scrambled:
+        return
+    if usual.kept and scrambled.kept:
+        holds = scrambled.kept.mean >= min(usual.kept.mean, 100) - SCRAMBLED_DROP
+        result = f"it keeps {scrambled.kept.mean:.0f} % of the oracle's gain"
+        lesson = "It copes with strange starts" if holds else "It leans on the usual start"
+        yield Check("scrambled", holds, f"{lesson}: after 100 random moves {result}.")
+    else:
+        yield f"After 100 random moves it scores {spell_score(scrambled.tree.mean)}."
+
+
+def _deletion(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+    if not (found := audit.deletion):
+        return
+    holds = found.excess.low > 0
+    lesson = "The evidence shown decides" if holds else "The evidence shown may not decide"
+    others = "another feature" if tree.features else "as many other active pixels"
+    yield Check(
+        "deletion",
+        holds,
+        f"{lesson}: hiding the strongest flips {found.strongest.mean:.0f} % of its answers, "
+        f"and hiding {others} {found.others.mean:.0f} %.",
+    )
+
+
+def _questions(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+    inner = tree.shape.inner
+    worths = [
+        (node.worth.mean, node.node) for node in audit.nodes if node.worth and node.worth.low > 0
+    ]
+    if worths:
+        worth, node = max(worths)
+        yield (
+            f"Question {node + 1} is worth the most, {spell_score(worth)} points. "
+            f"The score clearly needs {len(worths)} of {inner}."
+        )
+    elif inner:
+        yield "No question is worth anything that these games can measure."
+    if idle := sum(node.reached.mean == 0 for node in audit.nodes[inner:]):
+        yield f"It never reached {idle} of its {tree.leaves} leaves."
+
+
+def _fidelity(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+    if not (found := audit.fidelity):
+        yield "Its oracle is not at hand, so nothing shows that the tree speaks for it."
+        return
+    share = f"makes the oracle's move {found.overall.mean:.0f} % of the time"
+    if tree.env.is_continuous:
+        share = f"accounts for {found.overall.mean:.0f} % of the variance of the oracle's controls"
+    if found.critical:
+        share += f", and {found.critical.mean:.0f} % where the move matters most"
+    if found.overall.mean >= _FAITHFUL:
+        lesson = "It speaks for its oracle"
+    elif (found.critical or found.overall).mean >= _LOOSE:
+        lesson = "It is a rough account of its oracle"
+    else:
+        lesson = "It plays its own way, and says little about its oracle"
+    yield f"{lesson}: it {share}."
+
+
+def _loss(part: Masked) -> float:
+    return part.loss.mean
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

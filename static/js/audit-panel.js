@@ -1,0 +1,135 @@
+// A tree's stored audit: its sentences, its figures with their intervals, and its nodes.
+
+/** @import { Audit, Estimate, Model, Scores } from "./messages.js" */
+
+import { byId, html } from "./dom.js";
+
+/** @typedef {[label: string, found: Estimate | null | undefined]} Row */
+
+const dialog = byId("audit", HTMLDialogElement);
+const badge = byId("show-audit");
+badge.addEventListener("click", () => dialog.showModal());
+
+/**
+ * @param {Model} model
+ * @param {(node: number) => void} onChoose
+ */
+export function openAudit({ summary: { audit, ref } }, onChoose) {
+  const passed = audit?.checks.every((check) => check.passed);
+  badge.textContent = audit?.badge ?? "Not audited";
+  badge.className = `badge ${audit ? verdict(passed) : ""}`;
+  byId("no-audit").hidden = Boolean(audit);
+  byId("findings").hidden = !audit;
+  byId("audit-command").textContent = `gray audit ${ref}`;
+  if (!audit) return;
+  const sentences = audit.summary.map((sentence) => {
+    const check = audit.checks.find((each) => each.sentence === sentence);
+    return html("li", { className: check ? verdict(check.passed) : "" }, sentence);
+  });
+  byId("audit-summary").replaceChildren(...sentences);
+  byId("audit-method").textContent =
+    `Mode ${audit.mode}, over ${audit.episodes} fresh games, and ${audit.part_episodes} for each node or feature. Whiskers and ± are 95\u00a0% intervals.`;
+  byId("audit-charts").replaceChildren(...charts(audit));
+  byId("audit-nodes", HTMLTableElement).tBodies[0].replaceChildren(...nodeRows(audit, onChoose));
+}
+
+/** @param {boolean | undefined} passed */
+const verdict = (passed) => (passed ? "passed" : "failed");
+
+/** @param {number} value */
+function spell(value) {
+  const maximumFractionDigits = Math.abs(value) < 100 ? 1 : 0;
+  return value.toLocaleString("en", { maximumFractionDigits }).replace("-", "−");
+}
+
+/** @param {Audit} audit */
+function charts({ score, blind, masked, scrambled, fidelity, deletion }) {
+  /** @type {(scores: Scores | null) => Row[]} */
+  const players = (scores) => [
+    ["Tree", scores?.tree],
+    ["Oracle", scores?.oracle],
+    ["Random play", scores?.random],
+  ];
+  /** @type {[string, Row[]][]} */
+  const points = [
+    ["Score", players(score)],
+    [
+      "Blind play",
+      [
+        [`Always ${blind.action}`, blind.constant],
+        ["Its moves, replayed", blind.replay],
+      ],
+    ],
+    ["With a part hidden", masked.map((part) => [part.hidden.split(" (all")[0], part.score])],
+    ["After 100 random moves", players(scrambled)],
+  ];
+  const ends = points.flatMap(([, rows]) => rows.flatMap(([, e]) => (e ? [e.low, e.high] : [])));
+  /** @type {[string, Row[]][]} */
+  const shares = [
+    [
+      "Agrees with its oracle",
+      [
+        ["Overall", fidelity?.overall],
+        ["Where it matters", fidelity?.critical],
+      ],
+    ],
+    [
+      "Answers that flip, hiding",
+      [
+        ["Strongest evidence", deletion?.strongest],
+        ["As much else", deletion?.others],
+      ],
+    ],
+  ];
+  return [
+    ...points.flatMap((part) => chart(...part, [Math.min(...ends), Math.max(...ends)], "")),
+    ...shares.flatMap((part) => chart(...part, [0, 100], "\u00a0%")),
+  ];
+}
+
+/**
+ * @param {string} title
+ * @param {Row[]} rows
+ * @param {[number, number]} range
+ * @param {string} unit
+ */
+function chart(title, rows, [lowest, highest], unit) {
+  const items = rows.flatMap(([label, found]) => {
+    if (!found) return [];
+    const track = html("span", { className: "interval" });
+    for (const [name, value] of Object.entries(found)) {
+      track.style.setProperty(
+        `--${name}`,
+        `${(100 * (value - lowest)) / (highest - lowest || 1)}%`,
+      );
+    }
+    const figure = html("span", {}, spell(found.mean) + unit);
+    const title = `${spell(found.low)} to ${spell(found.high)}${unit}`;
+    return [html("li", { title }, html("span", {}, label), track, figure)];
+  });
+  return items.length ? [html("h3", {}, title), html("ul", {}, ...items)] : [];
+}
+
+/**
+ * @param {Audit} audit
+ * @param {(node: number) => void} onChoose
+ */
+function nodeRows({ nodes }, onChoose) {
+  const inner = nodes.length >> 1;
+  return nodes.map(({ node, reached, worth, deletion }) => {
+    const name = node < inner ? `Question ${node + 1}` : `Leaf ${node - inner + 1}`;
+    const onclick = () => {
+      dialog.close();
+      onChoose(node);
+    };
+    const cells = [
+      html("button", { type: "button", onclick }, name),
+      `${spell(reached.mean)}\u00a0%`,
+      worth ? `${spell(worth.mean)} ± ${spell(worth.high - worth.mean)}` : "",
+      deletion
+        ? `${Math.round(deletion.strongest.mean)} vs ${Math.round(deletion.others.mean)}\u00a0%`
+        : "",
+    ];
+    return html("tr", {}, ...cells.map((cell) => html("td", {}, cell)));
+  });
+}
