@@ -89,7 +89,6 @@ def test_fidelity_is_to_the_oracle_that_is_named():
 
 def test_the_command_prints_and_keeps_the_audit_of_most_games():
     graybox.save(graybox.load("cartpole-tree"), "mine")
-    assert gray("evaluate", "mine", "--episodes", 2).code == 0
     printed = gray("audit", "mine", "--episodes", 6, "--seed", 3).out
     assert printed.startswith("default/mine, mode hard, seeds 3 to 8, with 95 % intervals")
     assert "500.0 (500.0 to 500.0)" in printed
@@ -97,7 +96,7 @@ def test_the_command_prints_and_keeps_the_audit_of_most_games():
     assert gray("audit", "mine", "--episodes", 2, "--json").json["episodes"] == 2
     assert gray("audit", "mine", "--episodes", 7, "--oracle", "cartpole-rules").code == 0
     shown = gray("show", "mine", "--json").json
-    assert (shown["audit"]["episodes"], shown["score"]["episodes"]) == (6, 2)
+    assert (shown["audit"]["episodes"], shown["score"]["episodes"]) == (6, 100)
 
 
 @pytest.mark.parametrize(

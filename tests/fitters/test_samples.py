@@ -19,3 +19,20 @@ def test_parts_are_bounded_and_hold_each_row_once(monkeypatch):
     assert np.array_equal(np.concatenate(parts), rows[np.concatenate(numbers)])
     assert centre == pytest.approx(rows.mean(axis=0))
     assert spread == pytest.approx(rows.std(axis=0))
+
+
+@pytest.mark.parametrize(
+    ("kind", "scores", "best"),
+    [
+        ("probabilities", [0.4, 0, 0.3, 0, 0.3, 0], 2),
+        ("q-values", [4, 0, 3, 0, 3, 0], 0),
+        ("q-values", [4, 0, 3, 0, 3, 5], 3),
+    ],
+)
+def test_twin_actions_share_their_probability_or_their_best_value(kind, scores, best):
+    with scratch_samples(PONG, TINY_VIEW, kind) as samples:
+        samples.add(random_observations(0, 1), np.array([scores], np.float32))
+        samples.merge_actions([0, 0, 2, 3, 2, 3])
+        assert samples.targets(0)[0].tolist() == np.eye(6)[best].tolist()
+        assert samples.targets(1)[0, [1, 4, 5]].tolist() == [0, 0, 0]
+        assert samples.targets(1).sum() == pytest.approx(1)
