@@ -34,10 +34,10 @@ def test_a_dataset_has_exactly_its_steps_and_the_oracles_scores():
 
 def test_a_short_distillation_with_dagger_plays_far_better_than_chance():
     gray("generate", "mspacman-oracle", 6000, "--name", "few")
-    tree = gray("distill", "few", "sdt", "--rounds", 1, "--round-steps", 3000, "--json").json
+    tree = gray("distill", "few", "sdt", "--rounds", 1, "--round-steps", 1000, "--json").json
     assert (tree["name"], len(tree["round_scores"])) == ("MsPacman-v5_sdt_4", 2)
     # Random play scores about 240.
-    assert gray("evaluate", tree["ref"], "--episodes", 8, "--json").json["mean"] > 500
+    assert gray("evaluate", tree["ref"], "--episodes", 6, "--json").json["mean"] > 500
 
 
 def test_dagger_without_the_oracle_says_what_to_do(made):

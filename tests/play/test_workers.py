@@ -33,7 +33,8 @@ def test_a_workers_refusal_and_its_death_each_give_one_message_and_leave_no_proc
 
 @needs_cores
 def test_one_core_records_what_two_do(monkeypatch):
-    words = ["generate", "mspacman-tree", 20_001, "--json"]
+    monkeypatch.setattr("graybox.pipeline.generate._WORTH_A_WORKER", 2_000)
+    words = ["generate", "mspacman-tree", 4_001, "--json"]
     on_two = gray(*words).json
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     assert cores() == 1

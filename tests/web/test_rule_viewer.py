@@ -84,13 +84,19 @@ def test_a_chosen_question_shows_terms_that_add_up(page, site):
     assert sum(map(number_in, cells.all())) == pytest.approx(total, abs=0.03)
 
 
-def test_every_gallery_model_of_a_game_plays(page, site):
+def test_every_gallery_model_of_a_game_plays(page, site, client):
+    drawn = set()
     for model in gray("list", "gallery", "--json").json:
         if "image_size" in model:
             continue
-        open_paused(page, site, model["ref"], 12)
-        step_to(page, 13)
-        assert screen_of(page).std() > 0, model["ref"]
+        assert "frame" in client.call("load", {"ref": model["ref"], "step": 12}), model["ref"]
+        # The browser is slow, and other tests draw the Atari games.
+        if model["kind"] == "tree" and not model["env"].startswith("ALE/"):
+            open_paused(page, site, model["ref"], 12)
+            step_to(page, 13)
+            assert screen_of(page).std() > 0, model["ref"]
+            drawn.add(model["env"])
+    assert len(drawn) == 7
 
 
 def test_a_users_tree_reopens_with_its_names_as_text(page, storage):

@@ -31,7 +31,7 @@ def test_a_seed_gives_the_same_observations_in_recording_evaluation_and_the_view
     [recording] = record(play(model, [Start(11)]))
     recorded = [seen.tobytes() for seen in map(model.view.start(), recording.frames())]
 
-    moves = play(model, map(Start, (10, 11, 12)))
+    moves = play(model, map(Start, (10, 11)))
     evaluated = [move.observations[0].tobytes() for move in moves if move.episode.start.seed == 11]
 
     frame, viewed = client.call("load", {"ref": ref, "seed": 11})["frame"], []
@@ -41,8 +41,8 @@ def test_a_seed_gives_the_same_observations_in_recording_evaluation_and_the_view
 
     assert len(set(viewed)) > 200
     assert recorded == evaluated == viewed
-    returns = gray("evaluate", ref, "--seed", 10, "--episodes", 2, "--json").json["returns"]
-    assert returns[1] == frame["score"] == recording.score
+    returns = gray("evaluate", ref, "--seed", 11, "--episodes", 1, "--json").json["returns"]
+    assert returns == [frame["score"]] == [recording.score]
     assert client.call("step") == frame
 
 

@@ -13,6 +13,7 @@ import torch
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.running_mean_std import RunningMeanStd
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
@@ -21,13 +22,14 @@ from graybox.envs.gym_env import ViewedEnv
 from graybox.envs.spec import EnvSpec
 from graybox.envs.views import FeatureView, View
 from graybox.oracles.device import has_fast_bfloat16
+from graybox.oracles.first_look import first_look
 from graybox.oracles.networks import SmallCNN
 from graybox.oracles.recipes import ALGORITHMS, Recipe
 from graybox.oracles.training_env import TrainingEnv
 from graybox.progress import Progress
 
 CHECKPOINT_SECONDS = 60
-_BACKGROUND_FRAMES = 4_096
+_HINT_LOGIT = 3.0
 _RECENT_GAMES = 50
 
 
@@ -93,8 +95,8 @@ class Trainer:
                 saved_at = time.monotonic()
             return True
 
-        if self.steps_done == 0:
-            self._measure_background()
+        if self.steps_done == 0 and self._networks:
+            self._look_first()
         try:
             self._agent.learn(
                 steps - self.steps_done, ConvertCallback(after_step), reset_num_timesteps=False
@@ -148,15 +150,10 @@ class Trainer:
         features = {"features": cast(RunningMeanStd, games.obs_rms)} if games.norm_obs else {}
         return {"returns": games.ret_rms, **features}
 
-    def _measure_background(self) -> None:
-        if not self._networks:
-            return
-        games, rng = self._games.venv, np.random.default_rng(self._seed)
-        games.reset()
-        means = []
-        for _ in range(_BACKGROUND_FRAMES // games.num_envs):
-            moves = rng.integers(games.get_attr("action_space", 0)[0].n, size=games.num_envs)
-            means.append(np.asarray(games.step(moves)[0]).mean(axis=0))
+    def _look_first(self) -> None:
+        look, policy = first_look(self._games.venv, self._seed), self._agent.policy
         for network in self._networks:
             # Whole numbers are the same in bfloat16, in which the network may learn.
-            network.background.copy_(torch.from_numpy(np.mean(means, axis=0).round()))
+            network.background.copy_(torch.from_numpy(look.background.round()))
+        if look.hint is not None and isinstance(policy, ActorCriticPolicy):
+            policy.get_parameter("action_net.bias").data[look.hint] += _HINT_LOGIT
