@@ -60,6 +60,18 @@ def test_ctrl_c_keeps_the_work_and_the_same_command_goes_on(storage):
     assert not checkpoint.exists()
 
 
+def test_training_goes_on_from_a_finished_oracle_of_the_same_kind():
+    before = gray("show", "mspacman-oracle", "--json").json
+    words = ["train", "ALE/MsPacman-v5", "PPO", 10, "--start", "mspacman-oracle"]
+    after = gray(*words, "--json").json
+    assert after["steps"] == before["steps"] + 10
+    # Random play scores about 240.
+    assert graybox.evaluate(after["ref"], episodes=1).mean > 800
+    assert "keeps its own view" in gray(*words, "--view", "gray").refusal
+    assert "by PPO" in gray(*words[:2], "DQN", *words[3:]).refusal
+    assert "is none" in gray(*words[:-1], "mspacman-tree").refusal
+
+
 def test_opening_an_oracle_runs_none_of_its_pickles(made, tmp_path):
     marker = tmp_path / "ran"
 

@@ -84,9 +84,10 @@ def train(
 
     from graybox.pipeline.train import train
 
+    start = store.resolve(settings.start, profile) if settings.start else None
     try:
         with progress_bars() as progress:
-            oracle = train(profile, env, algo, steps, settings, name, progress)
+            oracle = train(profile, env, algo, steps, settings, name, progress, start)
     except KeyboardInterrupt:
         tell("Stopped. Run the same command again to go on from here.")
         raise

@@ -57,7 +57,7 @@ class Trainer:
         ]
         for network in self._networks:
             network.half_precision = has_fast_bfloat16(device)
-        self._seed = seed
+        self._seed, self._is_new = seed, True
         self._scores: deque[float] = deque(maxlen=_RECENT_GAMES)
 
     @property
@@ -95,7 +95,7 @@ class Trainer:
                 saved_at = time.monotonic()
             return True
 
-        if self.steps_done == 0 and self._networks:
+        if self._is_new and self._networks:
             self._look_first()
         try:
             self._agent.learn(
@@ -117,8 +117,13 @@ class Trainer:
             "scores": list(self._scores),
         }
 
+    def adopt(self, weights: dict[str, torch.Tensor]) -> None:
+        """Begin from a finished agent. The learning rate starts a new cycle."""
+        self._agent.policy.load_state_dict(weights)
+        self._is_new = False
+
     def resume(self, state: dict[str, Any]) -> None:
-        agent = self._agent
+        agent, self._is_new = self._agent, False
         agent.set_parameters(state["parameters"], device=agent.device)
         agent.num_timesteps = state["steps"]
         for name, kept in self._moments().items():

@@ -1,20 +1,23 @@
 """Train an oracle, and store it."""
 
+from zipfile import ZipFile
+
 import msgspec
 
 from graybox.envs.spec import EnvSpec
 from graybox.envs.views import FeatureView, View, named_view
 from graybox.errors import GrayboxError, one_of
 from graybox.oracles.device import choose_device
-from graybox.oracles.importing.agent_file import read_agent
+from graybox.oracles.importing.agent_file import read_agent, read_weights
 from graybox.oracles.recipes import recipe_for
 from graybox.oracles.training import Trainer
 from graybox.pipeline.naming import default_name
 from graybox.progress import Progress
-from graybox.settings.verbs import ALGORITHMS, TrainSettings
+from graybox.settings.verbs import ALGORITHMS, MAX_SEED, TrainSettings
 from graybox.store.cards import OracleCard, Provenance
 from graybox.store.checkpoints import Checkpoint
 from graybox.store.entries import Entry
+from graybox.store.files import reading
 from graybox.store.oracle_file import oracle_id, write_oracle
 from graybox.store.profiles import Profile
 
@@ -27,6 +30,7 @@ def train(
     settings: TrainSettings,
     name: str | None,
     progress: Progress,
+    start: Entry | None = None,
 ) -> Entry:
     """The same call goes on from its checkpoint, if an earlier one was stopped."""
     algorithm = one_of(algo, ALGORITHMS, "algorithm")
@@ -34,7 +38,10 @@ def train(
     recipe = recipe_for(env, algorithm, settings.preset)
     view: View
     cut = (settings.threshold, settings.threshold_level)
-    if recipe.view:
+    before = _card_to_go_on_from(start, env, algorithm, settings) if start else None
+    if before:
+        view = before.view
+    elif recipe.view:
         view = named_view(settings.view or recipe.view, env.id or "", *cut)
     elif settings.view or cut != (None, None):
         raise GrayboxError(
@@ -45,13 +52,19 @@ def train(
     profile.prepare(name)
     run = {"env": env.id, "algo": algorithm, "steps": steps, **msgspec.to_builtins(settings)}
     run |= {"env_kwargs": env.kwargs} if env.kwargs else {}
+    run |= {"start": before.id} if before else {}
+    earlier_steps = before.steps if before else 0
     checkpoint = Checkpoint(profile.folder, {**run, "device": None})
 
     with checkpoint.claimed():
         state = checkpoint.load()
-        trainer = Trainer(env, view, algorithm, recipe, settings.seed, device)
+        seed = (settings.seed + earlier_steps) % MAX_SEED
+        trainer = Trainer(env, view, algorithm, recipe, seed, device)
         if state is not None:
             trainer.resume(state)
+        elif start:
+            with reading(start.path), ZipFile(start.path) as archive:
+                trainer.adopt(read_weights(archive))
         trainer.train(steps, progress, lambda: checkpoint.save(trainer.state()))
         agent = trainer.finish()
         card = OracleCard(
@@ -60,8 +73,27 @@ def train(
             view=trainer.view,
             algo=algorithm,
             acting=read_agent(agent).acting,
-            steps=steps,
+            steps=earlier_steps + steps,
             made=Provenance(run),
         )
-        name = name or default_name(env, algorithm, steps)
+        name = name or default_name(env, algorithm, card.steps)
         return profile.add("oracle", name, lambda path: write_oracle(path, agent, card))
+
+
+def _card_to_go_on_from(
+    start: Entry, env: EnvSpec, algorithm: str, settings: TrainSettings
+) -> OracleCard:
+    card, made = start.card, start.card.made.settings
+    if not (isinstance(card, OracleCard) and card.env.is_atari and "preset" in made):
+        raise GrayboxError(
+            f"--start takes an Atari oracle that `gray train` made, and {start.ref} is none. "
+            "Name one, or leave --start out."
+        )
+    if (card.env.id, card.algo, made["preset"]) != (env.id, algorithm, settings.preset):
+        raise GrayboxError(
+            f"{start.ref} learnt {card.env.id} by {card.algo} with --preset {made['preset']}. "
+            "Go on with the same, or leave --start out."
+        )
+    if settings.view or settings.threshold or settings.threshold_level is not None:
+        raise GrayboxError(f"{start.ref} keeps its own view. Leave --view and --threshold out.")
+    return card

@@ -35,6 +35,9 @@ class TrainSettings(Settings, frozen=True):
     ] = None
     threshold: ThresholdSetting = None
     threshold_level: ThresholdLevel = None
+    start: Annotated[
+        str | None, Meta(description="An Atari oracle of `gray train` to go on from, in its view.")
+    ] = None
     seed: Seed = 0
     device: Device = "auto"
 
