@@ -10,6 +10,7 @@ from graybox.pipeline.fitting import make_fitter, scratch_samples
 from graybox.settings.verbs import DistillSettings
 
 ENV = resolve_env("CartPole-v1")
+WAYS = ("level", "loss")
 STATES = np.random.default_rng(0).normal(size=(6000, 4))
 
 
@@ -46,6 +47,14 @@ def test_growth_stops_where_no_split_fits_held_out_rows_better():
 def test_it_grows_breadth_first_up_to_its_limit(limits, depths):
     shape = grown(lambda a, b, c, d: a * a + b * b < 1.4, **limits)[0].shape
     assert sorted(shape.depths[shape.inner :]) == depths
+
+
+def test_growing_at_the_loss_leaves_a_side_that_fits_alone():
+    def stripes_on_the_right(a, b, c, d):
+        return (a > 0) & (np.sin(3 * b) > 0)
+
+    shapes = [grown(stripes_on_the_right, max_leaves=4, grow=way)[0].shape for way in WAYS]
+    assert [shape.depths.max() for shape in shapes] == [2, 3]
 
 
 def test_with_dagger_it_plays_and_shows_its_formulas():

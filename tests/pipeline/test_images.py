@@ -48,7 +48,7 @@ def test_python_needs_no_storage(tmp_path, storage):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("distill bars cart", "Use a plain sdt or ant"),
+        ("distill bars cart", "Use sdt or ant"),
         ("distill bars sdt --rounds 2", "Leave --rounds out"),
         ("distill bars sdt --view gray", "Views are of Atari"),
         ("distill bars sdt --teacher pong-oracle", "did not learn the images"),

@@ -137,7 +137,7 @@ def generate(
     suggest(
         "distill",
         dataset.ref,
-        "sdt" if policy.env.is_atari else "oblique",
+        "ant" if policy.env.is_atari else "oblique",
         storage=storage,
         modules=modules,
     )

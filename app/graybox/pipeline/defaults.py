@@ -61,9 +61,12 @@ def _check_fit(settings: DistillSettings, tree_type: str, env: EnvSpec) -> None:
     of_view = (settings.view, settings.threshold, settings.threshold_level)
     refusals = [
         (
-            env.has_pixels and (not neural or settings.refine),
-            "cart, oblique and --refine are for named features, and these are pixels. "
-            "Use a plain sdt or ant.",
+            env.has_pixels and not neural,
+            "cart and oblique are for named features, and these are pixels. Use sdt or ant.",
+        ),
+        (
+            env.images and settings.refine,
+            "--refine tunes a tree by play, and these are labelled images. Leave it out.",
         ),
         (
             not env.is_atari and any(value is not None for value in of_view),
@@ -83,8 +86,9 @@ def _check_fit(settings: DistillSettings, tree_type: str, env: EnvSpec) -> None:
             "--srds and --growth-epochs say how an ant grows. Use ant, or leave them out.",
         ),
         (
-            tree_type == "ant" and settings.refine,
-            "--refine tunes trees with constant leaves. An ant's refinement is --epochs.",
+            tree_type == "ant" and settings.refine and not env.is_atari,
+            "On named features, --refine tunes trees with constant leaves. Use oblique, "
+            "or raise an ant's --epochs.",
         ),
         (
             env.images and settings.min_return is not None,

@@ -51,7 +51,7 @@ def distill(
     settings = resolved(settings if oracle else structs.replace(settings, rounds=0), tree_type, env)
     if env.images:
         return _distill_images(dataset, oracle, tree_type, settings, progress, scratch)
-    fleet = fastest_fleet(env) if settings.refine else None
+    fleet = fastest_fleet(env) if settings.refine and not env.is_atari else None
     if fleet:
         fleet.reset([0])  # Without an environment, it is better to fail before fitting.
     view = tree_view(source, settings)
@@ -84,6 +84,10 @@ def distill(
             table = Table.of(samples, settings, np.random.default_rng(settings.seed))
             refiner = Refiner(fleet, table, settings.refine, settings.seed)
             tree = refiner.refine(tree, partial(progress, "Refining")).in_mode(tree.mode)
+        elif settings.refine:
+            from graybox.fitters.neural.reinforcing import reinforced
+
+            tree = reinforced(tree, settings.refine, settings.seed, partial(progress, "Refining"))
         tree = with_examples(tree, samples, recorded)
 
     scores = tuple(played.score for played in rounds)

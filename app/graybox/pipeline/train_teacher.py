@@ -44,7 +44,9 @@ def train_on_images(
             "Distil these from their labels."
         )
     if settings != TrainSettings(seed=settings.seed, device=settings.device):
-        raise GrayboxError("Presets, views and --start are for games. Leave them out for a teacher.")
+        raise GrayboxError(
+            "Presets, views and --start are for games. Leave them out for a teacher."
+        )
     device = choose_device(settings.device)
     profile.prepare(name)
     taught, _ = read_images(dataset.path, "train").without_validation()

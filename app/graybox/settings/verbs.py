@@ -105,7 +105,7 @@ class DistillSettings(Settings, frozen=True):
     ] = 1.0
     refine: Annotated[
         int,
-        Meta(ge=0, le=10**10, description="Steps of play in which CMA-ES tunes the finished tree."),
+        Meta(ge=0, le=10**10, description="Steps of play that tune the tree for its own score."),
     ] = 0
     epochs: Annotated[
         Annotated[int, Meta(ge=1, le=1000)] | None,
@@ -158,7 +158,7 @@ class DistillSettings(Settings, frozen=True):
 class ExplainSettings(Settings, frozen=True):
     max_leaves: Annotated[
         Annotated[int, Meta(ge=1, le=64)] | None,
-        Meta(description="The largest tree to try. 8, or 16 on Atari."),
+        Meta(description="The largest tree to try. 8."),
     ] = None
     keep: Annotated[
         float,

@@ -125,7 +125,7 @@ def _questions(audit: Audit, tree: Tree) -> Iterator[_Finding]:
         worth, node = max(worths)
         yield (
             f"Question {node + 1} is worth the most, {spell_score(worth)} points. "
-            f"The score clearly needs {len(worths)} of {inner}."
+            f"The score clearly needs {len(worths)} of its {inner} questions."
         )
     elif inner:
         yield "No question is worth anything that these games can measure."

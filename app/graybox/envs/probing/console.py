@@ -39,7 +39,7 @@ class Console:
 
     def steady_screen(self) -> Image:
         """The brighter of this screen and the next, as some things show on every other one."""
-        screen = self._ale.getScreenRGB()
+        screen: Image = self._ale.getScreenRGB()
         np.maximum(screen, self.outcomes(self.actions[:1], 1)[0], out=screen)
         return screen
 
