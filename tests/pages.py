@@ -28,6 +28,12 @@ def screen_of(page):
     return cv2.imdecode(png, cv2.IMREAD_COLOR)[..., ::-1].astype(int)
 
 
+def blue_or_amber(screen):
+    """For each pixel: -1 where it leans to blue, 1 to amber, and 0 where it is gray."""
+    lean = screen[..., 0] - screen[..., 2]
+    return np.sign(lean) * (abs(lean) > 4)
+
+
 def red_path(page):
     return page.locator(".ring.on-path").evaluate_all("all => all.map(e => +e.dataset.node)")
 

@@ -24,9 +24,12 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
     assert mean == pytest.approx(tree["score"]["mean"], rel=0.02)
 
 
-@pytest.mark.parametrize(("game", "games", "least"), [("pong", 4, 5), ("mspacman", 16, 1500)])
-def test_an_atari_tree_plays_well(game, games, least):
-    assert graybox.evaluate(f"{game}-tree", episodes=games).mean > least
+@pytest.mark.parametrize(
+    ("name", "games", "least"),
+    [("pong-tree", 4, 5), ("mspacman-tree", 16, 1500), ("spaceinvaders-ant", 6, 400)],
+)
+def test_an_atari_tree_plays_well(name, games, least):
+    assert graybox.evaluate(name, episodes=games).mean > least
 
 
 def test_the_ant_has_five_nodes_and_beats_the_thesis():

@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 from helpers import ROOT, gray, serving
-from pages import node, open_paused, red_path, screen_of, step_to
+from pages import blue_or_amber, node, open_paused, red_path, screen_of, step_to
 from playwright.sync_api import expect
 from safetensors.numpy import load_file
 
@@ -13,7 +13,7 @@ PONG_MOVES = ["Wait", "Fire", "Up", "Down", "Up + fire", "Down + fire"]
 
 
 def pong_features(before, now):
-    """The default view, from two screens, without the product's code."""
+    """The view gray-motion, from two screens, without the product's code."""
 
     def brightness(screen):
         cells = np.rint(screen[34:194].reshape(40, 4, 40, 4, 3).mean(axis=(1, 3)))
@@ -53,12 +53,6 @@ def test_the_red_path_and_the_move_are_what_numpy_finds_in_the_picture(page, sit
         before = now
         paths.add(tuple(path))
     assert len(paths) >= 3
-
-
-def blue_or_amber(screen):
-    """For each pixel: -1 where it leans to blue, 1 to amber, and 0 where it is gray."""
-    lean = screen[..., 0] - screen[..., 2]
-    return np.sign(lean) * (abs(lean) > 4)
 
 
 def test_a_click_lays_the_nodes_weights_exactly_on_the_game(page, site):
