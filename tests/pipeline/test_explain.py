@@ -47,11 +47,12 @@ def test_seeds_add_intervals_and_compare_the_rules():
     assert "All 3 seeds found the same rules." in result.err
 
 
-def test_an_atari_oracle_is_explained_by_a_soft_tree():
-    flags = ["--max-leaves", 4, "--effort", 0.01, "--episodes", 2, "--json"]
+def test_an_atari_oracle_is_explained_by_an_ant_that_follows_the_player():
+    flags = ["--max-leaves", 2, "--effort", 0.01, "--episodes", 2, "--json"]
     tree = gray("explain", "mspacman-oracle", *flags).json
-    assert (tree["type"], tree["oracle"]) == ("sdt", "gallery/mspacman-oracle")
-    assert tree["leaves"] <= 4
+    assert (tree["type"], tree["oracle"]) == ("ant", "gallery/mspacman-oracle")
+    assert tree["leaves"] <= 2
+    assert graybox.load(tree["ref"]).view.follow
 
 
 def test_web_opens_the_new_tree():

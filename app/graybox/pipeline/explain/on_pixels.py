@@ -1,4 +1,4 @@
-"""The search on an Atari game: soft trees of growing depth, from one recording."""
+"""The search on an Atari game: adaptive neural trees of growing size, from one recording."""
 
 from itertools import islice
 from pathlib import Path
@@ -28,18 +28,21 @@ def search_pixels(
 
     starts = training_starts(settings.seed, Purpose.EXAM, scrambled=False)
     exam = Exam(oracle, [start.seed for start in islice(starts, scaled(_EXAM_GAMES))], progress)
-    deepest = (settings.max_leaves or 16).bit_length() - 1
+    most = settings.max_leaves or 8
+    sizes = sorted({min(1 << depth, most) for depth in range(1, most.bit_length() + 1)})
     contenders = []
     with TemporaryDirectory(prefix=".", dir=scratch) as folder:
         recording = GenerateSettings(seed=settings.seed)
         dataset = generate(
             Profile("", Path(folder)), oracle, scaled(_RECORDED_STEPS), recording, "play", progress
         )
-        base = DistillSettings(round_steps=scaled(_ROUND_STEPS), seed=settings.seed)
-        for depth in range(min(2, deepest), deepest + 1):
-            report = within(f"Depth {depth}", progress)
-            sized = structs.replace(base, max_leaves=1 << depth)
-            tree = distill(dataset, oracle, "sdt", sized, report, Path(folder))
+        base = DistillSettings(
+            view="colour-motion-follow", round_steps=scaled(_ROUND_STEPS), seed=settings.seed
+        )
+        for leaves in sizes:
+            report = within(f"Size {leaves}", progress)
+            sized = structs.replace(base, max_leaves=leaves)
+            tree = distill(dataset, oracle, "ant", sized, report, Path(folder))
             contenders.append(
                 Contender(tree, exam.grade(returns_of(tree, exam.seeds, report, "Exam")))
             )
