@@ -74,7 +74,7 @@ def test_generate_tells_its_leading_arguments_apart(words, profile, made):
     gray("profile-create", "lab")
     result = gray("generate", *words.split(), 5, "--json")
     assert result.json["ref"] == f"{profile}/boxer_data_5"
-    assert f"Next: gray distill {profile}/boxer_data_5 sdt" in result.err
+    assert f"Next: gray distill {profile}/boxer_data_5 ant" in result.err
 
 
 def test_flags_override_the_settings_file_and_a_taken_name_gains_a_suffix(made, tmp_path):

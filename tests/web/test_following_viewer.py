@@ -7,10 +7,10 @@ from safetensors.numpy import load_file
 CANNON, TOP, BOTTOM = (50, 132, 50), 23, 195
 
 
-@pytest.mark.parametrize("step", [40, 200])
+@pytest.mark.parametrize("step", [40, 130])
 def test_the_map_slides_with_the_player(page, site, step):
     weights = load_file(ROOT / "models/spaceinvaders-ant.safetensors")["weights"]
-    red = weights[1].reshape(6, 43, 40)[0]
+    red = weights[1].reshape(4, 43, 40)[0]
     open_paused(page, site, "gallery/spaceinvaders-ant", step)
     columns = np.nonzero((screen_of(page)[186:BOTTOM] == CANNON).all(axis=2))[1]
     slide = int(columns.mean()) // 4 - 20

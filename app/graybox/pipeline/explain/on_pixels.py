@@ -18,6 +18,8 @@ from graybox.settings.verbs import DistillSettings, ExplainSettings, GenerateSet
 from graybox.store.profiles import Profile
 
 _RECORDED_STEPS, _ROUND_STEPS, _EXAM_GAMES = 100_000, 30_000, 16
+_LEAST_EFFORT_FOR_DAGGER = 0.1
+"""A round plays a whole game on every emulator, however few steps it is given."""
 
 
 def search_pixels(
@@ -37,7 +39,10 @@ def search_pixels(
             Profile("", Path(folder)), oracle, scaled(_RECORDED_STEPS), recording, "play", progress
         )
         base = DistillSettings(
-            view="colour-motion-follow", round_steps=scaled(_ROUND_STEPS), seed=settings.seed
+            view="colour-motion-follow",
+            rounds=None if settings.effort >= _LEAST_EFFORT_FOR_DAGGER else 0,
+            round_steps=scaled(_ROUND_STEPS),
+            seed=settings.seed,
         )
         for leaves in sizes:
             report = within(f"Size {leaves}", progress)
