@@ -26,7 +26,7 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
 
 @pytest.mark.parametrize(
     ("name", "games", "least"),
-    [("pong-tree", 2, 5), ("mspacman-tree", 8, 1500), ("spaceinvaders-ant", 6, 400)],
+    [("pong-tree", 4, 5), ("mspacman-tree", 16, 1500), ("spaceinvaders-ant", 6, 400)],
 )
 def test_an_atari_tree_plays_well(name, games, least):
     assert graybox.evaluate(name, episodes=games).mean > least
