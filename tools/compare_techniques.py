@@ -4,12 +4,12 @@ Each row changes one thing about the first. Its games are not those that score t
 """
 
 import sys
-from math import sqrt
 from typing import Any
 
 import numpy as np
 
 import graybox
+from graybox.analysis.scoring import standard_error
 from graybox.trees.tree import Tree
 
 FIRST_SEED = 1_000
@@ -46,7 +46,7 @@ def main(dataset: str, games: int, titles: list[str]) -> None:
     for title in titles or CHANGES:
         tree = graybox.distill(dataset, **BASE | CHANGES[title])
         result = graybox.evaluate(tree, episodes=games, seed=FIRST_SEED)
-        score = f"{result.mean:,.1f} ± {result.std / sqrt(games - 1):.1f}"
+        score = f"{result.mean:,.1f} ± {standard_error(result):.1f}"
         maps = "{:.2f} | {:.2f}".format(*readability(tree)) if tree.leaves > 1 else "|"
         print(f"| {title} | {tree.leaves} | {score} | {maps} |", flush=True)
 

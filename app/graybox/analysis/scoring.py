@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from math import sqrt
 from statistics import fmean, pstdev
 from typing import TypeVar
 
@@ -33,6 +34,11 @@ class Evaluation(Struct, frozen=True):
     std: float
     returns: list[float]
     """Raw scores. Game `i` was reset with `seed + i`."""
+
+
+def standard_error(result: Evaluation) -> float:
+    """Of the mean of two games or more."""
+    return result.std / sqrt(result.episodes - 1)
 
 
 def score_games(policy: Policy, episodes: int, seed: int, progress: Progress) -> Evaluation:

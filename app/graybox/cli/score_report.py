@@ -1,14 +1,12 @@
 """What `gray evaluate` found, for a person to read."""
 
-from math import sqrt
-
 from graybox.analysis.classifying import Classification
-from graybox.analysis.scoring import Evaluation
+from graybox.analysis.scoring import Evaluation, standard_error
 
 
 def describe_games(ref: str, result: Evaluation) -> str:
     games = result.episodes
-    error = f", standard error {result.std / sqrt(games - 1):.1f}" if games > 1 else ""
+    error = f", standard error {standard_error(result):.1f}" if games > 1 else ""
     return (
         f"{ref} on {result.env}, mode {result.mode}, "
         f"seeds {result.seed} to {result.seed + games - 1}\n"

@@ -15,17 +15,16 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.running_mean_std import RunningMeanStd
-from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
+from stable_baselines3.common.vec_env import VecNormalize
 
 from graybox.envs.feature_steps import Normalise
-from graybox.envs.gym_env import ViewedEnv
 from graybox.envs.spec import EnvSpec
 from graybox.envs.views import FeatureView, View
 from graybox.oracles.device import has_fast_bfloat16
 from graybox.oracles.first_look import first_look
 from graybox.oracles.networks import SmallCNN
 from graybox.oracles.recipes import ALGORITHMS, Recipe
-from graybox.oracles.training_env import TrainingEnv
+from graybox.oracles.training_env import training_games
 from graybox.progress import Progress
 
 CHECKPOINT_SECONDS = 60
@@ -37,9 +36,7 @@ class Trainer:
     def __init__(
         self, env: EnvSpec, view: View, algo: str, recipe: Recipe, seed: int, device: torch.device
     ) -> None:
-        games: VecEnv = DummyVecEnv(
-            [lambda: TrainingEnv(ViewedEnv(env, view), recipe.reward_power)] * recipe.emulators
-        )
+        games = training_games(env, view, recipe.reward_power, recipe.emulators)
         self._games = VecNormalize(
             games, norm_obs=recipe.normalise_features, norm_reward=recipe.normalise_returns
         )

@@ -4,10 +4,12 @@ from typing import Any, SupportsFloat
 
 import gymnasium as gym
 import numpy as np
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 from graybox.envs.gym_env import ViewedEnv
-from graybox.envs.spec import Array
+from graybox.envs.spec import Array, EnvSpec
 from graybox.envs.starts import Purpose, training_starts
+from graybox.envs.views import View
 
 _STAGGER = 3_000
 
@@ -57,3 +59,7 @@ class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
         self._next_life = observation if goes_on else None
         reward = np.sign(points) * abs(points) ** self._reward_power
         return observation, reward, terminated or lost_life, truncated, info
+
+
+def training_games(env: EnvSpec, view: View, reward_power: float, emulators: int) -> VecEnv:
+    return DummyVecEnv([lambda: TrainingEnv(ViewedEnv(env, view), reward_power)] * emulators)

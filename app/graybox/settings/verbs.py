@@ -179,6 +179,10 @@ class ExplainSettings(Settings, frozen=True):
     ] = 1
     seed: Seed = 0
 
+    @property
+    def leaf_limit(self) -> int:
+        return self.max_leaves or 8
+
 
 class EvaluateSettings(Settings, frozen=True):
     episodes: Annotated[int, Meta(ge=1, le=100_000, description="Whole games to play.")] = 100

@@ -9,16 +9,16 @@ import torch
 from msgspec import structs
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.type_aliases import RolloutBufferSamples
-from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+from stable_baselines3.common.vec_env import VecNormalize
 from torch import Tensor, nn
 
-from graybox.envs.gym_env import ViewedEnv
 from graybox.envs.spec import Array
+from graybox.fitters.neural.recipe import Recipe
 from graybox.fitters.neural.soft_tree import SoftTree
 from graybox.fitters.neural.waves import Waves
 from graybox.oracles.device import has_fast_bfloat16
 from graybox.oracles.networks import SmallCNN
-from graybox.oracles.training_env import TrainingEnv
+from graybox.oracles.training_env import training_games
 from graybox.trees.tree import Tree
 
 _EMULATORS, _HORIZON, _BATCH = 32, 64, 512
@@ -27,7 +27,6 @@ _TREE_RATE, _CRITIC_RATE = 3e-3, 8e-4
 _CRITIC_ALONE = 0.1
 """The first part of the steps, in which advantages are still noise."""
 _REWARD_POWER = 0.5
-_DAMPING = 20
 _TINY = 1e-8
 
 
@@ -35,10 +34,7 @@ def reinforced(tree: Tree, steps: int, seed: int, report: Callable[[int, int], N
     """A network estimates the value of each state meanwhile, and is then thrown away."""
     torch.manual_seed(seed)
     games = VecNormalize(
-        DummyVecEnv(
-            [lambda: TrainingEnv(ViewedEnv(tree.env, tree.view), _REWARD_POWER)] * _EMULATORS
-        ),
-        norm_obs=False,
+        training_games(tree.env, tree.view, _REWARD_POWER, _EMULATORS), norm_obs=False
     )
     games.seed(seed)
     actor, critic = _Actor(tree), _critic(tree, games)
@@ -68,7 +64,7 @@ class _Actor(nn.Module):
         slopes = None if tree.slopes is None else torch.tensor(tree.slopes).float()
         self.change = SoftTree(
             tree.shape,
-            Waves(height, width, _DAMPING),
+            Waves(height, width, Recipe.damping),
             torch.zeros_like(tests),
             torch.tensor(tree.values).float(),
             None if slopes is None else torch.zeros_like(slopes),

@@ -49,7 +49,7 @@ class FeatureSearch:
         games = min(max(round(settings.effort * _EXAM_STEPS / self._arena.game_length), 10), 200)
         starts = training_starts(settings.seed, Purpose.EXAM, scrambled=False)
         self._exam = Exam(oracle, [start.seed for start in islice(starts, games)], progress)
-        self._most_leaves = settings.max_leaves or 8
+        self._most_leaves = settings.leaf_limit
         self._contenders: list[Contender] = []
 
     def run(self) -> list[Contender]:

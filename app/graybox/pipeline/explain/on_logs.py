@@ -64,7 +64,7 @@ def explain_dataset(dataset: Entry, settings: ExplainSettings, progress: Progres
             return Grade(score, 0, 100 - 100 * (100 - score) / max(100 - floor(rows), 1e-9), 0)
 
         contenders: list[Contender] = []
-        sizes = ladder(settings.max_leaves or 8)
+        sizes = ladder(settings.leaf_limit)
         tries = [(leaves, tree_type) for leaves in sizes for tree_type in ("cart", "oblique")]
         for done, (leaves, tree_type) in enumerate(tries):
             progress("Fitting", done, len(tries))

@@ -30,7 +30,7 @@ def search_pixels(
 
     starts = training_starts(settings.seed, Purpose.EXAM, scrambled=False)
     exam = Exam(oracle, [start.seed for start in islice(starts, scaled(_EXAM_GAMES))], progress)
-    most = settings.max_leaves or 8
+    most = settings.leaf_limit
     sizes = sorted({min(1 << depth, most) for depth in range(1, most.bit_length() + 1)})
     contenders = []
     with TemporaryDirectory(prefix=".", dir=scratch) as folder:
