@@ -17,6 +17,12 @@ def test_an_update_moves_the_maps_a_little_and_only_where_the_picture_changes(na
         assert 0 < np.linalg.norm(tuned.slopes - tree.slopes) < 0.1 * np.linalg.norm(tree.slopes)
 
 
+def test_a_seed_gives_the_same_refined_tree():
+    tree = graybox.load("mspacman-ant")
+    first, second = (reinforced(tree, 1, 3, lambda done, total: None) for _ in range(2))
+    assert np.array_equal(first.slopes, second.slopes)
+
+
 def test_a_tree_on_a_screen_says_that_it_was_refined(made):
     flags = ["--max-leaves", 1, "--rounds", 0, "--epochs", 1, "--refine", 1, "--json"]
     assert gray("distill", "bouts", "ant", *flags).json["refined"]

@@ -9,6 +9,7 @@ import torch
 from msgspec import structs
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.type_aliases import RolloutBufferSamples
+from stable_baselines3.common.utils import set_random_seed
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import Tensor, nn
 
@@ -32,7 +33,7 @@ _TINY = 1e-8
 
 def reinforced(tree: Tree, steps: int, seed: int, report: Callable[[int, int], None]) -> Tree:
     """A network estimates the value of each state meanwhile, and is then thrown away."""
-    torch.manual_seed(seed)
+    set_random_seed(seed)  # The rollout buffer shuffles with NumPy's global generator.
     games = VecNormalize(
         training_games(tree.env, tree.view, _REWARD_POWER, _EMULATORS), norm_obs=False
     )
