@@ -39,8 +39,14 @@ def test_the_player_is_found_and_stays_in_the_middle(game, colour, axes):
     assert np.median(likeness) < 60
 
 
-def test_a_view_stands_still_where_no_player_moves_far():
-    assert named_view("gray-motion-follow", "ALE/Enduro-v5").follow is None
+def test_a_track_spans_the_screen_unless_something_at_its_end_has_the_same_colour():
+    car, paddle = find_player("ALE/Enduro-v5"), find_player("ALE/Breakout-v5")
+    assert (car.colour, car.columns, car.across) == ((192, 192, 192), (0, 160), True)
+    assert paddle.columns == (8, 153)
+
+
+def test_a_view_stands_still_where_no_player_is_found():
+    assert named_view("gray-motion-follow", "ALE/Boxing-v5").follow is None
 
 
 def test_a_slide_repeats_the_edge():

@@ -49,6 +49,17 @@ def test_motion_is_half_the_change_and_forgets_the_last_game():
     assert view.start()(screen(255))[1, 0, 0] == 128
 
 
+@pytest.mark.parametrize(("ground", "paint"), [(0, 200), (230, 40), (90, 91)])
+def test_a_shape_looks_the_same_on_any_ground(ground, paint):
+    view, marked = named_view("shapes-motion", "ALE/Enduro-v5"), screen(ground)
+    top, _ = view.screen_rows(210)
+    marked[top + 4 * 7 : top + 4 * 8, 4 * 30 : 4 * 32] = paint
+    marked[top : top + 4] = 17
+    shapes = view.start()(marked)[0]
+    assert np.argwhere(shapes).tolist() == [[7, 30], [7, 31]]
+    assert shapes[7, 30] == 255
+
+
 def test_history_lists_the_newest_frame_first():
     observe = named_view("gray-history", "ALE/Pong-v5").start()
     last = [observe(screen(gray)) for gray in (10, 20, 30)][-1]

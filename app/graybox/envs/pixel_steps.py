@@ -28,6 +28,8 @@ _ADAPTIVE = {
     "adaptive-gaussian": cv2.ADAPTIVE_THRESH_GAUSSIAN_C,
 }
 _NEIGHBOURHOOD, _LEEWAY = 11, 2
+_ROW_STRIDE = 8
+"""A row's median is taken from one pixel in so many, for speed."""
 
 # The images are so small that OpenCV's threads cost more than they save.
 cv2.setNumThreads(0)
@@ -74,6 +76,24 @@ class Gray(_Step, frozen=True):
 
     def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
         return ("brightness",)
+
+
+class Shapes(_Step, frozen=True):
+    """White wherever a pixel is unlike most of its row.
+
+    A car is then the same to a linear test on grass, on snow and at night, whatever its paint.
+    """
+
+    def start(self) -> Transform:
+        def shapes(image: Image) -> Image:
+            gray = _brightness(image)
+            some = np.sort(gray[:, ::_ROW_STRIDE], axis=1, kind="stable")
+            return cast(Image, (gray != some[:, None, some.shape[1] // 2]) * np.uint8(255))
+
+        return shapes
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return ("shapes",)
 
 
 class Threshold(_Step, frozen=True):
@@ -161,7 +181,7 @@ class Stack(_Step, frozen=True):
         return (*(f"{plane} {age} back" for age in ages for plane in planes), *planes)
 
 
-PixelStep = Crop | Resize | Gray | Threshold | History | Motion | Stack
+PixelStep = Crop | Resize | Gray | Shapes | Threshold | History | Motion | Stack
 
 
 def _brightness(image: Image) -> Image:

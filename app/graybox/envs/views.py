@@ -16,6 +16,7 @@ from graybox.envs.pixel_steps import (
     Motion,
     PixelStep,
     Resize,
+    Shapes,
     Stack,
     Threshold,
 )
@@ -162,6 +163,7 @@ def named_view(
         "colour": colour,
         "colour-motion": (*colour, Motion()),
         "colour-history": (*colour, History(3)),
+        "shapes-motion": (crop, Shapes(), shrink, *cut, Motion()),
         "thesis": (Gray(), Resize(52, 40), *cut),
         "thesis-oracle": (Gray(), Resize(105, 80), *cut),
         "nature": (Gray(), Resize(84, 84), *cut, History(3)),

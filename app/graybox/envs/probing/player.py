@@ -15,7 +15,7 @@ from graybox.envs.spec import Array, Image
 _PROBES, _PROBE_FRAMES, _LONGEST_PUSH = 120, 8, 60
 _OPPOSITES = (("LEFT", "RIGHT"), ("UP", "DOWN"))
 _LARGEST_SPRITE = 28
-_ROAMS = 24
+_ROAMS = 20
 """A player that covers fewer pixels than this along an axis is not followed along it."""
 _FEWEST_SIGHTINGS = 20
 
@@ -37,9 +37,10 @@ def find_player(env_id: str) -> Follow | None:
     # The background changes wherever the player does, but it is found all over the screen.
     often = max(_FEWEST_SIGHTINGS, max(map(len, sightings.values()), default=0) / 2)
     candidates = [
-        _candidate(colour, seen, (top, bottom), screens[0].shape[1])
+        follow
         for colour, seen in sightings.items()
         if len(seen) >= often
+        for follow in _candidates(colour, seen, (top, bottom), screens[0].shape[1])
     ]
     judged = [(_compact_share(follow, screens), follow) for follow in candidates]
     share, best = max(judged, key=lambda pair: pair[0], default=(0, None))
@@ -64,19 +65,22 @@ def _is_compact(places: Array) -> bool:
     return len(places) > 0 and bool(np.ptp(places, axis=0).max() <= _LARGEST_SPRITE)
 
 
-def _candidate(colour: Colour, seen: list[Array], playfield: Span, width: int) -> Follow:
+def _candidates(colour: Colour, seen: list[Array], playfield: Span, width: int) -> list[Follow]:
+    """The widest comes first, as good play may go further than random play did."""
     middles = np.array([places.mean(axis=0) for places in seen])
     down, across = (np.ptp(np.percentile(middles, (5, 95), axis=0), axis=0) > _ROAMS).tolist()
     if down and across:
-        return Follow(colour, playfield, (0, width), down, across)
+        return [Follow(colour, playfield, (0, width), down, across)]
 
-    # Its track is a line, which random play covers. Things off it may share its colour.
+    # Its track is a line. Things off it, or beyond its ends, may share its colour.
     def span(axis: int, stray: int) -> Span:
         first = np.percentile([places[:, axis].min() for places in seen], stray)
         last = np.percentile([places[:, axis].max() for places in seen], 100 - stray)
         return int(first), int(last) + 2
 
-    return Follow(colour, span(0, 0 if down else 10), span(1, 0 if across else 10), down, across)
+    rows, columns = span(0, 0 if down else 10), span(1, 0 if across else 10)
+    whole_line = (playfield if down else rows, (0, width) if across else columns)
+    return [Follow(colour, *track, down, across) for track in (whole_line, (rows, columns))]
 
 
 def _compact_share(follow: Follow, screens: list[Array]) -> float:
