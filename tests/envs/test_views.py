@@ -60,6 +60,17 @@ def test_a_shape_looks_the_same_on_any_ground(ground, paint):
     assert shapes[7, 30] == 255
 
 
+def test_changes_show_where_a_ball_is_and_was_and_no_scenery():
+    view, first, second = named_view("gray-changes", "ALE/Pong-v5"), screen(30), screen(30)
+    top, _ = view.screen_rows(210)
+    first[top : top + 4, 8:12] = second[top + 4 : top + 8, 12:16] = 230
+    observe = view.start()
+    assert not observe(first)[1:].any()
+    changes = observe(second)[1:]
+    assert np.argwhere(changes).tolist() == [[0, 1, 3], [1, 0, 2]]
+    assert changes[changes > 0].tolist() == [200, 200]
+
+
 def test_history_lists_the_newest_frame_first():
     observe = named_view("gray-history", "ALE/Pong-v5").start()
     last = [observe(screen(gray)) for gray in (10, 20, 30)][-1]

@@ -160,6 +160,29 @@ class Motion(_Step, frozen=True):
         return (*planes, "motion")
 
 
+class Changes(_Step, frozen=True):
+    """Add what has grown brighter since the last step, and what darker, as a plane each.
+
+    In `Motion` a ball's new place and its old one cancel under a smooth map. Here each stands
+    alone, with no scenery around it.
+    """
+
+    def start(self) -> Transform:
+        before: Image | None = None
+
+        def with_changes(image: Image) -> Image:
+            nonlocal before
+            now = _brightness(image)
+            then, before = now if before is None else before, now
+            common = np.minimum(now, then)
+            return np.concatenate([image, now - common, then - common], axis=2)
+
+        return with_changes
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return (*planes, "brighter", "darker")
+
+
 class Stack(_Step, frozen=True):
     """The last `frames` images, oldest first and black before the game began, as SB3 stacks."""
 
@@ -181,7 +204,7 @@ class Stack(_Step, frozen=True):
         return (*(f"{plane} {age} back" for age in ages for plane in planes), *planes)
 
 
-PixelStep = Crop | Resize | Gray | Shapes | Threshold | History | Motion | Stack
+PixelStep = Crop | Resize | Gray | Shapes | Threshold | History | Motion | Changes | Stack
 
 
 def _brightness(image: Image) -> Image:

@@ -10,6 +10,7 @@ from graybox.envs.feature_steps import FeatureStep, PreviousAction, Recent
 from graybox.envs.following import Follow, Slide, slid
 from graybox.envs.games import game_of
 from graybox.envs.pixel_steps import (
+    Changes,
     Crop,
     Gray,
     History,
@@ -159,6 +160,7 @@ def named_view(
     views: dict[str, tuple[PixelStep, ...]] = {
         "gray": gray,
         "gray-motion": (*gray, Motion()),
+        "gray-changes": (*gray, Changes()),
         "gray-history": (*gray, History(3)),
         "colour": colour,
         "colour-motion": (*colour, Motion()),
