@@ -1,5 +1,6 @@
 """The Python API: the verbs, on stored models and on the user's own objects."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from shutil import rmtree
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 from warnings import warn
 from weakref import finalize
 
@@ -20,7 +21,7 @@ from graybox.envs.catalogue import moved_to, resolve_env, with_names
 from graybox.envs.gym_env import ViewedEnv
 from graybox.envs.own import Builder
 from graybox.errors import GrayboxError
-from graybox.pipeline.exporting import export_model, format_for
+from graybox.pipeline.exporting import export_model, exportable, format_for
 from graybox.pipeline.generate import generate as record
 from graybox.pipeline.images import images_of
 from graybox.pipeline.importing import Hints, import_path, is_foreign
@@ -34,6 +35,7 @@ from graybox.settings.verbs import (
     DistillSettings,
     EvaluateSettings,
     ExplainSettings,
+    ExportSettings,
     GenerateSettings,
 )
 from graybox.store.entries import Entry
@@ -44,6 +46,9 @@ from graybox.store.storage import Storage
 from graybox.store.tree_file import tree_id
 from graybox.trees.findings import Audit
 from graybox.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from graybox.web.server import Viewer
 
 Place = str | PathLike[str]
 Env = str | Builder | None
@@ -217,19 +222,33 @@ def export(
     *,
     storage: Place | None = None,
 ) -> str:
-    """The tree as `python`, `text`, `json`, `dot` or `svg`. It replaces `output`, if given."""
+    """The tree as `python`, `text`, `json`, `dot`, `svg` or `html`. It replaces any `output`."""
     path = None if output is None else Path(output)
-    return export_model(_policy(tree, None, None, storage), format or format_for(path), path)
+    model, chosen = _policy(tree, None, None, storage), format or format_for(path)
+    if chosen.lower() != "html":
+        return export_model(model, chosen, path)
+
+    from graybox.web.exports.files import exported
+
+    store, shown = Storage(storage), exportable(model)
+    with TemporaryDirectory(prefix="graybox-") as folder:
+        entry = store.with_id(shown.id) or save_tree(Profile("unsaved", Path(folder)), shown, None)
+        return exported(store, entry, "html", ExportSettings(mode=shown.mode), path).decode()
 
 
 def serve(
-    model: Tree | str | None = None,
+    model: Policy | str | None = None,
     *,
-    port: int = 8421,
-    browser: bool = True,
+    port: int | None = None,
+    browser: bool | None = None,
+    block: bool | None = None,
     storage: Place | None = None,
-) -> None:
-    """Run the viewer until Ctrl-C. A tree that is not stored yet is saved first."""
+) -> "Viewer | None":
+    """Run the viewer until Ctrl-C. A tree that is not stored yet is saved first.
+
+    In a notebook, or with `block=False`, it runs aside on a free port. The result then shows
+    inline, and has `url` and `stop()`.
+    """
     from graybox.web import server
 
     store = Storage(storage)
@@ -237,9 +256,19 @@ def serve(
     if isinstance(model, str):
         ref = store.resolve(model).ref
     elif model is not None:
-        stored = store.with_id(model.id or tree_id(model))
-        ref = stored.ref if stored else save(model, storage=storage)
-    server.serve(store, port, ref, browser=browser, tell=tell)
+        stored = store.with_id(model.id or (tree_id(model) if isinstance(model, Tree) else None))
+        ref = stored.ref if stored else save(cast(Tree, model), storage=storage)
+    # An editor may import ipykernel into a plain script. Only a running kernel is a notebook.
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    in_notebook = hasattr(shell, "kernel")
+    opens = not in_notebook if browser is None else browser
+    if not in_notebook if block is None else block:
+        server.serve(store, 8421 if port is None else port, ref, browser=opens, tell=tell)
+        return None
+    viewer = server.Viewer(store, port or 0, ref)
+    if opens:
+        server.open_browser(viewer.url)
+    return viewer
 
 
 def _classify(model: Policy, dataset: Any, seed: int, store: Storage) -> Classification:

@@ -1,5 +1,6 @@
 // The colours of actions. They avoid blue, amber and red, which mean left, right and the path.
 
+export const GRAY = "#838b9e";
 const LOW = [124, 84, 214];
 const HIGH = [14, 159, 120];
 const MIDDLE = [176, 181, 194];
@@ -23,4 +24,10 @@ export function controlColour(value, [low, high]) {
   const lean = Math.min(1, Math.max(-1, (2 * (value - low)) / (high - low || 1) - 1));
   const end = lean > 0 ? HIGH : LOW;
   return MIDDLE.map((level, i) => Math.round(level + Math.abs(lean) * (end[i] - level)));
+}
+
+/** @param {number} number The original game is 0. */
+export function branchColour(number) {
+  const hues = ["#0e9f78", "#de5ca5", "#7c54d6", "#8c8420", "#1e88ff", "#c46a2a"];
+  return number ? hues[(number - 1) % hues.length] : GRAY;
 }

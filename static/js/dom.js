@@ -23,6 +23,16 @@ export function html(tag, properties, ...children) {
 }
 
 /**
+ * @param {number} min
+ * @param {number} max
+ * @param {number | "any"} step
+ */
+export function slider(min, max, step) {
+  const limits = { min: `${min}`, max: `${max}`, step: `${step}` };
+  return Object.assign(document.createElement("input"), { type: "range", ...limits });
+}
+
+/**
  * @param {string} tag
  * @param {Record<string, string | number>} attributes
  * @param {...(Node | string)} children

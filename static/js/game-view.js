@@ -1,32 +1,42 @@
 // The game's screen, with a map over it, and the numbers beneath.
 
 /** @import { Frame, Model } from "./messages.js" */
+/** @import { Now } from "./player.js" */
 
 import { byId, setText } from "./dom.js";
-import { paintMap } from "./maps.js";
-import { spellMove } from "./wording.js";
+import { paintErased, paintMap } from "./maps.js";
+import { spellMove, spellScore } from "./wording.js";
 
-const canvas = byId("screen", HTMLCanvasElement);
-const screen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 const DIMMING = 0.25;
 const INK_DIMMING = 0.75;
 
 /**
- * @param {Model} model
- * @param {ImageBitmap | undefined} picture
+ * @param {Now} now
  * @param {Float32Array | undefined} map
  * @param {number} opacity
  */
-export function showScreen({ pixels, images }, picture, map, opacity) {
+export function showScreen({ model, frame, picture }, map, opacity) {
   byId("stage").hidden = !picture;
   if (!picture) return;
+  byId("stage").classList.toggle("atari", Boolean(model.pixels && !model.images));
+  const screen = paintScreen(byId("screen", HTMLCanvasElement), model, picture, map, opacity);
+  if (model.pixels) paintErased(screen, model.pixels, frame.meddling.erased);
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Model} model
+ * @param {ImageBitmap} picture
+ * @param {Float32Array} [map]
+ */
+export function paintScreen(canvas, { pixels, images }, picture, map, opacity = 1) {
+  const screen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const { width, height } = picture;
-  byId("stage").classList.toggle("atari", Boolean(pixels && !images));
   if (canvas.width !== width || canvas.height !== height) {
     Object.assign(canvas, { width, height });
   }
   screen.drawImage(picture, 0, 0);
-  if (!map || !pixels) return;
+  if (!map || !pixels) return screen;
   screen.save();
   // The game's own colours would be taken for the map's, so they drain as the map comes in.
   screen.globalAlpha = Math.min(1, 2 * opacity);
@@ -43,6 +53,7 @@ export function showScreen({ pixels, images }, picture, map, opacity) {
   screen.globalCompositeOperation = "screen";
   paintMap(screen, pixels, map);
   screen.restore();
+  return screen;
 }
 
 /**
@@ -50,7 +61,7 @@ export function showScreen({ pixels, images }, picture, map, opacity) {
  * @param {Frame} frame
  */
 export function showReadout(model, frame) {
-  const score = frame.score.toLocaleString("en", { maximumFractionDigits: 1 });
+  const score = spellScore(frame.score);
   const glyph = Array.isArray(frame.action) ? "" : `${model.actions[frame.action].glyph} `;
   setText(byId("action"), glyph + spellMove(model, frame.action));
   setText(byId("score"), model.replay ? "–" : score);

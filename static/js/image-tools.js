@@ -64,8 +64,8 @@ export function openImageTools({ images, summary }) {
  * @param {number} step
  * @param {1 | -1} direction
  */
-export function imageAfter({ images }, step, direction) {
-  if (!images) return step + direction;
+export function imageAfter({ images, recording }, step, direction) {
+  if (!images || recording) return step + direction;
   const { count, mistakes } = images;
   if (!onlyMistakes.checked) return (step + direction + count) % count;
   return direction > 0

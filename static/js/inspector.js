@@ -1,9 +1,10 @@
 // The chosen node: what the panel says about it, and which map lies over the picture.
 
-/** @import { Frame, Model, Route } from "./messages.js" */
+/** @import { Export, Frame, Model, Route } from "./messages.js" */
 /** @import { PixelArt } from "./pixel-art.js" */
 /** @import { Tree } from "./tree.js" */
 
+import { playback } from "./connection.js";
 import { byId, setText } from "./dom.js";
 import { showLeafPlot } from "./leaf-plot.js";
 import { slid } from "./maps.js";
@@ -15,15 +16,33 @@ const leafAction = byId("leaf-action", HTMLSelectElement);
 const evidence = /** @type {HTMLInputElement} */ (document.querySelector("[value=evidence]"));
 
 export class Inspector {
-  /** @param {number | undefined} node */
-  constructor(node) {
-    this.node = node;
-  }
+  /** @type {number | undefined} */
+  node;
 
   /** @param {Model} model */
   open({ actions }) {
+    this.node = undefined;
     const each = actions.map(({ name }, action) => new Option(name, `${action}`));
     leafAction.replaceChildren(new Option("Its choice", ""), ...each);
+  }
+
+  showEvidence() {
+    evidence.checked = true;
+  }
+
+  /**
+   * What lies over the picture, for a figure to show the same.
+   * @param {PixelArt | undefined} art
+   * @returns {Omit<Export, "format">}
+   */
+  overlay(art) {
+    const kind = evidence.checked ? "evidence" : "weights";
+    return {
+      node: this.node ?? null,
+      overlay: art && this.node === undefined ? "none" : kind,
+      plane: art?.plane ?? 0,
+      action: leafAction.value ? Number(leafAction.value) : null,
+    };
   }
 
   /**
@@ -59,7 +78,8 @@ export class Inspector {
     setText(byId("chosen-title"), title);
     setText(byId("chosen-text"), text);
     byId("leaf-choice").hidden = !(art && isLeaf && tree.slopes);
-    showLeafPlot(tree, logits);
+    // An exported page does without Plotly's megabytes.
+    showLeafPlot(tree, playback ? undefined : logits);
     if (!art || node === undefined) return undefined;
     const row = isLeaf ? tree.slopesOf(node, mapped) : tree.weightsOf(node);
     if (!row) return undefined;

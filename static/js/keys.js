@@ -14,21 +14,20 @@ export function setUpKeys(shortcuts) {
   );
   byId("show-keys").addEventListener("click", showKeys);
 
-  let usingPointer = true;
-  addEventListener("pointerdown", () => (usingPointer = true), { capture: true });
+  const { dataset } = document.body;
+  addEventListener("pointerdown", () => (dataset.input = "pointer"), { capture: true });
   addEventListener("keydown", (event) => {
-    if (event.key === "Tab") usingPointer = false;
+    if (event.key === "Tab") dataset.input = "keyboard";
     const shortcut = all.find(({ key }) => key.toLowerCase() === event.key.toLowerCase());
-    if (!shortcut || dialog.open || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isBusy = document.querySelector("dialog[open]");
+    if (!shortcut || isBusy || event.ctrlKey || event.metaKey || event.altKey) return;
     // A control keeps its own keys, unless it has the focus only because it was clicked.
-    const target = /** @type {Element} */ (event.target);
-    const owners = usingPointer ? "[type=number]" : "select, input";
-    if (
-      target.matches(owners) ||
-      (!usingPointer && event.key === " " && target.matches("button"))
-    ) {
-      return;
+    const owners = ["[type=number], [type=text]"];
+    if (dataset.input === "keyboard") {
+      if (event.key.startsWith("Arrow")) owners.push("select, input");
+      if (event.key === " ") owners.push("select, button, [role=button], input:not([type=range])");
     }
+    if (/** @type {Element} */ (event.target).matches(owners.join())) return;
     event.preventDefault();
     shortcut.run();
   });

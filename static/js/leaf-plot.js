@@ -2,8 +2,9 @@
 
 /** @import { Tree } from "./tree.js" */
 
+import { GRAY } from "./colours.js";
 import { byId } from "./dom.js";
-import { AXIS, CONFIG, GRAY, LAYOUT, loadPlotly, plotText } from "./plotly.js";
+import { AXIS, CONFIG, LAYOUT, loadPlotly, plotText } from "./plotly.js";
 
 const panel = byId("leaf-plot");
 /** @type {[Tree?, string?]} */
@@ -14,7 +15,7 @@ let shown = [];
  * @param {number[] | undefined} logits Without them, the plot hides.
  */
 export async function showLeafPlot(tree, logits) {
-  const [wasHidden, key] = [panel.hidden, `${logits}`];
+  const key = `${logits}`;
   panel.hidden = !logits;
   if (shown[0] === tree && shown[1] === key) return;
   shown = [tree, key];
@@ -49,5 +50,4 @@ export async function showLeafPlot(tree, logits) {
     yaxis: { ...AXIS, title: { text: "logit" } },
   };
   await Plotly.react(panel, [bars], layout, CONFIG);
-  if (wasHidden) panel.scrollIntoView({ block: "nearest" });
 }

@@ -1,7 +1,8 @@
 // Painting a map: blue for "go left", amber for "go right", and clear at zero.
 
-/** @import { Pixels } from "./messages.js" */
+/** @import { Model, Pixels } from "./messages.js" */
 
+import { playback } from "./connection.js";
 import { blankCanvas } from "./dom.js";
 
 const LEFT = [30, 136, 255];
@@ -30,6 +31,23 @@ export function paintMap(target, { shape, screen }, values) {
 }
 
 /**
+ * A gray checkerboard over the cells that the tree does not see.
+ * @param {CanvasRenderingContext2D} target
+ * @param {Pixels} view
+ * @param {number[]} cells
+ */
+export function paintErased(target, { shape: [, rows, columns], screen }, cells) {
+  const [width, height] = [screen.width / columns, (screen.bottom - screen.top) / rows];
+  target.save();
+  for (const cell of cells) {
+    const [row, column] = [Math.floor(cell / columns), cell % columns];
+    target.fillStyle = (row + column) % 2 ? "#808080" : "#a0a0a0";
+    target.fillRect(column * width, screen.top + row * height, width, height);
+  }
+  target.restore();
+}
+
+/**
  * A map of a view that follows the player, moved to where that view now lies on the screen.
  * Beyond an edge the view repeats the edge, so whatever falls there counts for the edge.
  * @param {Pixels} view
@@ -49,13 +67,16 @@ export function slid({ shape: [, height, width] }, values, [down, across]) {
 /**
  * The game's scenery as faint gray ink on nothing, which suits a light page and a dark one.
  * A view that follows the player has no scenery that stays in place.
- * @param {string} ref
+ * @param {Model} model
  * @param {Pixels} view
  */
-export async function loadScene(ref, { screen, player }) {
+export async function loadScene({ summary, recording }, { screen, player }) {
   const scene = blankCanvas(screen.width, screen.height);
-  if (player) return scene.canvas;
-  const picture = await fetch(`/pictures/scene/${ref}.png`);
+  const isAtHand = playback ? playback.scene : recording?.has_original !== false;
+  if (player || !isAtHand) return scene.canvas;
+  const picture = playback
+    ? new Response(playback.scene)
+    : await fetch(`/pictures/scene/${summary.ref}.png`);
   scene.drawImage(await createImageBitmap(await picture.blob()), 0, 0);
   const pixels = scene.getImageData(0, 0, screen.width, screen.height);
   const colours = new Uint32Array(pixels.data.buffer);

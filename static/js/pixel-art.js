@@ -7,21 +7,22 @@
 
 import { svg } from "./dom.js";
 import { thumbnail } from "./maps.js";
-import { box, logitBars } from "./tree-nodes.js";
+import { box, CAPTION, caption, logitBars } from "./tree-nodes.js";
 
-const HEADING = 24;
+const HEADING = 22;
 const INSET = 4;
 const MOST_GLYPHS = 4;
 
 export class PixelArt {
-  question = { width: 116, height: 120 };
-  leaf = { width: 54, height: 100 };
+  question = { width: 150, height: 106 };
+  leaf = { width: 66, height: 86 };
   gap = 7;
-  drop = 40;
+  drop = 28;
   plane = 0;
   #tree;
   #scene;
   #grid;
+  #heading = HEADING;
   /** @type {Map<string, Element>} */
   #cells = new Map();
   /** @type {Element | undefined} */
@@ -42,16 +43,25 @@ export class PixelArt {
     const pitch = leaves > 4 ? 48 : 68;
     this.#grid = { across, pitch };
     const isNamed = tree.model.actions.some(({ name, glyph }) => name !== glyph);
-    if (!isNamed) this.leaf.height = 72;
-    if (!tree.slopes) return;
-    const height = Math.ceil(actions / across) * pitch + 2 * INSET;
-    this.leaf = { width: across * pitch + 2 * INSET, height };
+    if (!isNamed) this.leaf = { width: 54, height: 58 };
+    if (tree.model.images) this.question = { width: 116, height: 120 };
+    if (tree.slopes) {
+      const height = Math.ceil(actions / across) * pitch + 2 * INSET;
+      this.leaf = { width: across * pitch + 2 * INSET, height };
+    }
+    const named = Object.keys(tree.model.marks.names).map(Number);
+    if (named.some((node) => tree.isLeaf(node))) this.leaf.height += CAPTION;
+    if (named.every((node) => tree.isLeaf(node))) return;
+    this.question.height += CAPTION - 4;
+    this.#heading += CAPTION;
   }
 
   /** @param {number} node */
   draw(node) {
     if (!this.#tree.isLeaf(node)) return this.#drawQuestion(node);
-    return this.#tree.slopes ? this.#drawLinearLeaf(node) : this.#drawLeaf(node);
+    const { width, height } = this.leaf;
+    const name = caption(this.#tree.name(node), width - 2 * INSET, height - 7);
+    return [...(this.#tree.slopes ? this.#drawLinearLeaf(node) : this.#drawLeaf(node)), name];
   }
 
   /** @param {number} node */
@@ -101,7 +111,12 @@ export class PixelArt {
   #drawQuestion(node) {
     const [tree, size] = [this.#tree, this.question];
     const width = size.width - 2 * INSET;
-    const place = { x: -width / 2, y: HEADING, width, height: size.height - HEADING - INSET };
+    const place = {
+      x: -width / 2,
+      y: this.#heading,
+      width,
+      height: size.height - this.#heading - INSET,
+    };
     const favours = tree.children[node].map((child, side) => {
       let glyphs = "";
       for (const action of tree.favoured(child)) {
@@ -119,6 +134,7 @@ export class PixelArt {
       box(size, "box"),
       svg("text", { class: "number", y: 17 }, number),
       ...favours,
+      caption(tree.name(node), width, HEADING + 11),
       svg("rect", { class: "well", ...place }),
       svg("image", { href, preserveAspectRatio: "none", ...place }),
     ];
@@ -132,9 +148,9 @@ export class PixelArt {
     const lines = [first, rest.join("").replace("+ fire", rest.length > 1 ? "+•" : "+ fire")];
     return [
       box(this.leaf, "box"),
-      ...logitBars(tree, leaf, { width: this.leaf.width - 3 * INSET, height: 30 }),
-      svg("text", { class: "glyph", y: 61 }, glyph),
-      ...lines.map((line, row) => svg("text", { class: "name", y: 78 + 14 * row }, line)),
+      ...logitBars(tree, leaf, { width: this.leaf.width - 3 * INSET, height: 18 }),
+      svg("text", { class: "glyph", y: 47 }, glyph),
+      ...lines.map((line, row) => svg("text", { class: "name", y: 64 + 14 * row }, line)),
     ];
   }
 }

@@ -1,8 +1,8 @@
 // Plotly, and the look that all plots share.
 
+import { GRAY } from "./colours.js";
 import { html } from "./dom.js";
 
-export const GRAY = "#838b9e";
 export const AXIS = { fixedrange: true, gridcolor: `${GRAY}33`, zerolinecolor: GRAY };
 export const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: true };
 export const LAYOUT = {

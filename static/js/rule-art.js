@@ -4,8 +4,8 @@
 /** @import { Tree } from "./tree.js" */
 
 import { actionColour } from "./colours.js";
-import { blankCanvas, setText, svg } from "./dom.js";
-import { box, logitBars } from "./tree-nodes.js";
+import { setText, svg } from "./dom.js";
+import { box, CAPTION, caption, logitBars, widthOf } from "./tree-nodes.js";
 import { spellAbout } from "./wording.js";
 
 const LINE = 18;
@@ -15,10 +15,6 @@ const BADGE = 14;
 const WIDEST = 380;
 const MOST_LINES = 3;
 const MOST_CONTROLS = 6;
-
-const ruler = blankCanvas(1, 1);
-ruler.font = "600 14px system-ui, sans-serif";
-const widthOf = (/** @type {string} */ text) => ruler.measureText(text).width;
 
 export class RuleArt {
   gap = 14;
@@ -44,16 +40,21 @@ export class RuleArt {
         .flatMap((line) => wrapped(line, lines.length > 1 ? 1 : MOST_LINES)),
     );
     this.#lines = [...questions, ...leaves];
-    this.question = sizeFor(questions, 170, 2 * BADGE, GAUGE);
-    this.leaf = sizeFor(leaves, 70, 0, tree.isContinuous || tree.slopes ? 0 : 42);
+    const names = this.#lines.map((_, node) => tree.name(node));
+    const [above, below] = [names.slice(0, tree.inner), names.slice(tree.inner)];
+    this.question = sizeFor(questions, above, 170, 2 * BADGE, GAUGE);
+    this.leaf = sizeFor(leaves, below, 70, 0, tree.isContinuous || tree.slopes ? 0 : 42);
   }
 
   /** @param {number} node */
   draw(node) {
     const tree = this.#tree;
     if (!tree.isLeaf(node)) return this.#drawQuestion(node);
+    const { height, named } = this.leaf;
+    const name = caption(tree.name(node), this.leaf.width - PADDING, height - 9);
+    const middle = (height - named) / 2;
     if (tree.isContinuous || tree.slopes)
-      return [box(this.leaf, "box"), ...this.#text(node, this.leaf.height / 2)];
+      return [box(this.leaf, "box"), ...this.#text(node, middle), name];
     const action = tree.actionOf(node);
     const width = Math.min(this.leaf.width - 2 * PADDING, 14 * tree.model.actions.length);
     return [
@@ -64,7 +65,8 @@ export class RuleArt {
         ...logitBars(tree, node, { width, height: 20 }),
         svg("text", { class: "glyph", y: 49 }, tree.model.actions[action].glyph),
       ),
-      ...this.#text(node, 23 + this.leaf.height / 2),
+      ...this.#text(node, 23 + middle),
+      name,
     ];
   }
 
@@ -78,6 +80,7 @@ export class RuleArt {
   update({ state }) {
     const reach = this.question.width / 2 - PADDING - 30;
     for (const [node, { needle, value }] of this.#gauges) {
+      if (!needle.isConnected) continue;
       const { threshold, usual } = this.#rules.questions[node];
       const sum = this.#tree.sumOf(node, state);
       const x = reach * Math.tanh((sum - threshold) / (usual || 1));
@@ -89,7 +92,7 @@ export class RuleArt {
 
   /** @param {number} node */
   #drawQuestion(node) {
-    const { width, height } = this.question;
+    const { width, height, named } = this.question;
     const end = width / 2 - PADDING;
     const value = svg("text", { y: -8 });
     const needle = svg("g", { class: "needle" }, svg("circle", { r: 5 }), value);
@@ -97,7 +100,8 @@ export class RuleArt {
     return [
       box(this.question, "box"),
       svg("text", { class: "number faint", x: 13 - width / 2, y: 22 }, `${node + 1}`),
-      ...this.#text(node, (height - GAUGE) / 2 + 1),
+      caption(this.#tree.name(node), width - 2 * (PADDING + BADGE), 21),
+      ...this.#text(node, (height - GAUGE + named) / 2 + 1),
       svg(
         "g",
         { class: "gauge", transform: `translate(0 ${height - 13})` },
@@ -145,12 +149,18 @@ function wrapped(formula, most) {
 /**
  * One size for all, so that the levels of the tree stay in line.
  * @param {string[][]} texts
+ * @param {string[]} names
  * @param {number} narrowest
  * @param {number} moreWidth
  * @param {number} moreHeight
  */
-function sizeFor(texts, narrowest, moreWidth, moreHeight) {
-  const widths = texts.flat().map((line) => widthOf(line) + 2 * PADDING + moreWidth);
+function sizeFor(texts, names, narrowest, moreWidth, moreHeight) {
+  const own = [
+    ...texts.flat().map((line) => widthOf(line)),
+    ...names.map((name) => Math.min(widthOf(name, 13), WIDEST / 2)),
+  ];
+  const width = Math.max(narrowest, ...own.map((each) => each + 2 * PADDING + moreWidth));
   const lines = Math.max(1, ...texts.map(({ length }) => length));
-  return { width: Math.max(narrowest, ...widths), height: LINE * lines + 16 + moreHeight };
+  const named = names.some(Boolean) ? CAPTION : 0;
+  return { width, height: LINE * lines + 16 + moreHeight + named, named };
 }

@@ -37,8 +37,8 @@ export class StateSpaceView {
     this.#subject = { model, tree };
     this.#axes = undefined;
     const subject = this.#subject;
-    byId("states").hidden = !model.features.length;
-    if (!model.features.length) return;
+    byId("states").hidden = !model.features.length || model.recording?.has_original === false;
+    if (byId("states").hidden) return;
     const [first, second] = leadingFeatures(model, tree);
     for (const select of [across, up]) {
       select.replaceChildren(...model.features.map(({ name }) => new Option(name)));
@@ -89,7 +89,7 @@ export class StateSpaceView {
     const states = SIDES.flatMap((side) => space[side]?.states ?? []);
     const axes = [across, up].map(({ selectedIndex: feature }) => ({
       feature,
-      range: rangeOf(states.map((state) => state[feature])),
+      range: roomFor(states.map((state) => state[feature])),
     }));
     const [xaxis, yaxis] = axes.map(({ feature, range }) => ({
       ...AXIS,
@@ -147,7 +147,7 @@ function noteFor({ features }, tree) {
  * @param {number[]} values
  * @returns {[number, number]}
  */
-function rangeOf(values) {
+function roomFor(values) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const room = 0.06 * (high - low) || 1;
   return [low - room, high + room];

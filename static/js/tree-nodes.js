@@ -3,7 +3,7 @@
 /** @import { Frame } from "./messages.js" */
 /** @import { Tree } from "./tree.js" */
 
-import { svg } from "./dom.js";
+import { blankCanvas, svg } from "./dom.js";
 
 /** @typedef {{width: number, height: number}} Size */
 
@@ -18,6 +18,34 @@ import { svg } from "./dom.js";
  * @property {(node: number) => string} says What a node holds, in words, or nothing.
  * @property {(frame: Frame) => void} [update]
  */
+
+/** The room that a tree with names gives each node for its own. */
+export const CAPTION = 17;
+
+const ruler = blankCanvas(1, 1);
+
+/** @param {string} text */
+export function widthOf(text, size = 14) {
+  ruler.font = `600 ${size}px system-ui, sans-serif`;
+  return ruler.measureText(text).width;
+}
+
+/**
+ * A node's name in one line: squeezed a little, and then cut.
+ * @param {string} name
+ * @param {number} room
+ * @param {number} y
+ */
+export function caption(name, room, y) {
+  const letters = [...name];
+  while (widthOf(letters.join(""), 13) > 1.25 * room) letters.splice(-2, 2, "…");
+  const text = letters.join("");
+  const squeeze = {
+    textLength: Math.min(room, widthOf(text, 13)),
+    lengthAdjust: "spacingAndGlyphs",
+  };
+  return svg("text", { class: "caption", y, ...squeeze }, text);
+}
 
 /**
  * @param {Size} size

@@ -7,6 +7,7 @@
 import { hierarchy, tree as tidyTree } from "../vendor/d3.js";
 import { Camera } from "./camera.js";
 import { byId, svg } from "./dom.js";
+import { PathStrip } from "./path-strip.js";
 import { box } from "./tree-nodes.js";
 
 /**
@@ -19,6 +20,7 @@ import { box } from "./tree-nodes.js";
  */
 
 const OPEN_LEAVES = 32;
+const OPEN_DEPTH = 2;
 
 export class TreeView {
   #edges = byId("edges", SVGGElement);
@@ -31,6 +33,8 @@ export class TreeView {
   #folded = new Set();
   /** @type {{tree: Tree, art: Art} | undefined} */
   #subject;
+  /** @type {PathStrip | undefined} */
+  #strip;
   #onChoose;
   #onRedraw;
 
@@ -52,12 +56,15 @@ export class TreeView {
    * @param {Art} art
    */
   open(tree, art) {
+    const isNew = tree !== this.#subject?.tree;
     this.#subject = { tree, art };
-    const all = hierarchy(0, (node) => tree.children[node]).descendants();
-    const deep = all.filter(({ depth, children }) => children && depth === 3);
-    this.#folded = new Set(tree.inner < OPEN_LEAVES ? [] : deep.map(({ data }) => data));
-    this.draw();
-    this.fit();
+    if (isNew) {
+      const all = hierarchy(0, (node) => tree.children[node]).descendants();
+      const deep = all.filter(({ depth, children }) => children && depth >= OPEN_DEPTH);
+      this.#folded = new Set(tree.inner < OPEN_LEAVES ? [] : deep.map(({ data }) => data));
+    }
+    this.#draw();
+    if (isNew || this.#camera.isFitted) this.fit();
   }
 
   fit() {
@@ -77,11 +84,18 @@ export class TreeView {
    */
   light(frame, route, chosen) {
     const { path, likeliest, reach } = route;
+    this.#strip?.show(
+      path.filter((node) => !this.#drawn.has(node)),
+      chosen,
+    );
     this.#subject?.art.update?.(frame);
+    const [turns, forced] = [new Map(frame.why_not?.turns), new Map(frame.meddling.forced)];
     for (const [node, { button, ring, edge, litEdge }] of this.#drawn) {
       const onPath = path.includes(node);
       ring.classList.toggle("on-path", onPath);
       ring.classList.toggle("likeliest", node === likeliest && !onPath);
+      button.classList.toggle("would-turn", turns.has(node));
+      button.classList.toggle("forced", forced.has(node));
       litEdge?.classList.toggle("on-path", onPath);
       change(edge, "stroke-width", (1.25 + 4 * reach[node]).toFixed(1));
       change(button, "aria-pressed", `${node === chosen}`);
@@ -90,7 +104,7 @@ export class TreeView {
     if (end && this.#keepPath.checked) this.#camera.reveal(end.bounds);
   }
 
-  draw() {
+  #draw() {
     if (!this.#subject) return;
     const { tree, art } = this.#subject;
     const sizeOf = (/** @type {number} */ node) => (tree.isLeaf(node) ? art.leaf : art.question);
@@ -112,12 +126,8 @@ export class TreeView {
     layout(root).eachBefore(({ data: node, x, depth, parent }) => {
       const [size, y] = [sizeOf(node), tops[depth]];
       const transform = `translate(${x} ${y})`;
-      const button = svg("g", { class: "node", transform, "data-node": node }, ...art.draw(node));
-      const label = [tree.title(node), art.says(node)].filter(Boolean).join(": ");
-      makeButton(button, label, (event) => {
-        const cell = /** @type {Element} */ (event.target).closest("[data-action]");
-        this.#onChoose(node, cell ? Number(cell.getAttribute("data-action")) : undefined);
-      });
+      const button = this.#nodeButton(tree, art, node);
+      button.setAttribute("transform", transform);
       this.#nodes.append(button);
       if (!tree.isLeaf(node)) this.#nodes.append(this.#foldButton(tree, node, x, y + size.height));
 
@@ -139,7 +149,29 @@ export class TreeView {
       }
       this.#drawn.set(node, drawn);
     });
+    const whole = hierarchy(0, (node) => tree.children[node]).descendants();
+    const folds = whole.filter(({ data }) => this.#folded.has(data) && this.#drawn.has(data));
+    const longest = Math.max(0, ...folds.map(({ height }) => height));
+    this.#strip = new PathStrip(tree, art, longest, (node) => this.#nodeButton(tree, art, node));
     this.#onRedraw();
+  }
+
+  /**
+   * @param {Tree} tree
+   * @param {Art} art
+   * @param {number} node
+   */
+  #nodeButton(tree, art, node) {
+    const button = svg("g", { class: "node", "data-node": node }, ...art.draw(node));
+    makeButton(
+      button,
+      [tree.fullTitle(node), art.says(node)].filter(Boolean).join(": "),
+      (event) => {
+        const cell = /** @type {Element} */ (event.target).closest("[data-action]");
+        this.#onChoose(node, cell ? Number(cell.getAttribute("data-action")) : undefined);
+      },
+    );
+    return button;
   }
 
   /**
@@ -150,7 +182,7 @@ export class TreeView {
    */
   #foldButton(tree, node, x, y) {
     const folded = this.#folded.has(node);
-    const transform = `translate(${x} ${y + 13})`;
+    const transform = `translate(${x} ${y + 11})`;
     const button = svg(
       "g",
       { class: "fold", transform, id: `fold-${node}` },
@@ -160,9 +192,10 @@ export class TreeView {
     const label = folded
       ? `Unfold the ${tree.leavesUnder(node).length} leaves under question ${node + 1}`
       : `Fold question ${node + 1}`;
+    button.append(svg("title", {}, label));
     makeButton(button, label, () => {
       if (!this.#folded.delete(node)) this.#folded.add(node);
-      this.draw();
+      this.#draw();
       if (this.#camera.isFitted) this.fit();
       byId(`fold-${node}`).focus({ preventScroll: true });
     });
@@ -177,9 +210,11 @@ export class TreeView {
  */
 function makeButton(element, label, press) {
   Object.assign(element, { role: "button", tabIndex: 0, ariaLabel: label });
-  element.append(svg("title", {}, label));
   element.addEventListener("click", press);
-  element.addEventListener("keydown", (event) => event.key === "Enter" && press(event));
+  element.addEventListener("keydown", (event) => {
+    const isSpace = event.key === " " && document.body.dataset.input === "keyboard";
+    if (event.key === "Enter" || isSpace) press(event);
+  });
 }
 
 /**

@@ -11,6 +11,7 @@ export class Tree {
     this.model = model;
     this.children = arrays.children;
     this.bias = arrays.bias;
+    this.sharpness = arrays.sharpness;
     this.values = arrays.values;
     this.rules = arrays.rules;
     this.inner = arrays.children.length;
@@ -34,6 +35,25 @@ export class Tree {
   /** @param {number} node */
   title(node) {
     return this.isLeaf(node) ? `Leaf ${node - this.inner + 1}` : `Question ${node + 1}`;
+  }
+
+  /** @param {number} node */
+  name(node) {
+    return this.model.marks.names[node]?.text ?? "";
+  }
+
+  /** @param {number} node */
+  fullTitle(node) {
+    return [this.title(node), this.name(node)].filter(Boolean).join(": ");
+  }
+
+  /**
+   * A map has only sides. A rule or a name can be said yes to.
+   * @param {number} node
+   * @param {boolean} right
+   */
+  answer(node, right) {
+    return (this.rules || this.name(node) ? ["no", "yes"] : ["left", "right"])[Number(right)];
   }
 
   /** @param {number} node */

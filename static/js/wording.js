@@ -3,10 +3,10 @@
 /** @import { Feature, Frame, Model, Route } from "./messages.js" */
 /** @import { Tree } from "./tree.js" */
 
-import { chanceOfRight, closestCall, inputsOf } from "./tree.js";
+import { chanceOfRight, inputsOf } from "./tree.js";
 
 /** @param {number} share */
-const percent = (share) => `${Math.round(100 * share)}\u00a0%`;
+export const percent = (share) => `${Math.round(100 * share)}\u00a0%`;
 
 /**
  * @param {number} count
@@ -23,6 +23,19 @@ const counted = (count, one, many) => `${count.toLocaleString("en")} ${count ===
 export function spellAbout(value, usual) {
   const places = usual ? Math.ceil(1.5 - Math.log10(usual)) : 3;
   return value.toFixed(Math.min(Math.max(places, 0), 12)).replace("-", "−");
+}
+
+/** @param {number} score */
+export function spellScore(score) {
+  return score.toLocaleString("en", { maximumFractionDigits: 1 }).replace("-", "−");
+}
+
+/**
+ * In steps a second. An Atari game's step is four frames; the others take shorter ones.
+ * @param {Model | undefined} model
+ */
+export function usualSpeed(model) {
+  return model?.images ? 1 : model?.pixels ? 15 : 30;
 }
 
 /**
@@ -60,7 +73,7 @@ export function describeModel({ summary, mode, images }) {
     const count = counted(score.episodes, "test image", "test images");
     facts.push(`reads ${score.mean.toFixed(1)}\u00a0% of ${count} right`);
   } else if (score) {
-    const mean = score.mean.toLocaleString("en", { maximumFractionDigits: 1 });
+    const mean = spellScore(score.mean);
     facts.push(`scores ${mean} over ${counted(score.episodes, "game", "games")}`);
   }
   if (search) facts.push(`fidelity ${percent(search.verdict.fidelity / 100)}`);
@@ -81,30 +94,6 @@ export function describeComplexity(size, { phi }) {
   ].map((value) => value.toFixed(2));
   const parameters = counted(size.parameters, "parameter", "parameters");
   return `Complexity Φ ${now} now (shortest ${shortest}, mean ${mean}, longest ${longest}) · ${parameters}, ${size.non_zero.toLocaleString("en")} not zero`;
-}
-
-/**
- * @param {Model} model
- * @param {Frame} frame
- */
-export function describeMove(model, { action, route }) {
-  const named = `${model.images ? "the answer " : ""}${spellMove(model, action)}`;
-  const move = Array.isArray(action) && action.length > 1 ? "these controls" : named;
-  if (!route) return `The oracle chooses ${move}. It is a black box, so it has no path to show.`;
-  const closest = closestCall(route);
-  if (closest === undefined) return `This tree asks nothing, and chooses ${move}.`;
-  const numbers = route.path.slice(0, -1).map((node) => node + 1);
-  const asked = `${numbers.length > 1 ? "Questions" : "Question"} ${numbers.join(" → ")}`;
-  const lead = numbers.length > 1 ? "lead" : "leads";
-  const outcome = {
-    soft: `${lead} to the likeliest leaf, and all leaves together choose ${move}`,
-    "soft-stochastic": `${lead} to a leaf that draws ${move}`,
-  }[model.mode];
-  const end = model.tree?.slopes && !model.bounds.length ? `a leaf that chooses ${move}` : move;
-  const sentence = `${asked} ${outcome ?? `${lead} to ${end}`}.`;
-  if (!model.pixels && numbers.length === 1) return sentence;
-  const answer = (model.pixels ? leaning : yesOrNo)(route.margins[closest]);
-  return `${sentence} The closest call is question ${closest + 1}: ${answer}.`;
 }
 
 /**
@@ -142,8 +131,7 @@ export function describePixelNode(tree, node, frame, route, plane, mapped) {
         : `Amber is what speaks for ${name} now, and blue against.`,
     ];
   }
-  const asked = route.path.includes(node) ? "says" : "is not asked now, and would say";
-  const title = `${tree.title(node)} ${asked} ${leaning(route.margins[node])}`;
+  const title = describeAnswer(tree, node, frame, route);
   if (!plane) {
     return [title, "What tipped it on this frame: blue pulls left, and amber pulls right."];
   }
@@ -160,8 +148,9 @@ export function describePixelNode(tree, node, frame, route, plane, mapped) {
  * @param {Route} route
  * @returns {[title: string, text: string]}
  */
-export function describeRuleNode(tree, node, { state }, route) {
-  if (node === undefined || !tree.rules) return ["", "Click a node to see its arithmetic."];
+export function describeRuleNode(tree, node, frame, route) {
+  if (node === undefined || !tree.rules)
+    return ["", "Click a node to look inside, and to name it."];
   if (tree.isLeaf(node)) {
     const lines = tree.rules.leaves[node - tree.inner];
     if (!tree.isContinuous) {
@@ -170,20 +159,24 @@ export function describeRuleNode(tree, node, { state }, route) {
     return [`${tree.title(node)} sets, within the bounds`, lines.map(typeset).join("\n")];
   }
   const { rule, usual } = tree.rules.questions[node];
-  const asked = route.path.includes(node) ? "says" : "is not asked now, and would say";
-  const sum = spellAbout(tree.sumOf(node, state), usual);
+  const sum = spellAbout(tree.sumOf(node, frame.state), usual);
   return [
-    `${tree.title(node)} ${asked} ${yesOrNo(route.margins[node])}`,
+    describeAnswer(tree, node, frame, route),
     `Is ${typeset(rule)}?\nThe left side is now ${sum}.`,
   ];
 }
 
-/** @param {number} margin */
-function yesOrNo(margin) {
-  return margin > 0 ? "yes" : "no";
-}
-
-/** @param {number} margin */
-function leaning(margin) {
-  return `${margin > 0 ? "right" : "left"}, ${percent(chanceOfRight(Math.abs(margin)))} sure`;
+/**
+ * @param {Tree} tree
+ * @param {number} node
+ * @param {Frame} frame
+ * @param {Route} route
+ */
+function describeAnswer(tree, node, { meddling }, { path, margins }) {
+  const [title, answer] = [tree.title(node), tree.answer(node, margins[node] > 0)];
+  if (meddling.forced.some(([forced]) => forced === node))
+    return `${title} is forced to say ${answer}`;
+  const asked = path.includes(node) ? "says" : "is not asked now, and would say";
+  const sure = tree.rules ? "" : `, ${percent(chanceOfRight(Math.abs(margins[node])))} sure`;
+  return `${title} ${asked} ${answer}${sure}`;
 }

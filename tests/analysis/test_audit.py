@@ -6,9 +6,10 @@ from helpers import generators, gray, random_observations, random_rule_tree, ran
 
 import graybox
 from graybox.analysis.audit.estimates import estimate, lead, scores_of
-from graybox.analysis.audit.handicaps import without_inputs, without_question
+from graybox.analysis.audit.handicaps import without_inputs
 from graybox.envs.catalogue import make_engine, resolve_env
 from graybox.envs.views import named_view
+from graybox.trees.meddling import with_answers
 from graybox.trees.shape import Shape
 from graybox.trees.tree import Tree
 
@@ -124,8 +125,8 @@ def test_a_hidden_input_acts_as_if_it_had_its_usual_value(tree):
 def test_a_fixed_question_sends_everything_one_way():
     tree = replace(random_tree(0), bias=np.zeros(7))
     seen = random_observations(0, 200)
-    assert set(without_question(tree, 0, True).hard_leaves(seen)) <= {4, 5, 6, 7}
-    assert set(without_question(tree, 0, False).hard_leaves(seen)) <= {0, 1, 2, 3}
+    assert set(with_answers(tree, [(0, True)]).hard_leaves(seen)) <= {4, 5, 6, 7}
+    assert set(with_answers(tree, [(0, False)]).hard_leaves(seen)) <= {0, 1, 2, 3}
 
 
 def test_intervals_hold_the_truth_about_as_often_as_they_claim():

@@ -1,4 +1,4 @@
-"""The commands for an agent of your own: import, explain and export."""
+"""The commands for an agent of your own: import and explain."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +12,6 @@ from graybox.cli.arguments import (
     Json,
     Modules,
     Name,
-    Ref,
     StorageFolder,
     open_storage,
     parse_env_kwargs,
@@ -20,10 +19,9 @@ from graybox.cli.arguments import (
     typed_env,
 )
 from graybox.cli.flags import flags_of
-from graybox.cli.output import announce, print_json, progress_bars, suggest, tell
-from graybox.errors import GrayboxError, one_of
+from graybox.cli.output import announce, progress_bars, suggest, tell
 from graybox.settings.fields import parse_settings
-from graybox.settings.verbs import EXPORT_FORMATS, ExplainSettings
+from graybox.settings.verbs import ExplainSettings
 
 if TYPE_CHECKING:
     from graybox.pipeline.importing import Hints
@@ -115,37 +113,6 @@ def explain(
         serve(store, port, saved.ref, browser=browser, tell=tell)
     else:
         suggest("web", storage=storage, modules=modules)
-
-
-@app.command()
-def export(
-    ref: Ref,
-    file_format: Annotated[
-        str | None,
-        typer.Option("--format", help=f"{', '.join(EXPORT_FORMATS)}. Else by the file's suffix."),
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="If not to stdout.")
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
-    modules: Modules = None,
-    storage: StorageFolder = None,
-    json: Json = False,
-) -> None:
-    """Write a tree as Python, text, JSON, Graphviz or SVG."""
-    from graybox.pipeline.exporting import export_model, format_for
-    from graybox.store.models import load_model
-
-    chosen = one_of(file_format or format_for(output), EXPORT_FORMATS, "format")
-    entry = open_storage(storage).resolve(ref)
-    if output and output.exists() and not force:
-        raise GrayboxError(f"{output} exists already. Choose another --output, or pass --force.")
-    content = export_model(load_model(entry), chosen, output)
-    if json:
-        where = {"output": str(output)} if output else {"content": content}
-        print_json({"ref": entry.ref, "format": chosen, **where})
-    else:
-        typer.echo(f"Wrote {output}" if output else content.removesuffix("\n"))
 
 
 def _hints(

@@ -42,10 +42,13 @@ class Oracle(Policy):
         self.score_kind = _SCORE_KINDS.get(acting.output, "actions")
         self._actor = build_actor(weights, acting, view.shape)
 
+    @property
+    def modes(self) -> tuple[str, ...]:
+        return ("greedy",) if self.env.is_continuous else ("greedy", "sampled")
+
     def in_mode(self, mode: str) -> Self:
-        modes = ["greedy"] if self.env.is_continuous else ["greedy", "sampled"]
         changed = copy(self)
-        changed.mode = one_of(mode, modes, "mode for this oracle")
+        changed.mode = one_of(mode, self.modes, "mode for this oracle")
         return changed
 
     def decide(self, observations: Array, rngs: Generators) -> Decisions:

@@ -48,6 +48,10 @@ class Policy(ABC):
         Each row draws from its own generator, so that a game does not depend on its batch.
         """
 
+    @property
+    def modes(self) -> tuple[str, ...]:
+        return (self.mode,)
+
     @abstractmethod
     def in_mode(self, mode: str) -> Self:
         """The same model, choosing its actions another way."""

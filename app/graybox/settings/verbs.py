@@ -12,11 +12,14 @@ ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
 TEACHER = "CNN"
 NEURAL_TYPES = ("sdt", "ant")
 TREE_TYPES = (*NEURAL_TYPES, "cart", "oblique")
-EXPORT_FORMATS = ("python", "text", "json", "dot", "svg")
+EXPORT_FORMATS = ("python", "text", "json", "dot", "svg", "png", "html")
+VIDEO_FORMATS = ("mp4", "gif")
 
 Mode = Literal["hard", "greedy", "soft", "hard-stochastic", "soft-stochastic"]
 MAX_DEPTH = 10
 MAX_SEED = 2**31 - 1
+MAX_STEP = 100_000
+MAX_CLIP_STEPS = 10_000
 Seed = Annotated[int, Meta(ge=0, le=MAX_SEED, description="Seed of every random choice.")]
 Device = Annotated[str, Meta(description="Where PyTorch computes: auto, cpu, cuda or cuda:N.")]
 
@@ -213,3 +216,32 @@ class AuditSettings(Settings, frozen=True):
     seed: Annotated[
         int, Meta(ge=0, le=MAX_SEED, description="Game i is reset with this seed + i.")
     ] = 0
+
+
+class ExportSettings(Settings, frozen=True):
+    seed: Annotated[int, Meta(ge=0, le=MAX_SEED, description="Seed of the game.")] = 0
+    step: Annotated[
+        Annotated[int, Meta(ge=0, le=MAX_STEP)] | None,
+        Meta(description="The step of a figure, or the first of a replay."),
+    ] = None
+    steps: Annotated[
+        Annotated[int, Meta(ge=1, le=MAX_CLIP_STEPS)] | None,
+        Meta(description="Steps of a replay, if not the whole game, or 100 images."),
+    ] = None
+    question: Annotated[
+        Annotated[int, Meta(ge=1, le=2**20)] | None,
+        Meta(description="The question to lay over the game, if not each step's closest call."),
+    ] = None
+    overlay: Annotated[
+        Literal["weights", "evidence", "none"],
+        Meta(description="Where that question looks, or what tipped it."),
+    ] = "weights"
+    mode: Annotated[Mode | None, Meta(description="If not the tree's own.")] = None
+
+
+class RecordSettings(ExportSettings, frozen=True):
+    fps: Annotated[
+        Annotated[int, Meta(ge=1, le=50)] | None,
+        Meta(description="Steps a second. 15 on Atari, 1 for images, else 30."),
+    ] = None
+    width: Annotated[int, Meta(ge=320, le=3840, description="In pixels.")] = 1280

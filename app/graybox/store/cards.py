@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -16,6 +16,8 @@ from graybox.oracles.acting import Acting
 from graybox.play.policy import ScoreKind
 from graybox.settings.verbs import Mode
 from graybox.trees.lineage import Lineage
+
+Stored = TypeVar("Stored", bound=Struct)
 
 FORMAT = 1
 _LIBRARIES = ("graybox-rl", "stable-baselines3", "gymnasium", "ale-py", "torch", "numpy")
@@ -92,11 +94,20 @@ class _Versioned(Struct):
 
 
 def decode_card(text: bytes | str, file_name: str) -> Card:
+    _check_format(text, file_name)
+    card: Card = msgspec.json.decode(text, type=Card)
+    return card
+
+
+def decode_versioned(text: bytes | str, kind: type[Stored], file_name: str) -> Stored:
+    _check_format(text, file_name)
+    return msgspec.json.decode(text, type=kind)
+
+
+def _check_format(text: bytes | str, file_name: str) -> None:
     stored = msgspec.json.decode(text, type=_Versioned).format
     if stored > FORMAT:
         raise GrayboxError(
             f"{file_name} has format {stored}, and this Graybox reads up to {FORMAT}. "
             "Upgrade Graybox to open it."
         )
-    card: Card = msgspec.json.decode(text, type=Card)
-    return card

@@ -57,6 +57,10 @@ class Entry:
     def notes_path(self) -> Path:
         return self.path.with_name(f"{self.path.name}.json")
 
+    @property
+    def marks_path(self) -> Path:
+        return self.path.with_name(f"{self.path.name}.marks.json")
+
     def notes(self) -> Notes:
         if self.notes_path.exists():
             with reading(self.notes_path, "Delete it: it holds only the model's score and audit."):

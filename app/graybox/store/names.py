@@ -1,6 +1,8 @@
 """Names of profiles and models. Each becomes a file name, on any system."""
 
 import re
+from collections.abc import Callable
+from itertools import chain, count
 
 from graybox.errors import GrayboxError
 
@@ -24,3 +26,14 @@ def check_name(text: str, what: str) -> str:
             f"{MAX_NAME_LENGTH} letters, digits, spaces and . _ + -, with a letter or digit first."
         )
     return text
+
+
+def free_name(name: str, is_taken: Callable[[str], object]) -> str:
+    """With a number added if need be, and cut to fit."""
+
+    def with_suffix(suffix: str) -> str:
+        room = MAX_NAME_LENGTH - len(suffix)
+        return name.encode()[:room].decode(errors="ignore") + suffix
+
+    suffixes = chain([""], (f"-{number}" for number in count(2)))
+    return next(free for free in map(with_suffix, suffixes) if not is_taken(free))

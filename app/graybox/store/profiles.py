@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain, count
 from pathlib import Path
 
 import msgspec
@@ -14,7 +13,7 @@ from graybox.store.cards import FORMAT
 from graybox.store.entries import Entry
 from graybox.store.files import draft_in, publish, write_whole
 from graybox.store.formats import SUFFIXES
-from graybox.store.names import MAX_NAME_LENGTH, check_name, is_name
+from graybox.store.names import check_name, free_name, is_name
 
 GALLERY = "gallery"
 DEFAULT = "default"
@@ -75,7 +74,7 @@ class Profile:
         with draft_in(self.folder) as draft:
             write(draft)
             with FileLock(self.folder / ".lock"):
-                target = self.folder / f"{self._free_name(name)}{SUFFIXES[kind]}"
+                target = self.folder / f"{free_name(name, self.find)}{SUFFIXES[kind]}"
                 publish(draft, target)
         return Entry(target, self.name)
 
@@ -84,11 +83,3 @@ class Profile:
             shutil.copyfile(source, target)
 
         return self.add(kind, name, copy)
-
-    def _free_name(self, name: str) -> str:
-        def with_suffix(suffix: str) -> str:
-            room = MAX_NAME_LENGTH - len(suffix)
-            return name.encode()[:room].decode(errors="ignore") + suffix
-
-        suffixes = chain([""], (f"-{number}" for number in count(2)))
-        return next(free for free in map(with_suffix, suffixes) if not self.find(free))

@@ -104,6 +104,7 @@ class Storage:
         self.check_removable(entry)
         entry.path.unlink()
         entry.notes_path.unlink(missing_ok=True)
+        entry.marks_path.unlink(missing_ok=True)
 
     def _entries_from(self, near: Entry | None) -> Iterator[Entry]:
         if near:

@@ -111,6 +111,10 @@ class Tree(Policy):
         """The names of what it sees. Pixels have none."""
         return self.view.features(self.env) if isinstance(self.view, FeatureView) else ()
 
+    @property
+    def modes(self) -> tuple[str, ...]:
+        return MODES
+
     def in_mode(self, mode: str) -> Self:
         changed = replace(self, mode=one_of(mode, MODES, "mode for a tree"))
         object.__setattr__(changed, "id", self.id)
@@ -143,6 +147,13 @@ class Tree(Policy):
         """(batch,): the leaf at the end of the hard path, counted from 0."""
         goes_right = (self.margins(observations) > 0).astype(np.int64)
         return self.shape.descend(goes_right) - self.shape.inner
+
+    def leaf_outputs(self, observation: Array) -> Floats:
+        """(leaves, actions): the logits, or unclipped controls, of every leaf for one frame."""
+        outputs = self.values.astype(np.float64)
+        if (slopes := self._exact_slopes) is not None:
+            outputs += slopes @ self._centred(observation[None])[0]
+        return outputs
 
     def decide(self, observations: Array, rngs: Generators) -> Trace:
         shape, centred = self.shape, self._centred(observations)

@@ -13,5 +13,7 @@ def create_app(storage: Storage) -> Flask:
     app = Flask("graybox", static_folder=bundled.STATIC, template_folder=bundled.TEMPLATES)
     app.register_blueprint(make_routes(storage))
     # Handlers that ran concurrently would answer a tab's steps out of order.
-    add_events(SocketIO(app, async_mode="threading", async_handlers=False), storage)
+    # A handler also keeps its tab's pings unread, for as long as replaying a long game takes.
+    socket = SocketIO(app, async_mode="threading", async_handlers=False, ping_timeout=180)
+    add_events(socket, storage)
     return app

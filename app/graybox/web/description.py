@@ -1,59 +1,120 @@
 """A model and its decisions, as the page needs them."""
 
 from statistics import fmean
+from zlib import crc32
 
 import numpy as np
 
+from graybox.analysis.second_opinion import SecondOpinion
 from graybox.envs.actions import action_labels
-from graybox.envs.spec import Array
 from graybox.envs.views import FeatureView, ImageView, PixelView
-from graybox.pipeline.registry import Summary
-from graybox.play.policy import Decisions, Floats, Policy
+from graybox.play.moment import Moment, Sight
+from graybox.play.policy import Floats
 from graybox.trees.complexity import phi
+from graybox.trees.meddling import Turn
+from graybox.trees.reasons import Names, why
 from graybox.trees.rules import spell_leaf, spell_question
 from graybox.trees.tree import Trace, Tree
-from graybox.web.messages import ImageSet, Model, Pixels, Question, Route, Rules, Screen, TreeArrays
+from graybox.web.messages import (
+    Frame,
+    ImageSet,
+    Model,
+    Opinion,
+    Pixels,
+    Question,
+    Recording,
+    Route,
+    Rules,
+    Screen,
+    TreeArrays,
+)
+from graybox.web.pictures import decoded
 from graybox.web.state_space import state_view
+from graybox.web.subject import Subject
 
 
 def describe(
-    policy: Policy,
-    summary: Summary,
-    frame: Array,
+    subject: Subject,
+    moment: Moment,
     replay: str | None = None,
     images: ImageSet | None = None,
+    recording: Recording | None = None,
 ) -> Model:
+    policy = subject.policy
     view = state_view(policy)
     return Model(
-        summary=summary,
+        summary=subject.summary,
         mode=policy.mode,
+        modes=policy.modes,
         score_kind=policy.score_kind,
         actions=action_labels(policy.env),
         bounds=policy.env.bounds,
         features=view.features(policy.env) if isinstance(view, FeatureView) else (),
-        pixels=None if isinstance(view, FeatureView) else _pixels(view, frame),
+        pixels=None if isinstance(view, FeatureView) else _pixels(view, moment),
         tree=_arrays(policy) if isinstance(policy, Tree) else None,
         replay=replay,
         images=images,
+        marks=subject.marks,
+        recording=recording,
     )
 
 
-def route_of(tree: Policy, trace: Decisions) -> Route | None:
-    """Of a batch of one. An oracle has none."""
-    if not (isinstance(tree, Tree) and isinstance(trace, Trace)):
+def frame_of(seed: int, moment: Moment, turn: Turn, names: Names) -> Frame:
+    has_pixels = turn.policy.env.has_pixels
+    # Named features may differ in their last digits from one processor to another.
+    shown = moment.sight.observation if has_pixels else np.round(moment.state, 3) + 0.0
+    return Frame(
+        seed=seed,
+        step=moment.step,
+        score=moment.score,
+        lives=moment.lives,
+        over=moment.over,
+        png=moment.png,
+        observation=turn.seen.tobytes() if has_pixels else b"",
+        state=np.nan_to_num(turn.seen).tolist() if turn.meddling.held else list(moment.state),
+        action=np.asarray(turn.action).tolist(),
+        scores=turn.decision.scores[0].tolist(),
+        route=_route(turn),
+        choice=np.asarray(turn.choice).tolist(),
+        sentence=why(turn, names),
+        meddling=turn.meddling,
+        checksum=crc32(shown.tobytes()),
+        label=moment.label,
+        slide=moment.sight.slide,
+    )
+
+
+def opinion_on(opinion: SecondOpinion, sight: Sight, moment: Moment, turn: Turn) -> Opinion:
+    """The oracle sees the frame as it is, whatever was erased for the tree."""
+    oracle, wanted = opinion.oracle, opinion.decide(sight.observation[None])
+    view = oracle.view
+    return Opinion(
+        action=wanted.actions[0].tolist(),
+        scores=wanted.scores[0].tolist(),
+        score_kind=oracle.score_kind,
+        agrees=not opinion.dissent(wanted, np.array([turn.choice]))[0],
+        saliency=opinion.saliency(sight.observation).round(3).tolist(),
+        features=view.features(turn.policy.env) if isinstance(view, FeatureView) else (),
+        pixels=None if isinstance(view, FeatureView) else _pixels(view, moment),
+        slide=sight.slide,
+    )
+
+
+def _route(turn: Turn) -> Route | None:
+    trace, path = turn.decision, turn.path
+    if not isinstance(trace, Trace):
         return None
-    path = tree.shape.path_to(int(trace.ends[0]))
     return Route(
         path=path,
         likeliest=int(trace.likeliest[0]),
         margins=trace.margins[0].tolist(),
         reach=trace.reach[0].tolist(),
-        phi=phi(tree.shape.nodes, len(path)),
+        phi=phi(trace.shape.nodes, len(path)),
     )
 
 
-def _pixels(view: PixelView | ImageView, frame: Array) -> Pixels:
-    height, width = frame.shape[:2]
+def _pixels(view: PixelView | ImageView, moment: Moment) -> Pixels:
+    height, width = decoded(moment.png or b"").shape[:2]
     screen, player = Screen(width, height, *view.screen_rows(height)), None
     if isinstance(view, PixelView) and (follow := view.follow):
         _, rows, columns = view.shape
@@ -74,6 +135,7 @@ def _arrays(tree: Tree) -> TreeArrays:
         children=tree.shape.children.tolist(),
         weights=packed(tree.weights),
         bias=tree.bias.tolist(),
+        sharpness=tree.sharpness.tolist(),
         values=tree.values.tolist(),
         slopes=None if tree.slopes is None else packed(tree.slopes),
         centre=packed(tree.centre),
@@ -86,8 +148,11 @@ def _rules(tree: Tree) -> Rules:
     usual = np.linalg.norm(tree.weights * tree.spread, axis=1)
     if tree.examples:
         usual = (tree.examples.observations @ tree.weights.T).std(axis=0)
+    seen = tree.examples.observations if tree.examples else np.outer([-3, 3], tree.spread)
+    ranges = np.stack([seen.min(axis=0), seen.mean(axis=0), seen.max(axis=0)], axis=1)
     numbers = zip((0 - tree.bias).tolist(), tree.sharpness.tolist(), usual.tolist(), strict=True)
     return Rules(
         questions=[Question(spell_question(tree, node), *own) for node, own in enumerate(numbers)],
         leaves=[spell_leaf(tree, leaf) for leaf in range(tree.leaves)],
+        ranges=[(low, mean, high) for low, mean, high in ranges.tolist()],
     )

@@ -1,27 +1,80 @@
 """What travels over the socket. The browser's types are generated from these."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
+from graybox.analysis.highlights import Highlight
 from graybox.envs.actions import ActionLabel
 from graybox.envs.spec import Feature
 from graybox.pipeline.registry import Summary
+from graybox.play.edits import Edits, Index, Meddling, StepNumber
 from graybox.play.policy import ScoreKind
-from graybox.settings.verbs import MAX_SEED
-
-MAX_STEP = 100_000
+from graybox.settings.verbs import MAX_STEP, Seed
+from graybox.store.marks import Bookmark, Marks, Title
+from graybox.trees.reasons import WhyNot
 
 
 class Instant(Struct, kw_only=True, forbid_unknown_fields=True):
     """A moment of a game, which is reached by playing from its seed."""
 
-    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = 0
-    step: Annotated[int, Meta(ge=0, le=MAX_STEP)] = 0
+    seed: Seed = 0
+    step: StepNumber = 0
+    edits: Edits | UnsetType = UNSET
+    """If left out, the game keeps its own, and another seed begins without any."""
 
 
 class Load(Instant):
     ref: str
+    clip: bool = False
+    """Whether `ref` names a clip, and not a model."""
+
+
+class Survey(Instant):
+    """Asks for the outline of a game, from `step` on."""
+
+    until: StepNumber = MAX_STEP
+
+
+class Watch(Struct, forbid_unknown_fields=True):
+    """What each frame is to bring along."""
+
+    rival: Index | None = None
+    oracle: bool = False
+
+
+class Naming(Struct, forbid_unknown_fields=True):
+    node: Index
+    text: Title
+
+
+class Keep(Struct, forbid_unknown_fields=True):
+    title: Title = ""
+    node: Index | None = None
+    episode: bool = False
+    """Of a clip: the whole game, and not only this frame."""
+
+
+class ClipRef(Struct, forbid_unknown_fields=True):
+    ref: str
+
+
+class Overlay(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    node: Index | None = None
+    """If none is chosen, it is the path's closest call."""
+    overlay: Literal["weights", "evidence", "none"] = "weights"
+    plane: Index = 0
+    action: Index | None = None
+    """Whose map a linear leaf shows, if not that of its choice."""
+
+
+class Export(Overlay, frozen=True):
+    format: Literal["svg", "png", "html"]
+
+
+class Download(Struct):
+    name: str
+    content: bytes
 
 
 class Drawing(Struct, forbid_unknown_fields=True):
@@ -65,6 +118,8 @@ class Rules(Struct):
     questions: list[Question]
     leaves: list[list[str]]
     """An action's name, or its formulas."""
+    ranges: list[tuple[float, float, float]]
+    """The lowest, the mean and the highest value of each feature in play."""
 
 
 class TreeArrays(Struct):
@@ -73,6 +128,7 @@ class TreeArrays(Struct):
     children: list[list[int]]
     weights: bytes
     bias: list[float]
+    sharpness: list[float]
     values: list[list[float]]
     slopes: bytes | None
     centre: bytes
@@ -89,9 +145,22 @@ class ImageSet(Struct):
     """Else its dataset is not stored, and these are digits that Graybox drew."""
 
 
+class Recording(Struct):
+    """Stored frames, which nothing that a user does can change."""
+
+    saved: Bookmark
+    first: int
+    last: int
+    clip: str | None
+    """None in an exported page."""
+    has_original: bool
+    """Whether its model is stored, so that the same instant can be opened live."""
+
+
 class Model(Struct):
     summary: Summary
     mode: str
+    modes: tuple[str, ...]
     score_kind: ScoreKind
     actions: list[ActionLabel]
     bounds: tuple[tuple[float, float], ...]
@@ -102,6 +171,8 @@ class Model(Struct):
     replay: str | None
     """Why a tree steps through its stored examples, and not through a game."""
     images: ImageSet | None
+    marks: Marks
+    recording: Recording | None
 
 
 class Route(Struct):
@@ -114,6 +185,20 @@ class Route(Struct):
     reach: list[float]
     phi: float
     """The complexity of this decision."""
+
+
+class Opinion(Struct):
+    """What the tree's oracle makes of the same frame."""
+
+    action: int | list[float]
+    scores: list[float]
+    score_kind: ScoreKind
+    agrees: bool
+    saliency: list[float]
+    """Of each of its cells or features, from -1 to 1."""
+    features: tuple[Feature, ...]
+    pixels: Pixels | None
+    slide: tuple[int, int]
 
 
 class Frame(Struct):
@@ -132,6 +217,14 @@ class Frame(Struct):
     action: int | list[float]
     scores: list[float]
     route: Route | None
+    choice: int | list[float]
+    """The model's own, which is the action unless a user has taken over."""
+    sentence: str
+    meddling: Meddling
+    checksum: int
+    """Of what the game showed, before any edit. Another one means that a replay has drifted."""
+    why_not: WhyNot | None = None
+    oracle: Opinion | None = None
     label: int | None = None
     """Of a test image."""
     slide: tuple[int, int] = (0, 0)
@@ -141,6 +234,63 @@ class Frame(Struct):
 class Loaded(Struct):
     model: Model
     frame: Frame
+
+
+class Marked(Struct):
+    marks: Marks
+    frame: Frame
+
+
+class Outline(Struct):
+    """As many steps from `first` on as are known by now. Ask again from where it ends."""
+
+    first: int
+    scores: list[float]
+    confidence: list[float]
+    leaves: list[int]
+    """The node at the end of each path, or -1 for an oracle."""
+    differs: list[bool]
+    highlights: list[Highlight]
+    """Of the whole game so far."""
+    over: bool
+
+
+class Playback(Struct):
+    """What an exported page holds in place of a server."""
+
+    model: Model
+    frames: list[Frame]
+    outline: Outline
+    scene: bytes | None
+
+
+class Example(Struct):
+    seed: int
+    step: int
+    png: bytes | None
+
+
+class Census(Struct):
+    """A tree's own play, from seed 0 up."""
+
+    moves: int
+    shares: list[float]
+    typical: list[list[int]]
+    """For each node, some of the examples."""
+    examples: list[Example]
+
+
+class ClipListing(Struct):
+    ref: str
+    title: str
+    game: str
+    model_id: str
+    steps: int
+
+
+class Clips(Struct):
+    items: list[ClipListing]
+    problems: list[str]
 
 
 class Visits(Struct):

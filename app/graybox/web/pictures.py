@@ -1,5 +1,6 @@
 """Pictures of a game."""
 
+import os
 from dataclasses import dataclass
 from functools import lru_cache
 from threading import Lock
@@ -26,6 +27,11 @@ class Stills:
     """A frame of random play."""
     scene: bytes
     """An Atari game without what moves in it."""
+
+
+def draw_offscreen() -> None:
+    """Environments draw with pygame, which must open no window or sound card, nor eat SIGTERM."""
+    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", SDL_NO_SIGNAL_HANDLERS="1")
 
 
 def png_of(engine: Engine, step: Step) -> bytes | None:
@@ -67,3 +73,7 @@ def _stills_of(env_json: bytes) -> Stills | None:
 
 def encoded(picture: Image) -> bytes:
     return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def decoded(png: bytes) -> Image:
+    return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB))

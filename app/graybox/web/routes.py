@@ -1,6 +1,7 @@
 """The pages, and the JSON and pictures that they use."""
 
 from importlib.resources import files
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -12,9 +13,11 @@ from graybox.errors import GrayboxError
 from graybox.oracles.hand_written import HAND_WRITTEN
 from graybox.pipeline.gallery import exhibits
 from graybox.pipeline.registry import Listing, list_profile
+from graybox.store.clips import clips_in
 from graybox.store.models import load_model
 from graybox.store.storage import Storage
-from graybox.web.messages import Refusal
+from graybox.web.census import census_of
+from graybox.web.messages import ClipListing, Clips, Refusal
 from graybox.web.pictures import stills_of
 from graybox.web.state_space import state_space_of
 
@@ -28,16 +31,24 @@ def make_routes(storage: Storage) -> Blueprint:
 
     @routes.get("/")
     def gallery() -> str:
-        found = listings()
+        found, saved = listings(), _clips(storage)
         problems = [problem for listing in found for problem in listing.problems]
         rule_sets = [item for item in found[0].items if item.algo == HAND_WRITTEN]
         return render_template(
-            "gallery.html", exhibits=exhibits(found), rule_sets=rule_sets, problems=problems
+            "gallery.html",
+            exhibits=exhibits(found),
+            rule_sets=rule_sets,
+            clips=saved.items,
+            problems=problems + saved.problems,
         )
 
     @routes.get("/viewer")
     def viewer() -> str:
         return render_template("viewer.html")
+
+    @routes.get("/race")
+    def race() -> str:
+        return render_template("race.html")
 
     @routes.get("/healthz")
     def health() -> Response:
@@ -54,6 +65,14 @@ def make_routes(storage: Storage) -> Blueprint:
     @routes.get("/api/states/<path:ref>")
     def states(ref: str) -> Response:
         return _json(state_space_of(load_model(storage.registered(ref))))
+
+    @routes.get("/api/visits/<path:ref>")
+    def visits(ref: str) -> Response:
+        return _json(census_of(storage, storage.registered(ref)))
+
+    @routes.get("/api/clips")
+    def clips() -> Response:
+        return _json(_clips(storage))
 
     @routes.get("/pictures/<any(moment, scene):kind>/<path:ref>.png")
     def picture(kind: str, ref: str) -> ResponseReturnValue:
@@ -76,6 +95,19 @@ def make_routes(storage: Storage) -> Blueprint:
         return render_template("missing.html"), 404
 
     return routes
+
+
+def _clips(storage: Storage) -> Clips:
+    found = Clips([], [])
+    for clip in chain.from_iterable(map(clips_in, storage.profiles())):
+        try:
+            card = clip.card
+        except GrayboxError as error:
+            found.problems.append(str(error))
+            continue
+        steps = card.last - card.first + 1
+        found.items.append(ClipListing(clip.ref, card.saved.title, card.game, card.model_id, steps))
+    return found
 
 
 def _json(value: Any) -> Response:

@@ -1,9 +1,9 @@
 """Serving the application on loopback."""
 
-import os
 import socket
 import webbrowser
 from collections.abc import Callable, Iterable
+from html import escape
 from threading import Thread
 from urllib.parse import urlencode
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -15,6 +15,7 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 from graybox.errors import GrayboxError
 from graybox.store.storage import Storage
 from graybox.web.app import create_app
+from graybox.web.pictures import draw_offscreen
 
 _LOOPBACK = "127.0.0.1"
 
@@ -32,18 +33,48 @@ class _Handler(WSGIRequestHandler):
         """Only errors are logged."""
 
 
+class Viewer:
+    """A server that runs beside the program that started it. A notebook shows it inline."""
+
+    def __init__(self, storage: Storage, port: int, ref: str | None) -> None:
+        self._server = make_viewer(storage, port)
+        self.url = _address(self._server, ref)
+        Thread(target=self._server.serve_forever, daemon=True).start()
+
+    def stop(self) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+    def __repr__(self) -> str:
+        return f"<Graybox at {self.url}>"
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe src="{escape(self.url)}" title="Graybox" width="100%" height="780" '
+            'style="border: 0" allow="clipboard-write; fullscreen"></iframe>'
+        )
+
+
 def serve(
     storage: Storage, port: int, ref: str | None, *, browser: bool, tell: Callable[[str], None]
 ) -> None:
     """Until Ctrl-C. The address that is told and opened shows `ref`, or else the gallery."""
     server = make_viewer(storage, port)
-    page = f"viewer?{urlencode({'model': ref}, safe='/')}" if ref else ""
-    url = f"http://{server.host}:{server.port}/{page}"
+    url = _address(server, ref)
     tell(f"Graybox is at {url} (Ctrl-C stops it)")
     if browser:
-        # Some browsers block until they close.
-        Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        open_browser(url)
     server.serve_forever()
+
+
+def open_browser(url: str) -> None:
+    # Some browsers block until they close.
+    Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+
+def _address(server: BaseWSGIServer, ref: str | None) -> str:
+    page = f"viewer?{urlencode({'model': ref}, safe='/')}" if ref else ""
+    return f"http://{server.host}:{server.port}/{page}"
 
 
 def make_viewer(storage: Storage, port: int) -> BaseWSGIServer:
@@ -55,8 +86,7 @@ def make_viewer(storage: Storage, port: int) -> BaseWSGIServer:
             f"Port {port} is in use, or is not yours to use. "
             "Pass another --port, or --port 0 for any free one."
         ) from error
-    # Environments draw with pygame, which must open no window or sound card, nor swallow SIGTERM.
-    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", SDL_NO_SIGNAL_HANDLERS="1")
+    draw_offscreen()
     with listener:
         app = _for_local_names(create_app(storage))
         return make_server(

@@ -1,93 +1,100 @@
-"""One tab's game."""
+"""One tab's model, and the instant that it shows."""
 
-import numpy as np
+from functools import cached_property
 
-from graybox.envs.catalogue import make_engine
-from graybox.envs.engine import Engine
-from graybox.envs.following import Slide
-from graybox.envs.rows import RowEngine
-from graybox.envs.starts import Start
-from graybox.envs.views import FeatureView, PixelView, View
+from msgspec import UNSET, structs
+
 from graybox.errors import GrayboxError
-from graybox.pipeline.registry import Summary
-from graybox.play.episode import Episode
-from graybox.play.policy import Decisions, Policy
-from graybox.trees.tree import Tree
-from graybox.web.description import describe, route_of
-from graybox.web.messages import Frame, Instant
-from graybox.web.pictures import png_of
-from graybox.web.state_space import state_view
+from graybox.play.edits import Edits
+from graybox.store.clips import find_clip
+from graybox.store.storage import Storage
+from graybox.trees.meddling import Meddler
+from graybox.trees.reasons import check_rival, why_not
+from graybox.web.description import describe, frame_of, opinion_on
+from graybox.web.game import Game
+from graybox.web.image_set import Pictures
+from graybox.web.messages import Drawing, Frame, Instant, Load, Outline, Survey, Watch
+from graybox.web.outline import Scout
+from graybox.web.reel import Reel
+from graybox.web.stage import Source, Stage
+from graybox.web.subject import Subject
 
 
 class Session:
-    """It rests between a decision and its effect, so frame, path and action belong together."""
+    source: Source
 
-    _decision: Decisions
-    _slide: Slide = (0, 0)
-
-    def __init__(self, policy: Policy, summary: Summary, instant: Instant) -> None:
-        self._policy = policy
-        self._engine, self._views, replay = _stage_for(policy)
-        self._begin(instant.seed)
-        self._play_to(instant.step)
-        self.model = describe(policy, summary, self._episode.step.frame, replay)
+    def __init__(self, storage: Storage, request: Load) -> None:
+        reel = Reel(storage, find_clip(storage, request.ref)) if request.clip else None
+        subject = reel.subject if reel else Subject(storage, storage.registered(request.ref))
+        self.subject, self._watch, self.seed = subject, Watch(), request.seed
+        self.meddler, policy = Meddler(subject.policy), subject.policy
+        replay = images = None
+        if policy.env.images:
+            pictures = Pictures(storage, policy)
+            self.source, images = pictures, pictures.shown
+        if reel:
+            self.source, saved = reel, reel.card.saved
+            self.seed, self.meddler = saved.seed, Meddler(policy, saved.edits)
+        elif not images:
+            stage = Stage(policy, subject.oracle_view)
+            self.source, replay = Game(stage), stage.replay
+        self.reset(request)
+        self.model = describe(subject, self.moment, replay, images, reel.shown if reel else None)
 
     def reset(self, instant: Instant) -> None:
-        """A later step of the same game is played to from here, so a tab can skip frames."""
-        if instant.seed != self._episode.start.seed or instant.step <= self._episode.length:
-            self._begin(instant.seed)
-        self._play_to(instant.step)
+        """A request that is refused leaves the session as it was."""
+        seed, meddler = self.seed, self.meddler
+        if not isinstance(self.source, Reel):
+            seed, edits = (
+                0 if self.subject.policy.env.images else instant.seed,
+                self._edits(instant),
+            )
+            if edits != meddler.script.edits:
+                meddler = Meddler(meddler.policy, edits)
+        self.moment = self.source.moment(seed, instant.step, meddler)
+        self.seed, self.meddler = seed, meddler
 
     def advance(self) -> None:
-        if not self._episode.step.over:
-            action = self._decision.actions[0]
-            self._episode.advance(action if action.ndim else int(action))
-            self._decide()
+        """After the last image comes the first."""
+        step = self.moment.step + 1
+        if isinstance(self.source, Pictures):
+            step %= self.source.shown.count
+        self.moment = self.source.moment(self.seed, step, self.meddler)
+
+    def draw(self, drawing: Drawing) -> None:
+        if not isinstance(self.source, Pictures):
+            raise GrayboxError(
+                "This model plays a game. Load one that reads images to draw for it."
+            )
+        self.moment = self.source.drawn(drawing, self.moment.step)
+
+    def watch(self, watch: Watch) -> None:
+        if watch.rival is not None:
+            check_rival(self.subject.policy, watch.rival)
+        self._watch = watch
 
     def frame(self) -> Frame:
-        episode, decision = self._episode, self._decision
-        shown, is_atari = episode.observations[-1], self._policy.env.is_atari
-        return Frame(
-            seed=episode.start.seed,
-            step=episode.length,
-            score=episode.score,
-            lives=episode.step.lives,
-            over=episode.step.over,
-            png=png_of(self._engine, episode.step),
-            observation=shown.tobytes() if is_atari else b"",
-            state=[] if is_atari else np.nan_to_num(shown).tolist(),
-            action=decision.actions[0].tolist(),
-            scores=decision.scores[0].tolist(),
-            route=route_of(self._policy, decision),
-            slide=self._slide,
+        turn, names = self.meddler.decide(self.moment), self.subject.marks.texts
+        rival, sight = self._watch.rival, self.moment.oracle_sight
+        opinion = sight and self._watch.oracle and self.subject.second_opinion().result()
+        return structs.replace(
+            frame_of(self.seed, self.moment, turn, names),
+            why_not=None if rival is None else why_not(turn, rival, names),
+            oracle=opinion_on(opinion, sight, self.moment, turn) if opinion and sight else None,
         )
 
-    def _begin(self, seed: int) -> None:
-        self._episode = Episode(self._engine, Start(seed), self._views)
-        view = self._views[0]
-        self._slider = view.slider() if isinstance(view, PixelView) else None
-        self._decide()
+    def survey(self, request: Survey) -> Outline:
+        if isinstance(self.source, Reel):
+            return self.source.outline(request.step, self.meddler)
+        if isinstance(self.source, Pictures):
+            raise GrayboxError("Images follow no course. Load a model that plays a game.")
+        return self._scout.survey(request, self._edits(request))
 
-    def _play_to(self, step: int) -> None:
-        """A step past the end of the game stops at the end."""
-        while self._episode.length < step and not self._episode.step.over:
-            self.advance()
+    @cached_property
+    def _scout(self) -> Scout:
+        return Scout(self.subject)
 
-    def _decide(self) -> None:
-        episode = self._episode
-        if self._slider:
-            self._slide = self._slider(episode.step.frame)
-        self._decision = self._policy.decide(episode.observations[0][None], [episode.rng])
-
-
-def _stage_for(policy: Policy) -> tuple[Engine, list[View], str | None]:
-    """An engine; the model's view, then the page's if it differs; and why it is only a replay."""
-    views = list(dict.fromkeys([policy.view, state_view(policy)]))
-    try:
-        return make_engine(policy.env, draws=True), views, None
-    except GrayboxError as error:
-        if not (isinstance(policy, Tree) and policy.examples):
-            raise
-        rows = policy.examples.observations
-        reason = str(error) if policy.env.id else "Logged play has no environment."
-        return RowEngine(policy.env, rows), [FeatureView(rows.shape[1])], reason
+    def _edits(self, instant: Instant) -> Edits:
+        if instant.edits is not UNSET:
+            return instant.edits
+        return self.meddler.script.edits if instant.seed == self.seed else ()

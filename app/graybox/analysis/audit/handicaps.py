@@ -1,4 +1,4 @@
-"""Copies of a tree that lack a part of their input, or one of their questions."""
+"""Copies of a tree that lack a part of their input."""
 
 from dataclasses import replace
 
@@ -43,9 +43,3 @@ def without_inputs(tree: Tree, mask: Array, usual: Array) -> Tree:
         values=tree.values if slopes is None else tree.values + slopes @ held,
         slopes=None if slopes is None else slopes * ~mask,
     )
-
-
-def without_question(tree: Tree, node: int, goes_right: bool) -> Tree:
-    weights, bias = tree.weights.copy(), tree.bias.copy()
-    weights[node], bias[node] = 0, 1 if goes_right else -1
-    return replace(tree, weights=weights, bias=bias)

@@ -8,7 +8,7 @@ from graybox.analysis.audit.blind import blind_play
 from graybox.analysis.audit.deletion import deletion_test
 from graybox.analysis.audit.estimates import estimate, percentage, scores_of
 from graybox.analysis.audit.faithfulness import fidelity_of
-from graybox.analysis.audit.handicaps import maskable, sees, without_inputs, without_question
+from graybox.analysis.audit.handicaps import maskable, sees, without_inputs
 from graybox.analysis.audit.own_play import Game, watch
 from graybox.analysis.audit.verdict import judged
 from graybox.analysis.scoring import returns_of
@@ -19,6 +19,7 @@ from graybox.play.policy import Policy
 from graybox.progress import Progress, within
 from graybox.settings.verbs import AuditSettings
 from graybox.trees.findings import Audit, Deletion, Masked, NodeFindings, Scores
+from graybox.trees.meddling import with_answers
 from graybox.trees.shape import RIGHT
 from graybox.trees.tree import Tree
 
@@ -99,7 +100,7 @@ class _Trials:
         if node >= shape.inner or not visits[node]:
             return NodeFindings(node, reached, None, None, deletion)
         right = bool(2 * visits[shape.children[node, RIGHT]] > visits[node])
-        fixed = without_question(self._tree, node, right)
+        fixed = with_answers(self._tree, [(node, right)])
         lost = self._own[:episodes] - self._returns(fixed, episodes, f"Fixing question {node + 1}")
         return NodeFindings(node, reached, "right" if right else "left", estimate(lost), deletion)
 

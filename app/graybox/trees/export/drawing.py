@@ -2,29 +2,38 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from math import ceil
-from textwrap import wrap
+from textwrap import TextWrapper, wrap
 
 import cv2
 import numpy as np
 
 from graybox.envs.actions import action_labels
+from graybox.envs.spec import Image
 from graybox.play.policy import Floats
+from graybox.trees.maps import painted, weight_map
+from graybox.trees.reasons import Names
 from graybox.trees.rules import spell_node
 from graybox.trees.tree import Tree
 
+RED, BLUE, AMBER = "#d81e2c", "#1668c7", "#a85f00"
 _COLUMNS, _LETTER, _LINE = 40, 7.3, 17
 _PADDING, _GAP, _DROP, _MAP = 10, 14, 48, 120
-_SIDES = (("no", "#1668c7"), ("yes", "#a85f00"))
-_BLUE, _AMBER = (255, 136, 30), (0, 160, 255)
+_MAP_COLUMNS = int(_MAP // _LETTER)
+_FORMULAS = TextWrapper(
+    _COLUMNS, subsequent_indent="\xa0\xa0", break_long_words=False, break_on_hyphens=False
+)
+_MOST_LEAVES = 32
+"""Of a larger tree, a picture with a path shows only that path and what branches off it."""
 
 
 @dataclass
 class _Box:
     lines: list[str]
-    picture: str | None
+    picture: str | None = None
     x: float = 0
     y: float = 0
 
@@ -37,107 +46,143 @@ class _Box:
         return _LINE * len(self.lines) + _MAP * bool(self.picture) + 2 * _PADDING
 
 
-def as_svg(tree: Tree) -> str:
-    boxes = [_box(tree, node) for node in range(tree.shape.nodes)]
-    width = _place(tree, boxes, 0, _GAP)
-    top: float = _GAP
-    for depth in range(int(tree.shape.depths.max()) + 1):
-        level = [boxes[node] for node in np.flatnonzero(tree.shape.depths == depth)]
-        for box in level:
-            box.y = top
-        top += max(box.height for box in level) + _DROP
-    height = top - _DROP + _GAP
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
-        f'viewBox="0 0 {width:.0f} {height:.0f}" font-family="monospace" font-size="12">',
-        '<rect width="100%" height="100%" fill="#fff"/>',
-    ]
-    for parent, pair in zip(boxes, tree.shape.children, strict=False):
-        parts += [_edge(parent, boxes[child], side) for side, child in enumerate(pair)]
-    parts += [_drawn(box, is_leaf=node >= tree.shape.inner) for node, box in enumerate(boxes)]
-    return "\n".join([*parts, "</svg>\n"])
+def as_svg(tree: Tree, names: Names | None = None) -> str:
+    drawing = Drawing(tree, names or {})
+    return svg_document(drawing.width, drawing.height, drawing.body())
 
 
-def _box(tree: Tree, node: int) -> _Box:
-    if not tree.features and node < tree.shape.inner:
-        return _Box([f"Question {node + 1}"], _maps_of(tree, tree.weights[[node]], 1))
-    if not tree.features and tree.slopes is not None:
-        glyphs = [label.glyph for label in action_labels(tree.env)]
-        across = ceil(len(glyphs) ** 0.5)
-        key = [" ".join(glyphs[first : first + across]) for first in range(0, len(glyphs), across)]
-        maps = _maps_of(tree, tree.slopes[node - tree.shape.inner], across)
-        return _Box(["Highest map of", *key], maps)
-    # A line breaks only before a sign, so that a term stays whole.
-    glued = (re.sub(r" (?![-+>] )", "\xa0", line) for line in spell_node(tree, node))
-    lines = [
-        part
-        for line in glued
-        for part in wrap(
-            line,
-            _COLUMNS,
-            subsequent_indent="\xa0\xa0",
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-    ]
-    return _Box(lines, None)
-
-
-def _place(tree: Tree, boxes: list[_Box], node: int, left: float) -> float:
-    """Give a branch the room from `left` on, and return where the next may begin."""
-    box = boxes[node]
-    if node >= tree.shape.inner:
-        box.x = left + box.width / 2
-        return left + box.width + _GAP
-    first, second = tree.shape.children[node].tolist()
-    right = _place(tree, boxes, second, _place(tree, boxes, first, left))
-    box.x = (boxes[first].x + boxes[second].x) / 2
-    if (overhang := left - (box.x - box.width / 2)) > 0:
-        for below in range(node, tree.shape.nodes):
-            boxes[below].x += overhang * (node in tree.shape.path_to(below))
-        right += overhang
-    return max(right, box.x + box.width / 2 + _GAP)
-
-
-def _edge(parent: _Box, child: _Box, side: int) -> str:
-    word, colour = _SIDES[side]
-    x, y = parent.x + (12 if side else -12), parent.y + parent.height
-    middle = (y + child.y) / 2
+def svg_document(width: float, height: float, body: str) -> str:
     return (
-        f'<path d="M{x:.0f} {y:.0f}C{x:.0f} {middle:.0f} {child.x:.0f} {middle:.0f} {child.x:.0f} '
-        f'{child.y:.0f}" fill="none" stroke="{colour}" stroke-width="2"/>'
-        f'<text x="{child.x + (8 if side else -8):.0f}" y="{child.y - 6:.0f}" fill="{colour}" '
-        f'text-anchor="{"start" if side else "end"}">{word}</text>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
+        f'viewBox="0 0 {width:.0f} {height:.0f}" font-size="12" '
+        'font-family="DejaVu Sans Mono, Menlo, Consolas, Liberation Mono, monospace">\n'
+        f'<rect width="100%" height="100%" fill="#fff"/>\n{body}\n</svg>\n'
     )
 
 
-def _drawn(box: _Box, *, is_leaf: bool) -> str:
-    left, top = box.x - box.width / 2, box.y + _PADDING
-    parts = [
-        f'<rect x="{left:.0f}" y="{box.y:.0f}" width="{box.width:.0f}" height="{box.height:.0f}" '
-        f'rx="7" fill="{"#f0f2f6" if is_leaf else "#fff"}" stroke="#9fa7ba"/>'
-    ]
-    for row, line in enumerate(box.lines):
-        text = escape(
-            "".join(letter for letter in line.replace("\xa0", " ") if letter.isprintable())
+def svg_text(line: str, x: float, y: float, style: str = "") -> str:
+    text = escape("".join(filter(str.isprintable, line.replace("\xa0", " "))))
+    return f'<text x="{x:.0f}" y="{y:.0f}" xml:space="preserve" {style}>{text}</text>'
+
+
+def data_url(rgba: Image) -> str:
+    png = cv2.imencode(".png", cv2.cvtColor(rgba, cv2.COLOR_RGBA2BGRA))[1]
+    return "data:image/png;base64," + b64encode(png.tobytes()).decode()
+
+
+class Drawing:
+    def __init__(self, tree: Tree, names: Names, path: Sequence[int] = ()) -> None:
+        self._tree, self._names, self._path = tree, names, path
+        opened = path[:-1] if path and tree.leaves > _MOST_LEAVES else range(tree.shape.inner)
+        self._children = {node: tree.shape.children[node].tolist() for node in opened}
+        shown = sorted({0, *(child for pair in self._children.values() for child in pair)})
+        self._boxes = {node: self._box(node) for node in shown}
+        self.width = self._place(0, _GAP)
+        depths, top = tree.shape.depths, float(_GAP)
+        for depth in range(int(depths[shown].max()) + 1):
+            level = [box for node, box in self._boxes.items() if depths[node] == depth]
+            for box in level:
+                box.y = top
+            top += max(box.height for box in level) + _DROP
+        self.height = top - _DROP + _GAP
+
+    def body(self) -> str:
+        edges = [
+            self._edge(parent, child, side)
+            for parent, pair in self._children.items()
+            for side, child in enumerate(pair)
+        ]
+        return "\n".join([*edges, *map(self._drawn, self._boxes)])
+
+    def _box(self, node: int) -> _Box:
+        tree, inner = self._tree, self._tree.shape.inner
+        name = self._names.get(node, "")
+        if node < inner and node not in self._children:
+            return _Box([f"{int(tree.shape.turns[:, node, inner:].sum())} leaves"])
+        if not tree.features and node < inner:
+            lines = wrap(f"{node + 1}. {name}" if name else f"Question {node + 1}", _MAP_COLUMNS)
+            return _Box(lines, _maps_of(tree, tree.weights[[node]], 1))
+        if not tree.features and tree.slopes is not None:
+            glyphs = [label.glyph for label in action_labels(tree.env)]
+            across = ceil(len(glyphs) ** 0.5)
+            key = [" ".join(glyphs[at : at + across]) for at in range(0, len(glyphs), across)]
+            lines = [*wrap(name, _MAP_COLUMNS), "Highest map of", *key]
+            return _Box(lines, _maps_of(tree, tree.slopes[node - inner], across))
+        if not tree.features:
+            # Many such leaves stand side by side, so they grow tall and not wide.
+            [action] = spell_node(tree, node)
+            return _Box([*wrap(name, 10), *re.split(r"(?<=-)| (?=\+)", action)])
+        # A line breaks only before a sign, so that a term stays whole.
+        glued = (re.sub(r" (?![-+>] )", "\xa0", line) for line in spell_node(tree, node))
+        parts = map(_FORMULAS.wrap, glued)
+        title = f"{node + 1}. {name}" if name else f"Question {node + 1}"
+        return _Box(
+            [
+                *wrap(title if node < inner else name, _COLUMNS),
+                *(part for lines in parts for part in lines),
+            ]
         )
-        place = f'x="{left + _PADDING:.0f}" y="{top + _LINE * row + 12:.0f}"'
-        parts.append(f'<text {place} xml:space="preserve">{text}</text>')
-    if box.picture:
-        parts.append(
-            f'<image x="{box.x - _MAP / 2:.0f}" '
-            f'y="{top + _LINE * len(box.lines):.0f}" width="{_MAP}" '
-            f'height="{_MAP}" preserveAspectRatio="none" href="{box.picture}"/>'
+
+    def _place(self, node: int, left: float) -> float:
+        """Give a branch the room from `left` on, and return where the next may begin."""
+        box = self._boxes[node]
+        if node not in self._children:
+            box.x = left + box.width / 2
+            return left + box.width + _GAP
+        first, second = self._children[node]
+        right = self._place(second, self._place(first, left))
+        box.x = (self._boxes[first].x + self._boxes[second].x) / 2
+        if (overhang := left - (box.x - box.width / 2)) > 0:
+            for below, moved in self._boxes.items():
+                moved.x += overhang * (node in self._tree.shape.path_to(below))
+            right += overhang
+        return max(right, box.x + box.width / 2 + _GAP)
+
+    def _edge(self, parent: int, child: int, side: int) -> str:
+        above, below = self._boxes[parent], self._boxes[child]
+        is_worded = self._tree.features or parent in self._names
+        word, colour = (
+            (("no", "yes") if is_worded else ("left", "right"))[side],
+            (BLUE, AMBER)[side],
         )
-    return "".join(parts)
+        x, y = above.x + (12 if side else -12), above.y + above.height
+        middle = (y + below.y) / 2
+        stroke = (RED, 6) if child in self._path else (colour, 2)
+        return (
+            f'<path d="M{x:.0f} {y:.0f}C{x:.0f} {middle:.0f} {below.x:.0f} {middle:.0f} '
+            f'{below.x:.0f} {below.y:.0f}" fill="none" stroke="{stroke[0]}" '
+            f'stroke-width="{stroke[1]}"/>'
+        ) + svg_text(
+            word,
+            below.x + (8 if side else -8),
+            below.y - 6,
+            f'fill="{colour}" text-anchor="{"start" if side else "end"}"',
+        )
+
+    def _drawn(self, node: int) -> str:
+        box, fill = self._boxes[node], "#fff" if node in self._children else "#f0f2f6"
+        left, top = box.x - box.width / 2, box.y + _PADDING
+        stroke = f'stroke="{RED}" stroke-width="4"' if node in self._path else 'stroke="#9fa7ba"'
+        parts = [
+            f'<rect x="{left:.0f}" y="{box.y:.0f}" width="{box.width:.0f}" '
+            f'height="{box.height:.0f}" rx="7" fill="{fill}" {stroke} data-node="{node}"/>',
+            *(
+                svg_text(line, left + _PADDING, top + _LINE * row + 12)
+                for row, line in enumerate(box.lines)
+            ),
+        ]
+        if box.picture:
+            parts.append(
+                f'<image x="{box.x - _MAP / 2:.0f}" '
+                f'y="{top + _LINE * len(box.lines):.0f}" width="{_MAP}" '
+                f'height="{_MAP}" preserveAspectRatio="none" href="{box.picture}"/>'
+            )
+        return "".join(parts)
 
 
 def _maps_of(tree: Tree, rows: Floats, across: int) -> str:
-    """A grid of each row's weights on the first plane: blue below zero, and amber above."""
-    maps = rows.reshape(-1, *tree.view.shape)[:, 0]
+    """A grid of each row's weights on the first plane."""
+    maps = np.array([weight_map(tree, row) for row in rows])
     maps = np.pad(maps, [(0, -len(maps) % across), (1, 1), (1, 1)])
-    weights = np.vstack([np.hstack(list(row)) for row in np.split(maps, len(maps) // across)])
-    strength = (abs(weights) / (np.quantile(abs(weights), 0.99) or 1)).clip(0, 1)
-    pixels = np.dstack([np.where(weights[..., None] > 0, _AMBER, _BLUE), 255 * strength])
-    png = cv2.imencode(".png", pixels.astype(np.uint8))[1]
-    return "data:image/png;base64," + b64encode(png.tobytes()).decode()
+    grid = np.vstack([np.hstack(list(row)) for row in np.split(maps, len(maps) // across)])
+    return data_url(painted(grid))

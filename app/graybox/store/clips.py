@@ -1,0 +1,152 @@
+"""A saved frame or episode. It keeps its frames and its model, so it needs no replay to open."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import msgspec
+import numpy as np
+from filelock import FileLock
+from msgspec import Meta, Struct
+
+from graybox.envs.following import Slide
+from graybox.envs.views import View
+from graybox.errors import GrayboxError
+from graybox.play.moment import Moment, Sight
+from graybox.settings.verbs import MAX_CLIP_STEPS
+from graybox.store.cards import FORMAT, Provenance, decode_versioned
+from graybox.store.entries import Entry
+from graybox.store.files import draft_in, publish, reading
+from graybox.store.formats import CARD_MEMBER
+from graybox.store.marks import Bookmark
+from graybox.store.names import free_name, is_name
+from graybox.store.profiles import Profile
+from graybox.store.storage import Storage
+
+_MAX_UNPACKED = 1_000_000_000
+_SUFFIX, _MOMENTS = ".clip", "moments.msgpack"
+_Word = Annotated[bytes, Meta(min_length=16, max_length=16)]
+
+
+class ClipCard(Struct, frozen=True):
+    saved: Bookmark
+    """The instant at which it was saved."""
+    first: int
+    last: int
+    game: str
+    model_id: str
+    model_file: Literal["model.safetensors", "model.zip"]
+    made: Provenance
+    format: int = FORMAT
+
+
+class _StoredMoment(Struct):
+    step: int
+    observation: bytes
+    slide: Slide
+    luck: tuple[_Word, _Word]
+    score: float
+    lives: int
+    over: bool
+    png: bytes | None
+    state: tuple[float, ...]
+    label: int | None
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    profile: str
+
+    @property
+    def ref(self) -> str:
+        return f"{self.profile}/{self.path.stem}"
+
+    @cached_property
+    def card(self) -> ClipCard:
+        with self._opened() as archive:
+            return decode_versioned(archive.read(CARD_MEMBER), ClipCard, str(self.path))
+
+    def moments(self, view: View) -> list[Moment]:
+        with self._opened() as archive:
+            stored = msgspec.msgpack.decode(archive.read(_MOMENTS), type=list[_StoredMoment])
+            if not stored or [each.step for each in stored] != [
+                *range(self.card.first, self.card.last + 1)[:MAX_CLIP_STEPS]
+            ]:
+                raise ValueError("the steps are not those of the card")
+            shape = view.shape
+            return [_restored(each, view, shape) for each in stored]
+
+    @contextmanager
+    def own_model(self) -> Iterator[Entry]:
+        """Its copy of the model, for when the original has been removed."""
+        with TemporaryDirectory(prefix="graybox-") as folder:
+            with self._opened() as archive:
+                path = Path(archive.extract(self.card.model_file, folder))
+            yield Entry(path, self.profile)
+
+    @contextmanager
+    def _opened(self) -> Iterator[ZipFile]:
+        with reading(self.path), ZipFile(self.path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:
+                raise GrayboxError(f"{self.path} unpacks to over 1 GB. Graybox did not save it.")
+            yield archive
+
+
+def clips_in(profile: Profile) -> list[Clip]:
+    paths = sorted((profile.folder / "clips").glob(f"*{_SUFFIX}"))
+    return [Clip(path, profile.name) for path in paths if is_name(path.stem)]
+
+
+def find_clip(storage: Storage, ref: str) -> Clip:
+    for profile in storage.profiles():
+        for clip in clips_in(profile):
+            if clip.ref.casefold() == ref.casefold():
+                return clip
+    raise GrayboxError(f"Nothing is saved as {ref[:200]!r}. The Gallery lists what is.")
+
+
+def save_clip(
+    profile: Profile, model: Entry, saved: Bookmark, game: str, moments: Sequence[Moment]
+) -> Clip:
+    """Nothing is overwritten. The file is named after the title, as far as a name can be."""
+    profile.prepare()
+    file: Literal["model.safetensors", "model.zip"] = (
+        "model.zip" if model.path.suffix == ".zip" else "model.safetensors"
+    )
+    span = (moments[0].step, moments[-1].step)
+    card = ClipCard(saved, *span, game, model.card.id, file, Provenance({}))
+    folder, name = profile.folder / "clips", "-".join(re.findall(r"\w+", saved.title))
+    with draft_in(folder) as draft:
+        with ZipFile(draft, "w", ZIP_DEFLATED) as archive:
+            archive.writestr(CARD_MEMBER, msgspec.json.encode(card))
+            archive.writestr(file, model.path.read_bytes())
+            archive.writestr(_MOMENTS, msgspec.msgpack.encode([*map(_stored, moments)]))
+        with FileLock(profile.folder / ".lock"):
+            taken = {clip.path.stem.casefold() for clip in clips_in(profile)}
+            name = free_name(name or "saved", lambda n: n.casefold() in taken or not is_name(n))
+            target = folder / f"{name}{_SUFFIX}"
+            publish(draft, target)
+    return Clip(target, profile.name)
+
+
+def _stored(moment: Moment) -> _StoredMoment:
+    state, stream = (word.to_bytes(16) for word in moment.luck)
+    seen = moment.sight
+    plain = (moment.score, moment.lives, moment.over, moment.png, moment.state, moment.label)
+    return _StoredMoment(
+        moment.step, seen.observation.tobytes(), seen.slide, (state, stream), *plain
+    )
+
+
+def _restored(stored: _StoredMoment, view: View, shape: tuple[int, ...]) -> Moment:
+    sight = Sight(np.frombuffer(stored.observation, view.dtype).reshape(shape), stored.slide)
+    state, stream = map(int.from_bytes, stored.luck)
+    plain = (stored.score, stored.lives, stored.over, stored.png, stored.state)
+    return Moment(stored.step, sight, (state, stream), *plain, label=stored.label)

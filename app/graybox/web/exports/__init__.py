@@ -1,0 +1,1 @@
+"""Figures, videos and pages that show a tree at play."""
