@@ -92,7 +92,9 @@ def play_rates(page: Page, site: str) -> tuple[float, float]:
 
 def main() -> None:
     with viewer_with_full_tree() as (site, storage), sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium-headless-shell")
+        )
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         steps, draws = play_rates(page, site)
         typical, slow = np.percentile(page.evaluate(ANSWER_TIMES, [TREE, STEPS]), [50, 95])

@@ -11,7 +11,7 @@ import socketio
 
 def main(address: str = "http://127.0.0.1:8421", ref: str = "gallery/mountaincar-tree") -> None:
     with socketio.SimpleClient() as client:
-        client.connect(address, transports=["websocket"])
+        client.connect(f"{address}?bytes=base64", transports=["websocket"])
 
         def ask(event: str, **message: Any) -> Any:
             answer = client.call(event, message)

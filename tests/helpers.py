@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from base64 import b64decode
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from io import StringIO
@@ -12,6 +13,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+import socketio
 
 from graybox.cli.main import main
 from graybox.envs.catalogue import resolve_env
@@ -78,6 +80,16 @@ def serving(storage, port=0, *flags):
             server.terminate()
         logged = server.communicate(timeout=30)[1]
         assert not logged, logged
+
+
+class Client(socketio.SimpleClient):
+    def __init__(self, site):
+        super().__init__()
+        self.connect(f"{site}?bytes=base64", transports=["websocket"])
+
+
+def observation_in(frame):
+    return np.frombuffer(b64decode(frame["observation"]), np.uint8)
 
 
 def record(moves):

@@ -17,12 +17,13 @@ def step_to(page, step):
     expect(page.locator("#step-count")).to_have_text(str(step))
 
 
-def screen_of(page):
+def screen_of(page, canvas="screen"):
     url = page.evaluate(
-        """async () => {
+        """async (canvas) => {
             await new Promise(requestAnimationFrame);
-            return document.getElementById("screen").toDataURL();
-        }"""
+            return document.getElementById(canvas).toDataURL();
+        }""",
+        canvas,
     )
     png = np.frombuffer(base64.b64decode(url.split(",")[1]), np.uint8)
     return cv2.imdecode(png, cv2.IMREAD_COLOR)[..., ::-1].astype(int)
@@ -40,3 +41,16 @@ def red_path(page):
 
 def node(page, number):
     return page.locator(f'.node[data-node="{number}"]')
+
+
+def tab(page, title):
+    page.get_by_role("tab", name=title).click()
+
+
+def outlined(page):
+    """Wait until the timeline holds the whole game."""
+    expect(page.locator("#course")).to_have_attribute("aria-busy", "false", timeout=60_000)
+
+
+def number_in(locator):
+    return float(locator.text_content().replace("\N{MINUS SIGN}", "-").replace(",", ""))

@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 from helpers import ROOT, gray, mnist_folder
 
@@ -51,3 +54,12 @@ def test_every_model_is_small_and_scored_and_its_recipe_gives_that_score():
         assert model["score"]["episodes"] == (10_000 if "image_size" in model else 100)
         [row] = [line for line in recipes.splitlines() if line.startswith(f"| `{model['name']}`")]
         assert f"{model['score']['mean']:,.1f}" in row
+
+
+def test_every_question_of_every_tree_has_a_name_that_is_marked_as_a_models():
+    for model in gray("list", "gallery", "--json").json:
+        if model["kind"] == "tree":
+            marks = json.loads(Path(model["path"] + ".marks.json").read_text("utf-8"))
+            assert marks["id"] == model["id"]
+            authors = {int(node): name["by"] for node, name in marks["names"].items()}
+            assert authors == dict.fromkeys(range(model["leaves"] - 1), "model")

@@ -7,6 +7,7 @@ import { forkOf, same } from "./edits.js";
 
 const MOST_BRANCHES = 6;
 const STEPS_AHEAD = 20_000;
+const TELL_MS = 400;
 const LAST_STEP = 100_000;
 const COLUMNS = /** @type {const} */ (["scores", "confidence", "leaves", "differs"]);
 
@@ -133,6 +134,7 @@ export class Branches {
   async #scout() {
     if (this.#isScouting) return;
     this.#isScouting = true;
+    let toldAt = 0;
     while (this.#wanting()) {
       /** @type {Branch | undefined} */
       let asked;
@@ -146,10 +148,14 @@ export class Branches {
       });
       if (!more) break;
       if (asked?.outline === before) asked?.extend(more);
-      this.#onChange();
+      if (more.over || performance.now() > toldAt + TELL_MS) {
+        toldAt = performance.now();
+        this.#onChange();
+      }
       // A game that plays needs its share of the server.
       await new Promise((wake) => setTimeout(wake, this.#player.playing ? 30 : 0));
     }
     this.#isScouting = false;
+    if (toldAt) this.#onChange();
   }
 }

@@ -80,7 +80,7 @@ export class Keeping {
 
   async copyLink() {
     const { player } = this.#desk;
-    player.pause();
+    await player.rewind(({ frame }) => frame.step);
     const link = addressOf({ ...this.#place(), check: player.now?.frame.checksum });
     try {
       await navigator.clipboard.writeText(link);

@@ -32,7 +32,9 @@ list.addEventListener("keydown", (event) => {
   if (!way || document.body.dataset.input !== "keyboard") return;
   event.stopPropagation();
   const shown = tabs.filter((tab) => !tab.hidden);
-  const next = shown.at((shown.findIndex((tab) => tab.ariaSelected === "true") + way) % shown.length);
+  const next = shown.at(
+    (shown.findIndex((tab) => tab.ariaSelected === "true") + way) % shown.length,
+  );
   next?.click();
   next?.focus();
 });

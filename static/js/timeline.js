@@ -26,7 +26,7 @@ const KINDS = {
   close: "Close calls",
   differs: "Against the oracle",
 };
-const REPAINT_MS = 150;
+const REPAINT_MS = 400;
 
 const canvas = byId("lanes", HTMLCanvasElement);
 const scrub = byId("scrub", HTMLInputElement);
@@ -76,8 +76,11 @@ export class Timeline {
     const { step } = now.frame;
     const shown = [now.model.marks, current, ...all.map(({ outline }) => outline)];
     const isStale = shown.some((part, i) => part !== this.#painted[i]) || step > this.#span.last;
-    if (isStale && performance.now() - this.#paintedAt < REPAINT_MS) this.#desk.redraw();
-    else if (isStale) {
+    // A game that plays brings another frame soon enough.
+    if (
+      isStale &&
+      !(this.#desk.player.playing && performance.now() < this.#paintedAt + REPAINT_MS)
+    ) {
       [this.#painted, this.#paintedAt] = [shown, performance.now()];
       this.#paint(now);
     }

@@ -65,7 +65,7 @@ export function spellMove({ actions, bounds }, action) {
 }
 
 /** @param {Model} model */
-export function describeModel({ summary, mode, images }) {
+export function describeModel({ summary, mode, images, marks }) {
   const { ref, leaves, algo, steps, score, refined, search } = summary;
   const training = steps ? `${algo}, ${counted(steps, "step", "steps")}` : algo;
   const facts = [ref, leaves ? counted(leaves, "leaf", "leaves") : training, `mode ${mode}`];
@@ -78,6 +78,8 @@ export function describeModel({ summary, mode, images }) {
   }
   if (search) facts.push(`fidelity ${percent(search.verdict.fidelity / 100)}`);
   if (refined) facts.push("refined");
+  if (Object.values(marks.names).some(({ by }) => by === "model"))
+    facts.push("names model-labelled");
   return facts.join(" · ");
 }
 

@@ -1,8 +1,7 @@
 import shutil
 
 import pytest
-import socketio
-from helpers import serving
+from helpers import Client, serving
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
@@ -21,15 +20,14 @@ def site(served_storage):
 
 @pytest.fixture
 def client(site):
-    with socketio.SimpleClient() as connection:
-        connection.connect(site, transports=["websocket"])
+    with Client(site) as connection:
         yield connection
 
 
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
 
 
 @pytest.fixture
@@ -48,7 +46,7 @@ def tabs(browser, excused):
             faults.append(message.text)
 
     def on_request(request):
-        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
+        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:", "file:")):
             faults.append(request.url)
 
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:

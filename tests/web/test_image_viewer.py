@@ -4,7 +4,7 @@ from math import log2
 
 import numpy as np
 import pytest
-from helpers import ROOT, gray, mnist_folder, serving
+from helpers import ROOT, gray, mnist_folder, observation_in, serving
 from pages import node, open_paused, red_path, screen_of
 from playwright.sync_api import expect
 from safetensors.numpy import load_file
@@ -75,7 +75,7 @@ def test_one_steps_through_test_digits_and_filters_for_mistakes(page, storage):
 
 def test_an_ants_leaf_has_a_map_for_each_action_and_live_logits(page, site, client):
     loaded = client.call("load", {"ref": "gallery/mspacman-ant", "step": 120})
-    path, logits = by_hand("mspacman-ant", np.frombuffer(loaded["frame"]["observation"], np.uint8))
+    path, logits = by_hand("mspacman-ant", observation_in(loaded["frame"]))
     open_paused(page, site, "gallery/mspacman-ant", 120)
     assert red_path(page) == path
     expect(page.locator("#complexity")).to_contain_text(f"Φ {log2(5) + len(path):.2f} now")

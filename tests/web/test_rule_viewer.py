@@ -5,7 +5,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from helpers import ROOT, gray, serving
-from pages import node, open_paused, red_path, screen_of, step_to
+from pages import node, number_in, open_paused, red_path, screen_of, step_to
 from playwright.sync_api import expect
 from safetensors.numpy import load_file
 
@@ -30,10 +30,6 @@ def states_of_game(seed, steps):
     while len(states) <= steps:
         states.append(env.step(LANDER["values"][path_of(states[-1])[-1] - INNER].argmax())[0])
     return states
-
-
-def number_in(locator):
-    return float(locator.text_content().replace("\N{MINUS SIGN}", "-"))
 
 
 def test_the_path_and_the_live_values_are_those_of_gymnasiums_own_game(page, site):

@@ -9,7 +9,7 @@ from urllib.request import Request, urlopen
 
 import numpy as np
 import pytest
-from helpers import ROOT, gray, record, serving
+from helpers import ROOT, gray, observation_in, record, serving
 
 import graybox
 from graybox.envs.starts import Start
@@ -36,7 +36,7 @@ def test_a_seed_gives_the_same_observations_in_recording_evaluation_and_the_view
 
     frame, viewed = client.call("load", {"ref": ref, "seed": 11})["frame"], []
     while not frame["over"]:
-        viewed.append(frame["observation"])
+        viewed.append(observation_in(frame).tobytes())
         frame = client.call("step")
 
     assert len(set(viewed)) > 200

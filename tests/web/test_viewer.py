@@ -99,14 +99,15 @@ def test_a_leaf_opens_a_plot_of_its_logits(page, site):
     assert plotted == pytest.approx(PONG_TREE["values"][2])
 
 
-def test_follow_keeps_to_the_paths_closest_call(page, site):
+def test_follow_keeps_to_the_paths_closest_call(page, site, client):
+    client.call("load", {"ref": "gallery/pong-tree", "step": 60})
     open_paused(page, site)
     page.get_by_label("Follow").check()
     for step in range(61, 66):
         step_to(page, step)
         chosen = int(page.locator(".node[aria-pressed=true]").get_attribute("data-node"))
-        assert chosen in red_path(page)
-        expect(page.locator("#sentence")).to_contain_text(f"call is question {chosen + 1}:")
+        margins = client.call("step")["route"]["margins"]
+        assert chosen == min(red_path(page)[:-1], key=lambda asked: abs(margins[asked]))
 
 
 def test_two_tabs_do_not_disturb_each_other(tabs, site):

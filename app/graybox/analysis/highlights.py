@@ -72,6 +72,8 @@ def _last_chance(motion: Floats, counted: int) -> int:
     """Many games freeze for a dying scene before they count the life. This is the step before."""
     start = max(1, counted - _LONGEST_FREEZE)
     still = motion[start:counted] < _STILL * np.median(motion[1 : counted + 1])
+    # Sprites that vanish, or a blink, do not end a freeze.
+    still[1:-1] |= still[:-2] & still[2:]
     edges = np.flatnonzero(np.diff(still, prepend=False, append=False)).reshape(-1, 2)
     freezes = [begin for begin, end in edges.tolist() if end - begin >= _SHORTEST_FREEZE]
-    return start + freezes[0] - 1 if freezes else counted - 1
+    return start + freezes[-1] - 1 if freezes else counted - 1

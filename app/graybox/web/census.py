@@ -21,8 +21,8 @@ from graybox.web.messages import Census, Example
 from graybox.web.pictures import decoded, encoded
 from graybox.web.stage import Stage
 
-_MOVES = 2_500
-_PIXEL_STRIDE, _DRAWING_STRIDE = 6, 25
+_MOVES = 1_500
+_PIXEL_STRIDE, _DRAWING_STRIDE = 5, 25
 _SHOWN = 4
 _WIDEST = 200
 

@@ -4,6 +4,8 @@ import time
 from array import array
 from collections.abc import Iterable
 from concurrent.futures import wait
+from functools import lru_cache
+from threading import Lock
 
 import numpy as np
 
@@ -82,8 +84,13 @@ class Scout:
         self._stage = Stage(subject.policy, subject.oracle_view, draws=False)
         self._seed: int | None = None
         self._script, self._chart = Script(), Chart()
+        self._turn = Lock()
 
     def survey(self, request: Survey, edits: Edits) -> Outline:
+        with self._turn:
+            return self._survey(request, edits)
+
+    def _survey(self, request: Survey, edits: Edits) -> Outline:
         meddler, stage = Meddler(self._subject.policy, edits), self._stage
         fork = meddler.script.fork(self._script)
         if request.seed != self._seed or (fork is not None and fork < self._chart.next_step):
@@ -109,6 +116,12 @@ class Scout:
             if moment.over:
                 return
             self._stage.advance(turn)
+
+
+@lru_cache(maxsize=24)
+def shared_scout(subject: Subject, _seed: int) -> Scout:
+    """A game without edits is the same in every tab, so it is played only once."""
+    return Scout(subject)
 
 
 def _confidence(turn: Turn) -> float:

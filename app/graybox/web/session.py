@@ -14,7 +14,7 @@ from graybox.web.description import describe, frame_of, opinion_on
 from graybox.web.game import Game
 from graybox.web.image_set import Pictures
 from graybox.web.messages import Drawing, Frame, Instant, Load, Outline, Survey, Watch
-from graybox.web.outline import Scout
+from graybox.web.outline import Scout, shared_scout
 from graybox.web.reel import Reel
 from graybox.web.stage import Source, Stage
 from graybox.web.subject import Subject
@@ -88,7 +88,9 @@ class Session:
             return self.source.outline(request.step, self.meddler)
         if isinstance(self.source, Pictures):
             raise GrayboxError("Images follow no course. Load a model that plays a game.")
-        return self._scout.survey(request, self._edits(request))
+        edits = self._edits(request)
+        scout = self._scout if edits else shared_scout(self.subject, request.seed)
+        return scout.survey(request, edits)
 
     @cached_property
     def _scout(self) -> Scout:

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any, TypeVar
 
 import msgspec
+from flask import request
 from flask import session as connection
 from flask_socketio import SocketIO
 
@@ -121,7 +122,9 @@ def _answering(handler: Handler) -> Callable[..., Any]:
             reply = handler(message)
         except (GrayboxError, OSError) as error:
             reply = Refusal(str(error))
-        return msgspec.to_builtins(reply, builtin_types=[bytes])
+        # Python's own client takes each binary part in a thread of its own, and can mix them up.
+        as_text = request.args.get("bytes") == "base64"
+        return msgspec.to_builtins(reply, builtin_types=[] if as_text else [bytes])
 
     return answer
 

@@ -39,6 +39,16 @@ class Subject:
         if self._oracle and isinstance(card := self._oracle.card, OracleCard):
             self.oracle_view = card.view
 
+    def __hash__(self) -> int:
+        return hash(self.summary.id)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether it plays the same games, beside the same oracle."""
+        if not isinstance(other, Subject):
+            return False
+        mine, theirs = ((each.entry.card, each._oracle) for each in (self, other))
+        return mine == theirs
+
     def second_opinion(self) -> Future[SecondOpinion | None]:
         """It loads aside, so that a tree plays without waiting for PyTorch."""
         oracle = self._oracle if self.oracle_view else None
