@@ -1,20 +1,22 @@
-"""The viewer's pace with a full 16-leaf tree, through a real server and a real browser."""
+"""The viewer's pace with full trees of 31 and 511 nodes, through a real server and browser."""
 
-import shutil
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
+from viewing import open_outlined, viewer_after
 
 import graybox
 
-GRAY = [sys.executable, "-m", "graybox"]
-TREE = "default/full"
+TREE, LARGE_TREE = "default/full", "default/large"
+# The gallery's trees are pruned, so they may have fewer leaves.
+MAKING = (
+    "generate pong-oracle 10000 --name games",
+    "distill games sdt --depth 4 --rounds 0 --no-prune --name full",
+    "distill games sdt --depth 8 --rounds 0 --no-prune --name large",
+)
+LARGE_TARGET_DRAWS = 30
 STEPS = 600
 TARGET_RATE = 60
 TARGET_MS = 20
@@ -47,25 +49,6 @@ PLAY_RATES = """(steps) => new Promise((resolve) => {
 })"""
 
 
-@contextmanager
-def viewer_with_full_tree() -> Iterator[tuple[str, str]]:
-    """Its address and storage. The gallery's trees are pruned, so they may have fewer leaves."""
-    with TemporaryDirectory() as storage:
-        for command in (
-            "generate pong-oracle 10000 --name games",
-            "distill games sdt --depth 4 --rounds 0 --no-prune --name full",
-        ):
-            words = [*GRAY, *command.split(), "--storage", storage]
-            subprocess.run(words, check=True, capture_output=True)
-        words = [*GRAY, "web", "--no-browser", "--port", "0", "--storage", storage]
-        with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout
-                yield server.stdout.readline().split()[3], storage
-            finally:
-                server.terminate()
-
-
 def bare_step_ms(storage: str) -> float:
     """The median of a decision and its step, with no server between."""
     tree = graybox.load(TREE, storage=storage)
@@ -79,9 +62,9 @@ def bare_step_ms(storage: str) -> float:
     return 1000 * float(np.median(times))
 
 
-def play_rates(page: Page, site: str) -> tuple[float, float]:
+def play_rates(page: Page, site: str, ref: str) -> tuple[float, float]:
     """Steps and drawn frames a second at the top speed, with the evidence overlay on."""
-    page.goto(f"{site}viewer?model={TREE}&step=1&node=0")
+    open_outlined(page, f"{site}viewer?model={ref}&step=1&node=0")
     page.get_by_label("Evidence").check()
     page.get_by_label("Speed").select_option(str(TARGET_RATE))
     page.get_by_role("button", name="Play").click()
@@ -91,22 +74,20 @@ def play_rates(page: Page, site: str) -> tuple[float, float]:
 
 
 def main() -> None:
-    with viewer_with_full_tree() as (site, storage), sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium-headless-shell")
-        )
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        steps, draws = play_rates(page, site)
+    with viewer_after(*MAKING) as (page, site, storage):
+        steps, draws = play_rates(page, site, TREE)
+        _, large = play_rates(page, site, LARGE_TREE)
         typical, slow = np.percentile(page.evaluate(ANSWER_TIMES, [TREE, STEPS]), [50, 95])
         bare = bare_step_ms(storage)
     print(f"Playing: {steps:.1f} steps/s, {steps / TARGET_RATE:.2f} of the {TARGET_RATE} asked for")
     print(f"  {draws:.1f} frames/s drawn")
+    print(f"  {large:.1f} with 511 nodes, {large / draws:.2f} as many")
     print(
         f"Answering a step: {slow:.1f} ms at the 95th percentile, {slow / TARGET_MS:.2f} of 20 ms"
     )
     print(f"  median {typical:.1f} ms, {typical / bare:.1f} times a step with no server")
     # The page paces itself to the target, so its rate scatters around it.
-    sys.exit(bool(round(steps) < TARGET_RATE or slow >= TARGET_MS))
+    sys.exit(bool(round(steps) < TARGET_RATE or slow >= TARGET_MS or large < LARGE_TARGET_DRAWS))
 
 
 if __name__ == "__main__":
