@@ -41,9 +41,8 @@ def step_back_ms(page: Page, site: str, name: str, step: int) -> float:
     forward, back = (page.evaluate(STEP_TIMES, [key, 200]) for key in ("ArrowRight", "ArrowLeft"))
     slow = float(np.percentile(back, 95))
     print(f"Stepping back in {name}: {slow:.0f} ms, {slow / TARGET_MS:.2f} of {TARGET_MS} ms")
-    print(
-        f"  median {np.median(back):.0f} ms, {np.median(back) / np.median(forward):.2f} of a step on"
-    )
+    usual = np.median(back)
+    print(f"  median {usual:.0f} ms, {usual / np.median(forward):.2f} of a step on")
     return slow
 
 

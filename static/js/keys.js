@@ -24,8 +24,9 @@ export function setUpKeys(shortcuts) {
     // A control keeps its own keys, unless it has the focus only because it was clicked.
     const owners = ["[type=number], [type=text]"];
     if (dataset.input === "keyboard") {
-      if (event.key.startsWith("Arrow")) owners.push("select, input");
-      if (event.key === " ") owners.push("select, button, [role=button], input:not([type=range])");
+      owners.push("select");
+      if (event.key.startsWith("Arrow")) owners.push("input");
+      if (event.key === " ") owners.push("button, [role=button], input:not([type=range])");
     }
     if (/** @type {Element} */ (event.target).matches(owners.join())) return;
     event.preventDefault();

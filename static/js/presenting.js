@@ -73,7 +73,9 @@ export class Presenting {
     const { now } = this.#desk.player;
     if (!now) return [];
     const { seed } = now.frame;
-    const found = this.#timeline.marks.map(({ title, step }) => {
+    const { marks } = this.#timeline;
+    const events = marks.filter(({ kind }) => kind === "life" || kind === "reward");
+    const found = (events.length ? events : marks).map(({ title, step }) => {
       return { title, seed, step, edits: now.edits, node: null };
     });
     const own = now.model.recording?.clip ? [] : now.model.marks.bookmarks;

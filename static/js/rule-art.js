@@ -5,14 +5,15 @@
 
 import { actionColour } from "./colours.js";
 import { setText, svg } from "./dom.js";
-import { box, CAPTION, caption, logitBars, widthOf } from "./tree-nodes.js";
+import { box, CAPTION, CAPTION_SIZE, caption, logitBars, widthOf } from "./tree-nodes.js";
 import { spellAbout } from "./wording.js";
 
 const LINE = 18;
 const PADDING = 10;
 const GAUGE = 30;
 const BADGE = 14;
-const WIDEST = 380;
+const WIDEST = 340;
+const WIDEST_LEAF = 210;
 const MOST_LINES = 3;
 const MOST_CONTROLS = 6;
 
@@ -33,11 +34,13 @@ export class RuleArt {
   constructor(tree, rules) {
     this.#tree = tree;
     this.#rules = rules;
-    const questions = rules.questions.map(({ rule }) => wrapped(rule, MOST_LINES));
+    const questions = rules.questions.map(({ rule }) => wrapped(rule, MOST_LINES, WIDEST));
     const leaves = rules.leaves.map((lines) =>
       lines
         .slice(0, MOST_CONTROLS)
-        .flatMap((line) => wrapped(line, lines.length > 1 ? 1 : MOST_LINES)),
+        .flatMap((line) =>
+          lines.length > 1 ? wrapped(line, 1, WIDEST) : wrapped(line, MOST_LINES, WIDEST_LEAF),
+        ),
     );
     this.#lines = [...questions, ...leaves];
     const names = this.#lines.map((_, node) => tree.name(node));
@@ -130,8 +133,9 @@ export class RuleArt {
  * Breaks only before a sign. The weakest terms come last, and give way if there are too many.
  * @param {string} formula
  * @param {number} most
+ * @param {number} widest
  */
-function wrapped(formula, most) {
+function wrapped(formula, most, widest) {
   const terms = formula.split(/ (?=[-+>] )/);
   const ending = terms.at(-1)?.startsWith(">") ? terms.splice(-1) : [];
   for (let kept = Math.min(terms.length, 8 * most); ; kept -= 1) {
@@ -139,7 +143,7 @@ function wrapped(formula, most) {
     const lines = [""];
     for (const term of [...terms.slice(0, kept), ...more, ...ending]) {
       const longer = `${lines.at(-1)} ${term}`.trim();
-      if (lines.at(-1) && widthOf(longer) > WIDEST && term !== more[0]) lines.push(term);
+      if (lines.at(-1) && widthOf(longer) > widest && term !== more[0]) lines.push(term);
       else lines[lines.length - 1] = longer;
     }
     if (lines.length <= most || kept === 1) return lines;
@@ -157,7 +161,7 @@ function wrapped(formula, most) {
 function sizeFor(texts, names, narrowest, moreWidth, moreHeight) {
   const own = [
     ...texts.flat().map((line) => widthOf(line)),
-    ...names.map((name) => Math.min(widthOf(name, 13), WIDEST / 2)),
+    ...names.map((name) => Math.min(widthOf(name, CAPTION_SIZE), WIDEST_LEAF)),
   ];
   const width = Math.max(narrowest, ...own.map((each) => each + 2 * PADDING + moreWidth));
   const lines = Math.max(1, ...texts.map(({ length }) => length));

@@ -63,7 +63,8 @@ function placeBeside({ left, right, top }) {
   const { offsetWidth: width, offsetHeight: height } = card;
   const x = [right + GAP, left - width - GAP].find((at) => at > 0 && at + width < innerWidth);
   const lowest = innerHeight - height - GAP;
-  const y = x === undefined ? lowest : Math.min(top, lowest);
+  // To the right, the top of the window is the game's.
+  const y = x === undefined || x > right ? lowest : Math.min(top, lowest);
   card.style.translate = `${x ?? (innerWidth - width) / 2}px ${y}px`;
 }
 

@@ -20,7 +20,8 @@ import { blankCanvas, svg } from "./dom.js";
  */
 
 /** The room that a tree with names gives each node for its own. */
-export const CAPTION = 17;
+export const CAPTION = 18;
+export const CAPTION_SIZE = 15;
 
 const ruler = blankCanvas(1, 1);
 
@@ -38,10 +39,10 @@ export function widthOf(text, size = 14) {
  */
 export function caption(name, room, y) {
   const letters = [...name];
-  while (widthOf(letters.join(""), 13) > 1.25 * room) letters.splice(-2, 2, "…");
+  while (widthOf(letters.join(""), CAPTION_SIZE) > 1.4 * room) letters.splice(-2, 2, "…");
   const text = letters.join("");
   const squeeze = {
-    textLength: Math.min(room, widthOf(text, 13)),
+    textLength: Math.min(room, widthOf(text, CAPTION_SIZE)),
     lengthAdjust: "spacingAndGlyphs",
   };
   return svg("text", { class: "caption", y, ...squeeze }, text);

@@ -62,6 +62,7 @@ def _peaks(strengths: Floats) -> list[int]:
     """The strongest steps above zero, spread over the game."""
     left, room = strengths.copy(), max(5, len(strengths) // (3 * _MOST))
     peaks: list[int] = []
+    left[0] = 0  # A first frame shows no motion yet, so no model is at its best there.
     while len(peaks) < _MOST and left[step := int(left.argmax())] > 0:
         peaks.append(step)
         left[max(0, step - room) : step + room] = 0
