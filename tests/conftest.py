@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from filelock import FileLock
 from helpers import gray
 
 
@@ -12,16 +13,19 @@ def storage(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def made_once(tmp_path_factory):
+def made_once(tmp_path_factory, worker_id):
     """An oracle `boxer`, its dataset `bouts` and a tree `fighter`, of a new game."""
-    folder = tmp_path_factory.mktemp("made")
-    for command in (
-        "train ALE/Boxing-v5 dqn 800 --name boxer",
-        "generate boxer 900 --name bouts",
-        "distill bouts sdt --depth 2 --rounds 0 --no-prune --name fighter",
-    ):
-        result = gray(*command.split(), "--storage", folder)
-        assert result.code == 0, result.err
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "made"
+    with FileLock(f"{folder}.lock"):
+        for command in (
+            "train ALE/Boxing-v5 dqn 800 --name boxer",
+            "generate boxer 900 --name bouts",
+            "distill bouts sdt --depth 2 --rounds 0 --no-prune --name fighter",
+        ):
+            if not any(folder.glob(f"default/{command.split()[-1]}.*")):
+                result = gray(*command.split(), "--storage", folder)
+                assert result.code == 0, result.err
     return folder
 
 

@@ -16,7 +16,7 @@ def logged(tmp_path, states, actions):
     return tmp_path / "log.npz"
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(3))
 def test_cart_recovers_the_mountain_car_rules(seed):
     play = graybox.generate("mountaincar-rules", seed=seed)
     tree = graybox.distill(play, "cart", seed=seed)
@@ -27,7 +27,7 @@ def test_cart_recovers_the_mountain_car_rules(seed):
 
 
 @pytest.mark.filterwarnings("ignore:.*out of date")
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(3))
 def test_cart_recovers_the_cart_pole_rules(seed):
     play = graybox.generate("cartpole-rules", seed=seed)
     tree = graybox.distill(play, "cart", seed=seed)

@@ -6,6 +6,12 @@ import graybox
 from graybox.fitters.neural.reinforcing import reinforced
 
 
+@pytest.fixture(autouse=True)
+def few_emulators(monkeypatch):
+    """Loading 32 ROMs would take most of each test."""
+    monkeypatch.setattr("graybox.fitters.neural.reinforcing._EMULATORS", 4)
+
+
 @pytest.mark.parametrize("name", ["pong-tree", "mspacman-ant"])
 def test_an_update_moves_the_maps_a_little_and_only_where_the_picture_changes(name):
     tree = graybox.load(name)

@@ -60,3 +60,14 @@ def tabs(browser, excused):
 @pytest.fixture
 def page(tabs):
     return tabs.new_page()
+
+
+@pytest.fixture
+def without_plots(tabs):
+    """Plotly takes seconds to start, so tests that look at no plot leave it loading."""
+    tabs.add_init_script(
+        """const append = Element.prototype.append;
+        Element.prototype.append = function (...parts) {
+            return append.apply(this, parts.filter((part) => !part.src?.endsWith("/plotly.js")));
+        };"""
+    )

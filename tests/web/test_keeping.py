@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 import graybox
 
+pytestmark = pytest.mark.usefixtures("without_plots")
 HOSTILE = "</script><img src=x onerror=alert(1)>&amp;"
 
 
@@ -98,7 +99,7 @@ def test_a_saved_episode_reopens_as_it_was_even_without_its_model(name, page, si
     page.get_by_role("link", name="Open it live").click()
     expect(page.get_by_role("button", name="Undo: You play")).to_be_enabled()
     assert np.array_equal(screen_of(page), shown)
-    page.wait_for_load_state("networkidle")
+    page.goto("about:blank")
 
     gray("remove", ref, "--yes", "--storage", served_storage)
     page.goto(f"{site}/viewer?clip=default/b-{name}")

@@ -32,6 +32,7 @@ def states_of_game(seed, steps):
     return states
 
 
+@pytest.mark.usefixtures("without_plots")
 def test_the_path_and_the_live_values_are_those_of_gymnasiums_own_game(page, site):
     states = states_of_game(0, 45)
     open_paused(page, site, "gallery/lunarlander-tree", 30)
@@ -80,6 +81,7 @@ def test_a_chosen_question_shows_terms_that_add_up(page, site):
     assert sum(map(number_in, cells.all())) == pytest.approx(total, abs=0.03)
 
 
+@pytest.mark.usefixtures("without_plots")
 def test_every_gallery_model_of_a_game_plays(page, site, client):
     drawn = set()
     for model in gray("list", "gallery", "--json").json:

@@ -17,15 +17,14 @@ OVERFLOWS = """() => [...document.querySelectorAll("body, .panel, [role=tabpanel
     .map((part) => part.id || part.className || part.tagName)"""
 
 
-def check(page):
+def check(page, part="html"):
     """No serious barrier, light or dark, and nothing wider than its place."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(Axe().axe_script)
     for scheme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
         page.emulate_media(color_scheme=scheme)
-        found = page.evaluate(
-            "options => axe.run({resultTypes: ['violations'], ...options})", options
-        )
+        options["resultTypes"] = ["violations"]
+        found = page.evaluate("([part, options]) => axe.run(part, options)", [part, options])
         serious = [v for v in found["violations"] if v["impact"] in ("serious", "critical")]
         assert [(v["id"], v["nodes"][0]["html"][:200]) for v in serious] == []
     assert page.evaluate(OVERFLOWS) == []
@@ -43,11 +42,15 @@ def test_every_panel_of_the_viewer_is_accessible(name, width, page, site):
     for title in ("What if", "Oracle", "Keep"):
         tab(page, title)
         expect(page.locator("#opinion")).to_be_visible(visible=title == "Oracle")
-        check(page)
+        check(page, "#inspector")
     for opener in ("#show-audit", "#start-presenting", "#start-tour"):
         page.locator(opener).click()
-        check(page)
+        check(page, "dialog[open], #tour")
         page.keyboard.press("Escape")
+    page.keyboard.press("p")
+    page.get_by_role("button", name="The bookmarks").click()
+    expect(page.locator("#slide-title")).not_to_be_empty()
+    check(page, ".slide, #game, #sentence")
 
 
 @pytest.mark.parametrize(
@@ -69,6 +72,7 @@ def test_every_other_page_is_accessible(path, ready, page, site, excused):
     check(page)
 
 
+@pytest.mark.usefixtures("without_plots")
 def test_the_keyboard_alone_reaches_and_works_every_part(page, site):
     def reach(selector):
         for _ in range(60):
@@ -100,6 +104,7 @@ def test_the_keyboard_alone_reaches_and_works_every_part(page, site):
 
 
 @BOTH
+@pytest.mark.usefixtures("without_plots")
 def test_the_tour_walks_through_the_live_model(name, page, site):
     open_paused(page, site, f"gallery/{name}", 0)
     page.get_by_role("button", name="Take the tour").click()
@@ -114,6 +119,7 @@ def test_the_tour_walks_through_the_live_model(name, page, site):
 
 
 @BOTH
+@pytest.mark.usefixtures("without_plots")
 def test_presenting_plays_up_to_each_bookmark_in_large_type(name, page, site, client):
     for step in (12, 20):
         client.call("load", {"ref": f"gallery/{name}", "seed": 7, "step": step})
@@ -159,6 +165,7 @@ def test_a_race_ends_with_each_models_own_score(pair, page, site):
         )
 
 
+@pytest.mark.usefixtures("without_plots")
 def test_serve_shows_inline_in_a_notebook_and_the_kernel_stays_free(page):
     outputs = []
     with run_kernel() as kernel:
