@@ -10,7 +10,7 @@ def test_every_card_of_a_game_bears_the_badge_of_its_audit(page, site):
     page.goto(site)
     for tree in gray("list", "gallery", "--json").json:
         if tree["kind"] == "tree" and tree["env"]:
-            card = page.locator(f'.card[href$="gallery/{tree["name"]}"]')
+            card = page.locator(f'.card[href$="gallery%2F{tree["name"]}"]')
             expect(card.locator(".badge")).to_have_text(tree["audit"]["badge"])
 
 

@@ -128,8 +128,8 @@ def test_one_takes_over_hands_back_and_a_link_opens_that_instant(name, key, move
 
 
 def test_erasing_the_ink_changes_the_path_by_pointer_and_by_keys(page, site):
-    page.goto(f"{site}/viewer?model=gallery/mnist-sdt&step=8")
-    expect(page.locator("#answer")).to_have_text("8")
+    page.goto(f"{site}/viewer?model=gallery/mnist-sdt&step=1")
+    expect(page.locator("#answer")).to_have_text("1")
     path, plain = red_path(page), screen_of(page)
     tab(page, "What if")
     page.get_by_role("button", name="Erase with a brush").click()
@@ -141,12 +141,12 @@ def test_erasing_the_ink_changes_the_path_by_pointer_and_by_keys(page, site):
     box = page.locator("#screen").bounding_box()
     page.mouse.move(box["x"] + 0.42 * box["width"], box["y"] + 2)
     page.mouse.down()
-    for x, y in ((0.42, 0.95), (0.33, 0.95), (0.33, 0.05)):
+    for x, y in ((0.42, 0.95), (0.51, 0.95), (0.51, 0.05), (0.6, 0.05), (0.6, 0.95)):
         page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
     page.mouse.up()
     expect(page.locator(f'.ring.on-path[data-node="{path[-1]}"]')).to_have_count(0)
     undo.click()
-    expect(page.locator("#answer")).to_have_text("8")
+    expect(page.locator("#answer")).to_have_text("1")
     assert red_path(page) == path
 
 
