@@ -1,6 +1,7 @@
 """How soon a step back shows, and a session's memory over a very long game."""
 
 import sys
+import time
 
 import numpy as np
 import psutil
@@ -46,6 +47,14 @@ def step_back_ms(page: Page, site: str, name: str, step: int) -> float:
     return slow
 
 
+def replay_rate() -> None:
+    """Beyond the cache, a rewind plays the game again."""
+    session = Session(Storage(), Load(ref="gallery/pong-tree", seed=1))
+    began = time.perf_counter()
+    session.reset(Instant(step=2_000))
+    print(f"Beyond the cache: {(time.perf_counter() - began) / 2:.1f} s for each 1,000 steps")
+
+
 def memory_growth() -> float:
     """One session plays game after game, each with an edit to its past and an outline."""
     session, played, sizes = Session(Storage(), Load(ref="gallery/pong-tree")), 0, {}
@@ -73,6 +82,7 @@ def main() -> None:
             step_back_ms(page, site, name, step)
             for name, step in (("mspacman-tree", 300), ("swingup-tree", 300))
         )
+    replay_rate()
     sys.exit(memory_growth() > MOST_GROWTH or slowest >= TARGET_MS)
 
 

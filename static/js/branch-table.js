@@ -40,6 +40,8 @@ export class BranchTable {
       table.tBodies[0].replaceChildren(...all.map((branch) => this.#row(branch)));
     }
     const endOf = (/** @type {Branch} */ { outline }) => outline.scores.at(-1) ?? 0;
+    const hasLives = all[0].outline.highlights.some(({ kind }) => kind === "life");
+    setText(byId("lasts"), hasLives ? "Next life lost" : "Steps");
     all.forEach((branch, index) => {
       const [name, change, steps, score] = table.tBodies[0].rows[index].cells;
       name.children[0].ariaPressed = `${branch === current}`;
@@ -50,7 +52,15 @@ export class BranchTable {
       const gain = endOf(branch) - endOf(all[0]);
       const isCompared = branch.number && over && all[0].outline.over;
       const against = isCompared ? ` (${gain < 0 ? "" : "+"}${spellScore(gain)})` : "";
-      setText(steps, over ? (branch.known - 1).toLocaleString("en") : "…");
+      const since = (branch.number ? branch : current).from;
+      const loss = branch.outline.highlights.find(
+        (mark) => mark.kind === "life" && mark.step >= since,
+      );
+      const end = over ? (branch.known - 1).toLocaleString("en") : "…";
+      setText(
+        steps,
+        loss ? `at ${loss.step.toLocaleString("en")}` : hasLives && over ? "none" : end,
+      );
       setText(score, over ? spellScore(endOf(branch)) + against : "…");
     });
   }

@@ -8,6 +8,7 @@ import { addressOf } from "./address.js";
 import { playback } from "./connection.js";
 import { byId, html, setText } from "./dom.js";
 import { announce } from "./notices.js";
+import { openTab } from "./tabs.js";
 
 const title = byId("keep-title", HTMLInputElement);
 const LONG_MS = 120_000;
@@ -27,6 +28,12 @@ export class Keeping {
     this.#desk = desk;
     this.#place = place;
     byId("copy-link").addEventListener("click", () => this.copyLink());
+    byId("send").addEventListener("click", () => {
+      desk.player.pause();
+      openTab("keep");
+      title.focus();
+      announce("Give the moment a title, then press Page to send.");
+    });
     byId("bookmarking").addEventListener("submit", (event) => {
       event.preventDefault();
       this.bookmark();
@@ -36,7 +43,7 @@ export class Keeping {
     byId("save-episode").addEventListener("click", () => this.#save(true));
     for (const format of /** @type {const} */ (["svg", "png", "html"])) {
       byId(`export-${format}`).addEventListener("click", () =>
-        this.#export({ format, ...overlay() }),
+        this.#export({ format, title: title.value, ...overlay() }),
       );
     }
   }
@@ -84,10 +91,7 @@ export class Keeping {
     const link = addressOf({ ...this.#place(), check: player.now?.frame.checksum });
     try {
       await navigator.clipboard.writeText(link);
-      announce(
-        "Link copied. It opens on this server: for anyone else, export a page under Keep.",
-        7000,
-      );
+      announce("Link copied. It opens on this server: for another computer, use Send.", 7000);
     } catch {
       announce("The browser keeps its clipboard shut. Copy the address from its bar.");
     }

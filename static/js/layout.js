@@ -31,7 +31,7 @@ export function layOutFor(model) {
     part.toggleAttribute("hidden", !needs?.every((trait) => traits.includes(trait)));
   }
   leaveHiddenTab();
-  document.title = `${summary.game} · Graybox`;
+  document.title = `${recording?.saved.title || summary.game} · Graybox`;
   const by = `${images ? "read" : "played"} by ${model.tree ? "a tree" : "its oracle"}`;
   byId("title").textContent = `${summary.game}, ${by}`;
   byId("subtitle").textContent = describeModel(model);

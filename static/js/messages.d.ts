@@ -266,6 +266,7 @@ export interface Overlay {
 
 export interface Export {
   format: "html" | "png" | "svg";
+  title?: string;
   node?: number | null;
   overlay?: "evidence" | "none" | "weights";
   plane?: number;

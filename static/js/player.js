@@ -141,12 +141,13 @@ export class Player {
     });
   }
 
-  async step() {
+  /** @param {Meddling["action"]} [action] A user's move, as it was when it was pressed. */
+  async step(action) {
     this.pause();
     // A held key must not leave a backlog that plays on after it is let go.
     if (this.#stepsWaiting > 30) return;
     this.#stepsWaiting += 1;
-    await this.#move((now) => this.#advance(now, 1));
+    await this.#move((now) => this.#advance(now, 1, action));
     this.#stepsWaiting -= 1;
   }
 
@@ -162,8 +163,11 @@ export class Player {
     this.#listener.onChange();
   }
 
-  /** After a finished game, this plays the next seed. It ends when the playing does. */
-  async play(until = Infinity) {
+  /**
+   * After a finished game, this plays the next seed. It ends when the playing does.
+   * @param {number} [pace] In steps a second, if not the chosen speed.
+   */
+  async play(until = Infinity, pace = undefined) {
     if (!this.now) return;
     const run = ++this.#run;
     this.playing = true;
@@ -172,7 +176,7 @@ export class Player {
     let due = performance.now();
     while (run === this.#run) {
       // A tab that cannot draw every step keeps the pace by skipping frames.
-      const period = 1000 / this.stepsPerSecond;
+      const period = 1000 / (pace ?? this.stepsPerSecond);
       const late = Math.max(0, Math.floor((performance.now() - due) / period));
       const steps = this.driver ? 1 : Math.min(1 + late, until - this.now.frame.step);
       const moved = await this.#move(async (now) => run === this.#run && this.#advance(now, steps));
@@ -196,11 +200,12 @@ export class Player {
   /**
    * @param {Now} now
    * @param {number} steps
+   * @param {Meddling["action"]} [action]
    */
-  #advance(now, steps) {
+  #advance(now, steps, action = this.driver?.()) {
     const { model, frame } = now;
     const step = model.images ? this.#listener.nextImage(model, frame.step) : frame.step + steps;
-    const edits = this.driver && edited(now.edits, frame.step, { action: this.driver() });
+    const edits = action !== undefined && edited(now.edits, frame.step, { action });
     if (edits && !same(edits, now.edits)) return this.#go(now, { seed: frame.seed, step, edits });
     if (model.images || steps > 1) return this.#go(now, { seed: frame.seed, step });
     return this.#show(now, "step", {});

@@ -25,6 +25,7 @@ export class Takeover {
   /** @type {HTMLInputElement[]} */
   #sliders = [];
   #lastAction = 0;
+  #isStepping = false;
 
   /** @param {Player} player */
   constructor(player) {
@@ -49,7 +50,7 @@ export class Takeover {
       const button = html("button", { type: "button", title: name, ariaLabel: name }, glyph);
       const key = `${action + 1}`;
       button.addEventListener("pointerdown", () => this.#held.add(key));
-      button.addEventListener("click", () => this.#tapped.add(key));
+      button.addEventListener("click", () => this.#tap(key));
       for (const type of ["pointerup", "pointerleave"]) {
         button.addEventListener(type, () => this.#held.delete(key));
       }
@@ -64,6 +65,7 @@ export class Takeover {
     if (this.#player.now?.frame.over) this.#player.driver = undefined;
     const isDriving = Boolean(this.#player.driver);
     pad.hidden = !isDriving;
+    byId("driving").hidden = !isDriving;
     setText(byId("take-over"), isDriving ? "Hand back" : "Take over");
     byId("take-over").classList.toggle("primary", isDriving);
   }
@@ -75,7 +77,7 @@ export class Takeover {
     if (!model || model.images || model.recording || model.replay) return;
     this.#tapped.clear();
     player.driver = () => this.#action();
-    player.play();
+    this.show();
   }
 
   async handBack() {
@@ -97,7 +99,19 @@ export class Takeover {
     event.preventDefault();
     event.stopPropagation();
     this.#held.add(key);
+    if (!(event.repeat && this.#isStepping)) this.#tap(key);
+  }
+
+  /**
+   * A paused game waits for the user, and goes one step for each press.
+   * @param {string} key
+   */
+  async #tap(key) {
     this.#tapped.add(key);
+    if (this.#player.playing) return;
+    this.#isStepping = true;
+    await this.#player.step(this.#action());
+    this.#isStepping = false;
   }
 
   #action() {

@@ -6,9 +6,10 @@
 /** @import { Now } from "./player.js" */
 
 import { branchColour, GRAY } from "./colours.js";
-import { byId, html } from "./dom.js";
+import { byId, html, setText } from "./dom.js";
 import { same } from "./edits.js";
 import { Lanes, rangeOf } from "./lanes.js";
+import { usualSpeed } from "./wording.js";
 
 /** @typedef {Omit<Highlight, "kind"> & {kind: string, bookmark?: Bookmark}} Mark */
 
@@ -27,6 +28,7 @@ const KINDS = {
   differs: "Against the oracle",
 };
 const REPAINT_MS = 400;
+const SLOW = { seconds: 4, share: 0.2 };
 
 const canvas = byId("lanes", HTMLCanvasElement);
 const scrub = byId("scrub", HTMLInputElement);
@@ -54,6 +56,7 @@ export class Timeline {
     scrub.addEventListener("pointerdown", () => (this.#isDragging = true));
     addEventListener("pointerup", () => (this.#isDragging = false));
     jump.addEventListener("change", () => jump.value && this.#visit(this.marks[+jump.value]));
+    byId("replay-slowly").addEventListener("click", () => this.#replaySlowly());
     new ResizeObserver(() => {
       this.#painted = [];
       desk.redraw();
@@ -84,11 +87,35 @@ export class Timeline {
       [this.#painted, this.#paintedAt] = [shown, performance.now()];
       this.#paint(now);
     }
+    this.#caption(now);
     if (!this.#isDragging) scrub.value = `${step}`;
     if (this.marks[+jump.value]?.step !== step) {
       const here = this.marks.findIndex((mark) => mark.step === step);
       jump.value = here < 0 ? "" : `${here}`;
     }
+  }
+
+  /**
+   * At a lost life or a user's bookmark, the picture says what happens there.
+   * @param {Now} now
+   */
+  #caption({ frame }) {
+    const { playing, driver } = this.#desk.player;
+    const here = this.marks.filter(
+      ({ kind, step }) => step === frame.step && (kind === "user" || kind === "life"),
+    );
+    byId("moment").hidden = !here.length || playing || frame.over || Boolean(driver);
+    setText(byId("moment-title"), here[0]?.title ?? "");
+    const isLoss = here.some(({ kind }) => kind === "life");
+    setText(byId("moment-hint"), isLoss ? "The cause lies a little earlier." : "");
+  }
+
+  async #replaySlowly() {
+    const { player } = this.#desk;
+    const [end, pace] = [player.now?.frame.step ?? 0, SLOW.share * usualSpeed(player.now?.model)];
+    byId("play").focus({ preventScroll: true });
+    await this.#desk.seek(Math.max(0, end - Math.round(SLOW.seconds * pace)));
+    if ((player.now?.frame.step ?? end) < end) await player.play(end, pace);
   }
 
   /** @param {Now} now */

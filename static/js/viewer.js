@@ -135,6 +135,8 @@ function drawTree() {
   if (pixelArt) pixelArt.plane = plane.selectedIndex;
   const art = tree?.rules ? new RuleArt(tree, tree.rules) : pixelArt;
   if (tree && art) treeView.open(tree, art);
+  byId("left-key").textContent = `says ${tree?.answer(0, false)}`;
+  byId("right-key").textContent = `says ${tree?.answer(0, true)}`;
   whatIf.retitle();
 }
 

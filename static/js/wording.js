@@ -79,7 +79,7 @@ export function describeModel({ summary, mode, images, marks }) {
   if (search) facts.push(`fidelity ${percent(search.verdict.fidelity / 100)}`);
   if (refined) facts.push("refined");
   if (Object.values(marks.names).some(({ by }) => by === "model"))
-    facts.push("names model-labelled");
+    facts.push("names guessed by an AI");
   return facts.join(" · ");
 }
 

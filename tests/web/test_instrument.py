@@ -52,6 +52,19 @@ def test_the_timeline_scrubs_steps_back_and_jumps_to_bookmarks(name, page, site)
     expect(page.get_by_label("Jump to a bookmark")).not_to_have_value("")
 
 
+def test_a_lost_life_says_so_and_replays_what_led_to_it(page, site):
+    open_paused(page, site, "gallery/mspacman-tree", 0)
+    outlined(page)
+    page.locator("#marks .life").first.click()
+    expect(page.locator("#moment")).to_contain_text("Lost life 1")
+    lost = int(number_in(page.locator("#step-count")))
+    page.get_by_role("button", name="Replay slowly").click()
+    expect(page.locator("#moment")).to_be_hidden()
+    assert lost - 12 <= number_in(page.locator("#step-count")) < lost
+    expect(page.locator("#moment")).to_be_visible()
+    at_step(page, lost)
+
+
 @BOTH
 def test_why_not_turns_the_tree_and_the_branch_is_compared(name, page, site):
     open_paused(page, site, f"gallery/{name}", 100)
@@ -106,6 +119,11 @@ def test_one_takes_over_hands_back_and_a_link_opens_that_instant(name, key, move
     open_paused(page, site, f"gallery/{name}", 70)
     page.get_by_label("Speed", exact=True).select_option("5")
     page.keyboard.press("t")
+    for _ in range(3):
+        page.keyboard.press(key)
+    at_step(page, 73)
+    expect(page).to_have_url(re.compile(r"step=73#edits=%5B%7B%22step%22%3A70(?!.*step)"))
+    page.get_by_role("button", name="Play", exact=True).click()
     page.keyboard.down(key)
     expect(page.locator("#sentence")).to_contain_text(f"You play {move}.")
     page.wait_for_function("+document.getElementById('step-count').textContent > 74")

@@ -63,12 +63,15 @@ def test_a_name_with_html_stays_text_in_the_page_and_in_every_export(
     )
     assert "</script>" in "".join(plain.itertext())
 
+    page.get_by_role("button", name="Send…").click()
+    page.keyboard.type("<b>Look")
     file = downloaded(page, "Page to send", tmp_path)
     assert str(served_storage) not in file.read_text()
     page.context.set_offline(True)
     page.goto(file.as_uri())
     expect(page.locator("#step-count")).to_have_text("50")
     expect(page.locator("#sentence")).to_contain_text(HOSTILE)
+    expect(page.locator("#moment-title")).to_have_text("<b>Look")
     expect(node(page, 0)).to_have_attribute("aria-pressed", "true")
     assert np.array_equal(screen_of(page), shown)
     assert red_path(page) == path

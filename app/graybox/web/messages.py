@@ -70,6 +70,8 @@ class Overlay(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 class Export(Overlay, frozen=True):
     format: Literal["svg", "png", "html"]
+    title: Title = ""
+    """Of a page: a bookmark at the step at which it opens."""
 
 
 class Download(Struct):

@@ -37,7 +37,7 @@ class _Take:
         node = settings.question and settings.question - 1
         self.overlay = Overlay(node=node, overlay=settings.overlay)
         edits = () if settings.mode in (None, tree.mode) else (Edit(0, mode=settings.mode),)
-        self.opening = Bookmark(entry.name[:80], settings.seed, settings.step or 0, edits, node)
+        self.opening = Bookmark("", settings.seed, settings.step or 0, edits, node)
         self.most = settings.steps or (SOME_IMAGES if tree.env.images else MAX_CLIP_STEPS)
 
     def steps(self) -> Iterator[tuple[Moment, Turn]]:

@@ -57,7 +57,9 @@ def _playback(
     # The file is for others, who have no use for a place on this machine.
     model.summary = structs.replace(model.summary, path="", ref=subject.entry.name, settings={})
     own = [b for b in model.marks.bookmarks if (b.seed, b.edits) == (opening.seed, opening.edits)]
-    model.marks = structs.replace(model.marks, bookmarks=tuple(own))
+    model.marks = structs.replace(
+        model.marks, bookmarks=(opening, *own) if opening.title else tuple(own)
+    )
     stills = stills_of(tree.env) if tree.env.has_pixels else None
     return Playback(model, frames, chart.outline(0), stills.scene if stills else None)
 
