@@ -17,6 +17,7 @@ MAKING = (
     "distill games sdt --depth 8 --rounds 0 --no-prune --name large",
 )
 LARGE_TARGET_DRAWS = 30
+EVIDENCE = "&node=0&overlay=evidence"
 STEPS = 600
 TARGET_RATE = 60
 TARGET_MS = 20
@@ -62,10 +63,9 @@ def bare_step_ms(storage: str) -> float:
     return 1000 * float(np.median(times))
 
 
-def play_rates(page: Page, site: str, ref: str) -> tuple[float, float]:
-    """Steps and drawn frames a second at the top speed, with the evidence overlay on."""
-    open_outlined(page, f"{site}viewer?model={ref}&step=1&node=0")
-    page.get_by_label("Evidence").check()
+def play_rates(page: Page, site: str, ref: str, overlay: str = "") -> tuple[float, float]:
+    """Steps and drawn frames a second at the top speed."""
+    open_outlined(page, f"{site}viewer?model={ref}&step=1{overlay}")
     page.get_by_label("Speed").select_option(str(TARGET_RATE))
     page.get_by_role("button", name="Play").click()
     steps, draws = page.evaluate(PLAY_RATES, STEPS)
@@ -75,13 +75,14 @@ def play_rates(page: Page, site: str, ref: str) -> tuple[float, float]:
 
 def main() -> None:
     with viewer_after(*MAKING) as (page, site, storage):
-        steps, draws = play_rates(page, site, TREE)
+        steps, draws = play_rates(page, site, TREE, EVIDENCE)
         _, large = play_rates(page, site, LARGE_TREE)
+        _, overlaid = play_rates(page, site, LARGE_TREE, EVIDENCE)
         typical, slow = np.percentile(page.evaluate(ANSWER_TIMES, [TREE, STEPS]), [50, 95])
         bare = bare_step_ms(storage)
     print(f"Playing: {steps:.1f} steps/s, {steps / TARGET_RATE:.2f} of the {TARGET_RATE} asked for")
-    print(f"  {draws:.1f} frames/s drawn")
-    print(f"  {large:.1f} with 511 nodes, {large / draws:.2f} as many")
+    print(f"  {draws:.1f} frames/s drawn, with the evidence overlay")
+    print(f"  511 nodes: {overlaid:.1f}, {overlaid / draws:.2f} as many; {large:.1f} without it")
     print(
         f"Answering a step: {slow:.1f} ms at the 95th percentile, {slow / TARGET_MS:.2f} of 20 ms"
     )

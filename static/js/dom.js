@@ -59,5 +59,7 @@ export function setText(element, text) {
  */
 export function blankCanvas(width, height) {
   const canvas = html("canvas", { width, height });
-  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  return /** @type {CanvasRenderingContext2D} */ (
+    canvas.getContext("2d", { willReadFrequently: true })
+  );
 }

@@ -8,6 +8,7 @@ import { blankCanvas } from "./dom.js";
 const LEFT = [30, 136, 255];
 const RIGHT = [255, 160, 0];
 const SCENE_INK = 70;
+const cells = blankCanvas(1, 1);
 const PLAYER_RADIUS = 6;
 const PLAYER_RING = Object.entries({ white: 5, black: 2.5 });
 
@@ -24,7 +25,9 @@ export function paintMap(target, { shape, screen }, values) {
     pixels.data.set(value > 0 ? RIGHT : LEFT, 4 * cell);
     pixels.data[4 * cell + 3] = 255 * Math.abs(value);
   });
-  const cells = blankCanvas(width, height);
+  if (cells.canvas.width !== width || cells.canvas.height !== height) {
+    Object.assign(cells.canvas, { width, height });
+  }
   cells.putImageData(pixels, 0, 0);
   target.imageSmoothingEnabled = false;
   target.drawImage(cells.canvas, 0, screen.top, screen.width, screen.bottom - screen.top);
@@ -34,12 +37,12 @@ export function paintMap(target, { shape, screen }, values) {
  * A gray checkerboard over the cells that the tree does not see.
  * @param {CanvasRenderingContext2D} target
  * @param {Pixels} view
- * @param {number[]} cells
+ * @param {number[]} erased
  */
-export function paintErased(target, { shape: [, rows, columns], screen }, cells) {
+export function paintErased(target, { shape: [, rows, columns], screen }, erased) {
   const [width, height] = [screen.width / columns, (screen.bottom - screen.top) / rows];
   target.save();
-  for (const cell of cells) {
+  for (const cell of erased) {
     const [row, column] = [Math.floor(cell / columns), cell % columns];
     target.fillStyle = (row + column) % 2 ? "#808080" : "#a0a0a0";
     target.fillRect(column * width, screen.top + row * height, width, height);

@@ -1,4 +1,5 @@
 // The part of the path that runs on beneath a fold, in a row of its own at a readable size.
+// Each node is made once, and then only shown or hidden.
 
 /** @import { Tree } from "./tree.js" */
 /** @import { Art } from "./tree-nodes.js" */
@@ -6,15 +7,18 @@
 import { byId, svg } from "./dom.js";
 
 const GAP = 26;
+const EDGE = 4;
 
 export class PathStrip {
-  #canvas = byId("strip", SVGSVGElement);
-  /** @type {Map<number, Element>} Each is drawn when the path first comes by. */
-  #buttons = new Map();
-  #shown = "";
+  #row = byId("strip");
+  /** @type {Map<number, SVGElement>} Each is drawn when the path first comes by. */
+  #cards = new Map();
+  /** @type {number[]} */
+  #shown = [];
   #buttonFor;
   #tree;
   #art;
+  #size;
 
   /**
    * @param {Tree} tree
@@ -26,10 +30,11 @@ export class PathStrip {
     this.#tree = tree;
     this.#art = art;
     this.#buttonFor = buttonFor;
-    const width = (longest - 1) * (art.question.width + GAP) + art.leaf.width + GAP + 4;
-    const height = Math.max(art.question.height, art.leaf.height) + 8;
-    this.#canvas.setAttribute("viewBox", `0 -4 ${Math.max(width, 1)} ${height}`);
-    this.#canvas.replaceChildren();
+    const width = (longest - 1) * (art.question.width + GAP) + art.leaf.width + GAP + EDGE;
+    const height = Math.max(art.question.height, art.leaf.height) + 2 * EDGE;
+    this.#size = { width, height };
+    this.#row.style.setProperty("--shape", `${width / height}`);
+    this.#row.replaceChildren();
     byId("beneath").hidden = !longest;
   }
 
@@ -38,19 +43,41 @@ export class PathStrip {
    * @param {number | undefined} chosen
    */
   show(nodes, chosen) {
-    if (this.#shown === `${nodes} ${chosen}`) return;
-    this.#shown = `${nodes} ${chosen}`;
-    const { question, leaf } = this.#art;
-    const parts = nodes.flatMap((node, index) => {
-      const left = index * (question.width + GAP) + GAP;
-      const button = this.#buttons.get(node) ?? this.#buttonFor(node);
-      this.#buttons.set(node, button);
-      const { width } = this.#tree.isLeaf(node) ? leaf : question;
-      button.setAttribute("transform", `translate(${left + width / 2})`);
-      button.ariaPressed = `${node === chosen}`;
-      const d = `M${left - GAP + 4} ${Math.min(question.height, leaf.height) / 2}h${GAP - 8}`;
-      return [svg("path", { class: "lit-edge on-path", d }), button];
+    for (const node of this.#shown) {
+      if (!nodes.includes(node)) this.#cards.get(node)?.classList.remove("shown");
+    }
+    nodes.forEach((node, place) => {
+      const card = this.#cards.get(node) ?? this.#draw(node, place);
+      card.classList.toggle("shown", true);
+      const button = card.children[1];
+      if (button.ariaPressed !== `${node === chosen}`) button.ariaPressed = `${node === chosen}`;
     });
-    this.#canvas.replaceChildren(...parts);
+    this.#shown = nodes;
+  }
+
+  /**
+   * @param {number} node
+   * @param {number} place How far beneath its fold it lies.
+   */
+  #draw(node, place) {
+    const [{ question, leaf }, whole] = [this.#art, this.#size];
+    const { width } = this.#tree.isLeaf(node) ? leaf : question;
+    const [left, room] = [-width / 2 - GAP, width + GAP + EDGE];
+    const d = `M${left + 6} ${Math.min(question.height, leaf.height) / 2}h${GAP - 12}`;
+    const card = svg(
+      "svg",
+      { viewBox: `${left} ${-EDGE} ${room} ${whole.height}` },
+      svg("path", { class: "lit-edge on-path", d }),
+      this.#buttonFor(node),
+    );
+    card.style.left = `${(100 * place * (question.width + GAP)) / whole.width}%`;
+    card.style.width = `${(100 * room) / whole.width}%`;
+    this.#cards.set(node, card);
+    // In order of depth, so that Tab follows the path.
+    const deeper = [...this.#row.children].find(
+      (other) => Number(other.getAttribute("data-place")) > place,
+    );
+    card.setAttribute("data-place", `${place}`);
+    return this.#row.insertBefore(card, deeper ?? null);
   }
 }

@@ -22,20 +22,24 @@ export function regionsOf(tree, state, axes, control, colourOf) {
     values.map((value, i) => plane(tree.slopesOf(tree.inner + leaf, i) ?? [], value, state, axes)),
   );
   const [picture, leaves] = [new ImageData(WIDTH, HEIGHT), new Uint16Array(WIDTH * HEIGHT)];
+  const { data } = picture;
   for (let cell = 0; cell < leaves.length; cell += 1) {
-    const [column, row] = [cell % WIDTH, Math.floor(cell / WIDTH)];
-    const [x, y] = [(column + 0.5) / WIDTH, 1 - (row + 0.5) / HEIGHT];
+    const column = cell % WIDTH;
+    const row = (cell - column) / WIDTH;
+    const x = (column + 0.5) / WIDTH;
+    const y = 1 - (row + 0.5) / HEIGHT;
     let node = 0;
     while (node < tree.inner)
       node = tree.children[node][valueAt(questions[node], x, y) > 0 ? 1 : 0];
     leaves[cell] = node;
     if ((column && leaves[cell - 1] !== node) || (row && leaves[cell - WIDTH] !== node)) {
-      picture.data.set(BORDER, 4 * cell);
+      data.set(BORDER, 4 * cell);
     } else {
       const planes = answers[node - tree.inner];
       const answer = tree.isContinuous ? valueAt(planes[control], x, y) : highest(planes, x, y);
-      picture.data.set(colourOf(answer), 4 * cell);
-      picture.data[4 * cell + 3] = FILL;
+      const colour = colourOf(answer);
+      for (let channel = 0; channel < 3; channel += 1) data[4 * cell + channel] = colour[channel];
+      data[4 * cell + 3] = FILL;
     }
   }
   return picture;

@@ -83,7 +83,7 @@ export class RuleArt {
   update({ state }) {
     const reach = this.question.width / 2 - PADDING - 30;
     for (const [node, { needle, value }] of this.#gauges) {
-      if (!needle.isConnected) continue;
+      if (!needle.closest("#tree, .shown")) continue;
       const { threshold, usual } = this.#rules.questions[node];
       const sum = this.#tree.sumOf(node, state);
       const x = reach * Math.tanh((sum - threshold) / (usual || 1));

@@ -11,8 +11,9 @@ import { regionsOf } from "./regions.js";
 import { spellAbout, spellFeature } from "./wording.js";
 
 const [across, up, control] = ["across", "up", "control"].map((id) => byId(id, HTMLSelectElement));
+const DOT = 1.75;
 const SIDES = /** @type {const} */ (["oracle", "tree"]);
-// The regions and the dot lie outside Plotly, to move at every step; .field has these margins too.
+// Plotly draws only the axes and the hover labels. The rest is in .field, which has these margins.
 const MARGIN = { t: 4, r: 8, b: 36, l: 52, autoexpand: false };
 
 export class StateSpaceView {
@@ -27,6 +28,8 @@ export class StateSpaceView {
   constructor(onRedraw) {
     this.#onRedraw = onRedraw;
     byId("states").addEventListener("change", () => this.#plot());
+    const resizing = new ResizeObserver(() => this.#paintDots());
+    for (const side of SIDES) resizing.observe(byId(`${side}-dots`));
   }
 
   /**
@@ -77,7 +80,8 @@ export class StateSpaceView {
     const regions = tree && regionsOf(tree, state, axes, control.selectedIndex, colouring(model));
     for (const side of SIDES) {
       const canvas = byId(`${side}-regions`, HTMLCanvasElement);
-      Object.assign(canvas, { width: regions?.width ?? 1, height: regions?.height ?? 1 });
+      const { width = 1, height = 1 } = regions ?? {};
+      if (canvas.width !== width) Object.assign(canvas, { width, height });
       if (regions) canvas.getContext("2d")?.putImageData(regions, 0, 0);
     }
   }
@@ -112,7 +116,33 @@ export class StateSpaceView {
     }
     byId("action-key").replaceChildren(...keyOf(model));
     [this.#axes, this.#sliced] = [axes, ""];
+    this.#paintDots();
     this.#onRedraw();
+  }
+
+  /** On a canvas: as thousands of Plotly's own elements they would slow every frame of the game. */
+  #paintDots() {
+    const [axes, { model, space } = {}] = [this.#axes, this.#subject];
+    if (!axes || !model || !space) return;
+    for (const side of SIDES) {
+      const canvas = byId(`${side}-dots`, HTMLCanvasElement);
+      const [width, height] = [canvas.clientWidth, canvas.clientHeight].map(
+        (size) => size * devicePixelRatio,
+      );
+      const pen = /** @type {CanvasRenderingContext2D} */ (
+        Object.assign(canvas, { width, height }).getContext("2d")
+      );
+      const colourOf = colouring(model);
+      space[side]?.states.forEach((state, step) => {
+        const [x, y] = axes.map(
+          ({ feature, range: [low, high] }) => (state[feature] - low) / (high - low),
+        );
+        pen.fillStyle = `rgb(${colourOf(space[side]?.actions[step][control.selectedIndex] ?? 0)})`;
+        pen.beginPath();
+        pen.arc(x * width, (1 - y) * height, DOT * devicePixelRatio, 0, 2 * Math.PI);
+        pen.fill();
+      });
+    }
   }
 }
 
@@ -174,12 +204,12 @@ function traceOf({ states, actions }, axes, model) {
     model.bounds.length ? `${control.value} ${action.toFixed(2)}` : model.actions[action].name;
   return {
     type: "scatter",
-    mode: "markers",
+    mode: "none",
+    hoveron: "points",
     x,
     y,
     text: taken.map((action) => plotText(spell(action))),
     hovertemplate: "%{text}<br>%{x:.3~g}, %{y:.3~g}<extra></extra>",
-    marker: { size: 3.5, color: taken.map(colouring(model)).map((colour) => `rgb(${colour})`) },
   };
 }
 

@@ -5,6 +5,8 @@
 
 import { chanceOfRight, inputsOf } from "./tree.js";
 
+const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+
 /** @param {number} share */
 export const percent = (share) => `${Math.round(100 * share)}\u00a0%`;
 
@@ -13,7 +15,7 @@ export const percent = (share) => `${Math.round(100 * share)}\u00a0%`;
  * @param {string} one
  * @param {string} many
  */
-const counted = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+const counted = (count, one, many) => `${NUMBERS.format(count)} ${count === 1 ? one : many}`;
 
 /**
  * With as many decimals as tell apart numbers of that usual size.
@@ -27,7 +29,7 @@ export function spellAbout(value, usual) {
 
 /** @param {number} score */
 export function spellScore(score) {
-  return score.toLocaleString("en", { maximumFractionDigits: 1 }).replace("-", "−");
+  return NUMBERS.format(score).replace("-", "−");
 }
 
 /**

@@ -49,8 +49,12 @@ def test_the_path_and_the_live_values_are_those_of_gymnasiums_own_game(page, sit
 def test_the_regions_are_the_slice_through_the_current_state(page, site):
     state = states_of_game(0, 40)[-1].astype(float)
     open_paused(page, site, "gallery/lunarlander-tree", 40)
-    expect(page.locator("#tree-plot .point")).to_have_count(2000)
-    expect(page.locator("#oracle-plot .point")).to_have_count(2000)
+    expect(page.locator("#tree-plot .xtitle")).to_be_visible()
+    for side in ("tree", "oracle"):
+        assert page.locator(f"#{side}-plot").evaluate("plot => plot.data[0].x.length") == 2000
+        assert screen_of(page, f"{side}-dots").any(axis=2).mean() > 0.05
+    page.locator("#tree-states .now").hover(force=True)
+    expect(page.locator("#tree-plot .hovertext")).to_be_visible()
     page.get_by_label("Across").select_option("y speed")
     page.get_by_role("combobox", name="Up").select_option("spin")
     expect(page.locator("#tree-plot .ytitle")).to_have_text("spin")

@@ -39,9 +39,7 @@ def test_every_panel_of_the_viewer_is_accessible(name, width, page, site):
     expect(page.locator("#typical img").first).to_be_visible()
     outlined(page)
     if name == "mountaincar-tree":
-        # Thousands of dots, which say nothing to a screen reader, would take most of axe's time.
-        expect(page.locator("#states .point")).to_have_count(4000)
-        page.locator("#states .points").evaluate_all("all => all.forEach(dots => dots.remove())")
+        expect(page.locator("#tree-plot .xtitle")).to_be_visible()
     check(page)
     for title in ("What if", "Oracle", "Keep"):
         tab(page, title)

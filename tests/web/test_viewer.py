@@ -146,7 +146,7 @@ def test_folding_hides_a_branch_and_keeps_the_path(page, site):
     open_paused(page, site)
     page.get_by_role("button", name="Fold question 1", exact=True).click()
     expect(page.locator("#tree .node")).to_have_count(1)
-    expect(page.locator("#strip .node")).to_have_count(4)
+    expect(page.locator("#strip .shown .node")).to_have_count(4)
     expect(page.locator(".ring.on-path")).to_have_count(1)
     page.get_by_role("button", name="Unfold").click()
     expect(page.locator(".node")).to_have_count(2 * len(PONG_TREE["children"]) + 1)
