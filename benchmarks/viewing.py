@@ -32,6 +32,7 @@ def viewer_after(*commands: str) -> Iterator[tuple[Page, str, str]]:
 
 
 def open_outlined(page: Page, address: str) -> None:
-    """Once the timeline is whole, so that the server has nothing else to do."""
+    """Once the timeline is whole, so that neither server nor page has anything else to do."""
     page.goto(address)
     page.wait_for_selector("#course[aria-busy=false]", timeout=120_000)
+    page.wait_for_timeout(5_000)  # A large tree draws its hidden nodes meanwhile.

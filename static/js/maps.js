@@ -21,10 +21,12 @@ const PLAYER_RING = Object.entries({ white: 5, black: 2.5 });
 export function paintMap(target, { shape, screen }, values) {
   const [, height, width] = shape;
   const pixels = new ImageData(width, height);
-  values.forEach((value, cell) => {
-    pixels.data.set(value > 0 ? RIGHT : LEFT, 4 * cell);
-    pixels.data[4 * cell + 3] = 255 * Math.abs(value);
-  });
+  const { data } = pixels;
+  for (let cell = 0; cell < values.length; cell += 1) {
+    const hue = values[cell] > 0 ? RIGHT : LEFT;
+    for (let channel = 0; channel < 3; channel += 1) data[4 * cell + channel] = hue[channel];
+    data[4 * cell + 3] = 255 * Math.abs(values[cell]);
+  }
   if (cells.canvas.width !== width || cells.canvas.height !== height) {
     Object.assign(cells.canvas, { width, height });
   }

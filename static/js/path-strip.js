@@ -8,10 +8,13 @@ import { byId, svg } from "./dom.js";
 
 const GAP = 26;
 const EDGE = 4;
+const DRAWN_AHEAD = 600;
+/** @type {number | undefined} */
+let drawingAhead;
 
 export class PathStrip {
   #row = byId("strip");
-  /** @type {Map<number, SVGElement>} Each is drawn when the path first comes by. */
+  /** @type {Map<number, SVGElement>} */
   #cards = new Map();
   /** @type {number[]} */
   #shown = [];
@@ -23,10 +26,11 @@ export class PathStrip {
   /**
    * @param {Tree} tree
    * @param {Art} art
-   * @param {number} longest How many nodes a path can have beneath the folds.
+   * @param {[node: number, place: number][]} hidden Each node beneath a fold, and how far beneath.
    * @param {(node: number) => Element} buttonFor
    */
-  constructor(tree, art, longest, buttonFor) {
+  constructor(tree, art, hidden, buttonFor) {
+    const longest = Math.max(0, ...hidden.map(([, place]) => place + 1));
     this.#tree = tree;
     this.#art = art;
     this.#buttonFor = buttonFor;
@@ -36,6 +40,20 @@ export class PathStrip {
     this.#row.style.setProperty("--shape", `${width / height}`);
     this.#row.replaceChildren();
     byId("beneath").hidden = !longest;
+    clearTimeout(drawingAhead);
+    this.#drawAhead(hidden.slice(0, DRAWN_AHEAD));
+  }
+
+  /**
+   * A map takes a frame's time to make, and a new path needs several at once.
+   * @param {[node: number, place: number][]} waiting
+   */
+  #drawAhead([next, ...rest]) {
+    if (!next) return;
+    drawingAhead = setTimeout(() => {
+      if (!this.#cards.has(next[0])) this.#draw(...next);
+      this.#drawAhead(rest);
+    });
   }
 
   /**
@@ -73,11 +91,8 @@ export class PathStrip {
     card.style.left = `${(100 * place * (question.width + GAP)) / whole.width}%`;
     card.style.width = `${(100 * room) / whole.width}%`;
     this.#cards.set(node, card);
-    // In order of depth, so that Tab follows the path.
-    const deeper = [...this.#row.children].find(
-      (other) => Number(other.getAttribute("data-place")) > place,
-    );
     card.setAttribute("data-place", `${place}`);
-    return this.#row.insertBefore(card, deeper ?? null);
+    // In order of depth, so that Tab follows the path.
+    return this.#row.insertBefore(card, this.#row.querySelector(`[data-place="${place + 1}"]`));
   }
 }

@@ -28,8 +28,12 @@ export class TreeMaps {
    * @param {number} plane
    */
   weights(row, plane) {
-    const faded = row.map((weight, i) => weight * this.#liveliness[i]);
-    const sizes = faded.map(Math.abs).sort();
+    const [faded, sizes] = [new Float32Array(row.length), new Float32Array(row.length)];
+    for (let i = 0; i < row.length; i += 1) {
+      faded[i] = row[i] * this.#liveliness[i];
+      sizes[i] = Math.abs(faded[i]);
+    }
+    sizes.sort();
     const full = sizes[Math.floor(sizes.length * (1 - BRIGHTEST_SHARE))] || sizes.at(-1) || 1;
     return faded.slice(plane * this.#cells, (plane + 1) * this.#cells).map((value) => value / full);
   }

@@ -151,8 +151,13 @@ export class TreeView {
     });
     const whole = hierarchy(0, (node) => tree.children[node]).descendants();
     const folds = whole.filter(({ data }) => this.#folded.has(data) && this.#drawn.has(data));
-    const longest = Math.max(0, ...folds.map(({ height }) => height));
-    this.#strip = new PathStrip(tree, art, longest, (node) => this.#nodeButton(tree, art, node));
+    const hidden = folds.flatMap((fold) =>
+      fold
+        .descendants()
+        .slice(1)
+        .map(({ data, depth }) => /** @type {[number, number]} */ ([data, depth - fold.depth - 1])),
+    );
+    this.#strip = new PathStrip(tree, art, hidden, (node) => this.#nodeButton(tree, art, node));
     this.#onRedraw();
   }
 

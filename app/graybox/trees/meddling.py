@@ -66,8 +66,15 @@ class Meddler:
         self.policy, self.script = policy, Script(edits)
         self._rng = np.random.default_rng()
         self._altered = (Meddling(), policy)
+        self._latest: tuple[Sight, Turn] | None = None
 
     def decide(self, moment: Moment) -> Turn:
+        """A moment that has just been shown is next played, so the latest turn is kept."""
+        if self._latest is None or self._latest[0] is not moment.sight:
+            self._latest = moment.sight, self._turn_at(moment)
+        return self._latest[1]
+
+    def _turn_at(self, moment: Moment) -> Turn:
         meddling = self.script.at(moment.step)
         policy, seen = self._policy_under(meddling), self._seen(moment.sight, meddling)
         restore_luck(self._rng, moment.luck)

@@ -107,8 +107,8 @@ def _route(turn: Turn) -> Route | None:
     return Route(
         path=path,
         likeliest=int(trace.likeliest[0]),
-        margins=trace.margins[0].tolist(),
-        reach=trace.reach[0].tolist(),
+        margins=tuple(trace.margins[0].tolist()),
+        reach=tuple(trace.reach[0].tolist()),
         phi=phi(trace.shape.nodes, len(path)),
     )
 

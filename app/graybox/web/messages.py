@@ -183,8 +183,9 @@ class Route(Struct):
     path: list[int]
     """The nodes from the root to a leaf."""
     likeliest: int
-    margins: list[float]
-    reach: list[float]
+    # Socket.IO searches a list for bytes, item by item, and a tuple not.
+    margins: tuple[float, ...]
+    reach: tuple[float, ...]
     phi: float
     """The complexity of this decision."""
 
