@@ -1,5 +1,6 @@
 """Serving the application on loopback."""
 
+import os
 import socket
 import webbrowser
 from collections.abc import Callable, Iterable
@@ -8,6 +9,7 @@ from threading import Thread
 from urllib.parse import urlencode
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from threadpoolctl import threadpool_limits
 from werkzeug.exceptions import Forbidden
 from werkzeug.sansio.utils import host_is_trusted
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
@@ -64,7 +66,10 @@ def serve(
     tell(f"Graybox is at {url} (Ctrl-C stops it)")
     if browser:
         open_browser(url)
-    server.serve_forever()
+    # A step's sums are small, and idle helper threads spin on the cores that the browser needs.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # For PyTorch, which loads later.
+    with threadpool_limits(1):
+        server.serve_forever()
 
 
 def open_browser(url: str) -> None:
