@@ -204,7 +204,9 @@ def test_a_node_shows_its_arithmetic_and_frames_that_reach_it(name, page, site, 
 def test_a_tree_of_511_nodes_shows_its_whole_path_at_a_readable_size(page, site, served_storage):
     open_paused(page, site, graybox.save(random_tree(0, 8), "huge", storage=served_storage), 40)
     expect(page.locator("#strip .shown .node")).to_have_count(6)
-    beneath = page.locator("#strip .shown .node").evaluate_all("all => all.map(e => +e.dataset.node)")
+    beneath = page.locator("#strip .shown .node").evaluate_all(
+        "all => all.map(e => +e.dataset.node)"
+    )
     path = red_path(page) + beneath
     assert [(child - 1) // 2 for child in path[1:]] == path[:-1]
     assert path[-1] >= 255
