@@ -40,7 +40,7 @@ def train(
     cut = (settings.threshold, settings.threshold_level)
     before = _card_to_go_on_from(start, env, algorithm, settings) if start else None
     if before:
-        view = before.view
+        view, recipe = before.view, recipe.going_on()
     elif recipe.view:
         view = named_view(settings.view or recipe.view, env.id or "", *cut)
     elif settings.view or cut != (None, None):
