@@ -1,4 +1,4 @@
-// The part of the path that runs on beneath a fold, in a row of its own at a readable size.
+// The part of the path that runs on beneath a fold, in rows of its own at a readable size.
 // Each node is made once, and then only shown or hidden.
 
 /** @import { Tree } from "./tree.js" */
@@ -8,6 +8,7 @@ import { byId, svg } from "./dom.js";
 
 const GAP = 26;
 const EDGE = 4;
+const LEAST_SCALE = 0.7;
 const DRAWN_AHEAD = 600;
 /** @type {number | undefined} */
 let drawingAhead;
@@ -34,10 +35,17 @@ export class PathStrip {
     this.#tree = tree;
     this.#art = art;
     this.#buttonFor = buttonFor;
-    const width = (longest - 1) * (art.question.width + GAP) + art.leaf.width + GAP + EDGE;
+    const pitch = art.question.width + GAP;
+    const room = byId("brain").clientWidth / LEAST_SCALE;
+    const inOneRow = (longest - 1) * pitch + art.leaf.width + GAP + EDGE;
+    const across = inOneRow <= room ? longest : Math.max(2, Math.floor(room / pitch));
+    const rows = Math.ceil(longest / across);
+    const width =
+      rows > 1 ? (across - 1) * pitch + Math.max(pitch, art.leaf.width + GAP) + EDGE : inOneRow;
     const height = Math.max(art.question.height, art.leaf.height) + 2 * EDGE;
-    this.#size = { width, height };
-    this.#row.style.setProperty("--shape", `${width / height}`);
+    this.#size = { width, height, across, rows };
+    this.#row.style.setProperty("--shape", `${width / (height * rows)}`);
+    this.#row.classList.toggle("wrapped", rows > 1);
     this.#row.replaceChildren();
     byId("beneath").hidden = !longest;
     clearTimeout(drawingAhead);
@@ -88,8 +96,10 @@ export class PathStrip {
       svg("path", { class: "lit-edge on-path", d }),
       this.#buttonFor(node),
     );
-    card.style.left = `${(100 * place * (question.width + GAP)) / whole.width}%`;
+    card.style.left = `${(100 * (place % whole.across) * (question.width + GAP)) / whole.width}%`;
     card.style.width = `${(100 * room) / whole.width}%`;
+    card.style.top = `${(100 * Math.floor(place / whole.across)) / whole.rows}%`;
+    card.style.height = `${100 / whole.rows}%`;
     this.#cards.set(node, card);
     card.setAttribute("data-place", `${place}`);
     // In order of depth, so that Tab follows the path.

@@ -1,14 +1,16 @@
 """Time, reasons and what-ifs in a browser, on a pixel tree and on a feature tree."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import random_tree
+from helpers import random_rule_tree, random_tree
 from pages import node, number_in, open_paused, outlined, red_path, screen_of, tab
 from playwright.sync_api import expect
 
 import graybox
+from graybox.trees.shape import Shape
 
 pytestmark = pytest.mark.usefixtures("without_plots")
 BOTH = pytest.mark.parametrize("name", ["mspacman-tree", "lunarlander-tree"])
@@ -201,8 +203,16 @@ def test_a_node_shows_its_arithmetic_and_frames_that_reach_it(name, page, site, 
     assert 2 in red_path(page)
 
 
-def test_a_tree_of_511_nodes_shows_its_whole_path_at_a_readable_size(page, site, served_storage):
-    open_paused(page, site, graybox.save(random_tree(0, 8), "huge", storage=served_storage), 40)
+def huge_rule_tree():
+    tree, rng = random_rule_tree(0, "CartPole-v1"), np.random.default_rng(0)
+    weights, values = np.eye(4)[rng.integers(4, size=255)], rng.normal(size=(256, 2))
+    numbers = {"bias": rng.normal(0, 0.02, 255).round(3), "sharpness": np.full(255, 50.0)}
+    return replace(tree, shape=Shape.full(8), weights=weights, values=values, **numbers)
+
+
+@pytest.mark.parametrize("make", [lambda: random_tree(0, 8), huge_rule_tree], ids=["maps", "rules"])
+def test_a_tree_of_511_nodes_shows_its_whole_path_readably(make, page, site, served_storage):
+    open_paused(page, site, graybox.save(make(), storage=served_storage), 5)
     expect(page.locator("#strip .shown .node")).to_have_count(6)
     beneath = page.locator("#strip .shown .node").evaluate_all(
         "all => all.map(e => +e.dataset.node)"
@@ -210,7 +220,9 @@ def test_a_tree_of_511_nodes_shows_its_whole_path_at_a_readable_size(page, site,
     path = red_path(page) + beneath
     assert [(child - 1) // 2 for child in path[1:]] == path[:-1]
     assert path[-1] >= 255
-    assert min(node(page, number).bounding_box()["height"] for number in path) > 60
+    for number in path:
+        expect(node(page, number)).to_be_in_viewport(ratio=1)
+        assert node(page, number).evaluate("node => node.getScreenCTM().a") > 0.6
 
 
 @pytest.mark.parametrize(
