@@ -32,6 +32,16 @@ def test_a_seed_and_its_actions_replay_exactly(env_id):
     assert np.array_equal(first, frames_of(engine, seed=3))
 
 
+@pytest.mark.parametrize("env_id", ["ALE/Breakout-v5", "MsPacman-v0", "ALE/Berzerk-v5"])
+def test_an_engine_keeps_nothing_of_the_game_that_its_emulator_played_before(env_id):
+    env = resolve_env(env_id)
+    engines = [make_engine(env), make_engine(env)]
+    first = frames_of(engines[0], seed=3)
+    frames_of(engines[1], seed=4, steps=200)
+    engines.clear()
+    assert np.array_equal(first, frames_of(make_engine(env), seed=3))
+
+
 @pytest.mark.filterwarnings("ignore:.*out of date")
 @pytest.mark.parametrize("env_id", ["ALE/MsPacman-v5", "MsPacman-v0"])
 def test_a_whole_game_has_the_rewards_and_length_of_gymnasiums_own(env_id):

@@ -1,28 +1,28 @@
 """The Atari emulator as an engine."""
 
+import weakref
 from dataclasses import replace
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
-from ale_py import ALEState, AtariEnv
+from ale_py import ALEState
 
+from graybox.envs.emulators import borrow
 from graybox.envs.engine import Step
 from graybox.envs.games import game_of
-from graybox.envs.ids import is_atari, registration
 from graybox.envs.spec import Action, EnvSpec, Image, PlayRules
 from graybox.envs.sticky import StickyStick
-from graybox.errors import GrayboxError, one_of
+from graybox.errors import GrayboxError
 
 _NOOP = 0
 _FIRE_PRESSES = 2  # A sticky action can swallow one press.
-_SETTINGS = ("mode", "difficulty", "repeat_action_probability", "frameskip", "full_action_space")
 
 
 def atari_spec(env_id: str, kwargs: dict[str, Any]) -> EnvSpec:
     """The game with its default play rules."""
-    atari, settings = _emulator(env_id, kwargs)
-    actions = tuple(atari.get_action_meanings())
+    emulator = borrow(env_id, kwargs)
+    actions, settings = tuple(emulator.atari.get_action_meanings()), emulator.settings
+    emulator.give_back()
     rules = PlayRules(
         frame_skip=4 if settings["frameskip"] == 1 else 1,
         max_noops=0 if settings["repeat_action_probability"] else 30,
@@ -31,36 +31,24 @@ def atari_spec(env_id: str, kwargs: dict[str, Any]) -> EnvSpec:
     return EnvSpec(env_id, rules, actions, kwargs=kwargs)
 
 
-def _emulator(env_id: str, kwargs: dict[str, Any]) -> tuple[AtariEnv, dict[str, Any]]:
-    entry = registration(env_id)
-    if not is_atari(entry):
-        raise GrayboxError(f"This model sees pixels, and {env_id} is no Atari game. Make it again.")
-    settings = entry.kwargs | {
-        one_of(key, _SETTINGS, "Atari setting"): kwargs[key] for key in kwargs
-    }
-    try:
-        settings["repeat_action_probability"] = float(settings["repeat_action_probability"])
-        return AtariEnv(**settings | {"repeat_action_probability": 0.0}), settings
-    except (AssertionError, RuntimeError, TypeError, ValueError, gym.error.Error) as error:
-        raise GrayboxError(f"{env_id} refuses {kwargs}: {error} Check --env-kwargs.") from error
-
-
 class AtariEngine:
     def __init__(self, env: EnvSpec) -> None:
-        self._atari, settings = _emulator(env.id or "", env.kwargs)
+        emulator = borrow(env.id or "", env.kwargs)
         self.env = env
-        self._ale = self._atari.ale
-        self._own_skip: int | tuple[int, int] = settings["frameskip"]
+        self._atari, self._ale = emulator.atari, emulator.atari.ale
+        self._own_skip: int | tuple[int, int] = emulator.settings["frameskip"]
         self._joystick = self._ale.getMinimalActionSet()
         self._lives = 0
-        self._stickiness: float = settings["repeat_action_probability"]
+        self._stickiness: float = emulator.settings["repeat_action_probability"]
         self._stick = StickyStick(self._stickiness, None)
-        self._switched_on: ALEState | None = self._ale.cloneState(include_rng=True)
+        self._switched_on: ALEState | None = emulator.switched_on
         if self._ale.getFrameNumber() or "mode" in env.kwargs:
             # It plays frames while it starts, as Berzerk does, so it must draw for itself.
             self._ale.setFloat("repeat_action_probability", self._stickiness)
             self._stick, self._switched_on = StickyStick(0, None), None
             self._atari.load_game()
+        else:
+            weakref.finalize(self, emulator.give_back)
         if tuple(self._atari.get_action_meanings()) != env.actions:
             raise GrayboxError(
                 f"{env.id} has {len(self._joystick)} actions that are not this model's "
