@@ -1,8 +1,13 @@
+import os
 import shutil
 
 import pytest
 from filelock import FileLock
 from helpers import gray
+from loky import cpu_count
+
+# The tests fill the cores already. `with_workers` lifts this.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 
 
 @pytest.fixture(autouse=True)
@@ -10,6 +15,13 @@ def storage(tmp_path, monkeypatch):
     """Every test has its own empty storage."""
     monkeypatch.setenv("GRAYBOX_STORAGE", str(tmp_path / "storage"))
     return tmp_path / "storage"
+
+
+@pytest.fixture
+def with_workers(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
+    if cpu_count() < 2:
+        pytest.skip("With one core there are no workers.")
 
 
 @pytest.fixture(scope="session")

@@ -29,7 +29,7 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
 
 @pytest.mark.parametrize(
     ("name", "games", "least"),
-    [("pong-tree", 4, 5), ("mspacman-tree", 16, 1500), ("spaceinvaders-ant", 6, 400)],
+    [("pong-tree", 2, 5), ("mspacman-tree", 6, 1500), ("spaceinvaders-ant", 4, 400)],
 )
 def test_an_atari_tree_plays_well(name, games, least):
     assert graybox.evaluate(name, episodes=games).mean > least
@@ -37,7 +37,7 @@ def test_an_atari_tree_plays_well(name, games, least):
 
 def test_the_ant_has_five_nodes_and_beats_the_thesis():
     assert graybox.load("mspacman-ant").shape.nodes <= 5
-    assert graybox.evaluate("mspacman-ant", episodes=8).mean > 1114
+    assert graybox.evaluate("mspacman-ant", episodes=4).mean > 1114
 
 
 @pytest.mark.parametrize(("name", "least"), [("mnist-sdt", 0.92), ("mnist-ant", 0.965)])

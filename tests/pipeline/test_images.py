@@ -65,7 +65,7 @@ def test_what_images_cannot_do_gets_one_message(command, message, bars):
 def test_on_mnist_a_tree_beats_the_thesis_and_its_measures_are_scikit_learns():
     dataset = gray("import", mnist_folder(), "--json").json
     assert (dataset["name"], dataset["game"], dataset["steps"]) == ("mnist", "MNIST", 60_000)
-    gray("distill", "mnist", "sdt", "--depth", 5, "--name", "five")
+    gray("distill", "mnist", "sdt", "--depth", 5, "--epochs", 12, "--name", "five")
     found = gray("evaluate", "five", "--json").json
     assert found["accuracy"] > 0.926
 

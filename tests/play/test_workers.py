@@ -7,10 +7,11 @@ from multiprocessing import active_children
 import pytest
 from helpers import gray
 
+import graybox
 from graybox import GrayboxError
 from graybox.play.workers import cores, side_by_side
 
-needs_cores = pytest.mark.skipif(cores() < 2, reason="With one core there are no workers.")
+pytestmark = pytest.mark.usefixtures("with_workers")
 
 
 @pytest.mark.parametrize("apart", [False, True])
@@ -19,7 +20,6 @@ def test_items_come_in_turn_wherever_the_jobs_run(apart):
     assert "".join(side_by_side(jobs, apart=apart)) == "aXbYcd"
 
 
-@needs_cores
 def test_a_workers_refusal_and_its_death_each_give_one_message_and_leave_no_process():
     def refusing():
         raise GrayboxError("No.")
@@ -31,7 +31,6 @@ def test_a_workers_refusal_and_its_death_each_give_one_message_and_leave_no_proc
         assert not active_children()
 
 
-@needs_cores
 def test_one_core_records_what_two_do(monkeypatch):
     monkeypatch.setattr("graybox.pipeline.generate._WORTH_A_WORKER", 2_000)
     words = ["generate", "mspacman-tree", 4_001, "--json"]
@@ -39,6 +38,18 @@ def test_one_core_records_what_two_do(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     assert cores() == 1
     assert gray(*words).json["id"] == on_two["id"]
+
+
+def test_one_core_plays_the_dagger_rounds_that_two_do(monkeypatch):
+    monkeypatch.setattr("graybox.fitters.pixel_arena._WORTH_A_WORKER", 1)
+    recording = graybox.generate("mspacman-oracle", steps=500)
+
+    def tree():
+        return graybox.distill(recording, "sdt", depth=1, rounds=1, round_steps=2, epochs=1)
+
+    on_two = tree()
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    assert tree().lineage.round_scores == on_two.lineage.round_scores
 
 
 def test_a_script_without_a_main_guard_runs_once_and_scores_each_seed_in_order(tmp_path):
