@@ -93,7 +93,7 @@ def default_curve(train: Labelled, test: Labelled) -> Curve:
     settings, curve = resolved(DistillSettings(depth=DEPTH), "sdt", ENV), Curve()
     began = time.perf_counter()
 
-    def report(done: int, total: int) -> None:
+    def report(done: int, total: int, note: str = "") -> None:
         nonlocal began
         if done * (settings.epochs or 0) >= total * (len(curve) + 1):
             assert isinstance(fitter, NeuralFitter)

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from filelock import FileLock
-from helpers import gray
+from helpers import SMALL_STUDY, gray
 from loky import cpu_count
 
 # The tests fill the cores already. `with_workers` lifts this.
@@ -38,6 +38,20 @@ def made_once(tmp_path_factory, worker_id):
             if not any(folder.glob(f"default/{command.split()[-1]}.*")):
                 result = gray(*command.split(), "--storage", folder)
                 assert result.code == 0, result.err
+    return folder
+
+
+@pytest.fixture(scope="session")
+def studied_once(tmp_path_factory, worker_id):
+    """A folder with the experiment `small.toml`, and a `storage` in which it has run."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "studied"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            folder.mkdir()
+            (folder / "small.toml").write_text(SMALL_STUDY)
+            flags = ["--workers", 1, "--storage", folder / "storage", "--json"]
+            assert gray("run", folder / "small.toml", *flags).json["failures"] == []
     return folder
 
 

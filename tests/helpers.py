@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 from base64 import b64decode
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+import psutil
 import pytest
 import socketio
 
@@ -32,6 +34,38 @@ PONG = EnvSpec(
     "ALE/Pong-v5", PlayRules(), ("NOOP", "FIRE", "RIGHT", "LEFT", "RIGHTFIRE", "LEFTFIRE")
 )
 TINY_VIEW = PixelView((Resize(6, 5), Gray()))
+TASK = "=1+1 </script><img src=x onerror=alert(1)>"
+SMALL_STUDY = f"""
+episodes = 12
+choice_episodes = 5
+max_nodes = 3
+
+[[oracles]]
+task = "{TASK}"
+env = "MountainCar-v0"
+algo = "PPO"
+steps = "7k"
+
+[[oracles]]
+task = "{TASK}"
+use = "mountaincar-rules"
+
+[[datasets]]
+steps = [300, 900]
+seeds = 2
+
+[[trees]]
+type = "cart"
+depth = [1, 3]
+rounds = 1
+round_steps = 300
+
+[[trees]]
+type = "sdt"
+depth = 1
+samples = 900
+rounds = 0
+"""
 
 
 @dataclass
@@ -99,6 +133,21 @@ def record(moves):
 
 def files_in(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.02)
+    return found
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def random_tree(seed, depth=3, mode="hard"):

@@ -4,6 +4,7 @@ import base64
 
 import cv2
 import numpy as np
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 
@@ -54,3 +55,21 @@ def outlined(page):
 
 def number_in(locator):
     return float(locator.text_content().replace("\N{MINUS SIGN}", "-").replace(",", ""))
+
+
+OVERFLOWS = """() => [...document.querySelectorAll("body, .panel, .box, [role=tabpanel], .row")]
+    .filter((part) => part.checkVisibility() && part.scrollWidth > part.clientWidth + 1)
+    .map((part) => part.id || part.className || part.tagName)"""
+
+
+def check(page, part="html"):
+    """No serious barrier, light or dark, and nothing wider than its place."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    for scheme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
+        page.emulate_media(color_scheme=scheme)
+        options["resultTypes"] = ["violations"]
+        found = page.evaluate("([part, options]) => axe.run(part, options)", [part, options])
+        serious = [v for v in found["violations"] if v["impact"] in ("serious", "critical")]
+        assert [(v["id"], v["nodes"][0]["html"][:200]) for v in serious] == []
+    assert page.evaluate(OVERFLOWS) == []

@@ -7,6 +7,8 @@ from msgspec import NODEFAULT, UNSET, Struct, inspect
 
 from graybox.pipeline.registry import Listing
 from graybox.web import messages
+from graybox.web.lab.jobs import JobState
+from graybox.web.lab.preview import Preview
 
 _PLAIN: dict[type, str] = {
     inspect.AnyType: "unknown",
@@ -48,7 +50,7 @@ def declarations() -> str:
                 return " | ".join(map(json.dumps, kind.values))
         return _PLAIN[type(kind)]
 
-    for root in [*vars(messages).values(), Listing]:
+    for root in [*vars(messages).values(), Listing, JobState, Preview]:
         if isinstance(root, type) and issubclass(root, Struct) and root is not Struct:
             spell(inspect.type_info(root))
     blocks = [f"export interface {name} {{\n{body}}}\n" for name, body in interfaces.items()]

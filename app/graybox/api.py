@@ -31,6 +31,7 @@ from graybox.play.policy import Policy
 from graybox.progress import Progress, quietly
 from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import (
+    DEFAULT_PORT,
     AuditSettings,
     DistillSettings,
     EvaluateSettings,
@@ -263,7 +264,7 @@ def serve(
     in_notebook = hasattr(shell, "kernel")
     opens = not in_notebook if browser is None else browser
     if not in_notebook if block is None else block:
-        server.serve(store, 8421 if port is None else port, ref, browser=opens, tell=tell)
+        server.serve(store, DEFAULT_PORT if port is None else port, ref, browser=opens, tell=tell)
         return None
     viewer = server.Viewer(store, port or 0, ref)
     if opens:

@@ -1,5 +1,6 @@
 """The folders that ship with Graybox."""
 
+from importlib.resources import files
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -9,3 +10,7 @@ _ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
 MODELS = _ROOT / "models"
 STATIC = _ROOT / "static"
 TEMPLATES = _ROOT / "templates"
+
+
+def plotly_script() -> Path:
+    return Path(str(files("plotly") / "package_data" / "plotly.min.js"))

@@ -465,3 +465,33 @@ export interface Listing {
   items: Summary[];
   problems: string[];
 }
+
+export interface JobState {
+  id: string;
+  title: string;
+  state: "cancelled" | "done" | "failed" | "running" | "waiting";
+  task: string;
+  done: number;
+  total: number;
+  note: string;
+  curves: Record<string, [number, number][]>;
+  log: string;
+  message: string;
+  ref: string | null;
+  kind: string | null;
+  study: string | null;
+}
+
+export interface Plane {
+  name: string;
+  png: string;
+}
+
+export interface Preview {
+  view: string;
+  screen: string;
+  rows: [number, number];
+  size: [number, number];
+  follows: boolean;
+  planes: Plane[];
+}

@@ -1,7 +1,7 @@
 // Plotly, and the look that all plots share.
 
 import { GRAY } from "./colours.js";
-import { html } from "./dom.js";
+import { byId, html } from "./dom.js";
 
 export const AXIS = { fixedrange: true, gridcolor: `${GRAY}33`, zerolinecolor: GRAY };
 export const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: true };
@@ -15,10 +15,10 @@ export const LAYOUT = {
 /** @type {Promise<any> | undefined} */
 let plotly;
 
-/** It is megabytes, so it loads when the first plot needs it. */
+/** It is megabytes, so it loads when the first plot needs it. An offline page holds it. */
 export function loadPlotly() {
   plotly ??= new Promise((resolve) => {
-    const script = html("script", { src: "/plotly.js" });
+    const script = html("script", { src: byId("plotly")?.textContent ?? "/plotly.js" });
     script.addEventListener("load", () => resolve(Reflect.get(window, "Plotly")));
     script.addEventListener("error", () => (plotly = undefined));
     document.head.append(script);

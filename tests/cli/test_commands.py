@@ -6,7 +6,7 @@ import pytest
 from helpers import files_in, gray
 
 from graybox import GrayboxError
-from graybox.cli.arguments import parse_steps
+from graybox.settings.counts import parse_steps
 
 
 @pytest.mark.parametrize(

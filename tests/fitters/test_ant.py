@@ -18,7 +18,7 @@ def grown(rule, **settings):
     with scratch_samples(ENV, FeatureView(4), "choice") as samples:
         samples.add(STATES, np.eye(2, dtype=np.float32)[rule(*STATES.T).astype(int)])
         chosen = resolved(DistillSettings(growth_epochs=15, **settings), "ant", ENV)
-        tree = make_fitter("ant", samples, chosen).fit(lambda done, total: None)
+        tree = make_fitter("ant", samples, chosen).fit(lambda *_: None)
     return tree, (tree.predict(STATES)[0] == rule(*STATES.T)).mean()
 
 

@@ -24,7 +24,7 @@ def fitted(tree_type="sdt", **settings):
         samples.add(observations, np.eye(6, dtype=np.float32)[actions])
         chosen = DistillSettings(**{"depth": 3, "temperature": 1, "epochs": 20, **settings})
         fitter = make_fitter(tree_type, samples, resolved(chosen, tree_type, PONG))
-        return fitter.fit(lambda done, total: None)
+        return fitter.fit(lambda *_: None)
 
 
 def accuracy(tree):

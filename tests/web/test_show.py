@@ -4,30 +4,13 @@ import re
 from urllib.request import urlopen
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from jupyter_client.manager import run_kernel
-from pages import node, open_paused, outlined, tab
+from pages import check, node, open_paused, outlined, tab
 from playwright.sync_api import expect
 
 import graybox
 
 BOTH = pytest.mark.parametrize("name", ["mspacman-ant", "mountaincar-tree"])
-OVERFLOWS = """() => [...document.querySelectorAll("body, .panel, [role=tabpanel], .row")]
-    .filter((part) => part.checkVisibility() && part.scrollWidth > part.clientWidth + 1)
-    .map((part) => part.id || part.className || part.tagName)"""
-
-
-def check(page, part="html"):
-    """No serious barrier, light or dark, and nothing wider than its place."""
-    if not page.evaluate("'axe' in window"):
-        page.evaluate(Axe().axe_script)
-    for scheme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
-        page.emulate_media(color_scheme=scheme)
-        options["resultTypes"] = ["violations"]
-        found = page.evaluate("([part, options]) => axe.run(part, options)", [part, options])
-        serious = [v for v in found["violations"] if v["impact"] in ("serious", "critical")]
-        assert [(v["id"], v["nodes"][0]["html"][:200]) for v in serious] == []
-    assert page.evaluate(OVERFLOWS) == []
 
 
 @pytest.mark.parametrize(("name", "width"), [("mspacman-ant", 1366), ("mountaincar-tree", 375)])
@@ -63,6 +46,7 @@ def test_every_panel_of_the_viewer_is_accessible(name, width, page, site):
         ("/viewer?model=gallery/mnist-sdt&step=0", ".node"),
         ("/viewer?model=gallery/cartpole-oracle&step=0", "#scores li"),
         ("/race?left=gallery/mountaincar-tree", "#standing:not(:empty)"),
+        ("/reports", "h1"),
         ("/nothing", "h1"),
     ],
 )

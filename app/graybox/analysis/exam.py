@@ -21,6 +21,11 @@ class Grade:
     kept_error: float
 
 
+def kept_share(score: float, oracle: float, chance: float) -> float:
+    # An oracle that is no better than chance has no gain; matching it then counts as 100.
+    return 100 + 100 * (score - oracle) / max(abs(oracle - chance), 1e-9)
+
+
 class Exam:
     def __init__(self, oracle: Policy, seeds: Sequence[int], progress: Progress) -> None:
         self.seeds = seeds
@@ -30,9 +35,7 @@ class Exam:
         self.random_score = float(chance.mean())
 
     def kept(self, score: float) -> float:
-        # An oracle that is no better than chance has no gain; matching it then counts as 100.
-        gain = max(abs(self.oracle_score - self.random_score), 1e-9)
-        return 100 + 100 * (score - self.oracle_score) / gain
+        return kept_share(score, self.oracle_score, self.random_score)
 
     def grade(self, returns: Array) -> Grade:
         score, root = float(returns.mean()), np.sqrt(len(returns))

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from graybox.cli.arguments import Json, Modules, Ref, StorageFolder, open_storage
+from graybox.cli.arguments import Force, Json, Modules, Ref, StorageFolder, check_free, open_storage
 from graybox.cli.flags import flags_of
 from graybox.cli.output import print_json, progress_bars
 from graybox.errors import GrayboxError, one_of
@@ -14,7 +14,6 @@ from graybox.settings.verbs import EXPORT_FORMATS, VIDEO_FORMATS, ExportSettings
 
 app = typer.Typer()
 
-Force = Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")]
 _SHOW_PLAY = ("svg", "png", "html")
 
 
@@ -50,7 +49,7 @@ def export(
         raise GrayboxError("A PNG is no text. Name its file with --output.")
     store = open_storage(storage)
     entry = store.resolve(ref)
-    _check_free(output, force)
+    check_free(output, force)
     if chosen in _SHOW_PLAY:
         from graybox.web.exports.files import exported
 
@@ -87,7 +86,7 @@ def record(
     store = open_storage(storage)
     entry = store.resolve(ref)
     output = output or Path(f"{entry.name}.{chosen}")
-    _check_free(output, force)
+    check_free(output, force)
 
     from graybox.web.exports.files import recorded
 
@@ -97,8 +96,3 @@ def record(
         print_json({"ref": entry.ref, "format": chosen, "output": str(output), "frames": frames})
     else:
         typer.echo(f"Wrote {output}, of {frames:,} steps")
-
-
-def _check_free(output: Path | None, force: bool) -> None:
-    if output and output.exists() and not force:
-        raise GrayboxError(f"{output} exists already. Choose another --output, or pass --force.")

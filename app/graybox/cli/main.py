@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from graybox.cli import explaining, exporting, making, profiles, registry, watching
+from graybox.cli import explaining, exporting, making, profiles, registry, studying, watching
 from graybox.cli.arguments import StorageFolder
 from graybox.cli.output import tell
 from graybox.errors import GrayboxError, did_you_mean
@@ -21,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for commands in (explaining, making, watching, exporting, registry, profiles):
+for commands in (explaining, making, watching, exporting, studying, registry, profiles):
     app.add_typer(commands.app)
 
 

@@ -16,7 +16,6 @@ from graybox.cli.arguments import (
     StorageFolder,
     open_storage,
     parse_env_kwargs,
-    parse_steps,
     split_names,
     typed_env,
     wrong_count,
@@ -24,6 +23,7 @@ from graybox.cli.arguments import (
 from graybox.cli.flags import flags_of
 from graybox.cli.output import announce, progress_bars, suggest, tell
 from graybox.settings.args_file import read_args_file
+from graybox.settings.counts import parse_steps
 from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import (
     TEACHER,

@@ -18,7 +18,7 @@ from graybox.cli.arguments import (
 from graybox.cli.flags import flags_of
 from graybox.cli.output import print_json, progress_bars, suggest
 from graybox.settings.fields import parse_settings
-from graybox.settings.verbs import AuditSettings, EvaluateSettings
+from graybox.settings.verbs import DEFAULT_PORT, AuditSettings, EvaluateSettings
 
 app = typer.Typer()
 
@@ -84,7 +84,7 @@ def audit(
 
 @app.command()
 def web(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8421,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any.")] = DEFAULT_PORT,
     browser: Annotated[bool, typer.Option(help="Open the viewer in your browser.")] = True,
     modules: Modules = None,
     storage: StorageFolder = None,

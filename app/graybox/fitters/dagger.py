@@ -1,6 +1,6 @@
 """DAgger: the tree plays, the oracle labels where it went, and the tree is fitted again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
@@ -8,22 +8,20 @@ from typing import Protocol
 import numpy as np
 
 from graybox.fitters.samples import Samples
-from graybox.progress import Progress
+from graybox.progress import Progress, Reading, Report
 from graybox.settings.verbs import DistillSettings
 from graybox.trees.pruning import prune
 from graybox.trees.tree import Tree
 
 
 class Fitter(Protocol):
-    def fit(self, report: Callable[[int, int], None]) -> Tree:
+    def fit(self, report: Report) -> Tree:
         """Fit the samples as they are now, and report (done, total) on the way."""
         ...
 
 
 class Arena(Protocol):
-    def play_round(
-        self, tree: Tree, samples: Samples | None, steps: int, report: Callable[[int, int], None]
-    ) -> float:
+    def play_round(self, tree: Tree, samples: Samples | None, steps: int, report: Report) -> float:
         """The tree's score over about `steps` steps. The states that it visits join `samples`."""
         ...
 
@@ -34,9 +32,7 @@ class Round:
     score: float
 
 
-def fit_once(
-    fitter: Fitter, samples: Samples, settings: DistillSettings, report: Callable[[int, int], None]
-) -> Tree:
+def fit_once(fitter: Fitter, samples: Samples, settings: DistillSettings, report: Report) -> Tree:
     tree = fitter.fit(report).in_mode(settings.mode or "hard")
     if not settings.prune or tree.mode != "hard":
         return tree
@@ -54,7 +50,7 @@ def dagger(
         tree = fit_once(fitter, samples, settings, partial(progress, f"{title}: fitting"))
         report = partial(progress, f"{title}: playing")
         score = arena.play_round(tree, samples if number < rounds else None, steps, report)
-        report(steps, steps, f"score {score:.1f}, {tree.leaves} leaves")
+        report(steps, steps, Reading("score", score, f", {tree.leaves} leaves"))
         yield Round(tree, score)
 
 

@@ -11,6 +11,7 @@ from graybox.envs.classic import unversioned
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.oracles.networks import SmallCNN
+from graybox.settings.views import ORACLE_VIEWS
 
 ALGORITHMS: dict[str, type[BaseAlgorithm]] = {"DQN": DQN, "A2C": A2C, "PPO": PPO}
 _RATE_OF_GOING_ON = 0.4
@@ -123,13 +124,14 @@ def recipe_for(env: EnvSpec, algo: str, preset: str) -> Recipe:
 
 
 def _on_pixels(algo: str, preset: str) -> Recipe:
+    view = ORACLE_VIEWS[preset]
     if preset == "sb3":
-        return Recipe(view="nature", reward_power=0)
+        return Recipe(view=view, reward_power=0)
     if preset == "thesis":
         arguments = {"learning_starts": 50_000} if algo == "DQN" else {}
-        return Recipe(view="thesis-oracle", reward_power=0, arguments=arguments)
+        return Recipe(view=view, reward_power=0, arguments=arguments)
     small = _ON_PIXELS[algo] | {"policy_kwargs": _SMALL_CNN}
     if algo == "DQN":
-        return Recipe(8, "colour-history", reward_power=0, arguments=small)
+        return Recipe(8, view, reward_power=0, arguments=small)
     # Square roots keep a ghost worth more than a pellet, which signs would not.
-    return Recipe(32, "colour-history", reward_power=0.5, normalise_returns=True, arguments=small)
+    return Recipe(32, view, reward_power=0.5, normalise_returns=True, arguments=small)

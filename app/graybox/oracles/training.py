@@ -25,7 +25,7 @@ from graybox.oracles.first_look import first_look
 from graybox.oracles.networks import SmallCNN
 from graybox.oracles.recipes import ALGORITHMS, Recipe
 from graybox.oracles.training_env import training_games
-from graybox.progress import Progress
+from graybox.progress import Progress, Reading
 
 CHECKPOINT_SECONDS = 60
 _HINT_LOGIT = 3.0
@@ -85,7 +85,7 @@ class Trainer:
             nonlocal saved_at
             self._scores.extend(info["score"] for info in state["infos"] if "score" in info)
             score = self.recent_score
-            note = "" if score is None else f"score {score:.1f}"
+            note = "" if score is None else Reading("score", score)
             progress("Training", min(self.steps_done, steps), steps, note)
             if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 checkpoint()

@@ -20,6 +20,7 @@ from graybox.fitters.refining import Refiner
 from graybox.fitters.table import Table
 from graybox.pipeline.defaults import resolved
 from graybox.pipeline.fitting import make_fitter, scratch_samples, with_examples
+from graybox.pipeline.parents import oracle_entry
 from graybox.pipeline.sampling import add_images, dataset_card, read_samples
 from graybox.play.policy import Policy
 from graybox.progress import Progress
@@ -107,6 +108,11 @@ def _distill_images(
     scratch: Path | None,
 ) -> Tree:
     env = dataset.card.env
+    if teacher and teacher.env.images != env.images:
+        raise GrayboxError(
+            f"{settings.teacher or 'That teacher'} did not learn the images of {dataset.ref}. "
+            f"Train a teacher with `gray train {dataset.ref} CNN 500k`."
+        )
     taught, held_out = read_images(dataset.path, "train").without_validation()
     view = ImageView(*taught.images.shape[1:])
     with scratch_samples(env, view, "probabilities" if teacher else "choice", scratch) as samples:
@@ -120,29 +126,8 @@ def _distill_images(
 
 
 def oracle_of(storage: Storage, dataset: Entry, settings: DistillSettings) -> Policy | None:
-    """The model that recorded a stored dataset, or is to teach it, if the settings need one."""
-    if settings.teacher and (images := dataset_card(dataset).env.images):
-        teacher = load_model(storage.resolve(settings.teacher))
-        if teacher.env.images != images:
-            raise GrayboxError(
-                f"{settings.teacher} did not learn the images of {dataset.ref}. "
-                f"Train a teacher with `gray train {dataset.ref} CNN 500k`."
-            )
-        return teacher
-    recorder = dataset_card(dataset).oracle
-    if (
-        recorder is None
-        or settings.rounds == 0
-        or (settings.preset != "default" and not settings.rounds)
-    ):
-        return None
-    entry = storage.with_id(recorder, near=dataset)
-    if entry is None:
-        raise GrayboxError(
-            f"DAgger needs the oracle that recorded {dataset.ref}, and it is not in the storage. "
-            "Put it back, or pass --rounds 0 to copy the recording alone."
-        )
-    return load_model(entry)
+    entry = oracle_entry(storage, dataset, settings)
+    return load_model(entry) if entry else None
 
 
 def tree_view(source: DatasetCard, settings: DistillSettings) -> View:

@@ -1,8 +1,13 @@
 """Trees beside their oracles, as the home page shows them."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 
+from graybox.errors import GrayboxError
 from graybox.pipeline.registry import Listing, Summary
+from graybox.store.storage import Storage
+from graybox.store.studies import read_study, study_profiles
 
 
 class Exhibit(Struct):
@@ -20,6 +25,18 @@ def exhibits(listings: list[Listing]) -> list[Exhibit]:
         if item.kind == "tree"
     ]
     return sorted(found, key=_place)
+
+
+def also_rans(storage: Storage) -> set[str]:
+    """The refs of the trees that a study fitted and did not choose."""
+    refs: set[str] = set()
+    for profile in study_profiles(storage):
+        with suppress(GrayboxError):
+            study = read_study(profile)
+            for task in study.tasks:
+                chosen = (task.best_tree(), task.best_tree(study.max_nodes))
+                refs |= {tree.ref for tree in task.trees if tree not in chosen}
+    return refs
 
 
 def _place(exhibit: Exhibit) -> tuple[bool, bool, bool]:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from zipfile import ZipFile
 
 from graybox.analysis.scoring import score_games
 from graybox.envs.catalogue import with_names
@@ -12,10 +11,10 @@ from graybox.envs.feature_steps import Normalise
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.oracles.importing import zoo
-from graybox.oracles.importing.agent_file import WEIGHTS, AgentFile, read_agent
+from graybox.oracles.importing.agent_file import AgentFile, read_agent
 from graybox.oracles.importing.setting import id_by_spaces, id_in_name, setting_of
 from graybox.oracles.oracle import Oracle
-from graybox.pipeline.importing import Hints, Tell, checked_size, todays_env
+from graybox.pipeline.importing import NO_AGENT, Hints, Tell, agent_at, checked_size, todays_env
 from graybox.pipeline.naming import default_name
 from graybox.play.chance import RandomPlay
 from graybox.play.policy import Policy
@@ -32,7 +31,7 @@ _FAR_BELOW = 0.6
 
 def import_agent(profile: Profile, path: Path, hints: Hints, name: str | None, tell: Tell) -> Entry:
     """Without a name, an agent that is in the profile already is not stored twice."""
-    path = checked_size(zoo.find_agent(path))
+    path = agent_at(path)
     agent = _agent_in(path)
     config = zoo.config_beside(path)
     run = zoo.read_run(config) if config else zoo.ZooRun()
@@ -79,18 +78,7 @@ def import_agent(profile: Profile, path: Path, hints: Hints, name: str | None, t
 
 
 def _agent_in(path: Path) -> AgentFile:
-    remedy = (
-        "It is no agent that Graybox can read: give a zip that Stable-Baselines3 saved, "
-        "or logged play as CSV or NPZ."
-    )
-    with reading(path, remedy):
-        with ZipFile(path) as archive:
-            members = archive.namelist()
-        if not {"data", WEIGHTS} <= set(members):
-            raise GrayboxError(
-                f"{path} is no Stable-Baselines3 agent: it lacks `data` and `{WEIGHTS}`. "
-                "Give the zip that model.save() wrote; unpack an archive of a folder first."
-            )
+    with reading(path, NO_AGENT):
         try:
             return read_agent(path.read_bytes())
         except (AttributeError, TypeError) as error:

@@ -12,6 +12,7 @@ from graybox.envs.ids import successor
 from graybox.envs.own import Builder
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
+from graybox.oracles.importing import members, zoo
 from graybox.pipeline.images import import_images
 from graybox.pipeline.naming import as_name
 from graybox.store.cards import DatasetCard, Provenance, kind_of
@@ -27,6 +28,10 @@ from graybox.store.profiles import Profile
 
 MAX_BYTES = 500_000_000
 LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".npz")
+NO_AGENT = (
+    "It is no agent that Graybox can read: give a zip that Stable-Baselines3 saved, "
+    "or logged play as CSV or NPZ."
+)
 
 Tell = Callable[[str], None]
 
@@ -58,6 +63,27 @@ def import_path(profile: Profile, path: Path, hints: Hints, name: str | None, te
     from graybox.pipeline.import_agent import import_agent
 
     return import_agent(profile, path, hints, name, tell)
+
+
+def check_importable(path: Path) -> None:
+    """A first look, which takes no time."""
+    if holds_idx(path):
+        return
+    if path.is_file() and (path.suffix.lower() in LOG_SUFFIXES or _is_ours(path)):
+        checked_size(path)
+    else:
+        agent_at(path)
+
+
+def agent_at(path: Path) -> Path:
+    path = checked_size(zoo.find_agent(path))
+    with reading(path, NO_AGENT), ZipFile(path) as archive:
+        if not members.NEEDED.issubset(archive.namelist()):
+            raise GrayboxError(
+                f"{path} is no Stable-Baselines3 agent: it lacks `data` and `{members.WEIGHTS}`. "
+                "Give the zip that model.save() wrote; unpack an archive of a folder first."
+            )
+    return path
 
 
 def is_foreign(path: Path) -> bool:

@@ -1,6 +1,8 @@
 """What is stored, in the form that `gray list`, `gray show` and the viewer give out."""
 
+from collections.abc import Callable
 from datetime import datetime
+from functools import cache, partial
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
@@ -66,6 +68,10 @@ class Listing(Struct):
 
 
 def summarise(storage: Storage, entry: Entry) -> Summary:
+    return _summary(entry, partial(storage.with_id, near=entry))
+
+
+def _summary(entry: Entry, with_id: Callable[[str | None], Entry | None]) -> Summary:
     card = entry.card
     summary = Summary(
         ref=entry.ref,
@@ -104,16 +110,18 @@ def summarise(storage: Storage, entry: Entry) -> Summary:
         summary.planes = UNSET if isinstance(card.view, FeatureView) else card.view.planes
     if not isinstance(card, OracleCard):
         parent = card.lineage.oracle if isinstance(card, TreeCard) else card.oracle
-        oracle = storage.with_id(parent, near=entry)
+        oracle = with_id(parent)
         summary.oracle = oracle.ref if oracle else None
     return summary
 
 
 def list_profile(storage: Storage, profile: Profile) -> Listing:
-    listing = Listing(profile.name, [], [])
-    for entry in profile.entries():
+    listing, entries = Listing(profile.name, [], []), profile.entries()
+    # A study's hundreds of trees share a few oracles.
+    with_id = cache(lambda parent: storage.with_id(parent, near=entries[0]))
+    for entry in entries:
         try:
-            listing.items.append(summarise(storage, entry))
+            listing.items.append(_summary(entry, with_id))
         except GrayboxError as error:
             listing.problems.append(str(error))
     return listing

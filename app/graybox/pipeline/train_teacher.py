@@ -11,7 +11,7 @@ from graybox.envs.views import ImageView
 from graybox.errors import GrayboxError
 from graybox.oracles.acting import Acting
 from graybox.oracles.device import choose_device
-from graybox.oracles.importing.agent_file import WEIGHTS
+from graybox.oracles.importing.members import WEIGHTS
 from graybox.oracles.teacher import train_teacher
 from graybox.progress import Progress
 from graybox.settings.verbs import TEACHER, TrainSettings

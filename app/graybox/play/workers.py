@@ -18,7 +18,7 @@ Job = Callable[[], Iterator[Item]]
 LANES = 2
 """Play that is learnt from is split this way on any machine, so that a seed means one result."""
 _MOST_WORKERS = 8
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def cores() -> int:
@@ -38,7 +38,7 @@ def side_by_side(jobs: Sequence[Job[Item]], *, apart: bool = True) -> Iterator[I
         for job in jobs:
             ours, theirs = context.Pipe(duplex=False)
             with theirs:
-                worker = context.Process(target=_work, args=(job, theirs), env=_ONE_THREAD)
+                worker = context.Process(target=_work, args=(job, theirs), env=ONE_THREAD)
                 worker.daemon = True
                 worker.start()
             workers.append(worker)

@@ -10,19 +10,22 @@ from graybox.settings.fields import plain_key
 MAX_BYTES = 100_000
 
 
-def read_args_file(path: Path, table: str) -> dict[str, Any]:
-    """Its keys may stand at the top, or under a heading `[table]`."""
-    example = "It holds one setting a line, such as: depth = 3"
+def read_toml(path: Path, what: str, example: str) -> dict[str, Any]:
     if not path.is_file():
-        raise GrayboxError(f"There is no settings file {path}. Check the path, or leave it out.")
+        raise GrayboxError(f"There is no {what} {path}. Check the path.")
     if path.stat().st_size > MAX_BYTES:
-        raise GrayboxError(f"{path} is over {MAX_BYTES:,} bytes, so no settings file. {example}")
+        raise GrayboxError(f"{path} is over {MAX_BYTES:,} bytes, so no {what}. {example}")
     try:
-        values = tomllib.loads(path.read_text("utf-8-sig"))
+        return tomllib.loads(path.read_text("utf-8-sig"))
     except UnicodeDecodeError:
         raise GrayboxError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except (RecursionError, tomllib.TOMLDecodeError) as error:
         raise GrayboxError(f"{path} is not valid TOML: {error}. {example}") from None
+
+
+def read_args_file(path: Path, table: str) -> dict[str, Any]:
+    """Its keys may stand at the top, or under a heading `[table]`."""
+    values = read_toml(path, "settings file", "It holds one setting a line, such as: depth = 3")
     settings: dict[str, Any] = {}
     for heading, content in values.items():
         is_table = heading.lower() == table and isinstance(content, dict)

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Struct, inspect
+from msgspec import Struct, inspect, structs
 
 from graybox.errors import GrayboxError, did_you_mean, one_of
 
@@ -42,6 +43,7 @@ class Field:
         return f"one of {', '.join(self.choices)}" if self.choices else "text"
 
 
+@cache
 def describe_fields(settings: type[Settings]) -> list[Field]:
     struct: Any = inspect.type_info(settings)
     fields = []
@@ -55,6 +57,12 @@ def describe_fields(settings: type[Settings]) -> list[Field]:
         choices = getattr(value, "values", ())
         fields.append(Field(field.name, plain, field.default, description, choices, limits))
     return fields
+
+
+def changed(settings: Settings) -> dict[str, Any]:
+    """The values that are not the defaults."""
+    values = ((field, getattr(settings, field.name)) for field in structs.fields(settings))
+    return {field.name: value for field, value in values if value != field.default}
 
 
 def plain_key(key: str) -> str:

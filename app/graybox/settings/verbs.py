@@ -16,6 +16,7 @@ EXPORT_FORMATS = ("python", "text", "json", "dot", "svg", "png", "html")
 VIDEO_FORMATS = ("mp4", "gif")
 
 Mode = Literal["hard", "greedy", "soft", "hard-stochastic", "soft-stochastic"]
+DEFAULT_PORT = 8421
 MAX_DEPTH = 10
 MAX_SEED = 2**31 - 1
 MAX_STEP = 100_000
@@ -245,3 +246,18 @@ class RecordSettings(ExportSettings, frozen=True):
         Meta(description="Steps a second. 15 on Atari, 1 for images, else 30."),
     ] = None
     width: Annotated[int, Meta(ge=320, le=3840, description="In pixels.")] = 1280
+
+
+class StudySettings(Settings, frozen=True):
+    name: Annotated[
+        str | None, Meta(description="Of the study and its profile, if not the file's.")
+    ] = None
+    episodes: Annotated[
+        int, Meta(ge=3, le=5_000, description="Fresh games for each score that is reported.")
+    ] = 100
+    choice_episodes: Annotated[
+        int, Meta(ge=1, le=5_000, description="Other games, by which the best are chosen.")
+    ] = 100
+    max_nodes: Annotated[
+        int, Meta(ge=1, le=2047, description="The limit for the best small tree. Leaves count.")
+    ] = 15

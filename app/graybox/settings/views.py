@@ -22,6 +22,8 @@ ViewName = Literal[
     "thesis-oracle",
     "nature",
 ]
+ORACLE_VIEWS = {"default": "colour-history", "sb3": "nature", "thesis": "thesis-oracle"}
+"""By preset."""
 ThresholdKind = Literal[
     "binary",
     "inverse",

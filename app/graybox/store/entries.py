@@ -61,6 +61,10 @@ class Entry:
     def marks_path(self) -> Path:
         return self.path.with_name(f"{self.path.name}.marks.json")
 
+    @property
+    def companions(self) -> tuple[Path, ...]:
+        return self.notes_path, self.marks_path
+
     def notes(self) -> Notes:
         if self.notes_path.exists():
             with reading(self.notes_path, "Delete it: it holds only the model's score and audit."):

@@ -16,6 +16,7 @@ from zstandard import ZstdError
 
 from graybox.errors import GrayboxError
 
+DRAFT = ".draft-"
 _SIGNS_OF_DAMAGE = (
     BadGzipFile,
     BadZipFile,
@@ -36,7 +37,7 @@ _SIGNS_OF_DAMAGE = (
 def draft_in(folder: Path) -> Iterator[Path]:
     """A hidden path to write to. Whatever was not published from it is removed."""
     folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f".draft-{uuid4().hex}"
+    draft = folder / f"{DRAFT}{uuid4().hex}"
     try:
         yield draft
     finally:

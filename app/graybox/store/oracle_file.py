@@ -9,7 +9,8 @@ import msgspec
 from graybox.envs.spec import EnvSpec
 from graybox.envs.views import View
 from graybox.oracles.hand_written import RULE_SETS, HandWritten
-from graybox.oracles.importing.agent_file import WEIGHTS, read_weights
+from graybox.oracles.importing.agent_file import read_weights
+from graybox.oracles.importing.members import WEIGHTS
 from graybox.oracles.oracle import Oracle
 from graybox.play.policy import Policy
 from graybox.store.cards import OracleCard, content_id

@@ -68,12 +68,16 @@ class Profile:
         if not (self.folder / MARKER).exists():
             write_whole(self.folder / MARKER, msgspec.json.encode({"format": FORMAT}))
 
+    def locked(self) -> FileLock:
+        """Held while a name is chosen and taken."""
+        return FileLock(self.folder / ".lock")
+
     def add(self, kind: str, name: str, write: Callable[[Path], None]) -> Entry:
         """Store what `write` writes. Nothing is overwritten: a taken name gains a suffix."""
         self.prepare()
         with draft_in(self.folder) as draft:
             write(draft)
-            with FileLock(self.folder / ".lock"):
+            with self.locked():
                 target = self.folder / f"{free_name(name, self.find)}{SUFFIXES[kind]}"
                 publish(draft, target)
         return Entry(target, self.name)

@@ -9,7 +9,7 @@ from pathlib import Path
 from graybox import bundled
 from graybox.errors import GrayboxError, did_you_mean
 from graybox.store.entries import Entry
-from graybox.store.files import write_whole
+from graybox.store.files import DRAFT, write_whole
 from graybox.store.formats import SUFFIXES
 from graybox.store.names import check_name, is_name
 from graybox.store.profiles import DEFAULT, GALLERY, MARKER, Profile
@@ -41,12 +41,20 @@ class Storage:
         )
 
     def create_profile(self, name: str) -> Profile:
-        if self._find_profile(check_name(name, "profile")):
+        if self._find_profile(name):
             raise GrayboxError(f"Profile {name} exists already. Choose another name.")
+        (profile := self.profile_for(name)).prepare()
+        return profile
+
+    def profile_for(self, name: str) -> Profile:
+        """The profile of that name, or the one that `prepare` would make."""
+        if profile := self._find_profile(check_name(name, "profile")):
+            profile.check_writable()
+            return profile
         profile = Profile(name, self.root / name)
-        if profile.folder.exists():
+        # A kill can come between a new folder and its marker.
+        if profile.folder.exists() and not _holds_only_drafts(profile.folder):
             raise GrayboxError(f"{profile.folder} exists, and is no profile. Choose another name.")
-        profile.prepare()
         return profile
 
     def set_current(self, profile: Profile) -> None:
@@ -103,8 +111,21 @@ class Storage:
     def remove(self, entry: Entry) -> None:
         self.check_removable(entry)
         entry.path.unlink()
-        entry.notes_path.unlink(missing_ok=True)
-        entry.marks_path.unlink(missing_ok=True)
+        for companion in entry.companions:
+            companion.unlink(missing_ok=True)
+
+    def rename(self, entry: Entry, name: str) -> Entry:
+        self.check_removable(entry)
+        profile = self.profile(entry.profile)
+        renamed = Entry(entry.path.with_stem(check_name(name, "model")), profile.name)
+        with profile.locked():
+            if profile.find(name) not in (None, entry):
+                raise GrayboxError(f"{renamed.ref} exists already. Choose another name.")
+            entry.path.rename(renamed.path)
+            for old, new in zip(entry.companions, renamed.companions, strict=True):
+                if old.exists():
+                    old.replace(new)
+        return renamed
 
     def _entries_from(self, near: Entry | None) -> Iterator[Entry]:
         if near:
@@ -121,3 +142,7 @@ class Storage:
     def _find_profile(self, name: str) -> Profile | None:
         matches = (p for p in self.profiles() if p.name.casefold() == name.casefold())
         return next(matches, None)
+
+
+def _holds_only_drafts(folder: Path) -> bool:
+    return folder.is_dir() and all(path.name.startswith(DRAFT) for path in folder.iterdir())

@@ -1,21 +1,20 @@
 """The pages, and the JSON and pictures that they use."""
 
-from importlib.resources import files
 from itertools import chain
-from typing import Any
 
-import msgspec
 from flask import Blueprint, Response, redirect, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from graybox import bundled
 from graybox.errors import GrayboxError
 from graybox.oracles.hand_written import HAND_WRITTEN
-from graybox.pipeline.gallery import exhibits
+from graybox.pipeline.gallery import also_rans, exhibits
 from graybox.pipeline.registry import Listing, list_profile
 from graybox.store.clips import clips_in
 from graybox.store.models import load_model
 from graybox.store.storage import Storage
+from graybox.web.answers import as_json
 from graybox.web.census import census_of
 from graybox.web.messages import ClipListing, Clips, Refusal
 from graybox.web.pictures import stills_of
@@ -31,12 +30,12 @@ def make_routes(storage: Storage) -> Blueprint:
 
     @routes.get("/")
     def gallery() -> str:
-        found, saved = listings(), _clips(storage)
+        found, saved, left_out = listings(), _clips(storage), also_rans(storage)
         problems = [problem for listing in found for problem in listing.problems]
         rule_sets = [item for item in found[0].items if item.algo == HAND_WRITTEN]
         return render_template(
             "gallery.html",
-            exhibits=exhibits(found),
+            exhibits=[one for one in exhibits(found) if one.tree.ref not in left_out],
             rule_sets=rule_sets,
             clips=saved.items,
             problems=problems + saved.problems,
@@ -52,27 +51,27 @@ def make_routes(storage: Storage) -> Blueprint:
 
     @routes.get("/healthz")
     def health() -> Response:
-        return _json({"status": "ok"})
+        return as_json({"status": "ok"})
 
     @routes.get("/api/gallery")
     def gallery_data() -> Response:
-        return _json(exhibits(listings()))
+        return as_json(exhibits(listings()))
 
     @routes.get("/api/profiles")
     def profiles() -> Response:
-        return _json(listings())
+        return as_json(listings())
 
     @routes.get("/api/states/<path:ref>")
     def states(ref: str) -> Response:
-        return _json(state_space_of(load_model(storage.registered(ref))))
+        return as_json(state_space_of(load_model(storage.registered(ref))))
 
     @routes.get("/api/visits/<path:ref>")
     def visits(ref: str) -> Response:
-        return _json(census_of(storage, storage.registered(ref)))
+        return as_json(census_of(storage, storage.registered(ref)))
 
     @routes.get("/api/clips")
     def clips() -> Response:
-        return _json(_clips(storage))
+        return as_json(_clips(storage))
 
     @routes.get("/pictures/<any(moment, scene):kind>/<path:ref>.png")
     def picture(kind: str, ref: str) -> ResponseReturnValue:
@@ -82,11 +81,11 @@ def make_routes(storage: Storage) -> Blueprint:
 
     @routes.get("/plotly.js")
     def plotly() -> Response:
-        return send_file(str(files("plotly") / "package_data" / "plotly.min.js"))
+        return send_file(bundled.plotly_script())
 
     @routes.app_errorhandler(GrayboxError)
     def not_found(error: GrayboxError) -> ResponseReturnValue:
-        return _json(Refusal(str(error))), 404
+        return as_json(Refusal(str(error))), 404
 
     @routes.app_errorhandler(404)
     def no_such_page(_: HTTPException) -> ResponseReturnValue:
@@ -108,7 +107,3 @@ def _clips(storage: Storage) -> Clips:
         steps = card.last - card.first + 1
         found.items.append(ClipListing(clip.ref, card.saved.title, card.game, card.model_id, steps))
     return found
-
-
-def _json(value: Any) -> Response:
-    return Response(msgspec.json.encode(value), mimetype="application/json")

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from graybox.fitters.neural.descent import Descent
-from graybox.fitters.neural.fitter import Report
 from graybox.fitters.neural.lessons import Lessons, Rows
 from graybox.fitters.neural.soft_tree import SoftTree
+from graybox.progress import Report
 from graybox.settings.verbs import MAX_DEPTH
 from graybox.trees.shape import Shape
 

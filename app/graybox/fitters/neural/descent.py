@@ -1,6 +1,6 @@
 """Gradient descent on a neural tree."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from graybox.fitters.neural.inputs import Inputs
 from graybox.fitters.neural.lessons import Lessons, Rows
 from graybox.fitters.neural.recipe import Recipe
 from graybox.fitters.neural.soft_tree import Output, SoftTree, roughness
+from graybox.progress import Reading, Report
 from graybox.settings.verbs import DistillSettings
 
 _SMOOTHNESS_UNIT = 1e-6
@@ -31,7 +32,7 @@ class Descent:
         model: SoftTree,
         lessons: Lessons | Rows,
         epochs: int,
-        report: Callable[[int, int], None] = lambda *_: None,
+        report: Report = lambda done, total, note="": None,
         *,
         again: bool = False,
     ) -> None:
@@ -41,9 +42,13 @@ class Descent:
             for batch in lessons.batches(self.settings.batch_size or 1, self.rng):
                 elapsed = (seen + len(batch) / 2) / total
                 pace = 1 if self.recipe.plain else min(10 * elapsed, (1 - elapsed) / 0.9)
+                before, seen = seen, seen + len(batch)
+                is_read = 100 * seen // total > 100 * before // total
+                # Before the step, so that the batch is not yet learnt.
+                reading = Reading("agreement", self._agreement(model, batch)) if is_read else None
                 self.step(model, optimizer, batch, pace, 1 if again else elapsed)
-                seen += len(batch)
-                report(seen, total)
+                if reading:
+                    report(seen, total, reading)
 
     def optimizer(self, model: SoftTree) -> torch.optim.Optimizer:
         recipe = self.recipe
@@ -100,6 +105,11 @@ class Descent:
         """The negative log-likelihood of the rows, in the form that the training ends with."""
         blocks = self.outputs(model, rows)
         return sum(float(self._misfit(out, block, 1)) * len(block) for out, block in blocks)
+
+    def _agreement(self, model: SoftTree, rows: Rows) -> float:
+        """The percentage of the rows in which the mixture picks the targets' best action."""
+        picks = torch.cat([out.mixture().argmax(dim=1) for out, _ in self.outputs(model, rows)])
+        return 100 * float((picks == rows.targets.argmax(dim=1)).float().mean())
 
     def _misfit(self, output: Output, rows: Rows, elapsed: float) -> Tensor:
         # The mixture's loss finds good splits; the leaves' loss makes one path enough.

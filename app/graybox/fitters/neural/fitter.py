@@ -11,10 +11,10 @@ from graybox.fitters.neural.lessons import Lessons
 from graybox.fitters.neural.recipe import Recipe
 from graybox.fitters.neural.soft_tree import SoftTree
 from graybox.fitters.samples import Samples
+from graybox.progress import Report
 from graybox.settings.verbs import DistillSettings
 from graybox.trees.tree import Tree
 
-Report = Callable[[int, int], None]
 Seedling = Callable[[Descent, Lessons, Report], SoftTree]
 """Gives a tree its shape and first weights."""
 
@@ -41,13 +41,13 @@ class NeuralFitter:
         epochs, again = settings.epochs or 1, self._model is not None
         share = 0
 
-        def report_start(done: int, total: int) -> None:
+        def report_start(done: int, total: int, note: str = "") -> None:
             nonlocal share
             share = 50
             report(share * done // total, 100)
 
-        def report_training(done: int, total: int) -> None:
-            report(share + (100 - share) * done // total, 100)
+        def report_training(done: int, total: int, note: str = "") -> None:
+            report(share + (100 - share) * done // total, 100, note)
 
         self._model = self._model or self._seedling(descent, lessons, report_start)
         epochs = ceil(epochs / 3) if again else epochs

@@ -1,9 +1,9 @@
 """Frosst and Hinton's soft decision tree: a full tree with constant leaves."""
 
 from graybox.fitters.neural.descent import Descent
-from graybox.fitters.neural.fitter import Report
 from graybox.fitters.neural.lessons import Lessons
 from graybox.fitters.neural.soft_tree import SoftTree
+from graybox.progress import Report
 from graybox.trees.shape import Shape
 
 

@@ -15,8 +15,8 @@ from graybox.errors import GrayboxError
 from graybox.oracles.acting import Acting
 from graybox.oracles.actor import CustomNetworkError, Weights
 from graybox.oracles.importing.inert import array_of, attributes_of, name_of, unpickle
+from graybox.oracles.importing.members import WEIGHTS
 
-WEIGHTS = "policy.pth"
 _LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
 _OWN_EXTRACTOR = "graybox.oracles.networks.SmallCNN"
 # The first key that a file has tells its algorithm.

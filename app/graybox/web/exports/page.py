@@ -1,40 +1,29 @@
 """One HTML file that replays a game: the viewer itself, with its server's answers built in."""
 
 import gzip
-import json
-import re
 from base64 import b64encode
 from collections.abc import Iterable
 from itertools import chain
 
 import msgspec
-from jinja2 import Environment, FileSystemLoader
 from msgspec import structs
 
-from graybox import bundled
 from graybox.pipeline.exporting import exportable
 from graybox.play.moment import Moment
 from graybox.store.marks import Bookmark
 from graybox.trees.meddling import Turn
 from graybox.web.description import describe, frame_of
+from graybox.web.exports.standalone import standalone
 from graybox.web.messages import ImageSet, Playback, Recording
 from graybox.web.outline import Chart
 from graybox.web.pictures import stills_of
 from graybox.web.subject import Subject
 
-_RELATIVE_IMPORT = re.compile(r'(?<=from ")\.\.?/(?:vendor/)?')
-
 
 def page_of(subject: Subject, opening: Bookmark, steps: Iterable[tuple[Moment, Turn]]) -> bytes:
     # Raw observations compress well, and base64 inside gzip needs no reader but the browser's own.
     playback = gzip.compress(msgspec.json.encode(_playback(subject, opening, steps)), 6)
-    templates = Environment(loader=FileSystemLoader(bundled.TEMPLATES), autoescape=True)
-    page = templates.get_template("viewer.html").render(
-        playback=b64encode(playback).decode(),
-        modules=json.dumps({"imports": _modules()}),
-        embedded=lambda name: _data_url(name, (bundled.STATIC / name).read_bytes()),
-    )
-    return page.encode()
+    return standalone("viewer.html", playback=b64encode(playback).decode())
 
 
 def _playback(
@@ -62,18 +51,3 @@ def _playback(
     )
     stills = stills_of(tree.env) if tree.env.has_pixels else None
     return Playback(model, frames, chart.outline(0), stills.scene if stills else None)
-
-
-def _modules() -> dict[str, str]:
-    """An import map of every script. A module in a data URL cannot import by a relative path."""
-    scripts = chain(*(bundled.STATIC.glob(f"{folder}/*.js") for folder in ("js", "vendor")))
-    sources = {path.name: path.read_text("utf-8") for path in sorted(scripts)}
-    return {
-        name: _data_url(name, _RELATIVE_IMPORT.sub("", source).encode())
-        for name, source in sources.items()
-    }
-
-
-def _data_url(name: str, content: bytes) -> str:
-    kind = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}[name.split(".")[-1]]
-    return f"data:{kind};charset=utf-8;base64,{b64encode(content).decode()}"

@@ -1,0 +1,70 @@
+"""A study's plan and its outcome, on the terminal."""
+
+from typing import Any
+
+from rich.table import Table
+
+from graybox.cli.output import console
+from graybox.pipeline.report.finalists import finalists, kept, recipe
+from graybox.pipeline.study.run import Run
+from graybox.pipeline.study.scheduler import Line
+from graybox.store.studies import TreeResult
+
+
+def _table(words: list[str], numbers: list[str]) -> Table:
+    table = Table(*words, box=None, pad_edge=False)
+    for title in numbers:
+        table.add_column(title, justify="right")
+    return table
+
+
+def print_plan(lines: list[Line]) -> None:
+    table = _table(["Task", "Kind", "Setting"], ["Models", "Done"])
+    for line in lines:
+        table.add_row(line.task, line.kind, line.label, str(line.models), str(line.done))
+    console().print(table)
+    models, done = sum(line.models for line in lines), sum(line.done for line in lines)
+    console().print(f"{models:,} models: {done:,} are done, and {models - done:,} are to do.")
+
+
+def print_run(run: Run) -> None:
+    study = run.study
+    table = _table(["Task", "Role", "Model", "Mode"], ["Nodes", "Score", "Kept"])
+    for task in study.tasks:
+        for finalist in finalists(task, study.max_nodes):
+            model, score = finalist.model, finalist.scores.mean
+            tree = model if isinstance(model, TreeResult) else None
+            share = kept(task, score) if tree else None
+            table.add_row(
+                task.name,
+                finalist.role,
+                recipe(model) if model else "",
+                *((tree.mode, str(tree.complexity.nodes)) if tree else ("", "")),
+                f"{score:,.1f}",
+                "" if share is None else f"{share:.0f} %",
+            )
+    console().print(table)
+    console().print(
+        f"Scores are of {study.episodes} fresh games, or of the test images. "
+        f"Steps: {run.ran:,} run, {run.reused:,} reused, {len(study.failures):,} failed."
+    )
+
+
+def run_as_json(run: Run) -> dict[str, Any]:
+    study = run.study
+    tasks = [
+        {
+            "name": task.name,
+            **{
+                role: model and {"ref": model.ref, "mean": model.scores.mean}
+                for role, model in (
+                    ("oracle", task.best_oracle),
+                    ("best", task.best_tree()),
+                    ("best_small", task.best_tree(study.max_nodes)),
+                )
+            },
+        }
+        for task in study.tasks
+    ]
+    counts = {"ran": run.ran, "reused": run.reused, "failures": study.failures}
+    return {"study": study.name, **counts, "tasks": tasks}

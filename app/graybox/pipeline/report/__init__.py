@@ -1,0 +1,1 @@
+"""A study in tables and figures."""

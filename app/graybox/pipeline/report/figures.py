@@ -1,0 +1,208 @@
+"""The figures of one task, as Plotly's traces."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from html import escape
+from itertools import cycle
+from math import log2
+from statistics import fmean, pstdev
+from typing import Any
+
+from graybox.analysis.comparing import normal_quantiles, pareto_front, trend, varies
+from graybox.pipeline.report.finalists import Finalist, finalists, grouped, recipe, score_title
+from graybox.settings.verbs import TREE_TYPES
+from graybox.store.studies import OracleResult, TaskResult, TreeResult
+
+Trace = dict[str, Any]
+
+_GRAY = "#838b9e"
+_HUES = ("#7c54d6", "#0e9f78", "#de5ca5", "#1e88ff", "#c46a2a", "#8c8420", "#2aa7b8", "#d64545")
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up")
+_MOST_TICKS, _MOST_SERIES = 12, 5
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    note: str
+    x: str
+    y: str
+    traces: list[Trace]
+    x_axis: dict[str, Any] = field(default_factory=dict)
+
+
+def figures_of(task: TaskResult, max_nodes: int) -> dict[str, Figure]:
+    chosen = [finalist for finalist in finalists(task, max_nodes) if finalist.model]
+    played = [] if task.test_images else chosen
+    figures = {
+        "nodes": _against_size(task, "nodes", [tree.complexity.nodes for tree in task.trees]),
+        "phi": _against_size(task, "Φ", [tree.complexity.phi_mean for tree in task.trees]),
+        "samples": _against_samples(task),
+        "returns": _distributions(played),
+        "quantiles": _quantiles(played),
+        "actions": _actions(task, chosen),
+        "oracles": _oracle_boxes(task),
+        "training": _oracle_curves(task),
+        "rounds": _tree_curves(task, "score"),
+        "fitting": _tree_curves(task, "agreement"),
+    }
+    return {key: figure for key, figure in figures.items() if figure.traces}
+
+
+def _trace(name: str, x: Iterable[Any], y: Iterable[Any], colour: str, **more: Any) -> Trace:
+    """Plotly reads tags in its labels, so a name is escaped."""
+    marker = {"color": colour, **more.pop("marker", {})}
+    return {"name": escape(name, quote=False), "x": list(x), "y": list(y), "marker": marker, **more}
+
+
+def _line(name: str, points: Iterable[tuple[float, float]], colour: str, **line: Any) -> Trace:
+    x, y = zip(*points, strict=True)
+    return _trace(name, x, y, colour, mode="lines" if len(x) > 1 else "markers", line=line)
+
+
+def _logarithmic(values: Iterable[float]) -> dict[str, Any]:
+    ticks = sorted(set(values))
+    return {"type": "log", **({"tickvals": ticks} if len(ticks) <= _MOST_TICKS else {})}
+
+
+def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> Figure:
+    is_log = measure == "nodes"
+    traces: list[Trace] = []
+    scores = [tree.scores.mean for tree in task.trees]
+    for kind, rows in grouped(range(len(sizes)), lambda row: task.trees[row].type).items():
+        trees, own = [task.trees[row] for row in rows], [sizes[row] for row in rows]
+        traces += _kind_against_size(kind, trees, own, is_log=is_log)
+    if sizes:
+        front = pareto_front(sizes, scores)
+        front.append((max(sizes), front[-1][1]))
+        guides = [_line("Pareto front", front, _GRAY, shape="hv", width=2)]
+        if oracle := task.best_oracle:
+            level = [(size, oracle.scores.mean) for size in (min(sizes), max(sizes))]
+            guides.append(_line("Oracle", level, _GRAY, dash="dash", width=1))
+        traces = [guide | {"hoverinfo": "skip"} for guide in guides] + traces
+    return Figure(
+        f"{score_title(task)} against {measure}",
+        "Dotted lines are least-squares trends. A click on a tree opens it in the viewer.",
+        "Nodes" if is_log else "Φ, by the mean path",
+        score_title(task),
+        traces,
+        _logarithmic(sizes) if is_log else {},
+    )
+
+
+def _kind_against_size(
+    kind: str, trees: list[TreeResult], sizes: list[float], *, is_log: bool
+) -> Iterator[Trace]:
+    number, scores = TREE_TYPES.index(kind), [tree.scores.mean for tree in trees]
+    if ends := trend([log2(size) for size in sizes] if is_log else sizes, scores):
+        points = zip((min(sizes), max(sizes)), ends, strict=True)
+        line = _line(f"{kind} trend", points, _HUES[number], dash="dot", width=1.5)
+        yield line | {"hoverinfo": "skip", "showlegend": False}
+    about = (f"{recipe(t)}, {t.samples:,} samples, seed {t.seed}, mode {t.mode}" for t in trees)
+    yield _trace(
+        kind,
+        sizes,
+        scores,
+        _HUES[number],
+        mode="markers",
+        marker={"size": 9, "opacity": 0.75, "symbol": _SYMBOLS[number]},
+        customdata=[tree.ref for tree in trees],
+        text=[escape(text, quote=False) for text in about],
+        hovertemplate="%{y:,.1f}: %{text}<extra></extra>",
+    )
+
+
+def _against_samples(task: TaskResult) -> Figure:
+    series = grouped(task.trees, recipe)
+    if len(series) > _MOST_SERIES:
+        series = grouped(task.trees, lambda tree: tree.type)
+    traces = []
+    for (name, trees), colour in zip(series.items(), cycle(_HUES)):
+        by_size = sorted(grouped(trees, lambda tree: tree.samples).items())
+        means = [[tree.scores.mean for tree in some] for _, some in by_size]
+        bars = {"array": list(map(pstdev, means)), "thickness": 1, "color": colour}
+        if len(by_size) > 1:
+            traces.append(_trace(name, dict(by_size), map(fmean, means), colour, error_y=bars))
+    return Figure(
+        f"{score_title(task)} against samples",
+        "The mean of the trees, with their standard deviation.",
+        "Recorded steps",
+        score_title(task),
+        traces,
+        _logarithmic(tree.samples for tree in task.trees),
+    )
+
+
+def _coloured(chosen: list[Finalist]) -> Iterator[tuple[Finalist, str]]:
+    hues = iter(_HUES)
+    return ((one, _GRAY if one.role == "Oracle" else next(hues)) for one in chosen)
+
+
+def _distributions(chosen: list[Finalist]) -> Figure:
+    shared = {"type": "histogram", "bingroup": "returns", "nbinsx": 20, "y": None}
+    traces = [_trace(f.role, f.scores.returns, (), hue) | shared for f, hue in _coloured(chosen)]
+    return Figure("Returns", "Of each fresh game.", "Return", "Games", traces)
+
+
+def _quantiles(chosen: list[Finalist]) -> Figure:
+    traces = [
+        _trace(one.role, *normal_quantiles(one.scores.returns), hue, mode="markers")
+        for one, hue in _coloured(chosen)
+        if varies(one.scores.returns)
+    ]
+    if traces:
+        ends = [(end, end) for end in (traces[0]["x"][0], traces[0]["x"][-1])]
+        traces.append(_line("Normal", ends, _GRAY, dash="dash", width=1))
+    note = "Normal returns would lie on the line."
+    return Figure("Q-Q plot", note, "Normal quantile", "Return, in standard deviations", traces)
+
+
+def _actions(task: TaskResult, chosen: list[Finalist]) -> Figure:
+    names, traces = [escape(name, quote=False) for name in task.actions], []
+    for finalist, hue in _coloured(chosen):
+        counts = finalist.scores.actions
+        shares = (100 * count / max(1, sum(counts)) for count in counts)
+        traces.append(_trace(finalist.role, names, shares, hue, type="bar"))
+    note = "On the test images." if task.test_images else "In up to 2,000 moves of its own play."
+    return Figure("Actions", note, "", "% of choices", traces, {"type": "category"})
+
+
+def _oracle_boxes(task: TaskResult) -> Figure:
+    def kind(oracle: OracleResult) -> str:
+        return oracle.algo if oracle.view == "features" else f"{oracle.algo}, {oracle.view}"
+
+    traces = []
+    for (name, oracles), hue in zip(grouped(task.oracles, kind).items(), cycle(_HUES)):
+        returns = [score for oracle in oracles for score in oracle.scores.returns]
+        box = {"type": "box", "x": None, "boxmean": True, "showlegend": False}
+        traces.append(_trace(name, (), returns, hue) | box)
+    note = "The fresh games of all seeds. The dashed line is the mean."
+    return Figure("Oracles by algorithm and view", note, "", "Return", traces)
+
+
+def _oracle_curves(task: TaskResult) -> Figure:
+    trained = (oracle for oracle in task.oracles if "score" in oracle.curves)
+    traces = [
+        _line(name, ((at * one.steps, score) for at, score in one.curves["score"]), hue, width=1.5)
+        | {"legendgroup": hue, "showlegend": one is oracles[0]}
+        for (name, oracles), hue in zip(grouped(trained, recipe).items(), cycle(_HUES))
+        for one in oracles
+    ]
+    note = "The mean of the latest 50 training games. Each seed has a line."
+    return Figure("Oracles as they learn", note, "Steps", "Return", traces)
+
+
+def _tree_curves(task: TaskResult, measure: str) -> Figure:
+    is_rounds = measure == "score"
+    series = grouped((tree for tree in task.trees if measure in tree.curves), recipe)
+    best = [max(trees, key=lambda tree: tree.scores.choice) for trees in series.values()]
+    shown = sorted(best, key=lambda tree: -tree.scores.choice)[:_MOST_SERIES]
+    traces = [
+        _line(recipe(tree), ((at - is_rounds, y) for at, y in tree.curves[measure]), hue, width=1.5)
+        for tree, hue in zip(shown, _HUES, strict=False)
+    ]
+    which = "The best tree of each of the best settings."
+    if is_rounds:
+        return Figure("Trees over DAgger rounds", which, "Round", "Return", traces, {"dtick": 1})
+    note = f"{which} How often its soft mixture picks the target, in a batch of training rows."
+    return Figure("Trees as they are fitted", note, "Fits", "Agreement %", traces)

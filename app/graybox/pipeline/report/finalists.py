@@ -1,0 +1,54 @@
+"""What a task's tables and figures have in common."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from graybox.analysis.exam import kept_share
+from graybox.pipeline.study.labels import spelt
+from graybox.store.studies import OracleResult, Scores, TaskResult, TreeResult
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Finalist:
+    role: str
+    scores: Scores
+    model: OracleResult | TreeResult | None
+
+
+def finalists(task: TaskResult, max_nodes: int) -> list[Finalist]:
+    best, small = task.best_tree(), task.best_tree(max_nodes)
+    chosen: dict[str, OracleResult | TreeResult | None] = {"Oracle": task.best_oracle}
+    if best is small:
+        chosen[f"Best tree, within {max_nodes} nodes"] = best
+    else:
+        chosen |= {"Best tree": best, f"Best within {max_nodes} nodes": small}
+    found = [Finalist(role, model.scores, model) for role, model in chosen.items() if model]
+    return found + ([Finalist("Random play", task.chance, None)] if task.chance else [])
+
+
+def kept(task: TaskResult, score: float) -> float | None:
+    oracle, chance = task.best_oracle, task.chance
+    return kept_share(score, oracle.scores.mean, chance.mean) if oracle and chance else None
+
+
+def score_title(task: TaskResult) -> str:
+    return "Accuracy %" if task.test_images else "Score"
+
+
+def recipe(model: OracleResult | TreeResult) -> str:
+    """Its kind and settings, without the seed and the dataset."""
+    if isinstance(model, TreeResult):
+        return ", ".join([model.type, *spelt(model.settings)])
+    steps = [f"{model.steps:,} steps"] if model.steps else []
+    return ", ".join([model.algo, *steps, *spelt(model.settings)])
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

@@ -1,0 +1,216 @@
+"""The tables of one task."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from statistics import fmean, stdev
+from typing import Any
+
+from graybox.analysis.comparing import (
+    accuracy_interval,
+    bootstrap_interval,
+    normality,
+    paired_test,
+)
+from graybox.pipeline.report.finalists import (
+    Finalist,
+    finalists,
+    grouped,
+    kept,
+    recipe,
+    score_title,
+)
+from graybox.store.studies import Made, TaskResult, TreeResult
+
+ENOUGH_KEPT = 95
+
+
+@dataclass(frozen=True)
+class Link:
+    """To a model in the viewer."""
+
+    text: str
+    ref: str
+
+
+class Probability(float):
+    """Shown with its leading digits, however small it is."""
+
+
+Cell = str | int | float | Link | None
+Row = dict[str, Cell]
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    title: str
+    note: str
+    rows: list[Row]
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that hold anything."""
+        filled = {name for row in self.rows for name, cell in row.items() if cell is not None}
+        named = dict.fromkeys(name for row in self.rows for name in row)
+        return [name for name in named if name in filled]
+
+    @property
+    def numeric(self) -> set[str]:
+        cells = (cell for row in self.rows for cell in row.items())
+        return {name for name, cell in cells if isinstance(cell, int | float)}
+
+
+def tables_of(task: TaskResult, max_nodes: int) -> dict[str, Table]:
+    chosen = finalists(task, max_nodes)
+    interval = "Wilson's" if task.test_images else "the bootstrap's"
+    tables = [
+        Table(
+            "comparison",
+            "The chosen models",
+            f"The 95 % interval is {interval}.",
+            [_final_row(task, finalist) for finalist in chosen],
+        ),
+        Table(
+            "tests",
+            "Tests",
+            "Normal p is Shapiro and Wilk's: below 0.05, the returns are not normal. Oracle p is "
+            "Wilcoxon's signed-rank test, game by game: below 0.05, the two differ. The gap has "
+            "its 95 % bootstrap interval. Returns that never differ have no test.",
+            [] if task.test_images else [_test_row(task, one) for one in chosen if one.model],
+        ),
+        *_groupings(task),
+        Table(
+            "samples-needed",
+            "Samples needed",
+            f"The smallest dataset from which a setting keeps {ENOUGH_KEPT} % on average.",
+            list(_samples_needed(task)),
+        ),
+        Table("oracles", "All oracles", "", list(_oracle_rows(task))),
+        Table("datasets", "All datasets", "", list(_dataset_rows(task))),
+        Table("trees", "All trees", "", list(_tree_rows(task))),
+    ]
+    return {table.key: table for table in tables if table.rows}
+
+
+def _final_row(task: TaskResult, finalist: Finalist) -> Row:
+    model, scores = finalist.model, finalist.scores
+    tree = model if isinstance(model, TreeResult) else None
+    low, high = (
+        accuracy_interval(scores.mean, task.test_images)
+        if task.test_images
+        else bootstrap_interval(scores.returns)
+    )
+    return {
+        "Role": finalist.role,
+        "Model": Link(recipe(model), model.ref) if model else None,
+        "Mode": tree.mode if tree else None,
+        "Samples": tree.samples if tree else None,
+        "Nodes": tree.complexity.nodes if tree else None,
+        "Φ": tree.complexity.phi_mean if tree else None,
+        score_title(task): scores.mean,
+        "From": low,
+        "To": high,
+        "Kept %": kept(task, scores.mean) if tree else None,
+    }
+
+
+def _test_row(task: TaskResult, finalist: Finalist) -> Row:
+    returns, oracle = finalist.scores.returns, task.best_oracle
+    row: Row = {"Role": finalist.role, "SD": stdev(returns), "Normal p": _p(normality(returns))}
+    if oracle and finalist.model is not oracle:
+        gaps = [own - theirs for own, theirs in zip(returns, oracle.scores.returns, strict=True)]
+        low, high = bootstrap_interval(gaps)
+        row |= {"Gap to oracle": fmean(gaps), "From": low, "To": high}
+        row["Oracle p"] = _p(paired_test(gaps))
+    return row
+
+
+def _p(value: float | None) -> Probability | None:
+    return None if value is None else Probability(value)
+
+
+def _groupings(task: TaskResult) -> Iterator[Table]:
+    ways: dict[str, tuple[str, dict[str, Callable[[TreeResult], Any]]]] = {
+        "type": ("tree type", {}),
+        "depth": ("depth", {"Depth": lambda tree: tree.depth}),
+        "samples": ("dataset size", {"Samples": lambda tree: tree.samples}),
+        "epochs": (
+            "growth and refinement epochs",
+            {"Growth epochs": lambda tree: tree.growth_epochs, "Epochs": lambda tree: tree.epochs},
+        ),
+        "setting": ("setting", {"Setting": recipe, "Samples": lambda tree: tree.samples}),
+    }
+    for key, (title, own) in ways.items():
+        axes = {"Type": lambda tree: tree.type, "Mode": lambda tree: tree.mode} | own
+        trees = [tree for tree in task.trees if key != "epochs" or tree.epochs]
+        groups = grouped(trees, lambda tree: tuple(of(tree) for of in axes.values()))  # noqa: B023
+        order = sorted(groups, key=_sortable)
+        rows = [dict(zip(axes, at, strict=True)) | _summary(task, groups[at]) for at in order]
+        yield Table(f"by-{key}", f"By {title}", "", rows)
+
+
+def _sortable(values: Sequence[Any]) -> list[Any]:
+    """So that depth 10 comes after depth 9."""
+    padded = partial(re.sub, r"\d+", lambda digits: digits[0].zfill(12))
+    return [padded(value) if isinstance(value, str) else value or 0 for value in values]
+
+
+def _summary(task: TaskResult, trees: list[TreeResult]) -> Row:
+    means = [tree.scores.mean for tree in trees]
+    return {
+        "Trees": len(trees),
+        "Nodes": fmean(tree.complexity.nodes for tree in trees),
+        "Φ": fmean(tree.complexity.phi_mean for tree in trees),
+        score_title(task): fmean(means),
+        "SD": stdev(means) if len(means) > 1 else None,
+        "Kept %": kept(task, fmean(means)),
+    }
+
+
+def _samples_needed(task: TaskResult) -> Iterator[Row]:
+    for name, trees in grouped(task.trees if task.best_oracle else [], recipe).items():
+        by_size = grouped(trees, lambda tree: tree.samples)
+        shares = {n: kept(task, fmean(t.scores.mean for t in some)) for n, some in by_size.items()}
+        enough = [size for size, share in shares.items() if (share or 0) >= ENOUGH_KEPT]
+        if len(by_size) > 1:
+            yield {"Setting": name, "Samples": min(enough, default=f"Over {max(by_size):,}")}
+
+
+def _named(model: Made) -> Row:
+    return {"Name": Link(model.ref.partition("/")[2], model.ref), "Seed": model.seed}
+
+
+def _oracle_rows(task: TaskResult) -> Iterator[Row]:
+    for oracle in task.oracles:
+        facts: Row = {"Algorithm": oracle.algo, "View": oracle.view, "Steps": oracle.steps}
+        scores = {"For choosing": oracle.scores.choice, "Score": oracle.scores.mean}
+        yield _named(oracle) | facts | scores | {"Seconds": oracle.seconds or None}
+
+
+def _dataset_rows(task: TaskResult) -> Iterator[Row]:
+    for dataset in task.datasets:
+        yield {
+            "Name": dataset.ref.partition("/")[2],
+            "Seed": dataset.seed,
+            "Samples": dataset.steps,
+            "Mean return": dataset.mean_return,
+            "Kept": "yes" if dataset.is_kept else "no",
+        }
+
+
+def _tree_rows(task: TaskResult) -> Iterator[Row]:
+    for tree in task.trees:
+        yield _named(tree) | {
+            "Setting": recipe(tree),
+            "Mode": tree.mode,
+            "Samples": tree.samples,
+            "Nodes": tree.complexity.nodes,
+            "Φ": tree.complexity.phi_mean,
+            "Parameters": tree.complexity.parameters,
+            "For choosing": tree.scores.choice,
+            score_title(task): tree.scores.mean,
+            "Kept %": kept(task, tree.scores.mean),
+            "Seconds": tree.seconds,
+        }

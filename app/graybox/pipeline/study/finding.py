@@ -1,0 +1,56 @@
+"""What an experiment uses: stored files, and other people's, which are imported once."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from graybox.pipeline.importing import Hints, Tell, import_path, is_foreign
+from graybox.pipeline.study.ledger import Ledger
+from graybox.pipeline.study.plan import Find
+from graybox.pipeline.study.steps import Outcome
+from graybox.store.cards import content_id
+from graybox.store.entries import Entry
+from graybox.store.files import DRAFT
+from graybox.store.idx import holds_idx
+from graybox.store.profiles import GALLERY, Profile
+from graybox.store.storage import Storage
+
+
+def stored_only(storage: Storage) -> Find:
+    """For an experiment that comes in a request, which may name no path."""
+
+    def find(ref: str, env: str | None) -> Entry:
+        if "/" in ref:
+            return storage.registered(ref)
+        return storage.profile().find(ref) or storage.profile(GALLERY).get(ref)
+
+    return find
+
+
+def importing(
+    storage: Storage, beside: Path, ledger: Ledger, tell: Tell, elsewhere: Path | None = None
+) -> Find:
+    """Paths start at the folder `beside`. Imports join the study, unless they go `elsewhere`."""
+
+    def find(ref: str, env: str | None) -> Entry:
+        path = beside / Path(ref).expanduser()
+        if not (is_foreign(path) or (path.exists() and holds_idx(path))):
+            return storage.resolve(str(path) if path.is_file() else ref)
+        key = _fingerprint(path, env)
+        if (done := ledger.find(key)) and done.model:
+            return done.model
+        if elsewhere:
+            return import_path(Profile("", elsewhere), path, Hints(env), None, tell)
+        ledger.profile.prepare()
+        with TemporaryDirectory(prefix=DRAFT, dir=ledger.profile.folder) as folder:
+            entry = import_path(Profile("", Path(folder)), path, Hints(env), None, tell)
+            outcome = Outcome(file=entry.path.name, id=entry.card.id)
+            return ledger.enter(key, entry.name, outcome, Path(folder)).model or entry
+
+    return find
+
+
+def _fingerprint(path: Path, env: str | None) -> str:
+    near = [path, path.with_name(f"{path.name}.zip"), *path.glob("*"), *path.glob("*/*")]
+    stats = {file.resolve(): file.stat() for file in sorted(near) if file.is_file()}
+    facts = [env, *((file, stat.st_size, stat.st_mtime_ns) for file, stat in stats.items())]
+    return content_id([repr(facts).encode()])

@@ -1,0 +1,89 @@
+"""The steps that a study has finished, and the models that they made."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+from msgspec import structs
+
+from graybox.errors import GrayboxError
+from graybox.pipeline.naming import as_name
+from graybox.pipeline.study.steps import Outcome
+from graybox.store.cards import decode_versioned
+from graybox.store.entries import Entry
+from graybox.store.files import publish, write_whole
+from graybox.store.profiles import Profile
+
+_KEY_IN_NAME = 8
+
+
+@dataclass(frozen=True)
+class Done:
+    outcome: Outcome
+    model: Entry | None
+
+
+class Ledger:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self._folder = profile.folder / "steps"
+        self.scratch = profile.folder / ".scratch"
+        self._by_id: dict[str | None, Entry] = {}
+        for entry in profile.entries():
+            with suppress(GrayboxError):
+                self._by_id[entry.card.id] = entry
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        try:
+            lock = FileLock(self.profile.folder / ".study.lock").acquire(timeout=0)
+        except Timeout:
+            raise GrayboxError(
+                f"Another process is running the study {self.profile.name}. Wait for it, or give "
+                "this one another name."
+            ) from None
+        with lock:
+            shutil.rmtree(self.scratch, ignore_errors=True)  # A killed run leaves it behind.
+            self.scratch.mkdir(exist_ok=True)
+            try:
+                yield
+            finally:
+                shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def find(self, key: str) -> Done | None:
+        """A step whose record is damaged, or whose model is gone, is not done."""
+        path = self._folder / f"{key}.json"
+        try:
+            outcome = decode_versioned(path.read_bytes(), Outcome, str(path))
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+        if outcome.file is None:
+            return Done(outcome, None)
+        named = Entry(self.profile.folder / Path(outcome.file).name, self.profile.name)
+        with suppress(GrayboxError):
+            if named.path.exists() and named.card.id == outcome.id:
+                return Done(outcome, named)
+        renamed = self._by_id.get(outcome.id)
+        is_twin = renamed is not None and self._is_recorded(renamed)
+        return Done(outcome, renamed) if renamed and not is_twin else None
+
+    def enter(self, key: str, title: str, outcome: Outcome, folder: Path) -> Done:
+        made = folder / outcome.file if outcome.file else None
+        if made:
+            name = f"{as_name(title.replace(',', '').replace(':', ''))} {key[:_KEY_IN_NAME]}"
+            outcome = structs.replace(outcome, file=name.replace(" ", "_") + made.suffix)
+        # The record comes first: a model without one would be made twice.
+        write_whole(self._folder / f"{key}.json", msgspec.json.encode(outcome))
+        if not (made and outcome.file):
+            return Done(outcome, None)
+        publish(made, self.profile.folder / outcome.file)
+        return Done(outcome, Entry(self.profile.folder / outcome.file, self.profile.name))
+
+    def _is_recorded(self, entry: Entry) -> bool:
+        """Whether it still has the name that a step gave it. Two steps can make equal trees."""
+        key = entry.name.rpartition("_")[2]
+        return len(key) == _KEY_IN_NAME and any(self._folder.glob(f"{key}*.json"))

@@ -1,0 +1,158 @@
+"""An experiment's cells sorted into tasks, and checked before anything runs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from msgspec import structs
+
+from graybox.envs.catalogue import moved_to, resolve_env, title_of
+from graybox.envs.spec import EnvSpec
+from graybox.errors import GrayboxError, one_of
+from graybox.pipeline.defaults import resolved
+from graybox.pipeline.sampling import dataset_card
+from graybox.settings.experiment import (
+    Cell,
+    DatasetCell,
+    Experiment,
+    OracleCell,
+    TreeCell,
+    check_size,
+    located,
+)
+from graybox.store.cards import DatasetCard
+from graybox.store.entries import Entry
+
+Find = Callable[[str, str | None], Entry]
+"""From a reference or a path, and its environment if it may not say, to the stored file."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """An oracle to train or to use."""
+
+    cell: OracleCell
+    env: EnvSpec
+    file: Entry | None
+    """What it uses, or goes on from."""
+
+
+@dataclass(frozen=True)
+class Recordings:
+    """Datasets that differ only in their seed."""
+
+    cells: list[DatasetCell]
+    steps: int
+    file: Entry | None = None
+
+    @property
+    def kept(self) -> int:
+        return len(self.cells) if self.cells[0].keeps_all else 1
+
+
+@dataclass
+class Task:
+    """One game or set of images, whose oracles compete."""
+
+    name: str
+    env: EnvSpec
+    oracles: list[Source] = field(default_factory=list)
+    datasets: list[Recordings] = field(default_factory=list)
+    trees: list[TreeCell] = field(default_factory=list)
+    teachers: dict[str, Entry] = field(default_factory=dict)
+
+    def trees_for(self, datasets: Recordings) -> list[TreeCell]:
+        return [cell for cell in self.trees if not cell.samples or datasets.steps in cell.samples]
+
+    @property
+    def models(self) -> int:
+        made = (len(some.cells) + some.kept * len(self.trees_for(some)) for some in self.datasets)
+        return len(self.oracles) + sum(made)
+
+    @property
+    def steps(self) -> int:
+        """A model is made, unless it is used, and then scored, unless it is a dataset."""
+        datasets = [cell for some in self.datasets for cell in some.cells]
+        used = sum(bool(cell.use) for cell in datasets)
+        used += sum(bool(source.cell.use) for source in self.oracles)
+        return 2 * self.models - len(datasets) - used + (not self.env.images)
+
+
+def plan_tasks(experiment: Experiment, find: Find) -> list[Task]:
+    tasks: dict[str, Task] = {}
+    for oracle in experiment.oracles:
+        with located(oracle.table):
+            source = _source(oracle, find)
+            for task in _own_tasks(tasks, oracle, source.env):
+                task.oracles.append(source)
+    for datasets in _by_all_but_seed(experiment.datasets):
+        with located((first := datasets[0]).table):
+            if first.use:
+                card = dataset_card(file := find(first.use, None))
+                for task in _own_tasks(tasks, first, card.env):
+                    task.datasets.append(Recordings(datasets, card.steps, file))
+                continue
+            for task in _named_tasks({n: t for n, t in tasks.items() if t.oracles}, first):
+                task.datasets.append(Recordings(datasets, first.steps))
+    for tree in experiment.trees:
+        with located(tree.table):
+            _add_tree(tree, _named_tasks(tasks, tree), find)
+    with located(experiment.path.name):
+        if not tasks:
+            raise GrayboxError("It has nothing to study. Add [[oracles]], or [[datasets]] to use.")
+        check_size(sum(task.models for task in tasks.values()))
+    return list(tasks.values())
+
+
+def _source(cell: OracleCell, find: Find) -> Source:
+    if cell.use is None:
+        start = find(cell.settings.start, None) if cell.settings.start else None
+        return Source(cell, resolve_env(cell.env or "", cell.env_kwargs), start)
+    file = find(cell.use, cell.env)
+    if isinstance(file.card, DatasetCard) or file.card.env.images:
+        raise GrayboxError(f"{cell.use} plays no game. Datasets go under [[datasets]].")
+    return Source(cell, moved_to(file.card.env, cell.env, cell.env_kwargs), file)
+
+
+def _by_all_but_seed(cells: list[DatasetCell]) -> list[list[DatasetCell]]:
+    groups: dict[object, list[DatasetCell]] = {}
+    for cell in cells:
+        rest = structs.replace(cell.settings, seed=0)
+        groups.setdefault((cell.table, cell.use, cell.steps, cell.keeps_all, rest), []).append(cell)
+    return list(groups.values())
+
+
+def _own_tasks(tasks: dict[str, Task], cell: Cell, env: EnvSpec) -> Iterator[Task]:
+    if not (env.id or env.images):
+        raise GrayboxError("A study scores by play. Import that log again, with --env.")
+    for name in cell.tasks or [env.id or title_of(env)]:
+        task = tasks.setdefault(name.casefold(), Task(name, env))
+        if (task.env.id, task.env.kwargs, task.env.images) != (env.id, env.kwargs, env.images):
+            raise GrayboxError(
+                f"The task {name} is of another environment already, or of other arguments. "
+                'Name this one apart, such as: task = "second"'
+            )
+        yield task
+
+
+def _named_tasks(tasks: dict[str, Task], cell: Cell) -> list[Task]:
+    if not tasks:
+        raise GrayboxError("It has nothing to learn from. Add [[oracles]] and [[datasets]].")
+    names = {one_of(name, (t.name for t in tasks.values()), "task") for name in cell.tasks}
+    return [task for task in tasks.values() if not names or task.name in names]
+
+
+def _add_tree(cell: TreeCell, tasks: list[Task], find: Find) -> None:
+    for task in tasks:
+        sizes = [some.steps for some in task.datasets]
+        if not sizes:
+            raise GrayboxError(f"The task {task.name} has no dataset. Add [[datasets]] for it.")
+        if absent := [size for size in cell.samples if size not in sizes]:
+            raise GrayboxError(
+                f"The task {task.name} has no dataset of {absent[0]:,} steps. "
+                f"Set samples to one of {', '.join(map(str, sizes))}, or name another task."
+            )
+        with located(task.name):
+            resolved(cell.settings, cell.type, task.env)
+        if (teacher := cell.settings.teacher) and teacher not in task.teachers:
+            task.teachers[teacher] = find(teacher, None)
+        task.trees.append(cell)

@@ -1,0 +1,79 @@
+"""Doing each step of a study once, and keeping count."""
+
+import asyncio
+import shutil
+from dataclasses import dataclass
+
+from graybox.errors import GrayboxError
+from graybox.pipeline.study.engines import Engine
+from graybox.pipeline.study.ledger import Done, Ledger
+from graybox.pipeline.study.steps import Step
+from graybox.progress import Progress
+from graybox.store.entries import Entry
+from graybox.store.studies import Failure
+
+
+@dataclass
+class Line:
+    """Of the plan: models that differ only in their seed."""
+
+    task: str
+    kind: str
+    label: str
+    models: int = 0
+    done: int = 0
+
+
+class Scheduler:
+    """Without an engine it runs nothing, and only finds what is done."""
+
+    def __init__(
+        self, ledger: Ledger, engine: Engine | None, steps: int, progress: Progress
+    ) -> None:
+        self._ledger, self._engine, self._progress = ledger, engine, progress
+        self._planned, self._passed = steps, 0
+        self._steps: dict[str, asyncio.Task[Done | None]] = {}
+        self.lines: dict[tuple[str, str, str], Line] = {}
+        self.failures: list[Failure] = []
+        self.ran = self.reused = 0
+
+    @property
+    def is_dry(self) -> bool:
+        return self._engine is None
+
+    def owns(self, model: Entry) -> bool:
+        return not self.is_dry and model.profile == self._ledger.profile.name
+
+    def count(self, task: str, kind: str, label: str, *, is_done: bool) -> None:
+        line = self.lines.setdefault((task, kind, label), Line(task, kind, label))
+        line.models, line.done = line.models + 1, line.done + is_done
+
+    async def do(self, step: Step) -> Done | None:
+        if step.key not in self._steps:
+            self._steps[step.key] = asyncio.create_task(self._do(step))
+        done = await self._steps[step.key]
+        self._passed += 1
+        self._progress("Steps", self._passed, self._planned)
+        return done
+
+    async def _do(self, step: Step) -> Done | None:
+        if done := self._ledger.find(step.key):
+            self.reused += 1
+            return done
+        if self._engine is None:
+            return None
+
+        def report(task: str, done: int, total: int, note: str = "") -> None:
+            doing = f"{step.title} ({task} {100 * done // max(total, 1)} %)"
+            self._progress("Steps", self._passed, self._planned, doing)
+
+        folder = self._ledger.scratch / step.key
+        try:
+            outcome = await self._engine.perform(step, folder, report)
+            self.ran += 1
+            return self._ledger.enter(step.key, step.title, outcome, folder)
+        except GrayboxError as error:
+            self.failures.append(Failure(step.title, str(error)))
+            return None
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,63 @@
+"""Scoring a study's models: once to choose among them, and once to report."""
+
+from itertools import islice
+
+import numpy as np
+
+from graybox.analysis.classifying import classify
+from graybox.analysis.scoring import returns_of
+from graybox.envs.actions import action_labels
+from graybox.envs.spec import EnvSpec
+from graybox.envs.starts import Purpose, Start, training_starts
+from graybox.play.chance import RandomPlay
+from graybox.play.policy import Policy
+from graybox.play.rollout import play
+from graybox.progress import Progress
+from graybox.store.entries import Entry
+from graybox.store.image_file import read_images
+from graybox.store.models import load_model
+from graybox.store.profiles import Profile
+from graybox.store.studies import Scores
+
+_COUNTED_MOVES, _COUNTED_GAMES = 2_000, 100
+_CONTROL_BINS = 9
+
+
+def score_play(
+    _: Profile, progress: Progress, model: Entry | None, env: EnvSpec, fresh: int, choosing: int
+) -> Scores:
+    """Without a model, of random play."""
+    policy = load_model(model).with_env(env) if model else RandomPlay(env)
+    starts = islice(training_starts(0, Purpose.EXAM, scrambled=False), choosing)
+    choice = returns_of(policy, [start.seed for start in starts], progress, "Choosing")
+    returns = returns_of(policy, range(fresh), progress, "Playing")
+    return Scores(float(choice.mean()), returns.tolist(), _action_counts(policy))
+
+
+def score_images(_: Profile, progress: Progress, model: Entry, dataset: Entry) -> Scores:
+    policy = load_model(model)
+    held_out, test = (
+        classify(policy, images.images, images.labels)
+        for images in (
+            read_images(dataset.path, "train").without_validation()[1],
+            read_images(dataset.path, "test"),
+        )
+    )
+    answers = np.sum(test.confusion, axis=0).tolist()
+    return Scores(100 * held_out.accuracy, [100 * test.accuracy], answers)
+
+
+def action_bins(env: EnvSpec) -> list[str]:
+    if not env.is_continuous:
+        return [label.name for label in action_labels(env)]
+    edges = np.linspace(*env.bounds[0], _CONTROL_BINS + 1)
+    return [f"{env.actions[0]} {round(at, 6) + 0:.3g}" for at in (edges[1:] + edges[:-1]) / 2]
+
+
+def _action_counts(policy: Policy) -> list[int]:
+    moves = play(policy, map(Start, range(_COUNTED_GAMES)), emulators=1)
+    actions = np.array([move.action for move in islice(moves, _COUNTED_MOVES)])
+    if policy.env.is_continuous:
+        counts, _ = np.histogram(actions[:, 0], _CONTROL_BINS, policy.env.bounds[0])
+        return list(map(int, counts))
+    return list(map(int, np.bincount(actions, minlength=len(policy.env.actions))))

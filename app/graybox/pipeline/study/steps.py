@@ -1,0 +1,61 @@
+"""One step of a study. Its result depends only on its verb, its files and what it is told."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from graybox.progress import Curve, Curves, Progress
+from graybox.settings.fields import Settings, changed
+from graybox.store.cards import FORMAT, content_id
+from graybox.store.entries import Entry
+from graybox.store.profiles import Profile
+from graybox.store.studies import Scores
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    verb: Callable[..., Entry | Scores]
+    files: tuple[Entry | None, ...]
+    told: tuple[Any, ...] = ()
+
+    @cached_property
+    def key(self) -> str:
+        cards = [file and file.card for file in self.files]
+        # A tree's id is of its numbers alone.
+        files = [card and (card.id, card.env, getattr(card, "mode", None)) for card in cards]
+        # Without defaults, so that a new setting leaves the keys as they are.
+        told = [changed(part) if isinstance(part, Settings) else part for part in self.told]
+        return content_id([msgspec.json.encode([self.verb.__name__, files, told], order="sorted")])
+
+
+class Outcome(Struct, frozen=True):
+    seconds: float = 0
+    curves: dict[str, Curve] = {}
+    scores: Scores | None = None
+    file: str | None = None
+    """The name of the model that it made."""
+    id: str | None = None
+    format: int = FORMAT
+
+
+def perform(step: Step, folder: Path, progress: Progress) -> Outcome:
+    """A model that it makes is left in `folder`."""
+    folder.mkdir(exist_ok=True)
+    curves, began = Curves(), time.monotonic()
+
+    def both(task: str, done: int, total: int, note: str = "") -> None:
+        curves(task, done, total, note)
+        progress(task, done, total, note)
+
+    result = step.verb(Profile("", folder), both, *step.files, *step.told)
+    seconds = round(time.monotonic() - began, 2)
+    if isinstance(result, Scores):
+        return Outcome(seconds, scores=result)
+    return Outcome(seconds, curves.by_measure(), file=result.path.name, id=result.card.id)

@@ -1,0 +1,187 @@
+"""An experiment file, with its grids spelt out."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from graybox.errors import GrayboxError, one_of
+from graybox.settings.args_file import read_toml
+from graybox.settings.counts import parse_steps
+from graybox.settings.fields import Settings, parse_settings, plain_key
+from graybox.settings.verbs import (
+    ALGORITHMS,
+    TREE_TYPES,
+    DistillSettings,
+    GenerateSettings,
+    StudySettings,
+    TrainSettings,
+)
+
+MAX_MODELS = 5_000
+
+_Table = dict[str, Any]
+_TABLES: dict[str, tuple[tuple[str, ...], type[Settings]]] = {
+    "oracles": (("env", "algo", "steps", "use", "env_kwargs"), TrainSettings),
+    "datasets": (("steps", "keep", "use"), GenerateSettings),
+    "trees": (("type", "samples"), DistillSettings),
+}
+_FILTERS = ("task", "samples")
+"""A list under any other key is an axis of the grid."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One combination of a table's values."""
+
+    table: str
+    tasks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OracleCell(Cell):
+    env: str | None
+    env_kwargs: dict[str, Any]
+    use: str | None
+    algo: str = ""
+    steps: int = 0
+    settings: TrainSettings = TrainSettings()  # noqa: RUF009
+
+
+@dataclass(frozen=True)
+class DatasetCell(Cell):
+    use: str | None
+    steps: int = 0
+    keeps_all: bool = True
+    settings: GenerateSettings = GenerateSettings()  # noqa: RUF009
+
+
+@dataclass(frozen=True)
+class TreeCell(Cell):
+    type: str
+    samples: tuple[int, ...]
+    settings: DistillSettings
+
+
+@dataclass(frozen=True)
+class Experiment:
+    path: Path
+    settings: StudySettings
+    oracles: list[OracleCell]
+    datasets: list[DatasetCell]
+    trees: list[TreeCell]
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    try:
+        yield
+    except GrayboxError as error:
+        raise GrayboxError(f"{place}: {error}") from error
+
+
+def check_size(models: int) -> None:
+    if models > MAX_MODELS:
+        raise GrayboxError(
+            f"That makes {models:,} models, and a study has at most {MAX_MODELS:,}. "
+            "Shorten a list, take fewer seeds, or split the study."
+        )
+
+
+def read_experiment(path: Path) -> Experiment:
+    content = read_toml(path, "experiment", "It has [[oracles]], [[datasets]] and [[trees]].")
+    with located(f"{path.name}, at the top"):
+        top = _known(content, [*StudySettings.__struct_fields__, *_TABLES])
+        tables = {kind: _listed(top.pop(kind, [])) for kind in _TABLES}
+        settings = parse_settings(StudySettings, top)
+    cells: dict[str, list[Any]] = {kind: [] for kind in _TABLES}
+    for kind, read in zip(_TABLES, (_oracle, _dataset, _tree), strict=True):
+        own, verb = _TABLES[kind]
+        for number, table in enumerate(tables[kind], start=1):
+            place = f"{path.name}, [[{kind}]] number {number}"
+            with located(place):
+                if not isinstance(table, dict):
+                    raise GrayboxError(f"{kind} is a table. Write [[{kind}]] on a line of its own.")
+                table = _known(table, [*own, "task", "seeds", *verb.__struct_fields__])
+                tasks = tuple(str(task) for task in _listed(table.pop("task", [])))
+                made = sum(map(len, cells.values()))
+                cells[kind] += [read(place, tasks, values) for values in _grid(table, made)]
+    return Experiment(path, settings, cells["oracles"], cells["datasets"], cells["trees"])
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _known(table: _Table, keys: Sequence[str]) -> _Table:
+    known: _Table = {}
+    for key, value in table.items():
+        if (name := plain_key(key)) not in keys:
+            [nearest] = get_close_matches(name[:100], keys, n=1, cutoff=0)
+            raise GrayboxError(f"Unknown key {key[:100]!r}. The nearest valid key is {nearest}.")
+        if name in known:
+            raise GrayboxError(f"{key} is set twice. Keep one of the two.")
+        known[name] = value
+    return known
+
+
+def _grid(table: _Table, made: int) -> Iterator[_Table]:
+    seeds = table.pop("seeds", None)
+    if seeds is not None and (type(seeds) is not int or seeds < 1 or "seed" in table):
+        raise GrayboxError("seeds is a count, such as 5. Or list them instead: seed = [3, 7].")
+    axes = {key: [value] if key in _FILTERS else _listed(value) for key, value in table.items()}
+    if empty := [key for key, values in axes.items() if not values]:
+        raise GrayboxError(f"{empty[0]} is an empty list. Give it a value, or leave it out.")
+    check_size(made + prod(map(len, axes.values())) * (seeds or 1))
+    axes |= {"seed": list(range(seeds))} if seeds else {}
+    return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+
+
+def _needed(values: _Table, key: str, example: str) -> str:
+    if key not in values:
+        raise GrayboxError(f'It needs {key}, such as: {key} = "{example}"')
+    return _text(values.pop(key))
+
+
+def _text(value: Any) -> str:
+    """TOML reads 1e5 as 100000.0."""
+    return f"{value:.0f}" if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def _used(values: _Table) -> str:
+    use = str(values.pop("use"))
+    if values:
+        raise GrayboxError(f"What it uses is made already, so leave {next(iter(values))} out.")
+    return use
+
+
+def _oracle(place: str, tasks: tuple[str, ...], values: _Table) -> OracleCell:
+    if not isinstance(kwargs := values.pop("env_kwargs", {}), dict):
+        raise GrayboxError("env_kwargs is a table, such as: env_kwargs = { g = 9.8 }")
+    if "use" in values:
+        other = values.pop("env", None)
+        return OracleCell(place, tasks, other and str(other), kwargs, _used(values))
+    env = _needed(values, "env", "CartPole-v1")
+    algo = one_of(_needed(values, "algo", "PPO"), ALGORITHMS, "algorithm")
+    steps = parse_steps(_needed(values, "steps", "100k"))
+    settings = parse_settings(TrainSettings, values)
+    return OracleCell(place, tasks, env, kwargs, None, algo, steps, settings)
+
+
+def _dataset(place: str, tasks: tuple[str, ...], values: _Table) -> DatasetCell:
+    if "use" in values:
+        return DatasetCell(place, tasks, _used(values))
+    steps = parse_steps(_needed(values, "steps", "100k"))
+    keep = one_of(str(values.pop("keep", "best")), ("best", "all"), "keep")
+    settings = parse_settings(GenerateSettings, values)
+    return DatasetCell(place, tasks, None, steps, keep == "all", settings)
+
+
+def _tree(place: str, tasks: tuple[str, ...], values: _Table) -> TreeCell:
+    tree_type = one_of(_needed(values, "type", "oblique"), TREE_TYPES, "tree type")
+    samples = tuple(parse_steps(_text(size)) for size in _listed(values.pop("samples", [])))
+    return TreeCell(place, tasks, tree_type, samples, parse_settings(DistillSettings, values))

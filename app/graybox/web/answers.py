@@ -1,0 +1,10 @@
+"""What all routes answer with."""
+
+from typing import Any
+
+import msgspec
+from flask import Response
+
+
+def as_json(value: Any) -> Response:
+    return Response(msgspec.json.encode(value), mimetype="application/json")

@@ -1,0 +1,1 @@
+"""The Lab: every step without a terminal."""

@@ -1,0 +1,132 @@
+"""The Lab's page, and the routes that change the storage."""
+
+from functools import partial
+from typing import TypeVar
+
+import gymnasium as gym
+import msgspec
+from flask import Blueprint, Response, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+from msgspec import Struct
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from graybox.envs.classic import names_of
+from graybox.envs.ids import find_registration
+from graybox.errors import GrayboxError
+from graybox.pipeline.importing import MAX_BYTES
+from graybox.settings.fields import describe_fields
+from graybox.settings.verbs import ALGORITHMS, TEACHER, TREE_TYPES
+from graybox.store.storage import Storage
+from graybox.web.answers import as_json
+from graybox.web.lab.jobs import Jobs
+from graybox.web.lab.orders import SETTINGS, Form, Text, order_of
+from graybox.web.lab.preview import preview_of
+from graybox.web.lab.uploads import MAX_FILES, upload_order
+from graybox.web.messages import Refusal
+
+Body = TypeVar("Body", bound=Struct)
+
+_MAX_FORM_BYTES = 100_000
+
+
+class _Named(Struct):
+    name: Text
+
+
+def lab_routes(storage: Storage) -> Blueprint:
+    routes, jobs = Blueprint("lab", __name__), Jobs(storage.root / ".jobs")
+
+    @routes.before_request
+    def refuse_other_sites() -> ResponseReturnValue | None:
+        if request.origin in (None, request.host_url.rstrip("/")):
+            return None
+        return as_json(Refusal("Another site may not use the Lab. Open Graybox itself.")), 403
+
+    @routes.get("/lab")
+    def page() -> str:
+        return render_template(
+            "lab.html",
+            fields={verb: describe_fields(settings) for verb, settings in SETTINGS.items()},
+            algorithms=[*reversed(ALGORITHMS), TEACHER],
+            tree_types=TREE_TYPES,
+            env_ids=_env_ids(),
+            current=storage.profile().name,
+            max_bytes=MAX_BYTES,
+            max_files=MAX_FILES,
+        )
+
+    @routes.get("/api/jobs")
+    def list_jobs() -> Response:
+        return as_json(jobs.shown())
+
+    @routes.post("/api/jobs")
+    def start_job() -> Response:
+        order = order_of(storage, _body(Form))
+        return as_json(jobs.add(lambda _: order))
+
+    @routes.delete("/api/jobs/<name>")
+    def end_job(name: str) -> Response:
+        jobs.end(name)
+        return as_json({})
+
+    @routes.post("/api/uploads")
+    def upload() -> Response:
+        request.max_content_length, request.max_form_parts = MAX_BYTES, MAX_FILES + 2
+        profile, env = storage.profile(request.form.get("profile")), request.form.get("env")
+        files = request.files.getlist("files")
+        return as_json(jobs.add(partial(upload_order, storage, profile, files, env or None)))
+
+    @routes.post("/api/preview")
+    def preview() -> Response:
+        return as_json(preview_of(storage, _body(Form)))
+
+    @routes.post("/api/profiles")
+    def create_profile() -> Response:
+        return as_json({"profile": storage.create_profile(_body(_Named).name).name})
+
+    @routes.delete("/api/profiles/<name>")
+    def delete_profile(name: str) -> Response:
+        jobs.check_idle(profile := storage.profile(name))
+        storage.delete_profile(profile)
+        return as_json({})
+
+    @routes.get("/api/models/<path:ref>")
+    def download(ref: str) -> Response:
+        return send_file(storage.registered(ref).path, as_attachment=True)
+
+    @routes.patch("/api/models/<path:ref>")
+    def rename(ref: str) -> Response:
+        return as_json({"ref": storage.rename(storage.registered(ref), _body(_Named).name).ref})
+
+    @routes.delete("/api/models/<path:ref>")
+    def remove(ref: str) -> Response:
+        storage.remove(storage.registered(ref))
+        return as_json({})
+
+    @routes.errorhandler(GrayboxError)
+    def refused(error: GrayboxError) -> ResponseReturnValue:
+        return as_json(Refusal(str(error))), 400
+
+    @routes.errorhandler(OSError)
+    def unwritten(error: OSError) -> ResponseReturnValue:
+        return as_json(Refusal(f"{error}. Check the storage's permissions and free space.")), 507
+
+    @routes.errorhandler(RequestEntityTooLarge)
+    def too_large(_: RequestEntityTooLarge) -> ResponseReturnValue:
+        limits = f"{request.max_content_length:,} bytes or {MAX_FILES} files"
+        return as_json(Refusal(f"That is over the limit of {limits}. Send less.")), 413
+
+    return routes
+
+
+def _body(kind: type[Body]) -> Body:
+    request.max_content_length = _MAX_FORM_BYTES
+    try:
+        return msgspec.json.decode(request.get_data(), type=kind)
+    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        raise GrayboxError(f"The request cannot be read: {error}.") from None
+
+
+def _env_ids() -> list[str]:
+    known = (name for name in gym.registry if find_registration(name))
+    return sorted(name for name in known if names_of(name) or name.startswith("ALE/"))

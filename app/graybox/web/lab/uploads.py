@@ -1,0 +1,59 @@
+"""From dropped files to a job: an import, or a study."""
+
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from werkzeug.datastructures import FileStorage
+
+from graybox.errors import GrayboxError
+from graybox.pipeline.importing import Hints, check_importable
+from graybox.pipeline.naming import as_name
+from graybox.pipeline.study.finding import stored_only
+from graybox.pipeline.study.plan import plan_tasks
+from graybox.pipeline.study.run import name_of
+from graybox.play.workers import cores
+from graybox.settings.experiment import read_experiment
+from graybox.store.profiles import Profile
+from graybox.store.storage import Storage
+from graybox.web.lab import work
+from graybox.web.lab.orders import Order
+
+MAX_FILES = 500
+_DEEPEST = 5
+
+
+def upload_order(
+    storage: Storage, profile: Profile, files: Sequence[FileStorage], env: str | None, folder: Path
+) -> Order:
+    path = _saved(files, folder)
+    if path.suffix.lower() == ".toml":
+        experiment = read_experiment(path)
+        plan_tasks(experiment, stored_only(storage))
+        home = storage.profile_for(name_of(experiment))
+        told = (storage, experiment, cores())
+        return Order(f"Run the study {home.name}", work.study, told, home, study=home.name)
+    profile.check_writable()
+    check_importable(path)
+    title = f"Import {'files' if path == folder else path.name}"
+    return Order(title, work.bring_in, (path, Hints(env)), profile)
+
+
+def _saved(files: Sequence[FileStorage], folder: Path) -> Path:
+    """The one file or folder that was sent, or else the folder that holds them all."""
+    if not files:
+        raise GrayboxError("No file came. Choose an agent's zip, or its folder.")
+    for file in files:
+        parts = PurePosixPath((file.filename or "").replace("\\", "/")).parts[-_DEEPEST:]
+        path = folder.joinpath(*map(_plain, parts or ["file"]))
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            file.save(path)
+        except (FileExistsError, IsADirectoryError, NotADirectoryError):
+            raise GrayboxError("A file and a folder share a name. Rename one of them.") from None
+    first, *others = folder.iterdir()
+    return folder if others else first
+
+
+def _plain(part: str) -> str:
+    name = PurePosixPath(part)
+    return as_name(name.stem) + (f".{as_name(name.suffix)[:20]}" if name.suffix else "")

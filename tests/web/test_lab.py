@@ -1,0 +1,233 @@
+import json
+import re
+import shutil
+from http.client import HTTPConnection
+from io import BytesIO
+from zipfile import ZipFile
+
+import psutil
+import pytest
+import requests
+from helpers import ROOT, files_in, gray, has_ended, wait_until, zoo_agent
+from pages import check, tab
+from playwright.sync_api import expect
+
+import graybox
+
+pytestmark = pytest.mark.usefixtures("without_plots")
+PATIENT = {"timeout": 180_000}
+
+
+@pytest.fixture
+def profile(served_storage, request):
+    name = re.sub(r"\W", "", request.node.name)[-30:].strip("_")
+    gray("profile-create", name, "--storage", served_storage)
+    yield name
+    shutil.rmtree(served_storage / name, ignore_errors=True)
+
+
+@pytest.fixture
+def lab(page, site, profile):
+    page.goto(f"{site}/lab")
+    page.get_by_label("Profile").select_option(profile)
+    return page
+
+
+def newest(page):
+    return page.locator(".job").first
+
+
+def submit(page, verb, **values):
+    for name, value in values.items():
+        field = page.locator(f"#{verb}-{name}")
+        if not field.is_visible():
+            page.locator(f"#{verb} summary").click()
+        is_choice = field.evaluate("field => field.tagName") == "SELECT"
+        (field.select_option if is_choice else field.fill)(str(value))
+    before = page.locator(".job").count()
+    page.locator(f"#{verb} > button").click()
+    expect(page.locator(".job")).to_have_count(before + 1)
+
+
+def finished(page):
+    expect(newest(page).locator(".badge")).to_have_text(re.compile("done|failed"), **PATIENT)
+    expect(newest(page)).not_to_contain_text("failed")
+    return newest(page)
+
+
+def workers():
+    started = psutil.Process().children(recursive=True)
+    return [p for p in started if not has_ended(p) and "graybox.pipeline.worker" in p.cmdline()]
+
+
+def test_a_dropped_zoo_folder_becomes_a_playing_tree(lab, profile):
+    folder, session = zoo_agent("ppo/MountainCar-v0"), lab.context.new_cdp_session(lab)
+    data = {"items": [], "files": [str(folder.resolve())], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": kind, "x": 300, "y": 250, "data": data})
+    expect(newest(lab)).to_contain_text("Import MountainCar-v0_1")
+    expect(finished(lab)).to_contain_text("Normalising observations with MountainCar-v0_1/")
+    newest(lab).get_by_role("button", name="Explain it").click()
+    submit(lab, "explain", keep=50, effort=0.1, episodes=10, name="my car")
+    expect(finished(lab)).to_contain_text(f"Saved {profile}/my car. 2 leaves score")
+    expect(lab.locator("#models li", has_text="my car")).to_contain_text("scores")
+    check(lab)
+    newest(lab).get_by_role("link", name="Watch it play").click()
+    expect(lab.locator("#step-count")).to_have_text(re.compile(r"\d\d"))
+    expect(lab.locator("#subtitle")).to_contain_text(f"{profile}/my car")
+
+
+def test_a_job_outlives_its_tab_and_cancelling_leaves_no_process_or_file(
+    lab, tabs, site, served_storage
+):
+    before = files_in(served_storage)
+    tab(lab, "Train")
+    submit(lab, "train", steps="50M")
+    lab.close()
+    (page := tabs.new_page()).goto(f"{site}/lab")
+    expect(newest(page).locator("polyline")).to_be_attached(**PATIENT)
+    expect(newest(page)).to_contain_text(re.compile(r"of 50,000,000 · score \d"))
+    expect(newest(page).locator("pre")).to_contain_text("Training:")
+    [worker] = workers()
+    newest(page).get_by_role("button", name="Cancel").click()
+    expect(newest(page).locator(".badge")).to_have_text("cancelled")
+    wait_until(lambda: files_in(served_storage) == before)
+    assert has_ended(worker)
+    assert not workers()
+
+
+def test_recording_and_distilling_with_a_preview_of_the_view(lab, profile, served_storage):
+    tab(lab, "Record")
+    submit(lab, "generate", source="gallery/pong-tree", steps=400)
+    finished(lab).get_by_role("button", name="Distil it").click()
+    captions, plane = lab.locator("#distill figcaption"), lab.locator("#distill .preview img").last
+    expect(captions).to_have_text(["The screen", "brightness", "motion"])
+    lab.locator("#distill-view").select_option("gray")
+    expect(captions).to_have_count(2)
+    plain = plane.get_attribute("src")
+    lab.locator("#distill-threshold").select_option("binary")
+    expect(plane).not_to_have_attribute("src", plain)
+    lab.set_viewport_size({"width": 375, "height": 700})
+    submit(lab, "distill", kind="sdt", depth=1, rounds=0, epochs=1, name="binary")
+    check(lab, "#distill")
+    finished(lab)
+    tree = graybox.load(f"{profile}/binary", storage=served_storage)
+    assert (tree.settings["threshold"], tree.view.shape[0]) == ("binary", 1)
+
+
+def test_an_experiment_runs_from_the_page_to_its_report(lab, served_storage):
+    text = b'episodes = 3\nchoice_episodes = 1\n[[oracles]]\nuse = "mountaincar-tree"'
+    tab(lab, "Study")
+    file = {"name": "from page.toml", "mimeType": "text/plain", "buffer": text}
+    lab.locator("#study input").set_input_files(file)
+    expect(newest(lab)).to_contain_text("Run the study from page")
+    expect(newest(lab)).to_contain_text("Steps: 2 run, 0 reused, 0 failed.", **PATIENT)
+    newest(lab).get_by_role("link", name="Read the report").click()
+    expect(lab.locator("h2")).to_have_text("MountainCar-v0")
+    shutil.rmtree(served_storage / "from page")
+
+
+def test_profiles_and_models_are_looked_after(page, site, served_storage, excused):
+    def answer(button, name=None):
+        if name:
+            page.get_by_role("dialog").get_by_label("Name", exact=True).fill(name)
+        page.get_by_role("dialog").get_by_role("button", name=button).click()
+
+    excused.append("status of 400")
+    page.goto(f"{site}/lab")
+    page.get_by_role("button", name="New…").click()
+    answer("Create", "../up")
+    expect(page.get_by_role("dialog")).to_contain_text("cannot name a profile")
+    answer("Create", "my lab")
+    expect(page.locator("#models-title")).to_have_text("Models in my lab")
+    for file in [*ROOT.glob("models/cartpole-tree.*"), ROOT / "models/cartpole-rules.zip"]:
+        shutil.copy(file, served_storage / "my lab")
+    page.reload()
+    page.get_by_role("button", name="Rename cartpole-tree").click()
+    answer("Rename", "Cartpole-Rules")
+    expect(page.get_by_role("dialog")).to_contain_text("exists already")
+    answer("Rename", "pole 1.5")
+    expect(page.locator("#models li", has_text="pole 1.5")).to_contain_text("scores 500")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download pole 1.5").click()
+    original = (ROOT / "models/cartpole-tree.safetensors").read_bytes()
+    assert download.value.path().read_bytes() == original
+    page.get_by_role("button", name="Remove pole 1.5").click()
+    answer("Remove")
+    expect(page.locator("#models li")).to_have_count(1)
+    assert not list(served_storage.glob("my lab/*safetensors*"))
+    page.get_by_role("button", name="Delete…").click()
+    answer("Delete")
+    expect(page.locator("#models-title")).to_have_text("Models in default")
+    assert not (served_storage / "my lab").exists()
+
+
+def test_a_score_is_noted_beside_its_model(site, profile, served_storage):
+    shutil.copy(ROOT / "models/cartpole-tree.safetensors", served_storage / profile)
+    ref = f"{profile}/cartpole-tree"
+    order = {"verb": "evaluate", "source": ref, "settings": {"episodes": 3}}
+    requests.post(f"{site}/api/jobs", json=order).raise_for_status()
+    wait_until(lambda: requests.get(f"{site}/api/jobs").json()[-1]["state"] != "running")
+    assert gray("show", ref, "--storage", served_storage, "--json").json["score"]["episodes"] == 3
+
+
+def zip_of(**members):
+    with ZipFile(content := BytesIO(), "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("photo.png", b"\x89PNG", "photo.png is damaged or incomplete. It is no agent"),
+        ("../../notes.zip", zip_of(notes="hello"), "no Stable-Baselines3 agent"),
+        ("study.toml", b"episods = 3", "nearest valid key is episodes"),
+        ("study.toml", b'[[oracles]]\nuse = "/models/x.zip"', "names no stored model"),
+    ],
+    ids=range(4),
+)
+def test_an_upload_that_is_no_agent_is_refused_without_a_job(
+    name, content, cause, site, served_storage
+):
+    jobs, files = requests.get(f"{site}/api/jobs").json(), files_in(served_storage)
+    answer = requests.post(f"{site}/api/uploads", files={"files": (name, content)})
+    assert (answer.status_code, str(served_storage) in answer.text) == (400, False)
+    assert cause in answer.json()["error"]
+    assert requests.get(f"{site}/api/jobs").json() == jobs
+    assert files_in(served_storage).keys() == files.keys()
+
+
+def test_an_upload_that_is_too_large_is_refused_before_it_is_sent(site):
+    connection = HTTPConnection(site.removeprefix("http://"), timeout=30)
+    headers = {"Content-Length": "500000001", "Content-Type": "multipart/form-data; boundary=x"}
+    connection.request("POST", "/api/uploads", headers=headers)
+    answer = connection.getresponse()
+    assert (answer.status, "500,000,000 bytes" in json.load(answer)["error"]) == (413, True)
+    connection.close()
+
+
+@pytest.mark.parametrize(
+    ("order", "cause"),
+    [
+        ({"verb": "dance", "source": ""}, "cannot be read"),
+        ({"verb": "train", "source": "this:CartPole-v1", "kind": "ppo", "steps": 9}, "Unknown env"),
+        ({"verb": "train", "source": "CartPole-v1", "kind": "ppo", "steps": "x"}, "such as 100000"),
+        ({"verb": "explain", "source": str(ROOT / "models/pong-oracle.zip")}, "no stored model"),
+        ({"verb": "explain", "source": "gallery/pong-oracle", "settings": {"kep": 1}}, "keep?"),
+        ({"verb": "explain", "source": "gallery/pong-oracle", "profile": "gallery"}, "read-only"),
+        ({"verb": "distill", "source": "gallery/pong-oracle", "kind": "sdt"}, "no dataset"),
+    ],
+)
+def test_a_wrong_form_is_refused(order, cause, site):
+    answer = requests.post(f"{site}/api/jobs", json=order)
+    assert answer.status_code == 400
+    assert cause in answer.json()["error"]
+
+
+def test_another_site_changes_nothing_and_the_gallery_stays(site, profile, served_storage):
+    foreign = requests.delete(f"{site}/api/profiles/{profile}", headers={"Origin": "http://a.test"})
+    assert (foreign.status_code, (served_storage / profile).exists()) == (403, True)
+    renamed = requests.patch(f"{site}/api/models/gallery/pong-tree", json={"name": "pong-tree"})
+    assert "read-only" in renamed.json()["error"]
