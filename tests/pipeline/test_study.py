@@ -17,6 +17,7 @@ import graybox
 from graybox.analysis.scoring import returns_of
 from graybox.envs.starts import Purpose, training_starts
 from graybox.pipeline.study.ledger import Ledger
+from graybox.pipeline.study.ray_engine import private_cluster
 from graybox.progress import quietly
 from graybox.store.storage import Storage
 
@@ -140,7 +141,7 @@ def test_killed_runs_and_a_killed_worker_give_the_trees_of_an_unbroken_one(
 def ray_cluster():
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
-    # Ray's sockets need a short path. Its workers start elsewhere, and so find no file by its name.
+    # Ray's sockets need a short path.
     with TemporaryDirectory() as folder:
         command = [Path(sys.executable).with_name("ray"), "start", "--head", "--block"]
         command += ["--node-ip-address=127.0.0.1", f"--port={address.partition(':')[2]}"]
@@ -161,9 +162,8 @@ def ray_cluster():
 def test_ray_gives_the_same_trees_also_when_a_worker_is_killed(
     experiment, storage, studied_once, monkeypatch
 ):
-    # Else Ray listens on the machine's own address, whatever it is told.
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    for name, value in (private_cluster(experiment.parent) | {"PYTHONUNBUFFERED": "1"}).items():
+        monkeypatch.setenv(name, value)
 
     def busy(head):
         for process in head.children(recursive=True):
@@ -213,7 +213,8 @@ def test_one_study_runs_once_at_a_time(studied, experiment):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("depth = 1", "dept = 1", "[[trees]] number 2: Unknown key 'dept'. The nearest valid key is depth."),
+        ("depth = 1", "dept = 1", "[[trees]] number 2: Unknown key 'dept'."),
+        ("depth = 1", "dept = 1", "The nearest valid key is depth."),
         ("max_nodes", "node_limit", "at the top: Unknown key 'node_limit'. The nearest"),
         ("[[datasets]]", "[[dataset]]", "nearest valid key is datasets"),
         ("depth = 1", "depth = [1, 11]", "number 2: depth must be a whole number from 1 to 10"),
@@ -237,7 +238,7 @@ def test_one_study_runs_once_at_a_time(studied, experiment):
         (SMALL_STUDY, "", "nothing to study"),
     ],
     ids=lambda text: text[:20],
-)  # fmt: skip
+)
 def test_a_wrong_experiment_is_refused_before_anything_runs(old, new, message, experiment, storage):
     experiment.write_text(SMALL_STUDY.replace(old, new))
     assert message in gray("run", experiment).refusal

@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 ONE_CORE = {**ONE_THREAD, "LOKY_MAX_CPU_COUNT": "1"}
 """Sums over several threads round differently, and a step must give one result anywhere."""
 _REPORT_SECONDS = 0.2
-_NICENESS = 10
+_NICENESS = 5
 
 
 class WorkerDiedError(GrayboxError):
@@ -40,6 +40,12 @@ class Worker:
             env=os.environ | ONE_CORE | {"PYTHONPATH": os.pathsep.join(sys.path)},
             start_new_session=True,  # Ctrl-C is the parent's to handle.
         )
+
+    def give_way(self) -> None:
+        """To other processes, such as the viewer's."""
+        if sys.platform != "win32":
+            niceness = os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, niceness)
 
     def call(self, work: Callable[[Progress], Result], progress: Progress) -> Result:
         orders, answers = self._process.stdin, self._process.stdout
@@ -81,8 +87,6 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # An environment may print.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
     orders: SimpleQueue[Any] = SimpleQueue()
     told = ("", 0.0)
 

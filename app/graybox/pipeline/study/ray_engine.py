@@ -4,11 +4,15 @@ import logging
 import os
 import socket
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
+from secrets import token_hex
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import Any
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from graybox.envs.own import imported_modules
@@ -18,13 +22,6 @@ from graybox.pipeline.study.steps import Outcome, Step, perform
 from graybox.pipeline.worker import ONE_CORE, attempt
 from graybox.progress import Progress, quietly
 from graybox.store.entries import Entry
-
-try:
-    import ray
-except ImportError:
-    raise GrayboxError(
-        "--engine ray needs Ray. Install Graybox with that extra: pip install '.[ray]'"
-    ) from None
 
 _CONNECT_SECONDS = 5
 
@@ -48,7 +45,8 @@ def _attempt_there(modules: Sequence[str], step: Step, *contents: bytes | None) 
 
 
 class _RayEngine:
-    def __init__(self) -> None:
+    def __init__(self, ray: ModuleType) -> None:
+        self._ray = ray
         self._task = ray.remote(num_cpus=1, max_retries=TRIES - 1)(_attempt_there)
         self._sent: dict[Path, Any] = {}
 
@@ -56,7 +54,7 @@ class _RayEngine:
         contents = [file and self._send(file.path) for file in step.files]
         try:
             status, result = await self._task.remote(imported_modules(), step, *contents)
-        except ray.exceptions.RayError as error:
+        except self._ray.exceptions.RayError as error:
             cause = str(error).strip().splitlines()[-1]
             raise GrayboxError(f"Ray could not run it: {cause}") from error
         if status == "failed":
@@ -69,32 +67,61 @@ class _RayEngine:
 
     def _send(self, path: Path) -> Any:
         if path not in self._sent:
-            self._sent[path] = ray.put(path.read_bytes())
+            self._sent[path] = self._ray.put(path.read_bytes())
         return self._sent[path]
+
+
+def private_cluster(home: Path) -> dict[str, str]:
+    """The variables that keep a new cluster on loopback and to itself."""
+    # Without this file Ray asks the clouds' metadata addresses where it runs.
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    return {
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        "RAY_AUTH_TOKEN": token_hex(),
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_worker_niceness": "0",
+    }
 
 
 @contextmanager
 def ray_engine(address: str | None, workers: int) -> Iterator[Engine]:
     """Without an address, on a cluster of `workers` that lasts as long as the study."""
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    own: dict[str, Any] = {} if address else {"num_cpus": workers, "include_dashboard": False}
+    with ExitStack() as stack:
+        own: dict[str, Any] = {}
+        if address is None:
+            home = Path(stack.enter_context(TemporaryDirectory()))
+            stack.enter_context(patch.dict(os.environ, private_cluster(home)))
+            own = {"num_cpus": workers, "include_dashboard": False}
+        elif address != "auto":
+            _check_answers(address)
+        ray = _imported_ray()
+        quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+        stack.callback(ray.shutdown)
+        try:
+            ray.init(address or "local", runtime_env={"env_vars": ONE_CORE}, **quiet, **own)
+        except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+            raise GrayboxError(f"Ray did not start: {' '.join(str(error).split())}") from error
+        yield _RayEngine(ray)
+
+
+def _imported_ray() -> ModuleType:
+    """Late, because it reads its variables as it loads."""
     try:
-        if address and address != "auto":
-            # Ray itself would wait for minutes.
-            place = urlsplit(address if "//" in address else f"//{address}")
-            socket.create_connection((place.hostname, place.port or 0), _CONNECT_SECONDS).close()
-        ray.init(
-            address or "local",
-            runtime_env={"env_vars": ONE_CORE},
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-            **own,
-        )
+        return import_module("ray")
+    except ImportError:
+        raise GrayboxError(
+            "--engine ray needs Ray. Install Graybox with that extra: pip install '.[ray]'"
+        ) from None
+
+
+def _check_answers(address: str) -> None:
+    """Ray itself would wait for minutes."""
+    try:
+        place = urlsplit(address if "//" in address else f"//{address}")
+        socket.create_connection((place.hostname, place.port or 0), _CONNECT_SECONDS).close()
     except (OSError, ValueError) as error:
         raise GrayboxError(
             f"No Ray cluster answers at {address}. Give the HOST:PORT that `ray start` printed."
         ) from error
-    try:
-        yield _RayEngine()
-    finally:
-        ray.shutdown()

@@ -89,6 +89,7 @@ class _Job:
             if self.state == "waiting":
                 with self._log.open("ab") as log:
                     self._state.state, self._worker = "running", Worker(log)
+                self._worker.give_way()
                 self._thread = Thread(target=self._run, args=(self._worker, then), daemon=True)
                 self._thread.start()
 
