@@ -20,6 +20,8 @@ CHANGES: dict[str, dict[str, Any]] = {
     "Nor seeing motion": {"view": "gray"},
     "Binary, with the score bar": {"view": "thesis"},
     "Colour": {"view": "colour-motion-follow"},
+    "Brighter and darker apart": {"view": "gray-changes-follow"},
+    "Shapes": {"view": "shapes-motion-follow"},
     "Twin actions not merged": {"merge": False},
     "States not weighed": {"weigh": False},
     "3 DAgger rounds": {"rounds": 3},

@@ -11,6 +11,7 @@ export async function request(method, route, body) {
   const response = await fetch(route, { method, body: content }).catch(() => {
     throw new Error("The server does not answer. Is `gray web` still running?");
   });
+  if (response.status === 500) throw new Error("The server failed. Its terminal says why.");
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.error);
   return answer;

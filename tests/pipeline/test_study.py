@@ -11,11 +11,24 @@ from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
-from helpers import GRAY, ROOT, SMALL_STUDY, TASK, files_in, gray, has_ended, wait_until, write_bars
+from helpers import (
+    GRAY,
+    ROOT,
+    SMALL_STUDY,
+    TASK,
+    files_in,
+    gray,
+    has_ended,
+    wait_until,
+    write_bars,
+    zoo_agent,
+)
 
 import graybox
 from graybox.analysis.scoring import returns_of
 from graybox.envs.starts import Purpose, training_starts
+from graybox.pipeline.importing import Hints
+from graybox.pipeline.study.finding import _fingerprint
 from graybox.pipeline.study.ledger import Ledger
 from graybox.pipeline.study.ray_engine import private_cluster
 from graybox.progress import quietly
@@ -203,6 +216,39 @@ def test_images_beside_the_file_are_imported_once_and_scored_on_their_test_set(t
     assert accuracy > 0.9
     assert gray("report", "-o", tmp_path / "read.html").code == 0
     assert "Accuracy %,From,To" in (tmp_path / "read-tables/comparison.csv").read_text("utf-8")
+
+
+def test_agents_deep_in_folders_are_told_apart_and_a_changed_one_is_imported_again(tmp_path):
+    def fingerprints():
+        return {_fingerprint(tmp_path / name, Hints()) for name in "ab"}
+
+    for name in "ab":
+        shutil.copytree(zoo_agent("ppo/MountainCar-v0"), tmp_path / name / "ppo/MountainCar-v0_1")
+    before = fingerprints()
+    next(tmp_path.glob("a/**/vecnormalize.pkl")).write_bytes(b"new")
+    assert (len(before), len(before & fingerprints())) == (2, 1)
+
+
+def test_a_used_dataset_whose_oracle_is_gone_is_refused_for_dagger(made, experiment):
+    gray("remove", "boxer")
+    experiment.write_text('[[datasets]]\nuse = "bouts"\n[[trees]]\ntype = "sdt"')
+    assert "DAgger needs the oracle" in gray("run", experiment).refusal
+
+
+def test_overlapping_grids_count_a_tree_once(studied, experiment):
+    experiment.write_text(SMALL_STUDY + SMALL_STUDY[SMALL_STUDY.index("[[trees]]") :])
+    assert gray("run", experiment, "--json").json["ran"] == 0
+    assert len(results_in(studied)[0]["trees"]) == 5
+
+
+def test_an_oracle_that_did_not_learn_has_no_share_to_keep(studied, tmp_path):
+    study = json.loads((file := studied / "small/study.json").read_text("utf-8"))
+    for oracle in study["tasks"][0]["oracles"]:
+        oracle["scores"] = study["tasks"][0]["chance"]
+    file.write_text(json.dumps(study))
+    gray("report", "-o", tmp_path / "flat.html")
+    assert "Kept" not in (tmp_path / "flat-tables/by-type.csv").read_text("utf-8")
+    assert not (tmp_path / "flat-tables/samples-needed.csv").exists()
 
 
 def test_one_study_runs_once_at_a_time(studied, experiment):

@@ -185,8 +185,9 @@ def zip_of(**members):
         ("../../notes.zip", zip_of(notes="hello"), "no Stable-Baselines3 agent"),
         ("study.toml", b"episods = 3", "nearest valid key is episodes"),
         ("study.toml", b'[[oracles]]\nuse = "/models/x.zip"', "names no stored model"),
+        ("study.toml", b'[[oracles]]\nuse = "x"\nenv_kwargs = { xml_file = "x" }', "names a file"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_an_upload_that_is_no_agent_is_refused_without_a_job(
     name, content, cause, site, served_storage

@@ -54,7 +54,7 @@ def _make(env: EnvSpec, draws: bool) -> GymEnv:
                 "In Graybox's folder, run: .venv/bin/pip install -e '.[mujoco]'"
             ) from error
         raise GrayboxError(f"{env.id} needs a package that is missing: {error}") from error
-    except (AssertionError, TypeError, ValueError, OSError) as error:
+    except (AssertionError, LookupError, TypeError, ValueError, OSError) as error:
         cause = str(error).partition(" was raised from")[0]
         raise GrayboxError(f"{env.id} cannot be built: {cause}. Check --env-kwargs.") from error
 

@@ -1,5 +1,6 @@
 """An experiment file, with its grids spelt out."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -130,9 +131,10 @@ def _known(table: _Table, keys: Sequence[str]) -> _Table:
 
 
 def _grid(table: _Table, made: int) -> Iterator[_Table]:
-    seeds = table.pop("seeds", None)
-    if seeds is not None and (type(seeds) is not int or seeds < 1 or "seed" in table):
+    count = _text(table.pop("seeds")) if "seeds" in table else None
+    if count is not None and (not re.fullmatch(r"[1-9][0-9]{0,17}", count) or "seed" in table):
         raise GrayboxError("seeds is a count, such as 5. Or list them instead: seed = [3, 7].")
+    seeds = int(count or 0)
     axes = {key: [value] if key in _FILTERS else _listed(value) for key, value in table.items()}
     if empty := [key for key, values in axes.items() if not values]:
         raise GrayboxError(f"{empty[0]} is an empty list. Give it a value, or leave it out.")

@@ -15,11 +15,19 @@ from graybox.pipeline.generate import generate
 from graybox.play.policy import Policy
 from graybox.progress import Progress, within
 from graybox.settings.verbs import DistillSettings, ExplainSettings, GenerateSettings
+from graybox.settings.views import ViewName
 from graybox.store.profiles import Profile
 
 _RECORDED_STEPS, _ROUND_STEPS, _EXAM_GAMES = 100_000, 30_000, 16
-_LEAST_EFFORT_FOR_DAGGER = 0.1
-"""A round plays a whole game on every emulator, however few steps it is given."""
+_VIEWS: tuple[ViewName, ...] = (
+    "colour-motion-follow",
+    "gray-changes-follow",
+    "shapes-motion-follow",
+)
+"""For things that differ by colour, for small fast ones, and for colours that change."""
+_TRIAL = {"max_leaves": 2, "rounds": 0, "epochs": 2}
+_LEAST_EFFORT_FOR_PLAY = 0.1
+"""Trying a view and a DAgger round both play whole games, however few steps they are given."""
 
 
 def search_pixels(
@@ -38,19 +46,21 @@ def search_pixels(
         dataset = generate(
             Profile("", Path(folder)), oracle, scaled(_RECORDED_STEPS), recording, "play", progress
         )
-        base = DistillSettings(
-            view="colour-motion-follow",
-            rounds=None if settings.effort >= _LEAST_EFFORT_FOR_DAGGER else 0,
-            round_steps=scaled(_ROUND_STEPS),
-            seed=settings.seed,
-        )
+
+        def contender(heading: str, chosen: DistillSettings) -> Contender:
+            report = within(heading, progress)
+            tree = distill(dataset, oracle, "ant", chosen, report, Path(folder))
+            return Contender(tree, exam.grade(returns_of(tree, exam.seeds, report, "Exam")))
+
+        def trial(view: ViewName) -> float:
+            return contender(f"View {view}", structs.replace(base, view=view, **_TRIAL)).grade.score
+
+        base = DistillSettings(view=_VIEWS[0], rounds=0, seed=settings.seed)
+        if settings.effort >= _LEAST_EFFORT_FOR_PLAY:
+            view = max(_VIEWS, key=trial)
+            base = structs.replace(base, view=view, rounds=None, round_steps=scaled(_ROUND_STEPS))
         for leaves in sizes:
-            report = within(f"Size {leaves}", progress)
-            sized = structs.replace(base, max_leaves=leaves)
-            tree = distill(dataset, oracle, "ant", sized, report, Path(folder))
-            contenders.append(
-                Contender(tree, exam.grade(returns_of(tree, exam.seeds, report, "Exam")))
-            )
+            contenders.append(contender(f"Size {leaves}", structs.replace(base, max_leaves=leaves)))
             if contenders[-1].passes(settings.keep):
                 break
     return contenders

@@ -1,16 +1,15 @@
 """A whole report, and its tables as CSV."""
 
 import csv
-from contextlib import suppress
 from dataclasses import dataclass
 from io import StringIO
 from typing import TypeVar
 
 from msgspec import structs
 
-from graybox.errors import GrayboxError
 from graybox.pipeline.report.figures import Figure, figures_of
 from graybox.pipeline.report.tables import Cell, Link, Probability, Table, tables_of
+from graybox.pipeline.study.ledger import by_content
 from graybox.store.profiles import Profile
 from graybox.store.studies import Made, Study, TaskResult, read_study
 
@@ -58,7 +57,7 @@ def spell(cell: Cell) -> str:
         case Probability():
             return "< 0.001" if cell < 0.001 else f"{cell:.3f}"
         case float():
-            return f"{cell:z,.1f}".replace("-", "\N{MINUS SIGN}")
+            return f"{cell:z,.{3 if 0 < abs(cell) < 1 else 1}f}".replace("-", "\N{MINUS SIGN}")
         case int():
             return f"{cell:,}"
     return cell
@@ -66,26 +65,18 @@ def spell(cell: Cell) -> str:
 
 def _with_todays_names(study: Study, profile: Profile) -> Study:
     """Models may have been renamed since, and so may the profile."""
-    by_id, refs = {}, set()
-    for entry in profile.entries():
-        with suppress(GrayboxError):
-            by_id[entry.card.id] = entry.ref
-            refs.add(entry.ref)
+    stored, refs = by_content(profile), {entry.ref for entry in profile.entries()}
 
-    def renamed(models: list[Model]) -> list[Model]:
-        return [
-            model
-            if model.ref in refs
-            else structs.replace(model, ref=by_id.get(model.id, model.ref))
-            for model in models
-        ]
+    def todays(model: Model) -> Model:
+        entry = stored.get((model.id, getattr(model, "mode", None)))
+        return structs.replace(model, ref=entry.ref) if entry and model.ref not in refs else model
 
     tasks = [
         structs.replace(
             task,
-            oracles=renamed(task.oracles),
-            datasets=renamed(task.datasets),
-            trees=renamed(task.trees),
+            oracles=list(map(todays, task.oracles)),
+            datasets=list(map(todays, task.datasets)),
+            trees=list(map(todays, task.trees)),
         )
         for task in study.tasks
     ]

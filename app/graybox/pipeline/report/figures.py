@@ -9,7 +9,14 @@ from statistics import fmean, pstdev
 from typing import Any
 
 from graybox.analysis.comparing import normal_quantiles, pareto_front, trend, varies
-from graybox.pipeline.report.finalists import Finalist, finalists, grouped, recipe, score_title
+from graybox.pipeline.report.finalists import (
+    Finalist,
+    finalists,
+    fitted_at_every_size,
+    grouped,
+    recipe,
+    score_title,
+)
 from graybox.settings.verbs import TREE_TYPES
 from graybox.store.studies import OracleResult, TaskResult, TreeResult
 
@@ -115,7 +122,7 @@ def _kind_against_size(
 def _against_samples(task: TaskResult) -> Figure:
     series = grouped(task.trees, recipe)
     if len(series) > _MOST_SERIES:
-        series = grouped(task.trees, lambda tree: tree.type)
+        series = grouped(fitted_at_every_size(task.trees), lambda tree: f"{tree.type}, {tree.mode}")
     traces = []
     for (name, trees), colour in zip(series.items(), cycle(_HUES)):
         by_size = sorted(grouped(trees, lambda tree: tree.samples).items())

@@ -31,8 +31,21 @@ def finalists(task: TaskResult, max_nodes: int) -> list[Finalist]:
 
 
 def kept(task: TaskResult, score: float) -> float | None:
+    """None where the oracle has no gain over random play."""
     oracle, chance = task.best_oracle, task.chance
-    return kept_share(score, oracle.scores.mean, chance.mean) if oracle and chance else None
+    if not (oracle and chance and oracle.scores.mean > chance.mean):
+        return None
+    return kept_share(score, oracle.scores.mean, chance.mean)
+
+
+def fitted_at_every_size(trees: list[TreeResult]) -> list[TreeResult]:
+    """Only settings that have all the sizes of their type and mode show what samples give."""
+    sizes = {
+        key: {tree.samples for tree in some}
+        for of in (recipe, lambda tree: (tree.type, tree.mode))
+        for key, some in grouped(trees, of).items()
+    }
+    return [tree for tree in trees if sizes[recipe(tree)] == sizes[tree.type, tree.mode]]
 
 
 def score_title(task: TaskResult) -> str:

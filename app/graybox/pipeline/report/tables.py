@@ -16,6 +16,7 @@ from graybox.analysis.comparing import (
 from graybox.pipeline.report.finalists import (
     Finalist,
     finalists,
+    fitted_at_every_size,
     grouped,
     kept,
     recipe,
@@ -24,6 +25,11 @@ from graybox.pipeline.report.finalists import (
 from graybox.store.studies import Made, TaskResult, TreeResult
 
 ENOUGH_KEPT = 95
+_POOLED = {
+    "type": "A row pools all the settings that the experiment gave it, so rows may differ in more.",
+    "depth": "The depth that was allowed, or else reached. A row pools all other settings.",
+    "samples": "Of the settings that were fitted at every size.",
+}
 
 
 @dataclass(frozen=True)
@@ -145,10 +151,11 @@ def _groupings(task: TaskResult) -> Iterator[Table]:
     for key, (title, own) in ways.items():
         axes = {"Type": lambda tree: tree.type, "Mode": lambda tree: tree.mode} | own
         trees = [tree for tree in task.trees if key != "epochs" or tree.epochs]
+        trees = fitted_at_every_size(trees) if key == "samples" else trees
         groups = grouped(trees, lambda tree: tuple(of(tree) for of in axes.values()))  # noqa: B023
         order = sorted(groups, key=_sortable)
         rows = [dict(zip(axes, at, strict=True)) | _summary(task, groups[at]) for at in order]
-        yield Table(f"by-{key}", f"By {title}", "", rows)
+        yield Table(f"by-{key}", f"By {title}", _POOLED.get(key, ""), rows)
 
 
 def _sortable(values: Sequence[Any]) -> list[Any]:
@@ -170,7 +177,7 @@ def _summary(task: TaskResult, trees: list[TreeResult]) -> Row:
 
 
 def _samples_needed(task: TaskResult) -> Iterator[Row]:
-    for name, trees in grouped(task.trees if task.best_oracle else [], recipe).items():
+    for name, trees in grouped(task.trees if kept(task, 0) is not None else [], recipe).items():
         by_size = grouped(trees, lambda tree: tree.samples)
         shares = {n: kept(task, fmean(t.scores.mean for t in some)) for n, some in by_size.items()}
         enough = [size for size, share in shares.items() if (share or 0) >= ENOUGH_KEPT]

@@ -11,7 +11,13 @@ from graybox.envs.spec import EnvSpec
 from graybox.pipeline.making import make_dataset, make_oracle, make_tree
 from graybox.pipeline.parents import plays_rounds
 from graybox.pipeline.sampling import dataset_card
-from graybox.pipeline.study.labels import dataset_label, oracle_label, tree_label, varied
+from graybox.pipeline.study.labels import (
+    apart_from_others,
+    dataset_label,
+    oracle_label,
+    tree_label,
+    varied,
+)
 from graybox.pipeline.study.ledger import Done
 from graybox.pipeline.study.plan import Recordings, Source, Task
 from graybox.pipeline.study.scheduler import Scheduler
@@ -22,22 +28,19 @@ from graybox.settings.verbs import StudySettings
 from graybox.settings.views import ORACLE_VIEWS
 from graybox.store.cards import OracleCard, TreeCard
 from graybox.store.entries import Entry, Score
-from graybox.store.storage import Storage
-from graybox.store.studies import DatasetResult, OracleResult, Scores, TaskResult, TreeResult
+from graybox.store.studies import DatasetResult, Made, OracleResult, Scores, TaskResult, TreeResult
 from graybox.store.tree_file import read_tree
 from graybox.trees.complexity import complexity_of
 
 Result = TypeVar("Result")
+Model = TypeVar("Model", bound=Made)
 
 
 class Course:
     """Of one task. Whatever failed, or in a dry run is still to do, is None and drops out."""
 
-    def __init__(
-        self, storage: Storage, task: Task, settings: StudySettings, scheduler: Scheduler
-    ) -> None:
-        self._storage, self._task, self._settings = storage, task, settings
-        self._scheduler = scheduler
+    def __init__(self, task: Task, settings: StudySettings, scheduler: Scheduler) -> None:
+        self._task, self._settings, self._scheduler = task, settings, scheduler
 
     async def run(self) -> TaskResult:
         task = self._task
@@ -56,9 +59,9 @@ class Course:
             action_bins(task.env),
             files[0].test_images if files else 0,
             chance,
-            [oracle[0] for oracle in oracles],
-            [dataset for branch in branches for dataset in branch[0]],
-            [tree for branch in branches for tree in branch[1]],
+            _once(oracle[0] for oracle in oracles),
+            _once(dataset for branch in branches for dataset in branch[0]),
+            _once(tree for branch in branches for tree in branch[1]),
         )
 
     async def _chance(self, env: EnvSpec) -> Any:
@@ -75,14 +78,14 @@ class Course:
         self._scheduler.count(self._task.name, "Oracle", label, is_done=scores is not None)
         if not (done and model and scores):
             return None
-        card, made = model.card, model.card.made.settings
+        card, made = model.card, (source.file or model).card.made.settings
         view = made.get("view") or ORACLE_VIEWS.get(made.get("preset", ""), "own view")
         seen = [view, made.get("threshold")]
         result = OracleResult(
             **_made(done, model, cell.settings),
             algo=card.algo if isinstance(card, OracleCard) else "tree",
             view=", ".join(filter(None, seen)) if card.env.is_atari else "features",
-            steps=getattr(card, "steps", 0),
+            steps=cell.steps or getattr(card, "steps", 0),
             scores=scores,
         )
         return result, model, source.env
@@ -97,11 +100,9 @@ class Course:
         else:
             kept = made
         files: list[Entry | None] = [file for _, file in kept]
-        asked = oracle[0] if oracle else None
-        if datasets.file:
-            asked = self._storage.with_id(dataset_card(datasets.file).oracle, datasets.file)
+        asked = oracle[0] if oracle and not datasets.file else datasets.recorder
         trees = await _all(
-            self._tree(cell, datasets.steps, file, asked)
+            self._tree(cell, datasets, file, asked)
             for file in files + [None] * (datasets.kept - len(files))
             for cell in self._task.trees_for(datasets)
         )
@@ -124,9 +125,11 @@ class Course:
         return result, done.model
 
     async def _tree(
-        self, cell: TreeCell, samples: int, dataset: Entry | None, oracle: Entry | None
+        self, cell: TreeCell, source: Recordings, dataset: Entry | None, oracle: Entry | None
     ) -> TreeResult | None:
-        settings, label, done, scores = cell.settings, tree_label(cell, samples), None, None
+        settings, done, scores = cell.settings, None, None
+        apart = apart_from_others(source, self._task)
+        label = tree_label(cell, source.steps, apart)
         asked = self._task.teachers.get(settings.teacher or "")
         files = (dataset, asked or (oracle if plays_rounds(settings) else None))
         if dataset:
@@ -137,12 +140,12 @@ class Course:
         if not (done and done.model and scores and isinstance(card := done.model.card, TreeCard)):
             return None
         return TreeResult(
-            **_made(done, done.model, settings),
+            **_made(done, done.model, settings) | {"settings": varied(settings) | apart},
             type=cell.type,
             mode=card.mode,
-            samples=samples,
+            samples=source.steps,
             leaves=card.leaves,
-            depth=settings.depth or card.depth,
+            depth=card.made.settings.get("depth") or card.depth,
             epochs=card.made.settings.get("epochs"),
             growth_epochs=card.made.settings.get("growth_epochs"),
             complexity=complexity_of(read_tree(done.model.path, card)),
@@ -164,13 +167,19 @@ class Course:
             step = Step(title, score_images, (model, dataset))
         done = await self._scheduler.do(step)
         scores = done.outcome.scores if done else None
-        if model and scores and self._scheduler.owns(model) and not model.notes_path.exists():
+        is_home = model and self._scheduler.owns(model) and model.card.env == env
+        if model and scores and is_home and not model.notes_path.exists():
             _note(model, scores, dataset_card(dataset).test_images if dataset else 0)
         return scores
 
 
 async def _all(results: Iterable[Awaitable[Result | None]]) -> list[Result]:
     return [result for result in await gather(*results) if result is not None]
+
+
+def _once(models: Iterable[Model]) -> list[Model]:
+    """Two grids may overlap."""
+    return list({model.ref: model for model in models}.values())
 
 
 def _rank(dataset: DatasetResult) -> float:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graybox.pipeline.importing import Hints, Tell, import_path, is_foreign
+from graybox.pipeline.importing import LOG_SUFFIXES, Hints, Tell, agent_at, import_path, is_foreign
 from graybox.pipeline.study.ledger import Ledger
 from graybox.pipeline.study.plan import Find
 from graybox.pipeline.study.steps import Outcome
@@ -18,7 +18,7 @@ from graybox.store.storage import Storage
 def stored_only(storage: Storage) -> Find:
     """For an experiment that comes in a request, which may name no path."""
 
-    def find(ref: str, env: str | None) -> Entry:
+    def find(ref: str, hints: Hints) -> Entry:
         if "/" in ref:
             return storage.registered(ref)
         return storage.profile().find(ref) or storage.profile(GALLERY).get(ref)
@@ -31,26 +31,35 @@ def importing(
 ) -> Find:
     """Paths start at the folder `beside`. Imports join the study, unless they go `elsewhere`."""
 
-    def find(ref: str, env: str | None) -> Entry:
+    def find(ref: str, hints: Hints) -> Entry:
         path = beside / Path(ref).expanduser()
         if not (is_foreign(path) or (path.exists() and holds_idx(path))):
             return storage.resolve(str(path) if path.is_file() else ref)
-        key = _fingerprint(path, env)
+        key = _fingerprint(path, hints)
         if (done := ledger.find(key)) and done.model:
             return done.model
         if elsewhere:
-            return import_path(Profile("", elsewhere), path, Hints(env), None, tell)
+            return import_path(Profile("", elsewhere), path, hints, None, tell)
         ledger.profile.prepare()
         with TemporaryDirectory(prefix=DRAFT, dir=ledger.profile.folder) as folder:
-            entry = import_path(Profile("", Path(folder)), path, Hints(env), None, tell)
+            entry = import_path(Profile("", Path(folder)), path, hints, None, tell)
             outcome = Outcome(file=entry.path.name, id=entry.card.id)
             return ledger.enter(key, entry.name, outcome, Path(folder)).model or entry
 
     return find
 
 
-def _fingerprint(path: Path, env: str | None) -> str:
-    near = [path, path.with_name(f"{path.name}.zip"), *path.glob("*"), *path.glob("*/*")]
+def _fingerprint(path: Path, hints: Hints) -> str:
+    """Of the files that the import may read."""
+    if holds_idx(path):
+        home = path if path.is_dir() else path.parent
+        near = [path, *(file for n in (1, 2, 3) for file in home.glob("*/" * (n - 1) + "*ubyte*"))]
+    elif path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
+        near = [path]
+    else:
+        agent = agent_at(path)
+        places = (f"{folder}*.{kind}" for folder in ("", "*/") for kind in ("pkl", "yml"))
+        near = [agent, *(file for place in places for file in agent.parent.glob(place))]
     stats = {file.resolve(): file.stat() for file in sorted(near) if file.is_file()}
-    facts = [env, *((file, stat.st_size, stat.st_mtime_ns) for file, stat in stats.items())]
-    return content_id([repr(facts).encode()])
+    files = [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()]
+    return content_id([repr([path.resolve(), hints.env, hints.env_kwargs, files]).encode()])

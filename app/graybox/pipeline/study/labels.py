@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from graybox.pipeline.study.plan import Source
+from graybox.pipeline.study.plan import Recordings, Source, Task
 from graybox.settings.experiment import DatasetCell, TreeCell
 from graybox.settings.fields import Settings, changed
 
@@ -29,5 +29,14 @@ def dataset_label(cell: DatasetCell) -> str:
     return cell.use or ", ".join([f"{cell.steps} samples", *spelt(varied(cell.settings))])
 
 
-def tree_label(cell: TreeCell, samples: int) -> str:
-    return ", ".join([cell.type, *spelt(varied(cell.settings)), f"{samples} samples"])
+def tree_label(cell: TreeCell, samples: int, apart: dict[str, str]) -> str:
+    return ", ".join([cell.type, *spelt(varied(cell.settings) | apart), f"{samples} samples"])
+
+
+def apart_from_others(datasets: Recordings, task: Task) -> dict[str, str]:
+    """What tells their trees from those of the task's other datasets of that size."""
+    own = dataset_label(datasets.cells[0])
+    others = {
+        dataset_label(some.cells[0]) for some in task.datasets if some.steps == datasets.steps
+    }
+    return {"from": own} if len(others) > 1 else {}

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from graybox.errors import GrayboxError
 from graybox.pipeline.naming import as_name
-from graybox.pipeline.study.steps import Outcome
+from graybox.pipeline.study.steps import Outcome, tree_mode
 from graybox.store.cards import decode_versioned
 from graybox.store.entries import Entry
 from graybox.store.files import publish, write_whole
@@ -27,15 +27,21 @@ class Done:
     model: Entry | None
 
 
+def by_content(profile: Profile) -> dict[tuple[str | None, str | None], Entry]:
+    """By id and a tree's mode, which its id leaves out."""
+    found: dict[tuple[str | None, str | None], Entry] = {}
+    for entry in profile.entries():
+        with suppress(GrayboxError):
+            found[entry.card.id, tree_mode(entry)] = entry
+    return found
+
+
 class Ledger:
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, scratch: Path | None = None) -> None:
         self.profile = profile
         self._folder = profile.folder / "steps"
-        self.scratch = profile.folder / ".scratch"
-        self._by_id: dict[str | None, Entry] = {}
-        for entry in profile.entries():
-            with suppress(GrayboxError):
-                self._by_id[entry.card.id] = entry
+        self.scratch = scratch or profile.folder / ".scratch"
+        self._by_content = by_content(profile)
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -67,7 +73,7 @@ class Ledger:
         with suppress(GrayboxError):
             if named.path.exists() and named.card.id == outcome.id:
                 return Done(outcome, named)
-        renamed = self._by_id.get(outcome.id)
+        renamed = self._by_content.get((outcome.id, outcome.mode))
         is_twin = renamed is not None and self._is_recorded(renamed)
         return Done(outcome, renamed) if renamed and not is_twin else None
 

@@ -9,6 +9,8 @@ from graybox.envs.catalogue import moved_to, resolve_env, title_of
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, one_of
 from graybox.pipeline.defaults import resolved
+from graybox.pipeline.importing import Hints
+from graybox.pipeline.parents import oracle_entry, plays_rounds
 from graybox.pipeline.sampling import dataset_card
 from graybox.settings.experiment import (
     Cell,
@@ -21,9 +23,10 @@ from graybox.settings.experiment import (
 )
 from graybox.store.cards import DatasetCard
 from graybox.store.entries import Entry
+from graybox.store.storage import Storage
 
-Find = Callable[[str, str | None], Entry]
-"""From a reference or a path, and its environment if it may not say, to the stored file."""
+Find = Callable[[str, Hints], Entry]
+"""From a reference or a path to the stored file."""
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,15 @@ class Source:
     """What it uses, or goes on from."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Recordings:
     """Datasets that differ only in their seed."""
 
     cells: list[DatasetCell]
     steps: int
     file: Entry | None = None
+    recorder: Entry | None = None
+    """Of a `file`, where DAgger needs it."""
 
     @property
     def kept(self) -> int:
@@ -77,7 +82,7 @@ class Task:
         return 2 * self.models - len(datasets) - used + (not self.env.images)
 
 
-def plan_tasks(experiment: Experiment, find: Find) -> list[Task]:
+def plan_tasks(storage: Storage, experiment: Experiment, find: Find) -> list[Task]:
     tasks: dict[str, Task] = {}
     for oracle in experiment.oracles:
         with located(oracle.table):
@@ -87,7 +92,7 @@ def plan_tasks(experiment: Experiment, find: Find) -> list[Task]:
     for datasets in _by_all_but_seed(experiment.datasets):
         with located((first := datasets[0]).table):
             if first.use:
-                card = dataset_card(file := find(first.use, None))
+                card = dataset_card(file := find(first.use, Hints()))
                 for task in _own_tasks(tasks, first, card.env):
                     task.datasets.append(Recordings(datasets, card.steps, file))
                 continue
@@ -96,6 +101,12 @@ def plan_tasks(experiment: Experiment, find: Find) -> list[Task]:
     for tree in experiment.trees:
         with located(tree.table):
             _add_tree(tree, _named_tasks(tasks, tree), find)
+    for task in tasks.values():
+        for some in task.datasets:
+            asking = [cell for cell in task.trees_for(some) if plays_rounds(cell.settings)]
+            if some.file and asking and not task.env.images:
+                with located(asking[0].table):
+                    some.recorder = oracle_entry(storage, some.file, asking[0].settings)
     with located(experiment.path.name):
         if not tasks:
             raise GrayboxError("It has nothing to study. Add [[oracles]], or [[datasets]] to use.")
@@ -105,9 +116,9 @@ def plan_tasks(experiment: Experiment, find: Find) -> list[Task]:
 
 def _source(cell: OracleCell, find: Find) -> Source:
     if cell.use is None:
-        start = find(cell.settings.start, None) if cell.settings.start else None
+        start = find(cell.settings.start, Hints()) if cell.settings.start else None
         return Source(cell, resolve_env(cell.env or "", cell.env_kwargs), start)
-    file = find(cell.use, cell.env)
+    file = find(cell.use, Hints(cell.env, cell.env_kwargs))
     if isinstance(file.card, DatasetCard) or file.card.env.images:
         raise GrayboxError(f"{cell.use} plays no game. Datasets go under [[datasets]].")
     return Source(cell, moved_to(file.card.env, cell.env, cell.env_kwargs), file)
@@ -154,5 +165,5 @@ def _add_tree(cell: TreeCell, tasks: list[Task], find: Find) -> None:
         with located(task.name):
             resolved(cell.settings, cell.type, task.env)
         if (teacher := cell.settings.teacher) and teacher not in task.teachers:
-            task.teachers[teacher] = find(teacher, None)
+            task.teachers[teacher] = find(teacher, Hints())
         task.trees.append(cell)

@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -78,6 +79,7 @@ def private_cluster(home: Path) -> dict[str, str]:
     return {
         "HOME": str(home),
         "USERPROFILE": str(home),
+        "PYTHONPATH": os.pathsep.join(sys.path),
         "RAY_AUTH_TOKEN": token_hex(),
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         "RAY_USAGE_STATS_ENABLED": "0",

@@ -34,9 +34,9 @@ def dry_run(storage: Storage, experiment: Experiment, tell: Tell) -> list[Line]:
     ledger = Ledger(storage.profile_for(name_of(experiment)))
     with TemporaryDirectory() as scratch:
         find = importing(storage, experiment.path.parent, ledger, tell, Path(scratch))
-        tasks = plan_tasks(experiment, find)
+        tasks = plan_tasks(storage, experiment, find)
         scheduler = Scheduler(ledger, None, 0, quietly)
-        asyncio.run(_courses(storage, experiment, tasks, scheduler))
+        asyncio.run(_courses(experiment, tasks, scheduler))
     places = {task.name: place for place, task in enumerate(tasks)}
     kinds = ("Oracle", "Dataset", "Tree")
     return sorted(scheduler.lines.values(), key=lambda x: (places[x.task], kinds.index(x.kind)))
@@ -49,15 +49,17 @@ def run_study(
     progress: Progress,
     tell: Tell,
     find: Find | None = None,
+    scratch: Path | None = None,
 ) -> Run:
     profile, settings = storage.profile_for(name_of(experiment)), experiment.settings
-    ledger = Ledger(profile)
-    tasks = plan_tasks(experiment, find or importing(storage, experiment.path.parent, ledger, tell))
+    ledger = Ledger(profile, scratch)
+    find = find or importing(storage, experiment.path.parent, ledger, tell)
+    tasks = plan_tasks(storage, experiment, find)
     profile.prepare()
     with ledger.claimed():
         with engine() as started:
             scheduler = Scheduler(ledger, started, sum(task.steps for task in tasks), progress)
-            results = asyncio.run(_courses(storage, experiment, tasks, scheduler))
+            results = asyncio.run(_courses(experiment, tasks, scheduler))
         study = Study(
             profile.name,
             datetime.now(UTC).replace(microsecond=0),
@@ -76,7 +78,7 @@ def name_of(experiment: Experiment) -> str:
 
 
 async def _courses(
-    storage: Storage, experiment: Experiment, tasks: list[Task], scheduler: Scheduler
+    experiment: Experiment, tasks: list[Task], scheduler: Scheduler
 ) -> list[TaskResult]:
-    courses = (Course(storage, task, experiment.settings, scheduler).run() for task in tasks)
+    courses = (Course(task, experiment.settings, scheduler).run() for task in tasks)
     return await asyncio.gather(*courses)

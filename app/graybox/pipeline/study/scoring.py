@@ -9,6 +9,7 @@ from graybox.analysis.scoring import returns_of
 from graybox.envs.actions import action_labels
 from graybox.envs.spec import EnvSpec
 from graybox.envs.starts import Purpose, Start, training_starts
+from graybox.errors import GrayboxError
 from graybox.play.chance import RandomPlay
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
@@ -31,6 +32,8 @@ def score_play(
     starts = islice(training_starts(0, Purpose.EXAM, scrambled=False), choosing)
     choice = returns_of(policy, [start.seed for start in starts], progress, "Choosing")
     returns = returns_of(policy, range(fresh), progress, "Playing")
+    if not np.isfinite([*choice, *returns]).all():
+        raise GrayboxError(f"{env.id} gave a reward that is no number. Mend the environment.")
     return Scores(float(choice.mean()), returns.tolist(), _action_counts(policy))
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from graybox.progress import Curve, Curves, Progress
 from graybox.settings.fields import Settings, changed
-from graybox.store.cards import FORMAT, content_id
+from graybox.store.cards import FORMAT, TreeCard, content_id
 from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
 from graybox.store.studies import Scores
@@ -42,7 +42,12 @@ class Outcome(Struct, frozen=True):
     file: str | None = None
     """The name of the model that it made."""
     id: str | None = None
+    mode: str | None = None
     format: int = FORMAT
+
+
+def tree_mode(entry: Entry) -> str | None:
+    return entry.card.mode if isinstance(entry.card, TreeCard) else None
 
 
 def perform(step: Step, folder: Path, progress: Progress) -> Outcome:
@@ -58,4 +63,5 @@ def perform(step: Step, folder: Path, progress: Progress) -> Outcome:
     seconds = round(time.monotonic() - began, 2)
     if isinstance(result, Scores):
         return Outcome(seconds, scores=result)
-    return Outcome(seconds, curves.by_measure(), file=result.path.name, id=result.card.id)
+    made = result.path.name, result.card.id, tree_mode(result)
+    return Outcome(seconds, curves.by_measure(), None, *made)

@@ -129,11 +129,13 @@ class _Job:
         state.ref, state.study = order.ref, order.study
         if made := found.made:
             state.kind = kind_of(made.card)
-            entry = order.profile.add_copy(state.kind, order.name or made.name, made.path)
+            move = partial(os.replace, made.path)
+            entry = order.profile.add(state.kind, order.name or made.name, move)
             if made.notes_path.exists():
                 entry.write_notes(made.notes())
             state.ref = entry.ref
-        state.state, state.message = "done", self._folder.without_path(found.text)
+        state.state = "failed" if found.has_failed else "done"
+        state.message = self._folder.without_path(found.text)
 
     def _progress(self, task: str, done: int, total: int, note: str = "") -> None:
         with self._lock:

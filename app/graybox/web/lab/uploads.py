@@ -1,5 +1,6 @@
 """From dropped files to a job: an import, or a study."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -12,7 +13,7 @@ from graybox.pipeline.study.finding import stored_only
 from graybox.pipeline.study.plan import plan_tasks
 from graybox.pipeline.study.run import name_of
 from graybox.play.workers import cores
-from graybox.settings.experiment import read_experiment
+from graybox.settings.experiment import Experiment, read_experiment
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.web.lab import work
@@ -28,7 +29,8 @@ def upload_order(
     path = _saved(files, folder)
     if path.suffix.lower() == ".toml":
         experiment = read_experiment(path)
-        plan_tasks(experiment, stored_only(storage))
+        _check_no_paths(experiment)
+        plan_tasks(storage, experiment, stored_only(storage))
         home = storage.profile_for(name_of(experiment))
         told = (storage, experiment, cores())
         return Order(f"Run the study {home.name}", work.study, told, home, study=home.name)
@@ -36,6 +38,14 @@ def upload_order(
     check_importable(path)
     title = f"Import {'files' if path == folder else path.name}"
     return Order(title, work.bring_in, (path, Hints(env)), profile)
+
+
+def _check_no_paths(experiment: Experiment) -> None:
+    """An environment may open a file that its arguments name, as MuJoCo's `xml_file` does."""
+    for cell in experiment.oracles:
+        for key, value in cell.env_kwargs.items():
+            if re.search(r"file|path", key) or re.search(r"[/\\]", repr(value)):
+                raise GrayboxError(f"{cell.table}: {key} names a file. Use `gray run` for that.")
 
 
 def _saved(files: Sequence[FileStorage], folder: Path) -> Path:

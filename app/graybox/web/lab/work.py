@@ -29,6 +29,7 @@ _log = partial(print, file=sys.stderr, flush=True)
 class Finding:
     text: str = ""
     made: Entry | None = None
+    has_failed: bool = False
 
 
 Work = Callable[..., Entry | Finding]
@@ -85,13 +86,15 @@ def audit(
 
 
 def study(
-    _: Profile, progress: Progress, storage: Storage, experiment: Experiment, workers: int
+    scratch: Profile, progress: Progress, storage: Storage, experiment: Experiment, workers: int
 ) -> Finding:
     engine = partial(local_engine, workers)
-    run = run_study(storage, experiment, engine, progress, _log, stored_only(storage))
+    find = stored_only(storage)
+    run = run_study(storage, experiment, engine, progress, _log, find, scratch.folder)
     for failure in run.study.failures:
         _log(f"Failed: {failure.step}: {failure.message}")
-    return Finding(f"Steps: {run.ran} run, {run.reused} reused, {len(run.study.failures)} failed.")
+    text = f"Steps: {run.ran} run, {run.reused} reused, {len(run.study.failures)} failed."
+    return Finding(text, has_failed=bool(run.study.failures))
 
 
 def perform(work: Work, scratch: Path, told: tuple[Any, ...], progress: Progress) -> Finding:
