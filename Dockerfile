@@ -1,20 +1,28 @@
-# The viewer serves on loopback only, so the container shares the host's network:
-#   docker build -t graybox . && docker run --network host -v graybox:/storage graybox
+# docker build -t graybox .
+# docker run -p 8421:8421 -v graybox:/storage graybox
+FROM python:3.11-slim AS build
+
+RUN python -m venv /opt/graybox
+COPY constraints.txt /source/
+RUN /opt/graybox/bin/pip install --no-cache-dir -c /source/constraints.txt torch \
+        --extra-index-url https://download.pytorch.org/whl/cpu
+COPY . /source
+RUN /opt/graybox/bin/pip install --no-cache-dir -c /source/constraints.txt /source
+
 FROM python:3.11-slim
 
 # Figures and videos need a font.
 RUN apt-get update && apt-get install -y --no-install-recommends fonts-dejavu-core \
-    && rm -rf /var/lib/apt/lists/*
-
-COPY . /source
-RUN pip install --no-cache-dir -c /source/constraints.txt torch \
-        --extra-index-url https://download.pytorch.org/whl/cpu \
-    && pip install --no-cache-dir -c /source/constraints.txt /source \
+    && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home gray \
     && install -d -o gray /storage
+COPY --from=build /opt/graybox /opt/graybox
 
 USER gray
-ENV GRAYBOX_STORAGE=/storage
+ENV PATH=/opt/graybox/bin:$PATH GRAYBOX_STORAGE=/storage
 VOLUME /storage
+EXPOSE 8421
+HEALTHCHECK --start-period=30s \
+    CMD ["python", "-c", "from urllib.request import urlopen; urlopen('http://127.0.0.1:8421/healthz')"]
 ENTRYPOINT ["gray"]
-CMD ["web", "--no-browser"]
+CMD ["web", "--no-browser", "--host", "0.0.0.0"]

@@ -113,13 +113,13 @@ def serving(storage, port=0, *flags):
         finally:
             server.terminate()
         logged = server.communicate(timeout=30)[1]
-        assert not logged, logged
+        assert not re.sub(r"\S+ is not an accepted origin.*\n", "", logged), logged
 
 
 class Client(socketio.SimpleClient):
-    def __init__(self, site):
-        super().__init__()
-        self.connect(f"{site}?bytes=base64", transports=["websocket"])
+    def __init__(self, site, query="", **options):
+        super().__init__(**options)
+        self.connect(f"{site}?bytes=base64{query}", transports=["websocket"])
 
 
 def observation_in(frame):

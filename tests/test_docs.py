@@ -6,6 +6,7 @@ from helpers import ROOT
 
 import graybox
 from graybox.cli.main import app
+from graybox.settings.verbs import Hosting
 from graybox.store.storage import Storage
 from graybox.web.app import create_app
 
@@ -25,7 +26,10 @@ def test_every_flag_in_the_manual_exists():
 
 
 def test_the_manual_has_every_public_function_and_json_route():
-    routes = [rule.rule.partition("<")[0] for rule in create_app(Storage()).url_map.iter_rules()]
+    routes = [
+        rule.rule.partition("<")[0]
+        for rule in create_app(Storage(), Hosting()).url_map.iter_rules()
+    ]
     for name in [*graybox.__all__, *(route for route in routes if route.startswith("/api"))]:
         assert f"`{name}" in MANUAL
 

@@ -8,7 +8,10 @@
  */
 export async function request(method, route, body) {
   const content = body instanceof FormData ? body : JSON.stringify(body);
-  const response = await fetch(route, { method, body: content }).catch(() => {
+  // Asked for each time, as a restarted server has another.
+  const token = method === "GET" ? "" : (await request("GET", "/api/csrf")).token;
+  const headers = { "X-CSRF-Token": token };
+  const response = await fetch(route, { method, headers, body: content }).catch(() => {
     throw new Error("The server does not answer. Is `gray web` still running?");
   });
   if (response.status === 500) throw new Error("The server failed. Its terminal says why.");

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import random_rule_tree, random_tree
+from helpers import random_rule_tree, random_tree, wait_until
 from pages import node, number_in, open_paused, outlined, red_path, screen_of, tab
 from playwright.sync_api import expect
 
@@ -128,7 +128,7 @@ def test_one_takes_over_hands_back_and_a_link_opens_that_instant(name, key, move
     page.get_by_role("button", name="Play", exact=True).click()
     page.keyboard.down(key)
     expect(page.locator("#sentence")).to_contain_text(f"You play {move}.")
-    page.wait_for_function("+document.getElementById('step-count').textContent > 74")
+    wait_until(lambda: number_in(page.locator("#step-count")) > 74)
     page.keyboard.up(key)
     page.keyboard.press("t")
     expect(page.locator("#sentence")).not_to_contain_text("You play")

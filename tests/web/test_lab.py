@@ -33,6 +33,13 @@ def lab(page, site, profile):
     return page
 
 
+@pytest.fixture
+def api(site):
+    with requests.Session() as session:
+        session.headers["X-CSRF-Token"] = session.get(f"{site}/api/csrf").json()["token"]
+        yield session
+
+
 def newest(page):
     return page.locator(".job").first
 
@@ -162,12 +169,12 @@ def test_profiles_and_models_are_looked_after(page, site, served_storage, excuse
     assert not (served_storage / "my lab").exists()
 
 
-def test_a_score_is_noted_beside_its_model(site, profile, served_storage):
+def test_a_score_is_noted_beside_its_model(api, site, profile, served_storage):
     shutil.copy(ROOT / "models/cartpole-tree.safetensors", served_storage / profile)
     ref = f"{profile}/cartpole-tree"
     order = {"verb": "evaluate", "source": ref, "settings": {"episodes": 3}}
-    requests.post(f"{site}/api/jobs", json=order).raise_for_status()
-    wait_until(lambda: requests.get(f"{site}/api/jobs").json()[-1]["state"] != "running")
+    api.post(f"{site}/api/jobs", json=order).raise_for_status()
+    wait_until(lambda: api.get(f"{site}/api/jobs").json()[-1]["state"] != "running")
     assert gray("show", ref, "--storage", served_storage, "--json").json["score"]["episodes"] == 3
 
 
@@ -190,20 +197,20 @@ def zip_of(**members):
     ids=range(5),
 )
 def test_an_upload_that_is_no_agent_is_refused_without_a_job(
-    name, content, cause, site, served_storage
+    name, content, cause, api, site, served_storage
 ):
-    jobs, files = requests.get(f"{site}/api/jobs").json(), files_in(served_storage)
-    answer = requests.post(f"{site}/api/uploads", files={"files": (name, content)})
+    jobs, files = api.get(f"{site}/api/jobs").json(), files_in(served_storage)
+    answer = api.post(f"{site}/api/uploads", files={"files": (name, content)})
     assert (answer.status_code, str(served_storage) in answer.text) == (400, False)
     assert cause in answer.json()["error"]
-    assert requests.get(f"{site}/api/jobs").json() == jobs
+    assert api.get(f"{site}/api/jobs").json() == jobs
     assert files_in(served_storage).keys() == files.keys()
 
 
-def test_an_upload_that_is_too_large_is_refused_before_it_is_sent(site):
+def test_an_upload_that_is_too_large_is_refused_before_it_is_sent(api, site):
     connection = HTTPConnection(site.removeprefix("http://"), timeout=30)
     headers = {"Content-Length": "500000001", "Content-Type": "multipart/form-data; boundary=x"}
-    connection.request("POST", "/api/uploads", headers=headers)
+    connection.request("POST", "/api/uploads", headers={**api.headers, **headers})
     answer = connection.getresponse()
     assert (answer.status, "500,000,000 bytes" in json.load(answer)["error"]) == (413, True)
     connection.close()
@@ -221,14 +228,16 @@ def test_an_upload_that_is_too_large_is_refused_before_it_is_sent(site):
         ({"verb": "distill", "source": "gallery/pong-oracle", "kind": "sdt"}, "no dataset"),
     ],
 )
-def test_a_wrong_form_is_refused(order, cause, site):
-    answer = requests.post(f"{site}/api/jobs", json=order)
+def test_a_wrong_form_is_refused(order, cause, api, site):
+    answer = api.post(f"{site}/api/jobs", json=order)
     assert answer.status_code == 400
     assert cause in answer.json()["error"]
 
 
-def test_another_site_changes_nothing_and_the_gallery_stays(site, profile, served_storage):
-    foreign = requests.delete(f"{site}/api/profiles/{profile}", headers={"Origin": "http://a.test"})
+def test_another_site_changes_nothing_and_the_gallery_stays(api, site, profile, served_storage):
+    foreign = api.delete(f"{site}/api/profiles/{profile}", headers={"Origin": "http://a.test"})
     assert (foreign.status_code, (served_storage / profile).exists()) == (403, True)
-    renamed = requests.patch(f"{site}/api/models/gallery/pong-tree", json={"name": "pong-tree"})
+    assert requests.delete(f"{site}/api/profiles/{profile}").status_code == 403
+    assert (served_storage / profile).exists()
+    renamed = api.patch(f"{site}/api/models/gallery/pong-tree", json={"name": "pong-tree"})
     assert "read-only" in renamed.json()["error"]

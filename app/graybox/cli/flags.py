@@ -19,7 +19,7 @@ def flags_of(settings: type[Settings]) -> Callable[[Command], Command]:
         parameters = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
         for field in describe_fields(settings):
             choices = f" One of: {', '.join(field.choices)}." if field.choices else ""
-            default = "" if field.default is None else f"  [default: {field.default}]"
+            default = "" if field.default in (None, "") else f"  [default: {field.default}]"
             option = typer.Option(help=field.description + choices + default, show_default=False)
             annotation: Any = Annotated[field.type | None, option]
             keyword = inspect.Parameter.KEYWORD_ONLY

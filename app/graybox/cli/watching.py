@@ -18,7 +18,7 @@ from graybox.cli.arguments import (
 from graybox.cli.flags import flags_of
 from graybox.cli.output import print_json, progress_bars, suggest
 from graybox.settings.fields import parse_settings
-from graybox.settings.verbs import DEFAULT_PORT, AuditSettings, EvaluateSettings
+from graybox.settings.verbs import DEFAULT_PORT, AuditSettings, EvaluateSettings, Hosting
 
 app = typer.Typer()
 
@@ -83,13 +83,17 @@ def audit(
 
 
 @app.command()
+@flags_of(Hosting)
 def web(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any.")] = DEFAULT_PORT,
     browser: Annotated[bool, typer.Option(help="Open the viewer in your browser.")] = True,
     modules: Modules = None,
     storage: StorageFolder = None,
+    **flags: Any,
 ) -> None:
-    """Serve the viewer, on this machine only."""
+    """Serve the viewer, the Lab and the reports."""
+    hosting = parse_settings(Hosting, flags)
+
     from graybox.web.server import serve
 
-    serve(open_storage(storage), port, None, browser=browser, tell=typer.echo)
+    serve(open_storage(storage), port, None, browser=browser, tell=typer.echo, hosting=hosting)

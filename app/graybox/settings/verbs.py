@@ -261,3 +261,18 @@ class StudySettings(Settings, frozen=True):
     max_nodes: Annotated[
         int, Meta(ge=1, le=2047, description="The limit for the best small tree. Leaves count.")
     ] = 15
+
+
+class Hosting(Settings, frozen=True):
+    host: Annotated[
+        str, Meta(description="0.0.0.0 serves your network, to those who have its link.")
+    ] = "127.0.0.1"
+    read_only: Annotated[
+        bool, Meta(description="Visitors can watch, but change nothing. There is no Lab.")
+    ] = False
+    max_sessions: Annotated[
+        int, Meta(ge=1, le=1000, description="Games that tabs may have open at once.")
+    ] = 64
+    allow_host: Annotated[
+        str, Meta(description="Other names by which the server is reached, with commas between.")
+    ] = ""

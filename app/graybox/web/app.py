@@ -1,22 +1,40 @@
 """The Flask application."""
 
-from flask import Flask
+from flask import Flask, Response, request
 from flask_socketio import SocketIO
 
 from graybox import bundled
+from graybox.settings.verbs import Hosting
 from graybox.store.storage import Storage
 from graybox.web.lab.routes import lab_routes
 from graybox.web.reports import report_routes
 from graybox.web.routes import make_routes
 from graybox.web.sockets import add_events
 
+# Plotly writes styles into the page.
+_POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+    "base-uri 'none'; form-action 'self'; object-src 'none'"
+)
 
-def create_app(storage: Storage) -> Flask:
+
+def create_app(storage: Storage, hosting: Hosting) -> Flask:
     app = Flask("graybox", static_folder=bundled.STATIC, template_folder=bundled.TEMPLATES)
-    for routes in (make_routes, lab_routes, report_routes):
-        app.register_blueprint(routes(storage))
+    app.jinja_env.globals["read_only"] = hosting.read_only
+    app.register_blueprint(make_routes(storage))
+    app.register_blueprint(report_routes(storage))
+    app.register_blueprint(lab_routes(storage, read_only=hosting.read_only))
+    app.after_request(_with_policy)
     # Handlers that ran concurrently would answer a tab's steps out of order.
     # A handler also keeps its tab's pings unread, for as long as replaying a long game takes.
     socket = SocketIO(app, async_mode="threading", async_handlers=False, ping_timeout=180)
-    add_events(socket, storage)
+    add_events(socket, storage, hosting)
     return app
+
+
+def _with_policy(response: Response) -> Response:
+    # A notebook frames the viewer. A framed Lab could be clicked unawares.
+    framing = "; frame-ancestors 'self'" if request.blueprint == "lab" else ""
+    response.headers["Content-Security-Policy"] = _POLICY + framing
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    return response

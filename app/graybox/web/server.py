@@ -1,25 +1,27 @@
-"""Serving the application on loopback."""
+"""Serving the application: to its user on loopback, or to a room."""
 
+import errno
 import os
 import socket
+import sys
 import webbrowser
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from html import escape
+from ipaddress import ip_address
 from threading import Thread
 from urllib.parse import urlencode
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from threadpoolctl import threadpool_limits
-from werkzeug.exceptions import Forbidden
-from werkzeug.sansio.utils import host_is_trusted
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from graybox.errors import GrayboxError
+from graybox.settings.verbs import Hosting
 from graybox.store.storage import Storage
+from graybox.web.access import Gate, is_loopback, token_of
 from graybox.web.app import create_app
 from graybox.web.pictures import draw_offscreen
 
-_LOOPBACK = "127.0.0.1"
+_ALONE = Hosting()
 
 
 class _Handler(WSGIRequestHandler):
@@ -39,8 +41,9 @@ class Viewer:
     """A server that runs beside the program that started it. A notebook shows it inline."""
 
     def __init__(self, storage: Storage, port: int, ref: str | None) -> None:
-        self._server = make_viewer(storage, port)
-        self.url = _address(self._server, ref)
+        with _listener(_ALONE.host, port) as listener:
+            self._server = _plain_server(_gated(storage, _ALONE), listener)
+        self.url = _address(_ALONE.host, self._server.port, ref, None)
         Thread(target=self._server.serve_forever, daemon=True).start()
 
     def stop(self) -> None:
@@ -58,18 +61,34 @@ class Viewer:
 
 
 def serve(
-    storage: Storage, port: int, ref: str | None, *, browser: bool, tell: Callable[[str], None]
+    storage: Storage,
+    port: int,
+    ref: str | None,
+    *,
+    browser: bool,
+    tell: Callable[[str], None],
+    hosting: Hosting = _ALONE,
 ) -> None:
     """Until Ctrl-C. The address that is told and opened shows `ref`, or else the gallery."""
-    server = make_viewer(storage, port)
-    url = _address(server, ref)
-    tell(f"Graybox is at {url} (Ctrl-C stops it)")
-    if browser:
-        open_browser(url)
-    # A step's sums are small, and idle helper threads spin on the cores that the browser needs.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # For PyTorch, which loads later.
-    with threadpool_limits(1):
-        server.serve_forever()
+    with _listener(hosting.host, port) as listener:
+        app, port = _gated(storage, hosting), listener.getsockname()[1]
+        is_everywhere = ip_address(listener.getsockname()[0]).is_unspecified
+        url = _address(_ALONE.host if is_everywhere else hosting.host, port, ref, app.token)
+        tell(f"Graybox is at {url} (Ctrl-C stops it)")
+        if is_everywhere:
+            name = (*app.names, socket.gethostname())[0]
+            tell(f"Others reach it at {_address(name, port, ref, app.token)}")
+        if browser:
+            open_browser(url)
+        # A step's sums are small, and idle helper threads spin on the cores that the browser needs.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # For PyTorch, which loads later.
+        with threadpool_limits(1):
+            if app.token is None or sys.platform == "win32":
+                _plain_server(app, listener).serve_forever()
+            else:
+                from graybox.web.production import run_gunicorn
+
+                run_gunicorn(app, listener, hosting.max_sessions)
 
 
 def open_browser(url: str) -> None:
@@ -77,34 +96,37 @@ def open_browser(url: str) -> None:
     Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
-def _address(server: BaseWSGIServer, ref: str | None) -> str:
-    page = f"viewer?{urlencode({'model': ref}, safe='/')}" if ref else ""
-    return f"http://{server.host}:{server.port}/{page}"
+def _address(host: str, port: int, ref: str | None, token: str | None) -> str:
+    query = {key: value for key, value in (("model", ref), ("token", token)) if value}
+    page = f"{'viewer' if ref else ''}?{urlencode(query, safe='/')}".removesuffix("?")
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/{page}"
 
 
-def make_viewer(storage: Storage, port: int) -> BaseWSGIServer:
-    """A server that is bound, and waits for `serve_forever`."""
+def _listener(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((_LOOPBACK, port))
+        return socket.create_server((host, port), family=family)
     except OSError as error:
+        if error.errno not in (errno.EADDRINUSE, errno.EACCES):
+            raise GrayboxError(
+                f"{host} is no address of this machine. Pass --host 0.0.0.0 for all of them."
+            ) from error
         raise GrayboxError(
             f"Port {port} is in use, or is not yours to use. "
             "Pass another --port, or --port 0 for any free one."
         ) from error
+
+
+def _gated(storage: Storage, hosting: Hosting) -> Gate:
     draw_offscreen()
-    with listener:
-        app = _for_local_names(create_app(storage))
-        return make_server(
-            _LOOPBACK, port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()
-        )
+    names = tuple(hosting.allow_host.replace(",", " ").split())
+    # Another name for loopback means a proxy, through which others come.
+    is_alone = is_loopback(hosting.host) and not names
+    return Gate(create_app(storage, hosting), None if is_alone else token_of(storage), names)
 
 
-def _for_local_names(app: WSGIApplication) -> WSGIApplication:
-    """Another site could point its own name at loopback. Flask's check would miss the socket."""
-
-    def guarded(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        local = host_is_trusted(environ.get("HTTP_HOST"), [_LOOPBACK, "localhost"])
-        chosen = app if local else Forbidden(f"Open Graybox as localhost or {_LOOPBACK}.")
-        return chosen(environ, start_response)
-
-    return guarded
+def _plain_server(app: Gate, listener: socket.socket) -> BaseWSGIServer:
+    host, port = listener.getsockname()[:2]
+    return make_server(
+        host, port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()
+    )

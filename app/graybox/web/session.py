@@ -24,6 +24,7 @@ class Session:
     source: Source
 
     def __init__(self, storage: Storage, request: Load) -> None:
+        self._opened = request
         reel = Reel(storage, find_clip(storage, request.ref)) if request.clip else None
         subject = reel.subject if reel else Subject(storage, storage.registered(request.ref))
         self.subject, self._watch, self.seed = subject, Watch(), request.seed
@@ -72,6 +73,11 @@ class Session:
         if watch.rival is not None:
             check_rival(self.subject.policy, watch.rival)
         self._watch = watch
+
+    def place(self) -> tuple[Load, Watch]:
+        """What brings a new session to this instant."""
+        edits, step = self.meddler.script.edits, self.moment.step
+        return structs.replace(self._opened, seed=self.seed, step=step, edits=edits), self._watch
 
     def frame(self) -> Frame:
         turn, names = self.meddler.decide(self.moment), self.subject.marks.texts

@@ -1,16 +1,14 @@
 """The socket's events. The acknowledgement is the answer, so nothing queues for a slow tab."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any, TypeVar
 
 import msgspec
 from flask import request
-from flask import session as connection
 from flask_socketio import SocketIO
 
 from graybox.errors import GrayboxError
-from graybox.settings.verbs import MAX_SEED, MAX_STEP
+from graybox.settings.verbs import MAX_SEED, MAX_STEP, Hosting
 from graybox.store.clips import find_clip
 from graybox.store.marks import Bookmark
 from graybox.store.storage import Storage
@@ -33,16 +31,20 @@ from graybox.web.messages import (
     Survey,
     Watch,
 )
+from graybox.web.seats import Seats
 from graybox.web.session import Session
 
 Request = TypeVar("Request", bound=msgspec.Struct)
 Handler = Callable[[Any], msgspec.Struct]
 
+_CHANGES = ("name", "bookmark", "unmark", "save", "discard")
 
-def add_events(socket: SocketIO, storage: Storage) -> None:
+
+def add_events(socket: SocketIO, storage: Storage, hosting: Hosting) -> None:
+    seats = Seats(storage, hosting.max_sessions)
+
     def load(message: Any) -> Loaded:
-        # A load that fails leaves the tab's game as it was.
-        session = connection["game"] = Session(storage, _parsed(message, Load))
+        session = seats.load(_tab(), _parsed(message, Load))
         return Loaded(session.model, session.frame())
 
     def discard(message: Any) -> ClipRef:
@@ -50,73 +52,79 @@ def add_events(socket: SocketIO, storage: Storage) -> None:
         clip.path.unlink()
         return ClipRef(clip.ref)
 
-    handlers: list[Handler] = [load, step, reset, draw, watch, outline]
-    handlers += [name, bookmark, unmark, save, discard, export]
-    for handler in handlers:
-        socket.on_event(handler.__name__, _answering(handler))
+    def in_session(handler: Callable[[Session, Any], msgspec.Struct]) -> Handler:
+        return lambda message: handler(seats.session(_tab()), message)
+
+    handlers: dict[str, Handler] = {"load": load, "discard": discard}
+    for handler in (step, reset, draw, watch, outline, name, bookmark, unmark, save, export):
+        handlers[handler.__name__] = in_session(handler)
+    if hosting.read_only:
+        handlers |= dict.fromkeys(_CHANGES, _refuse_change)
+    for event, answer in handlers.items():
+        socket.on_event(event, _answering(answer))
+    socket.on_event("disconnect", lambda *_: seats.leave(_tab()))
 
     def unknown(*_: Any) -> Any:
-        known = ", ".join(handler.__name__ for handler in handlers)
+        known = ", ".join(handlers)
         return {"error": f"There is no such event. Send one of: {known}."}
 
     socket.on_event("*", unknown)
 
 
-def step(_: Any) -> Frame:
-    _session().advance()
-    return _session().frame()
+def step(session: Session, _: Any) -> Frame:
+    session.advance()
+    return session.frame()
 
 
-def reset(message: Any) -> Frame:
-    _session().reset(_parsed(message, Instant))
-    return _session().frame()
+def reset(session: Session, message: Any) -> Frame:
+    session.reset(_parsed(message, Instant))
+    return session.frame()
 
 
-def draw(message: Any) -> Frame:
-    _session().draw(_parsed(message, Drawing))
-    return _session().frame()
+def draw(session: Session, message: Any) -> Frame:
+    session.draw(_parsed(message, Drawing))
+    return session.frame()
 
 
-def watch(message: Any) -> Frame:
-    _session().watch(_parsed(message, Watch))
-    return _session().frame()
+def watch(session: Session, message: Any) -> Frame:
+    session.watch(_parsed(message, Watch))
+    return session.frame()
 
 
-def outline(message: Any) -> Outline:
-    return _session().survey(_parsed(message, Survey))
+def outline(session: Session, message: Any) -> Outline:
+    return session.survey(_parsed(message, Survey))
 
 
-def name(message: Any) -> Marked:
-    keeping.name_node(_session(), _parsed(message, Naming))
-    return _marked()
+def name(session: Session, message: Any) -> Marked:
+    keeping.name_node(session, _parsed(message, Naming))
+    return _marked(session)
 
 
-def bookmark(message: Any) -> Marked:
-    keeping.add_bookmark(_session(), _parsed(message, Keep))
-    return _marked()
+def bookmark(session: Session, message: Any) -> Marked:
+    keeping.add_bookmark(session, _parsed(message, Keep))
+    return _marked(session)
 
 
-def unmark(message: Any) -> Marked:
-    _session().subject.book.remove(_parsed(message, Bookmark))
-    return _marked()
+def unmark(session: Session, message: Any) -> Marked:
+    session.subject.book.remove(_parsed(message, Bookmark))
+    return _marked(session)
 
 
-def save(message: Any) -> ClipRef:
-    return ClipRef(keeping.keep_clip(_session(), _parsed(message, Keep)))
+def save(session: Session, message: Any) -> ClipRef:
+    return ClipRef(keeping.keep_clip(session, _parsed(message, Keep)))
 
 
-def export(message: Any) -> Download:
-    return download_of(_session(), _parsed(message, Export))
+def export(session: Session, message: Any) -> Download:
+    return download_of(session, _parsed(message, Export))
 
 
-def _marked() -> Marked:
-    subject = _session().subject
+def _marked(session: Session) -> Marked:
+    subject = session.subject
     subject.marks = subject.book.read()
-    return Marked(subject.marks, _session().frame())
+    return Marked(subject.marks, session.frame())
 
 
 def _answering(handler: Handler) -> Callable[..., Any]:
-    @wraps(handler)
     def answer(message: Any = None, *_: Any) -> Any:
         try:
             reply = handler(message)
@@ -129,12 +137,12 @@ def _answering(handler: Handler) -> Callable[..., Any]:
     return answer
 
 
-def _session() -> Session:
-    """Flask-SocketIO keeps one store for each connection, and frees it with the connection."""
-    session: Session | None = connection.get("game")
-    if session is None:
-        raise GrayboxError("No model is loaded. Choose one, and press Load session.")
-    return session
+def _refuse_change(_: Any) -> Refusal:
+    return Refusal("This server is read-only. A link or a download keeps the moment instead.")
+
+
+def _tab() -> str:
+    return str(request.sid)  # type: ignore[attr-defined]
 
 
 def _parsed(message: Any, kind: type[Request]) -> Request:

@@ -157,7 +157,7 @@ class Jobs:
         self._home, self._lock = home, Lock()
         self._jobs: dict[str, _Job] = {}
         for left in home.glob("*.lock"):
-            with suppress(Timeout):
+            with suppress(OSError, Timeout):
                 _Folder(home, left.stem).remove()
 
     def add(self, order_in: Callable[[Path], Order]) -> JobState:

@@ -1,14 +1,16 @@
 """The Lab's page, and the routes that change the storage."""
 
 from functools import partial
+from secrets import compare_digest, token_urlsafe
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import gymnasium as gym
 import msgspec
 from flask import Blueprint, Response, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
-from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.exceptions import Forbidden, RequestEntityTooLarge
 
 from graybox.envs.classic import names_of
 from graybox.envs.ids import find_registration
@@ -33,14 +35,28 @@ class _Named(Struct):
     name: Text
 
 
-def lab_routes(storage: Storage) -> Blueprint:
+def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
     routes, jobs = Blueprint("lab", __name__), Jobs(storage.root / ".jobs")
+    csrf_token = token_urlsafe()
 
     @routes.before_request
-    def refuse_other_sites() -> ResponseReturnValue | None:
-        if request.origin in (None, request.host_url.rstrip("/")):
+    def refuse_strangers() -> ResponseReturnValue | None:
+        given = request.headers.get("X-CSRF-Token", "").encode()
+        if read_only:
+            reason = "This server is read-only, and has no Lab."
+        elif request.origin and urlsplit(request.origin).netloc != request.host:
+            reason = "Another site may not use the Lab. Open Graybox itself."
+        elif request.method != "GET" and not compare_digest(given, csrf_token.encode()):
+            reason = "A change needs the header X-CSRF-Token. /api/csrf gives its value."
+        else:
             return None
-        return as_json(Refusal("Another site may not use the Lab. Open Graybox itself.")), 403
+        if not request.path.startswith("/api/"):
+            return Forbidden(reason).get_response()
+        return as_json(Refusal(reason)), 403
+
+    @routes.get("/api/csrf")
+    def csrf() -> Response:
+        return as_json({"token": csrf_token})
 
     @routes.get("/lab")
     def page() -> str:
