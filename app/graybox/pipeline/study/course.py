@@ -140,7 +140,7 @@ class Course:
         if not (done and done.model and scores and isinstance(card := done.model.card, TreeCard)):
             return None
         return TreeResult(
-            **_made(done, done.model, settings) | {"settings": varied(settings) | apart},
+            **_made(done, done.model, settings, **apart),
             type=cell.type,
             mode=card.mode,
             samples=source.steps,
@@ -186,11 +186,11 @@ def _rank(dataset: DatasetResult) -> float:
     return float("inf") if dataset.mean_return is None else -dataset.mean_return
 
 
-def _made(done: Done, model: Entry, settings: Any) -> dict[str, Any]:
+def _made(done: Done, model: Entry, settings: Any, **more: str) -> dict[str, Any]:
     return {
         "ref": model.ref,
         "id": model.card.id,
-        "settings": varied(settings),
+        "settings": varied(settings) | more,
         "seed": settings.seed,
         "seconds": done.outcome.seconds,
         "curves": done.outcome.curves,
