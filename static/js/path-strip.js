@@ -39,7 +39,7 @@ export class PathStrip {
     const room = byId("brain").clientWidth / LEAST_SCALE;
     const inOneRow = (longest - 1) * pitch + art.leaf.width + GAP + EDGE;
     const across = inOneRow <= room ? longest : Math.max(2, Math.floor(room / pitch));
-    const rows = Math.ceil(longest / across);
+    const rows = longest ? Math.ceil(longest / across) : 1;
     const width =
       rows > 1 ? (across - 1) * pitch + Math.max(pitch, art.leaf.width + GAP) + EDGE : inOneRow;
     const height = Math.max(art.question.height, art.leaf.height) + 2 * EDGE;

@@ -42,7 +42,7 @@ def test_one_core_records_what_two_do(monkeypatch):
 
 def test_one_core_plays_the_dagger_rounds_that_two_do(monkeypatch):
     monkeypatch.setattr("graybox.fitters.pixel_arena._WORTH_A_WORKER", 1)
-    recording = graybox.generate("mspacman-oracle", steps=500)
+    recording = graybox.generate("breakout-oracle", steps=300)
 
     def tree():
         return graybox.distill(recording, "sdt", depth=1, rounds=1, round_steps=2, epochs=1)

@@ -33,11 +33,15 @@ def lab(page, site, profile):
     return page
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def api(site):
+    """Afterwards it cancels and forgets every job, so that no test meets another's."""
     with requests.Session() as session:
         session.headers["X-CSRF-Token"] = session.get(f"{site}/api/csrf").json()["token"]
         yield session
+        for _ in range(2):
+            for job in session.get(f"{site}/api/jobs").json():
+                session.delete(f"{site}/api/jobs/{job['id']}")
 
 
 def newest(page):
@@ -51,9 +55,11 @@ def submit(page, verb, **values):
             page.locator(f"#{verb} summary").click()
         is_choice = field.evaluate("field => field.tagName") == "SELECT"
         (field.select_option if is_choice else field.fill)(str(value))
-    before = page.locator(".job").count()
-    page.locator(f"#{verb} > button").click()
-    expect(page.locator(".job")).to_have_count(before + 1)
+    with page.expect_response(
+        lambda r: r.url.endswith("/jobs") and r.request.method == "POST"
+    ) as it:
+        page.locator(f"#{verb} > button").click()
+    expect(newest(page).locator("h3")).to_have_text(it.value.json()["title"])
 
 
 def finished(page):

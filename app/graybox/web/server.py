@@ -44,11 +44,12 @@ class Viewer:
         with _listener(_ALONE.host, port) as listener:
             self._server = _plain_server(_gated(storage, _ALONE), listener)
         self.url = _address(_ALONE.host, self._server.port, ref, None)
-        Thread(target=self._server.serve_forever, daemon=True).start()
+        self._thread = Thread(target=self._server.serve_forever, daemon=True)
+        self._thread.start()
 
     def stop(self) -> None:
         self._server.shutdown()
-        self._server.server_close()
+        self._thread.join()  # It closes the socket as it ends.
 
     def __repr__(self) -> str:
         return f"<Graybox at {self.url}>"
