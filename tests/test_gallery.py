@@ -29,7 +29,12 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
 
 @pytest.mark.parametrize(
     ("name", "games", "least"),
-    [("pong-tree", 2, 5), ("mspacman-tree", 6, 1500), ("spaceinvaders-ant", 4, 400)],
+    [
+        ("pong-tree", 2, 5),
+        ("mspacman-tree", 6, 1500),
+        ("spaceinvaders-ant", 4, 400),
+        ("breakout-ant", 3, 25),
+    ],
 )
 def test_an_atari_tree_plays_well(name, games, least):
     assert graybox.evaluate(name, episodes=games).mean > least
