@@ -1,9 +1,10 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 from filelock import FileLock
-from helpers import SMALL_STUDY, gray
+from helpers import GRAY, SMALL_STUDY, gray
 from loky import cpu_count
 
 # The tests fill the cores already. `with_workers` lifts this.
@@ -50,8 +51,8 @@ def studied_once(tmp_path_factory, worker_id):
         if not folder.exists():
             folder.mkdir()
             (folder / "small.toml").write_text(SMALL_STUDY)
-            flags = ["--workers", 1, "--storage", folder / "storage", "--json"]
-            assert gray("run", folder / "small.toml", *flags).json["failures"] == []
+            flags = ["--workers", "1", "--storage", folder / "storage"]
+            subprocess.run([*GRAY, "run", folder / "small.toml", *flags], check=True)
     return folder
 
 

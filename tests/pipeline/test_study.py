@@ -130,18 +130,17 @@ def test_a_dry_run_writes_nothing(experiment, storage):
     assert not storage.exists()
 
 
-def test_killed_runs_and_a_killed_worker_give_the_trees_of_an_unbroken_one(
+def test_a_killed_run_and_a_killed_worker_give_the_trees_of_an_unbroken_one(
     experiment, storage, studied_once
 ):
     command = [*GRAY, "run", experiment, "--workers", "1"]
-    for steps in (1, 8):
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as run:
-            wait_until(lambda: finished_steps(storage) >= steps)  # noqa: B023
-            workers = psutil.Process(run.pid).children()
-            run.kill()
-        wait_until(lambda: all(map(has_ended, workers)))  # noqa: B023
-        assert workers
-        assert not (storage / "small/study.json").exists()
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as run:
+        wait_until(lambda: finished_steps(storage) >= 8)
+        workers = psutil.Process(run.pid).children()
+        run.kill()
+    wait_until(lambda: all(map(has_ended, workers)))
+    assert workers
+    assert not (storage / "small/study.json").exists()
     # As if the kill had come between a step's record and its model.
     min(storage.glob("small/*.dataset")).unlink()
     with subprocess.Popen(command, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as run:

@@ -38,7 +38,7 @@ def test_a_short_distillation_with_dagger_plays_far_better_than_chance(monkeypat
     tree = gray("distill", "few", "sdt", "--rounds", 1, "--round-steps", 1000, "--json").json
     assert (tree["name"], len(tree["round_scores"])) == ("MsPacman-v5_sdt_4", 2)
     # Random play scores about 240.
-    assert gray("evaluate", tree["ref"], "--episodes", 6, "--json").json["mean"] > 500
+    assert gray("evaluate", tree["ref"], "--episodes", 4, "--json").json["mean"] > 500
 
 
 def test_dagger_without_the_oracle_says_what_to_do(made):

@@ -24,8 +24,9 @@ def client(site):
         yield connection
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """While Playwright runs, its event loop keeps a study in this process from starting one."""
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
 

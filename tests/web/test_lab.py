@@ -95,11 +95,11 @@ def test_a_job_outlives_its_tab_and_cancelling_leaves_no_process_or_file(
 ):
     before = files_in(served_storage)
     tab(lab, "Train")
-    submit(lab, "train", steps="50M")
+    submit(lab, "train", steps="4M")
     lab.close()
     (page := tabs.new_page()).goto(f"{site}/lab")
     expect(newest(page).locator("polyline")).to_be_attached(**PATIENT)
-    expect(newest(page)).to_contain_text(re.compile(r"of 50,000,000 · score \d"))
+    expect(newest(page)).to_contain_text(re.compile(r"of 4,000,000 · score \d"))
     expect(newest(page).locator("pre")).to_contain_text("Training:")
     [worker] = workers()
     newest(page).get_by_role("button", name="Cancel").click()
@@ -122,8 +122,8 @@ def test_recording_and_distilling_with_a_preview_of_the_view(lab, profile, serve
     expect(plane).not_to_have_attribute("src", plain)
     lab.set_viewport_size({"width": 375, "height": 700})
     submit(lab, "distill", kind="sdt", depth=1, rounds=0, epochs=1, name="binary")
-    check(lab, "#distill")
     finished(lab)
+    check(lab, "#distill")
     tree = graybox.load(f"{profile}/binary", storage=served_storage)
     assert (tree.settings["threshold"], tree.view.shape[0]) == ("binary", 1)
 
