@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from filelock import FileLock
-from helpers import GRAY, SMALL_STUDY, gray
+from helpers import GRAY, SAMPLES, SMALL_STUDY, gray
 from loky import cpu_count
 
 # The tests fill the cores already. `with_workers` lifts this.
@@ -54,6 +54,12 @@ def studied_once(tmp_path_factory, worker_id):
             flags = ["--workers", "1", "--storage", folder / "storage"]
             subprocess.run([*GRAY, "run", folder / "small.toml", *flags], check=True)
     return folder
+
+
+@pytest.fixture
+def samples(storage):
+    """The test's storage, holding a small file of each kind in format 1."""
+    return shutil.copytree(SAMPLES / "format-1", storage) / "default"
 
 
 @pytest.fixture

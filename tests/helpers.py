@@ -5,12 +5,14 @@ import re
 import subprocess
 import sys
 import time
+import zlib
 from base64 import b64decode
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
 from unittest.mock import patch
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import psutil
@@ -29,6 +31,7 @@ from graybox.trees.tree import Tree
 ROOT = Path(__file__).parents[1]
 AGENTS = ROOT.parent / "shared/data/agents"
 MNIST = ROOT.parent / "shared/data/mnist"
+SAMPLES = ROOT / "tests/store/samples"
 GRAY = [sys.executable, "-m", "graybox"]
 PONG = EnvSpec(
     "ALE/Pong-v5", PlayRules(), ("NOOP", "FIRE", "RIGHT", "LEFT", "RIGHTFIRE", "LEFTFIRE")
@@ -129,6 +132,29 @@ def observation_in(frame):
 def record(moves):
     recorders = Recorders()
     return [*filter(None, map(recorders.add, moves)), *recorders.unfinished()]
+
+
+def members_of(path):
+    with ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def write_zip(path, members, method=ZIP_DEFLATED):
+    with ZipFile(path, "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
+
+
+def zip_bomb(path, name, megabytes=3000, declared=None):
+    """One member of zeros, packed in no time: each megabyte's Deflate block is the same."""
+    packer = zlib.compressobj(wbits=-15)
+    block = packer.compress(bytes(10**6)) + packer.flush(zlib.Z_FULL_FLUSH)
+    with ZipFile(path, "w") as archive:
+        archive.writestr(name, block * megabytes + packer.flush())
+        member = archive.getinfo(name)
+        member.compress_type, member.file_size = ZIP_DEFLATED, declared or megabytes * 10**6
+    return path
 
 
 def files_in(folder):

@@ -6,8 +6,9 @@ import msgspec
 
 from graybox.envs.catalogue import resolve_env
 from graybox.oracles.hand_written import HAND_WRITTEN, RULE_SETS
-from graybox.store.cards import OracleCard, Provenance, content_id
+from graybox.store.cards import OracleCard, Provenance
 from graybox.store.oracle_file import write_oracle
+from graybox.store.records import content_id
 from graybox.store.storage import Storage
 
 for name, rules in RULE_SETS.items():

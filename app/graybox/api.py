@@ -274,7 +274,7 @@ def serve(
 
 def _classify(model: Policy, dataset: Any, seed: int, store: Storage) -> Classification:
     with _opened(dataset, store, Hints()) if dataset else nullcontext() as other:
-        test = read_images(images_of(store, model.env, other).path, "test")
+        test = read_images(images_of(store, model.env, other), "test")
     return classify(model, test.images, test.labels, seed)
 
 

@@ -11,6 +11,10 @@ class GrayboxError(Exception):
     """Bad input. The message names the cause and the remedy, and is shown without a traceback."""
 
 
+class LimitError(GrayboxError):
+    """Input past what Graybox reads. Whoever opened the file puts its name before the message."""
+
+
 def did_you_mean(word: str, known: Iterable[str], spell: Callable[[str], str] = str) -> str:
     """A sentence that suggests the nearest known word, with a space before it; or nothing."""
     spellings = {name.lower(): name for name in known}

@@ -76,4 +76,4 @@ def test_a_missing_extra_says_how_to_install_it():
     command = [sys.executable, "-c", hidden, "import", zoo_agent("trpo/Hopper-v3")]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 2
-    assert result.stderr.endswith("pip install -e '.[mujoco]'\n")
+    assert result.stderr.endswith("pip install 'gymnasium[mujoco]'\n")

@@ -23,7 +23,7 @@ def test_each_verb_gives_the_keys_that_scripts_rely_on(made):
 
 def test_a_dataset_has_exactly_its_steps_and_the_oracles_scores():
     entry = Storage().resolve(gray("generate", "pong-oracle", 2100, "--json").json["ref"])
-    recordings = list(read_dataset(entry.path, range(entry.card.episodes)))
+    recordings = list(read_dataset(entry.path, entry.card, range(entry.card.episodes)))
     assert sum(len(recording.actions) for recording in recordings) == 2100
     assert len(recordings) == 3
     assert entry.path.stat().st_size < 2100 * 1000

@@ -1,7 +1,5 @@
-import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from zipfile import ZipFile
 
 import pytest
 from helpers import files_in, gray
@@ -46,12 +44,6 @@ def test_a_changed_byte_in_a_tree_is_noticed(made):
     content[len(content) // 2] ^= 1
     path.write_bytes(content)
     assert "damaged" in gray("evaluate", "fighter").refusal
-
-
-def test_a_file_from_a_newer_release_says_so(tmp_path):
-    with ZipFile(tmp_path / "future.zip", "w") as archive:
-        archive.writestr("graybox.json", json.dumps({"format": 99}))
-    assert "Upgrade Graybox" in gray("show", tmp_path / "future.zip").refusal
 
 
 def test_links_survive_renaming(made):

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import islice
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
@@ -10,10 +11,12 @@ from urllib.request import Request, urlopen
 import numpy as np
 import pytest
 from helpers import ROOT, gray, observation_in, record, serving
+from msgspec import structs
 
 import graybox
 from graybox.envs.starts import Start
 from graybox.play.rollout import play
+from graybox.store.tree_file import write_tree
 
 
 def status_of(request):
@@ -62,7 +65,9 @@ def test_a_bad_message_is_refused_and_the_game_goes_on(client, served_storage, m
     gray("profile-create", "faulty", "--storage", served_storage)
     tree = (made_once / "default/fighter.safetensors").read_bytes()
     (served_storage / "faulty/cut.safetensors").write_bytes(tree[:-9])
-    (served_storage / "faulty/moved.safetensors").write_bytes(tree.replace(b"Boxing", b"Enduro"))
+    moved = graybox.load(made_once / "default/fighter.safetensors")
+    moved = replace(moved, env=structs.replace(moved.env, id="ALE/Enduro-v5"))
+    write_tree(served_storage / "faulty/moved.safetensors", moved)
     shutil.copy(made_once / "default/bouts.dataset", served_storage / "faulty")
 
     client.call("load", {"ref": "gallery/pong-tree"})

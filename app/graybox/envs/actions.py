@@ -1,6 +1,7 @@
 """Actions as people read them: by what they do on the screen."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -38,8 +39,7 @@ _WORD_GLYPHS = {
 
 def action_labels(env: EnvSpec) -> list[ActionLabel]:
     if env.is_atari:
-        moves = game_of(env.id or "").moves
-        return [_label(action, moves) for action in env.actions]
+        return [_label(env.id or "", action) for action in env.actions]
     glyphs = [name if name.isdecimal() else _glyph(name) for name in env.actions]
     if len(set(glyphs)) < len(glyphs):
         glyphs = [str(number) for number in range(len(glyphs))]
@@ -51,10 +51,11 @@ def _glyph(name: str) -> str:
     return next((_WORD_GLYPHS[word] for word in words if word in _WORD_GLYPHS), name[:1].upper())
 
 
-def _label(action: str, moves: dict[str, str]) -> ActionLabel:
+@lru_cache(maxsize=1024)
+def _label(env_id: str, action: str) -> ActionLabel:
     fires = action.endswith("FIRE")
     stick = action.removesuffix("FIRE")
-    direction = moves.get(stick, stick)
+    direction = game_of(env_id).moves.get(stick, stick)
     if direction not in _ARROWS:
         return ActionLabel("Fire", "•") if fires else ActionLabel("Wait", "○")
     name = re.sub(r"(?<=.)(LEFT|RIGHT)", r"-\1", direction).capitalize()

@@ -29,7 +29,7 @@ class Normalise(_Step, frozen=True):
     """The statistics of Stable-Baselines3's `VecNormalize`."""
 
     mean: tuple[float, ...]
-    deviation: tuple[float, ...]
+    deviation: tuple[Annotated[float, Meta(gt=0)], ...]
     clip: float
 
     def start(self) -> Transform:

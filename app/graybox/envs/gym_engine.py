@@ -51,7 +51,7 @@ def _make(env: EnvSpec, draws: bool) -> GymEnv:
         if is_mujoco:
             raise GrayboxError(
                 f"{env.id} needs MuJoCo, which is an extra. "
-                "In Graybox's folder, run: .venv/bin/pip install -e '.[mujoco]'"
+                "Where Graybox is installed, run: pip install 'gymnasium[mujoco]'"
             ) from error
         raise GrayboxError(f"{env.id} needs a package that is missing: {error}") from error
     except (AssertionError, LookupError, TypeError, ValueError, OSError) as error:

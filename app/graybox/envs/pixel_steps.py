@@ -16,6 +16,7 @@ Pixels = Annotated[int, Meta(ge=1, le=256)]
 Frames = Annotated[int, Meta(ge=1, le=16)]
 
 _RGB = 3
+_FEWEST_ROWS = 210
 _FIXED = {
     "binary": cv2.THRESH_BINARY,
     "inverse": cv2.THRESH_BINARY_INV,
@@ -49,6 +50,10 @@ class Crop(_Step, frozen=True):
 
     top: Annotated[int, Meta(ge=0, le=255)]
     bottom: Pixels
+
+    def __post_init__(self) -> None:
+        if self.top >= min(self.bottom, _FEWEST_ROWS):
+            raise ValueError("the crop keeps nothing")
 
     def start(self) -> Transform:
         return lambda image: image[self.top : self.bottom]

@@ -61,6 +61,17 @@ class EnvSpec(Struct, frozen=True, forbid_unknown_fields=True):
     """What the user imported to get it. A hint for messages: a file never causes an import."""
     images: Images | None = None
 
+    def check(self) -> None:
+        """For one that is stored. While it is being described, it has no actions yet."""
+        if (
+            not 0 < len(self.actions) <= MAX_ACTIONS
+            or len(self.features) > MAX_FEATURES
+            or len(self.bounds) not in (0, len(self.actions) * bool(self.features))
+            or (self.images and self.features)
+            or (self.is_atari and self.id is None)
+        ):
+            raise ValueError("the parts of this environment do not fit together")
+
     @property
     def has_pixels(self) -> bool:
         return not self.features

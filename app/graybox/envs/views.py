@@ -24,9 +24,12 @@ from graybox.envs.pixel_steps import (
 from graybox.envs.probing.player import find_player
 from graybox.envs.probing.score_bar import playfield_of
 from graybox.envs.spec import MAX_FEATURES, MAX_IMAGE_SIDE, Action, Array, EnvSpec, Feature
+from graybox.errors import LimitError
 from graybox.settings.views import ThresholdName
 
 SCREEN_HEIGHT, SCREEN_WIDTH = 210, 160
+MAX_PLANES, MAX_VIEW_NUMBERS = 64, 100_000
+_COLOURS: tuple[str, ...] = ("red", "green", "blue")
 _SHRINK = 4  # A whole factor keeps every cell of a map on the same screen pixels.
 
 
@@ -46,6 +49,12 @@ class FeatureView(_View, frozen=True, tag="features"):
     inputs: Annotated[int, Meta(ge=1, le=MAX_FEATURES)]
     steps: Annotated[tuple[FeatureStep, ...], Meta(max_length=16)] = ()
     dtype: ClassVar[type] = np.float64
+
+    def __post_init__(self) -> None:
+        frame = np.zeros(self.inputs)
+        for step in self.steps:
+            if len(frame := step.start()(frame, None)) > MAX_VIEW_NUMBERS:
+                raise LimitError(f"A view has at most {MAX_VIEW_NUMBERS:,} numbers. Stack fewer.")
 
     def start(self) -> Observer:
         transforms = [step.start() for step in self.steps]
@@ -79,6 +88,12 @@ class PixelView(_View, frozen=True, tag="pixels"):
     steps: Annotated[tuple[PixelStep | Follow, ...], Meta(max_length=16)]
     dtype: ClassVar[type] = np.uint8
 
+    def __post_init__(self) -> None:
+        names = _COLOURS
+        for step in self.steps:
+            if len(names := step.name_planes(names)) > MAX_PLANES:
+                raise LimitError(f"A view has at most {MAX_PLANES} planes. Stack fewer.")
+
     def start(self) -> Observer:
         transforms = [step.start() for step in self.steps if not isinstance(step, Follow)]
         slide_for = self.slider()
@@ -108,7 +123,7 @@ class PixelView(_View, frozen=True, tag="pixels"):
 
     @property
     def planes(self) -> tuple[str, ...]:
-        names: tuple[str, ...] = ("red", "green", "blue")
+        names = _COLOURS
         for step in self.steps:
             names = step.name_planes(names)
         return names

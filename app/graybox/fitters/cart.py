@@ -11,7 +11,7 @@ from graybox.fitters.leaves import fit_leaves
 from graybox.fitters.samples import Samples
 from graybox.fitters.sketch import SHARPNESS, leaves_of, significant
 from graybox.fitters.table import Table
-from graybox.settings.verbs import DistillSettings
+from graybox.settings.verbs import DEEPEST, DistillSettings
 from graybox.trees.pruning import renumbered
 from graybox.trees.shape import Shape
 from graybox.trees.tree import Tree
@@ -31,7 +31,8 @@ class CartFitter:
 def fit_cart(table: Table, settings: DistillSettings) -> Tree:
     units, most = table.units, settings.leaf_limit
     kind = DecisionTreeRegressor if table.is_continuous else DecisionTreeClassifier
-    model = kind(max_depth=settings.depth, max_leaf_nodes=max(most, 2), random_state=settings.seed)
+    depth = settings.depth or DEEPEST
+    model = kind(max_depth=depth, max_leaf_nodes=max(most, 2), random_state=settings.seed)
     # With one leaf allowed, constant labels leave nothing to split.
     labels = (table.targets if table.is_continuous else table.targets.argmax(axis=1)) * (most > 1)
     # Standardised, because scikit-learn takes values within 1e-7 of each other for equal.

@@ -1,6 +1,6 @@
 """The hyperparameters behind each algorithm, preset and kind of environment."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from stable_baselines3 import A2C, DQN, PPO
@@ -14,7 +14,6 @@ from graybox.oracles.networks import SmallCNN
 from graybox.settings.views import ORACLE_VIEWS
 
 ALGORITHMS: dict[str, type[BaseAlgorithm]] = {"DQN": DQN, "A2C": A2C, "PPO": PPO}
-_RATE_OF_GOING_ON = 0.4
 
 
 @dataclass(frozen=True)
@@ -28,14 +27,6 @@ class Recipe:
     normalise_features: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
     """For the algorithm's constructor."""
-
-    def going_on(self) -> "Recipe":
-        """For a finished agent, which the full learning rate would first undo."""
-        rate = self.arguments.get("learning_rate")
-        if not isinstance(rate, LinearSchedule):
-            return self
-        gentler = _falling_from(_RATE_OF_GOING_ON * rate.start)
-        return replace(self, arguments=self.arguments | {"learning_rate": gentler})
 
 
 def _falling_from(rate: float) -> LinearSchedule:

@@ -1,7 +1,5 @@
 """Audit a tree against the oracle that it came from."""
 
-from msgspec.structs import replace
-
 from graybox.analysis.audit.run import audit_tree
 from graybox.envs.catalogue import title_of
 from graybox.envs.spec import EnvSpec
@@ -20,18 +18,13 @@ from graybox.trees.tree import Tree
 def audit_entry(
     storage: Storage, entry: Entry, other: Entry | None, settings: AuditSettings, progress: Progress
 ) -> Audit:
-    """The audit is noted beside a tree of the user's, unless `other` stands in for its oracle.
-
-    An audit of more games is never replaced by one of fewer.
-    """
+    """The audit is noted beside a tree of the user's, unless `other` stands in for its oracle."""
     tree = auditable(load_model(entry))
     oracle = load_model(other) if other else own_oracle(storage, tree, entry)
     found = audit(tree, oracle, settings, progress)
-    notes = entry.notes()
-    outdone = notes.audit is not None and notes.audit.episodes > found.episodes
     is_own = other is None or other.card.id == tree.lineage.oracle
-    if is_own and not outdone and entry.profile not in (None, GALLERY):
-        entry.write_notes(replace(notes, audit=found))
+    if is_own and entry.profile not in (None, GALLERY):
+        entry.note(audit=found)
     return found
 
 

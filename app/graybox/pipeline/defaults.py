@@ -26,6 +26,10 @@ _DEFAULTS: dict[tuple[str, str], dict[str, Any]] = {
 }
 
 
+def plays_rounds(settings: DistillSettings) -> bool:
+    return settings.preset == "default" if settings.rounds is None else settings.rounds > 0
+
+
 def resolved(settings: DistillSettings, tree_type: str, env: EnvSpec) -> DistillSettings:
     """With everything that was left open filled in."""
     _check_fit(settings, tree_type, env)
@@ -35,7 +39,7 @@ def resolved(settings: DistillSettings, tree_type: str, env: EnvSpec) -> Distill
     defaults = {
         "mode": "soft" if thesis else "hard",
         "view": ("thesis" if thesis else "gray-motion") if env.is_atari else None,
-        "rounds": 0 if published or env.images else 3 if env.is_atari else 6,
+        "rounds": 0 if env.images or not plays_rounds(settings) else 3 if env.is_atari else 6,
         "round_steps": 30_000 if env.is_atari else 5_000,
         "temperature": 1.0 if settings.teacher else 0.0,
         **_DEFAULTS.get((tree_type, data), {}),

@@ -113,7 +113,7 @@ def _distill_images(
             f"{settings.teacher or 'That teacher'} did not learn the images of {dataset.ref}. "
             f"Train a teacher with `gray train {dataset.ref} CNN 500k`."
         )
-    taught, held_out = read_images(dataset.path, "train").without_validation()
+    taught, held_out = read_images(dataset, "train").without_validation()
     view = ImageView(*taught.images.shape[1:])
     with scratch_samples(env, view, "probabilities" if teacher else "choice", scratch) as samples:
         add_images(samples, taught, teacher)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from msgspec.structs import replace
-
 from graybox.analysis.classifying import Classification, classify
 from graybox.analysis.scoring import Evaluation, score_games
 from graybox.envs.catalogue import moved_to
@@ -23,30 +21,28 @@ def evaluate(
     settings: EvaluateSettings,
     env_kwargs: dict[str, Any],
     progress: Progress,
+    other_images: Entry | None = None,
 ) -> Evaluation | Classification:
     """The score is noted beside a model of the user's, when it plays its own mode and environment.
 
-    A score from more games is never replaced by one from fewer.
+    `other_images` is what `settings.env` names, where that must not be taken for a path.
     """
     stored = load_model(model)
     policy = stored.in_mode(settings.mode or stored.mode)
     result: Evaluation | Classification
     if images := policy.env.images:
         moved_to(policy.env, None, env_kwargs)
-        other = storage.resolve(settings.env) if settings.env else None
+        other = other_images or (storage.resolve(settings.env) if settings.env else None)
         dataset = images_of(storage, policy.env, other)
-        test = read_images(dataset.path, "test")
+        test = read_images(dataset, "test")
         result = classify(policy, test.images, test.labels, settings.seed)
-        share, at_home = result.accuracy, dataset.card.id == images.dataset
-        mean, std, count = 100 * share, 100 * (share * (1 - share)) ** 0.5, result.images
+        score = Score.of_images(100 * result.accuracy, result.images, settings.seed, policy.mode)
+        at_home = dataset.card.id == images.dataset
     else:
         policy = policy.with_env(moved_to(stored.env, settings.env, env_kwargs))
         result = score_games(policy, settings.episodes, settings.seed, progress)
-        mean, std, count = result.mean, result.std, result.episodes
+        score = Score(result.mean, result.std, result.episodes, settings.seed, policy.mode)
         at_home = policy.env == stored.env
-    notes = model.notes()
-    outdone = notes.score is not None and notes.score.episodes > count
-    as_stored = at_home and policy.mode == stored.mode
-    if as_stored and not outdone and model.profile not in (None, GALLERY):
-        model.write_notes(replace(notes, score=Score(mean, std, count, settings.seed, policy.mode)))
+    if at_home and policy.mode == stored.mode and model.profile not in (None, GALLERY):
+        model.note(score=score)
     return result

@@ -79,10 +79,7 @@ def import_agent(profile: Profile, path: Path, hints: Hints, name: str | None, t
 
 def _agent_in(path: Path) -> AgentFile:
     with reading(path, NO_AGENT):
-        try:
-            return read_agent(path.read_bytes())
-        except (AttributeError, TypeError) as error:
-            raise ValueError("a field has the wrong type") from error
+        return read_agent(path.read_bytes())
 
 
 def _statistics(

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile, is_zipfile
+from zipfile import is_zipfile
 
+from graybox.archives import Archive
 from graybox.envs.catalogue import resolve_env, title_of, with_names
 from graybox.envs.ids import successor
 from graybox.envs.own import Builder
@@ -24,6 +25,7 @@ from graybox.store.idx import holds_idx
 from graybox.store.logs.log import as_dataset
 from graybox.store.logs.npz import read_npz
 from graybox.store.logs.spreadsheet import read_csv
+from graybox.store.models import load_model
 from graybox.store.profiles import Profile
 
 MAX_BYTES = 500_000_000
@@ -56,7 +58,9 @@ def import_path(profile: Profile, path: Path, hints: Hints, name: str | None, te
     if path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
         return _import_log(profile, checked_size(path), hints, name, tell)
     if path.is_file() and _is_ours(path):
-        kind = kind_of(Entry(path, None).card)
+        kind = kind_of((own := Entry(path, None)).card)
+        if kind != "dataset":
+            load_model(own)  # What does not open is not stored.
         return profile.add_copy(kind, name or as_name(path.stem), path)
 
     # Imported late, so that a log does not wait for PyTorch.
@@ -77,7 +81,7 @@ def check_importable(path: Path) -> None:
 
 def agent_at(path: Path) -> Path:
     path = checked_size(zoo.find_agent(path))
-    with reading(path, NO_AGENT), ZipFile(path) as archive:
+    with reading(path, NO_AGENT), Archive(path) as archive:
         if not members.NEEDED.issubset(archive.namelist()):
             raise GrayboxError(
                 f"{path} is no Stable-Baselines3 agent: it lacks `data` and `{members.WEIGHTS}`. "
@@ -104,8 +108,8 @@ def todays_env(env: str | Builder, kwargs: dict[str, Any], tell: Tell) -> EnvSpe
 def checked_size(path: Path) -> Path:
     size = path.stat().st_size
     if size <= MAX_BYTES and is_zipfile(path):
-        with reading(path), ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
+        with reading(path), Archive(path) as archive:
+            size = archive.unpacked_size
     if size > MAX_BYTES:
         raise GrayboxError(
             f"{path} holds {size:,} bytes, over the limit of {MAX_BYTES:,}. "
@@ -116,7 +120,7 @@ def checked_size(path: Path) -> Path:
 
 def _is_ours(path: Path) -> bool:
     if path.suffix == SUFFIXES["oracle"] and is_zipfile(path):
-        with reading(path), ZipFile(path) as archive:
+        with reading(path), Archive(path) as archive:
             return CARD_MEMBER in archive.namelist()
     return path.suffix in (SUFFIXES["tree"], SUFFIXES["dataset"])
 

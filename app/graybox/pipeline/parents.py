@@ -1,21 +1,25 @@
 """The stored model that a tree asks while it is fitted."""
 
+from collections.abc import Callable
+
 from graybox.errors import GrayboxError
+from graybox.pipeline.defaults import plays_rounds
 from graybox.pipeline.sampling import dataset_card
 from graybox.settings.verbs import DistillSettings
 from graybox.store.entries import Entry
 from graybox.store.storage import Storage
 
 
-def plays_rounds(settings: DistillSettings) -> bool:
-    return settings.preset == "default" if settings.rounds is None else settings.rounds > 0
-
-
-def oracle_entry(storage: Storage, dataset: Entry, settings: DistillSettings) -> Entry | None:
+def oracle_entry(
+    storage: Storage,
+    dataset: Entry,
+    settings: DistillSettings,
+    find: Callable[[Storage, str], Entry] = Storage.resolve,
+) -> Entry | None:
     """The model that recorded a stored dataset, or is to teach it, if the settings need one."""
     card = dataset_card(dataset)
     if settings.teacher and card.env.images:
-        return storage.resolve(settings.teacher)
+        return find(storage, settings.teacher)
     if card.oracle is None or not plays_rounds(settings):
         return None
     if entry := storage.with_id(card.oracle, near=dataset):

@@ -68,7 +68,7 @@ class Listing(Struct):
 
 
 def summarise(storage: Storage, entry: Entry) -> Summary:
-    return _summary(entry, partial(storage.with_id, near=entry))
+    return _with_notes(_summary(entry, partial(storage.with_id, near=entry)), entry)
 
 
 def _summary(entry: Entry, with_id: Callable[[str | None], Entry | None]) -> Summary:
@@ -105,13 +105,19 @@ def _summary(entry: Entry, with_id: Callable[[str | None], Entry | None]) -> Sum
             summary.round_scores = card.lineage.round_scores
             summary.refined, summary.search = card.lineage.refined, card.lineage.search or UNSET
     if not isinstance(card, DatasetCard):
-        notes = entry.notes()
-        summary.score, summary.audit = notes.score, notes.audit or UNSET
+        summary.score = None
         summary.planes = UNSET if isinstance(card.view, FeatureView) else card.view.planes
     if not isinstance(card, OracleCard):
         parent = card.lineage.oracle if isinstance(card, TreeCard) else card.oracle
         oracle = with_id(parent)
         summary.oracle = oracle.ref if oracle else None
+    return summary
+
+
+def _with_notes(summary: Summary, entry: Entry) -> Summary:
+    if summary.kind != "dataset":
+        notes = entry.notes()
+        summary.score, summary.audit = notes.score, notes.audit or UNSET
     return summary
 
 
@@ -121,7 +127,9 @@ def list_profile(storage: Storage, profile: Profile) -> Listing:
     with_id = cache(lambda parent: storage.with_id(parent, near=entries[0]))
     for entry in entries:
         try:
-            listing.items.append(_summary(entry, with_id))
-        except GrayboxError as error:
+            # A model whose notes are damaged is listed without them.
+            listing.items.append(summary := _summary(entry, with_id))
+            _with_notes(summary, entry)
+        except (GrayboxError, OSError) as error:
             listing.problems.append(str(error))
     return listing

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from graybox.store.files import reading
 from graybox.store.image_file import Labelled
 
 _WORTH_A_WORKER = 30_000
+_HUGE = 1e100
 
 
 def dataset_card(dataset: Entry) -> DatasetCard:
@@ -49,7 +49,7 @@ def read_samples(
             "Lower --min-return, or leave it out."
         )
     shares = [range(lane, card.episodes, LANES) for lane in range(LANES)]
-    jobs = [partial(_seen, dataset.path, share, samples.view, min_return) for share in shares]
+    jobs = [partial(_seen, dataset, share, samples.view, min_return) for share in shares]
     first = WARM_UP_STEPS if card.env.is_atari else 0
     apart = card.env.is_atari and card.steps >= _WORTH_A_WORKER
     for observations, actions, scores in side_by_side(jobs, apart=apart):
@@ -75,12 +75,17 @@ def add_images(samples: Samples, labelled: Labelled, teacher: Policy | None) -> 
 
 
 def _seen(
-    path: Path, episodes: range, view: View, min_return: float | None
+    dataset: Entry, episodes: range, view: View, min_return: float | None
 ) -> Iterator[tuple[Array | None, Array, Array]]:
     """Each episode's observations, unless it scored too little; its actions; and its scores."""
-    for recording in read_dataset(path, episodes):
+    for recording in read_dataset(dataset.path, dataset_card(dataset), episodes):
         observations = None
         if min_return is None or (recording.finished and recording.score >= min_return):
-            with reading(path):
+            with reading(dataset.path):
                 observations = recording.observations(view)
+            if observations.dtype != np.uint8 and not (np.abs(observations) < _HUGE).all():
+                raise GrayboxError(
+                    f"{dataset.ref} holds features that are NaN or over {_HUGE:g}, which no tree "
+                    "can weigh. Mend its environment or log, and make it again."
+                )
         yield observations, recording.actions, recording.scores

@@ -1,7 +1,5 @@
 """Putting a finished tree into a profile."""
 
-from msgspec.structs import replace
-
 from graybox.pipeline.naming import default_name
 from graybox.store.entries import Entry, Score
 from graybox.store.profiles import Profile
@@ -18,6 +16,5 @@ def save_tree(profile: Profile, tree: Tree, name: str | None) -> Entry:
     if lineage.search and lineage.search.measure == "return" and tree.mode == "hard":
         verdict = lineage.search.verdict
         deviation = verdict.standard_error * (verdict.episodes - 1) ** 0.5
-        score = Score(verdict.score, deviation, verdict.episodes, 0, tree.mode)
-        entry.write_notes(replace(entry.notes(), score=score))
+        entry.note(score=Score(verdict.score, deviation, verdict.episodes, 0, tree.mode))
     return entry

@@ -1,9 +1,8 @@
 """Train an oracle, and store it."""
 
-from zipfile import ZipFile
-
 import msgspec
 
+from graybox.archives import Archive
 from graybox.envs.spec import EnvSpec
 from graybox.envs.views import FeatureView, View, named_view
 from graybox.errors import GrayboxError, one_of
@@ -40,7 +39,7 @@ def train(
     cut = (settings.threshold, settings.threshold_level)
     before = _card_to_go_on_from(start, env, algorithm, settings) if start else None
     if before:
-        view, recipe = before.view, recipe.going_on()
+        view = before.view
     elif recipe.view:
         view = named_view(settings.view or recipe.view, env.id or "", *cut)
     elif settings.view or cut != (None, None):
@@ -63,7 +62,7 @@ def train(
         if state is not None:
             trainer.resume(state)
         elif start:
-            with reading(start.path), ZipFile(start.path) as archive:
+            with reading(start.path), Archive(start.path) as archive:
                 trainer.adopt(read_weights(archive))
         trainer.train(steps, progress, lambda: checkpoint.save(trainer.state()))
         agent = trainer.finish()

@@ -49,7 +49,7 @@ def train_on_images(
         )
     device = choose_device(settings.device)
     profile.prepare(name)
-    taught, _ = read_images(dataset.path, "train").without_validation()
+    taught, _ = read_images(dataset, "train").without_validation()
     report = partial(progress, "Training")
     weights = train_teacher(
         taught.images, taught.labels, len(env.actions), steps, settings.seed, device, report

@@ -18,6 +18,9 @@ VIDEO_FORMATS = ("mp4", "gif")
 Mode = Literal["hard", "greedy", "soft", "hard-stochastic", "soft-stochastic"]
 DEFAULT_PORT = 8421
 MAX_DEPTH = 10
+MAX_LEAVES = 1 << MAX_DEPTH
+DEEPEST = 64
+"""Of a tree that is limited only by its leaves."""
 MAX_SEED = 2**31 - 1
 MAX_STEP = 100_000
 MAX_CLIP_STEPS = 10_000
@@ -64,7 +67,7 @@ class DistillSettings(Settings, frozen=True):
         Meta(description="Questions on a path, at most. 4 for sdt."),
     ] = None
     max_leaves: Annotated[
-        Annotated[int, Meta(ge=1, le=1024)] | None,
+        Annotated[int, Meta(ge=1, le=MAX_LEAVES)] | None,
         Meta(description="Leaves, at most. 2^depth, or else 8; 16 for an ant on images."),
     ] = None
     view: Annotated[

@@ -1,25 +1,20 @@
 """The card inside every stored file: what it is, what it plays, and how it was made."""
 
-from collections.abc import Iterable
 from datetime import UTC, datetime
-from hashlib import sha256
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from graybox.envs.spec import EnvSpec
-from graybox.envs.views import FeatureView, View
-from graybox.errors import GrayboxError
+from graybox.envs.views import FeatureView, ImageView, PixelView, View
 from graybox.oracles.acting import Acting
 from graybox.play.policy import ScoreKind
 from graybox.settings.verbs import Mode
+from graybox.store.records import FORMAT
 from graybox.trees.lineage import Lineage
 
-Stored = TypeVar("Stored", bound=Struct)
-
-FORMAT = 1
 _LIBRARIES = ("graybox-rl", "stable-baselines3", "gymnasium", "ale-py", "torch", "numpy")
 
 
@@ -43,6 +38,11 @@ class _Card(Struct, frozen=True, kw_only=True, tag_field="kind"):
     made: Provenance
     format: int = FORMAT
 
+    def __post_init__(self) -> None:
+        self.env.check()
+        if view := getattr(self, "view", None) or getattr(self, "tree_view", None):
+            _check_view(view, self.env)
+
 
 class OracleCard(_Card, frozen=True, tag="oracle"):
     view: View
@@ -57,8 +57,8 @@ class DatasetCard(_Card, frozen=True, tag="dataset"):
     oracle: str | None
     """None for logged play, and for a policy that has no file."""
     score_kind: ScoreKind
-    steps: int
-    episodes: int
+    steps: Annotated[int, Meta(ge=1)]
+    episodes: Annotated[int, Meta(ge=0)]
     returns: tuple[float, ...]
     """The raw scores of the episodes that were played to their end."""
     tree_view: FeatureView | None = None
@@ -82,32 +82,9 @@ def kind_of(card: Card) -> str:
     return str(card.__struct_config__.tag)
 
 
-def content_id(parts: Iterable[bytes]) -> str:
-    digest = sha256()
-    for part in parts:
-        digest.update(part)
-    return digest.hexdigest()[:16]
-
-
-class _Versioned(Struct):
-    format: int
-
-
-def decode_card(text: bytes | str, file_name: str) -> Card:
-    _check_format(text, file_name)
-    card: Card = msgspec.json.decode(text, type=Card)
-    return card
-
-
-def decode_versioned(text: bytes | str, kind: type[Stored], file_name: str) -> Stored:
-    _check_format(text, file_name)
-    return msgspec.json.decode(text, type=kind)
-
-
-def _check_format(text: bytes | str, file_name: str) -> None:
-    stored = msgspec.json.decode(text, type=_Versioned).format
-    if stored > FORMAT:
-        raise GrayboxError(
-            f"{file_name} has format {stored}, and this Graybox reads up to {FORMAT}. "
-            "Upgrade Graybox to open it."
-        )
+def _check_view(view: View, env: EnvSpec) -> None:
+    kind = ImageView if env.images else PixelView if env.is_atari else FeatureView
+    if not isinstance(view, kind) or getattr(view, "inputs", 0) != len(env.features):
+        raise ValueError("the view is not of this environment")
+    if env.images and view.shape != (1, env.images.height, env.images.width):
+        raise ValueError("the view is not of these images")

@@ -8,11 +8,10 @@ from typing import Any
 
 import msgspec
 import torch
-from filelock import FileLock, Timeout
 
-from graybox.errors import GrayboxError
-from graybox.store.cards import FORMAT, content_id
-from graybox.store.files import reading, write_whole
+from graybox.archives import Archive
+from graybox.store.files import claimed, reading, write_whole
+from graybox.store.records import FORMAT, check_format, content_id
 
 
 class Checkpoint:
@@ -25,14 +24,8 @@ class Checkpoint:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Hold the run for this process, and drop the checkpoint once the run is complete."""
-        self.path.parent.mkdir(exist_ok=True)
-        try:
-            lock = FileLock(self.path.with_suffix(".lock")).acquire(timeout=0)
-        except Timeout:
-            raise GrayboxError(
-                "Another process is running this training. Wait for it, or pass another --seed."
-            ) from None
-        with lock:
+        refusal = "Another process is running this training. Wait for it, or pass another --seed."
+        with claimed(self.path.with_suffix(".lock"), refusal):
             yield
             self.path.unlink(missing_ok=True)
 
@@ -45,7 +38,10 @@ class Checkpoint:
         if not self.path.exists():
             return None
         with reading(self.path, "Delete it to train from the start."):
-            state: dict[str, Any] = torch.load(
-                BytesIO(self.path.read_bytes()), "cpu", weights_only=True
-            )
+            with Archive(self.path) as archive:
+                # PyTorch writes a CRC for each part, and does not check it.
+                if archive.testzip():
+                    raise ValueError("a part does not match its checksum")
+            state: dict[str, Any] = torch.load(self.path, "cpu", weights_only=True)
+            check_format(state["format"])
         return state

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -12,25 +13,27 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
 import numpy as np
-from filelock import FileLock
 from msgspec import Meta, Struct
+from PIL import Image
 
+from graybox.archives import Archive
 from graybox.envs.following import Slide
-from graybox.envs.views import View
+from graybox.envs.views import FeatureView, View
 from graybox.errors import GrayboxError
 from graybox.play.moment import Moment, Sight
 from graybox.settings.verbs import MAX_CLIP_STEPS
-from graybox.store.cards import FORMAT, Provenance, decode_versioned
+from graybox.store.cards import Provenance
 from graybox.store.entries import Entry
 from graybox.store.files import draft_in, publish, reading
-from graybox.store.formats import CARD_MEMBER
+from graybox.store.formats import CARD_MEMBER, card_in
 from graybox.store.marks import Bookmark
 from graybox.store.names import free_name, is_name
 from graybox.store.profiles import Profile
+from graybox.store.records import FORMAT, decode_versioned
 from graybox.store.storage import Storage
 
-_MAX_UNPACKED = 1_000_000_000
 _SUFFIX, _MOMENTS = ".clip", "moments.msgpack"
+_LARGEST_SIDE = 256
 _Word = Annotated[bytes, Meta(min_length=16, max_length=16)]
 
 
@@ -70,33 +73,29 @@ class Clip:
 
     @cached_property
     def card(self) -> ClipCard:
-        with self._opened() as archive:
-            return decode_versioned(archive.read(CARD_MEMBER), ClipCard, str(self.path))
+        with reading(self.path), Archive(self.path) as archive:
+            card: ClipCard = decode_versioned(card_in(archive), ClipCard)
+        return card
 
     def moments(self, view: View) -> list[Moment]:
-        with self._opened() as archive:
-            stored = msgspec.msgpack.decode(archive.read(_MOMENTS), type=list[_StoredMoment])
+        with reading(self.path), Archive(self.path) as archive:
+            stored = msgspec.msgpack.decode(archive.unpack(_MOMENTS), type=list[_StoredMoment])
             if not stored or [each.step for each in stored] != [
                 *range(self.card.first, self.card.last + 1)[:MAX_CLIP_STEPS]
             ]:
                 raise ValueError("the steps are not those of the card")
             shape = view.shape
+            if not (isinstance(view, FeatureView) or all(map(_has_picture, stored))):
+                raise ValueError("a picture is missing")
             return [_restored(each, view, shape) for each in stored]
 
     @contextmanager
     def own_model(self) -> Iterator[Entry]:
         """Its copy of the model, for when the original has been removed."""
         with TemporaryDirectory(prefix="graybox-") as folder:
-            with self._opened() as archive:
+            with reading(self.path), Archive(self.path) as archive:
                 path = Path(archive.extract(self.card.model_file, folder))
             yield Entry(path, self.profile)
-
-    @contextmanager
-    def _opened(self) -> Iterator[ZipFile]:
-        with reading(self.path), ZipFile(self.path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:
-                raise GrayboxError(f"{self.path} unpacks to over 1 GB. Graybox did not save it.")
-            yield archive
 
 
 def clips_in(profile: Profile) -> list[Clip]:
@@ -128,12 +127,20 @@ def save_clip(
             archive.writestr(CARD_MEMBER, msgspec.json.encode(card))
             archive.writestr(file, model.path.read_bytes())
             archive.writestr(_MOMENTS, msgspec.msgpack.encode([*map(_stored, moments)]))
-        with FileLock(profile.folder / ".lock"):
+        with profile.locked():
             taken = {clip.path.stem.casefold() for clip in clips_in(profile)}
             name = free_name(name or "saved", lambda n: n.casefold() in taken or not is_name(n))
             target = folder / f"{name}{_SUFFIX}"
             publish(draft, target)
     return Clip(target, profile.name)
+
+
+def _has_picture(stored: _StoredMoment) -> bool:
+    unreadable = suppress(OSError, SyntaxError, Image.DecompressionBombError)
+    with unreadable, Image.open(BytesIO(stored.png or b""), formats=["PNG"]) as picture:
+        picture.verify()
+        return max(picture.size) <= _LARGEST_SIDE
+    return False
 
 
 def _stored(moment: Moment) -> _StoredMoment:

@@ -9,11 +9,19 @@ import msgspec
 import numpy as np
 from safetensors.numpy import load, save
 
+from graybox.archives import Archive
 from graybox.envs.starts import Start
+from graybox.envs.views import SCREEN_HEIGHT, SCREEN_WIDTH
+from graybox.errors import LimitError
 from graybox.play.recording import Recording
-from graybox.store.cards import DatasetCard, content_id
+from graybox.store.cards import DatasetCard
 from graybox.store.files import reading
 from graybox.store.formats import CARD_MEMBER
+from graybox.store.records import content_id
+
+MAX_SCREENS = 108_000
+"""The frames after which the emulator ends a game."""
+_SCREENS = [(height, SCREEN_WIDTH, 3) for height in range(SCREEN_HEIGHT, 257)]
 
 
 @dataclass
@@ -42,10 +50,29 @@ def write_dataset(
         archive.writestr(CARD_MEMBER, msgspec.json.encode(describe(contents)))
 
 
-def read_dataset(path: Path, episodes: range) -> Iterator[Recording]:
-    with reading(path), ZipFile(path) as archive:
+def read_dataset(path: Path, card: DatasetCard, episodes: range) -> Iterator[Recording]:
+    with reading(path), Archive(path) as archive:
         for number in episodes:
-            yield _unpack(archive.read(_member(number)))
+            recording = _unpack(archive.unpack(_member(number)))
+            _check(recording, card)
+            yield recording
+
+
+def _check(recording: Recording, card: DatasetCard) -> None:
+    env = card.env
+    actions, steps, choices = recording.actions, len(recording.actions), len(env.actions)
+    if env.is_atari and steps > MAX_SCREENS:
+        raise LimitError(f"A game has at most {MAX_SCREENS:,} screens. Check where it came from.")
+    shapes = _SCREENS if env.is_atari else [(len(env.features),)]
+    if (
+        recording.frame_shape not in shapes
+        or actions.shape != ((steps, choices) if env.is_continuous else (steps,))
+        or recording.scores.shape != (steps, choices)
+        or not np.isfinite(recording.scores).all()
+        or (card.score_kind == "probabilities" and recording.scores.min() < 0)
+        or not (env.is_continuous or (actions.dtype == np.uint8 and actions.max() < choices))
+    ):
+        raise ValueError("the episode is not of this environment")
 
 
 def _member(number: int) -> str:

@@ -1,15 +1,18 @@
 """One stored oracle, dataset or tree, and the notes that live beside it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
-import msgspec
+from filelock import FileLock
 from msgspec import Struct
 
-from graybox.store.cards import FORMAT, Card
-from graybox.store.files import reading, write_whole
+from graybox.store.cards import Card
+from graybox.store.files import LOCK, DamageError
 from graybox.store.formats import read_card
+from graybox.store.records import FORMAT, read_record, write_record
 from graybox.trees.findings import Audit
 
 
@@ -24,6 +27,13 @@ class Score(Struct, frozen=True):
     episodes: int
     seed: int
     mode: str
+
+    @staticmethod
+    def of_images(percentage: float, images: int, seed: int, mode: str) -> "Score":
+        return Score(percentage, (percentage * (100 - percentage)) ** 0.5, images, seed, mode)
+
+
+Finding = TypeVar("Finding", Score, Audit)
 
 
 class Notes(Struct, frozen=True):
@@ -67,12 +77,22 @@ class Entry:
 
     def notes(self) -> Notes:
         if self.notes_path.exists():
-            with reading(self.notes_path, "Delete it: it holds only the model's score and audit."):
-                notes = msgspec.json.decode(self.notes_path.read_bytes(), type=Notes)
+            remedy = "Delete it: it holds only the model's score and audit."
+            notes = read_record(self.notes_path, Notes, remedy)
             # The model's file may have been replaced by hand.
             if notes.id == self.card.id:
                 return notes
         return Notes(self.card.id)
 
-    def write_notes(self, notes: Notes) -> None:
-        write_whole(self.notes_path, msgspec.json.format(msgspec.json.encode(notes)) + b"\n")
+    def note(self, score: Score | None = None, audit: Audit | None = None) -> None:
+        """What came from more games is never replaced by what came from fewer."""
+        with FileLock(self.path.with_name(LOCK)):
+            old = Notes(self.card.id)
+            with suppress(DamageError):
+                old = self.notes()
+            notes = Notes(old.id, _surer(score, old.score), _surer(audit, old.audit))
+            write_record(self.notes_path, notes)
+
+
+def _surer(new: Finding | None, old: Finding | None) -> Finding | None:
+    return max(filter(None, (new, old)), key=lambda found: found.episodes, default=None)

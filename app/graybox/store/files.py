@@ -1,9 +1,11 @@
 """Writing a file whole or not at all, and saying so when one cannot be read."""
 
 import os
+import struct
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from gzip import BadGzipFile
 from pathlib import Path
 from pickle import UnpicklingError
@@ -11,26 +13,40 @@ from uuid import uuid4
 from zipfile import BadZipFile
 
 import msgspec
+from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 from zstandard import ZstdError
 
-from graybox.errors import GrayboxError
+from graybox.errors import GrayboxError, LimitError
 
 DRAFT = ".draft-"
+LOCK = ".lock"
+"""In each folder. It is held while a name is taken, or a file is read and written anew."""
+_ABANDONED_SECONDS = 24 * 3600
 _SIGNS_OF_DAMAGE = (
+    AssertionError,
+    AttributeError,
     BadGzipFile,
     BadZipFile,
     EOFError,
     IndexError,
     KeyError,
+    MemoryError,
     msgspec.DecodeError,
+    OverflowError,
     RuntimeError,
     SafetensorError,
+    struct.error,
+    TypeError,
     UnpicklingError,
     ValueError,
     zlib.error,
     ZstdError,
 )
+
+
+class DamageError(GrayboxError):
+    pass
 
 
 @contextmanager
@@ -42,6 +58,14 @@ def draft_in(folder: Path) -> Iterator[Path]:
         yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sweep_drafts(folder: Path) -> None:
+    """Remove what killed processes were writing."""
+    for draft in folder.glob(f"{DRAFT}*"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
 
 
 def publish(draft: Path, target: Path) -> None:
@@ -57,11 +81,31 @@ def write_whole(target: Path, content: bytes) -> None:
 
 
 @contextmanager
+def claimed(lock: Path, refusal: str) -> Iterator[None]:
+    """Hold something for this process, or refuse at once."""
+    try:
+        held = FileLock(lock).acquire(timeout=0)
+    except Timeout:
+        raise GrayboxError(refusal) from None
+    with held:
+        yield
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise LimitError(
+            f"It holds {size:,} bytes, over the limit of {limit:,}. Check where it came from."
+        )
+
+
+@contextmanager
 def reading(
     path: Path, remedy: str = "Restore it from a copy, or make it again."
 ) -> Iterator[None]:
     """Turn every way in which parsing `path` can fail into one message."""
     try:
         yield
+    except LimitError as error:
+        raise GrayboxError(f"{path}: {error}") from error
     except _SIGNS_OF_DAMAGE as error:
-        raise GrayboxError(f"{path} is damaged or incomplete. {remedy}") from error
+        raise DamageError(f"{path} is damaged or incomplete. {remedy}") from error

@@ -12,6 +12,7 @@ from typing import IO
 
 import numpy as np
 
+from graybox.archives import Archive
 from graybox.envs.spec import MAX_IMAGE_SIDE, Array
 from graybox.errors import GrayboxError
 from graybox.store.files import reading
@@ -51,7 +52,7 @@ def _opened(path: Path) -> Iterator[Traversable | None]:
     if path.is_file() and not _NAME.search(path.name) and zipfile.is_zipfile(path):
         with ExitStack() as stack:
             with reading(path, _REMEDY):
-                archive = stack.enter_context(zipfile.ZipFile(path))
+                archive = stack.enter_context(Archive(path))
             yield zipfile.Path(archive)
     elif path.is_file():
         yield path.parent if _NAME.search(path.name) else None

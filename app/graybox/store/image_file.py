@@ -8,10 +8,13 @@ import msgspec
 import numpy as np
 from safetensors.numpy import load, save
 
+from graybox.archives import Archive
 from graybox.envs.spec import Array
-from graybox.store.cards import DatasetCard, content_id
+from graybox.store.cards import DatasetCard
+from graybox.store.entries import Entry
 from graybox.store.files import reading
 from graybox.store.formats import CARD_MEMBER
+from graybox.store.records import content_id
 
 _VALIDATION_SHARE = 11  # Odd, as MNIST alternates between two groups of writers.
 
@@ -51,7 +54,17 @@ def write_images(path: Path, splits: Splits, card: DatasetCard) -> None:
         archive.writestr(CARD_MEMBER, msgspec.json.encode(card))
 
 
-def read_images(path: Path, split: str) -> Labelled:
-    with reading(path), ZipFile(path) as archive:
-        arrays = load(archive.read(f"{split}.safetensors"))
-        return Labelled(arrays["images"], arrays["labels"])
+def read_images(dataset: Entry, split: str) -> Labelled:
+    env = dataset.card.env
+    assert env.images
+    with reading(dataset.path), Archive(dataset.path) as archive:
+        arrays = load(archive.unpack(f"{split}.safetensors"))
+        images, labels = arrays["images"], arrays["labels"]
+        if (
+            images.shape != (*labels.shape, env.images.height, env.images.width)
+            or labels.ndim != 1
+            or any(part.dtype != np.uint8 for part in (images, labels))
+            or labels.max() >= len(env.actions)
+        ):
+            raise ValueError("the images are not those of the card")
+    return Labelled(images, labels)

@@ -4,21 +4,24 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
-import msgspec
 from filelock import FileLock
 from msgspec import Meta, Struct, structs
 
 from graybox.errors import GrayboxError
 from graybox.play.edits import Edits, Index, StepNumber
 from graybox.settings.verbs import Seed
-from graybox.store.cards import FORMAT, decode_versioned
 from graybox.store.entries import Entry
-from graybox.store.files import reading, write_whole
+from graybox.store.files import LOCK
 from graybox.store.profiles import GALLERY
+from graybox.store.records import FORMAT, read_record, write_record
 from graybox.store.storage import Storage
 
 MAX_TITLE = 80
 MAX_BOOKMARKS = 200
+_REMEDY = (
+    "Mend or delete it: it holds only names of nodes, and bookmarks. "
+    "After an edit by hand, remove its checksum."
+)
 Title = Annotated[str, Meta(max_length=MAX_TITLE)]
 
 
@@ -82,14 +85,12 @@ class MarkBook:
         self._change(lambda marks: _without(marks, bookmark))
 
     def _change(self, change: Callable[[Marks], Marks]) -> None:
-        with FileLock(self._own.parent / ".lock"):
-            changed = msgspec.json.encode(change(self._read(self._own)))
-            write_whole(self._own, msgspec.json.format(changed) + b"\n")
+        with FileLock(self._own.parent / LOCK):
+            write_record(self._own, change(self._read(self._own)))
 
     def _read(self, path: Path) -> Marks:
         if path.exists():
-            with reading(path, "Mend or delete it: it holds only names of nodes, and bookmarks."):
-                marks = decode_versioned(path.read_text("utf-8-sig"), Marks, str(path))
+            marks = read_record(path, Marks, _REMEDY)
             # The model's file may have been replaced by hand.
             if marks.id == self._id:
                 return marks

@@ -6,6 +6,7 @@ from zipfile import ZipFile
 
 import msgspec
 
+from graybox.archives import Archive
 from graybox.envs.spec import EnvSpec
 from graybox.envs.views import View
 from graybox.oracles.hand_written import RULE_SETS, HandWritten
@@ -13,15 +14,16 @@ from graybox.oracles.importing.agent_file import read_weights
 from graybox.oracles.importing.members import WEIGHTS
 from graybox.oracles.oracle import Oracle
 from graybox.play.policy import Policy
-from graybox.store.cards import OracleCard, content_id
+from graybox.store.cards import OracleCard
 from graybox.store.files import reading
 from graybox.store.formats import CARD_MEMBER
+from graybox.store.records import content_id
 
 
 def oracle_id(agent_zip: bytes, env: EnvSpec, view: View) -> str:
     """The same weights with other statistics, or in another environment, are another oracle."""
-    with ZipFile(BytesIO(agent_zip)) as archive:
-        return content_id([archive.read(WEIGHTS), msgspec.json.encode([env, view])])
+    with Archive(BytesIO(agent_zip)) as archive:
+        return content_id([archive.unpack(WEIGHTS), msgspec.json.encode([env, view])])
 
 
 def write_oracle(path: Path, agent_zip: bytes | None, card: OracleCard) -> None:
@@ -32,7 +34,7 @@ def write_oracle(path: Path, agent_zip: bytes | None, card: OracleCard) -> None:
 
 
 def read_oracle(path: Path, card: OracleCard) -> Policy:
-    with reading(path), ZipFile(path) as archive:
+    with reading(path), Archive(path) as archive:
         if isinstance(card.acting, str):
             return HandWritten(card.env, RULE_SETS[card.acting])
         return Oracle(card.env, card.view, card.acting, read_weights(archive)).in_mode(card.mode)

@@ -5,15 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 from filelock import FileLock
 
 from graybox.errors import GrayboxError, did_you_mean
-from graybox.store.cards import FORMAT
 from graybox.store.entries import Entry
-from graybox.store.files import draft_in, publish, write_whole
+from graybox.store.files import LOCK, draft_in, publish, sweep_drafts
 from graybox.store.formats import SUFFIXES
 from graybox.store.names import check_name, free_name, is_name
+from graybox.store.records import FORMAT, Versioned, read_record, write_record
 
 GALLERY = "gallery"
 DEFAULT = "default"
@@ -65,12 +64,14 @@ class Profile:
     def prepare(self, name: str | None = None) -> None:
         """Fail now, and not after hours of work, if a result cannot be saved here as `name`."""
         self.check_free(name)
-        if not (self.folder / MARKER).exists():
-            write_whole(self.folder / MARKER, msgspec.json.encode({"format": FORMAT}))
+        if (marker := self.folder / MARKER).exists():
+            read_record(marker, Versioned, f'Write {{"format": {FORMAT}}} in it.')
+        else:
+            write_record(marker, Versioned(FORMAT))
+        sweep_drafts(self.folder)
 
     def locked(self) -> FileLock:
-        """Held while a name is chosen and taken."""
-        return FileLock(self.folder / ".lock")
+        return FileLock(self.folder / LOCK)
 
     def add(self, kind: str, name: str, write: Callable[[Path], None]) -> Entry:
         """Store what `write` writes. Nothing is overwritten: a taken name gains a suffix."""

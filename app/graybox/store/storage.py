@@ -30,7 +30,11 @@ class Storage:
     def profile(self, name: str | None = None) -> Profile:
         """The profile of that name, or the current one."""
         if name is None:
-            chosen = self._current_file.read_text("utf-8") if self._current_file.exists() else ""
+            chosen = (
+                self._current_file.read_text("utf-8", "replace")
+                if self._current_file.exists()
+                else ""
+            )
             return self._find_profile(chosen.strip()) or self.profile(DEFAULT)
         if profile := self._find_profile(check_name(name, "profile")):
             return profile
@@ -121,10 +125,15 @@ class Storage:
         with profile.locked():
             if profile.find(name) not in (None, entry):
                 raise GrayboxError(f"{renamed.ref} exists already. Choose another name.")
+            pairs = zip(entry.companions, renamed.companions, strict=True)
+            moving = [(old, new) for old, new in pairs if old.exists()]
+            # Copied first, so that after a kill the model has them under either name.
+            for old, new in moving:
+                write_whole(new, old.read_bytes())
             entry.path.rename(renamed.path)
-            for old, new in zip(entry.companions, renamed.companions, strict=True):
-                if old.exists():
-                    old.replace(new)
+            for old, new in moving:
+                if not old.samefile(new):
+                    old.unlink()
         return renamed
 
     def _entries_from(self, near: Entry | None) -> Iterator[Entry]:

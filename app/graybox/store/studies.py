@@ -3,14 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from graybox.errors import GrayboxError
 from graybox.progress import Curve
-from graybox.store.cards import FORMAT, decode_versioned
-from graybox.store.files import reading, write_whole
 from graybox.store.profiles import Profile
+from graybox.store.records import FORMAT, read_record, write_record
 from graybox.store.storage import Storage
 from graybox.trees.complexity import Complexity
 
@@ -103,14 +101,13 @@ class Study(Struct, frozen=True):
 
 
 def write_study(profile: Profile, study: Study) -> None:
-    write_whole(profile.folder / _FILE, msgspec.json.encode(study))
+    write_record(profile.folder / _FILE, study)
 
 
 def read_study(profile: Profile) -> Study:
     if not (path := profile.folder / _FILE).exists():
         raise GrayboxError(f"Profile {profile.name} holds no study. `gray run` makes one.")
-    with reading(path, "Run its experiment again: finished steps are reused."):
-        return decode_versioned(path.read_bytes(), Study, str(path))
+    return read_record(path, Study, "Run its experiment again: finished steps are reused.")
 
 
 def study_profiles(storage: Storage) -> list[Profile]:

@@ -7,9 +7,12 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from graybox.envs.spec import Array
-from graybox.store.cards import Provenance, TreeCard, content_id
+from graybox.errors import LimitError
+from graybox.settings.verbs import DEEPEST, MAX_LEAVES
+from graybox.store.cards import Provenance, TreeCard
 from graybox.store.files import reading
-from graybox.store.formats import CARD_MEMBER
+from graybox.store.formats import tree_metadata
+from graybox.store.records import content_id
 from graybox.trees.shape import Shape
 from graybox.trees.tree import Examples, Tree
 
@@ -45,19 +48,24 @@ def write_tree(path: Path, tree: Tree) -> None:
         lineage=tree.lineage,
         made=Provenance(tree.settings),
     )
-    path.write_bytes(save(_arrays(tree), {CARD_MEMBER: msgspec.json.encode(card).decode()}))
+    path.write_bytes(save(_arrays(tree), tree_metadata(msgspec.json.encode(card))))
 
 
 def read_tree(path: Path, card: TreeCard) -> Tree:
     with reading(path):
         arrays = load_file(path)
-        examples = None
+        shape, examples = Shape(arrays["children"]), None
+        if shape.leaves > MAX_LEAVES or shape.depths.max() > DEEPEST:
+            raise LimitError(
+                f"A tree has at most {MAX_LEAVES:,} leaves and a depth of {DEEPEST}. "
+                "Check where it came from."
+            )
         if "example_actions" in arrays:
             examples = Examples(arrays["example_observations"], arrays["example_actions"])
         tree = Tree(
             card.env,
             card.view,
-            Shape(arrays["children"]),
+            shape,
             **{name: arrays[name] for name in _FLOAT_ARRAYS if name != "slopes"},
             slopes=arrays.get("slopes"),
             examples=examples,

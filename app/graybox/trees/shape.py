@@ -77,12 +77,17 @@ class Shape:
         reach: Floats = np.exp(log_right @ self.turns[RIGHT] + log_left @ self.turns[LEFT])
         return reach
 
-    def likeliest(self, margins: Floats) -> Ints:
-        nodes: Ints = self.reach(margins)[:, self.inner :].argmax(axis=1) + self.inner
+    def likeliest(self, reach: Floats) -> Ints:
+        nodes: Ints = reach[:, self.inner :].argmax(axis=1) + self.inner
         return nodes
 
     def descend(self, goes_right: Ints) -> Ints:
         """The node where each row of answers, (batch, inner), ends."""
+        if len(goes_right) == 1:  # The viewer's case, in which arrays cost more than they save.
+            node = 0
+            while node < self.inner:
+                node = self.children.item(node, goes_right.item(0, node))
+            return np.array([node])
         rows = np.arange(len(goes_right))
         nodes = np.zeros(len(rows), np.int64)
         while len(rows := rows[nodes[rows] < self.inner]):

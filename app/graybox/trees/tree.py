@@ -36,7 +36,7 @@ class Trace(Decisions):
     """(batch,): the node where the shown path ends."""
     shape: Shape
 
-    @property
+    @cached_property
     def reach(self) -> Floats:
         """(batch, nodes): the probability of the way to each node."""
         return self.shape.reach(self.margins)
@@ -44,7 +44,7 @@ class Trace(Decisions):
     @property
     def likeliest(self) -> Ints:
         """(batch,): the node of the most probable leaf."""
-        return self.shape.likeliest(self.margins)
+        return self.shape.likeliest(self.reach)
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,13 @@ class Tree(Policy):
             (self.spread, (features,)),
             *([] if self.slopes is None else [(self.slopes, (*outputs, features))]),
         ]
+        if examples := self.examples:
+            rows = max(1, len(examples.actions))
+            controls = outputs[1:] if self.env.is_continuous else ()
+            expected += [
+                (examples.observations, (rows, features)),
+                (examples.actions, (rows, *controls)),
+            ]
         if not all(array.shape == shape and np.isfinite(array).all() for array, shape in expected):
             raise ValueError("a tree's arrays must be finite, and fit its shape, view and actions")
         object.__setattr__(
@@ -159,7 +166,7 @@ class Tree(Policy):
         shape, centred = self.shape, self._centred(observations)
         margins = self._margins(centred)
         if self.mode in ("soft", "greedy"):
-            ends = shape.likeliest(margins)
+            ends = shape.likeliest(shape.reach(margins))
         elif self.mode == "hard":
             ends = shape.descend((margins > 0).astype(np.int64))
         else:

@@ -23,7 +23,7 @@ class Pictures:
         self._images = policy.env.images
         dataset = storage.with_id(self._images.dataset)
         if dataset:
-            self._test = read_images(dataset.path, "test")
+            self._test = read_images(dataset, "test")
         else:
             digits, labels = drawn_digits(self._images)
             known = labels < len(policy.env.actions)

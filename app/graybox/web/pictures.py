@@ -18,6 +18,12 @@ from graybox.errors import GrayboxError
 _ATARI_MOVES, _OTHER_MOVES = 140, 25
 _OPENING = 10  # The console's power-on picture is no part of the game.
 _COVER_DIGITS = np.array([[7, 2, 11, 0], [14, 19, 25, 3], [16, 8, 12, 27]])
+_FLAT_ART = (
+    *(cv2.IMWRITE_PNG_COMPRESSION, 1),
+    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_DEFAULT),
+    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE),
+)
+"""On games these are faster than OpenCV's own settings, and give smaller files."""
 _drawing = Lock()  # pygame is not made for threads.
 
 
@@ -72,7 +78,7 @@ def _stills_of(env_json: bytes) -> Stills | None:
 
 
 def encoded(picture: Image) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
+    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), _FLAT_ART)[1].tobytes()
 
 
 def decoded(png: bytes) -> Image:

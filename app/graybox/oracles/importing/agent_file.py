@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from io import BytesIO
 from statistics import fmean
 from typing import Any
-from zipfile import ZipFile
+from zipfile import is_zipfile
 
 import torch
 
+from graybox.archives import Archive
 from graybox.envs.gym_engine import Bounds
-from graybox.errors import GrayboxError
+from graybox.errors import GrayboxError, LimitError
 from graybox.oracles.acting import Acting
 from graybox.oracles.actor import CustomNetworkError, Weights
 from graybox.oracles.importing.inert import array_of, attributes_of, name_of, unpickle
 from graybox.oracles.importing.members import WEIGHTS
 
+MAX_WEIGHTS = 125_000_000
 _LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
 _OWN_EXTRACTOR = "graybox.oracles.networks.SmallCNN"
 # The first key that a file has tells its algorithm.
@@ -48,14 +50,21 @@ class AgentFile:
     may_be_normalised: bool
 
 
-def read_weights(archive: ZipFile) -> Weights:
-    weights: Weights = torch.load(BytesIO(archive.read(WEIGHTS)), "cpu", weights_only=True)
+def read_weights(archive: Archive) -> Weights:
+    content = BytesIO(archive.unpack(WEIGHTS))
+    if is_zipfile(content):
+        Archive(content).close()  # PyTorch's format is a zip too, which it unpacks unchecked.
+    content.seek(0)
+    weights: Weights = torch.load(content, "cpu", weights_only=True)
+    # A few bytes can declare a tensor of any size, whose rows are all one.
+    if sum(tensor.numel() for tensor in weights.values()) > MAX_WEIGHTS:
+        raise LimitError(f"An agent has at most {MAX_WEIGHTS:,} weights. Train a smaller one.")
     return weights
 
 
 def read_agent(content: bytes) -> AgentFile:
-    with ZipFile(BytesIO(content)) as archive:
-        data = json.loads(archive.read("data"))
+    with Archive(BytesIO(content)) as archive:
+        data = json.loads(archive.unpack("data"))
         policy = name_of(_value(data["policy_class"]))
         _refuse_unsupported(policy, data)
         weights = read_weights(archive)

@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import gymnasium as gym
+import msgspec
 import numpy as np
 from msgspec.structs import replace
 
@@ -21,13 +22,15 @@ from graybox.errors import GrayboxError
 from graybox.oracles.importing.agent_file import AgentFile
 from graybox.oracles.importing.zoo import ZooRun
 
+Part = TypeVar("Part", bound=msgspec.Struct)
+
 # These change neither what an agent sees nor what its actions do.
 _HARMLESS = {
     *("Monitor", "VecMonitor", "VecCheckNan", "VecTransposeImage", "RecordEpisodeStatistics"),
     *("FlattenObservation", "ClipAction", "ActionNoiseWrapper", "TruncatedOnSuccessWrapper"),
     *("ClipRewardEnv", "NormalizeReward", "TransformReward"),
 }
-_MOST_STACKED = 16
+_MOST_STACKED, _WIDEST = 16, 256
 
 
 def id_in_name(agent: Path) -> str | None:
@@ -80,15 +83,16 @@ def _atari_setting(agent: AgentFile, env: EnvSpec, run: ZooRun) -> tuple[EnvSpec
     if unknown := set(run.wrappers) - _HARMLESS - {"AtariWrapper", "VecFrameStack"}:
         raise _unknown_wrapper(min(unknown))
     frames, height, width = agent.shape
-    if height != width or frames > _MOST_STACKED:
+    if height != width or height > _WIDEST or frames > _MOST_STACKED:
         raise GrayboxError(
             f"This agent sees pictures of shape {agent.shape}, which are not AtariWrapper's. "
             "Give graybox.explain a function from the screen to an action."
         )
     options = run.wrappers.get("AtariWrapper")
-    rules = PlayRules(
-        frame_skip=env.rules.frame_skip if options is None else int(options.get("frame_skip", 4)),
-        max_noops=int((options or {}).get("noop_max", 30)),
+    rules = _built(
+        PlayRules,
+        frame_skip=env.rules.frame_skip if options is None else options.get("frame_skip", 4),
+        max_noops=(options or {}).get("noop_max", 30),
         auto_fire="FIRE" in env.actions,
     )
     return replace(env, rules=rules), wrapper_view(height, frames)
@@ -113,7 +117,7 @@ def _feature_view(
             steps.insert(place if len(statistics.mean) == sizes[0] else len(steps), statistics)
             statistics = None
     if run.frame_stack > 1:
-        steps.append(Recent(run.frame_stack))
+        steps.append(_built(Recent, frames=run.frame_stack))
     view = FeatureView(len(env.features), tuple(steps))
     if view.shape != (expected := prod(agent.shape),):
         raise _mismatch(
@@ -135,12 +139,22 @@ def _step_for(wrapper: str, options: dict[str, Any], env: EnvSpec) -> FeatureSte
     match wrapper:
         case "TimeFeatureWrapper":
             declared = getattr(build(env).spec, "max_episode_steps", None)
-            return TimeLeft(declared or int(options.get("max_steps", 1000)))
+            return _built(TimeLeft, steps=declared or options.get("max_steps", 1000))
         case "HistoryWrapper":
-            return Trail(int(options.get("horizon", 2)), len(env.actions))
+            return _built(Trail, frames=options.get("horizon", 2), controls=len(env.actions))
         case "VecFrameStack":
-            return Recent(int(options["n_stack"]))
+            return _built(Recent, frames=options.get("n_stack"))
     raise _unknown_wrapper(wrapper)
+
+
+def _built(kind: type[Part], **options: Any) -> Part:
+    """Held to the bounds under which it will be read back."""
+    try:
+        return msgspec.convert(options, kind, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise GrayboxError(
+            f"A wrapper's setting is out of range: {error}. Check the agent's config.yml."
+        ) from error
 
 
 def _unknown_wrapper(wrapper: str) -> GrayboxError:

@@ -1,6 +1,8 @@
 """The files that lie around an agent: the RL Zoo's settings, and normalisation statistics."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,8 @@ from graybox.errors import GrayboxError
 from graybox.oracles.importing.inert import array_of, attributes_of, unpickle
 
 _SHOWN = 3
+_MOST_ALIASES = 20
+_MAX_YAML_BYTES = 100_000
 
 
 @dataclass(frozen=True)
@@ -67,11 +71,16 @@ def config_beside(agent: Path) -> Path | None:
 def read_run(config_file: Path) -> ZooRun:
     config, arguments_file = _settings_in(config_file), config_file.with_name("args.yml")
     arguments = _settings_in(arguments_file) if arguments_file.is_file() else {}
+    with _as_zoo_yaml(config_file):
+        return _run_of(config_file.parent, config, arguments)
+
+
+def _run_of(folder: Path, config: dict[str, Any], arguments: dict[str, Any]) -> ZooRun:
     env_id = arguments.get("env")
     normalise = str(config.get("normalize", False))
     skips_observations = re.search(r"norm_obs\W+False", normalise, re.IGNORECASE)
     return ZooRun(
-        folder=config_file.parent,
+        folder=folder,
         env_id=env_id if isinstance(env_id, str) else None,
         env_kwargs={**(config.get("env_kwargs") or {}), **(arguments.get("env_kwargs") or {})},
         wrappers=_wrappers(config.get("env_wrapper")) | _wrappers(config.get("vec_env_wrapper")),
@@ -109,6 +118,15 @@ def read_statistics(content: bytes) -> Normalise | None:
 class _Loader(yaml.SafeLoader):
     """Reads the Zoo's Python tags as plain data."""
 
+    aliases = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        # Aliases of aliases let a few lines stand for gigabytes.
+        self.aliases += self.check_event(yaml.AliasEvent)
+        if self.aliases > _MOST_ALIASES:
+            raise ValueError("it has too many aliases")
+        return super().compose_node(parent, index)
+
 
 def _as_data(loader: yaml.SafeLoader, tag: str, node: yaml.Node) -> Any:
     if isinstance(node, yaml.MappingNode):
@@ -123,9 +141,24 @@ _Loader.add_multi_constructor("tag:yaml.org,2002:python/", _as_data)
 
 
 def _settings_in(path: Path) -> dict[str, Any]:
-    try:
+    with _as_zoo_yaml(path):
+        if path.stat().st_size > _MAX_YAML_BYTES:
+            raise ValueError("it is too long")
         return dict(yaml.load(path.read_bytes(), _Loader))
-    except (yaml.YAMLError, IndexError, TypeError, ValueError) as error:
+
+
+@contextmanager
+def _as_zoo_yaml(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (
+        yaml.YAMLError,
+        IndexError,
+        OverflowError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise GrayboxError(
             f"{path} is not the RL Zoo's YAML. Restore it, or move it away and pass --env."
         ) from error

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from msgspec import structs
 
 from graybox.envs.spec import EnvSpec
+from graybox.pipeline.defaults import plays_rounds
 from graybox.pipeline.making import make_dataset, make_oracle, make_tree
-from graybox.pipeline.parents import plays_rounds
 from graybox.pipeline.sampling import dataset_card
 from graybox.pipeline.study.labels import (
     apart_from_others,
@@ -101,8 +101,9 @@ class Course:
             kept = made
         files: list[Entry | None] = [file for _, file in kept]
         asked = oracle[0] if oracle and not datasets.file else datasets.recorder
+        apart = apart_from_others(datasets, self._task)
         trees = await _all(
-            self._tree(cell, datasets, file, asked)
+            self._tree(cell, datasets.steps, apart, file, asked)
             for file in files + [None] * (datasets.kept - len(files))
             for cell in self._task.trees_for(datasets)
         )
@@ -125,11 +126,15 @@ class Course:
         return result, done.model
 
     async def _tree(
-        self, cell: TreeCell, source: Recordings, dataset: Entry | None, oracle: Entry | None
+        self,
+        cell: TreeCell,
+        samples: int,
+        apart: dict[str, str],
+        dataset: Entry | None,
+        oracle: Entry | None,
     ) -> TreeResult | None:
         settings, done, scores = cell.settings, None, None
-        apart = apart_from_others(source, self._task)
-        label = tree_label(cell, source.steps, apart)
+        label = tree_label(cell, samples, apart)
         asked = self._task.teachers.get(settings.teacher or "")
         files = (dataset, asked or (oracle if plays_rounds(settings) else None))
         if dataset:
@@ -143,7 +148,7 @@ class Course:
             **_made(done, done.model, settings, **apart),
             type=cell.type,
             mode=card.mode,
-            samples=source.steps,
+            samples=samples,
             leaves=card.leaves,
             depth=card.made.settings.get("depth") or card.depth,
             epochs=card.made.settings.get("epochs"),
@@ -200,6 +205,7 @@ def _made(done: Done, model: Entry, settings: Any, **more: str) -> dict[str, Any
 def _note(model: Entry, scores: Scores, test_images: int) -> None:
     """So that the gallery and the viewer show the study's score."""
     mean, mode = scores.mean, getattr(model.card, "mode", "")
-    spread = (mean * (100 - mean)) ** 0.5 if test_images else pstdev(scores.returns)
-    score = Score(mean, spread, test_images or len(scores.returns), 0, mode)
-    model.write_notes(structs.replace(model.notes(), score=score))
+    if test_images:
+        model.note(score=Score.of_images(mean, test_images, 0, mode))
+    else:
+        model.note(score=Score(mean, pstdev(scores.returns), len(scores.returns), 0, mode))

@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 from graybox.pipeline.importing import LOG_SUFFIXES, Hints, Tell, agent_at, import_path, is_foreign
 from graybox.pipeline.study.ledger import Ledger
 from graybox.pipeline.study.plan import Find
-from graybox.pipeline.study.steps import Outcome
-from graybox.store.cards import content_id
+from graybox.pipeline.study.steps import Outcome, tree_mode
 from graybox.store.entries import Entry
 from graybox.store.files import DRAFT
 from graybox.store.idx import holds_idx
 from graybox.store.profiles import GALLERY, Profile
+from graybox.store.records import content_id
 from graybox.store.storage import Storage
 
 
@@ -43,7 +43,7 @@ def importing(
         ledger.profile.prepare()
         with TemporaryDirectory(prefix=DRAFT, dir=ledger.profile.folder) as folder:
             entry = import_path(Profile("", Path(folder)), path, hints, None, tell)
-            outcome = Outcome(file=entry.path.name, id=entry.card.id)
+            outcome = Outcome(file=entry.path.name, id=entry.card.id, mode=tree_mode(entry))
             return ledger.enter(key, entry.name, outcome, Path(folder)).model or entry
 
     return find

@@ -6,17 +6,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-from filelock import FileLock, Timeout
 from msgspec import structs
 
 from graybox.errors import GrayboxError
 from graybox.pipeline.naming import as_name
 from graybox.pipeline.study.steps import Outcome, tree_mode
-from graybox.store.cards import decode_versioned
 from graybox.store.entries import Entry
-from graybox.store.files import publish, write_whole
+from graybox.store.files import DamageError, claimed, publish
 from graybox.store.profiles import Profile
+from graybox.store.records import read_record, write_record
 
 _KEY_IN_NAME = 8
 
@@ -45,14 +43,11 @@ class Ledger:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        try:
-            lock = FileLock(self.profile.folder / ".study.lock").acquire(timeout=0)
-        except Timeout:
-            raise GrayboxError(
-                f"Another process is running the study {self.profile.name}. Wait for it, or give "
-                "this one another name."
-            ) from None
-        with lock:
+        refusal = (
+            f"Another process is running the study {self.profile.name}. Wait for it, or give "
+            "this one another name."
+        )
+        with claimed(self.profile.folder / ".study.lock", refusal):
             shutil.rmtree(self.scratch, ignore_errors=True)  # A killed run leaves it behind.
             self.scratch.mkdir(exist_ok=True)
             try:
@@ -64,8 +59,8 @@ class Ledger:
         """A step whose record is damaged, or whose model is gone, is not done."""
         path = self._folder / f"{key}.json"
         try:
-            outcome = decode_versioned(path.read_bytes(), Outcome, str(path))
-        except (FileNotFoundError, msgspec.DecodeError):
+            outcome = read_record(path, Outcome, "")
+        except (FileNotFoundError, DamageError):
             return None
         if outcome.file is None:
             return Done(outcome, None)
@@ -83,7 +78,7 @@ class Ledger:
             name = f"{as_name(title.replace(',', '').replace(':', ''))} {key[:_KEY_IN_NAME]}"
             outcome = structs.replace(outcome, file=name.replace(" ", "_") + made.suffix)
         # The record comes first: a model without one would be made twice.
-        write_whole(self._folder / f"{key}.json", msgspec.json.encode(outcome))
+        write_record(self._folder / f"{key}.json", outcome)
         if not (made and outcome.file):
             return Done(outcome, None)
         publish(made, self.profile.folder / outcome.file)

@@ -8,9 +8,9 @@ from msgspec import structs
 from graybox.envs.catalogue import moved_to, resolve_env, title_of
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, one_of
-from graybox.pipeline.defaults import resolved
+from graybox.pipeline.defaults import plays_rounds, resolved
 from graybox.pipeline.importing import Hints
-from graybox.pipeline.parents import oracle_entry, plays_rounds
+from graybox.pipeline.parents import oracle_entry
 from graybox.pipeline.sampling import dataset_card
 from graybox.settings.experiment import (
     Cell,

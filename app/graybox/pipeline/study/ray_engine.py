@@ -114,7 +114,7 @@ def _imported_ray() -> ModuleType:
         return import_module("ray")
     except ImportError:
         raise GrayboxError(
-            "--engine ray needs Ray. Install Graybox with that extra: pip install '.[ray]'"
+            "--engine ray needs Ray. Where Graybox is installed, run: pip install ray"
         ) from None
 
 

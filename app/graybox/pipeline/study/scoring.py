@@ -42,8 +42,8 @@ def score_images(_: Profile, progress: Progress, model: Entry, dataset: Entry) -
     held_out, test = (
         classify(policy, images.images, images.labels)
         for images in (
-            read_images(dataset.path, "train").without_validation()[1],
-            read_images(dataset.path, "test"),
+            read_images(dataset, "train").without_validation()[1],
+            read_images(dataset, "test"),
         )
     )
     answers = np.sum(test.confusion, axis=0).tolist()

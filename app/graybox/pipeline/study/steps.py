@@ -12,9 +12,10 @@ from msgspec import Struct
 
 from graybox.progress import Curve, Curves, Progress
 from graybox.settings.fields import Settings, changed
-from graybox.store.cards import FORMAT, TreeCard, content_id
+from graybox.store.cards import TreeCard
 from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
+from graybox.store.records import FORMAT, content_id
 from graybox.store.studies import Scores
 
 

@@ -10,6 +10,12 @@ from jinja2 import Environment, FileSystemLoader
 
 from graybox import bundled
 
+_TYPES = {
+    "js": "text/javascript;charset=utf-8",
+    "css": "text/css;charset=utf-8",
+    "svg": "image/svg+xml;charset=utf-8",
+    "png": "image/png",
+}
 _RELATIVE_IMPORT = re.compile(r'(?<=from ")\.\.?/(?:vendor/)?')
 
 
@@ -34,5 +40,4 @@ def _modules() -> dict[str, str]:
 
 
 def data_url(name: str, content: bytes) -> str:
-    kind = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}[name.split(".")[-1]]
-    return f"data:{kind};charset=utf-8;base64,{b64encode(content).decode()}"
+    return f"data:{_TYPES[name.split('.')[-1]]};base64,{b64encode(content).decode()}"

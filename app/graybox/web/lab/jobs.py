@@ -80,8 +80,7 @@ class _Job:
 
     def shown(self) -> JobState:
         with self._lock:
-            with suppress(FileNotFoundError):
-                self._read_log()
+            self._read_log()
             return structs.replace(self._state, curves=self._curves.by_measure())
 
     def start(self, then: Callable[[], None]) -> None:
@@ -119,8 +118,7 @@ class _Job:
         finally:
             worker.stop()
             with self._lock:
-                with suppress(FileNotFoundError):
-                    self._read_log()
+                self._read_log()
                 self._folder.remove()
             then()
 
@@ -132,7 +130,7 @@ class _Job:
             move = partial(os.replace, made.path)
             entry = order.profile.add(state.kind, order.name or made.name, move)
             if made.notes_path.exists():
-                entry.write_notes(made.notes())
+                entry.note(score=made.notes().score)
             state.ref = entry.ref
         state.state = "failed" if found.has_failed else "done"
         state.message = self._folder.without_path(found.text)
@@ -147,7 +145,8 @@ class _Job:
             state.task, state.done, state.total, state.note = task, done, total, str(note)
 
     def _read_log(self) -> None:
-        with self._log.open("rb") as log:
+        """A job that is over has no folder, and keeps what was last read."""
+        with suppress(FileNotFoundError), self._log.open("rb") as log:
             log.seek(max(0, self._log.stat().st_size - _LOG_BYTES))
             self._state.log = log.read().decode(errors="replace")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from graybox.envs.catalogue import resolve_env
 from graybox.errors import one_of
@@ -67,20 +67,15 @@ class Order:
 
 def order_of(storage: Storage, form: Form) -> Order:
     settings: Any = parse_settings(SETTINGS[form.verb], form.settings)
-    # Resolved here, so that nothing further on takes them for paths.
-    for key in ("teacher", "start"):
-        if ref := getattr(settings, key, None):
-            settings = structs.replace(settings, **{key: storage.registered(ref).ref})
     profile = storage.profile(form.profile)
     if form.verb in ("evaluate", "audit"):
         model = storage.registered(form.source)
-        if form.verb == "evaluate" and settings.env and model.card.env.images:
-            storage.registered(settings.env)
-        title, job = ("Score", work.score) if form.verb == "evaluate" else ("Audit", work.audit)
-        told = (storage, model, settings)
-        return Order(
-            f"{title} {model.ref}", job, told, storage.profile(model.profile), ref=model.ref
-        )
+        told, home = (storage, model, settings), storage.profile(model.profile)
+        if form.verb == "audit":
+            return Order(f"Audit {model.ref}", work.audit, told, home, ref=model.ref)
+        other = settings.env if model.card.env.images else None
+        images = storage.registered(other) if other else None
+        return Order(f"Score {model.ref}", work.score, (*told, images), home, ref=model.ref)
     profile.check_free(form.name)
     return Order(*_making(storage, form, settings), profile, form.name)
 
@@ -103,5 +98,5 @@ def _making(storage: Storage, form: Form, settings: Any) -> tuple[str, work.Work
         return f"Record {source.ref}", making.make_dataset, told
     kind = one_of(form.kind, TREE_TYPES, "tree type")
     resolved(settings, kind, dataset_card(source).env)
-    oracle = oracle_entry(storage, source, settings)
+    oracle = oracle_entry(storage, source, settings, Storage.registered)
     return f"Distil {source.ref} into {kind}", making.make_tree, (source, oracle, kind, settings)

@@ -1,7 +1,5 @@
 """What a model would see of an Atari game, with a form's settings."""
 
-from base64 import b64encode
-
 import numpy as np
 from msgspec import Struct
 
@@ -14,6 +12,7 @@ from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import DistillSettings, TrainSettings
 from graybox.settings.views import ORACLE_VIEWS
 from graybox.store.storage import Storage
+from graybox.web.exports.standalone import data_url
 from graybox.web.lab.orders import Form
 from graybox.web.pictures import encoded
 
@@ -70,4 +69,4 @@ def _played(env: EnvSpec, name: str, view: PixelView) -> Preview:
 
 
 def _address(picture: Image) -> str:
-    return f"data:image/png;base64,{b64encode(encoded(picture)).decode()}"
+    return data_url("png", encoded(picture))

@@ -68,9 +68,14 @@ def explain(
 
 
 def score(
-    _: Profile, progress: Progress, storage: Storage, model: Entry, settings: EvaluateSettings
+    _: Profile,
+    progress: Progress,
+    storage: Storage,
+    model: Entry,
+    settings: EvaluateSettings,
+    images: Entry | None,
 ) -> Finding:
-    result = evaluate(storage, model, settings, {}, progress)
+    result = evaluate(storage, model, settings, {}, progress, images)
     if isinstance(result, Classification):
         return Finding(f"It reads {100 * result.accuracy:.2f} % right, mode {result.mode}.")
     return Finding(
