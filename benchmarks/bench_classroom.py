@@ -64,6 +64,7 @@ def room(address: str, viewers: int, settling: float, seconds: float) -> list[fl
 
 def measure(address: str, server: psutil.Process, minutes: float) -> None:
     alone = float(np.percentile(room(address, 1, 2, 3), 95))
+    print(f"One viewer: {alone:.1f} ms at the 95th percentile")
     for viewers in (20, GOAL_VIEWERS, 60, 80):
         waits = room(address, viewers, viewers / 4, 10)
         slow, rate = float(np.percentile(waits, 95)), len(waits) / viewers / 10

@@ -13,6 +13,7 @@ from werkzeug import Request, Response
 from werkzeug.exceptions import Forbidden, HTTPException
 from werkzeug.utils import redirect
 
+from graybox.settings.verbs import Hosting
 from graybox.store.files import draft_in, publish
 from graybox.store.storage import Storage
 
@@ -21,6 +22,15 @@ _COOKIE = "graybox-token"
 
 def is_loopback(host: str) -> bool:
     return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
+
+
+def other_names(hosting: Hosting) -> tuple[str, ...]:
+    return tuple(hosting.allow_host.replace(",", " ").split())
+
+
+def is_shared(hosting: Hosting) -> bool:
+    """Another name for loopback means a proxy, through which others come."""
+    return not is_loopback(hosting.host) or bool(other_names(hosting))
 
 
 def _is_address(host: str) -> bool:
@@ -52,6 +62,8 @@ class Gate:
     names: tuple[str, ...]
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        # Pictures are compressed already, and a compressed message has no bound on its size.
+        environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)
         return (self._instead(Request(environ, shallow=True)) or self.app)(environ, start_response)
 
     def _instead(self, request: Request) -> Response | HTTPException | None:

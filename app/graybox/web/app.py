@@ -1,7 +1,7 @@
 """The Flask application."""
 
 from flask import Flask, Response, request
-from flask_socketio import SocketIO
+from socketio import WSGIApp
 
 from graybox import bundled
 from graybox.settings.verbs import Hosting
@@ -9,7 +9,7 @@ from graybox.store.storage import Storage
 from graybox.web.lab.routes import lab_routes
 from graybox.web.reports import report_routes
 from graybox.web.routes import make_routes
-from graybox.web.sockets import add_events
+from graybox.web.sockets import socket_server
 
 # Plotly writes styles into the page.
 _POLICY = (
@@ -25,10 +25,7 @@ def create_app(storage: Storage, hosting: Hosting) -> Flask:
     app.register_blueprint(report_routes(storage))
     app.register_blueprint(lab_routes(storage, read_only=hosting.read_only))
     app.after_request(_with_policy)
-    # Handlers that ran concurrently would answer a tab's steps out of order.
-    # A handler also keeps its tab's pings unread, for as long as replaying a long game takes.
-    socket = SocketIO(app, async_mode="threading", async_handlers=False, ping_timeout=180)
-    add_events(socket, storage, hosting)
+    app.wsgi_app = WSGIApp(socket_server(storage, hosting), app.wsgi_app)  # type: ignore[method-assign]
     return app
 
 

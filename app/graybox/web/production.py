@@ -6,18 +6,24 @@ from wsgiref.types import WSGIApplication
 
 from gunicorn.app.base import BaseApplication
 
+from graybox.play.workers import cores
+from graybox.settings.verbs import Hosting
+
+_MOST_PROCESSES = 8
 _SPARE_THREADS = 100
 """For pages and pictures, and for tabs that have no session."""
 
 
-def run_gunicorn(app: WSGIApplication, listener: socket.socket, sessions: int) -> None:
-    """One process holds all sessions, and each socket takes a thread of it."""
+def run_gunicorn(app: WSGIApplication, listener: socket.socket, hosting: Hosting) -> None:
+    """Each socket takes a thread of the process that holds its session."""
+    threads = 2 * hosting.max_sessions + _SPARE_THREADS
     settings = {
         "bind": f"fd://{os.dup(listener.fileno())}",
-        "workers": 1,
+        # The Lab's jobs belong to one process. Two for a core even out who gets which tabs.
+        "workers": min(2 * cores(), _MOST_PROCESSES) if hosting.read_only else 1,
         "worker_class": "gthread",
-        "threads": 2 * sessions + _SPARE_THREADS,
-        "worker_connections": 2 * (2 * sessions + _SPARE_THREADS),
+        "threads": threads,
+        "worker_connections": 2 * threads,
         "graceful_timeout": 1,
         "timeout": 180,
         "loglevel": "warning",

@@ -17,7 +17,7 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 from graybox.errors import GrayboxError
 from graybox.settings.verbs import Hosting
 from graybox.store.storage import Storage
-from graybox.web.access import Gate, is_loopback, token_of
+from graybox.web.access import Gate, is_shared, other_names, token_of
 from graybox.web.app import create_app
 from graybox.web.pictures import draw_offscreen
 
@@ -89,7 +89,7 @@ def serve(
             else:
                 from graybox.web.production import run_gunicorn
 
-                run_gunicorn(app, listener, hosting.max_sessions)
+                run_gunicorn(app, listener, hosting)
 
 
 def open_browser(url: str) -> None:
@@ -120,10 +120,8 @@ def _listener(host: str, port: int) -> socket.socket:
 
 def _gated(storage: Storage, hosting: Hosting) -> Gate:
     draw_offscreen()
-    names = tuple(hosting.allow_host.replace(",", " ").split())
-    # Another name for loopback means a proxy, through which others come.
-    is_alone = is_loopback(hosting.host) and not names
-    return Gate(create_app(storage, hosting), None if is_alone else token_of(storage), names)
+    token = token_of(storage) if is_shared(hosting) else None
+    return Gate(create_app(storage, hosting), token, other_names(hosting))
 
 
 def _plain_server(app: Gate, listener: socket.socket) -> BaseWSGIServer:

@@ -1,158 +1,78 @@
-"""The socket's events. The acknowledgement is the answer, so nothing queues for a slow tab."""
+"""The socket. An event's acknowledgement is its answer, so nothing queues for a slow tab."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+from wsgiref.types import WSGIEnvironment
 
 import msgspec
-from flask import request
-from flask_socketio import SocketIO
+import socketio
+from werkzeug import Request
 
 from graybox.errors import GrayboxError
-from graybox.settings.verbs import MAX_SEED, MAX_STEP, Hosting
-from graybox.store.clips import find_clip
-from graybox.store.marks import Bookmark
+from graybox.settings.verbs import Hosting
 from graybox.store.storage import Storage
-from graybox.web import keeping
-from graybox.web.exports.download import download_of
-from graybox.web.messages import (
-    ClipRef,
-    Download,
-    Drawing,
-    Export,
-    Frame,
-    Instant,
-    Keep,
-    Load,
-    Loaded,
-    Marked,
-    Naming,
-    Outline,
-    Refusal,
-    Survey,
-    Watch,
-)
+from graybox.web.access import is_shared
+from graybox.web.events import handlers_for
+from graybox.web.messages import Refusal
+from graybox.web.pacing import Pace, Turns
 from graybox.web.seats import Seats
-from graybox.web.session import Session
 
-Request = TypeVar("Request", bound=msgspec.Struct)
-Handler = Callable[[Any], msgspec.Struct]
-
-_CHANGES = ("name", "bookmark", "unmark", "save", "discard")
+MAX_MESSAGE_BYTES = 1_000_000
 
 
-def add_events(socket: SocketIO, storage: Storage, hosting: Hosting) -> None:
-    seats = Seats(storage, hosting.max_sessions)
-
-    def load(message: Any) -> Loaded:
-        session = seats.load(_tab(), _parsed(message, Load))
-        return Loaded(session.model, session.frame())
-
-    def discard(message: Any) -> ClipRef:
-        clip = find_clip(storage, _parsed(message, ClipRef).ref)
-        clip.path.unlink()
-        return ClipRef(clip.ref)
-
-    def in_session(handler: Callable[[Session, Any], msgspec.Struct]) -> Handler:
-        return lambda message: handler(seats.session(_tab()), message)
-
-    handlers: dict[str, Handler] = {"load": load, "discard": discard}
-    for handler in (step, reset, draw, watch, outline, name, bookmark, unmark, save, export):
-        handlers[handler.__name__] = in_session(handler)
-    if hosting.read_only:
-        handlers |= dict.fromkeys(_CHANGES, _refuse_change)
-    for event, answer in handlers.items():
-        socket.on_event(event, _answering(answer))
-    socket.on_event("disconnect", lambda *_: seats.leave(_tab()))
-
-    def unknown(*_: Any) -> Any:
-        known = ", ".join(handlers)
-        return {"error": f"There is no such event. Send one of: {known}."}
-
-    socket.on_event("*", unknown)
+@dataclass(frozen=True)
+class _Tab:
+    wants_text: bool
+    """Python's own client takes each binary part in a thread of its own, and can mix them up."""
+    pace: Pace | None
 
 
-def step(session: Session, _: Any) -> Frame:
-    session.advance()
-    return session.frame()
+def socket_server(storage: Storage, hosting: Hosting) -> socketio.Server:
+    seats, turns, tabs = Seats(storage, hosting.max_sessions), Turns(), dict[str, _Tab]()
+    handlers = handlers_for(storage, seats, read_only=hosting.read_only)
 
+    def connect(sid: str, environ: WSGIEnvironment, *_: Any) -> None:
+        wants_text = Request(environ, shallow=True).args.get("bytes") == "base64"
+        tabs[sid] = _Tab(wants_text, Pace() if is_shared(hosting) else None)
 
-def reset(session: Session, message: Any) -> Frame:
-    session.reset(_parsed(message, Instant))
-    return session.frame()
+    def disconnect(sid: str, *_: Any) -> None:
+        tabs.pop(sid, None)
+        seats.leave(sid)
 
-
-def draw(session: Session, message: Any) -> Frame:
-    session.draw(_parsed(message, Drawing))
-    return session.frame()
-
-
-def watch(session: Session, message: Any) -> Frame:
-    session.watch(_parsed(message, Watch))
-    return session.frame()
-
-
-def outline(session: Session, message: Any) -> Outline:
-    return session.survey(_parsed(message, Survey))
-
-
-def name(session: Session, message: Any) -> Marked:
-    keeping.name_node(session, _parsed(message, Naming))
-    return _marked(session)
-
-
-def bookmark(session: Session, message: Any) -> Marked:
-    keeping.add_bookmark(session, _parsed(message, Keep))
-    return _marked(session)
-
-
-def unmark(session: Session, message: Any) -> Marked:
-    session.subject.book.remove(_parsed(message, Bookmark))
-    return _marked(session)
-
-
-def save(session: Session, message: Any) -> ClipRef:
-    return ClipRef(keeping.keep_clip(session, _parsed(message, Keep)))
-
-
-def export(session: Session, message: Any) -> Download:
-    return download_of(session, _parsed(message, Export))
-
-
-def _marked(session: Session) -> Marked:
-    subject = session.subject
-    subject.marks = subject.book.read()
-    return Marked(subject.marks, session.frame())
-
-
-def _answering(handler: Handler) -> Callable[..., Any]:
-    def answer(message: Any = None, *_: Any) -> Any:
+    def answer(event: Any, sid: str, message: Any = None, *_: Any) -> Any:
+        if (tab := tabs.get(sid)) is None:
+            return None
         try:
-            reply = handler(message)
+            if tab.pace:
+                tab.pace.check()
+            if event not in handlers:
+                raise GrayboxError(f"There is no such event. Send one of: {', '.join(handlers)}.")
+            with turns.taken():
+                reply = handlers[event](sid, message)
         except (GrayboxError, OSError) as error:
             reply = Refusal(str(error))
-        # Python's own client takes each binary part in a thread of its own, and can mix them up.
-        as_text = request.args.get("bytes") == "base64"
-        return msgspec.to_builtins(reply, builtin_types=[] if as_text else [bytes])
+        return msgspec.to_builtins(reply, builtin_types=[] if tab.wants_text else [bytes])
 
-    return answer
-
-
-def _refuse_change(_: Any) -> Refusal:
-    return Refusal("This server is read-only. A link or a download keeps the moment instead.")
+    server = _bare_server(hosting)
+    for event, handler in (("connect", connect), ("disconnect", disconnect), ("*", answer)):
+        server.on(event, handler)
+    return server
 
 
-def _tab() -> str:
-    return str(request.sid)  # type: ignore[attr-defined]
-
-
-def _parsed(message: Any, kind: type[Request]) -> Request:
-    try:
-        return msgspec.convert(message or {}, kind, strict=False)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        remedy = "Check the link or the message."
-        if "`$.seed`" in str(error) or "`$.step`" in str(error):
-            remedy = (
-                f"A seed is a whole number from 0 to {MAX_SEED:,}, "
-                f"and a step one from 0 to {MAX_STEP:,}."
-            )
-        raise GrayboxError(f"That request cannot be read: {str(error)[:200]}. {remedy}") from None
+def _bare_server(hosting: Hosting) -> socketio.Server:
+    server = socketio.Server(
+        async_mode="threading",
+        # Handlers that ran concurrently would answer a tab's steps out of order.
+        async_handlers=False,
+        # A handler keeps its tab's pings unread, for as long as replaying a long game takes.
+        ping_timeout=180,
+        max_http_buffer_size=MAX_MESSAGE_BYTES,
+        # Polls could each reach another of a read-only server's processes.
+        transports=["websocket"] if hosting.read_only else None,
+    )
+    # Engine.IO measures a WebSocket's message only once it holds all of it.
+    driver = server.eio._async
+    capped = partial(driver["websocket"], max_message_size=MAX_MESSAGE_BYTES)
+    server.eio._async = driver | {"websocket": capped}
+    return server
