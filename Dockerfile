@@ -11,14 +11,15 @@ RUN /opt/graybox/bin/pip install --no-cache-dir -c /source/constraints.txt /sour
 
 FROM python:3.11-slim
 
-# Figures and videos need a font.
+# Figures and videos need a font. Debian drops old versions, so a pin would break the build.
+# hadolint ignore=DL3008
 RUN apt-get update && apt-get install -y --no-install-recommends fonts-dejavu-core \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --create-home gray \
+    && useradd --create-home --uid 1000 gray \
     && install -d -o gray /storage
 COPY --from=build /opt/graybox /opt/graybox
 
-USER gray
+USER 1000
 ENV PATH=/opt/graybox/bin:$PATH GRAYBOX_STORAGE=/storage
 VOLUME /storage
 EXPOSE 8421

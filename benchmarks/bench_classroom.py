@@ -1,4 +1,4 @@
-"""Many viewers on one server: bench_classroom.py [MINUTES of joining and leaving].
+"""Many viewers on one server: bench_classroom.py [speed | memory [MINUTES]].
 
 The clients share the server's cores, so they save time by writing their own frames.
 """
@@ -8,8 +8,9 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain
 from tempfile import TemporaryDirectory
@@ -21,6 +22,7 @@ from websocket import WebSocket, create_connection
 
 TREES = ("pong-tree", "mspacman-tree", "spaceinvaders-ant")
 RATE, GOAL_MS, GOAL_VIEWERS = 15, 100, 40
+SECONDS, JOINING = 8, 4
 TOKEN = os.urandom(16).hex()
 
 
@@ -62,40 +64,56 @@ def room(address: str, viewers: int, settling: float, seconds: float) -> list[fl
         return list(chain.from_iterable(pool.map(one, range(viewers))))
 
 
-def measure(address: str, server: psutil.Process, minutes: float) -> None:
-    alone = float(np.percentile(room(address, 1, 2, 3), 95))
-    print(f"One viewer: {alone:.1f} ms at the 95th percentile")
-    for viewers in (20, GOAL_VIEWERS, 60, 80):
-        waits = room(address, viewers, viewers / 4, 10)
-        slow, rate = float(np.percentile(waits, 95)), len(waits) / viewers / 10
-        print(
-            f"{viewers} viewers: {rate:.1f} steps/s each, {slow:.0f} ms at the 95th percentile, "
-            f"{slow / alone:.0f} times one viewer's (goal: {GOAL_MS} ms with {GOAL_VIEWERS})",
-            flush=True,
-        )
-        if slow > GOAL_MS:
-            break
-    sizes, ends = [], time.monotonic() + 60 * minutes
-    while time.monotonic() < ends:
-        room(address, 20, 0, 5)
-        sizes.append(sum(part.memory_info().rss for part in server.children()) / 1e6)
-    if sizes:
-        early, late = max(sizes[: len(sizes) // 3 + 1]), max(sizes[-len(sizes) // 3 :])
-        print(f"Memory in the last third: {late:.0f} MB, {late / early:.3f} times the first's")
-
-
-def main(minutes: float) -> None:
-    command = [sys.executable, "-m", "graybox", "web", "--no-browser", "--port", "0"]
+@contextmanager
+def served(*flags: str) -> Iterator[tuple[str, psutil.Process]]:
+    command = [sys.executable, "-m", "graybox", "web", "--no-browser", "--port", "0", *flags]
     command += ["--allow-host", "class.test", "--max-sessions", "100"]
     with TemporaryDirectory() as storage:
         told = os.environ | {"GRAYBOX_TOKEN": TOKEN, "GRAYBOX_STORAGE": storage}
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=told) as server:
             try:
                 assert server.stdout
-                measure(server.stdout.readline().split("/")[2], psutil.Process(server.pid), minutes)
+                yield server.stdout.readline().split("/")[2], psutil.Process(server.pid)
             finally:
                 server.terminate()
 
 
+def speed(title: str, sizes: tuple[int, ...], *flags: str) -> None:
+    with served(*flags) as (address, _):
+        alone = float(np.percentile(room(address, 1, 2, 2), 95))
+        for viewers in sizes:
+            waits = room(address, viewers, viewers / 6, SECONDS)
+            slow, rate = float(np.percentile(waits, 95)), len(waits) / viewers / SECONDS
+            print(
+                f"{title}, {viewers} viewers: {rate:.1f} steps/s each, {slow:.0f} ms at the 95th "
+                f"percentile, {slow / alone:.0f} times one viewer's",
+                flush=True,
+            )
+            if slow > GOAL_MS:
+                break
+
+
+def memory(minutes: float) -> None:
+    with served("--read-only") as (address, server):
+        sizes, ends = [], time.monotonic() + 60 * minutes
+        while time.monotonic() < ends:
+            room(address, JOINING, 0, 4)
+            sizes.append(sum(part.memory_info().rss for part in server.children()) / 1e6)
+    first, middle, last = (float(third.max()) for third in np.array_split(sizes, 3))
+    print(
+        f"{JOINING * len(sizes):,} visits. Peak memory in each third: {first:.0f}, {middle:.0f} "
+        f"and {last:.0f} MB. The last is {last / first:.3f} times the first."
+    )
+
+
+def main(part: str | None = None, minutes: str = "30") -> None:
+    if part != "memory":
+        print(f"The goal is {GOAL_VIEWERS} viewers at {RATE} steps/s, within {GOAL_MS} ms.")
+        speed("Read-only", (30, GOAL_VIEWERS, 50, 60, 80), "--read-only")
+        speed("With the Lab", (15, 20, 30, GOAL_VIEWERS))
+    if part != "speed":
+        memory(float(minutes))
+
+
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 30)
+    main(*sys.argv[1:])

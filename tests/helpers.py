@@ -105,9 +105,9 @@ def gray(*words, typed=""):
 
 
 @contextmanager
-def serving(storage, port=0, *flags):
+def serving(storage, port=0, *flags, gray=GRAY):
     """A real `gray web`. It yields its address, and must end without having logged an error."""
-    command = [*GRAY, "web", "--no-browser", "--port", str(port), "--storage", str(storage)]
+    command = [*gray, "web", "--no-browser", "--port", str(port), "--storage", str(storage)]
     command += flags
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as server:

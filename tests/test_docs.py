@@ -2,7 +2,7 @@ import re
 
 import pytest
 import typer
-from helpers import ROOT
+from helpers import ROOT, gray, members_of, write_bars, write_zip
 
 import graybox
 from graybox.cli.main import app
@@ -13,6 +13,13 @@ from graybox.web.app import create_app
 PAGES = [*ROOT.glob("docs/*.md"), *(ROOT / f"{d}/README.md" for d in (".", "models", "storage"))]
 MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 COMMANDS = typer.main.get_command(app).commands
+BRIEFLY = {
+    "explain": "--effort 0.01 --keep 0 --no-refine --max-leaves 2 --episodes 2",
+    "distill": "--rounds 0 --epochs 1",
+    "evaluate": "--episodes 1",
+    "audit": "--episodes 2",
+    "record": "--steps 2",
+}
 
 
 def test_the_manual_and_the_command_line_have_the_same_commands():
@@ -22,7 +29,7 @@ def test_the_manual_and_the_command_line_have_the_same_commands():
 def test_every_flag_in_the_manual_exists():
     options = [option for command in COMMANDS.values() for option in command.params]
     flags = {flag for option in options for flag in (*option.opts, *option.secondary_opts)}
-    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", MANUAL)) <= {*flags, "--help"}
+    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", MANUAL)) <= {*flags, "--help", "--no-deps"}
 
 
 def test_the_manual_has_every_public_function_and_json_route():
@@ -36,8 +43,34 @@ def test_the_manual_has_every_public_function_and_json_route():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        there = page.parent / (target or page.name)
+        assert there.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", there.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+
+
+def commands_of(page):
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.S))
+    return re.findall(r"^(?:\.venv/bin/)?gray (.*)", blocks, re.M)
+
+
+@pytest.mark.parametrize("page", [*filter(commands_of, PAGES)], ids=lambda page: page.name)
+def test_a_pages_commands_run_in_order(page, samples, tmp_path, monkeypatch):
+    """With little work each. A server would not return, and tests/web starts real ones."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("graybox.web.server.serve", lambda *_, **__: None)
+    agent = members_of(samples / "oracle.zip")
+    write_zip("agent.zip", {name: agent[name] for name in ("data", "policy.pth")})
+    (samples / "rules.safetensors").rename(samples / "my-tree.safetensors")
+    write_bars(tmp_path / "downloads/bars").rename("downloads/mnist")
+    (tmp_path / "examples").mkdir()
+    (tmp_path / "examples/quick.toml").write_text('episodes = 3\n[[oracles]]\nuse = "oracle"')
+    for command in commands_of(page):
+        words = re.sub(r"\b\d+k\b", "300", command).split()
+        result = gray(*words, *BRIEFLY.get(words[0], "").split())
+        assert result.code == 0, (command, result.err)
 
 
 def test_the_python_example_runs(capsys):

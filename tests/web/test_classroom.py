@@ -1,19 +1,22 @@
 """A server for others. Naming a proxy gives it a token and gunicorn, while it stays on loopback."""
 
 import time
+from contextlib import ExitStack, suppress
 from unittest.mock import patch
 
 import pytest
 import requests
-from helpers import Client, files_in, gray, serving, wait_until
+from helpers import Client, files_in, gray, serving, wait_until, zip_bomb
 from pages import step_to, tab
 from playwright.sync_api import expect
 from socketio.exceptions import ConnectionError as Refused
+from websocket import ABNF, create_connection
 
 from graybox import GrayboxError
 from graybox.store.storage import Storage
 from graybox.web.messages import Load, Watch
 from graybox.web.seats import IDLE_SECONDS, Seats
+from graybox.web.sockets import MAX_MESSAGE_BYTES
 
 FLAGS = ["--allow-host", "class.test", "--read-only", "--max-sessions", "2"]
 POLE = {"ref": "gallery/cartpole-tree"}
@@ -30,7 +33,7 @@ def test_strangers_and_changes_are_refused_while_a_session_plays_on(room):
     site, token, storage = room
     bearer, before = {"Authorization": f"Bearer {token}"}, files_in(storage)
     with Client(site, f"&token={token}") as viewer:
-        viewer.call("load", POLE)
+        wait_until(lambda: "model" in viewer.call("load", POLE))
         for path, headers, status in [
             ("/", {}, 403),
             ("/static/js/viewer.js?token=wrong", {}, 403),
@@ -53,6 +56,37 @@ def test_strangers_and_changes_are_refused_while_a_session_plays_on(room):
             assert "read-only" in viewer.call(event, {})["error"]
         assert viewer.call("step")["step"] == 1
     assert files_in(storage) == before
+
+
+def test_a_flood_and_a_message_over_the_limit_are_refused_while_a_session_plays_on(room):
+    site, token, _ = room
+    route = f"ws{site.removeprefix('http')}/socket.io/?EIO=4&transport=websocket&token={token}"
+    with Client(site, f"&token={token}") as viewer, ExitStack() as stack:
+        stack.callback((raw := create_connection(route, 30)).shutdown)
+        wait_until(lambda: "model" in viewer.call("load", POLE))
+        raw.recv()
+        raw.send("40")
+        raw.recv()
+        for _ in range(5_000):
+            raw.send('421["step"]')
+        assert any("messages a second" in raw.recv() for _ in range(5_000))
+        with suppress(ConnectionError):
+            # It is cut off before the message ends.
+            raw.send_frame(ABNF.create_frame(bytes(2 * MAX_MESSAGE_BYTES), ABNF.OPCODE_BINARY, 0))
+            while raw.recv():
+                pass
+        assert viewer.call("step")["step"] == 1
+
+
+def test_a_zip_bomb_in_the_storage_is_refused_while_a_session_plays_on(room):
+    site, token, storage = room
+    (storage / "default").mkdir(exist_ok=True)
+    zip_bomb(storage / "default/bomb.zip", "graybox.json")
+    with Client(site, f"&token={token}") as viewer:
+        wait_until(lambda: "model" in viewer.call("load", POLE))
+        assert "may grow by at most" in viewer.call("load", {"ref": "default/bomb"})["error"]
+        assert "bomb.zip: It unpacks to" in requests.get(f"{site}/api/profiles?token={token}").text
+        assert viewer.call("step")["step"] == 1
 
 
 def test_over_the_cap_a_visitor_is_told_and_gets_the_next_free_place(room):

@@ -1,5 +1,6 @@
 """The settings of `distill` that depend on the tree, the data and the preset."""
 
+from math import ceil
 from typing import Any
 
 from msgspec import structs
@@ -8,6 +9,7 @@ from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.settings.verbs import NEURAL_TYPES, DistillSettings
 
+_FEWEST_UPDATES = 400
 _MOST_LEAVES = {"oblique": 64, "ant": 64}
 
 _NEURAL = {"epochs": 6, "batch_size": 256, "learning_rate": 0.03, "temperature": 0.25}
@@ -30,7 +32,9 @@ def plays_rounds(settings: DistillSettings) -> bool:
     return settings.preset == "default" if settings.rounds is None else settings.rounds > 0
 
 
-def resolved(settings: DistillSettings, tree_type: str, env: EnvSpec) -> DistillSettings:
+def resolved(
+    settings: DistillSettings, tree_type: str, env: EnvSpec, samples: int | None = None
+) -> DistillSettings:
     """With everything that was left open filled in."""
     _check_fit(settings, tree_type, env)
     _check_size(settings, tree_type)
@@ -44,6 +48,10 @@ def resolved(settings: DistillSettings, tree_type: str, env: EnvSpec) -> Distill
         "temperature": 1.0 if settings.teacher else 0.0,
         **_DEFAULTS.get((tree_type, data), {}),
     }
+    if samples and tree_type in NEURAL_TYPES and not (published or env.has_pixels):
+        # A few passes over a short recording are too few steps to learn in.
+        batches = ceil(samples / (settings.batch_size or _NEURAL["batch_size"]))
+        defaults["epochs"] = max(_NEURAL["epochs"], ceil(_FEWEST_UPDATES / batches))
     if tree_type == "ant" and settings.depth is None:
         defaults["max_leaves"] = _MOST_LEAVES["ant"] if thesis else 16 if env.images else 8
     depth = settings.depth

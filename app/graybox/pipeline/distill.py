@@ -49,7 +49,8 @@ def distill(
             f"DAgger asks the oracle about a game, and {dataset.name} has none. Leave --rounds out."
         )
     env = source.env
-    settings = resolved(settings if oracle else structs.replace(settings, rounds=0), tree_type, env)
+    settings = settings if oracle else structs.replace(settings, rounds=0)
+    settings = resolved(settings, tree_type, env, source.steps)
     if env.images:
         return _distill_images(dataset, oracle, tree_type, settings, progress, scratch)
     fleet = fastest_fleet(env) if settings.refine and not env.is_atari else None

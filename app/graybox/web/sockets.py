@@ -1,12 +1,14 @@
 """The socket. An event's acknowledgement is its answer, so nothing queues for a slow tab."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 from wsgiref.types import WSGIEnvironment
 
 import msgspec
 import socketio
+from engineio.async_drivers._websocket_wsgi import SimpleWebSocketWSGI
+from simple_websocket import ConnectionClosed
 from werkzeug import Request
 
 from graybox.errors import GrayboxError
@@ -71,8 +73,15 @@ def _bare_server(hosting: Hosting) -> socketio.Server:
         # Polls could each reach another of a read-only server's processes.
         transports=["websocket"] if hosting.read_only else None,
     )
-    # Engine.IO measures a WebSocket's message only once it holds all of it.
-    driver = server.eio._async
-    capped = partial(driver["websocket"], max_message_size=MAX_MESSAGE_BYTES)
-    server.eio._async = driver | {"websocket": capped}
+    server.eio._async = server.eio._async | {"websocket": _WebSocket}
     return server
+
+
+class _WebSocket(SimpleWebSocketWSGI):  # type: ignore[misc]
+    def __init__(self, handler: Any, server: Any) -> None:
+        # Engine.IO measures a message only once it holds all of it.
+        super().__init__(handler, server, max_message_size=MAX_MESSAGE_BYTES)
+
+    def close(self) -> None:
+        with suppress(OSError, ConnectionClosed):  # The tab may be gone already.
+            super().close()
