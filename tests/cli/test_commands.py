@@ -120,3 +120,8 @@ def test_help_loads_no_heavy_library():
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"torch", "numpy", "gymnasium", "flask"}
+
+
+def test_output_is_utf_8_in_a_pipe_of_another_encoding(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "Φ" in subprocess.check_output([*GRAY, "show", "cartpole-tree"], encoding="utf-8")

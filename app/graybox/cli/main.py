@@ -1,6 +1,7 @@
 """The `gray` command. Commands import their libraries late, so that `--help` answers at once."""
 
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -46,6 +47,9 @@ def show_help(
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)  # Windows pipes lack Φ.
     try:
         app(prog_name="gray")
     except GrayboxError as error:

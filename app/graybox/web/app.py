@@ -1,5 +1,7 @@
 """The Flask application."""
 
+import mimetypes
+
 from flask import Flask, Response, request
 from socketio import WSGIApp
 
@@ -19,6 +21,8 @@ _POLICY = (
 
 
 def create_app(storage: Storage, hosting: Hosting) -> Flask:
+    # Windows may say text/plain, which a browser refuses to run.
+    mimetypes.add_type("text/javascript", ".js")
     app = Flask("graybox", static_folder=bundled.STATIC, template_folder=bundled.TEMPLATES)
     app.jinja_env.globals["read_only"] = hosting.read_only
     app.register_blueprint(make_routes(storage))
