@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import files_in, gray
+from helpers import GRAY, files_in, gray
 
 from graybox import GrayboxError
 from graybox.settings.counts import parse_steps
