@@ -12,7 +12,7 @@ install: .venv/.has-product
 # One thread each: PyTorch's threads crawl when they share their cores with another test.
 test: .venv/.has-test
 	sh tools/install_browser.sh
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.has-test .venv/.has-lint node_modules/.package-lock.json
 	$(BIN)/ruff check

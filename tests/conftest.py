@@ -11,6 +11,11 @@ from loky import cpu_count
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 
 
+def pytest_collection_modifyitems(items):
+    """The slow files first, so that neither process is left alone with one at the end."""
+    items.sort(key=lambda item: (item.path.parent.name != "web", item.path.stem != "test_install"))
+
+
 @pytest.fixture(autouse=True)
 def storage(tmp_path, monkeypatch):
     """Every test has its own empty storage."""
