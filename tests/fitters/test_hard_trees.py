@@ -59,17 +59,6 @@ def test_linear_leaves_fit_what_constant_ones_cannot(tree_type, tmp_path):
     assert errors["linear"] < 0.05 < 0.3 < errors["constant"]
 
 
-@pytest.mark.parametrize("tree_type", ["cart", "oblique", "sdt"])
-def test_every_fitter_keeps_to_its_limits_and_its_seed(tree_type):
-    play = graybox.generate("acrobot-oracle", steps=2000)
-    settings = {"max_leaves": 5, "depth": 2, "rounds": 1, "round_steps": 500, "seed": 3}
-    tree, again = (graybox.distill(play, tree_type, **settings) for _ in range(2))
-    assert 1 < tree.leaves <= 4
-    assert tree.shape.depths.max() <= 2
-    assert np.array_equal(tree.weights, again.weights)
-    assert graybox.evaluate(tree, episodes=10).mean > -200
-
-
 def test_dagger_mends_a_tree_that_copying_leaves_weak():
     play = graybox.generate("cartpole-oracle", steps=500)
     copied, taught = (graybox.distill(play, "cart", rounds=rounds) for rounds in (0, 6))

@@ -244,7 +244,7 @@ def test_an_oracle_that_did_not_learn_has_no_share_to_keep(studied, tmp_path):
     study = json.loads((file := studied / "small/study.json").read_text("utf-8"))
     for oracle in study["tasks"][0]["oracles"]:
         oracle["scores"] = study["tasks"][0]["chance"]
-    file.write_text(json.dumps(study))
+    file.write_text(json.dumps(study | {"checksum": None}))
     gray("report", "-o", tmp_path / "flat.html")
     assert "Kept" not in (tmp_path / "flat-tables/by-type.csv").read_text("utf-8")
     assert not (tmp_path / "flat-tables/samples-needed.csv").exists()

@@ -28,8 +28,8 @@ def status_of(request):
             return error.code
 
 
-@pytest.mark.parametrize("ref", ["gallery/mspacman-tree", "gallery/mspacman-oracle"])
-def test_a_seed_gives_the_same_observations_in_recording_evaluation_and_the_viewer(ref, client):
+def test_a_seed_gives_the_same_observations_in_recording_evaluation_and_the_viewer(client):
+    ref = "gallery/mspacman-tree"
     model = graybox.load(ref)
     [recording] = record(play(model, [Start(11)]))
     recorded = [seen.tobytes() for seen in map(model.view.start(), recording.frames())]

@@ -8,7 +8,6 @@ from wsgiref.types import WSGIEnvironment
 import msgspec
 import socketio
 from engineio.async_drivers._websocket_wsgi import SimpleWebSocketWSGI
-from simple_websocket import ConnectionClosed
 from werkzeug import Request
 
 from graybox.errors import GrayboxError
@@ -83,5 +82,5 @@ class _WebSocket(SimpleWebSocketWSGI):  # type: ignore[misc]
         super().__init__(handler, server, max_message_size=MAX_MESSAGE_BYTES)
 
     def close(self) -> None:
-        with suppress(OSError, ConnectionClosed):  # The tab may be gone already.
+        with suppress(Exception):  # Another thread may be closing it too, in any of several ways.
             super().close()
