@@ -32,6 +32,7 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
     [
         ("pong-tree", 2, 5),
         ("mspacman-tree", 6, 1500),
+        ("mspacman-follow-ant", 3, 2200),
         ("spaceinvaders-ant", 4, 400),
         ("breakout-ant", 3, 25),
     ],

@@ -39,7 +39,8 @@ def also_rans(storage: Storage) -> set[str]:
     return refs
 
 
-def _place(exhibit: Exhibit) -> tuple[bool, bool, bool]:
+def _place(exhibit: Exhibit) -> tuple[bool, ...]:
     """The Atari games lead, as a visitor knows them, and an SDT is easier to read than an ANT."""
     tree = exhibit.tree
-    return not tree.planes, bool(tree.image_size), tree.type == "ant"
+    has_failed = any(not check.passed for check in tree.audit.checks) if tree.audit else False
+    return not tree.planes, bool(tree.image_size), has_failed, tree.type == "ant"
