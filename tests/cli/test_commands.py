@@ -7,6 +7,8 @@ from helpers import GRAY, files_in, gray
 
 from graybox import GrayboxError
 from graybox.settings.counts import parse_steps
+from graybox.settings.fields import parse_settings
+from graybox.settings.verbs import DistillSettings
 
 
 @pytest.mark.parametrize(
@@ -29,6 +31,7 @@ from graybox.settings.counts import parse_steps
         ("distill bouts ant --max-leaves 65", "at most 64 leaves"),
         ("distill bouts ant --depth 7", "at most 64 leaves"),
         ("distill bouts sdt --max-leaves 2000", "from 1 to 1,024"),
+        ("distill bouts sdt --refine lots", "refine must be a whole number"),
         ("distill bouts sdt --srds", "how an ant grows"),
         ("distill bouts ant --preset paper", "thesis preset is for sdt and ant"),
         ("distill bouts sdt --teacher boxer", "for labelled images"),
@@ -106,6 +109,8 @@ def test_the_storage_flag_stands_before_or_after_the_command(made_once):
 @pytest.mark.parametrize("text", ["100000", "100_000", "100,000", "1e5", "100k", "0.1M"])
 def test_steps_are_read_as_people_type_them(text):
     assert parse_steps(text) == 100_000
+    settings = parse_settings(DistillSettings, {"refine": text, "round-steps": text})
+    assert settings.refine == settings.round_steps == 100_000
 
 
 @pytest.mark.parametrize("text", ["0", "100.000", "1,5", "1e99", "many", "0.0001k"])

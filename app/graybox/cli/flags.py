@@ -21,7 +21,7 @@ def flags_of(settings: type[Settings]) -> Callable[[Command], Command]:
             choices = f" One of: {', '.join(field.choices)}." if field.choices else ""
             default = "" if field.default in (None, "") else f"  [default: {field.default}]"
             option = typer.Option(help=field.description + choices + default, show_default=False)
-            annotation: Any = Annotated[field.type | None, option]
+            annotation: Any = Annotated[(str if field.is_steps else field.type) | None, option]
             keyword = inspect.Parameter.KEYWORD_ONLY
             parameters.append(
                 inspect.Parameter(field.name, keyword, default=None, annotation=annotation)

@@ -1,14 +1,19 @@
 """Describing a settings struct, and checking values against it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Struct, inspect, structs
+from msgspec import Meta, Struct, inspect, structs
 
 from graybox.errors import GrayboxError, did_you_mean, one_of
+from graybox.settings.counts import parse_steps
+
+STEPS = Meta(extra={"steps": True})
+"""Marks a setting that may be typed as 100k or 2M."""
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,6 +37,7 @@ class Field:
     description: str
     choices: tuple[str, ...]
     limits: tuple[float, float] | None
+    is_steps: bool
 
     @property
     def expected(self) -> str:
@@ -55,7 +61,10 @@ def describe_fields(settings: type[Settings]) -> list[Field]:
         limits = (value.ge, value.le) if plain in (int, float) else None
         description = field.type.extra_json_schema["description"]
         choices = getattr(value, "values", ())
-        fields.append(Field(field.name, plain, field.default, description, choices, limits))
+        is_steps = field.type.extra == STEPS.extra
+        fields.append(
+            Field(field.name, plain, field.default, description, choices, limits, is_steps)
+        )
     return fields
 
 
@@ -87,6 +96,9 @@ def parse_settings(settings: type[AnySettings], *sources: Mapping[str, Any]) -> 
 def _checked(settings: type[Settings], field: Field, value: Any) -> Any:
     if field.choices and isinstance(value, str):
         return one_of(value, field.choices, field.name)
+    if field.is_steps and isinstance(value, str):
+        with suppress(GrayboxError):  # The setting's own limits then word the refusal.
+            value = parse_steps(value)
     try:
         return getattr(msgspec.convert({field.name: value}, settings, strict=False), field.name)
     except msgspec.ValidationError:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
-from graybox.settings.fields import Settings
+from graybox.settings.fields import STEPS, Settings
 from graybox.settings.views import ThresholdLevel, ThresholdSetting, ViewName
 
 Algorithm = Literal["DQN", "A2C", "PPO"]
@@ -100,6 +100,7 @@ class DistillSettings(Settings, frozen=True):
     round_steps: Annotated[
         Annotated[int, Meta(ge=1, le=10_000_000)] | None,
         Meta(description="About how many steps a round plays. 30000 on Atari, else 5000."),
+        STEPS,
     ] = None
     weigh: Annotated[
         bool, Meta(description="Weigh a state by how much the action matters there.")
@@ -113,6 +114,7 @@ class DistillSettings(Settings, frozen=True):
     refine: Annotated[
         int,
         Meta(ge=0, le=10**10, description="Steps of play that tune the tree for its own score."),
+        STEPS,
     ] = 0
     epochs: Annotated[
         Annotated[int, Meta(ge=1, le=1000)] | None,
