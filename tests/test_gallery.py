@@ -35,6 +35,7 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
         ("mspacman-follow-ant", 3, 2200),
         ("spaceinvaders-ant", 4, 400),
         ("breakout-ant", 3, 25),
+        ("enduro-ant", 1, 200),
     ],
 )
 def test_an_atari_tree_plays_well(name, games, least):
