@@ -64,7 +64,9 @@ def test_the_score_bar_of_a_game_is_found_from_its_pixels():
 @pytest.mark.parametrize(
     ("env_id", "expected"),
     [
-        ("ALE/Pong-v5", [0, 0, 2, 3, 2, 3]),
+        ("ALE/Qbert-v5", [0, 0, 2, 3, 4, 5]),
+        ("ALE/Breakout-v5", [0, 0, 2, 3]),  # The button only serves, which Graybox does itself.
+        ("ALE/Pong-v5", [0, 1, 2, 3, 4, 5]),  # The button changes the ball that the paddle hits.
         ("ALE/SpaceInvaders-v5", [0, 1, 2, 3, 4, 5]),
         ("CartPole-v1", [0, 1]),
     ],

@@ -52,5 +52,16 @@ class Console:
             self._ale.restoreState(moment)
         return screens
 
+    def last_screen(self, action: str, frames: int) -> Image:
+        """As `outcomes`, but it stops at a lost life, after which Graybox serves by itself."""
+        moment, lives = self._ale.cloneState(), self._ale.lives()
+        for _ in range(frames):
+            self._push(action, 1)
+            if self._ale.lives() != lives:
+                break
+        screen: Image = self._ale.getScreenRGB()
+        self._ale.restoreState(moment)
+        return screen
+
     def _push(self, action: str, frames: int) -> bool:
         return sum(abs(self._ale.act(self._buttons[action], 1.0)) for _ in range(frames)) > 0

@@ -1,14 +1,14 @@
 """Finding the actions that do the same, such as a button that fires nothing."""
 
+from collections import defaultdict
 from functools import cache
-
-import numpy as np
 
 from graybox.envs.probing.console import Console
 from graybox.envs.spec import EnvSpec
 
-_PROBES, _PROBE_FRAMES, _LONGEST_PUSH = 150, 8, 40
-_ALIKE = 0.97
+_PROBES, _LONGEST_PUSH = 100, 40
+_HELD_FRAMES = 60
+"""Long, to meet rare moments: Pong's button counts only while the paddle hits the ball."""
 
 
 def stand_ins(env: EnvSpec) -> list[int]:
@@ -22,16 +22,14 @@ def stand_ins(env: EnvSpec) -> list[int]:
 
 @cache
 def _twins(env_id: str) -> dict[str, str]:
-    console, alike = Console(env_id), []
+    """One difference parts two actions for good, as the rare moment may decide the game."""
+    console = Console(env_id)
+    groups = [list(console.actions)]
     for _ in console.wander(_PROBES, _LONGEST_PUSH):
-        screens = [screen.tobytes() for screen in console.outcomes(console.actions, _PROBE_FRAMES)]
-        # While no action does anything, as in a pause, all look alike.
-        if len(set(screens)) > 1:
-            alike.append([[one == other for other in screens] for one in screens])
-    if not alike:
-        return {}
-    firsts = (np.mean(alike, axis=0) >= _ALIKE).argmax(axis=1)
-    return {
-        name: console.actions[firsts[first]]
-        for name, first in zip(console.actions, firsts, strict=True)
-    }
+        alike = defaultdict(list)
+        for group in groups:
+            for action in group:
+                alike[group[0], console.last_screen(action, _HELD_FRAMES).tobytes()].append(action)
+        if not (groups := [group for group in alike.values() if len(group) > 1]):
+            break
+    return {action: group[0] for group in groups for action in group}
