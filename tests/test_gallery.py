@@ -31,6 +31,7 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
     ("name", "games", "least"),
     [
         ("pong-tree", 2, 5),
+        ("pong-ant", 2, 10),
         ("mspacman-tree", 6, 1500),
         ("mspacman-follow-ant", 3, 2200),
         ("spaceinvaders-ant", 4, 400),
