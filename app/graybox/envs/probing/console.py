@@ -43,25 +43,19 @@ class Console:
         np.maximum(screen, self.outcomes(self.actions[:1], 1)[0], out=screen)
         return screen
 
-    def outcomes(self, actions: Sequence[str], frames: int) -> list[Image]:
+    def outcomes(
+        self, actions: Sequence[str], frames: int, *, within_life: bool = False
+    ) -> list[Image]:
         """The screen after holding each action from this moment. The game stays where it was."""
-        moment, screens = self._ale.cloneState(), []
+        moment, lives, screens = self._ale.cloneState(), self._ale.lives(), []
         for action in actions:
-            self._push(action, frames)
+            for _ in range(frames):
+                self._push(action, 1)
+                if within_life and self._ale.lives() != lives:
+                    break
             screens.append(self._ale.getScreenRGB())
             self._ale.restoreState(moment)
         return screens
-
-    def last_screen(self, action: str, frames: int) -> Image:
-        """As `outcomes`, but it stops at a lost life, after which Graybox serves by itself."""
-        moment, lives = self._ale.cloneState(), self._ale.lives()
-        for _ in range(frames):
-            self._push(action, 1)
-            if self._ale.lives() != lives:
-                break
-        screen: Image = self._ale.getScreenRGB()
-        self._ale.restoreState(moment)
-        return screen
 
     def _push(self, action: str, frames: int) -> bool:
         return sum(abs(self._ale.act(self._buttons[action], 1.0)) for _ in range(frames)) > 0

@@ -28,8 +28,10 @@ def _twins(env_id: str) -> dict[str, str]:
     for _ in console.wander(_PROBES, _LONGEST_PUSH):
         alike = defaultdict(list)
         for group in groups:
-            for action in group:
-                alike[group[0], console.last_screen(action, _HELD_FRAMES).tobytes()].append(action)
+            # After a lost life Graybox serves by itself, so a button that serves does nothing.
+            screens = console.outcomes(group, _HELD_FRAMES, within_life=True)
+            for action, screen in zip(group, screens, strict=True):
+                alike[group[0], screen.tobytes()].append(action)
         if not (groups := [group for group in alike.values() if len(group) > 1]):
             break
     return {action: group[0] for group in groups for action in group}
