@@ -14,14 +14,14 @@ import torch
 from torch import Tensor, nn
 
 from graybox.envs.spec import EnvSpec, Images, PlayRules
-from graybox.envs.views import ImageView
-from graybox.fitters.neural.fitter import NeuralFitter
+from graybox.fitters.neural.training import NeuralFitter
+from graybox.pipeline.dataset_samples import add_images
 from graybox.pipeline.defaults import resolved
 from graybox.pipeline.fitting import make_fitter, scratch_samples
-from graybox.pipeline.sampling import add_images
 from graybox.settings.verbs import DistillSettings
-from graybox.store.idx import read_idx
-from graybox.store.image_file import Labelled
+from graybox.store.idx_images import read_idx
+from graybox.store.image_dataset_file import LabelledImages
+from graybox.views.view import ImageView
 
 DEPTH, ACCURACY, TARGET = 5, 0.926, 25
 PATIENCE = 30
@@ -56,8 +56,8 @@ class PlainNode(nn.Module):
 
 
 def plain_curve(
-    train: Labelled,
-    test: Labelled,
+    train: LabelledImages,
+    test: LabelledImages,
     descent: Callable[[nn.Module], torch.optim.Optimizer],
     most_seconds: float,
 ) -> Curve:
@@ -88,7 +88,7 @@ def plain_curve(
     return curve
 
 
-def default_curve(train: Labelled, test: Labelled) -> Curve:
+def default_curve(train: LabelledImages, test: LabelledImages) -> Curve:
     """It is scored on its hard path, and its clock includes the preparing of its samples."""
     settings, curve = resolved(DistillSettings(depth=DEPTH), "sdt", ENV), Curve()
     began = time.perf_counter()

@@ -12,10 +12,10 @@ import gymnasium as gym
 import numpy as np
 
 import graybox
-from graybox.envs.starts import Start
+from graybox.envs.episode_starts import Start
+from graybox.play.parallel import LANES, cores, interleave
 from graybox.play.policy import Policy
 from graybox.play.rollout import EMULATORS, play
-from graybox.play.workers import LANES, cores, side_by_side
 
 GAME, TREE, ORACLE = "ALE/MsPacman-v5", "gallery/mspacman-tree", "gallery/mspacman-oracle"
 GAMES, STEPS = 100, 100_000
@@ -82,7 +82,7 @@ def decision_microseconds(ref: str) -> float:
 def main() -> None:
     tree, oracle, workers = graybox.load(TREE), graybox.load(ORACLE), cores()
     shares = [range(first, GAMES, workers) for first in range(workers)]
-    games = list(side_by_side([partial(games_of, tree, share) for share in shares]))
+    games = list(interleave([partial(games_of, tree, share) for share in shares]))
     replays = [partial(bare_replay, games[first::workers]) for first in range(workers)]
     sampled = oracle.in_mode("sampled")
     lanes = [partial(bare_oracle, sampled, STEPS // LANES, lane) for lane in range(LANES)]
@@ -91,13 +91,13 @@ def main() -> None:
             f"Evaluating a tree, beside the bare emulator on {workers} cores",
             sum(len(actions) for _, actions in games),
             partial(graybox.evaluate, tree, episodes=GAMES),
-            lambda: sum(side_by_side(replays)),
+            lambda: sum(interleave(replays)),
         ),
         compare(
             "Recording, beside the emulator and the oracle",
             STEPS,
             partial(graybox.generate, oracle, steps=STEPS),
-            lambda: sum(side_by_side(lanes)),
+            lambda: sum(interleave(lanes)),
         ),
     ]
     slow = decision_microseconds(ORACLE)

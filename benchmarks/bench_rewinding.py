@@ -9,10 +9,10 @@ from playwright.sync_api import Page
 from viewing import open_outlined, viewer_after
 
 from graybox.play.edits import Edit
+from graybox.replay.game_source import CACHE_BYTES
+from graybox.replay.messages import LoadRequest, OutlineRequest, Position
+from graybox.replay.session import Session
 from graybox.store.storage import Storage
-from graybox.web.game import CACHE_BYTES
-from graybox.web.messages import Instant, Load, Survey
-from graybox.web.session import Session
 
 TARGET_MS = 50
 STEPS, WARM_STEPS = 100_000, 10_000
@@ -49,24 +49,24 @@ def step_back_ms(page: Page, site: str, name: str, step: int) -> float:
 
 def replay_rate() -> None:
     """Beyond the cache, a rewind plays the game again."""
-    session = Session(Storage(), Load(ref="gallery/pong-tree", seed=1))
+    session = Session(Storage(), LoadRequest(ref="gallery/pong-tree", seed=1))
     began = time.perf_counter()
-    session.reset(Instant(step=2_000))
+    session.reset(Position(step=2_000))
     print(f"Beyond the cache: {(time.perf_counter() - began) / 2:.1f} s for each 1,000 steps")
 
 
 def memory_growth() -> float:
     """One session plays game after game, each with an edit to its past and an outline."""
-    session, played, sizes = Session(Storage(), Load(ref="gallery/pong-tree")), 0, {}
+    session, played, sizes = Session(Storage(), LoadRequest(ref="gallery/pong-tree")), 0, {}
     while played < STEPS:
         session.advance()
         frame = session.frame()
         played += 1
         if frame.step == 200:
-            session.reset(Instant(seed=frame.seed, step=201, edits=(Edit(150, mode="greedy"),)))
-            session.survey(Survey(seed=frame.seed, until=200))
+            session.reset(Position(seed=frame.seed, step=201, edits=(Edit(150, mode="greedy"),)))
+            session.survey(OutlineRequest(seed=frame.seed, until=200))
         if frame.over:
-            session.reset(Instant(seed=frame.seed + 1))
+            session.reset(Position(seed=frame.seed + 1))
         if played % WARM_STEPS == 0:
             sizes[played] = psutil.Process().memory_info().rss
     growth: float = max(sizes.values()) / sizes[WARM_STEPS]

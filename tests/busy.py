@@ -7,11 +7,11 @@ from unittest.mock import patch
 from helpers import gray, random_tree
 
 import graybox
+from graybox.replay.messages import LoadRequest, SaveRequest
+from graybox.replay.saving_marks import keep_clip
+from graybox.replay.session import Session
 from graybox.store.entries import Score
 from graybox.store.storage import Storage
-from graybox.web.keeping import keep_clip
-from graybox.web.messages import Keep, Load
-from graybox.web.session import Session
 
 COMMANDS = {
     "training": "train CartPole-v1 A2C 512",
@@ -22,9 +22,9 @@ COMMANDS = {
 
 def save(number):
     graybox.save(random_tree(number), None)
-    session = Session(Storage(), Load(ref="default/rules", seed=number))
-    session.subject.book.name(number % 3, f"Name {number}")
-    keep_clip(session, Keep())
+    session = Session(Storage(), LoadRequest(ref="default/rules", seed=number))
+    session.loaded.book.name(number % 3, f"Name {number}")
+    keep_clip(session, SaveRequest())
     Storage().resolve("rules").note(score=Score(number, 1, 1000, 0, "hard"))
 
 

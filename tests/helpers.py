@@ -20,13 +20,13 @@ import pytest
 import socketio
 
 from graybox.cli.main import main
-from graybox.envs.catalogue import resolve_env
-from graybox.envs.pixel_steps import Gray, Resize
+from graybox.envs.resolving import resolve_env
 from graybox.envs.spec import EnvSpec, PlayRules
-from graybox.envs.views import FeatureView, PixelView
 from graybox.play.recording import Recorders
-from graybox.trees.shape import Shape
 from graybox.trees.tree import Tree
+from graybox.trees.tree_shape import TreeShape
+from graybox.views.pixel_steps import Gray, Resize
+from graybox.views.view import FeatureView, PixelView
 
 ROOT = Path(__file__).parents[1]
 AGENTS = ROOT.parent / "shared/data/agents"
@@ -177,7 +177,7 @@ def has_ended(process):
 
 
 def random_tree(seed, depth=3, mode="hard"):
-    rng, shape = np.random.default_rng(seed), Shape.full(depth)
+    rng, shape = np.random.default_rng(seed), TreeShape.full(depth)
     return Tree(
         PONG,
         TINY_VIEW,
@@ -194,7 +194,7 @@ def random_tree(seed, depth=3, mode="hard"):
 
 def random_rule_tree(seed, env_id="LunarLander-v3", mode="hard", linear=False):
     """Eight leaves, which are always linear where the actions are continuous."""
-    rng, shape, env = np.random.default_rng(seed), Shape.full(3), resolve_env(env_id)
+    rng, shape, env = np.random.default_rng(seed), TreeShape.full(3), resolve_env(env_id)
     features, outputs = len(env.features), (shape.leaves, len(env.actions))
     return Tree(
         env,

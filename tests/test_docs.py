@@ -6,7 +6,7 @@ from helpers import ROOT, gray, members_of, write_bars, write_zip
 
 import graybox
 from graybox.cli.main import app
-from graybox.settings.verbs import Hosting
+from graybox.settings.verbs import ServerSettings
 from graybox.store.storage import Storage
 from graybox.web.app import create_app
 
@@ -35,7 +35,7 @@ def test_every_flag_in_the_manual_exists():
 def test_the_manual_has_every_public_function_and_json_route():
     routes = [
         rule.rule.partition("<")[0]
-        for rule in create_app(Storage(), Hosting()).url_map.iter_rules()
+        for rule in create_app(Storage(), ServerSettings()).url_map.iter_rules()
     ]
     for name in [*graybox.__all__, *(route for route in routes if route.startswith("/api"))]:
         assert f"`{name}" in MANUAL

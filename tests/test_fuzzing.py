@@ -21,14 +21,14 @@ from safetensors.numpy import load_file, save_file
 
 import graybox
 from graybox import GrayboxError
-from graybox.pipeline.importing import Hints, import_path
-from graybox.pipeline.registry import summarise
-from graybox.store.records import content_id
+from graybox.pipeline.importing.any_file import ImportOptions, import_path
+from graybox.replay.messages import LoadRequest
+from graybox.replay.session import Session
+from graybox.store.json_records import content_id
 from graybox.store.storage import Storage
-from graybox.web.events import handlers_for
-from graybox.web.messages import Load
-from graybox.web.seats import Seats
-from graybox.web.session import Session
+from graybox.store.summaries import summarise
+from graybox.web.session_pool import SessionPool
+from graybox.web.socket_events import handlers_for
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
 TREE_ARRAYS = (
@@ -75,7 +75,7 @@ def fuzz(attempt, rounds=ROUNDS):
 
 
 def watch(ref, **more):
-    session = Session(Storage(), Load(ref=ref, **more))
+    session = Session(Storage(), LoadRequest(ref=ref, **more))
     session.advance()
     msgspec.json.encode([session.model, session.frame()])
 
@@ -148,7 +148,7 @@ def test_an_agent_and_its_zoo_settings(samples, tmp_path):
             changed = mutated_members(members, rng)
         (tmp_path / "agent/config.yml").write_text(json.dumps(config))
         path = write_zip(tmp_path / "agent.zip", changed)
-        entry = import_path(Storage().profile(), path, Hints("CartPole-v1"), "new", print)
+        entry = import_path(Storage().profile(), path, ImportOptions("CartPole-v1"), "new", print)
         try:
             graybox.evaluate(entry.ref, episodes=1)
         except GrayboxError as error:
@@ -179,7 +179,7 @@ def test_an_experiment(tmp_path):
 
 
 def test_the_sockets_messages(samples):
-    handlers = handlers_for(Storage(), Seats(Storage(), 1), read_only=False)
+    handlers = handlers_for(Storage(), SessionPool(Storage(), 1), read_only=False)
     assert set(handlers) == set(MESSAGES)
 
     def attempt(rng):

@@ -14,11 +14,11 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from graybox.store.tree_file import write_tree
-from graybox.trees.shape import Shape
+from graybox.trees.tree_shape import TreeShape
 
 CAPPED = """
 import json, resource, sys
-import graybox.pipeline.import_agent, graybox.pipeline.distill, psutil
+import graybox.pipeline.importing.agent, graybox.pipeline.distill, psutil
 from helpers import gray
 
 room = psutil.Process().memory_info().vms + 300_000_000
@@ -31,7 +31,7 @@ OWN = SAMPLES / "format-1/default"
 
 
 def chain_tree(path, leaves):
-    shape, tree = Shape.full(1), random_tree(0)
+    shape, tree = TreeShape.full(1), random_tree(0)
     while shape.leaves < leaves:
         shape = shape.split(shape.leaves - 1)
     arrays = {

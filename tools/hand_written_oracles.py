@@ -4,11 +4,11 @@ from functools import partial
 
 import msgspec
 
-from graybox.envs.catalogue import resolve_env
+from graybox.envs.resolving import resolve_env
 from graybox.oracles.hand_written import HAND_WRITTEN, RULE_SETS
 from graybox.store.cards import OracleCard, Provenance
+from graybox.store.json_records import content_id
 from graybox.store.oracle_file import write_oracle
-from graybox.store.records import content_id
 from graybox.store.storage import Storage
 
 for name, rules in RULE_SETS.items():

@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec import NODEFAULT, UNSET, Struct, inspect
 
-from graybox.pipeline.registry import Listing
-from graybox.web import messages
-from graybox.web.lab.jobs import JobState
-from graybox.web.lab.preview import Preview
+from graybox.replay import messages
+from graybox.store.summaries import Listing
+from graybox.web.lab.job_queue import JobState
+from graybox.web.lab.view_preview import Preview
 
 _PLAIN: dict[type, str] = {
     inspect.AnyType: "unknown",
@@ -20,7 +20,12 @@ _PLAIN: dict[type, str] = {
     inspect.NoneType: "null",
     inspect.StrType: "string",
 }
-_REQUESTS = (messages.Load, messages.Survey, messages.Keep, messages.Export)
+_REQUESTS = (
+    messages.LoadRequest,
+    messages.OutlineRequest,
+    messages.SaveRequest,
+    messages.ExportRequest,
+)
 
 
 def declarations() -> str:
@@ -30,7 +35,7 @@ def declarations() -> str:
         match kind:
             case inspect.StructType():
                 lines = [
-                    f"  {field.name}{'?' * _may_be_absent(field, kind)}: {spell(field.type)};\n"
+                    f"  {field.encode_name}{'?' * _may_be_absent(field, kind)}: {spell(field.type)};\n"
                     for field in kind.fields
                 ]
                 interfaces[kind.cls.__name__] = "".join(lines)

@@ -14,21 +14,19 @@ from weakref import finalize
 
 import gymnasium
 
-from graybox.analysis.classifying import Classification, classify
+from graybox.analysis.classification import Classification, classify
 from graybox.analysis.scoring import score_games
-from graybox.cli.output import progress_bars, tell
-from graybox.envs.catalogue import moved_to, resolve_env, with_names
-from graybox.envs.gym_env import ViewedEnv
-from graybox.envs.own import Builder
+from graybox.envs.resolving import moved_to, resolve_env, with_names
+from graybox.envs.user_builders import Builder
 from graybox.errors import GrayboxError
-from graybox.pipeline.exporting import export_model, exportable, format_for
+from graybox.exports.formats import export_model, exportable, format_for
+from graybox.pipeline.default_names import default_name
 from graybox.pipeline.generate import generate as record
-from graybox.pipeline.images import images_of
-from graybox.pipeline.importing import Hints, import_path, is_foreign
-from graybox.pipeline.naming import default_name
-from graybox.pipeline.saving import save_tree
+from graybox.pipeline.importing.any_file import ImportOptions, import_path, is_foreign
+from graybox.pipeline.importing.images import images_of
+from graybox.pipeline.save_tree import save_tree
 from graybox.play.policy import Policy
-from graybox.progress import Progress, quietly
+from graybox.progress import Progress, no_progress
 from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import (
     DEFAULT_PORT,
@@ -40,13 +38,15 @@ from graybox.settings.verbs import (
     GenerateSettings,
 )
 from graybox.store.entries import Entry
-from graybox.store.image_file import read_images
-from graybox.store.models import load_model
+from graybox.store.image_dataset_file import read_images
+from graybox.store.load_model import load_model
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.store.tree_file import tree_id
-from graybox.trees.findings import Audit
+from graybox.terminal import progress_bars, tell
+from graybox.trees.audit_result import Audit
 from graybox.trees.tree import Tree
+from graybox.views.viewed_env import ViewedEnv
 
 if TYPE_CHECKING:
     from graybox.web.server import Viewer
@@ -116,7 +116,7 @@ def distill(
         if isinstance(dataset, Dataset):
             return distill(dataset._entry, dataset._oracle, type, chosen, report)
         store = Storage(storage)
-        with _opened(dataset, store, Hints()) as entry:
+        with _opened(dataset, store, ImportOptions()) as entry:
             return distill(entry, oracle_of(store, entry, chosen), type, chosen, report)
 
 
@@ -132,14 +132,16 @@ def explain(
     **settings: Any,
 ) -> Tree:
     """The smallest tree that plays as well. The settings are those of `gray explain`."""
-    from graybox.pipeline.explain.search import explain
-    from graybox.pipeline.explain.stored import explain_entry
+    from graybox.pipeline.explain.explain_entry import explain_entry
+    from graybox.pipeline.explain.explain_oracle import explain
 
     chosen = parse_settings(ExplainSettings, settings)
     if isinstance(agent, str | PathLike):
-        hints = Hints(_unbuilt(env), env_kwargs or {}, None, None, feature_names, action_names)
-        with _opened(agent, Storage(storage), hints) as entry, _progress(progress) as report:
-            return explain_entry(entry, hints, chosen, report, None)
+        options = ImportOptions(
+            _unbuilt(env), env_kwargs or {}, None, None, feature_names, action_names
+        )
+        with _opened(agent, Storage(storage), options) as entry, _progress(progress) as report:
+            return explain_entry(entry, options, chosen, report, None)
     policy = _named(_policy(agent, env, env_kwargs, storage), feature_names, action_names)
     with _progress(progress) as report:
         return explain(policy, chosen, report)
@@ -182,7 +184,7 @@ def audit(
     **settings: Any,
 ) -> Audit:
     """What `gray audit --json` gives, as attributes. A stored oracle need not be passed."""
-    from graybox.pipeline.auditing import audit, auditable, own_oracle
+    from graybox.pipeline.audit import audit, auditable, own_oracle
 
     chosen = parse_settings(AuditSettings, settings)
     audited = auditable(load(tree, storage=storage) if isinstance(tree, str | PathLike) else tree)
@@ -191,9 +193,9 @@ def audit(
     elif isinstance(oracle, str | PathLike):
         oracle = load(oracle, storage=storage)
     elif not isinstance(oracle, Policy):
-        from graybox.oracles.own_policy import OwnPolicy
+        from graybox.oracles.user_policy import UserPolicy
 
-        oracle = OwnPolicy(oracle, audited.env)
+        oracle = UserPolicy(oracle, audited.env)
     with _progress(progress) as report:
         return audit(audited, oracle, chosen, report)
 
@@ -229,12 +231,12 @@ def export(
     if chosen.lower() != "html":
         return export_model(model, chosen, path)
 
-    from graybox.web.exports.files import exported
+    from graybox.exports.play_exports import export_play
 
     store, shown = Storage(storage), exportable(model)
     with TemporaryDirectory(prefix="graybox-") as folder:
         entry = store.with_id(shown.id) or save_tree(Profile("unsaved", Path(folder)), shown, None)
-        return exported(store, entry, "html", ExportSettings(mode=shown.mode), path).decode()
+        return export_play(store, entry, "html", ExportSettings(mode=shown.mode), path).decode()
 
 
 def serve(
@@ -273,13 +275,13 @@ def serve(
 
 
 def _classify(model: Policy, dataset: Any, seed: int, store: Storage) -> Classification:
-    with _opened(dataset, store, Hints()) if dataset else nullcontext() as other:
+    with _opened(dataset, store, ImportOptions()) if dataset else nullcontext() as other:
         test = read_images(images_of(store, model.env, other), "test")
     return classify(model, test.images, test.labels, seed)
 
 
 def _progress(shown: bool) -> AbstractContextManager[Progress]:
-    return progress_bars() if shown else nullcontext(quietly)
+    return progress_bars() if shown else nullcontext(no_progress)
 
 
 def _named(policy: Policy, features: Names, actions: Names) -> Policy:
@@ -298,27 +300,27 @@ def _unbuilt(env: Env) -> Env:
 def _policy(agent: Any, env: Env, kwargs: dict[str, Any] | None, storage: Place | None) -> Policy:
     env = _unbuilt(env)
     if isinstance(agent, str | PathLike):
-        hints = Hints(env, kwargs or {})
-        with _opened(agent, Storage(storage), hints) as entry:
+        options = ImportOptions(env, kwargs or {})
+        with _opened(agent, Storage(storage), options) as entry:
             agent = load_model(entry)
     if isinstance(agent, Policy):
         return agent.with_env(moved_to(agent.env, env, kwargs))
     if env is None:
         raise GrayboxError("Your own agent needs `env`: an id, or a function that builds it.")
 
-    from graybox.oracles.own_policy import OwnPolicy
+    from graybox.oracles.user_policy import UserPolicy
 
-    return OwnPolicy(agent, resolve_env(env, kwargs))
+    return UserPolicy(agent, resolve_env(env, kwargs))
 
 
 @contextmanager
-def _opened(ref: Place, store: Storage, hints: Hints) -> Iterator[Entry]:
+def _opened(ref: Place, store: Storage, options: ImportOptions) -> Iterator[Entry]:
     """A stored entry, or someone else's file, imported for as long as it is needed."""
     if not is_foreign(Path(ref)):
         yield store.resolve(fspath(ref))
         return
     with TemporaryDirectory(prefix="graybox-") as folder:
-        yield import_path(Profile("", Path(folder)), Path(ref), hints, None, _warn)
+        yield import_path(Profile("", Path(folder)), Path(ref), options, None, _warn)
 
 
 def _warn(message: str) -> None:

@@ -8,13 +8,13 @@ class Progress(Protocol):
     def __call__(self, task: str, done: int, total: int, note: str = "") -> None: ...
 
 
-class Report(Protocol):
+class TaskProgress(Protocol):
     """The `Progress` of one task."""
 
     def __call__(self, done: int, total: int, note: str = "") -> None: ...
 
 
-class Reading(str):
+class CurveNote(str):
     """A note that is also a point of a learning curve."""
 
     measure: str
@@ -41,7 +41,7 @@ class Curves:
     _points: dict[str, dict[float, float]] = field(default_factory=dict)
 
     def __call__(self, task: str, done: int, total: int, note: str = "") -> None:
-        if isinstance(note, Reading):
+        if isinstance(note, CurveNote):
             tasks = self._tasks.setdefault(note.measure, {})
             place = round(tasks.setdefault(task, len(tasks)) + done / total, 2)
             self._points.setdefault(note.measure, {})[place] = round(note.value, 3)
@@ -50,11 +50,11 @@ class Curves:
         return {measure: list(points.items()) for measure, points in self._points.items()}
 
 
-def quietly(task: str, done: int, total: int, note: str = "") -> None:
+def no_progress(task: str, done: int, total: int, note: str = "") -> None:
     """The `Progress` of a caller who wants none."""
 
 
-def within(heading: str, progress: Progress) -> Progress:
+def with_heading(heading: str, progress: Progress) -> Progress:
     """For work that is done more than once."""
 
     def headed(task: str, done: int, total: int, note: str = "") -> None:

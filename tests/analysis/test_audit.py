@@ -5,13 +5,13 @@ import pytest
 from helpers import generators, gray, random_observations, random_rule_tree, random_tree
 
 import graybox
-from graybox.analysis.audit.estimates import estimate, lead, scores_of
-from graybox.analysis.audit.handicaps import without_inputs
-from graybox.envs.catalogue import make_engine, resolve_env
-from graybox.envs.views import named_view
-from graybox.trees.meddling import with_answers
-from graybox.trees.shape import Shape
+from graybox.analysis.audit.confidence_intervals import estimate, lead, scores_of
+from graybox.analysis.audit.input_masking import without_inputs
+from graybox.envs.resolving import make_engine, resolve_env
+from graybox.trees.interventions import with_answers
 from graybox.trees.tree import Tree
+from graybox.trees.tree_shape import TreeShape
+from graybox.views.view import named_view
 
 MS_PACMAN = "ALE/MsPacman-v5"
 
@@ -30,7 +30,7 @@ def planted(weights_of, bias):
     return Tree(
         env,
         view,
-        Shape.full(1),
+        TreeShape.full(1),
         weights=weights_of(opening).reshape(1, -1),
         bias=np.array([bias]),
         sharpness=np.ones(1),

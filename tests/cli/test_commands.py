@@ -6,8 +6,8 @@ import pytest
 from helpers import GRAY, files_in, gray
 
 from graybox import GrayboxError
-from graybox.settings.counts import parse_steps
 from graybox.settings.fields import parse_settings
+from graybox.settings.step_counts import parse_steps
 from graybox.settings.verbs import DistillSettings
 
 

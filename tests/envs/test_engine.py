@@ -4,10 +4,10 @@ import pytest
 from helpers import PONG
 from msgspec.structs import replace
 
-from graybox.envs.actions import action_labels
-from graybox.envs.catalogue import make_engine, resolve_env
+from graybox.envs.resolving import make_engine, resolve_env
 from graybox.envs.spec import PlayRules
 from graybox.errors import GrayboxError
+from graybox.spaces.action_labels import action_labels
 
 THESIS_IDS = [
     "PongNoFrameskip-v4",

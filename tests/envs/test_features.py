@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from graybox.envs import swing_up
-from graybox.envs.catalogue import make_engine, resolve_env
-from graybox.envs.classic import KNOWN
-from graybox.envs.dynamics import DYNAMICS
-from graybox.envs.fleet import EngineFleet, fastest_fleet
+from graybox.envs.gym import swing_up
+from graybox.envs.gym.array_dynamics import DYNAMICS
+from graybox.envs.gym.env_batch import EngineBatch, fastest_batch
+from graybox.envs.gym.known_names import KNOWN
+from graybox.envs.resolving import make_engine, resolve_env
 from graybox.errors import GrayboxError
 
 
@@ -30,7 +30,7 @@ def test_a_known_environment_has_names_and_a_picture_that_moves(env_id):
 @pytest.mark.parametrize("env_id", DYNAMICS)
 def test_array_physics_follow_the_real_environment_to_the_end(env_id):
     env, rng = resolve_env(env_id), np.random.default_rng(0)
-    fast, real = fastest_fleet(env), EngineFleet(env)
+    fast, real = fastest_batch(env), EngineBatch(env)
     frames, playing = real.reset(range(6)), np.ones(6, bool)
     assert fast.speed > 1
     assert fast.reset(range(6)) == pytest.approx(frames, abs=1e-6)
@@ -45,7 +45,7 @@ def test_array_physics_follow_the_real_environment_to_the_end(env_id):
 
 
 def test_changed_physics_get_the_real_environment():
-    assert fastest_fleet(resolve_env("Pendulum-v1", {"g": 3.0})).speed == 1
+    assert fastest_batch(resolve_env("Pendulum-v1", {"g": 3.0})).speed == 1
 
 
 @pytest.mark.filterwarnings("ignore:.*infinity")
@@ -84,7 +84,7 @@ def test_threads_of_a_new_process_build_environments_of_one_package_at_once():
     script = """
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from graybox.envs.catalogue import resolve_env
+from graybox.envs.resolving import resolve_env
 sys.setswitchinterval(1e-6)
 ids = ["Acrobot-v1", "CartPole-v1", "MountainCar-v0", "Pendulum-v1"]
 print(*(len(env.features) for env in ThreadPoolExecutor(4).map(resolve_env, ids)))

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from graybox.envs.catalogue import make_engine, resolve_env
-from graybox.envs.following import slid
-from graybox.envs.probing.player import find_player
-from graybox.envs.probing.score_bar import find_playfield
-from graybox.envs.probing.twins import stand_ins
-from graybox.envs.views import named_view
+from graybox.envs.atari.probing.equivalent_actions import stand_ins
+from graybox.envs.atari.probing.player import find_player
+from graybox.envs.atari.probing.score_bar import find_playfield
+from graybox.envs.resolving import make_engine, resolve_env
+from graybox.views.follow_player import slid
+from graybox.views.view import named_view
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import msgspec
 import numpy as np
 import pytest
 
-from graybox.envs.views import View, named_view
-from graybox.settings.verbs import ViewName
+from graybox.settings.view_names import ViewName
+from graybox.views.view import View, named_view
 
 
 def screen(gray=0):

@@ -3,11 +3,11 @@ import pytest
 from helpers import gray
 
 import graybox
-from graybox.envs.catalogue import resolve_env
-from graybox.envs.views import FeatureView
+from graybox.envs.resolving import resolve_env
 from graybox.pipeline.defaults import resolved
 from graybox.pipeline.fitting import make_fitter, scratch_samples
 from graybox.settings.verbs import DistillSettings
+from graybox.views.view import FeatureView
 
 ENV = resolve_env("CartPole-v1")
 WAYS = ("level", "loss")

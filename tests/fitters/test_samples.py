@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from helpers import PONG, TINY_VIEW, random_observations
 
-from graybox.fitters import samples as module
+from graybox.fitters.data import samples as module
 from graybox.pipeline.fitting import scratch_samples
 
 

@@ -6,13 +6,13 @@ import torch
 from torch import nn
 
 from graybox.fitters.neural.soft_tree import SoftTree
-from graybox.trees.shape import Shape
+from graybox.trees.tree_shape import TreeShape
 
 ROWS, FEATURES, ACTIONS = 9, 5, 4
 
 
 def random_model(seed, linear):
-    rng, shape = np.random.default_rng(seed), Shape.full(1 + seed % 4)
+    rng, shape = np.random.default_rng(seed), TreeShape.full(1 + seed % 4)
     for _ in range(seed // 4):
         shape = shape.split(int(rng.integers(shape.leaves)))
 

@@ -15,11 +15,11 @@ from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 import graybox
-from graybox.envs.catalogue import resolve_env
-from graybox.envs.gym_env import ViewedEnv
-from graybox.envs.views import named_view
-from graybox.oracles.first_look import first_look
+from graybox.envs.resolving import resolve_env
+from graybox.oracles.action_prior import find_action_prior
 from graybox.oracles.training_env import TrainingEnv
+from graybox.views.view import named_view
+from graybox.views.viewed_env import ViewedEnv
 
 
 @pytest.mark.parametrize(
@@ -96,11 +96,11 @@ def test_opening_an_oracle_runs_none_of_its_pickles(made, tmp_path):
 
 @pytest.mark.parametrize(("game", "hint"), [("Enduro", "FIRE"), ("Pong", None)])
 def test_where_random_play_earns_nothing_a_held_action_gives_a_hint(game, hint, monkeypatch):
-    monkeypatch.setattr("graybox.oracles.first_look._RANDOM_FRAMES", 900)
+    monkeypatch.setattr("graybox.oracles.action_prior._RANDOM_FRAMES", 900)
     spec = resolve_env(f"ALE/{game}-v5")
     games = DummyVecEnv([lambda: ViewedEnv(spec, named_view("gray", spec.id))] * len(spec.actions))
     games.seed(0)
-    assert first_look(games, 0).hint == (hint and spec.actions.index(hint))
+    assert find_action_prior(games, 0).hint == (hint and spec.actions.index(hint))
 
 
 def test_a_lost_life_ends_the_return_but_not_the_game():

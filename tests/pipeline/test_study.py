@@ -26,12 +26,12 @@ from helpers import (
 
 import graybox
 from graybox.analysis.scoring import returns_of
-from graybox.envs.starts import Purpose, training_starts
-from graybox.pipeline.importing import Hints
-from graybox.pipeline.study.finding import _fingerprint
-from graybox.pipeline.study.ledger import Ledger
-from graybox.pipeline.study.ray_engine import private_cluster
-from graybox.progress import quietly
+from graybox.envs.episode_starts import Purpose, training_starts
+from graybox.pipeline.importing.any_file import ImportOptions
+from graybox.pipeline.study.input_files import _fingerprint
+from graybox.pipeline.study.ray_executor import private_cluster
+from graybox.pipeline.study.step_cache import StepCache
+from graybox.progress import no_progress
 from graybox.store.storage import Storage
 
 
@@ -84,10 +84,12 @@ def test_the_best_oracle_and_datasets_teach_a_grid_that_is_scored_on_fresh_games
 
 def test_models_are_chosen_on_other_games_than_they_are_scored_on(studied):
 
-    seeds = [start.seed for start in islice(training_starts(0, Purpose.EXAM, scrambled=False), 5)]
+    seeds = [
+        start.seed for start in islice(training_starts(0, Purpose.SELECTION, scrambled=False), 5)
+    ]
     rules = results_in(studied)[0]["oracles"][1]
     assert min(seeds) > 2**32
-    chosen_by = returns_of(graybox.load(rules["ref"]), seeds, quietly, "")
+    chosen_by = returns_of(graybox.load(rules["ref"]), seeds, no_progress, "")
     assert rules["scores"]["choice"] == fmean(chosen_by) != fmean(rules["scores"]["returns"])
 
 
@@ -219,7 +221,7 @@ def test_images_beside_the_file_are_imported_once_and_scored_on_their_test_set(t
 
 def test_agents_deep_in_folders_are_told_apart_and_a_changed_one_is_imported_again(tmp_path):
     def fingerprints():
-        return {_fingerprint(tmp_path / name, Hints()) for name in "ab"}
+        return {_fingerprint(tmp_path / name, ImportOptions()) for name in "ab"}
 
     for name in "ab":
         shutil.copytree(zoo_agent("ppo/MountainCar-v0"), tmp_path / name / "ppo/MountainCar-v0_1")
@@ -251,7 +253,7 @@ def test_an_oracle_that_did_not_learn_has_no_share_to_keep(studied, tmp_path):
 
 
 def test_one_study_runs_once_at_a_time(studied, experiment):
-    with Ledger(Storage().profile("small")).claimed():
+    with StepCache(Storage().profile("small")).claimed():
         assert "Another process is running" in gray("run", experiment).refusal
 
 

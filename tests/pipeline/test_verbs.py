@@ -3,9 +3,9 @@ import pytest
 from helpers import gray
 
 import graybox
-from graybox.envs.pixel_steps import Threshold
 from graybox.store.dataset_file import read_dataset
 from graybox.store.storage import Storage
+from graybox.views.pixel_steps import Threshold
 
 
 def test_each_verb_gives_the_keys_that_scripts_rely_on(made):
@@ -33,7 +33,7 @@ def test_a_dataset_has_exactly_its_steps_and_the_oracles_scores():
 
 
 def test_a_short_distillation_with_dagger_plays_far_better_than_chance(monkeypatch):
-    monkeypatch.setattr("graybox.fitters.pixel_arena.EMULATORS", 2)
+    monkeypatch.setattr("graybox.fitters.improve.pixel_rounds.EMULATORS", 2)
     gray("generate", "mspacman-oracle", 6000, "--name", "few")
     tree = gray("distill", "few", "sdt", "--rounds", 1, "--round-steps", "1k", "--json").json
     assert (tree["name"], len(tree["round_scores"])) == ("MsPacman-v5_sdt_4", 2)

@@ -4,7 +4,7 @@ import numpy as np
 from helpers import record
 
 import graybox
-from graybox.envs.starts import Purpose, Start, training_starts
+from graybox.envs.episode_starts import Purpose, Start, training_starts
 from graybox.play.rollout import play
 from graybox.settings.verbs import MAX_SEED
 

@@ -9,7 +9,7 @@ from helpers import gray
 
 import graybox
 from graybox import GrayboxError
-from graybox.play.workers import cores, side_by_side
+from graybox.play.parallel import cores, interleave
 
 pytestmark = pytest.mark.usefixtures("with_workers")
 
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("with_workers")
 @pytest.mark.parametrize("apart", [False, True])
 def test_items_come_in_turn_wherever_the_jobs_run(apart):
     jobs = [partial(iter, "abcd"), partial(iter, "XY")]
-    assert "".join(side_by_side(jobs, apart=apart)) == "aXbYcd"
+    assert "".join(interleave(jobs, apart=apart)) == "aXbYcd"
 
 
 def test_a_workers_refusal_and_its_death_each_give_one_message_and_leave_no_process():
@@ -27,7 +27,7 @@ def test_a_workers_refusal_and_its_death_each_give_one_message_and_leave_no_proc
     endless = partial(iter, int, 1)
     for job, message in ((refusing, r"No\."), (partial(os._exit, 1), "ended early")):
         with pytest.raises(GrayboxError, match=message):
-            list(side_by_side([endless, job]))
+            list(interleave([endless, job]))
         assert not active_children()
 
 
@@ -41,7 +41,7 @@ def test_one_core_records_what_two_do(monkeypatch):
 
 
 def test_one_core_plays_the_dagger_rounds_that_two_do(monkeypatch):
-    monkeypatch.setattr("graybox.fitters.pixel_arena._WORTH_A_WORKER", 1)
+    monkeypatch.setattr("graybox.fitters.improve.pixel_rounds._WORTH_A_WORKER", 1)
     recording = graybox.generate("breakout-oracle", steps=300)
 
     def tree():

@@ -1,8 +1,8 @@
 import pytest
 
 from graybox import GrayboxError
-from graybox.settings.args_file import read_args_file
 from graybox.settings.fields import parse_settings
+from graybox.settings.toml_file import read_args_file
 from graybox.settings.verbs import DistillSettings
 
 

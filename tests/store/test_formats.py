@@ -9,14 +9,14 @@ from safetensors.numpy import save_file
 
 import graybox
 from graybox import GrayboxError
+from graybox.replay.messages import LoadRequest
+from graybox.replay.session import Session
 from graybox.store.checkpoints import Checkpoint
 from graybox.store.dataset_file import read_dataset
-from graybox.store.image_file import read_images
-from graybox.store.marks import MarkBook
+from graybox.store.image_dataset_file import read_images
+from graybox.store.node_names_and_bookmarks import MarksFile
 from graybox.store.storage import Storage
-from graybox.store.studies import read_study
-from graybox.web.messages import Load
-from graybox.web.session import Session
+from graybox.store.study_results import read_study
 
 EXPERIMENT = """
 episodes = 3
@@ -33,11 +33,11 @@ def recordings(name):
 
 
 def clip():
-    return Session(Storage(), Load(ref="default/The-serve", clip=True)).frame()
+    return Session(Storage(), LoadRequest(ref="default/The-serve", clip=True)).frame()
 
 
 def marks():
-    return MarkBook(Storage(), Storage().resolve("maps")).read()
+    return MarksFile(Storage(), Storage().resolve("maps")).read()
 
 
 def checkpoint():
@@ -84,7 +84,7 @@ def test_notes_marks_a_clip_and_a_checkpoint_hold_what_they_did(samples):
     assert shown["oracle"] == "default/oracle"
     assert (marks().texts, marks().bookmarks[0].edits[0].action) == ({0: "Ball above?"}, 2)
     (samples / "maps.safetensors").unlink()
-    assert (clip().step, clip().checksum, clip().meddling.action) == (30, 824_654_858, 2)
+    assert (clip().step, clip().checksum, clip().interventions.action) == (30, 824_654_858, 2)
     assert checkpoint()["parameters"]["policy"].tolist() == [0, 1, 2]
 
 

@@ -13,16 +13,16 @@ from busy import COMMANDS, work_for_ever
 from helpers import files_in, gray, random_tree
 
 import graybox
+from graybox.replay.messages import LoadRequest
+from graybox.replay.session import Session
 from graybox.store.checkpoints import Checkpoint
 from graybox.store.clips import clips_in
 from graybox.store.dataset_file import read_dataset
 from graybox.store.entries import Score
-from graybox.store.files import DRAFT
-from graybox.store.image_file import read_images
-from graybox.store.marks import MarkBook
+from graybox.store.image_dataset_file import read_images
+from graybox.store.node_names_and_bookmarks import MarksFile
+from graybox.store.safe_files import DRAFT
 from graybox.store.storage import Storage
-from graybox.web.messages import Load
-from graybox.web.session import Session
 
 KILLS = int(os.environ.get("KILLS", 10))
 
@@ -52,10 +52,10 @@ def test_after_a_kill_at_any_moment_all_that_is_listed_opens_and_nothing_is_lost
     context.set_forkserver_preload(
         [
             "helpers",
-            "graybox.web.session",
+            "graybox.replay.session",
             "graybox.pipeline.train",
             "graybox.pipeline.distill",
-            "graybox.fitters.cart",
+            "graybox.fitters.tabular.cart_growth",
             "torch._dynamo",
         ]
     )
@@ -82,11 +82,11 @@ def test_after_a_kill_at_any_moment_all_that_is_listed_opens_and_nothing_is_lost
                 open_whole(entry)
         for clip in clips_in(Storage().profile()):
             if clip.path not in before:
-                Session(Storage(), Load(ref=clip.ref, clip=True))
+                Session(Storage(), LoadRequest(ref=clip.ref, clip=True))
         for path in samples.glob("checkpoints/*.pt"):
             (checkpoint := Checkpoint(samples, {})).path = path
             assert checkpoint.load()["steps"]
-        MarkBook(Storage(), rules := Storage().resolve("rules")).read()
+        MarksFile(Storage(), rules := Storage().resolve("rules")).read()
         assert rules.notes().audit
         before = after
     print(f"{KILLS} kills, {mid_write} while writing, {len(before)} files")
@@ -130,12 +130,12 @@ def test_writers_of_the_same_notes_and_marks_lose_none_of_each_other(samples):
     def write(number):
         entry = Storage().resolve("maps")
         entry.note(score=Score(0, 0, 1 + number * 5 % 16, 0, "hard"))
-        MarkBook(Storage(), entry).name(number, "Named")
+        MarksFile(Storage(), entry).name(number, "Named")
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(write, range(16)))
     entry = Storage().resolve("maps")
-    assert (entry.notes().score.episodes, len(MarkBook(Storage(), entry).read().names)) == (16, 16)
+    assert (entry.notes().score.episodes, len(MarksFile(Storage(), entry).read().names)) == (16, 16)
 
 
 def test_a_rename_that_is_cut_off_leaves_the_marks_with_their_model(samples):
@@ -144,7 +144,7 @@ def test_a_rename_that_is_cut_off_leaves_the_marks_with_their_model(samples):
         pytest.raises(KeyboardInterrupt),
     ):
         Storage().rename(Storage().resolve("maps"), "other")
-    assert MarkBook(Storage(), Storage().resolve("other")).read().texts == {0: "Ball above?"}
+    assert MarksFile(Storage(), Storage().resolve("other")).read().texts == {0: "Ball above?"}
 
 
 def test_the_draft_of_a_killed_process_is_swept_after_a_day(samples):

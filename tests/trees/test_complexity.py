@@ -5,14 +5,14 @@ import pytest
 from helpers import gray, random_tree
 
 from graybox.trees.complexity import complexity_of
-from graybox.trees.shape import Shape
+from graybox.trees.tree_shape import TreeShape
 
 
 def test_phi_gives_the_check_values_of_the_thesis():
     full = random_tree(0, depth=2)
     kept = {name: getattr(full, name)[:2] for name in ("weights", "bias", "sharpness")}
     size = complexity_of(
-        replace(full, shape=Shape.full(1).split(0), values=full.values[:3], **kept)
+        replace(full, shape=TreeShape.full(1).split(0), values=full.values[:3], **kept)
     )
     assert size.nodes == 5
     found = [size.phi_shortest, size.phi_longest, size.phi_mean]

@@ -11,12 +11,12 @@ import pytest
 from helpers import gray, random_observations, random_rule_tree
 
 import graybox
-from graybox.envs.catalogue import with_names
-from graybox.envs.digits import drawn_digits
-from graybox.envs.pixel_steps import Threshold
-from graybox.envs.starts import Start
+from graybox.envs.episode_starts import Start
+from graybox.envs.images.drawn_digits import drawn_digits
+from graybox.envs.resolving import with_names
 from graybox.play.rollout import play
-from graybox.settings.views import ThresholdKind
+from graybox.settings.view_names import ThresholdKind
+from graybox.views.pixel_steps import Threshold
 
 HOSTILE = ['"""\\', "import os", "if", "<b>&", "observation", "größe", "1st", "x); print(1"]
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from helpers import random_observations, random_rule_tree, random_tree
 
-from graybox.envs.actions import action_labels
 from graybox.play.edits import Edit
-from graybox.play.moment import Moment, Sight, luck_of
-from graybox.trees.meddling import Meddler
-from graybox.trees.reasons import why, why_not
+from graybox.play.moment import Moment, Observation, rng_state_of
+from graybox.spaces.action_labels import action_labels
+from graybox.trees.explanations import why, why_not
+from graybox.trees.interventions import EditedPolicy
 from graybox.trees.tree import MODES
 
 NAMES = {node: f"n{node}" for node in range(15)}
@@ -36,7 +36,7 @@ def cases(kind, mode):
     for seed in range(4):
         tree = KINDS[kind](seed, mode)
         for seen in random_observations(seed, 8, tree.view):
-            yield tree, Moment(0, Sight(seen), luck_of(np.random.default_rng(seed)))
+            yield tree, Moment(0, Observation(seen), rng_state_of(np.random.default_rng(seed)))
 
 
 def walk(tree, seen, answers):
@@ -54,7 +54,7 @@ def walk(tree, seen, answers):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_sentence_names_the_move_and_every_answer_on_its_path(kind, mode):
     for tree, moment in cases(kind, mode):
-        turn, seen = Meddler(tree).decide(moment), moment.sight.observation
+        turn, seen = EditedPolicy(tree).decide(moment), moment.observation.array
         sentence = why(turn, NAMES)
         answers = {int(node): word == "yes" for node, word in SAID.findall(sentence)}
         assert list(answers) == turn.path[:-1]
@@ -73,7 +73,7 @@ def test_the_sentence_names_the_move_and_every_answer_on_its_path(kind, mode):
 def test_flipping_the_named_tests_gives_that_action_and_no_fewer_would(kind, mode):
     flipped = 0
     for tree, moment in cases(kind, mode):
-        turn, seen = Meddler(tree).decide(moment), moment.sight.observation
+        turn, seen = EditedPolicy(tree).decide(moment), moment.observation.array
         own = tree.margins(seen[None])[0] > 0
         # The answers of a full tree of depth 3 that lead to each leaf.
         ways = [tree.shape.path_to(leaf) for leaf in range(7, 15)]
@@ -89,7 +89,7 @@ def test_flipping_the_named_tests_gives_that_action_and_no_fewer_would(kind, mod
                 continue
             assert walk(tree, seen, named)[1] == rival
             assert len(named) == min(sum(own[n] != way[n] for n in way) for way in giving)
-            tried = Meddler(tree, (Edit(0, forced=tuple(answer.turns), mode="hard"),)).decide(
+            tried = EditedPolicy(tree, (Edit(0, forced=tuple(answer.turns), mode="hard"),)).decide(
                 moment
             )
             assert (tried.path[-1] - 7 if tree.env.is_continuous else tried.action) == rival
@@ -101,8 +101,8 @@ def test_flipping_the_named_tests_gives_that_action_and_no_fewer_would(kind, mod
 def test_how_much_is_how_far_the_sum_lies_from_its_threshold(kind):
     gaps = 0
     for tree, moment in cases(kind, "hard"):
-        centred = moment.sight.observation.ravel() - tree.centre
-        sentence = why_not(Meddler(tree).decide(moment), 1, NAMES).sentence
+        centred = moment.observation.array.ravel() - tree.centre
+        sentence = why_not(EditedPolicy(tree).decide(moment), 1, NAMES).sentence
         for node, word, gap in MUST.findall(sentence):
             distance = tree.weights[int(node)] @ centred + tree.bias[int(node)]
             assert float(re.search(r"[\d.]+", gap)[0]) == pytest.approx(abs(distance), rel=0.05)
@@ -114,7 +114,9 @@ def test_how_much_is_how_far_the_sum_lies_from_its_threshold(kind):
 def test_a_short_rule_without_a_name_is_spelt_as_it_holds():
     tree = random_rule_tree(0, "MountainCar-v0")
     for seen in random_observations(0, 20, tree.view):
-        turn = Meddler(tree).decide(Moment(0, Sight(seen), luck_of(np.random.default_rng(0))))
+        turn = EditedPolicy(tree).decide(
+            Moment(0, Observation(seen), rng_state_of(np.random.default_rng(0)))
+        )
         because = why(turn, {}).partition("because ")[2].removesuffix(".")
         for sign, plain in {"·": "*", "≤": "<=", ",": " and", " (narrowly)": ""}.items():
             because = because.replace(sign, plain)

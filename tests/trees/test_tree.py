@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from helpers import generators, random_observations, random_tree
 
-from graybox.trees.shape import Shape
+from graybox.trees.tree_shape import TreeShape
 
 
 def by_hand(tree, observation):
@@ -65,7 +65,7 @@ def test_a_lone_leaf_is_a_tree():
 
 
 def test_an_uneven_shape_knows_its_paths():
-    shape = Shape(np.array([[2, 1], [3, 4]]))
+    shape = TreeShape(np.array([[2, 1], [3, 4]]))
     assert shape.path_to(4) == [0, 1, 4]
     assert shape.depths.tolist() == [0, 1, 1, 2, 2]
 
@@ -73,7 +73,7 @@ def test_an_uneven_shape_knows_its_paths():
 @pytest.mark.parametrize("children", [[[1, 1]], [[0, 1]], [[1, 3]], [[3, 4], [1, 2]]])
 def test_children_that_form_no_tree_are_refused(children):
     with pytest.raises(ValueError, match="binary tree"):
-        Shape(np.array(children))
+        TreeShape(np.array(children))
 
 
 def test_weights_must_be_finite():

@@ -13,10 +13,10 @@ from socketio.exceptions import ConnectionError as Refused
 from websocket import ABNF, create_connection
 
 from graybox import GrayboxError
+from graybox.replay.messages import LoadRequest, WatchRequest
 from graybox.store.storage import Storage
-from graybox.web.messages import Load, Watch
-from graybox.web.seats import IDLE_SECONDS, Seats
-from graybox.web.sockets import MAX_MESSAGE_BYTES
+from graybox.web.session_pool import IDLE_SECONDS, SessionPool
+from graybox.web.socket_server import MAX_MESSAGE_BYTES
 
 FLAGS = ["--allow-host", "class.test", "--read-only", "--max-sessions", "2"]
 POLE = {"ref": "gallery/cartpole-tree"}
@@ -118,16 +118,16 @@ def test_the_link_lets_a_browser_in_and_its_tab_outlives_a_restart(page, storage
 
 
 def test_an_idle_session_gives_up_its_place_and_comes_back_where_it_was():
-    seats = Seats(Storage(), 1)
-    idle = seats.load("idle", Load(**POLE, seed=3, step=9))
-    idle.watch(Watch(rival=1))
+    sessions = SessionPool(Storage(), 1)
+    idle = sessions.load("idle", LoadRequest(**POLE, seed=3, step=9))
+    idle.watch(WatchRequest(rival=1))
     idle.advance()
     with patch("time.monotonic", return_value=time.monotonic() + IDLE_SECONDS + 1):
-        seats.load("busy", Load(**POLE))
+        sessions.load("busy", LoadRequest(**POLE))
         with pytest.raises(GrayboxError, match="full"):
-            seats.session("idle")
-    seats.leave("busy")
-    back = seats.session("idle")
+            sessions.session("idle")
+    sessions.leave("busy")
+    back = sessions.session("idle")
     assert back is not idle
     assert back.frame() == idle.frame()
 

@@ -9,7 +9,7 @@ from pages import node, open_paused, red_path, screen_of
 from playwright.sync_api import expect
 from safetensors.numpy import load_file
 
-from graybox.store.idx import read_idx
+from graybox.store.idx_images import read_idx
 
 
 def by_hand(name, observation):

@@ -10,7 +10,7 @@ from pages import node, number_in, open_paused, outlined, red_path, screen_of, t
 from playwright.sync_api import expect
 
 import graybox
-from graybox.trees.shape import Shape
+from graybox.trees.tree_shape import TreeShape
 
 pytestmark = pytest.mark.usefixtures("without_plots")
 BOTH = pytest.mark.parametrize("name", ["mspacman-tree", "lunarlander-tree"])
@@ -207,7 +207,7 @@ def huge_rule_tree():
     tree, rng = random_rule_tree(0, "CartPole-v1"), np.random.default_rng(0)
     weights, values = np.eye(4)[rng.integers(4, size=255)], rng.normal(size=(256, 2))
     numbers = {"bias": rng.normal(0, 0.02, 255).round(3), "sharpness": np.full(255, 50.0)}
-    return replace(tree, shape=Shape.full(8), weights=weights, values=values, **numbers)
+    return replace(tree, shape=TreeShape.full(8), weights=weights, values=values, **numbers)
 
 
 @pytest.mark.parametrize("make", [lambda: random_tree(0, 8), huge_rule_tree], ids=["maps", "rules"])

@@ -70,7 +70,7 @@ def finished(page):
 
 def workers():
     started = psutil.Process().children(recursive=True)
-    return [p for p in started if not has_ended(p) and "graybox.pipeline.worker" in p.cmdline()]
+    return [p for p in started if not has_ended(p) and "graybox.play.worker_process" in p.cmdline()]
 
 
 def test_a_dropped_zoo_folder_becomes_a_playing_tree(lab, profile):

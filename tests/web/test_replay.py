@@ -11,9 +11,9 @@ import pytest
 from helpers import ROOT, observation_in
 
 import graybox
+from graybox.replay.messages import LoadRequest, Position
+from graybox.replay.session import Session
 from graybox.store.storage import Storage
-from graybox.web.messages import Instant, Load
-from graybox.web.session import Session
 
 TAKEOVER = [{"step": 100, "action": 3}, {"step": 115, "action": 4}, {"step": 130, "action": None}]
 
@@ -59,13 +59,13 @@ def test_a_takeover_made_after_a_rewind_is_gymnasiums_own_game(client):
 
 
 def test_every_step_is_exact_when_the_cache_holds_only_a_few():
-    with patch("graybox.web.game.CACHE_BYTES", 60_000):
-        session, frames = Session(Storage(), Load(ref="gallery/pong-tree")), []
+    with patch("graybox.replay.game_source.CACHE_BYTES", 60_000):
+        session, frames = Session(Storage(), LoadRequest(ref="gallery/pong-tree")), []
         for _ in range(50):
             frames.append(session.frame())
             session.advance()
         for step in [*range(49, 30, -1), *np.random.default_rng(0).permutation(50)[:15].tolist()]:
-            session.reset(Instant(step=step))
+            session.reset(Position(step=step))
             assert session.frame() == frames[step]
 
 

@@ -14,7 +14,7 @@ from helpers import ROOT, gray, observation_in, record, serving
 from msgspec import structs
 
 import graybox
-from graybox.envs.starts import Start
+from graybox.envs.episode_starts import Start
 from graybox.play.rollout import play
 from graybox.store.tree_file import write_tree
 

@@ -5,9 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from graybox.envs.probing.twins import stand_ins
+from graybox.envs.atari.probing.equivalent_actions import stand_ins
+from graybox.envs.episode_starts import Start
 from graybox.envs.spec import Array, EnvSpec
-from graybox.envs.starts import Start
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
 

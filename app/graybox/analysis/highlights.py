@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from graybox.play.policy import Floats
 
-Kind = Literal["life", "reward", "close", "differs"]
+HighlightKind = Literal["life", "reward", "close", "differs"]
 
 _MOST = 8
 """Of each kind, but every lost life counts."""
@@ -17,13 +17,13 @@ _LONGEST_FREEZE, _SHORTEST_FREEZE, _STILL = 90, 6, 0.25
 
 
 class Highlight(Struct):
-    kind: Kind
+    kind: HighlightKind
     step: int
     title: str
 
 
 @dataclass(frozen=True)
-class Course:
+class StepSeries:
     """Each is (steps,), from the first step on."""
 
     scores: Floats
@@ -34,7 +34,7 @@ class Course:
     dissent: Floats
 
 
-def highlights_of(course: Course, first: int = 0) -> list[Highlight]:
+def highlights_of(course: StepSeries, first: int = 0) -> list[Highlight]:
     rewards = np.diff(course.scores, prepend=course.scores[:1])
     sizes = abs(rewards)
     # Where nearly every step is rewarded, only an outlier is news.

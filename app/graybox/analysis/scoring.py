@@ -9,20 +9,20 @@ from typing import TypeVar
 import numpy as np
 from msgspec import Struct
 
-from graybox.envs.fleet import EngineFleet
+from graybox.envs.episode_starts import Start
+from graybox.envs.gym.env_batch import EngineBatch
 from graybox.envs.spec import Array
-from graybox.envs.starts import Start
+from graybox.play.lockstep import actor_of, play_in_lockstep
+from graybox.play.parallel import cores, interleave
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
-from graybox.play.together import actor_of, play_together
-from graybox.play.workers import cores, side_by_side
 from graybox.progress import Progress
 
 _GAMES_TOGETHER = 50
 _GAMES_FOR_A_WORKER = 4
 
-Game = TypeVar("Game")
-Result = TypeVar("Result")
+_Game = TypeVar("_Game")
+_Result = TypeVar("_Result")
 
 
 class Evaluation(Struct, frozen=True):
@@ -63,21 +63,21 @@ def returns_of(
             scores[seed] = score
             report()
     else:
-        fleet = EngineFleet(policy.env)
+        env_batch = EngineBatch(policy.env)
         for first in range(0, len(seeds), _GAMES_TOGETHER):
             some = seeds[first : first + _GAMES_TOGETHER]
-            games = play_together(fleet, policy.view, actor_of(policy, some), some)
+            games = play_in_lockstep(env_batch, policy.view, actor_of(policy, some), some)
             scores.update(zip(some, games.returns.tolist(), strict=True))
             report()
     return np.array([scores[seed] for seed in seeds])
 
 
 def over_workers(
-    job: Callable[[Sequence[Game]], Iterator[Result]], games: Sequence[Game], *, apart: bool
-) -> Iterator[Result]:
+    job: Callable[[Sequence[_Game]], Iterator[_Result]], games: Sequence[_Game], *, apart: bool
+) -> Iterator[_Result]:
     """Each worker gets a share of the games, if there are enough to pay for starting it."""
     workers = max(1, min(cores(), len(games) // _GAMES_FOR_A_WORKER)) if apart else 1
-    return side_by_side([partial(job, games[first::workers]) for first in range(workers)])
+    return interleave([partial(job, games[first::workers]) for first in range(workers)])
 
 
 def _scores(policy: Policy, scramble: int, seeds: Sequence[int]) -> Iterator[tuple[int, float]]:

@@ -30,7 +30,7 @@ StorageFolder = Annotated[
 
 def _import_modules(modules: list[str] | None) -> list[str] | None:
     for module in modules or ():
-        from graybox.envs.own import import_typed
+        from graybox.user_modules import import_typed
 
         import_typed(module)
     return modules

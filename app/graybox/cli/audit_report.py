@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from graybox.analysis.audit.verdict import spell_score
-from graybox.trees.findings import Audit, Deletion, Estimate, Scores
+from graybox.trees.audit_result import Audit, AuditScores, Deletion, Estimate
 
 
 def describe_audit(ref: str, audit: Audit) -> str:
@@ -31,7 +31,7 @@ def _figures(audit: Audit) -> Iterator[list[str]]:
         yield ["", "flips, others hidden", _percent(deletion.others)]
 
 
-def _scores(title: str, scores: Scores) -> Iterator[list[str]]:
+def _scores(title: str, scores: AuditScores) -> Iterator[list[str]]:
     yield [title, "tree", _points(scores.tree)]
     if scores.oracle:
         yield ["", "oracle", _points(scores.oracle)]

@@ -6,10 +6,18 @@ from typing import Annotated
 
 import typer
 
-from graybox.cli import explaining, exporting, making, profiles, registry, studying, watching
 from graybox.cli.arguments import StorageFolder
-from graybox.cli.output import tell
+from graybox.cli.commands import (
+    evaluate_audit_web,
+    export_record,
+    import_explain,
+    info_profiles,
+    list_show_remove,
+    run_report,
+    train_generate,
+)
 from graybox.errors import GrayboxError, did_you_mean
+from graybox.terminal import tell
 
 BAD_INPUT = 2
 
@@ -22,7 +30,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for commands in (explaining, making, watching, exporting, studying, registry, profiles):
+for commands in (
+    import_explain,
+    train_generate,
+    evaluate_audit_web,
+    export_record,
+    run_report,
+    list_show_remove,
+    info_profiles,
+):
     app.add_typer(commands.app)
 
 

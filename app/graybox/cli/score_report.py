@@ -1,6 +1,6 @@
 """What `gray evaluate` found, for a person to read."""
 
-from graybox.analysis.classifying import Classification
+from graybox.analysis.classification import Classification
 from graybox.analysis.scoring import Evaluation, standard_error
 
 

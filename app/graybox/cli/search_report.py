@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from graybox.exports.text_json_dot import as_text
 from graybox.play.policy import Policy
-from graybox.trees.export import export
 from graybox.trees.lineage import Search
 from graybox.trees.tree import Tree
 
@@ -12,7 +12,7 @@ _BAR = 24
 
 def describe_tree(tree: Policy) -> str:
     assert isinstance(tree, Tree)
-    rules = export(tree, "text") if tree.features else "Its questions are maps: see `gray web`.\n"
+    rules = as_text(tree) if tree.features else "Its questions are maps: see `gray web`.\n"
     if not (search := tree.lineage.search):
         return f"\n{rules}"
     return "\n".join(["", *_curve(search, tree.leaves), "", rules, *_verdict(tree, search), ""])

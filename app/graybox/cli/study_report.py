@@ -4,11 +4,11 @@ from typing import Any
 
 from rich.table import Table
 
-from graybox.cli.output import console
-from graybox.pipeline.report.finalists import finalists, kept, recipe
-from graybox.pipeline.study.run import Run
-from graybox.pipeline.study.scheduler import Line
-from graybox.store.studies import TreeResult
+from graybox.pipeline.report.best_models import finalists, kept, recipe
+from graybox.pipeline.study.run_study import StudyRun
+from graybox.pipeline.study.scheduler import PlanLine
+from graybox.store.study_results import TreeResult
+from graybox.terminal import console
 
 
 def _table(words: list[str], numbers: list[str]) -> Table:
@@ -18,7 +18,7 @@ def _table(words: list[str], numbers: list[str]) -> Table:
     return table
 
 
-def print_plan(lines: list[Line]) -> None:
+def print_plan(lines: list[PlanLine]) -> None:
     table = _table(["Task", "Kind", "Setting"], ["Models", "Done"])
     for line in lines:
         table.add_row(line.task, line.kind, line.label, str(line.models), str(line.done))
@@ -27,7 +27,7 @@ def print_plan(lines: list[Line]) -> None:
     console().print(f"{models:,} models: {done:,} are done, and {models - done:,} are to do.")
 
 
-def print_run(run: Run) -> None:
+def print_run(run: StudyRun) -> None:
     study = run.study
     table = _table(["Task", "Role", "Model", "Mode"], ["Nodes", "Score", "Kept"])
     for task in study.tasks:
@@ -50,7 +50,7 @@ def print_run(run: Run) -> None:
     )
 
 
-def run_as_json(run: Run) -> dict[str, Any]:
+def run_as_json(run: StudyRun) -> dict[str, Any]:
     study = run.study
     tasks = [
         {

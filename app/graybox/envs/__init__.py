@@ -1,1 +1,1 @@
-"""What is played: environment ids, play rules, the engine, and the views that models see."""
+"""What is played or stepped through: Gymnasium environments, Atari games, images and logs."""

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from graybox.envs.feature_steps import PreviousAction
 from graybox.envs.spec import Array, EnvSpec
-from graybox.envs.views import FeatureView
 from graybox.errors import one_of
 from graybox.play.policy import Decisions, Generators, Policy, decisions_from
+from graybox.views.feature_steps import PreviousAction
+from graybox.views.view import FeatureView
 
 HAND_WRITTEN = "hand-written"
 """In place of an algorithm's name."""

@@ -17,15 +17,15 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.running_mean_std import RunningMeanStd
 from stable_baselines3.common.vec_env import VecNormalize
 
-from graybox.envs.feature_steps import Normalise
 from graybox.envs.spec import EnvSpec
-from graybox.envs.views import FeatureView, View
+from graybox.oracles.action_prior import find_action_prior
 from graybox.oracles.device import has_fast_bfloat16
-from graybox.oracles.first_look import first_look
+from graybox.oracles.hyperparameters import SB3_CLASSES, OracleRecipe
 from graybox.oracles.networks import SmallCNN
-from graybox.oracles.recipes import ALGORITHMS, Recipe
 from graybox.oracles.training_env import training_games
-from graybox.progress import Progress, Reading
+from graybox.progress import CurveNote, Progress
+from graybox.views.feature_steps import Normalise
+from graybox.views.view import FeatureView, View
 
 CHECKPOINT_SECONDS = 60
 _HINT_LOGIT = 3.0
@@ -34,14 +34,20 @@ _RECENT_GAMES = 50
 
 class Trainer:
     def __init__(
-        self, env: EnvSpec, view: View, algo: str, recipe: Recipe, seed: int, device: torch.device
+        self,
+        env: EnvSpec,
+        view: View,
+        algo: str,
+        recipe: OracleRecipe,
+        seed: int,
+        device: torch.device,
     ) -> None:
         games = training_games(env, view, recipe.reward_power, recipe.emulators)
         self._games = VecNormalize(
             games, norm_obs=recipe.normalise_features, norm_reward=recipe.normalise_returns
         )
         self._view = view
-        self._agent = ALGORITHMS[algo](
+        self._agent = SB3_CLASSES[algo](
             "CnnPolicy" if env.is_atari else "MlpPolicy",
             self._games if recipe.normalise_returns or recipe.normalise_features else games,
             seed=seed,
@@ -85,7 +91,7 @@ class Trainer:
             nonlocal saved_at
             self._scores.extend(info["score"] for info in state["infos"] if "score" in info)
             score = self.recent_score
-            note = "" if score is None else Reading("score", score)
+            note = "" if score is None else CurveNote("score", score)
             progress("Training", min(self.steps_done, steps), steps, note)
             if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 checkpoint()
@@ -153,7 +159,7 @@ class Trainer:
         return {"returns": games.ret_rms, **features}
 
     def _look_first(self) -> None:
-        look, policy = first_look(self._games.venv, self._seed), self._agent.policy
+        look, policy = find_action_prior(self._games.venv, self._seed), self._agent.policy
         for network in self._networks:
             # Whole numbers are the same in bfloat16, in which the network may learn.
             network.background.copy_(torch.from_numpy(look.background.round()))

@@ -6,10 +6,10 @@ import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
-from graybox.envs.gym_env import ViewedEnv
+from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.envs.spec import Array, EnvSpec
-from graybox.envs.starts import Purpose, training_starts
-from graybox.envs.views import View
+from graybox.views.view import View
+from graybox.views.viewed_env import ViewedEnv
 
 _STAGGER = 3_000
 

@@ -8,30 +8,30 @@ import msgspec
 import numpy as np
 from msgspec import structs
 
-from graybox.analysis.classifying import classify
-from graybox.envs.fleet import fastest_fleet
-from graybox.envs.probing.twins import stand_ins
-from graybox.envs.views import FeatureView, ImageView, View, named_view
+from graybox.analysis.classification import classify
+from graybox.envs.atari.probing.equivalent_actions import stand_ins
+from graybox.envs.gym.env_batch import fastest_batch
 from graybox.errors import GrayboxError, one_of
-from graybox.fitters.dagger import Arena, best_round, dagger, fit_once
-from graybox.fitters.feature_arena import FeatureArena
-from graybox.fitters.pixel_arena import PixelArena
-from graybox.fitters.refining import Refiner
-from graybox.fitters.table import Table
+from graybox.fitters.improve.cma_es import Refiner
+from graybox.fitters.improve.dagger import RoundPlayer, best_round, dagger, fit_once
+from graybox.fitters.improve.feature_rounds import FeatureRounds
+from graybox.fitters.improve.pixel_rounds import PixelRounds
+from graybox.fitters.tabular.scaled_samples import ScaledSamples
+from graybox.pipeline.dataset_samples import add_images, dataset_card, read_samples
 from graybox.pipeline.defaults import resolved
 from graybox.pipeline.fitting import make_fitter, scratch_samples, with_examples
-from graybox.pipeline.parents import oracle_entry
-from graybox.pipeline.sampling import add_images, dataset_card, read_samples
+from graybox.pipeline.oracle_lookup import oracle_entry
 from graybox.play.policy import Policy
 from graybox.progress import Progress
 from graybox.settings.verbs import NEURAL_TYPES, TREE_TYPES, DistillSettings
 from graybox.store.cards import DatasetCard
 from graybox.store.entries import Entry
-from graybox.store.image_file import read_images
-from graybox.store.models import load_model
+from graybox.store.image_dataset_file import read_images
+from graybox.store.load_model import load_model
 from graybox.store.storage import Storage
 from graybox.trees.lineage import Lineage
 from graybox.trees.tree import Tree
+from graybox.views.view import FeatureView, ImageView, View, named_view
 
 
 def distill(
@@ -53,9 +53,9 @@ def distill(
     settings = resolved(settings, tree_type, env, source.steps)
     if env.images:
         return _distill_images(dataset, oracle, tree_type, settings, progress, scratch)
-    fleet = fastest_fleet(env) if settings.refine and not env.is_atari else None
-    if fleet:
-        fleet.reset([0])  # Without an environment, it is better to fail before fitting.
+    env_batch = fastest_batch(env) if settings.refine and not env.is_atari else None
+    if env_batch:
+        env_batch.reset([0])  # Without an environment, it is better to fail before fitting.
     view = tree_view(source, settings)
 
     as_taken = settings.preset == "thesis" and not settings.temperature
@@ -73,23 +73,25 @@ def distill(
         fitter = make_fitter(tree_type, samples, settings)
         if oracle and settings.rounds:
             oracle = oracle.with_env(env)
-            arena: Arena = (
-                PixelArena(oracle, settings.seed)
+            rounds_player: RoundPlayer = (
+                PixelRounds(oracle, settings.seed)
                 if env.is_atari
-                else FeatureArena(oracle, view, settings.seed)
+                else FeatureRounds(oracle, view, settings.seed)
             )
-            rounds = list(dagger(fitter, samples, arena, settings, progress))
+            rounds = list(dagger(fitter, samples, rounds_player, settings, progress))
             tree = best_round(rounds).tree
         else:
             tree = fit_once(fitter, samples, settings, partial(progress, "Fitting"))
-        if fleet:
-            table = Table.of(samples, settings, np.random.default_rng(settings.seed))
-            refiner = Refiner(fleet, table, settings.refine, settings.seed)
+        if env_batch:
+            table = ScaledSamples.of(samples, settings, np.random.default_rng(settings.seed))
+            refiner = Refiner(env_batch, table, settings.refine, settings.seed)
             tree = refiner.refine(tree, partial(progress, "Refining")).in_mode(tree.mode)
         elif settings.refine:
-            from graybox.fitters.neural.reinforcing import reinforced
+            from graybox.fitters.improve.ppo import refine_by_ppo
 
-            tree = reinforced(tree, settings.refine, settings.seed, partial(progress, "Refining"))
+            tree = refine_by_ppo(
+                tree, settings.refine, settings.seed, partial(progress, "Refining")
+            )
         tree = with_examples(tree, samples, recorded)
 
     scores = tuple(played.score for played in rounds)

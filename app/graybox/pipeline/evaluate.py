@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from graybox.analysis.classifying import Classification, classify
+from graybox.analysis.classification import Classification, classify
 from graybox.analysis.scoring import Evaluation, score_games
-from graybox.envs.catalogue import moved_to
-from graybox.pipeline.images import images_of
+from graybox.envs.resolving import moved_to
+from graybox.pipeline.importing.images import images_of
 from graybox.progress import Progress
 from graybox.settings.verbs import EvaluateSettings
 from graybox.store.entries import Entry, Score
-from graybox.store.image_file import read_images
-from graybox.store.models import load_model
+from graybox.store.image_dataset_file import read_images
+from graybox.store.load_model import load_model
 from graybox.store.profiles import GALLERY
 from graybox.store.storage import Storage
 

@@ -7,19 +7,19 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from graybox.envs.spec import EnvSpec
-from graybox.envs.views import View
-from graybox.fitters.cart import CartFitter
-from graybox.fitters.dagger import Fitter
-from graybox.fitters.neural.ant import grown_tree
-from graybox.fitters.neural.fitter import NeuralFitter
+from graybox.fitters.data.samples import Samples
+from graybox.fitters.improve.dagger import Fitter
+from graybox.fitters.neural.ant_growth import grown_tree
 from graybox.fitters.neural.recipe import recipe_for
 from graybox.fitters.neural.sdt import full_tree
-from graybox.fitters.oblique import ObliqueFitter
-from graybox.fitters.samples import Samples
+from graybox.fitters.neural.training import NeuralFitter
+from graybox.fitters.tabular.cart_growth import CartFitter
+from graybox.fitters.tabular.oblique_search import ObliqueFitter
 from graybox.oracles.device import choose_device
 from graybox.play.policy import ScoreKind
 from graybox.settings.verbs import DistillSettings
 from graybox.trees.tree import EXAMPLES, Examples, Tree
+from graybox.views.view import View
 
 
 def make_fitter(

@@ -5,21 +5,21 @@ from contextlib import suppress
 from msgspec import Struct
 
 from graybox.errors import GrayboxError
-from graybox.pipeline.registry import Listing, Summary
 from graybox.store.storage import Storage
-from graybox.store.studies import read_study, study_profiles
+from graybox.store.study_results import read_study, study_profiles
+from graybox.store.summaries import Listing, Summary
 
 
-class Exhibit(Struct):
+class GalleryItem(Struct):
     profile: str
     tree: Summary
     oracle: Summary | None
 
 
-def exhibits(listings: list[Listing]) -> list[Exhibit]:
+def gallery_items(listings: list[Listing]) -> list[GalleryItem]:
     by_ref = {item.ref: item for listing in listings for item in listing.items}
     found = [
-        Exhibit(listing.profile, item, by_ref.get(item.oracle or ""))
+        GalleryItem(listing.profile, item, by_ref.get(item.oracle or ""))
         for listing in listings
         for item in listing.items
         if item.kind == "tree"
@@ -27,7 +27,7 @@ def exhibits(listings: list[Listing]) -> list[Exhibit]:
     return sorted(found, key=_place)
 
 
-def also_rans(storage: Storage) -> set[str]:
+def unchosen_trees(storage: Storage) -> set[str]:
     """The refs of the trees that a study fitted and did not choose."""
     refs: set[str] = set()
     for profile in study_profiles(storage):
@@ -39,7 +39,7 @@ def also_rans(storage: Storage) -> set[str]:
     return refs
 
 
-def _place(exhibit: Exhibit) -> tuple[bool, ...]:
+def _place(exhibit: GalleryItem) -> tuple[bool, ...]:
     """The Atari games lead, as a visitor knows them, and an SDT is easier to read than an ANT."""
     tree = exhibit.tree
     has_failed = any(not check.passed for check in tree.audit.checks) if tree.audit else False

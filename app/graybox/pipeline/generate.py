@@ -6,13 +6,12 @@ from itertools import islice
 
 import msgspec
 
-from graybox.envs.starts import Purpose, training_starts
-from graybox.envs.views import FeatureView
+from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.errors import GrayboxError, one_of
+from graybox.play.parallel import LANES, interleave
 from graybox.play.policy import Policy
 from graybox.play.recording import Recorders, Recording
 from graybox.play.rollout import EMULATORS, play
-from graybox.play.workers import LANES, side_by_side
 from graybox.progress import Progress
 from graybox.settings.verbs import ALGORITHMS, GenerateSettings
 from graybox.store.cards import DatasetCard, OracleCard, Provenance
@@ -20,6 +19,7 @@ from graybox.store.dataset_file import Contents, write_dataset
 from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
 from graybox.trees.tree import Tree
+from graybox.views.view import FeatureView
 
 # A short recording takes fewer emulators, or it would hold only the openings of games.
 _STEPS_PER_EMULATOR = 1_000
@@ -44,7 +44,7 @@ def generate(
 
     def recordings() -> Iterator[Recording]:
         done = 0
-        for item in side_by_side(jobs, apart=policy.portable):
+        for item in interleave(jobs, apart=policy.portable):
             if isinstance(item, Recording):
                 yield item
             else:

@@ -2,23 +2,23 @@
 
 import msgspec
 
-from graybox.archives import Archive
 from graybox.envs.spec import EnvSpec
-from graybox.envs.views import FeatureView, View, named_view
 from graybox.errors import GrayboxError, one_of
 from graybox.oracles.device import choose_device
+from graybox.oracles.hyperparameters import oracle_recipe
 from graybox.oracles.importing.agent_file import read_agent, read_weights
-from graybox.oracles.recipes import recipe_for
 from graybox.oracles.training import Trainer
-from graybox.pipeline.naming import default_name
+from graybox.pipeline.default_names import default_name
 from graybox.progress import Progress
+from graybox.safe_zip import Archive
 from graybox.settings.verbs import ALGORITHMS, MAX_SEED, TrainSettings
 from graybox.store.cards import OracleCard, Provenance
 from graybox.store.checkpoints import Checkpoint
 from graybox.store.entries import Entry
-from graybox.store.files import reading
 from graybox.store.oracle_file import oracle_id, write_oracle
 from graybox.store.profiles import Profile
+from graybox.store.safe_files import reading
+from graybox.views.view import FeatureView, View, named_view
 
 
 def train(
@@ -34,7 +34,7 @@ def train(
     """The same call goes on from its checkpoint, if an earlier one was stopped."""
     algorithm = one_of(algo, ALGORITHMS, "algorithm")
     device = choose_device(settings.device)
-    recipe = recipe_for(env, algorithm, settings.preset)
+    recipe = oracle_recipe(env, algorithm, settings.preset)
     view: View
     cut = (settings.threshold, settings.threshold_level)
     before = _card_to_go_on_from(start, env, algorithm, settings) if start else None

@@ -7,19 +7,19 @@ from zipfile import ZipFile
 import msgspec
 import torch
 
-from graybox.envs.views import ImageView
 from graybox.errors import GrayboxError
-from graybox.oracles.acting import Acting
+from graybox.oracles.actor_spec import ActorSpec
 from graybox.oracles.device import choose_device
-from graybox.oracles.importing.members import WEIGHTS
-from graybox.oracles.teacher import train_teacher
+from graybox.oracles.image_teacher import train_teacher
+from graybox.oracles.importing.zip_members import WEIGHTS
 from graybox.progress import Progress
 from graybox.settings.verbs import TEACHER, TrainSettings
 from graybox.store.cards import DatasetCard, OracleCard, Provenance
 from graybox.store.entries import Entry
-from graybox.store.image_file import read_images
+from graybox.store.image_dataset_file import read_images
 from graybox.store.oracle_file import oracle_id, write_oracle
 from graybox.store.profiles import Profile
+from graybox.views.view import ImageView
 
 _SMALLEST_SIDE = 8
 
@@ -62,7 +62,7 @@ def train_on_images(
         env=env,
         view=view,
         algo=TEACHER,
-        acting=Acting(),
+        acting=ActorSpec(),
         steps=steps,
         made=Provenance({"algo": TEACHER, "steps": steps, **msgspec.to_builtins(settings)}),
     )

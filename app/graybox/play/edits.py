@@ -13,13 +13,13 @@ MAX_EDITS = 5_000
 StepNumber = Annotated[int, Meta(ge=0, le=MAX_STEP)]
 Index = Annotated[int, Meta(ge=0, le=2**20)]
 Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
-Move = Index | tuple[Number, ...]
+EditedAction = Index | tuple[Number, ...]
 
 
-class Meddling(Struct, frozen=True):
+class Interventions(Struct, frozen=True):
     """Everything that is in force at one step."""
 
-    action: Move | None = None
+    action: EditedAction | None = None
     """Played in place of the model's own."""
     mode: str | None = None
     forced: tuple[tuple[int, bool], ...] = ()
@@ -34,7 +34,7 @@ class Edit(Struct, frozen=True, forbid_unknown_fields=True):
     """Fields of `Meddling` that hold from this step until another edit sets them."""
 
     step: StepNumber
-    action: Move | UnsetType | None = UNSET
+    action: EditedAction | UnsetType | None = UNSET
     mode: Annotated[str, Meta(max_length=40)] | UnsetType | None = UNSET
     forced: tuple[tuple[Index, bool], ...] | UnsetType = UNSET
     erased: tuple[Index, ...] | UnsetType = UNSET
@@ -44,20 +44,20 @@ class Edit(Struct, frozen=True, forbid_unknown_fields=True):
 Edits = Annotated[tuple[Edit, ...], Meta(max_length=MAX_EDITS)]
 
 
-class Script:
+class EditSchedule:
     def __init__(self, edits: Edits = ()) -> None:
         self.edits = tuple(sorted(edits, key=lambda edit: edit.step))
         self._steps = [edit.step for edit in self.edits]
-        self._states = [Meddling()]
+        self._states = [Interventions()]
         for edit in self.edits:
             fields = structs.asdict(edit).items()
             changes = {key: value for key, value in fields if key != "step" and value is not UNSET}
             self._states.append(structs.replace(self._states[-1], **changes))
 
-    def at(self, step: int) -> Meddling:
+    def at(self, step: int) -> Interventions:
         return self._states[bisect_right(self._steps, step)]
 
-    def fork(self, other: "Script") -> int | None:
+    def fork(self, other: "EditSchedule") -> int | None:
         """The first step whose move may differ. Its frame, and all before it, are the same."""
         for pair in zip_longest(self.edits, other.edits):
             if pair[0] != pair[1]:

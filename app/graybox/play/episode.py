@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from graybox.envs.engine import Engine, Step
+from graybox.envs.episode_starts import Start
 from graybox.envs.spec import Action, Array
-from graybox.envs.starts import Start
-from graybox.envs.views import View
+from graybox.views.view import View
 
 
 class Episode:

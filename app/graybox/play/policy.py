@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graybox.envs.spec import Array, EnvSpec
-from graybox.envs.views import View
 from graybox.errors import GrayboxError
+from graybox.views.view import View
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -95,7 +95,7 @@ def softmax(logits: Floats) -> Floats:
     return weights
 
 
-def stakes(scores: Floats, kind: ScoreKind, rival: Callable[..., Floats]) -> Floats:
+def score_gaps(scores: Floats, kind: ScoreKind, rival: Callable[..., Floats]) -> Floats:
     """(batch,): how far the best score leads the `rival` one, such as `np.min`."""
     if kind == "probabilities":
         scores = np.log(scores + _NEGLIGIBLE)

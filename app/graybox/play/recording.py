@@ -7,11 +7,11 @@ from math import prod
 import numpy as np
 from zstandard import ZstdCompressor, ZstdDecompressor
 
+from graybox.envs.episode_starts import Start
 from graybox.envs.spec import Action, Array
-from graybox.envs.starts import Start
-from graybox.envs.views import View
 from graybox.play.policy import Floats
 from graybox.play.rollout import Move
+from graybox.views.view import View
 
 
 @dataclass(frozen=True)

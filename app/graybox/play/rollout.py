@@ -6,12 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from graybox.envs.catalogue import make_engine
+from graybox.envs.episode_starts import Start
+from graybox.envs.resolving import make_engine
 from graybox.envs.spec import Action, Array
-from graybox.envs.starts import Start
-from graybox.envs.views import View
 from graybox.play.episode import Episode
 from graybox.play.policy import Floats, Policy
+from graybox.views.view import View
 
 EMULATORS = 8
 """Enough to batch a network's work. Each one more costs the time of loading a ROM."""

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from graybox.errors import GrayboxError, one_of
-from graybox.settings.args_file import read_toml
-from graybox.settings.counts import parse_steps
 from graybox.settings.fields import Settings, parse_settings, plain_key
+from graybox.settings.step_counts import parse_steps
+from graybox.settings.toml_file import read_toml
 from graybox.settings.verbs import (
     ALGORITHMS,
     TREE_TYPES,
@@ -36,7 +36,7 @@ _FILTERS = ("task", "samples")
 
 
 @dataclass(frozen=True)
-class Cell:
+class GridCell:
     """One combination of a table's values."""
 
     table: str
@@ -44,7 +44,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class OracleCell(Cell):
+class OracleCell(GridCell):
     env: str | None
     env_kwargs: dict[str, Any]
     use: str | None
@@ -54,7 +54,7 @@ class OracleCell(Cell):
 
 
 @dataclass(frozen=True)
-class DatasetCell(Cell):
+class DatasetCell(GridCell):
     use: str | None
     steps: int = 0
     keeps_all: bool = True
@@ -62,7 +62,7 @@ class DatasetCell(Cell):
 
 
 @dataclass(frozen=True)
-class TreeCell(Cell):
+class TreeCell(GridCell):
     type: str
     samples: tuple[int, ...]
     settings: DistillSettings
@@ -85,7 +85,7 @@ def located(place: str) -> Iterator[None]:
         raise GrayboxError(f"{place}: {error}") from error
 
 
-def check_size(models: int) -> None:
+def check_study_size(models: int) -> None:
     if models > MAX_MODELS:
         raise GrayboxError(
             f"That makes {models:,} models, and a study has at most {MAX_MODELS:,}. "
@@ -138,7 +138,7 @@ def _grid(table: _Table, made: int) -> Iterator[_Table]:
     axes = {key: [value] if key in _FILTERS else _listed(value) for key, value in table.items()}
     if empty := [key for key, values in axes.items() if not values]:
         raise GrayboxError(f"{empty[0]} is an empty list. Give it a value, or leave it out.")
-    check_size(made + prod(map(len, axes.values())) * (seeds or 1))
+    check_study_size(made + prod(map(len, axes.values())) * (seeds or 1))
     axes |= {"seed": list(range(seeds))} if seeds else {}
     return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
 

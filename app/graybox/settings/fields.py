@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct, inspect, structs
 
 from graybox.errors import GrayboxError, did_you_mean, one_of
-from graybox.settings.counts import parse_steps
+from graybox.settings.step_counts import parse_steps
 
 STEPS = Meta(extra={"steps": True})
 """Marks a setting that may be typed as 100k or 2M."""
@@ -30,7 +30,7 @@ _PLAIN_TYPES: dict[type, type] = {
 
 
 @dataclass(frozen=True)
-class Field:
+class SettingField:
     name: str
     type: type
     default: Any
@@ -50,7 +50,7 @@ class Field:
 
 
 @cache
-def describe_fields(settings: type[Settings]) -> list[Field]:
+def describe_fields(settings: type[Settings]) -> list[SettingField]:
     struct: Any = inspect.type_info(settings)
     fields = []
     for field in struct.fields:
@@ -63,7 +63,7 @@ def describe_fields(settings: type[Settings]) -> list[Field]:
         choices = getattr(value, "values", ())
         is_steps = field.type.extra == STEPS.extra
         fields.append(
-            Field(field.name, plain, field.default, description, choices, limits, is_steps)
+            SettingField(field.name, plain, field.default, description, choices, limits, is_steps)
         )
     return fields
 
@@ -93,7 +93,7 @@ def parse_settings(settings: type[AnySettings], *sources: Mapping[str, Any]) -> 
     return settings(**values)
 
 
-def _checked(settings: type[Settings], field: Field, value: Any) -> Any:
+def _checked(settings: type[Settings], field: SettingField, value: Any) -> Any:
     if field.choices and isinstance(value, str):
         return one_of(value, field.choices, field.name)
     if field.is_steps and isinstance(value, str):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from msgspec import Meta
 
 from graybox.settings.fields import STEPS, Settings
-from graybox.settings.views import ThresholdLevel, ThresholdSetting, ViewName
+from graybox.settings.view_names import ThresholdLevel, ThresholdSetting, ViewName
 
 Algorithm = Literal["DQN", "A2C", "PPO"]
 ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
@@ -268,7 +268,7 @@ class StudySettings(Settings, frozen=True):
     ] = 15
 
 
-class Hosting(Settings, frozen=True):
+class ServerSettings(Settings, frozen=True):
     host: Annotated[
         str, Meta(description="0.0.0.0 serves your network, to those who have its link.")
     ] = "127.0.0.1"

@@ -8,12 +8,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from graybox.envs.spec import EnvSpec
-from graybox.envs.views import FeatureView, ImageView, PixelView, View
-from graybox.oracles.acting import Acting
+from graybox.oracles.actor_spec import ActorSpec
 from graybox.play.policy import ScoreKind
 from graybox.settings.verbs import Mode
-from graybox.store.records import FORMAT
+from graybox.store.json_records import FORMAT
 from graybox.trees.lineage import Lineage
+from graybox.views.view import FeatureView, ImageView, PixelView, View
 
 _LIBRARIES = ("graybox-rl", "stable-baselines3", "gymnasium", "ale-py", "torch", "numpy")
 
@@ -48,7 +48,7 @@ class OracleCard(_Card, frozen=True, tag="oracle"):
     view: View
     algo: str
     steps: int
-    acting: Acting | str
+    acting: ActorSpec | str
     """How its network acts, or the name of a hand-written rule set."""
     mode: str = "greedy"
 

@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 import torch
 
-from graybox.archives import Archive
-from graybox.store.files import claimed, reading, write_whole
-from graybox.store.records import FORMAT, check_format, content_id
+from graybox.safe_zip import Archive
+from graybox.store.json_records import FORMAT, check_format, content_id
+from graybox.store.safe_files import claimed, reading, write_whole
 
 
 class Checkpoint:

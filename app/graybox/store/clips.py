@@ -16,21 +16,21 @@ import numpy as np
 from msgspec import Meta, Struct
 from PIL import Image
 
-from graybox.archives import Archive
-from graybox.envs.following import Slide
-from graybox.envs.views import FeatureView, View
 from graybox.errors import GrayboxError
-from graybox.play.moment import Moment, Sight
+from graybox.play.moment import Moment, Observation
+from graybox.safe_zip import Archive
 from graybox.settings.verbs import MAX_CLIP_STEPS
+from graybox.store.card_reading import CARD_MEMBER, card_in
 from graybox.store.cards import Provenance
 from graybox.store.entries import Entry
-from graybox.store.files import draft_in, publish, reading
-from graybox.store.formats import CARD_MEMBER, card_in
-from graybox.store.marks import Bookmark
+from graybox.store.json_records import FORMAT, decode_versioned
 from graybox.store.names import free_name, is_name
+from graybox.store.node_names_and_bookmarks import Bookmark
 from graybox.store.profiles import Profile
-from graybox.store.records import FORMAT, decode_versioned
+from graybox.store.safe_files import draft_in, publish, reading
 from graybox.store.storage import Storage
+from graybox.views.follow_player import Slide
+from graybox.views.view import FeatureView, View
 
 _SUFFIX, _MOMENTS = ".clip", "moments.msgpack"
 _LARGEST_SIDE = 256
@@ -53,7 +53,7 @@ class _StoredMoment(Struct):
     step: int
     observation: bytes
     slide: Slide
-    luck: tuple[_Word, _Word]
+    rng_state: tuple[_Word, _Word] = msgspec.field(name="luck")
     score: float
     lives: int
     over: bool
@@ -144,16 +144,16 @@ def _has_picture(stored: _StoredMoment) -> bool:
 
 
 def _stored(moment: Moment) -> _StoredMoment:
-    state, stream = (word.to_bytes(16) for word in moment.luck)
-    seen = moment.sight
+    state, stream = (word.to_bytes(16) for word in moment.rng_state)
+    seen = moment.observation
     plain = (moment.score, moment.lives, moment.over, moment.png, moment.state, moment.label)
-    return _StoredMoment(
-        moment.step, seen.observation.tobytes(), seen.slide, (state, stream), *plain
-    )
+    return _StoredMoment(moment.step, seen.array.tobytes(), seen.slide, (state, stream), *plain)
 
 
 def _restored(stored: _StoredMoment, view: View, shape: tuple[int, ...]) -> Moment:
-    sight = Sight(np.frombuffer(stored.observation, view.dtype).reshape(shape), stored.slide)
-    state, stream = map(int.from_bytes, stored.luck)
+    observation = Observation(
+        np.frombuffer(stored.observation, view.dtype).reshape(shape), stored.slide
+    )
+    state, stream = map(int.from_bytes, stored.rng_state)
     plain = (stored.score, stored.lives, stored.over, stored.png, stored.state)
-    return Moment(stored.step, sight, (state, stream), *plain, label=stored.label)
+    return Moment(stored.step, observation, (state, stream), *plain, label=stored.label)

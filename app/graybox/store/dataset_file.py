@@ -9,15 +9,15 @@ import msgspec
 import numpy as np
 from safetensors.numpy import load, save
 
-from graybox.archives import Archive
-from graybox.envs.starts import Start
-from graybox.envs.views import SCREEN_HEIGHT, SCREEN_WIDTH
+from graybox.envs.episode_starts import Start
 from graybox.errors import LimitError
 from graybox.play.recording import Recording
+from graybox.safe_zip import Archive
+from graybox.store.card_reading import CARD_MEMBER
 from graybox.store.cards import DatasetCard
-from graybox.store.files import reading
-from graybox.store.formats import CARD_MEMBER
-from graybox.store.records import content_id
+from graybox.store.json_records import content_id
+from graybox.store.safe_files import reading
+from graybox.views.view import SCREEN_HEIGHT, SCREEN_WIDTH
 
 MAX_SCREENS = 108_000
 """The frames after which the emulator ends a game."""

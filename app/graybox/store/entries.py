@@ -9,11 +9,11 @@ from typing import TypeVar
 from filelock import FileLock
 from msgspec import Struct
 
+from graybox.store.card_reading import read_card
 from graybox.store.cards import Card
-from graybox.store.files import LOCK, DamageError
-from graybox.store.formats import read_card
-from graybox.store.records import FORMAT, read_record, write_record
-from graybox.trees.findings import Audit
+from graybox.store.json_records import FORMAT, read_record, write_record
+from graybox.store.safe_files import LOCK, DamageError
+from graybox.trees.audit_result import Audit
 
 
 class Score(Struct, frozen=True):
@@ -33,7 +33,7 @@ class Score(Struct, frozen=True):
         return Score(percentage, (percentage * (100 - percentage)) ** 0.5, images, seed, mode)
 
 
-Finding = TypeVar("Finding", Score, Audit)
+_Measured = TypeVar("_Measured", Score, Audit)
 
 
 class Notes(Struct, frozen=True):
@@ -94,5 +94,5 @@ class Entry:
             write_record(self.notes_path, notes)
 
 
-def _surer(new: Finding | None, old: Finding | None) -> Finding | None:
+def _surer(new: _Measured | None, old: _Measured | None) -> _Measured | None:
     return max(filter(None, (new, old)), key=lambda found: found.episodes, default=None)

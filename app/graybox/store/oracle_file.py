@@ -6,18 +6,18 @@ from zipfile import ZipFile
 
 import msgspec
 
-from graybox.archives import Archive
 from graybox.envs.spec import EnvSpec
-from graybox.envs.views import View
 from graybox.oracles.hand_written import RULE_SETS, HandWritten
 from graybox.oracles.importing.agent_file import read_weights
-from graybox.oracles.importing.members import WEIGHTS
-from graybox.oracles.oracle import Oracle
+from graybox.oracles.importing.zip_members import WEIGHTS
+from graybox.oracles.network_oracle import NetworkOracle
 from graybox.play.policy import Policy
+from graybox.safe_zip import Archive
+from graybox.store.card_reading import CARD_MEMBER
 from graybox.store.cards import OracleCard
-from graybox.store.files import reading
-from graybox.store.formats import CARD_MEMBER
-from graybox.store.records import content_id
+from graybox.store.json_records import content_id
+from graybox.store.safe_files import reading
+from graybox.views.view import View
 
 
 def oracle_id(agent_zip: bytes, env: EnvSpec, view: View) -> str:
@@ -37,4 +37,6 @@ def read_oracle(path: Path, card: OracleCard) -> Policy:
     with reading(path), Archive(path) as archive:
         if isinstance(card.acting, str):
             return HandWritten(card.env, RULE_SETS[card.acting])
-        return Oracle(card.env, card.view, card.acting, read_weights(archive)).in_mode(card.mode)
+        return NetworkOracle(card.env, card.view, card.acting, read_weights(archive)).in_mode(
+            card.mode
+        )

@@ -8,11 +8,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from graybox.errors import GrayboxError, did_you_mean
+from graybox.store.card_reading import SUFFIXES
 from graybox.store.entries import Entry
-from graybox.store.files import LOCK, draft_in, publish, sweep_drafts
-from graybox.store.formats import SUFFIXES
+from graybox.store.json_records import FORMAT, Versioned, read_record, write_record
 from graybox.store.names import check_name, free_name, is_name
-from graybox.store.records import FORMAT, Versioned, read_record, write_record
+from graybox.store.safe_files import LOCK, draft_in, publish, sweep_drafts
 
 GALLERY = "gallery"
 DEFAULT = "default"

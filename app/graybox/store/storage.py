@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from graybox import bundled
+from graybox import bundled_files
 from graybox.errors import GrayboxError, did_you_mean
+from graybox.store.card_reading import SUFFIXES
 from graybox.store.entries import Entry
-from graybox.store.files import DRAFT, write_whole
-from graybox.store.formats import SUFFIXES
 from graybox.store.names import check_name, is_name
 from graybox.store.profiles import DEFAULT, GALLERY, MARKER, Profile
+from graybox.store.safe_files import DRAFT, write_whole
 
 
 class Storage:
@@ -25,7 +25,7 @@ class Storage:
         made = {marker.parent.name for marker in self.root.glob(f"*/{MARKER}")}
         names = sorted(filter(is_name, (made | {DEFAULT}) - {GALLERY}), key=str.casefold)
         own = [Profile(name, self.root / name) for name in names]
-        return [Profile(GALLERY, bundled.MODELS), *own]
+        return [Profile(GALLERY, bundled_files.MODELS), *own]
 
     def profile(self, name: str | None = None) -> Profile:
         """The profile of that name, or the current one."""

@@ -9,12 +9,12 @@ from safetensors.numpy import load_file, save
 from graybox.envs.spec import Array
 from graybox.errors import LimitError
 from graybox.settings.verbs import DEEPEST, MAX_LEAVES
+from graybox.store.card_reading import tree_metadata
 from graybox.store.cards import Provenance, TreeCard
-from graybox.store.files import reading
-from graybox.store.formats import tree_metadata
-from graybox.store.records import content_id
-from graybox.trees.shape import Shape
+from graybox.store.json_records import content_id
+from graybox.store.safe_files import reading
 from graybox.trees.tree import Examples, Tree
+from graybox.trees.tree_shape import TreeShape
 
 _FLOAT_ARRAYS = ("weights", "bias", "sharpness", "values", "centre", "spread", "slopes")
 
@@ -54,7 +54,7 @@ def write_tree(path: Path, tree: Tree) -> None:
 def read_tree(path: Path, card: TreeCard) -> Tree:
     with reading(path):
         arrays = load_file(path)
-        shape, examples = Shape(arrays["children"]), None
+        shape, examples = TreeShape(arrays["children"]), None
         if shape.leaves > MAX_LEAVES or shape.depths.max() > DEEPEST:
             raise LimitError(
                 f"A tree has at most {MAX_LEAVES:,} leaves and a depth of {DEEPEST}. "

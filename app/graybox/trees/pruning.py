@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from graybox.play.policy import Floats, Ints, softmax
-from graybox.trees.shape import Shape
 from graybox.trees.tree import Tree
+from graybox.trees.tree_shape import TreeShape
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _rebuilt(tree: Tree, root: _Leaf | _Question) -> Tree:
     kept = [question.node for question in questions]
     return replace(
         tree,
-        shape=Shape(np.array(children, np.int64).reshape(-1, 2)),
+        shape=TreeShape(np.array(children, np.int64).reshape(-1, 2)),
         weights=tree.weights[kept],
         bias=tree.bias[kept],
         sharpness=tree.sharpness[kept],

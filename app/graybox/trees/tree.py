@@ -7,7 +7,6 @@ from typing import Any, Self, get_args
 import numpy as np
 
 from graybox.envs.spec import Array, EnvSpec, Feature
-from graybox.envs.views import FeatureView, View
 from graybox.errors import one_of
 from graybox.play.policy import (
     Decisions,
@@ -20,7 +19,8 @@ from graybox.play.policy import (
 )
 from graybox.settings.verbs import Mode
 from graybox.trees.lineage import Lineage
-from graybox.trees.shape import Shape
+from graybox.trees.tree_shape import TreeShape
+from graybox.views.view import FeatureView, View
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 EXAMPLES = 2_000
@@ -34,7 +34,7 @@ class Trace(Decisions):
     """(batch, inner): the log-odds of going right."""
     ends: Ints
     """(batch,): the node where the shown path ends."""
-    shape: Shape
+    shape: TreeShape
 
     @cached_property
     def reach(self) -> Floats:
@@ -61,7 +61,7 @@ class Tree(Policy):
 
     env: EnvSpec
     view: View
-    shape: Shape
+    shape: TreeShape
     weights: Floats
     """(inner, features), where the features are the observation, flattened."""
     bias: Floats

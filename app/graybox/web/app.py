@@ -5,13 +5,13 @@ import mimetypes
 from flask import Flask, Response, request
 from socketio import WSGIApp
 
-from graybox import bundled
-from graybox.settings.verbs import Hosting
+from graybox import bundled_files
+from graybox.settings.verbs import ServerSettings
 from graybox.store.storage import Storage
 from graybox.web.lab.routes import lab_routes
-from graybox.web.reports import report_routes
-from graybox.web.routes import make_routes
-from graybox.web.sockets import socket_server
+from graybox.web.report_routes import report_routes
+from graybox.web.socket_server import socket_server
+from graybox.web.viewer_routes import viewer_routes
 
 # Plotly writes styles into the page.
 _POLICY = (
@@ -20,16 +20,18 @@ _POLICY = (
 )
 
 
-def create_app(storage: Storage, hosting: Hosting) -> Flask:
+def create_app(storage: Storage, server_settings: ServerSettings) -> Flask:
     # Windows may say text/plain, which a browser refuses to run.
     mimetypes.add_type("text/javascript", ".js")
-    app = Flask("graybox", static_folder=bundled.STATIC, template_folder=bundled.TEMPLATES)
-    app.jinja_env.globals["read_only"] = hosting.read_only
-    app.register_blueprint(make_routes(storage))
+    app = Flask(
+        "graybox", static_folder=bundled_files.STATIC, template_folder=bundled_files.TEMPLATES
+    )
+    app.jinja_env.globals["read_only"] = server_settings.read_only
+    app.register_blueprint(viewer_routes(storage))
     app.register_blueprint(report_routes(storage))
-    app.register_blueprint(lab_routes(storage, read_only=hosting.read_only))
+    app.register_blueprint(lab_routes(storage, read_only=server_settings.read_only))
     app.after_request(_with_policy)
-    app.wsgi_app = WSGIApp(socket_server(storage, hosting), app.wsgi_app)  # type: ignore[method-assign]
+    app.wsgi_app = WSGIApp(socket_server(storage, server_settings), app.wsgi_app)  # type: ignore[method-assign]
     return app
 
 

@@ -15,13 +15,13 @@ from threadpoolctl import threadpool_limits
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from graybox.errors import GrayboxError
-from graybox.settings.verbs import Hosting
+from graybox.replay.pictures import draw_offscreen
+from graybox.settings.verbs import ServerSettings
 from graybox.store.storage import Storage
-from graybox.web.access import Gate, is_shared, other_names, token_of
+from graybox.web.access_control import AccessControl, is_shared, other_names, token_of
 from graybox.web.app import create_app
-from graybox.web.pictures import draw_offscreen
 
-_ALONE = Hosting()
+_ALONE = ServerSettings()
 
 
 class _Handler(WSGIRequestHandler):
@@ -68,13 +68,13 @@ def serve(
     *,
     browser: bool,
     tell: Callable[[str], None],
-    hosting: Hosting = _ALONE,
+    server_settings: ServerSettings = _ALONE,
 ) -> None:
     """Until Ctrl-C. The address that is told and opened shows `ref`, or else the gallery."""
-    with _listener(hosting.host, port) as listener:
-        app, port = _gated(storage, hosting), listener.getsockname()[1]
+    with _listener(server_settings.host, port) as listener:
+        app, port = _gated(storage, server_settings), listener.getsockname()[1]
         is_everywhere = ip_address(listener.getsockname()[0]).is_unspecified
-        url = _address(_ALONE.host if is_everywhere else hosting.host, port, ref, app.token)
+        url = _address(_ALONE.host if is_everywhere else server_settings.host, port, ref, app.token)
         tell(f"Graybox is at {url} (Ctrl-C stops it)")
         if is_everywhere:
             name = (*app.names, socket.gethostname())[0]
@@ -87,9 +87,9 @@ def serve(
             if app.token is None or sys.platform == "win32":
                 _plain_server(app, listener).serve_forever()
             else:
-                from graybox.web.production import run_gunicorn
+                from graybox.web.gunicorn_server import run_gunicorn
 
-                run_gunicorn(app, listener, hosting)
+                run_gunicorn(app, listener, server_settings)
 
 
 def open_browser(url: str) -> None:
@@ -118,13 +118,13 @@ def _listener(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def _gated(storage: Storage, hosting: Hosting) -> Gate:
+def _gated(storage: Storage, server_settings: ServerSettings) -> AccessControl:
     draw_offscreen()
-    token = token_of(storage) if is_shared(hosting) else None
-    return Gate(create_app(storage, hosting), token, other_names(hosting))
+    token = token_of(storage) if is_shared(server_settings) else None
+    return AccessControl(create_app(storage, server_settings), token, other_names(server_settings))
 
 
-def _plain_server(app: Gate, listener: socket.socket) -> BaseWSGIServer:
+def _plain_server(app: AccessControl, listener: socket.socket) -> BaseWSGIServer:
     host, port = listener.getsockname()[:2]
     return make_server(
         host, port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graybox.envs.views import PixelView
-from graybox.trees.findings import Audit, Check, CheckName, Masked
+from graybox.trees.audit_result import Audit, Check, CheckName, MaskedInput
 from graybox.trees.tree import Tree
+from graybox.views.view import PixelView
 
 LEAD_OVER_BLIND = 3
 """Standard errors."""
@@ -151,7 +151,7 @@ def _fidelity(audit: Audit, tree: Tree) -> Iterator[_Finding]:
     yield f"{lesson}: it {share}."
 
 
-def _loss(part: Masked) -> float:
+def _loss(part: MaskedInput) -> float:
     return part.loss.mean
 
 

@@ -9,7 +9,7 @@ _SPARSITY_ON_SCREENS = 1e-7
 
 
 @dataclass(frozen=True)
-class Recipe:
+class NeuralRecipe:
     plain: bool = False
     """As published: raw inputs, a weight for each pixel, and steady SGD in place of AdamW."""
     hardening: tuple[float, float] = (0.0, 0.5)
@@ -28,20 +28,20 @@ class Recipe:
     dropout: float = 0
 
 
-def recipe_for(tree_type: str, settings: DistillSettings, env: EnvSpec) -> Recipe:
+def recipe_for(tree_type: str, settings: DistillSettings, env: EnvSpec) -> NeuralRecipe:
     if settings.preset == "thesis" and tree_type == "sdt":
-        return Recipe(plain=True, hardening=(-2, -1))
+        return NeuralRecipe(plain=True, hardening=(-2, -1))
     if settings.preset == "thesis":
-        return Recipe(plain=True, hardening=(1, 2), learns_beta=False)
+        return NeuralRecipe(plain=True, hardening=(1, 2), learns_beta=False)
     if tree_type == "ant" and env.images:
-        return Recipe(learns_beta=False, damping=5, weight_decay=0.02, dropout=0.2)
+        return NeuralRecipe(learns_beta=False, damping=5, weight_decay=0.02, dropout=0.2)
     sparsity = _SPARSITY_ON_SCREENS * env.is_atari
     if tree_type == "ant":
-        return Recipe(learns_beta=False, sparsity=sparsity, weight_decay=0.01)
+        return NeuralRecipe(learns_beta=False, sparsity=sparsity, weight_decay=0.01)
     if env.images:
         # Few leaves leave no room to mend what the first questions mixed up, nor to overfit.
         is_small = settings.leaf_limit < 2 * len(env.actions)
-        return Recipe(
+        return NeuralRecipe(
             hardening=(0.25, 0.75),
             leniency=0.5,
             guidance=1 if is_small else 0.3,
@@ -49,4 +49,4 @@ def recipe_for(tree_type: str, settings: DistillSettings, env: EnvSpec) -> Recip
             damping=5,
             weight_decay=0.007 if is_small else 0.015,
         )
-    return Recipe(sparsity=sparsity)
+    return NeuralRecipe(sparsity=sparsity)

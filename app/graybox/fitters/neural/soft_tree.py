@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
-from graybox.trees.shape import LEFT, RIGHT, Shape
+from graybox.trees.tree_shape import LEFT, RIGHT, TreeShape
 
 _TINY = 1e-6
 
@@ -68,7 +68,7 @@ class SoftTree(nn.Module):
 
     def __init__(
         self,
-        shape: Shape,
+        shape: TreeShape,
         basis: nn.Module,
         directions: Tensor,
         logits: Tensor,

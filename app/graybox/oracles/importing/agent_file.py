@@ -10,13 +10,13 @@ from zipfile import is_zipfile
 
 import torch
 
-from graybox.archives import Archive
-from graybox.envs.gym_engine import Bounds
+from graybox.envs.gym.engine import Bounds
 from graybox.errors import GrayboxError, LimitError
-from graybox.oracles.acting import Acting
-from graybox.oracles.actor import CustomNetworkError, Weights
-from graybox.oracles.importing.inert import array_of, attributes_of, name_of, unpickle
-from graybox.oracles.importing.members import WEIGHTS
+from graybox.oracles.actor_network import CustomNetworkError, Weights
+from graybox.oracles.actor_spec import ActorSpec
+from graybox.oracles.importing.safe_unpickle import array_of, attributes_of, pickled_name, unpickle
+from graybox.oracles.importing.zip_members import WEIGHTS
+from graybox.safe_zip import Archive
 
 MAX_WEIGHTS = 125_000_000
 _LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
@@ -39,7 +39,7 @@ _TELLS = {
 class AgentFile:
     algo: str
     steps: int
-    acting: Acting
+    acting: ActorSpec
     weights: Weights
     shape: tuple[int, ...]
     """Of an observation, with a discrete one counted as one number for each value."""
@@ -65,7 +65,7 @@ def read_weights(archive: Archive) -> Weights:
 def read_agent(content: bytes) -> AgentFile:
     with Archive(BytesIO(content)) as archive:
         data = json.loads(archive.unpack("data"))
-        policy = name_of(_value(data["policy_class"]))
+        policy = pickled_name(_value(data["policy_class"]))
         _refuse_unsupported(policy, data)
         weights = read_weights(archive)
     algo = next((algo for key, algo in _TELLS.items() if key in data), None)
@@ -99,7 +99,7 @@ def _refuse_unsupported(policy: str, data: dict[str, Any]) -> None:
             "This agent is recurrent, and a tree has no memory to copy its state into. "
             "Train one without an LSTM, on stacked observations."
         )
-    if name_of(_value(data["observation_space"])).endswith(".Dict"):
+    if pickled_name(_value(data["observation_space"])).endswith(".Dict"):
         raise GrayboxError(
             "This agent has dict observations, and a tree reads one list of numbers. Flatten them "
             "with gymnasium.wrappers.FlattenObservation, and give graybox.explain a function that "
@@ -116,7 +116,7 @@ def _refuse_unsupported(policy: str, data: dict[str, Any]) -> None:
 
 def _observation_shape(space: Any) -> tuple[int, ...]:
     fields = attributes_of(space)
-    match name_of(space).rpartition(".")[2]:
+    match pickled_name(space).rpartition(".")[2]:
         case "Discrete":
             return (int(array_of(fields["n"])),)
         case "MultiDiscrete":
@@ -125,7 +125,7 @@ def _observation_shape(space: Any) -> tuple[int, ...]:
 
 
 def _actions(space: Any) -> tuple[int, Bounds]:
-    kind, fields = name_of(space).rpartition(".")[2], attributes_of(space)
+    kind, fields = pickled_name(space).rpartition(".")[2], attributes_of(space)
     if kind == "Discrete":
         return int(array_of(fields["n"])), ()
     if kind != "Box":
@@ -137,27 +137,29 @@ def _actions(space: Any) -> tuple[int, Bounds]:
     return len(low), tuple(zip(low, high, strict=True))
 
 
-def _acting(algo: str, policy: str, data: dict[str, Any], *, continuous: bool) -> Acting:
+def _acting(algo: str, policy: str, data: dict[str, Any], *, continuous: bool) -> ActorSpec:
     options = _value(data.get("policy_kwargs")) or {}
     if "features_extractor_class" in options:
-        extractor = name_of(options["features_extractor_class"])
+        extractor = pickled_name(options["features_extractor_class"])
         if not extractor.startswith((*_LIBRARIES, _OWN_EXTRACTOR)):
             raise CustomNetworkError("its own features extractor")
     on_policy = algo in ("PPO", "A2C", "TRPO")
     activation = "Tanh" if on_policy else "ReLU"
     if "activation_fn" in options:
-        module, _, activation = name_of(options["activation_fn"]).rpartition(".")
+        module, _, activation = pickled_name(options["activation_fn"]).rpartition(".")
         if not module.startswith("torch.nn."):
             raise CustomNetworkError("its own activation function")
     pixels = bool(options.get("normalize_images", True))
     if not continuous:
         if on_policy:
-            return Acting(activation, "logits", scales_pixels=pixels)
-        return Acting(activation, "choice" if algo == "ARS" else "q-values", scales_pixels=pixels)
+            return ActorSpec(activation, "logits", scales_pixels=pixels)
+        return ActorSpec(
+            activation, "choice" if algo == "ARS" else "q-values", scales_pixels=pixels
+        )
     squashes = options.get("squash_output", not on_policy and "Linear" not in policy)
     explores_by_state = data.get("use_sde") and algo in ("SAC", "TQC")
     clip_mean = float(options.get("clip_mean", 2.0)) if explores_by_state else 0.0
-    return Acting(activation, "squashed" if squashes else "clipped", clip_mean, pixels)
+    return ActorSpec(activation, "squashed" if squashes else "clipped", clip_mean, pixels)
 
 
 def _recorded_return(episodes: Any) -> float | None:

@@ -7,13 +7,13 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from graybox.pipeline.report.figures import Figure, figures_of
-from graybox.pipeline.report.tables import Cell, Link, Probability, Table, tables_of
-from graybox.pipeline.study.ledger import by_content
+from graybox.pipeline.report.figures import ReportFigure, figures_of
+from graybox.pipeline.report.tables import Link, Probability, Table, TableCell, tables_of
+from graybox.pipeline.study.step_cache import by_content
 from graybox.store.profiles import Profile
-from graybox.store.studies import Made, Study, TaskResult, read_study
+from graybox.store.study_results import ModelResult, Study, TaskResult, read_study
 
-Model = TypeVar("Model", bound=Made)
+_Model = TypeVar("_Model", bound=ModelResult)
 
 _OPENS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -22,7 +22,7 @@ _OPENS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
 class Chapter:
     task: TaskResult
     tables: dict[str, Table]
-    figures: dict[str, Figure]
+    figures: dict[str, ReportFigure]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def report_of(profile: Profile) -> Report:
     return Report(study, chapters)
 
 
-def spell(cell: Cell) -> str:
+def spell(cell: TableCell) -> str:
     """As a person reads it."""
     match cell:
         case None:
@@ -67,7 +67,7 @@ def _with_todays_names(study: Study, profile: Profile) -> Study:
     """Models may have been renamed since, and so may the profile."""
     stored, refs = by_content(profile), {entry.ref for entry in profile.entries()}
 
-    def todays(model: Model) -> Model:
+    def todays(model: _Model) -> _Model:
         entry = stored.get((model.id, getattr(model, "mode", None)))
         return structs.replace(model, ref=entry.ref) if entry and model.ref not in refs else model
 
@@ -90,7 +90,7 @@ def _csv(table: Table) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
 
 
-def _as_data(cell: Cell) -> str | float | None:
+def _as_data(cell: TableCell) -> str | float | None:
     plain = cell.text if isinstance(cell, Link) else cell
     if isinstance(plain, str) and plain.lstrip(" ").startswith(_OPENS_A_FORMULA):
         return f"'{plain}"

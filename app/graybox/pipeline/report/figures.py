@@ -8,8 +8,8 @@ from math import log2
 from statistics import fmean, pstdev
 from typing import Any
 
-from graybox.analysis.comparing import normal_quantiles, pareto_front, trend, varies
-from graybox.pipeline.report.finalists import (
+from graybox.analysis.report_statistics import normal_quantiles, pareto_front, trend, varies
+from graybox.pipeline.report.best_models import (
     Finalist,
     finalists,
     fitted_at_every_size,
@@ -18,9 +18,9 @@ from graybox.pipeline.report.finalists import (
     score_title,
 )
 from graybox.settings.verbs import TREE_TYPES
-from graybox.store.studies import OracleResult, TaskResult, TreeResult
+from graybox.store.study_results import OracleResult, TaskResult, TreeResult
 
-Trace = dict[str, Any]
+PlotTrace = dict[str, Any]
 
 _GRAY = "#838b9e"
 _HUES = ("#7c54d6", "#0e9f78", "#de5ca5", "#1e88ff", "#c46a2a", "#8c8420", "#2aa7b8", "#d64545")
@@ -29,16 +29,16 @@ _MOST_TICKS, _MOST_SERIES = 12, 5
 
 
 @dataclass(frozen=True)
-class Figure:
+class ReportFigure:
     title: str
     note: str
     x: str
     y: str
-    traces: list[Trace]
+    traces: list[PlotTrace]
     x_axis: dict[str, Any] = field(default_factory=dict)
 
 
-def figures_of(task: TaskResult, max_nodes: int) -> dict[str, Figure]:
+def figures_of(task: TaskResult, max_nodes: int) -> dict[str, ReportFigure]:
     chosen = [finalist for finalist in finalists(task, max_nodes) if finalist.model]
     played = [] if task.test_images else chosen
     figures = {
@@ -56,13 +56,13 @@ def figures_of(task: TaskResult, max_nodes: int) -> dict[str, Figure]:
     return {key: figure for key, figure in figures.items() if figure.traces}
 
 
-def _trace(name: str, x: Iterable[Any], y: Iterable[Any], colour: str, **more: Any) -> Trace:
+def _trace(name: str, x: Iterable[Any], y: Iterable[Any], colour: str, **more: Any) -> PlotTrace:
     """Plotly reads tags in its labels, so a name is escaped."""
     marker = {"color": colour, **more.pop("marker", {})}
     return {"name": escape(name, quote=False), "x": list(x), "y": list(y), "marker": marker, **more}
 
 
-def _line(name: str, points: Iterable[tuple[float, float]], colour: str, **line: Any) -> Trace:
+def _line(name: str, points: Iterable[tuple[float, float]], colour: str, **line: Any) -> PlotTrace:
     x, y = zip(*points, strict=True)
     return _trace(name, x, y, colour, mode="lines" if len(x) > 1 else "markers", line=line)
 
@@ -72,9 +72,9 @@ def _logarithmic(values: Iterable[float]) -> dict[str, Any]:
     return {"type": "log", **({"tickvals": ticks} if len(ticks) <= _MOST_TICKS else {})}
 
 
-def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> Figure:
+def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> ReportFigure:
     is_log = measure == "nodes"
-    traces: list[Trace] = []
+    traces: list[PlotTrace] = []
     scores = [tree.scores.mean for tree in task.trees]
     for kind, rows in grouped(range(len(sizes)), lambda row: task.trees[row].type).items():
         trees, own = [task.trees[row] for row in rows], [sizes[row] for row in rows]
@@ -87,7 +87,7 @@ def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> Figure:
             level = [(size, oracle.scores.mean) for size in (min(sizes), max(sizes))]
             guides.append(_line("Oracle", level, _GRAY, dash="dash", width=1))
         traces = [guide | {"hoverinfo": "skip"} for guide in guides] + traces
-    return Figure(
+    return ReportFigure(
         f"{score_title(task)} against {measure}",
         "Dotted lines are least-squares trends. A click on a tree opens it in the viewer.",
         "Nodes" if is_log else "Φ, by the mean path",
@@ -99,7 +99,7 @@ def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> Figure:
 
 def _kind_against_size(
     kind: str, trees: list[TreeResult], sizes: list[float], *, is_log: bool
-) -> Iterator[Trace]:
+) -> Iterator[PlotTrace]:
     number, scores = TREE_TYPES.index(kind), [tree.scores.mean for tree in trees]
     if ends := trend([log2(size) for size in sizes] if is_log else sizes, scores):
         points = zip((min(sizes), max(sizes)), ends, strict=True)
@@ -119,7 +119,7 @@ def _kind_against_size(
     )
 
 
-def _against_samples(task: TaskResult) -> Figure:
+def _against_samples(task: TaskResult) -> ReportFigure:
     series = grouped(task.trees, recipe)
     if len(series) > _MOST_SERIES:
         series = grouped(fitted_at_every_size(task.trees), lambda tree: f"{tree.type}, {tree.mode}")
@@ -130,7 +130,7 @@ def _against_samples(task: TaskResult) -> Figure:
         bars = {"array": list(map(pstdev, means)), "thickness": 1, "color": colour}
         if len(by_size) > 1:
             traces.append(_trace(name, dict(by_size), map(fmean, means), colour, error_y=bars))
-    return Figure(
+    return ReportFigure(
         f"{score_title(task)} against samples",
         "The mean of the trees, with their standard deviation.",
         "Recorded steps",
@@ -145,13 +145,13 @@ def _coloured(chosen: list[Finalist]) -> Iterator[tuple[Finalist, str]]:
     return ((one, _GRAY if one.role == "Oracle" else next(hues)) for one in chosen)
 
 
-def _distributions(chosen: list[Finalist]) -> Figure:
+def _distributions(chosen: list[Finalist]) -> ReportFigure:
     shared = {"type": "histogram", "bingroup": "returns", "nbinsx": 20, "y": None}
     traces = [_trace(f.role, f.scores.returns, (), hue) | shared for f, hue in _coloured(chosen)]
-    return Figure("Returns", "Of each fresh game.", "Return", "Games", traces)
+    return ReportFigure("Returns", "Of each fresh game.", "Return", "Games", traces)
 
 
-def _quantiles(chosen: list[Finalist]) -> Figure:
+def _quantiles(chosen: list[Finalist]) -> ReportFigure:
     traces = [
         _trace(one.role, *normal_quantiles(one.scores.returns), hue, mode="markers")
         for one, hue in _coloured(chosen)
@@ -161,20 +161,22 @@ def _quantiles(chosen: list[Finalist]) -> Figure:
         ends = [(end, end) for end in (traces[0]["x"][0], traces[0]["x"][-1])]
         traces.append(_line("Normal", ends, _GRAY, dash="dash", width=1))
     note = "Normal returns would lie on the line."
-    return Figure("Q-Q plot", note, "Normal quantile", "Return, in standard deviations", traces)
+    return ReportFigure(
+        "Q-Q plot", note, "Normal quantile", "Return, in standard deviations", traces
+    )
 
 
-def _actions(task: TaskResult, chosen: list[Finalist]) -> Figure:
+def _actions(task: TaskResult, chosen: list[Finalist]) -> ReportFigure:
     names, traces = [escape(name, quote=False) for name in task.actions], []
     for finalist, hue in _coloured(chosen):
         counts = finalist.scores.actions
         shares = (100 * count / max(1, sum(counts)) for count in counts)
         traces.append(_trace(finalist.role, names, shares, hue, type="bar"))
     note = "On the test images." if task.test_images else "In up to 2,000 moves of its own play."
-    return Figure("Actions", note, "", "% of choices", traces, {"type": "category"})
+    return ReportFigure("Actions", note, "", "% of choices", traces, {"type": "category"})
 
 
-def _oracle_boxes(task: TaskResult) -> Figure:
+def _oracle_boxes(task: TaskResult) -> ReportFigure:
     def kind(oracle: OracleResult) -> str:
         return oracle.algo if oracle.view == "features" else f"{oracle.algo}, {oracle.view}"
 
@@ -184,10 +186,10 @@ def _oracle_boxes(task: TaskResult) -> Figure:
         box = {"type": "box", "x": None, "boxmean": True, "showlegend": False}
         traces.append(_trace(name, (), returns, hue) | box)
     note = "The fresh games of all seeds. The dashed line is the mean."
-    return Figure("Oracles by algorithm and view", note, "", "Return", traces)
+    return ReportFigure("Oracles by algorithm and view", note, "", "Return", traces)
 
 
-def _oracle_curves(task: TaskResult) -> Figure:
+def _oracle_curves(task: TaskResult) -> ReportFigure:
     trained = (oracle for oracle in task.oracles if "score" in oracle.curves)
     traces = [
         _line(name, ((at * one.steps, score) for at, score in one.curves["score"]), hue, width=1.5)
@@ -196,10 +198,10 @@ def _oracle_curves(task: TaskResult) -> Figure:
         for one in oracles
     ]
     note = "The mean of the latest 50 training games. Each seed has a line."
-    return Figure("Oracles as they learn", note, "Steps", "Return", traces)
+    return ReportFigure("Oracles as they learn", note, "Steps", "Return", traces)
 
 
-def _tree_curves(task: TaskResult, measure: str) -> Figure:
+def _tree_curves(task: TaskResult, measure: str) -> ReportFigure:
     is_rounds = measure == "score"
     series = grouped((tree for tree in task.trees if measure in tree.curves), recipe)
     best = [max(trees, key=lambda tree: tree.scores.choice) for trees in series.values()]
@@ -210,6 +212,8 @@ def _tree_curves(task: TaskResult, measure: str) -> Figure:
     ]
     which = "The best tree of each of the best settings."
     if is_rounds:
-        return Figure("Trees over DAgger rounds", which, "Round", "Return", traces, {"dtick": 1})
+        return ReportFigure(
+            "Trees over DAgger rounds", which, "Round", "Return", traces, {"dtick": 1}
+        )
     note = f"{which} How often its soft mixture picks the target, in a batch of training rows."
-    return Figure("Trees as they are fitted", note, "Fits", "Agreement %", traces)
+    return ReportFigure("Trees as they are fitted", note, "Fits", "Agreement %", traces)

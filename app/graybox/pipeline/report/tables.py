@@ -7,13 +7,13 @@ from functools import partial
 from statistics import fmean, stdev
 from typing import Any
 
-from graybox.analysis.comparing import (
+from graybox.analysis.report_statistics import (
     accuracy_interval,
     bootstrap_interval,
     normality,
     paired_test,
 )
-from graybox.pipeline.report.finalists import (
+from graybox.pipeline.report.best_models import (
     Finalist,
     finalists,
     fitted_at_every_size,
@@ -22,7 +22,7 @@ from graybox.pipeline.report.finalists import (
     recipe,
     score_title,
 )
-from graybox.store.studies import Made, TaskResult, TreeResult
+from graybox.store.study_results import ModelResult, TaskResult, TreeResult
 
 ENOUGH_KEPT = 95
 _POOLED = {
@@ -44,8 +44,8 @@ class Probability(float):
     """Shown with its leading digits, however small it is."""
 
 
-Cell = str | int | float | Link | None
-Row = dict[str, Cell]
+TableCell = str | int | float | Link | None
+Row = dict[str, TableCell]
 
 
 @dataclass(frozen=True)
@@ -185,7 +185,7 @@ def _samples_needed(task: TaskResult) -> Iterator[Row]:
             yield {"Setting": name, "Samples": min(enough, default=f"Over {max(by_size):,}")}
 
 
-def _named(model: Made) -> Row:
+def _named(model: ModelResult) -> Row:
     return {"Name": Link(model.ref.partition("/")[2], model.ref), "Seed": model.seed}
 
 

@@ -5,32 +5,32 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
-from graybox.envs.catalogue import moved_to, resolve_env, title_of
+from graybox.envs.resolving import moved_to, resolve_env, title_of
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, one_of
+from graybox.pipeline.dataset_samples import dataset_card
 from graybox.pipeline.defaults import plays_rounds, resolved
-from graybox.pipeline.importing import Hints
-from graybox.pipeline.parents import oracle_entry
-from graybox.pipeline.sampling import dataset_card
+from graybox.pipeline.importing.any_file import ImportOptions
+from graybox.pipeline.oracle_lookup import oracle_entry
 from graybox.settings.experiment import (
-    Cell,
     DatasetCell,
     Experiment,
+    GridCell,
     OracleCell,
     TreeCell,
-    check_size,
+    check_study_size,
     located,
 )
 from graybox.store.cards import DatasetCard
 from graybox.store.entries import Entry
 from graybox.store.storage import Storage
 
-Find = Callable[[str, Hints], Entry]
+Find = Callable[[str, ImportOptions], Entry]
 """From a reference or a path to the stored file."""
 
 
 @dataclass(frozen=True)
-class Source:
+class OracleSource:
     """An oracle to train or to use."""
 
     cell: OracleCell
@@ -40,7 +40,7 @@ class Source:
 
 
 @dataclass
-class Recordings:
+class DatasetGroup:
     """Datasets that differ only in their seed."""
 
     cells: list[DatasetCell]
@@ -60,12 +60,12 @@ class Task:
 
     name: str
     env: EnvSpec
-    oracles: list[Source] = field(default_factory=list)
-    datasets: list[Recordings] = field(default_factory=list)
+    oracles: list[OracleSource] = field(default_factory=list)
+    datasets: list[DatasetGroup] = field(default_factory=list)
     trees: list[TreeCell] = field(default_factory=list)
     teachers: dict[str, Entry] = field(default_factory=dict)
 
-    def trees_for(self, datasets: Recordings) -> list[TreeCell]:
+    def trees_for(self, datasets: DatasetGroup) -> list[TreeCell]:
         return [cell for cell in self.trees if not cell.samples or datasets.steps in cell.samples]
 
     @property
@@ -92,12 +92,12 @@ def plan_tasks(storage: Storage, experiment: Experiment, find: Find) -> list[Tas
     for datasets in _by_all_but_seed(experiment.datasets):
         with located((first := datasets[0]).table):
             if first.use:
-                card = dataset_card(file := find(first.use, Hints()))
+                card = dataset_card(file := find(first.use, ImportOptions()))
                 for task in _own_tasks(tasks, first, card.env):
-                    task.datasets.append(Recordings(datasets, card.steps, file))
+                    task.datasets.append(DatasetGroup(datasets, card.steps, file))
                 continue
             for task in _named_tasks({n: t for n, t in tasks.items() if t.oracles}, first):
-                task.datasets.append(Recordings(datasets, first.steps))
+                task.datasets.append(DatasetGroup(datasets, first.steps))
     for tree in experiment.trees:
         with located(tree.table):
             _add_tree(tree, _named_tasks(tasks, tree), find)
@@ -110,18 +110,18 @@ def plan_tasks(storage: Storage, experiment: Experiment, find: Find) -> list[Tas
     with located(experiment.path.name):
         if not tasks:
             raise GrayboxError("It has nothing to study. Add [[oracles]], or [[datasets]] to use.")
-        check_size(sum(task.models for task in tasks.values()))
+        check_study_size(sum(task.models for task in tasks.values()))
     return list(tasks.values())
 
 
-def _source(cell: OracleCell, find: Find) -> Source:
+def _source(cell: OracleCell, find: Find) -> OracleSource:
     if cell.use is None:
-        start = find(cell.settings.start, Hints()) if cell.settings.start else None
-        return Source(cell, resolve_env(cell.env or "", cell.env_kwargs), start)
-    file = find(cell.use, Hints(cell.env, cell.env_kwargs))
+        start = find(cell.settings.start, ImportOptions()) if cell.settings.start else None
+        return OracleSource(cell, resolve_env(cell.env or "", cell.env_kwargs), start)
+    file = find(cell.use, ImportOptions(cell.env, cell.env_kwargs))
     if isinstance(file.card, DatasetCard) or file.card.env.images:
         raise GrayboxError(f"{cell.use} plays no game. Datasets go under [[datasets]].")
-    return Source(cell, moved_to(file.card.env, cell.env, cell.env_kwargs), file)
+    return OracleSource(cell, moved_to(file.card.env, cell.env, cell.env_kwargs), file)
 
 
 def _by_all_but_seed(cells: list[DatasetCell]) -> list[list[DatasetCell]]:
@@ -132,7 +132,7 @@ def _by_all_but_seed(cells: list[DatasetCell]) -> list[list[DatasetCell]]:
     return list(groups.values())
 
 
-def _own_tasks(tasks: dict[str, Task], cell: Cell, env: EnvSpec) -> Iterator[Task]:
+def _own_tasks(tasks: dict[str, Task], cell: GridCell, env: EnvSpec) -> Iterator[Task]:
     if not (env.id or env.images):
         raise GrayboxError("A study scores by play. Import that log again, with --env.")
     for name in cell.tasks or [env.id or title_of(env)]:
@@ -145,7 +145,7 @@ def _own_tasks(tasks: dict[str, Task], cell: Cell, env: EnvSpec) -> Iterator[Tas
         yield task
 
 
-def _named_tasks(tasks: dict[str, Task], cell: Cell) -> list[Task]:
+def _named_tasks(tasks: dict[str, Task], cell: GridCell) -> list[Task]:
     if not tasks:
         raise GrayboxError("It has nothing to learn from. Add [[oracles]] and [[datasets]].")
     names = {one_of(name, (t.name for t in tasks.values()), "task") for name in cell.tasks}
@@ -165,5 +165,5 @@ def _add_tree(cell: TreeCell, tasks: list[Task], find: Find) -> None:
         with located(task.name):
             resolved(cell.settings, cell.type, task.env)
         if (teacher := cell.settings.teacher) and teacher not in task.teachers:
-            task.teachers[teacher] = find(teacher, Hints())
+            task.teachers[teacher] = find(teacher, ImportOptions())
         task.trees.append(cell)

@@ -5,16 +5,16 @@ import shutil
 from dataclasses import dataclass
 
 from graybox.errors import GrayboxError
-from graybox.pipeline.study.engines import Engine
-from graybox.pipeline.study.ledger import Done, Ledger
-from graybox.pipeline.study.steps import Step
+from graybox.pipeline.study.local_executor import Executor
+from graybox.pipeline.study.step_cache import FinishedStep, StepCache
+from graybox.pipeline.study.steps import StudyStep
 from graybox.progress import Progress
 from graybox.store.entries import Entry
-from graybox.store.studies import Failure
+from graybox.store.study_results import Failure
 
 
 @dataclass
-class Line:
+class PlanLine:
     """Of the plan: models that differ only in their seed."""
 
     task: str
@@ -28,12 +28,12 @@ class Scheduler:
     """Without an engine it runs nothing, and only finds what is done."""
 
     def __init__(
-        self, ledger: Ledger, engine: Engine | None, steps: int, progress: Progress
+        self, step_cache: StepCache, engine: Executor | None, steps: int, progress: Progress
     ) -> None:
-        self._ledger, self._engine, self._progress = ledger, engine, progress
+        self._step_cache, self._engine, self._progress = step_cache, engine, progress
         self._planned, self._passed = steps, 0
-        self._steps: dict[str, asyncio.Task[Done | None]] = {}
-        self.lines: dict[tuple[str, str, str], Line] = {}
+        self._steps: dict[str, asyncio.Task[FinishedStep | None]] = {}
+        self.lines: dict[tuple[str, str, str], PlanLine] = {}
         self.failures: list[Failure] = []
         self.ran = self.reused = 0
 
@@ -42,13 +42,13 @@ class Scheduler:
         return self._engine is None
 
     def owns(self, model: Entry) -> bool:
-        return not self.is_dry and model.profile == self._ledger.profile.name
+        return not self.is_dry and model.profile == self._step_cache.profile.name
 
     def count(self, task: str, kind: str, label: str, *, is_done: bool) -> None:
-        line = self.lines.setdefault((task, kind, label), Line(task, kind, label))
+        line = self.lines.setdefault((task, kind, label), PlanLine(task, kind, label))
         line.models, line.done = line.models + 1, line.done + is_done
 
-    async def do(self, step: Step) -> Done | None:
+    async def do(self, step: StudyStep) -> FinishedStep | None:
         if step.key not in self._steps:
             self._steps[step.key] = asyncio.create_task(self._do(step))
         done = await self._steps[step.key]
@@ -56,8 +56,8 @@ class Scheduler:
         self._progress("Steps", self._passed, self._planned)
         return done
 
-    async def _do(self, step: Step) -> Done | None:
-        if done := self._ledger.find(step.key):
+    async def _do(self, step: StudyStep) -> FinishedStep | None:
+        if done := self._step_cache.find(step.key):
             self.reused += 1
             return done
         if self._engine is None:
@@ -67,11 +67,11 @@ class Scheduler:
             doing = f"{step.title} ({task} {100 * done // max(total, 1)} %)"
             self._progress("Steps", self._passed, self._planned, doing)
 
-        folder = self._ledger.scratch / step.key
+        folder = self._step_cache.scratch / step.key
         try:
             outcome = await self._engine.perform(step, folder, report)
             self.ran += 1
-            return self._ledger.enter(step.key, step.title, outcome, folder)
+            return self._step_cache.enter(step.key, step.title, outcome, folder)
         except GrayboxError as error:
             self.failures.append(Failure(step.title, str(error)))
             return None

@@ -4,21 +4,21 @@ from itertools import islice
 
 import numpy as np
 
-from graybox.analysis.classifying import classify
+from graybox.analysis.classification import classify
 from graybox.analysis.scoring import returns_of
-from graybox.envs.actions import action_labels
+from graybox.envs.episode_starts import Purpose, Start, training_starts
 from graybox.envs.spec import EnvSpec
-from graybox.envs.starts import Purpose, Start, training_starts
 from graybox.errors import GrayboxError
-from graybox.play.chance import RandomPlay
 from graybox.play.policy import Policy
+from graybox.play.random_policy import RandomPolicy
 from graybox.play.rollout import play
 from graybox.progress import Progress
+from graybox.spaces.action_labels import action_labels
 from graybox.store.entries import Entry
-from graybox.store.image_file import read_images
-from graybox.store.models import load_model
+from graybox.store.image_dataset_file import read_images
+from graybox.store.load_model import load_model
 from graybox.store.profiles import Profile
-from graybox.store.studies import Scores
+from graybox.store.study_results import StudyScores
 
 _COUNTED_MOVES, _COUNTED_GAMES = 2_000, 100
 _CONTROL_BINS = 9
@@ -26,18 +26,18 @@ _CONTROL_BINS = 9
 
 def score_play(
     _: Profile, progress: Progress, model: Entry | None, env: EnvSpec, fresh: int, choosing: int
-) -> Scores:
+) -> StudyScores:
     """Without a model, of random play."""
-    policy = load_model(model).with_env(env) if model else RandomPlay(env)
-    starts = islice(training_starts(0, Purpose.EXAM, scrambled=False), choosing)
+    policy = load_model(model).with_env(env) if model else RandomPolicy(env)
+    starts = islice(training_starts(0, Purpose.SELECTION, scrambled=False), choosing)
     choice = returns_of(policy, [start.seed for start in starts], progress, "Choosing")
     returns = returns_of(policy, range(fresh), progress, "Playing")
     if not np.isfinite([*choice, *returns]).all():
         raise GrayboxError(f"{env.id} gave a reward that is no number. Mend the environment.")
-    return Scores(float(choice.mean()), returns.tolist(), _action_counts(policy))
+    return StudyScores(float(choice.mean()), returns.tolist(), _action_counts(policy))
 
 
-def score_images(_: Profile, progress: Progress, model: Entry, dataset: Entry) -> Scores:
+def score_images(_: Profile, progress: Progress, model: Entry, dataset: Entry) -> StudyScores:
     policy = load_model(model)
     held_out, test = (
         classify(policy, images.images, images.labels)
@@ -47,7 +47,7 @@ def score_images(_: Profile, progress: Progress, model: Entry, dataset: Entry) -
         )
     )
     answers = np.sum(test.confusion, axis=0).tolist()
-    return Scores(100 * held_out.accuracy, [100 * test.accuracy], answers)
+    return StudyScores(100 * held_out.accuracy, [100 * test.accuracy], answers)
 
 
 def action_bins(env: EnvSpec) -> list[str]:

@@ -14,15 +14,15 @@ from graybox.progress import Curve, Curves, Progress
 from graybox.settings.fields import Settings, changed
 from graybox.store.cards import TreeCard
 from graybox.store.entries import Entry
+from graybox.store.json_records import FORMAT, content_id
 from graybox.store.profiles import Profile
-from graybox.store.records import FORMAT, content_id
-from graybox.store.studies import Scores
+from graybox.store.study_results import StudyScores
 
 
 @dataclass(frozen=True)
-class Step:
+class StudyStep:
     title: str
-    verb: Callable[..., Entry | Scores]
+    verb: Callable[..., Entry | StudyScores]
     files: tuple[Entry | None, ...]
     told: tuple[Any, ...] = ()
 
@@ -36,10 +36,10 @@ class Step:
         return content_id([msgspec.json.encode([self.verb.__name__, files, told], order="sorted")])
 
 
-class Outcome(Struct, frozen=True):
+class StepOutcome(Struct, frozen=True):
     seconds: float = 0
     curves: dict[str, Curve] = {}
-    scores: Scores | None = None
+    scores: StudyScores | None = None
     file: str | None = None
     """The name of the model that it made."""
     id: str | None = None
@@ -51,7 +51,7 @@ def tree_mode(entry: Entry) -> str | None:
     return entry.card.mode if isinstance(entry.card, TreeCard) else None
 
 
-def perform(step: Step, folder: Path, progress: Progress) -> Outcome:
+def perform(step: StudyStep, folder: Path, progress: Progress) -> StepOutcome:
     """A model that it makes is left in `folder`."""
     folder.mkdir(exist_ok=True)
     curves, began = Curves(), time.monotonic()
@@ -62,7 +62,7 @@ def perform(step: Step, folder: Path, progress: Progress) -> Outcome:
 
     result = step.verb(Profile("", folder), both, *step.files, *step.told)
     seconds = round(time.monotonic() - began, 2)
-    if isinstance(result, Scores):
-        return Outcome(seconds, scores=result)
+    if isinstance(result, StudyScores):
+        return StepOutcome(seconds, scores=result)
     made = result.path.name, result.card.id, tree_mode(result)
-    return Outcome(seconds, curves.by_measure(), None, *made)
+    return StepOutcome(seconds, curves.by_measure(), None, *made)

@@ -12,19 +12,19 @@ from flask.typing import ResponseReturnValue
 from msgspec import Struct
 from werkzeug.exceptions import Forbidden, RequestEntityTooLarge
 
-from graybox.envs.classic import names_of
-from graybox.envs.ids import find_registration
+from graybox.envs.gym.known_names import names_of
+from graybox.envs.gym_ids import find_registration
 from graybox.errors import GrayboxError
-from graybox.pipeline.importing import MAX_BYTES
+from graybox.pipeline.importing.any_file import MAX_BYTES
+from graybox.replay.messages import Refusal
 from graybox.settings.fields import describe_fields
 from graybox.settings.verbs import ALGORITHMS, TEACHER, TREE_TYPES
 from graybox.store.storage import Storage
-from graybox.web.answers import as_json
-from graybox.web.lab.jobs import Jobs
-from graybox.web.lab.orders import SETTINGS, Form, Text, order_of
-from graybox.web.lab.preview import preview_of
-from graybox.web.lab.uploads import MAX_FILES, upload_order
-from graybox.web.messages import Refusal
+from graybox.web.json_response import as_json
+from graybox.web.lab.job_forms import SETTINGS, JobForm, Text, job_request_of
+from graybox.web.lab.job_queue import JobQueue
+from graybox.web.lab.uploads import MAX_FILES, upload_request
+from graybox.web.lab.view_preview import preview_of
 
 Body = TypeVar("Body", bound=Struct)
 
@@ -36,7 +36,7 @@ class _Named(Struct):
 
 
 def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
-    routes, jobs = Blueprint("lab", __name__), Jobs(storage.root / ".jobs")
+    routes, jobs = Blueprint("lab", __name__), JobQueue(storage.root / ".jobs")
     csrf_token = token_urlsafe()
 
     @routes.before_request
@@ -77,7 +77,7 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
     @routes.post("/api/jobs")
     def start_job() -> Response:
-        order = order_of(storage, _body(Form))
+        order = job_request_of(storage, _body(JobForm))
         return as_json(jobs.add(lambda _: order))
 
     @routes.delete("/api/jobs/<name>")
@@ -90,11 +90,11 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
         request.max_content_length, request.max_form_parts = MAX_BYTES, MAX_FILES + 2
         profile, env = storage.profile(request.form.get("profile")), request.form.get("env")
         files = request.files.getlist("files")
-        return as_json(jobs.add(partial(upload_order, storage, profile, files, env or None)))
+        return as_json(jobs.add(partial(upload_request, storage, profile, files, env or None)))
 
     @routes.post("/api/preview")
     def preview() -> Response:
-        return as_json(preview_of(storage, _body(Form)))
+        return as_json(preview_of(storage, _body(JobForm)))
 
     @routes.post("/api/profiles")
     def create_profile() -> Response:

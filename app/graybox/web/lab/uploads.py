@@ -7,37 +7,39 @@ from pathlib import Path, PurePosixPath
 from werkzeug.datastructures import FileStorage
 
 from graybox.errors import GrayboxError
-from graybox.pipeline.importing import Hints, check_importable
-from graybox.pipeline.naming import as_name
-from graybox.pipeline.study.finding import stored_only
+from graybox.pipeline.default_names import as_name
+from graybox.pipeline.importing.any_file import ImportOptions, check_importable
+from graybox.pipeline.study.input_files import stored_only
 from graybox.pipeline.study.plan import plan_tasks
-from graybox.pipeline.study.run import name_of
-from graybox.play.workers import cores
+from graybox.pipeline.study.run_study import study_name
+from graybox.play.parallel import cores
 from graybox.settings.experiment import Experiment, read_experiment
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
-from graybox.web.lab import work
-from graybox.web.lab.orders import Order
+from graybox.web.lab import job_verbs
+from graybox.web.lab.job_forms import JobRequest
 
 MAX_FILES = 500
 _DEEPEST = 5
 
 
-def upload_order(
+def upload_request(
     storage: Storage, profile: Profile, files: Sequence[FileStorage], env: str | None, folder: Path
-) -> Order:
+) -> JobRequest:
     path = _saved(files, folder)
     if path.suffix.lower() == ".toml":
         experiment = read_experiment(path)
         _check_no_paths(experiment)
         plan_tasks(storage, experiment, stored_only(storage))
-        home = storage.profile_for(name_of(experiment))
+        home = storage.profile_for(study_name(experiment))
         told = (storage, experiment, cores())
-        return Order(f"Run the study {home.name}", work.study, told, home, study=home.name)
+        return JobRequest(
+            f"Run the study {home.name}", job_verbs.study, told, home, study=home.name
+        )
     profile.check_writable()
     check_importable(path)
     title = f"Import {'files' if path == folder else path.name}"
-    return Order(title, work.bring_in, (path, Hints(env)), profile)
+    return JobRequest(title, job_verbs.import_upload, (path, ImportOptions(env)), profile)
 
 
 def _check_no_paths(experiment: Experiment) -> None:

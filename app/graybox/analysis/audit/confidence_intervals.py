@@ -1,0 +1,43 @@
+"""Means over games, with their doubt."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from graybox.analysis.seed_stability import interval
+from graybox.envs.spec import Array
+from graybox.trees.audit_result import AuditScores, Estimate
+
+_TINY = 1e-9
+_LARGEST_LEAD = 1_000
+
+
+def estimate(values: Array | Sequence[float]) -> Estimate:
+    return Estimate(float(np.mean(values)), *interval(list(values)))
+
+
+def percentage(shares: Array | Sequence[float], lowest: float = 0) -> Estimate:
+    """One game alone says nothing of the others, so its interval is the whole range."""
+    if len(shares) == 1:
+        return Estimate(100 * float(shares[0]), lowest, 100)
+    found = estimate(100 * np.asarray(shares))
+    return Estimate(found.mean, max(found.low, lowest), min(found.high, 100))
+
+
+def lead(returns: Array, rival: Array) -> float:
+    """In standard errors of the difference, start by start."""
+    gaps = returns - rival
+    error = max(float(gaps.std(ddof=1) / np.sqrt(len(gaps))), _TINY)
+    return float(np.clip(gaps.mean() / error, -_LARGEST_LEAD, _LARGEST_LEAD))
+
+
+def scores_of(tree: Array, oracle: Array | None, chance: Array) -> AuditScores:
+    if oracle is None:
+        return AuditScores(estimate(tree), None, estimate(chance), None)
+    # An oracle that is no better than chance has no gain; matching it then counts as 100.
+    gain = max(abs(float((oracle - chance).mean())), _TINY)
+    behind = float((tree - oracle).mean()) / gain
+    # The delta method: the gain is as uncertain as the tree's score.
+    spread = (tree - oracle) - behind * (oracle - chance)
+    kept = estimate(100 * (1 + behind + (spread - spread.mean()) / gain))
+    return AuditScores(estimate(tree), estimate(oracle), estimate(chance), kept)

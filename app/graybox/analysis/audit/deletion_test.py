@@ -1,0 +1,80 @@
+"""The deletion test: does an answer flip when the evidence shown for it is hidden?"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import ceil
+
+import numpy as np
+
+from graybox.analysis.audit.confidence_intervals import percentage
+from graybox.analysis.audit.played_games import PlayedGame
+from graybox.envs.spec import Array
+from graybox.trees.audit_result import Deletion
+from graybox.trees.tree import Tree
+
+_HIDDEN_SHARE = 0.05
+_ACTIVE_LEVELS = 8
+"""A cell is active when one of its planes is this far from its usual value."""
+
+_Flips = list[tuple[bool, bool]]
+"""For each answer: whether hiding its strongest evidence flips it, and hiding other inputs."""
+
+
+def deletion_test(
+    tree: Tree, games: Sequence[PlayedGame], usual: Array, seed: int
+) -> tuple[Deletion | None, dict[int, Deletion]]:
+    """Over all answers, and for each node that gave any."""
+    rng = np.random.default_rng(seed)
+    by_node: dict[int, list[_Flips]] = defaultdict(list)
+    overall = []
+    for game in games:
+        flips: dict[int, _Flips] = defaultdict(list)
+        for seen in game.samples[0]:
+            for node, *pair in _trials(tree, seen, usual, rng):
+                flips[node].append((bool(pair[0]), bool(pair[1])))
+        for node, pairs in flips.items():
+            by_node[node].append(pairs)
+        if flips:
+            overall.append([pair for pairs in flips.values() for pair in pairs])
+    found = {node: _summed_up(played) for node, played in by_node.items()}
+    return _summed_up(overall) if overall else None, found
+
+
+def _trials(
+    tree: Tree, seen: Array, usual: Array, rng: np.random.Generator
+) -> Iterator[tuple[int, bool, bool]]:
+    planes = len(seen) if tree.env.has_pixels else 1
+    unusual = (seen.ravel() - usual).reshape(planes, -1)
+    floor = _ACTIVE_LEVELS if tree.env.has_pixels else 0
+    active = np.flatnonzero(abs(unusual).max(axis=0) > floor)
+    if len(active) < 2:
+        return
+    count = ceil(_HIDDEN_SHARE * len(active))
+    for node, weights, margin in _answers(tree, seen):
+        evidence = (weights.reshape(planes, -1)[:, active] * unusual[:, active]).sum(axis=0)
+        ranked = np.sort(evidence)[::-1]
+        others = rng.choice(ranked[count:], count, replace=False)
+        yield node, ranked[:count].sum() > margin, others.sum() > margin
+
+
+def _answers(tree: Tree, seen: Array) -> Iterator[tuple[int, Array, float]]:
+    """For each node on the path: the weights that speak for its answer, and by how much it won.
+
+    A linear leaf answers with its best action, against the next best.
+    """
+    centred = seen.ravel() - tree.centre
+    leaf = int(tree.hard_leaves(seen[None])[0])
+    *questions, end = tree.shape.path_to(tree.shape.inner + leaf)
+    for node in questions:
+        margin = float(tree.weights[node] @ centred + tree.bias[node])
+        yield node, tree.weights[node] * (1 if margin > 0 else -1), abs(margin)
+    if tree.slopes is not None and not tree.env.is_continuous and len(tree.env.actions) > 1:
+        logits = tree.values[leaf] + tree.slopes[leaf] @ centred
+        second, best = np.argsort(logits)[-2:]
+        slopes = tree.slopes[leaf]
+        yield end, slopes[best] - slopes[second], float(logits[best] - logits[second])
+
+
+def _summed_up(games: list[_Flips]) -> Deletion:
+    strongest, others = np.array([np.mean(flips, axis=0) for flips in games]).T
+    return Deletion(percentage(strongest), percentage(others), percentage(strongest - others, -100))

@@ -1,0 +1,47 @@
+"""Holding trees against their oracle and against random play, all on the same starts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from graybox.analysis.scoring import returns_of
+from graybox.envs.spec import Array
+from graybox.play.policy import Policy
+from graybox.play.random_policy import RandomPolicy
+from graybox.progress import Progress
+
+
+@dataclass(frozen=True)
+class RelativeScore:
+    score: float
+    standard_error: float
+    kept: float
+    """The percentage of the oracle's gain over random play."""
+    kept_error: float
+
+
+def kept_share(score: float, oracle: float, chance: float) -> float:
+    # An oracle that is no better than chance has no gain; matching it then counts as 100.
+    return 100 + 100 * (score - oracle) / max(abs(oracle - chance), 1e-9)
+
+
+class Baselines:
+    def __init__(self, oracle: Policy, seeds: Sequence[int], progress: Progress) -> None:
+        self.seeds = seeds
+        self._oracle = returns_of(oracle, seeds, progress, "Scoring the oracle")
+        self.oracle_score = float(self._oracle.mean())
+        chance = returns_of(RandomPolicy(oracle.env), seeds, progress, "Scoring random play")
+        self.random_score = float(chance.mean())
+
+    def kept(self, score: float) -> float:
+        return kept_share(score, self.oracle_score, self.random_score)
+
+    def grade(self, returns: Array) -> RelativeScore:
+        score, root = float(returns.mean()), np.sqrt(len(returns))
+        # Start by start, so that the luck of the start cancels.
+        doubt = float((returns - self._oracle).std(ddof=1) / root)
+        kept = self.kept(score)
+        return RelativeScore(
+            score, float(returns.std(ddof=1) / root), kept, self.kept(score + doubt) - kept
+        )

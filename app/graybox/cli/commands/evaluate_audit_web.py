@@ -1,0 +1,107 @@
+"""The commands that play a model: evaluate, audit and web."""
+
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from graybox.cli.arguments import (
+    EnvKwargs,
+    Json,
+    Modules,
+    Ref,
+    StorageFolder,
+    open_storage,
+    parse_env_kwargs,
+    typed_env,
+)
+from graybox.cli.output import print_json, suggest
+from graybox.cli.settings_flags import flags_of
+from graybox.settings.fields import parse_settings
+from graybox.settings.verbs import DEFAULT_PORT, AuditSettings, EvaluateSettings, ServerSettings
+from graybox.terminal import progress_bars
+
+app = typer.Typer()
+
+
+@app.command()
+@flags_of(EvaluateSettings)
+def evaluate(
+    ref: Ref,
+    env_kwargs: EnvKwargs = None,
+    modules: Modules = None,
+    storage: StorageFolder = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """Score an oracle or a tree on whole games, or on test images."""
+    from graybox.analysis.classification import Classification
+    from graybox.cli.score_report import describe_classes, describe_games
+    from graybox.pipeline.evaluate import evaluate
+
+    settings = parse_settings(
+        EvaluateSettings, flags, {"env": flags["env"] and typed_env(flags["env"])}
+    )
+    store = open_storage(storage)
+    model = store.resolve(ref)
+    with progress_bars() as progress:
+        result = evaluate(store, model, settings, parse_env_kwargs(env_kwargs), progress)
+    if json:
+        print_json({"ref": model.ref, **msgspec.to_builtins(result)})
+    elif isinstance(result, Classification):
+        typer.echo(describe_classes(model.ref, result))
+    else:
+        typer.echo(describe_games(model.ref, result))
+    suggest("web", storage=storage, modules=modules)
+
+
+@app.command()
+@flags_of(AuditSettings)
+def audit(
+    ref: Ref,
+    oracle: Annotated[
+        str | None, typer.Option(help="The model to hold it against, if not its own oracle.")
+    ] = None,
+    modules: Modules = None,
+    storage: StorageFolder = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """Test what a tree relies on, and how far it speaks for its oracle."""
+    from graybox.cli.audit_report import describe_audit
+    from graybox.pipeline.audit import audit_entry
+
+    settings = parse_settings(AuditSettings, flags)
+    store = open_storage(storage)
+    tree, other = store.resolve(ref), store.resolve(oracle) if oracle else None
+    with progress_bars() as progress:
+        found = audit_entry(store, tree, other, settings, progress)
+    if json:
+        print_json({"ref": tree.ref, **msgspec.to_builtins(found)})
+    else:
+        typer.echo(describe_audit(tree.ref, found))
+    suggest("web", storage=storage, modules=modules)
+
+
+@app.command()
+@flags_of(ServerSettings)
+def web(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any.")] = DEFAULT_PORT,
+    browser: Annotated[bool, typer.Option(help="Open the viewer in your browser.")] = True,
+    modules: Modules = None,
+    storage: StorageFolder = None,
+    **flags: Any,
+) -> None:
+    """Serve the viewer, the Lab and the reports."""
+    server_settings = parse_settings(ServerSettings, flags)
+
+    from graybox.web.server import serve
+
+    serve(
+        open_storage(storage),
+        port,
+        None,
+        browser=browser,
+        tell=typer.echo,
+        server_settings=server_settings,
+    )

@@ -1,0 +1,154 @@
+"""The commands for an agent of your own: import and explain."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from graybox.cli.arguments import (
+    ActionNames,
+    EnvKwargs,
+    FeatureNames,
+    Json,
+    Modules,
+    Name,
+    StorageFolder,
+    open_storage,
+    parse_env_kwargs,
+    split_names,
+    typed_env,
+)
+from graybox.cli.output import announce, suggest
+from graybox.cli.settings_flags import flags_of
+from graybox.settings.fields import parse_settings
+from graybox.settings.verbs import ExplainSettings
+from graybox.terminal import progress_bars, tell
+
+if TYPE_CHECKING:
+    from graybox.pipeline.importing.any_file import ImportOptions
+    from graybox.store.entries import Entry
+    from graybox.store.storage import Storage
+
+app = typer.Typer()
+
+
+Env = Annotated[str | None, typer.Option(metavar="ID", help="The environment, if it is not found.")]
+Stats = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="VecNormalize's statistics, if they are not found."),
+]
+FrameStack = Annotated[
+    int | None, typer.Option(min=1, max=64, help="Stacked observations, if no config.yml says so.")
+]
+
+
+@app.command("import")
+def import_file(
+    path: Annotated[
+        Path, typer.Argument(help="An SB3 zip, a Zoo folder, a CSV or NPZ log, or IDX images.")
+    ],
+    env: Env = None,
+    env_kwargs: EnvKwargs = None,
+    modules: Modules = None,
+    stats: Stats = None,
+    frame_stack: FrameStack = None,
+    feature_names: FeatureNames = None,
+    action_names: ActionNames = None,
+    name: Name = None,
+    storage: StorageFolder = None,
+    json: Json = False,
+) -> None:
+    """Bring in an agent, logged play or MNIST. No code in it is run."""
+    from graybox.pipeline.importing.any_file import import_path
+
+    options = _hints(env, env_kwargs, stats, frame_stack, feature_names, action_names)
+    store = open_storage(storage)
+    entry = import_path(store.profile(), path, options, name, tell)
+    announce(store, entry, json)
+    next_step = ["distill", entry.ref, "sdt"] if entry.card.env.images else ["explain", entry.ref]
+    suggest(*next_step, storage=storage, modules=modules)
+
+
+@app.command()
+@flags_of(ExplainSettings)
+def explain(
+    source: Annotated[
+        str, typer.Argument(metavar="PATH_OR_REF", help="What `import` takes, or a stored model.")
+    ],
+    env: Env = None,
+    env_kwargs: EnvKwargs = None,
+    modules: Modules = None,
+    stats: Stats = None,
+    frame_stack: FrameStack = None,
+    feature_names: FeatureNames = None,
+    action_names: ActionNames = None,
+    name: Name = None,
+    web: Annotated[bool, typer.Option("--web", help="Then open the tree in the viewer.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="For --web; 0 takes any.")] = 0,
+    browser: Annotated[bool, typer.Option(help="For --web: open your browser.")] = True,
+    storage: StorageFolder = None,
+    json: Json = False,
+    **flags: Any,
+) -> None:
+    """Find the smallest tree that plays as well as an agent."""
+    settings = parse_settings(ExplainSettings, flags)
+
+    from graybox.cli.search_report import describe_tree
+    from graybox.pipeline.explain.explain_entry import explain_entry
+    from graybox.pipeline.save_tree import save_tree
+
+    options = _hints(env, env_kwargs, stats, frame_stack, feature_names, action_names)
+    store = open_storage(storage)
+    profile = store.profile()
+    profile.check_free(name)
+    entry, options = _stored(store, source, options)
+    profile.prepare(name)
+    with progress_bars() as progress:
+        tree = explain_entry(entry, options, settings, progress, profile.folder)
+    saved = save_tree(profile, tree, name)
+    (tell if json else typer.echo)(describe_tree(tree))
+    announce(store, saved, json)
+    if web:
+        from graybox.web.server import serve
+
+        serve(store, port, saved.ref, browser=browser, tell=tell)
+    else:
+        suggest("web", storage=storage, modules=modules)
+
+
+def _hints(
+    env: str | None,
+    env_kwargs: list[str] | None,
+    stats: Path | None,
+    frame_stack: int | None,
+    features: str | None,
+    actions: str | None,
+) -> "ImportOptions":
+    from graybox.pipeline.importing.any_file import ImportOptions
+
+    kwargs = parse_env_kwargs(env_kwargs)
+    return ImportOptions(
+        env and typed_env(env),
+        kwargs,
+        stats,
+        frame_stack,
+        split_names(features),
+        split_names(actions),
+    )
+
+
+def _stored(
+    store: "Storage", source: str, options: "ImportOptions"
+) -> tuple["Entry", "ImportOptions"]:
+    """The entry that `source` means, imported if need be, and the hints that are still to apply."""
+    from graybox.pipeline.importing.any_file import (
+        LOG_SUFFIXES,
+        ImportOptions,
+        import_path,
+        is_foreign,
+    )
+
+    path = Path(source)
+    if is_foreign(path) or path.suffix.lower() in LOG_SUFFIXES:
+        return import_path(store.profile(), path, options, None, tell), ImportOptions()
+    return store.resolve(source), options

@@ -1,0 +1,108 @@
+"""The commands that look after what is stored: list, show and remove."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+import typer
+from rich.table import Column, Table
+
+from graybox.cli.arguments import Json, Modules, Ref, StorageFolder, open_storage
+from graybox.cli.output import print_facts, print_json
+from graybox.terminal import console, tell
+
+if TYPE_CHECKING:
+    from graybox.store.summaries import Summary
+
+app = typer.Typer()
+
+
+@app.command("list")
+def list_items(
+    profile: Annotated[str | None, typer.Argument(help="If not the current one.")] = None,
+    modules: Modules = None,
+    storage: StorageFolder = None,
+    json: Json = False,
+) -> None:
+    """List a profile's oracles, datasets and trees."""
+    from graybox.store.summaries import list_profile
+
+    store = open_storage(storage)
+    listing = list_profile(store, store.profile(profile))
+    for problem in listing.problems:
+        tell(f"Skipped: {problem}")
+    if json:
+        print_json(listing.items)
+    elif listing.items:
+        columns = (
+            Column(title, overflow="fold") for title in ("Ref", "Kind", "Environment", "Size")
+        )
+        table = Table(*columns, Column("Score", justify="right"), box=None, pad_edge=False)
+        for item in listing.items:
+            score = f"{item.score.mean:,.1f}{' %' * bool(item.image_size)}" if item.score else ""
+            table.add_row(item.ref, item.kind, item.env or item.game, _size(item), score)
+        console().print(table)
+    else:
+        tell(
+            f"Profile {listing.profile} has nothing yet. `gray import` or `gray train` adds an "
+            "oracle, and `gray list gallery` shows the bundled models."
+        )
+
+
+@app.command()
+def show(
+    ref: Ref, modules: Modules = None, storage: StorageFolder = None, json: Json = False
+) -> None:
+    """Say what a model or dataset is, and how it was made."""
+    from graybox.store.summaries import summarise
+
+    store = open_storage(storage)
+    entry = store.resolve(ref)
+    summary = summarise(store, entry)
+    facts: dict[str, Any] = msgspec.to_builtins(summary)
+    if json:
+        print_json(facts)
+        return
+    facts.pop("search", None)
+    if summary.audit:
+        facts["audit"] = f"{summary.audit.badge}. {' '.join(summary.audit.summary)}"
+    if size := summary.complexity:
+        facts["complexity"] = (
+            f"Φ {size.phi_longest:.4f} by the longest path, {size.phi_shortest:.4f} by the "
+            f"shortest, {size.phi_mean:.4f} by the mean; {size.nodes:,} nodes, "
+            f"{size.parameters:,} parameters, {size.non_zero:,} not zero"
+        )
+    print_facts(facts)
+    if summary.kind == "tree" and (summary.features or summary.search):
+        from graybox.cli.search_report import describe_tree
+        from graybox.store.load_model import load_model
+
+        typer.echo(describe_tree(load_model(entry)))
+
+
+@app.command()
+def remove(
+    ref: Ref,
+    storage: StorageFolder = None,
+    json: Json = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
+) -> None:
+    """Delete one model or dataset."""
+    store = open_storage(storage)
+    entry = store.resolve(ref)
+    store.check_removable(entry)
+    if not yes and sys.stdin.isatty():
+        typer.confirm(f"Delete {entry.ref}?", abort=True, err=True)
+    store.remove(entry)
+    if json:
+        print_json({"removed": entry.ref})
+    else:
+        typer.echo(f"Removed {entry.ref}")
+
+
+def _size(item: "Summary") -> str:
+    if item.leaves:
+        return "1 leaf" if item.leaves == 1 else f"{item.leaves} leaves"
+    if item.test_images:
+        return f"{item.steps:,} images"
+    return f"{item.steps:,} steps" if item.steps else "hand-written"

@@ -1,0 +1,1 @@
+"""Atari games, which are seen as screens."""

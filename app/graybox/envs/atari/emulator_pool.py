@@ -1,0 +1,58 @@
+"""Atari emulators, kept for the next game because loading a ROM takes as long as 400 steps."""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium as gym
+from ale_py import ALEState, AtariEnv
+
+from graybox.envs.gym_ids import is_atari, registration
+from graybox.errors import GrayboxError, one_of
+
+_SETTINGS = ("mode", "difficulty", "repeat_action_probability", "frameskip", "full_action_space")
+_MOST_SPARE = 32
+
+
+@dataclass(frozen=True)
+class Emulator:
+    atari: AtariEnv
+    """Its own actions never stick."""
+    settings: dict[str, Any]
+    switched_on: ALEState
+
+    def give_back(self) -> None:
+        _spare[repr(self.settings)].append(self)
+
+
+_spare: dict[str, deque[Emulator]] = defaultdict(lambda: deque(maxlen=_MOST_SPARE))
+
+
+def borrow(env_id: str, kwargs: dict[str, Any]) -> Emulator:
+    """An emulator that is as it was when it was switched on."""
+    entry = registration(env_id)
+    if not is_atari(entry):
+        raise GrayboxError(f"This model sees pixels, and {env_id} is no Atari game. Make it again.")
+    settings = entry.kwargs | {
+        one_of(key, _SETTINGS, "Atari setting"): kwargs[key] for key in kwargs
+    }
+    try:
+        settings["repeat_action_probability"] = float(settings["repeat_action_probability"])
+        return _used(settings) or _new(settings)
+    except (AssertionError, RuntimeError, TypeError, ValueError, gym.error.Error) as error:
+        raise GrayboxError(f"{env_id} refuses {kwargs}: {error} Check --env-kwargs.") from error
+
+
+def _used(settings: dict[str, Any]) -> Emulator | None:
+    try:
+        emulator = _spare[repr(settings)].pop()
+    except IndexError:
+        return None
+    emulator.atari.ale.restoreState(emulator.switched_on)
+    emulator.atari.seed_game()
+    return emulator
+
+
+def _new(settings: dict[str, Any]) -> Emulator:
+    atari = AtariEnv(**settings | {"repeat_action_probability": 0.0})
+    return Emulator(atari, settings, atari.ale.cloneState(include_rng=True))

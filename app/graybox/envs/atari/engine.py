@@ -1,0 +1,109 @@
+"""The Atari emulator as an engine."""
+
+import weakref
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from ale_py import ALEState
+
+from graybox.envs.atari.emulator_pool import borrow
+from graybox.envs.atari.game_facts import facts_of
+from graybox.envs.atari.sticky_actions import StickyJoystick
+from graybox.envs.engine import Step
+from graybox.envs.spec import Action, EnvSpec, Image, PlayRules
+from graybox.errors import GrayboxError
+
+_NOOP = 0
+_FIRE_PRESSES = 2  # A sticky action can swallow one press.
+
+
+def atari_spec(env_id: str, kwargs: dict[str, Any]) -> EnvSpec:
+    """The game with its default play rules."""
+    emulator = borrow(env_id, kwargs)
+    actions, settings = tuple(emulator.atari.get_action_meanings()), emulator.settings
+    emulator.give_back()
+    rules = PlayRules(
+        frame_skip=4 if settings["frameskip"] == 1 else 1,
+        max_noops=0 if settings["repeat_action_probability"] else 30,
+        auto_fire=facts_of(env_id).waits_for_fire and "FIRE" in actions,
+    )
+    return EnvSpec(env_id, rules, actions, kwargs=kwargs)
+
+
+class AtariEngine:
+    def __init__(self, env: EnvSpec) -> None:
+        emulator = borrow(env.id or "", env.kwargs)
+        self.env = env
+        self._atari, self._ale = emulator.atari, emulator.atari.ale
+        self._own_skip: int | tuple[int, int] = emulator.settings["frameskip"]
+        self._joystick = self._ale.getMinimalActionSet()
+        self._lives = 0
+        self._stickiness: float = emulator.settings["repeat_action_probability"]
+        self._stick = StickyJoystick(self._stickiness, None)
+        self._switched_on: ALEState | None = emulator.switched_on
+        if self._ale.getFrameNumber() or "mode" in env.kwargs:
+            # It plays frames while it starts, as Berzerk does, so it must draw for itself.
+            self._ale.setFloat("repeat_action_probability", self._stickiness)
+            self._stick, self._switched_on = StickyJoystick(0, None), None
+            self._atari.load_game()
+        else:
+            weakref.finalize(self, emulator.give_back)
+        if tuple(self._atari.get_action_meanings()) != env.actions:
+            raise GrayboxError(
+                f"{env.id} has {len(self._joystick)} actions that are not this model's "
+                f"{len(env.actions)}. It was made for another game: distil or train it again."
+            )
+
+    def reset(self, seed: int | None, scramble: int = 0) -> Step:
+        if seed is not None and self._switched_on is not None:
+            _, own_seed = self._atari.seed_game(seed)
+            self._stick = StickyJoystick(self._stickiness, int(own_seed))
+            self._ale.restoreState(self._switched_on)
+            seed = None
+        frame, _ = self._atari.reset(seed=seed)
+        self._lives = self._ale.lives()
+        step = Step(frame, 0.0, self._lives, terminated=False, truncated=False)
+        rng = self._atari.np_random
+        if self.env.rules.max_noops:
+            idle = int(rng.integers(1, self.env.rules.max_noops + 1))
+            step = self._hold(_NOOP, idle)
+        step = self._serve(step)
+        for _ in range(scramble):
+            step = _followed_by(step, self.step(int(rng.integers(len(self._joystick)))))
+            if step.over:
+                return self.reset(None)
+        return step
+
+    def step(self, action: Action) -> Step:
+        step = self._hold(int(action), self._frames_per_decision())
+        lost_life, self._lives = step.lives < self._lives, step.lives
+        return self._serve(step) if lost_life and not step.over else step
+
+    def picture(self, step: Step) -> Image:
+        return step.frame
+
+    def _serve(self, step: Step) -> Step:
+        if not self.env.rules.auto_fire:
+            return step
+        frames = _FIRE_PRESSES * self._frames_per_decision()
+        return _followed_by(step, self._hold(self.env.actions.index("FIRE"), frames))
+
+    def _frames_per_decision(self) -> int:
+        skip, repeats = self._own_skip, self.env.rules.frame_skip
+        if isinstance(skip, int):
+            return skip * repeats
+        return sum(int(self._atari.np_random.integers(*skip)) for _ in range(repeats))
+
+    def _hold(self, action: int, frames: int) -> Step:
+        ale, button, press = self._ale, self._joystick[action], self._stick.press
+        reward = sum(ale.act(press(button), 1.0) for _ in range(frames - 1))
+        frame = ale.getScreenRGB()
+        reward += ale.act(press(button), 1.0)
+        np.maximum(frame, ale.getScreenRGB(), out=frame)
+        terminated = ale.game_over(with_truncation=False)
+        return Step(frame, float(reward), ale.lives(), terminated, ale.game_truncated())
+
+
+def _followed_by(first: Step, second: Step) -> Step:
+    return replace(second, reward=first.reward + second.reward)

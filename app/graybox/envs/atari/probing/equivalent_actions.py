@@ -1,0 +1,37 @@
+"""Finding the actions that do the same, such as a button that fires nothing."""
+
+from collections import defaultdict
+from functools import cache
+
+from graybox.envs.atari.probing.probe_emulator import ProbeEmulator
+from graybox.envs.spec import EnvSpec
+
+_PROBES, _LONGEST_PUSH = 100, 40
+_HELD_FRAMES = 60
+"""Long, to meet rare moments: Pong's button counts only while the paddle hits the ball."""
+
+
+def stand_ins(env: EnvSpec) -> list[int]:
+    """For each action, the first that does the same."""
+    twins = _twins(env.id or "") if env.is_atari else {}
+    return [
+        env.actions.index(twins[name]) if name in twins else own
+        for own, name in enumerate(env.actions)
+    ]
+
+
+@cache
+def _twins(env_id: str) -> dict[str, str]:
+    """One difference parts two actions for good, as the rare moment may decide the game."""
+    console = ProbeEmulator(env_id)
+    groups = [list(console.actions)]
+    for _ in console.wander(_PROBES, _LONGEST_PUSH):
+        alike = defaultdict(list)
+        for group in groups:
+            # After a lost life Graybox serves by itself, so a button that serves does nothing.
+            screens = console.outcomes(group, _HELD_FRAMES, within_life=True)
+            for action, screen in zip(group, screens, strict=True):
+                alike[group[0], screen.tobytes()].append(action)
+        if not (groups := [group for group in alike.values() if len(group) > 1]):
+            break
+    return {action: group[0] for group in groups for action in group}

@@ -1,0 +1,89 @@
+"""Finding the player of any Atari game: the small thing that the joystick moves."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from statistics import fmean
+
+import numpy as np
+
+from graybox.envs.atari.probing.probe_emulator import ProbeEmulator
+from graybox.envs.atari.probing.score_bar import playfield_of
+from graybox.envs.spec import Array, Image
+from graybox.views.follow_player import Colour, Follow, Span, solid
+
+_PROBES, _PROBE_FRAMES, _LONGEST_PUSH = 120, 8, 60
+_OPPOSITES = (("LEFT", "RIGHT"), ("UP", "DOWN"))
+_LARGEST_SPRITE = 28
+_ROAMS = 20
+"""A player that covers fewer pixels than this along an axis is not followed along it."""
+_FEWEST_SIGHTINGS = 20
+
+
+@cache
+def find_player(env_id: str) -> Follow | None:
+    """None where the joystick moves no compact patch of one colour."""
+    top, bottom = playfield_of(env_id)
+    sightings: dict[Colour, list[Array]] = defaultdict(list)
+    screens = []
+    for one, other in _forks(env_id):
+        screens.append(one)
+        first, second = one[top:bottom], other[top:bottom]
+        for colour in _moved_colours(first, second):
+            here, there = solid(first, colour), solid(second, colour)
+            places = [np.argwhere(here & ~there), np.argwhere(there & ~here)]
+            if all(map(_is_compact, places)):
+                sightings[colour].append(np.concatenate(places) + np.array([top, 0]))
+    # The background changes wherever the player does, but it is found all over the screen.
+    often = max(_FEWEST_SIGHTINGS, max(map(len, sightings.values()), default=0) / 2)
+    candidates = [
+        follow
+        for colour, seen in sightings.items()
+        if len(seen) >= often
+        for follow in _candidates(colour, seen, (top, bottom), screens[0].shape[1])
+    ]
+    judged = [(_compact_share(follow, screens), follow) for follow in candidates]
+    share, best = max(judged, key=lambda pair: pair[0], default=(0, None))
+    return best if share > 0.5 and best and (best.down or best.across) else None
+
+
+def _forks(env_id: str) -> Iterator[list[Image]]:
+    """Pairs of screens, after opposite pushes from the same moment of random play."""
+    console = ProbeEmulator(env_id)
+    pairs = [pair for pair in _OPPOSITES if set(pair) <= set(console.actions)]
+    for _ in console.wander(_PROBES, _LONGEST_PUSH):
+        yield from (console.outcomes(pair, _PROBE_FRAMES) for pair in pairs)
+
+
+def _moved_colours(one: Image, other: Image) -> list[Colour]:
+    changed = (one != other).any(axis=2)
+    before, after = (set(map(tuple, screen[changed].tolist())) for screen in (one, other))
+    return sorted(before & after)
+
+
+def _is_compact(places: Array) -> bool:
+    return len(places) > 0 and bool(np.ptp(places, axis=0).max() <= _LARGEST_SPRITE)
+
+
+def _candidates(colour: Colour, seen: list[Array], playfield: Span, width: int) -> list[Follow]:
+    """The widest comes first, as good play may go further than random play did."""
+    middles = np.array([places.mean(axis=0) for places in seen])
+    down, across = (np.ptp(np.percentile(middles, (5, 95), axis=0), axis=0) > _ROAMS).tolist()
+    if down and across:
+        return [Follow(colour, playfield, (0, width), down, across)]
+
+    # Its track is a line. Things off it, or beyond its ends, may share its colour.
+    def span(axis: int, stray: int) -> Span:
+        first = np.percentile([places[:, axis].min() for places in seen], stray)
+        last = np.percentile([places[:, axis].max() for places in seen], 100 - stray)
+        return int(first), int(last) + 2
+
+    rows, columns = span(0, 0 if down else 10), span(1, 0 if across else 10)
+    whole_line = (playfield if down else rows, (0, width) if across else columns)
+    return [Follow(colour, *track, down, across) for track in (whole_line, (rows, columns))]
+
+
+def _compact_share(follow: Follow, screens: list[Array]) -> float:
+    """How often the pixels that it takes for the player form one sprite."""
+    regions = (screen[slice(*follow.rows), slice(*follow.columns)] for screen in screens)
+    return fmean(_is_compact(np.argwhere(solid(region, follow.colour))) for region in regions)

@@ -1,0 +1,61 @@
+"""A bare emulator to experiment with."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from ale_py import AtariEnv
+
+from graybox.envs.atari.game_facts import facts_of
+from graybox.envs.gym_ids import registration
+from graybox.envs.spec import Image
+
+_SERVE_FRAMES = 8
+
+
+class ProbeEmulator:
+    """Every console of a game plays the same, so that all machines find the same facts."""
+
+    def __init__(self, env_id: str) -> None:
+        rom = registration(env_id).kwargs["game"]
+        atari = AtariEnv(rom, frameskip=1, repeat_action_probability=0)
+        atari.reset(seed=0)
+        self._ale, self._rng = atari.ale, np.random.default_rng(0)
+        names = atari.get_action_meanings()
+        self._buttons = dict(zip(names, self._ale.getMinimalActionSet(), strict=True))
+        self._serves = facts_of(env_id).waits_for_fire and "FIRE" in names
+        self.actions = tuple(names)
+
+    def wander(self, pushes: int, longest: int) -> Iterator[bool]:
+        """Random pushes of up to `longest` frames. Yields whether each changed score or lives."""
+        ale = self._ale
+        for push in range(pushes):
+            lives, action = ale.lives(), str(self._rng.choice(self.actions))
+            scored = self._push(action, int(self._rng.integers(longest)) + 1)
+            if is_over := ale.game_over():
+                ale.reset_game()
+            if (died := is_over or ale.lives() != lives) or push == 0:
+                self._push("FIRE", _SERVE_FRAMES * self._serves)
+            yield scored or died
+
+    def steady_screen(self) -> Image:
+        """The brighter of this screen and the next, as some things show on every other one."""
+        screen: Image = self._ale.getScreenRGB()
+        np.maximum(screen, self.outcomes(self.actions[:1], 1)[0], out=screen)
+        return screen
+
+    def outcomes(
+        self, actions: Sequence[str], frames: int, *, within_life: bool = False
+    ) -> list[Image]:
+        """The screen after holding each action from this moment. The game stays where it was."""
+        moment, lives, screens = self._ale.cloneState(), self._ale.lives(), []
+        for action in actions:
+            for _ in range(frames):
+                self._push(action, 1)
+                if within_life and self._ale.lives() != lives:
+                    break
+            screens.append(self._ale.getScreenRGB())
+            self._ale.restoreState(moment)
+        return screens
+
+    def _push(self, action: str, frames: int) -> bool:
+        return sum(abs(self._ale.act(self._buttons[action], 1.0)) for _ in range(frames)) > 0

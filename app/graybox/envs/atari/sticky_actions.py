@@ -1,0 +1,32 @@
+"""Sticky actions, drawn as the emulator itself would draw them.
+
+It can be seeded only by loading the ROM again, which takes as long as 400 steps.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from ale_py import Action
+
+_BLOCK = 1024
+
+
+class StickyJoystick:
+    """On each frame, with some chance, the joystick stays where it was."""
+
+    def __init__(self, chance: float, seed: int | None) -> None:
+        self._held: Action = Action.NOOP
+        self._moves = _moves(float(np.float32(chance)), np.random.RandomState(seed))
+
+    def press(self, button: Action) -> Action:
+        """What reaches the game on this frame."""
+        if next(self._moves):
+            self._held = button
+        return self._held
+
+
+def _moves(chance: float, twister: np.random.RandomState) -> Iterator[bool]:
+    while True:
+        # Every other draw is the second player's.
+        draws = twister.randint(2**32, size=2 * _BLOCK, dtype=np.uint32)[::2]
+        yield from (draws / 2**32 >= chance).tolist()

@@ -1,0 +1,35 @@
+"""How games begin, and the seeds that keep training apart from evaluation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+MAX_SCRAMBLE = 100
+
+# Seeds that users type lie far below this range, so no model has trained on an evaluation game.
+_TRAINING_SEEDS = (2**40, 2**53)
+
+
+@dataclass(frozen=True)
+class Start:
+    seed: int
+    scramble: int = 0
+    """Random moves that are made before the policy takes over."""
+
+
+class Purpose(IntEnum):
+    ORACLE = 0
+    RECORDING = 1
+    DAGGER = 2
+    SELECTION = 3
+    REFINING = 4
+
+
+def training_starts(seed: int, purpose: Purpose, *, scrambled: bool) -> Iterator[Start]:
+    """Endless starts. Scrambling half suits games that always begin alike: no route is enough."""
+    rng = np.random.default_rng([seed, purpose])
+    while True:
+        scramble = int(rng.integers(1, MAX_SCRAMBLE + 1)) if rng.random() < 0.5 else 0
+        yield Start(int(rng.integers(*_TRAINING_SEEDS)), scramble * scrambled)

@@ -1,0 +1,1 @@
+"""Gymnasium environments that are observed as a list of numbers."""

@@ -1,0 +1,77 @@
+"""Many games of a feature environment that begin together, for searches that play thousands."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from graybox.envs.gym.array_dynamics import DYNAMICS, Dynamics
+from graybox.envs.gym.engine import GymEngine
+from graybox.envs.spec import Array, EnvSpec
+
+
+class EnvBatch(Protocol):
+    speed: int
+    """About how many steps it plays in the time of one step of Gymnasium's."""
+
+    def reset(self, seeds: Sequence[int]) -> Array:
+        """(games, features)"""
+        ...
+
+    def step(self, actions: Array, playing: Array) -> tuple[Array, Array, Array]:
+        """Frames, rewards and whether each game is over. Games not `playing` stand still."""
+        ...
+
+
+class EngineBatch:
+    speed = 1
+
+    def __init__(self, env: EnvSpec) -> None:
+        self._env = env
+        self._engines: list[GymEngine] = []
+
+    def reset(self, seeds: Sequence[int]) -> Array:
+        self._engines += [GymEngine(self._env) for _ in range(len(seeds) - len(self._engines))]
+        games = zip(self._engines, seeds, strict=False)
+        self._frames = np.array([engine.reset(seed).frame for engine, seed in games])
+        return self._frames
+
+    def step(self, actions: Array, playing: Array) -> tuple[Array, Array, Array]:
+        frames, rewards, over = self._frames.copy(), np.zeros(len(playing)), ~playing
+        moves = actions if self._env.is_continuous else actions.tolist()
+        for game in np.flatnonzero(playing).tolist():
+            frames[game], rewards[game], _, ended, cut = self._engines[game].advance(moves[game])
+            over[game] = ended or cut
+        self._frames = frames
+        return frames, rewards, over
+
+
+class DynamicsBatch:
+    """The real environment deals the starts, and `dynamics` takes them from there."""
+
+    def __init__(self, env: EnvSpec, dynamics: Dynamics) -> None:
+        self._dealer, self._dynamics, self.speed = GymEngine(env), dynamics, dynamics.speed
+
+    def reset(self, seeds: Sequence[int]) -> Array:
+        starts = {}
+        for seed in set(seeds):
+            self._dealer.reset(seed)
+            starts[seed] = self._dealer.built.get_wrapper_attr("state")
+        self._state = np.array([starts[seed] for seed in seeds], np.float64).T.copy()
+        self._frames, self._steps = self._dynamics.observe(self._state).T.copy(), 0
+        return self._frames
+
+    def step(self, actions: Array, playing: Array) -> tuple[Array, Array, Array]:
+        games = slice(None) if playing.all() else np.flatnonzero(playing)
+        frames, rewards, over = self._frames.copy(), np.zeros(len(playing)), ~playing
+        state, rewards[games], over[games] = self._dynamics.advance(
+            self._state[:, games], actions[games]
+        )
+        self._state[:, games], frames[games] = state, self._dynamics.observe(state).T
+        self._frames, self._steps = frames, self._steps + 1
+        return frames, rewards, over | (self._steps >= self._dealer.limit)
+
+
+def fastest_batch(env: EnvSpec) -> EnvBatch:
+    dynamics = None if env.kwargs or env.builder else DYNAMICS.get(env.id or "")
+    return DynamicsBatch(env, dynamics) if dynamics else EngineBatch(env)

@@ -1,0 +1,75 @@
+"""Finding an id in Gymnasium's registry."""
+
+import ale_py
+import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec as Registration
+
+import graybox.envs.gym.swing_up  # noqa: F401
+from graybox.envs.gym.known_names import unversioned
+from graybox.errors import GrayboxError, did_you_mean
+
+ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
+
+_ATARI = "ale_py.env:AtariEnv"
+# Other environments under old names: phys2d/Pendulum-v0 is not the retired Pendulum-v0.
+_LOOKALIKES = ("phys2d/", "tabular/")
+# These kept their observations up to -v4, and lost some in -v5.
+_SAME_OBSERVATIONS = {"Humanoid": "Humanoid-v4", "HumanoidStandup": "HumanoidStandup-v4"}
+
+
+def short_id(env_id: str) -> str:
+    return env_id.rpartition("/")[2]
+
+
+def find_registration(env_id: str) -> Registration | None:
+    """Gymnasium's entry, in any letter case and with or without its namespace.
+
+    This is a look-up and never `gym.spec`, so that an id from a file cannot import a module.
+    """
+    if env_id in gym.registry:
+        return None if _is_retired(gym.registry[env_id]) else gym.registry[env_id]
+    wanted = env_id.lower()
+    # The shortest first, so that a plain id is never taken for its twin in a namespace.
+    for known in sorted(gym.registry, key=len):
+        short = known if known.startswith(_LOOKALIKES) else short_id(known)
+        if wanted in (known.lower(), short.lower()):
+            return find_registration(known)
+    return None
+
+
+def registration(env_id: str, modules: tuple[str, ...] = ()) -> Registration:
+    if found := find_registration(env_id):
+        return found
+    if newer := successor(env_id):
+        raise GrayboxError(f"{env_id} is retired. Use {newer}.")
+    if modules:
+        raise GrayboxError(f"{env_id} is not registered. Pass --import {modules[0]}.")
+    by_short_id = {short_id(known): known for known in sorted(gym.registry, key=len, reverse=True)}
+    hint = did_you_mean(short_id(env_id), by_short_id, spell=by_short_id.__getitem__)
+    raise GrayboxError(
+        f"Unknown environment {env_id!r}.{hint} Use an id such as ALE/Pong-v5 or CartPole-v1, "
+        "or pass --import MODULE to register your own."
+    )
+
+
+def successor(env_id: str) -> str | None:
+    """Today's id for one that Gymnasium has retired."""
+    name, _, version = env_id.rpartition("-v")
+    if find_registration(env_id) or not version.isdecimal():
+        return None
+    newer = [
+        entry
+        for entry in gym.registry.values()
+        if unversioned(entry.id).lower() == name.lower() and (entry.version or 0) > int(version)
+    ]
+    latest = max(newer, key=lambda entry: entry.version or 0, default=None)
+    return _SAME_OBSERVATIONS.get(latest.name, latest.id) if latest else None
+
+
+def is_atari(entry: Registration) -> bool:
+    return entry.entry_point == _ATARI
+
+
+def _is_retired(entry: Registration) -> bool:
+    """Gymnasium keeps some old ids, with a function that only raises an error."""
+    return getattr(entry.entry_point, "__name__", "").startswith("_raise")

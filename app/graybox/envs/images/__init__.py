@@ -1,0 +1,1 @@
+"""Labelled images, which stand in for a game."""

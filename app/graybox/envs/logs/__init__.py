@@ -1,0 +1,1 @@
+"""Logged play that has no environment to step."""

@@ -1,0 +1,22 @@
+"""Stored observations as an engine, for a model whose environment is not at hand."""
+
+from graybox.envs.engine import Step
+from graybox.envs.spec import Action, Array, EnvSpec
+
+
+class LogEngine:
+    """Every seed shows the same rows, whatever is done."""
+
+    def __init__(self, env: EnvSpec, rows: Array) -> None:
+        self.env, self._rows, self._row = env, rows, 0
+
+    def reset(self, seed: int | None, scramble: int = 0) -> Step:
+        self._row = -1
+        return self.step(0)
+
+    def step(self, action: Action) -> Step:
+        self._row += 1
+        return Step(self._rows[self._row], 0.0, 0, False, self._row == len(self._rows) - 1)
+
+    def picture(self, step: Step) -> None:
+        return None

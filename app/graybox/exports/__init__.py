@@ -1,0 +1,1 @@
+"""Code, figures, videos and pages that show a tree without Graybox."""

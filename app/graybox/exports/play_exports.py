@@ -1,0 +1,91 @@
+"""Figures, pages and videos of a stored tree, as the command line asks for them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from graybox.envs.spec import Image
+from graybox.errors import GrayboxError
+from graybox.exports.formats import exportable
+from graybox.exports.offline_page import page_of
+from graybox.exports.step_figure import WIDTH, StepFigure, as_png
+from graybox.exports.tree_diagram import as_svg
+from graybox.play.edits import Edit
+from graybox.play.moment import Moment
+from graybox.progress import Progress
+from graybox.replay.loaded_model import SOME_IMAGES, LoadedModel
+from graybox.replay.messages import Overlay
+from graybox.replay.pictures import draw_offscreen
+from graybox.settings.verbs import MAX_CLIP_STEPS, ExportSettings, RecordSettings
+from graybox.store.entries import Entry
+from graybox.store.node_names_and_bookmarks import Bookmark
+from graybox.store.safe_files import draft_in, publish, write_whole
+from graybox.store.storage import Storage
+from graybox.trees.interventions import EditedPolicy, StepDecision
+
+
+class _Excerpt:
+    """The part of a game that the settings name."""
+
+    def __init__(self, storage: Storage, entry: Entry, settings: ExportSettings) -> None:
+        draw_offscreen()
+        self.loaded = LoadedModel(storage, entry)
+        self.tree = tree = exportable(self.loaded.policy)
+        if (settings.question or 0) > tree.shape.inner:
+            raise GrayboxError(
+                f"This tree has {tree.shape.inner} questions. Lower --question, or leave it out."
+            )
+        node = settings.question and settings.question - 1
+        self.overlay = Overlay(node=node, overlay=settings.overlay)
+        edits = () if settings.mode in (None, tree.mode) else (Edit(0, mode=settings.mode),)
+        self.opening = Bookmark("", settings.seed, settings.step or 0, edits, node)
+        self.most = settings.steps or (SOME_IMAGES if tree.env.images else MAX_CLIP_STEPS)
+
+    def steps(self) -> Iterator[tuple[Moment, StepDecision]]:
+        edited_policy = EditedPolicy(self.tree, self.opening.edits)
+        return self.loaded.stretch(self.opening.seed, edited_policy, self.opening.step, self.most)
+
+
+def export_play(
+    storage: Storage, entry: Entry, file_format: str, settings: ExportSettings, output: Path | None
+) -> bytes:
+    """A page, or a picture: of the tree alone, unless a setting asks for its play."""
+    take = _Excerpt(storage, entry, settings)
+    if file_format == "html":
+        content = page_of(take.loaded, take.opening, take.steps())
+    else:
+        if settings == ExportSettings():
+            svg = as_svg(take.tree, take.loaded.marks.texts)
+        else:
+            svg = StepFigure(take.loaded, take.overlay).svg(*next(take.steps()))
+        content = svg.encode() if file_format == "svg" else as_png(svg)
+    if output:
+        write_whole(output, content)
+    return content
+
+
+def record_video(
+    storage: Storage,
+    entry: Entry,
+    file_format: str,
+    settings: RecordSettings,
+    output: Path,
+    progress: Progress,
+) -> int:
+    """How many steps the video has."""
+    from graybox.exports.video import write_video
+
+    take = _Excerpt(storage, entry, settings)
+    figure, env = StepFigure(take.loaded, take.overlay), take.tree.env
+    # Playing is far quicker than filming, and the progress bar needs the length.
+    steps = list(take.steps())
+
+    def pictures() -> Iterator[Image]:
+        for done, (moment, turn) in enumerate(steps, start=1):
+            yield figure.pixels(moment, turn, settings.width / WIDTH)
+            progress("Filming", done, len(steps), "")
+
+    fps = settings.fps or (1 if env.images else 15 if env.is_atari else 30)
+    with draft_in(output.parent) as draft:
+        frames = write_video(draft, file_format, pictures(), fps)
+        publish(draft, output)
+    return frames

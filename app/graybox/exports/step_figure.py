@@ -1,0 +1,155 @@
+"""One step as a picture: the tree and its path, the game under a node's map, and why."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from textwrap import shorten, wrap
+
+import cv2
+import numpy as np
+import resvg_py
+
+from graybox.envs.spec import Image
+from graybox.exports.formats import exportable
+from graybox.exports.map_overlay import check_overlay, overlaid_node, picture_with
+from graybox.exports.tree_diagram import TreeDiagram, png_url, svg_document, svg_text
+from graybox.play.moment import Moment
+from graybox.replay.loaded_model import LoadedModel
+from graybox.replay.messages import Overlay
+from graybox.replay.pictures import decode_png
+from graybox.trees.explanations import why
+from graybox.trees.formulas import question_of, spell_number
+from graybox.trees.interventions import StepDecision
+
+WIDTH, HEIGHT = 1600, 900
+_SANS = 'font-family="DejaVu Sans, Helvetica, Arial, Liberation Sans, sans-serif"'
+_MOST_TERMS = 8
+
+
+@dataclass(frozen=True)
+class Area:
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def framing(self, body: str) -> str:
+        return f'<g transform="translate({self.x} {self.y})">{body}</g>'
+
+
+_TITLE, _TREE = Area(20, 14, 1560, 46), Area(20, 64, 1040, 720)
+_GAME, _SCORE = Area(1080, 76, 500, 375), Area(1080, 458, 500, 40)
+_NOTE, _SENTENCE = Area(1080, 500, 500, 284), Area(20, 790, 1560, 104)
+
+
+class StepFigure:
+    """Its parts lie apart, so that a video draws again only those that changed."""
+
+    def __init__(self, loaded: LoadedModel, overlay: Overlay) -> None:
+        self._tree, self._overlay = exportable(loaded.policy), overlay
+        check_overlay(self._tree, overlay)
+        self._names, self._game = loaded.marks.texts, loaded.summary.game
+        self._is_model_labelled = any(name.by == "model" for name in loaded.marks.names.values())
+        self._drawn_tree: Callable[[tuple[int, ...]], str] = lru_cache(64)(self._draw_tree)
+        self._raster: Callable[[Area, str, float], Image] = lru_cache(96)(_raster)
+
+    def svg(self, moment: Moment, turn: StepDecision) -> str:
+        parts = [area.framing(body) for area, body in self._parts(moment, turn).items()]
+        if (picture := picture_with(self._tree, moment, turn, self._overlay)) is not None:
+            area = self._area_of(picture)
+            sharp = cv2.cvtColor(
+                self._sized(picture, 2 * area.width, 2 * area.height), cv2.COLOR_RGB2RGBA
+            )
+            size = f'width="{area.width}" height="{area.height}"'
+            parts.append(area.framing(f'<image {size} href="{png_url(np.asarray(sharp))}"/>'))
+        return svg_document(WIDTH, HEIGHT, "\n".join(parts))
+
+    def pixels(self, moment: Moment, turn: StepDecision, zoom: float) -> Image:
+        """(height, width, RGB), with even sides, as video wants them."""
+        canvas = np.full(
+            (2 * round(HEIGHT * zoom / 2), 2 * round(WIDTH * zoom / 2), 3), 255, np.uint8
+        )
+
+        def paste(area: Area, part: Image) -> None:
+            room = canvas[round(area.y * zoom) :, round(area.x * zoom) :]
+            room[: len(part), : part.shape[1]] = part[: len(room), : room.shape[1]]
+
+        for area, body in self._parts(moment, turn).items():
+            paste(area, self._raster(area, body, zoom))
+        if (picture := picture_with(self._tree, moment, turn, self._overlay)) is not None:
+            area = self._area_of(picture)
+            paste(area, self._sized(picture, round(area.width * zoom), round(area.height * zoom)))
+        return canvas
+
+    def _parts(self, moment: Moment, turn: StepDecision) -> dict[Area, str]:
+        tree = self._tree
+        title = f"{self._game[:50]} · a tree of {tree.leaves} leaves · mode {turn.policy.mode}"
+        title += " · names are model-labelled" * self._is_model_labelled
+        score = f"Step {moment.step:,} · score {round(moment.score, 1):,g}"
+        return {
+            _TITLE: _lines([title], 26, 'font-weight="bold"'),
+            _TREE: self._drawn_tree(tuple(turn.path)),
+            _SCORE: _lines([f"Image {moment.step:,}" if tree.env.images else score], 22),
+            _NOTE: _lines(self._note(turn), 18, 'fill="#454c5e"'),
+            _SENTENCE: _lines(wrap(why(turn, self._names), 124, max_lines=3), 22),
+        }
+
+    def _draw_tree(self, path: tuple[int, ...]) -> str:
+        drawing = TreeDiagram(self._tree, self._names, path)
+        scale = min(_TREE.width / drawing.width, _TREE.height / drawing.height, 2)
+        left, top = (_TREE.width - scale * drawing.width), (_TREE.height - scale * drawing.height)
+        placed = f"translate({left / 2:.0f} {top / 2:.0f}) scale({scale:.3f})"
+        return f'<g transform="{placed}">{drawing.body()}</g>'
+
+    def _note(self, turn: StepDecision) -> list[str]:
+        """What lies over the game. Of named features, the node's arithmetic."""
+        tree, node = self._tree, overlaid_node(turn, self._overlay)
+        if node is None:
+            return []
+        inner = tree.shape.inner
+        title = f"Question {node + 1}" if node < inner else f"Leaf {node - inner + 1}"
+        lines = wrap(title + (f": {self._names[node]}" if node in self._names else ""), 48)
+        if tree.features and node < inner:
+            question = question_of(tree, node)
+            for term in question.terms[:_MOST_TERMS]:
+                name, value = tree.features[term.feature].name, turn.seen[term.feature]
+                name = shorten(name, 20, placeholder="…")
+                lines.append(
+                    f"{term.weight:.4g} · {name} ({value:.3g}) = {term.weight * value:z.3g}"
+                )
+            total = tree.weights[node] @ turn.seen
+            return [*lines, f"In all {total:.3g}, against {spell_number(question.number)}"]
+        if tree.features or (node >= inner and tree.slopes is None):
+            return lines
+        shown = "What tipped it on this frame."
+        if self._overlay.overlay == "weights":
+            shown = f"Where it looks, in {getattr(tree.view, 'planes', ())[self._overlay.plane]}."
+        pulls = (
+            "Blue pulls left, and amber right." if node < inner else "Amber speaks for its move."
+        )
+        return [*lines, shown, pulls]
+
+    def _area_of(self, picture: Image) -> Area:
+        # An Atari's pixels are wide: its picture filled a 4:3 television.
+        height, width = (3, 4) if self._tree.env.is_atari else picture.shape[:2]
+        scale = min(_GAME.width / width, _GAME.height / height)
+        return Area(_GAME.x, _GAME.y, round(scale * width), round(scale * height))
+
+    def _sized(self, picture: Image, width: int, height: int) -> Image:
+        way = cv2.INTER_NEAREST if self._tree.env.has_pixels else cv2.INTER_AREA
+        return np.asarray(cv2.resize(picture, (width, height), interpolation=way))
+
+
+def as_png(svg: str, zoom: float = 1.5) -> bytes:
+    return bytes(resvg_py.svg_to_bytes(svg, zoom=zoom))
+
+
+def _raster(area: Area, body: str, zoom: float) -> Image:
+    return decode_png(as_png(svg_document(area.width, area.height, body), zoom))
+
+
+def _lines(lines: list[str], size: int, style: str = "") -> str:
+    style = f'{_SANS} font-size="{size}" {style}'
+    return "".join(
+        svg_text(line, 0, size * (1.1 + 1.4 * row), style) for row, line in enumerate(lines)
+    )

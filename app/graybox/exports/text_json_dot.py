@@ -1,0 +1,93 @@
+"""A tree as indented rules, as JSON, and as a Graphviz graph."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import msgspec
+
+from graybox.trees.formulas import spell_leaf, spell_node, spell_number, spell_question
+from graybox.trees.tree import Tree
+
+_INDENT = "    "
+
+
+def branches(
+    tree: Tree, question: Callable[[int], str], leaf: Callable[[int], list[str]], node: int = 0
+) -> Iterator[str]:
+    """The hard path as `if`, `elif` and `else` lines."""
+    keyword = "if"
+    if node >= tree.shape.inner:
+        yield from leaf(node - tree.shape.inner)
+        return
+    while node < tree.shape.inner:
+        yield f"{keyword} {question(node)}:"
+        node, right = tree.shape.children[node].tolist()
+        yield from (_INDENT + line for line in branches(tree, question, leaf, right))
+        keyword = "elif"
+    yield "else:"
+    yield from (_INDENT + line for line in branches(tree, question, leaf, node))
+
+
+def as_text(tree: Tree) -> str:
+    lines = list(branches(tree, lambda n: spell_question(tree, n), lambda n: spell_leaf(tree, n)))
+    if tree.env.is_continuous and tree.slopes is not None:
+        ranges = {
+            f"{spell_number(round(a, 6))} to {spell_number(round(b, 6))}"
+            for a, b in tree.env.bounds
+        }
+        lines.append(
+            f"(Actions are clipped to {ranges.pop() if len(ranges) == 1 else 'their bounds'}.)"
+        )
+    if tree.mode != "hard":
+        lines.append(f"(This is the hard path. The tree is stored in mode {tree.mode}.)")
+    return "\n".join(lines) + "\n"
+
+
+def tree_as_json(tree: Tree) -> str:
+    def described(node: int) -> dict[str, Any]:
+        if (leaf := node - tree.shape.inner) < 0:
+            left, right = tree.shape.children[node].tolist()
+            return {
+                "rule": spell_question(tree, node),
+                "weights": tree.weights[node].tolist(),
+                "bias": tree.bias[node].item(),
+                "sharpness": tree.sharpness[node].item(),
+                "left": left,
+                "right": right,
+            }
+        values = tree.values[leaf]
+        if not tree.env.is_continuous and tree.slopes is None:
+            name = spell_leaf(tree, leaf)[0]
+            return {"action": int(values.argmax()), "name": name, "logits": values.tolist()}
+        slopes = None if tree.slopes is None else tree.slopes[leaf].tolist()
+        return {"values": values.tolist(), "slopes": slopes}
+
+    document = {
+        "format": 1,
+        "env": tree.env,
+        "view": tree.view,
+        "features": tree.features,
+        "mode": tree.mode,
+        "type": tree.lineage.type,
+        "refined": tree.lineage.refined,
+        "centre": tree.centre.tolist(),
+        "nodes": list(map(described, range(tree.shape.nodes))),
+    }
+    compact = msgspec.json.encode(document).decode()
+    return (msgspec.json.format(compact) if tree.features else compact) + "\n"
+
+
+def as_dot(tree: Tree) -> str:
+    lines = ["digraph tree {", '  node [shape=box, style=rounded, fontname="Helvetica"];']
+    for node in range(tree.shape.nodes):
+        label = "\\n".join(map(_dot_escaped, spell_node(tree, node)))
+        fill = ', style="rounded,filled", fillcolor="#f0f2f6"' * (node >= tree.shape.inner)
+        lines.append(f'  n{node} [label="{label}"{fill}];')
+    for node, (left, right) in enumerate(tree.shape.children.tolist()):
+        lines.append(f'  n{node} -> n{left} [label=" no", color="#1668c7"];')
+        lines.append(f'  n{node} -> n{right} [label=" yes", color="#a85f00"];')
+    return "\n".join([*lines, "}\n"])
+
+
+def _dot_escaped(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

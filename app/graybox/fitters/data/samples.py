@@ -1,0 +1,129 @@
+"""What a tree is fitted to: observations, and the oracle's scores for each."""
+
+from collections.abc import Callable, Iterator
+from io import BufferedRandom
+from math import ceil, prod
+
+import numpy as np
+
+from graybox.envs.spec import Array, EnvSpec
+from graybox.play.policy import Floats, ScoreKind, score_gaps, softmax
+from graybox.views.view import View
+
+WARM_UP_STEPS = 4
+"""An Atari game's first steps are no samples: the power-on picture lingers in their views."""
+
+_BLOCK = 1024
+_RUN = 32
+_PART_BYTES = 200_000_000
+_Q_SHARPNESS = 4
+_LEAST_WEIGHT = 0.02
+
+
+class Samples:
+    """The observations are kept in `scratch`, so that memory does not bound their number."""
+
+    def __init__(
+        self, env: EnvSpec, view: View, score_kind: ScoreKind, scratch: BufferedRandom
+    ) -> None:
+        self.env, self.view = env, view
+        self._score_kind = score_kind
+        self._scratch, self._features = scratch, prod(view.shape)
+        self._sums: Array = np.zeros((2, self._features))
+        self._scores: list[Floats] = []
+        self._stand_ins: Array = np.arange(len(env.actions))
+
+    def __len__(self) -> int:
+        return sum(map(len, self._scores))
+
+    def add(self, observations: Array, scores: Floats) -> None:
+        """(batch, *view.shape) and (batch, actions)."""
+        self._scratch.seek(0, 2)
+        self._scratch.write(np.asarray(observations, self.view.dtype).tobytes())
+        self._scores.append(scores)
+        if self.env.has_pixels:
+            pixels = observations.reshape(len(observations), self._features)
+            for block in np.split(pixels, range(_BLOCK, len(pixels), _BLOCK)):
+                self._sums[0] += block.sum(axis=0, dtype=np.uint32)
+                self._sums[1] += np.square(block, dtype=np.uint16).sum(axis=0, dtype=np.uint32)
+
+    def observations(self) -> Array:
+        """(samples, features), all at once: for named features, which are few."""
+        return self._read([range(len(self))])
+
+    def blocks(self) -> Iterator[Array]:
+        rows = range(len(self))
+        for first in rows[::_BLOCK]:
+            yield self._read([rows[first : first + _BLOCK]])
+
+    def shuffled_parts(self, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+        """Row numbers and their observations, in parts that fit in memory.
+
+        The file is read and not mapped, as mapped pages would count as this process's memory.
+        """
+        rows, row_bytes = range(len(self)), self._features * np.dtype(self.view.dtype).itemsize
+        firsts = np.array(rows[::_RUN])
+        parts = ceil(len(rows) * row_bytes / _PART_BYTES)
+        for chosen in np.array_split(rng.permutation(firsts), parts):
+            runs = [rows[first : first + _RUN] for first in np.sort(chosen)]
+            yield np.concatenate([np.arange(run.start, run.stop) for run in runs]), self._read(runs)
+
+    def _read(self, runs: list[range]) -> Array:
+        observations: Array = np.empty((sum(map(len, runs)), self._features), self.view.dtype)
+        filled = 0
+        for run in runs:
+            self._scratch.seek(run.start * observations.strides[0])
+            self._scratch.readinto(observations[filled : filled + len(run)].data)
+            filled += len(run)
+        return observations
+
+    def centre_and_spread(self) -> tuple[Floats, Floats]:
+        """Each feature's mean and standard deviation, which is exactly 0 where it never changes."""
+        if not self.env.has_pixels:
+            features = self.observations()
+            return features.mean(axis=0), features.std(axis=0) * (np.ptp(features, axis=0) > 0)
+        total, squares = self._sums
+        mean = total / len(self)
+        variance = np.maximum(squares / len(self) - mean**2, 0)
+        return mean.astype(np.float32), np.sqrt(variance).astype(np.float32)
+
+    def scores(self) -> Floats:
+        scores = np.concatenate(self._scores)
+        pooled = np.max if self._score_kind == "q-values" else np.sum
+        for first in np.unique(self._stand_ins):
+            twins = self._stand_ins == first
+            scores[:, twins] = pooled(scores[:, twins], axis=1, keepdims=True)
+        return scores
+
+    def importance(self, weigh: bool, rival: Callable[..., Floats] = np.min) -> Floats:
+        """(samples,), with a mean of 1: how far the best score leads the `rival` one.
+
+        Against the worst, this is VIPER's weight.
+        """
+        scores = self.scores()
+        if not weigh or self._score_kind in ("choice", "actions"):
+            return np.ones(len(scores))
+        gaps = score_gaps(scores, self._score_kind, rival)
+        weights: Floats = gaps + _LEAST_WEIGHT * (gaps.mean() or 1)
+        return weights / float(weights.mean())
+
+    def merge_actions(self, stand_ins: list[int]) -> None:
+        """From now on, actions that do the same share one score, and are taught as the first."""
+        self._stand_ins = np.array(stand_ins)
+
+    def targets(self, temperature: float) -> Floats:
+        """(samples, actions): the oracle's scores as probabilities."""
+        taught, scores = np.unique(self._stand_ins), self.scores()
+        targets = np.zeros(scores.shape, scores.dtype if temperature else np.float32)
+        targets[:, taught] = self._as_probabilities(scores[:, taught], temperature)
+        return targets
+
+    def _as_probabilities(self, scores: Floats, temperature: float) -> Floats:
+        if temperature == 0 or self._score_kind == "choice":
+            certain: Floats = np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]
+            return certain
+        if self._score_kind == "probabilities":
+            return softmax(np.log(scores + 1e-12) / temperature)
+        # Q-values have no natural scale, so their usual range is the unit.
+        usual_range = max(float(np.ptp(scores, axis=1).mean()), 1e-12)
+        return softmax(scores * (_Q_SHARPNESS / usual_range / temperature))

@@ -1,0 +1,143 @@
+"""Refining a tree on an Atari screen by policy gradient: PPO, with the tree as the actor."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+import torch
+from msgspec import structs
+from stable_baselines3.common.buffers import RolloutBuffer
+from stable_baselines3.common.type_aliases import RolloutBufferSamples
+from stable_baselines3.common.utils import set_random_seed
+from stable_baselines3.common.vec_env import VecNormalize
+from torch import Tensor, nn
+
+from graybox.envs.spec import Array
+from graybox.fitters.neural.cosine_basis import CosineBasis
+from graybox.fitters.neural.recipe import NeuralRecipe
+from graybox.fitters.neural.soft_tree import SoftTree
+from graybox.oracles.device import has_fast_bfloat16
+from graybox.oracles.networks import SmallCNN
+from graybox.oracles.training_env import training_games
+from graybox.trees.tree import Tree
+
+_EMULATORS, _HORIZON, _BATCH = 32, 64, 512
+_EPOCHS, _CLIP, _GAE = 2, 0.2, 0.95
+_TREE_RATE, _CRITIC_RATE = 3e-3, 8e-4
+_CRITIC_ALONE = 0.1
+"""The first part of the steps, in which advantages are still noise."""
+_REWARD_POWER = 0.5
+_TINY = 1e-8
+
+
+def refine_by_ppo(tree: Tree, steps: int, seed: int, report: Callable[[int, int], None]) -> Tree:
+    """A network estimates the value of each state meanwhile, and is then thrown away."""
+    set_random_seed(seed)  # The rollout buffer shuffles with NumPy's global generator.
+    games = VecNormalize(
+        training_games(tree.env, tree.view, _REWARD_POWER, _EMULATORS), norm_obs=False
+    )
+    games.seed(seed)
+    actor, critic = _Actor(tree), _critic(tree, games)
+    optimizers = [torch.optim.Adam(part.parameters(), fused=True) for part in (actor, critic)]
+    updates = ceil(steps / (_EMULATORS * _HORIZON))
+    for update, played in zip(range(updates), _rollouts(games, actor, critic), strict=False):
+        left = 1 - update / updates
+        learns = update >= int(_CRITIC_ALONE * updates)
+        for epoch in range(_EPOCHS):
+            for batch in played.get(_BATCH):
+                if learns:
+                    _descend(optimizers[0], _surrogate(actor, batch), _TREE_RATE * left)
+                if epoch == 0:
+                    error = critic(batch.observations)[:, 0] - batch.returns
+                    _descend(optimizers[1], error.square().mean(), _CRITIC_RATE)
+        report(update + 1, updates)
+    return replace(actor.tree(), lineage=structs.replace(tree.lineage, refined=True))
+
+
+class _Actor(nn.Module):
+    """The tree's own maps, and a smooth change to them that starts at nothing."""
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__()
+        self._start, (planes, height, width) = tree, tree.view.shape
+        tests = torch.tensor(tree.weights * tree.sharpness[:, None]).float()
+        slopes = None if tree.slopes is None else torch.tensor(tree.slopes).float()
+        self.change = SoftTree(
+            tree.shape,
+            CosineBasis(height, width, NeuralRecipe.damping),
+            torch.zeros_like(tests),
+            torch.tensor(tree.values).float(),
+            None if slopes is None else torch.zeros_like(slopes),
+        )
+        self.change.offsets.data = torch.tensor(tree.bias * tree.sharpness).float()
+        self.change.log_beta.requires_grad_(False)
+        leaves = [] if slopes is None else [slopes.transpose(0, 1).flatten(0, 1)]
+        self._maps, self._centre = torch.cat([tests, *leaves]), torch.tensor(tree.centre)
+        spread = torch.tensor(tree.spread).view(planes, -1)
+        self._scale = ((spread > 0) / spread.norm(dim=1, keepdim=True).clamp(min=1)).flatten()
+
+    def maps(self) -> Tensor:
+        return torch.addcmul(self._maps, self.change.weights(), self._scale)
+
+    def forward(self, observations: Tensor, maps: Tensor) -> Tensor:
+        """(batch, actions): the mixture, through which the questions can learn too."""
+        mixture: Tensor = self.change(maps @ (observations.flatten(1) - self._centre).T).mixture()
+        return mixture + _TINY
+
+    @torch.no_grad()
+    def tree(self) -> Tree:
+        start, maps = self._start, self.maps().numpy()
+        inner, slopes = start.shape.inner, None
+        if start.slopes is not None:
+            slopes = maps[inner:].reshape(-1, start.leaves, maps.shape[1]).swapaxes(0, 1).copy()
+        return replace(
+            start,
+            weights=maps[:inner].copy(),
+            bias=self.change.offsets.numpy().copy(),
+            sharpness=np.ones(inner, np.float32),
+            values=self.change.logits.numpy().copy(),
+            slopes=slopes,
+        )
+
+
+def _critic(tree: Tree, games: VecNormalize) -> nn.Module:
+    network = SmallCNN(games.observation_space)  # type: ignore[arg-type]
+    network.background.copy_(torch.tensor(tree.centre).view(tree.view.shape).round())
+    network.half_precision = has_fast_bfloat16(torch.device("cpu"))
+    return nn.Sequential(network, nn.Linear(network.features_dim, 1))
+
+
+def _rollouts(games: VecNormalize, actor: _Actor, critic: nn.Module) -> Iterator[RolloutBuffer]:
+    spaces = (games.observation_space, games.action_space)
+    played = RolloutBuffer(_HORIZON, *spaces, "cpu", _GAE, games.gamma, _EMULATORS)
+    seen: Array = np.asarray(games.reset())
+    begins: Array = np.ones(_EMULATORS, bool)
+    while True:
+        played.reset()
+        with torch.no_grad():
+            maps = actor.maps()
+            for _ in range(_HORIZON):
+                observations = torch.from_numpy(seen)
+                chances = actor(observations, maps)
+                actions = torch.multinomial(chances, 1)
+                after, rewards, ends, _ = games.step(actions.numpy()[:, 0])
+                likelihood = chances.gather(1, actions)[:, 0].log()
+                played.add(seen, actions.numpy(), rewards, begins, critic(observations), likelihood)
+                seen, begins = np.asarray(after), ends
+            played.compute_returns_and_advantage(critic(torch.from_numpy(seen)), begins)
+        yield played
+
+
+def _surrogate(actor: _Actor, batch: RolloutBufferSamples) -> Tensor:
+    chances = actor(batch.observations, actor.maps()).gather(1, batch.actions.long())[:, 0]
+    ratio: Tensor = (chances.log() - batch.old_log_prob).exp()
+    advantages = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + _TINY)
+    return -torch.min(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages).mean()
+
+
+def _descend(optimizer: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
+    optimizer.param_groups[0]["lr"] = rate
+    optimizer.zero_grad()
+    loss.backward()  # type: ignore[no-untyped-call]
+    optimizer.step()

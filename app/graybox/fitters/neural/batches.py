@@ -1,0 +1,60 @@
+"""Samples as tensors, in shuffled batches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from graybox.fitters.data.samples import Samples
+from graybox.settings.verbs import DistillSettings
+
+
+@dataclass(frozen=True)
+class Rows:
+    observations: Tensor
+    """(rows, features), as the view gives them."""
+    targets: Tensor
+    """(rows, actions): probabilities, times the row's weight."""
+    rest: Tensor | None = None
+    """(rows, actions): what frozen leaves add to the mixture."""
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def __getitem__(self, rows: Tensor) -> "Rows":
+        rows = rows.to(self.targets.device)
+        observations, targets = (t.index_select(0, rows) for t in (self.observations, self.targets))
+        return Rows(observations, targets, None if self.rest is None else self.rest[rows])
+
+    def batches(self, size: int, rng: torch.Generator) -> Iterator["Rows"]:
+        order = torch.randperm(len(self), generator=rng)
+        return map(self.__getitem__, order.tensor_split(ceil(len(self) / size)))
+
+
+class Batches:
+    """The samples as they are now. Only a bounded part of them is in memory at a time."""
+
+    def __init__(self, samples: Samples, settings: DistillSettings, device: torch.device) -> None:
+        self._samples, self._device = samples, device
+        self.actions = len(samples.env.actions)
+        # Squared, because a tree on pixels cannot copy nearly all moves and must pick its battles.
+        importance = samples.importance(settings.weigh, np.mean)[:, None] ** 2
+        importance = (importance / importance.mean()).astype(np.float32)
+        self._targets = torch.from_numpy(samples.targets(settings.temperature or 0) * importance)
+        self._rng = np.random.default_rng([settings.seed, len(samples)])
+
+    def __len__(self) -> int:
+        return len(self._targets)
+
+    def parts(self) -> Iterator[Rows]:
+        """All rows once. Each part is a random choice of short runs of them."""
+        for rows, observations in self._samples.shuffled_parts(self._rng):
+            targets = self._targets[rows].float().to(self._device)
+            yield Rows(torch.from_numpy(observations).to(self._device), targets)
+
+    def batches(self, size: int, rng: torch.Generator) -> Iterator[Rows]:
+        for part in self.parts():
+            yield from part.batches(size, rng)

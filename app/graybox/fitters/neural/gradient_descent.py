@@ -1,0 +1,133 @@
+"""Gradient descent on a neural tree."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from graybox.fitters.neural.batches import Batches, Rows
+from graybox.fitters.neural.input_scaling import InputScaling
+from graybox.fitters.neural.recipe import NeuralRecipe
+from graybox.fitters.neural.soft_tree import Output, SoftTree, roughness
+from graybox.progress import CurveNote, TaskProgress
+from graybox.settings.verbs import DistillSettings
+
+_SMOOTHNESS_UNIT = 1e-6
+_MOMENTUM = 0.5
+_BLOCK = 4096
+
+
+class GradientDescent:
+    """`elapsed` is how far the training has come, from 0 to 1."""
+
+    def __init__(
+        self,
+        inputs: InputScaling,
+        settings: DistillSettings,
+        recipe: NeuralRecipe,
+        rng: torch.Generator,
+    ) -> None:
+        self.inputs, self.settings, self.recipe, self.rng = inputs, settings, recipe, rng
+
+    def train(
+        self,
+        model: SoftTree,
+        data: Batches | Rows,
+        epochs: int,
+        report: TaskProgress = lambda done, total, note="": None,
+        *,
+        again: bool = False,
+    ) -> None:
+        """One cycle of the learning rate. A tree that trains `again` is as hard as it ended."""
+        optimizer, seen, total = self.optimizer(model), 0, epochs * len(data)
+        for _ in range(epochs):
+            for batch in data.batches(self.settings.batch_size or 1, self.rng):
+                elapsed = (seen + len(batch) / 2) / total
+                pace = 1 if self.recipe.plain else min(10 * elapsed, (1 - elapsed) / 0.9)
+                before, seen = seen, seen + len(batch)
+                is_read = 100 * seen // total > 100 * before // total
+                # Before the step, so that the batch is not yet learnt.
+                reading = CurveNote("agreement", self._agreement(model, batch)) if is_read else None
+                self.step(model, optimizer, batch, pace, 1 if again else elapsed)
+                if reading:
+                    report(seen, total, reading)
+
+    def optimizer(self, model: SoftTree) -> torch.optim.Optimizer:
+        recipe = self.recipe
+        maps = [part for part in (model.directions, model.own) if part is not None]
+        others = [model.logits, *([model.log_beta] if recipe.learns_beta else [])]
+        if model.common is not None and not recipe.plain:
+            others.append(model.common)
+        # Offsets that learn as fast as a map can shut a branch before its leaves have learnt.
+        offsets_pace = 1 if recipe.learns_beta or recipe.plain else 0.1
+        groups: list[dict[str, Any]] = [
+            {"params": maps, "pace": 1, "weight_decay": recipe.weight_decay},
+            {"params": others, "pace": 1, "weight_decay": 0},
+            {"params": [model.offsets], "pace": offsets_pace, "weight_decay": 0},
+        ]
+        if recipe.plain:
+            return torch.optim.SGD(groups, momentum=_MOMENTUM)
+        return torch.optim.AdamW(groups, fused=True)
+
+    def step(
+        self,
+        model: SoftTree,
+        optimizer: torch.optim.Optimizer,
+        batch: Rows,
+        pace: float,
+        elapsed: float,
+    ) -> None:
+        settings, weights = self.settings, model.weights()
+        output = model(self.inputs.sums(weights, batch.observations, self.rng))
+        loss = self._misfit(output, batch, elapsed)
+        if guidance := self.recipe.guidance * max(0, 1 - 2 * elapsed):
+            loss = loss + guidance * output.impurity(batch.targets)
+        if settings.balance:
+            by_node = model.balance_weights
+            by_node = by_node.square() * (1 - elapsed) if self.recipe.guidance else by_node
+            loss = loss + settings.balance * by_node @ output.imbalance()
+        if settings.smoothness and self.inputs.map_shape:
+            rough = roughness(weights.view(-1, *self.inputs.map_shape))
+            loss = loss + settings.smoothness * _SMOOTHNESS_UNIT * rough
+        if settings.sparsity and self.recipe.sparsity:
+            loss = loss + settings.sparsity * self.recipe.sparsity * weights.abs().sum()
+        for group in optimizer.param_groups:
+            group["lr"] = (settings.learning_rate or 0) * pace * group["pace"]
+        model.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimizer.step()
+
+    @torch.no_grad()
+    def outputs(self, model: SoftTree, rows: Rows) -> Iterable[tuple[Output, Rows]]:
+        weights = model.weights()
+        for block in map(rows.__getitem__, torch.split(torch.arange(len(rows)), _BLOCK)):
+            yield model(self.inputs.sums(weights, block.observations, None)), block
+
+    def misfit(self, model: SoftTree, rows: Rows) -> float:
+        """The negative log-likelihood of the rows, in the form that the training ends with."""
+        blocks = self.outputs(model, rows)
+        return sum(float(self._misfit(out, block, 1)) * len(block) for out, block in blocks)
+
+    def _agreement(self, model: SoftTree, rows: Rows) -> float:
+        """The percentage of the rows in which the mixture picks the targets' best action."""
+        picks = torch.cat([out.mixture().argmax(dim=1) for out, _ in self.outputs(model, rows)])
+        return 100 * float((picks == rows.targets.argmax(dim=1)).float().mean())
+
+    def _misfit(self, output: Output, rows: Rows, elapsed: float) -> Tensor:
+        # The mixture's loss finds good splits; the leaves' loss makes one path enough.
+        hardness = float(np.interp(elapsed, self.recipe.hardening, (0, 1)))
+        if self.recipe.leniency:
+            return output.lenient_loss(rows.targets, max(self.recipe.leniency * hardness, 1e-3))
+        if hardness == 1:
+            return output.loss_of_leaves(rows.targets)
+        of_mixture = output.loss_of_mixture(rows.targets, rows.rest)
+        if hardness == 0:
+            return of_mixture
+        return torch.lerp(of_mixture, output.loss_of_leaves(rows.targets), hardness)
+
+    def noise(self, *shape: int) -> Tensor:
+        """Weights to start from."""
+        size = 0.02 if self.recipe.plain else 0.1
+        return (size * torch.randn(shape, generator=self.rng)).to(self.inputs.device)

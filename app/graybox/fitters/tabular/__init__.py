@@ -1,0 +1,1 @@
+"""The fitting of small trees to named features, with all samples in memory."""

@@ -1,0 +1,76 @@
+"""CART, as scikit-learn grows it: each test is one feature against a threshold."""
+
+from collections.abc import Callable
+from itertools import count
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from graybox.envs.spec import Array
+from graybox.fitters.data.samples import Samples
+from graybox.fitters.tabular.leaf_fitting import fit_leaves
+from graybox.fitters.tabular.scaled_samples import ScaledSamples
+from graybox.fitters.tabular.scaled_tree import SHARPNESS, leaves_of, significant
+from graybox.settings.verbs import DEEPEST, DistillSettings
+from graybox.trees.pruning import renumbered
+from graybox.trees.tree import Tree
+from graybox.trees.tree_shape import TreeShape
+
+
+class CartFitter:
+    def __init__(self, samples: Samples, settings: DistillSettings) -> None:
+        self._samples, self._settings = samples, settings
+        self._rng = np.random.default_rng(settings.seed)
+
+    def fit(self, report: Callable[[int, int], None]) -> Tree:
+        tree = fit_cart(ScaledSamples.of(self._samples, self._settings, self._rng), self._settings)
+        report(1, 1)
+        return tree
+
+
+def fit_cart(table: ScaledSamples, settings: DistillSettings) -> Tree:
+    scaling, most = table.scaling, settings.leaf_limit
+    kind = DecisionTreeRegressor if table.is_continuous else DecisionTreeClassifier
+    depth = settings.depth or DEEPEST
+    model = kind(max_depth=depth, max_leaf_nodes=max(most, 2), random_state=settings.seed)
+    # With one leaf allowed, constant labels leave nothing to split.
+    labels = (table.targets if table.is_continuous else table.targets.argmax(axis=1)) * (most > 1)
+    # Standardised, because scikit-learn takes values within 1e-7 of each other for equal.
+    inputs = table.inputs[:, 1:].astype(np.float32)
+    grown = model.fit(inputs, labels, sample_weight=table.weights).tree_
+
+    is_leaf = grown.children_left < 0
+    order = np.argsort(is_leaf, kind="stable")
+    number, inner = np.argsort(order), order[: np.count_nonzero(~is_leaf)]
+    shape = TreeShape(number[np.stack([grown.children_left, grown.children_right], axis=1)[inner]])
+    leaf_of = number[model.apply(inputs)] - shape.inner
+    features = grown.feature[inner]
+    thresholds = [
+        _threshold(table.observations[:, feature], *shape.turns[:, node, shape.inner :][:, leaf_of])
+        for node, feature in enumerate(features)
+    ]
+    linear = table.is_continuous and settings.leaves == "linear"
+    leaves = fit_leaves(table, leaf_of, shape.leaves, linear=linear, sparsity=settings.sparsity)
+    values, slopes = leaves_of(leaves, scaling)
+    return renumbered(
+        Tree(
+            scaling.env,
+            scaling.view,
+            shape,
+            weights=np.eye(len(scaling.mean))[features],
+            bias=-np.array(thresholds, np.float64),
+            sharpness=significant(SHARPNESS * scaling.scale[features], 3),
+            values=values,
+            slopes=slopes,
+            centre=np.zeros_like(scaling.mean),
+            spread=scaling.spread,
+        )
+    )
+
+
+def _threshold(values: Array, goes_left: Array, goes_right: Array) -> float:
+    """The shortest number near the middle of the gap between the two sides."""
+    low, high = float(values[goes_left > 0].max()), float(values[goes_right > 0].min())
+    middle = (low + high) / 2
+    shorter = (round(middle, places) for places in count(-3))
+    return next(number for number in shorter if abs(number - middle) <= 0.4 * (high - low))

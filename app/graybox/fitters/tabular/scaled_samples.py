@@ -1,0 +1,79 @@
+"""Samples of named features, in memory and standardised, as the fitters of small trees need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graybox.envs.spec import Array, EnvSpec
+from graybox.fitters.data.samples import Samples
+from graybox.settings.verbs import DistillSettings
+from graybox.views.view import View
+
+MAX_ROWS = 60_000
+"""Beyond this, a random choice of rows fits a small tree as well."""
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """How to get between the environment's own units and standardised ones."""
+
+    env: EnvSpec
+    view: View
+    mean: Array
+    spread: Array
+
+    @staticmethod
+    def of(env: EnvSpec, view: View, observations: Array) -> "Scaling":
+        varies = np.ptp(observations, axis=0) > 0
+        return Scaling(env, view, observations.mean(axis=0), observations.std(axis=0) * varies)
+
+    @property
+    def scale(self) -> Array:
+        """0 for a feature that never changes, which therefore gets no weight."""
+        return np.divide(1, self.spread, out=np.zeros_like(self.spread), where=self.spread > 0)
+
+    def inputs(self, observations: Array) -> Array:
+        """(rows, 1 + features): a leading 1, so that the first weight is the bias."""
+        standardised: Array = (observations - self.mean) * self.scale
+        return np.insert(standardised, 0, 1, axis=1)
+
+    @property
+    def action_middle_and_reach(self) -> tuple[Array, Array]:
+        low, high = self.env.limits
+        return (low + high) / 2, np.where(high > low, (high - low) / 2, 1)
+
+
+@dataclass(frozen=True)
+class ScaledSamples:
+    scaling: Scaling
+    observations: Array
+    """(rows, features), in their own units."""
+    inputs: Array
+    """(rows, 1 + features)"""
+    targets: Array
+    """(rows, actions): probabilities, or continuous actions from -1 to 1."""
+    weights: Array
+    """(rows,), with a mean of 1."""
+
+    @staticmethod
+    def of(
+        samples: Samples, settings: DistillSettings, rng: np.random.Generator
+    ) -> "ScaledSamples":
+        rows = np.sort(rng.permutation(len(samples))[:MAX_ROWS])
+        observations = samples.observations()[rows]
+        scaling = Scaling.of(samples.env, samples.view, observations)
+        if samples.env.is_continuous:
+            middle, reach = scaling.action_middle_and_reach
+            targets: Array = (samples.scores()[rows] - middle) / reach
+        else:
+            targets = samples.targets(settings.temperature or 0)[rows]
+        weights = samples.importance(settings.weigh)[rows]
+        return ScaledSamples(scaling, observations, scaling.inputs(observations), targets, weights)
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.scaling.env.is_continuous
+
+    def subset(self, rows: Array) -> "ScaledSamples":
+        parts = (self.observations, self.inputs, self.targets, self.weights)
+        return ScaledSamples(self.scaling, *(part[rows] for part in parts))

@@ -1,0 +1,105 @@
+"""The part of a Stable-Baselines3 policy that acts, rebuilt from the names of its weights.
+
+Going by the weights makes old files and new ones alike, and needs none of the agent's classes.
+"""
+
+import re
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from graybox.errors import GrayboxError
+from graybox.oracles.actor_spec import ActorSpec
+
+Weights = dict[str, Tensor]
+
+ACTIVATIONS = (
+    *("Tanh", "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "SELU", "CELU", "Mish", "ReLU6"),
+    *("Sigmoid", "Softplus", "Softsign", "Hardswish", "Hardtanh", "Identity"),
+)
+# Each family's root, then its hidden layers and its output, in the order that they run.
+_FAMILIES = (
+    ("q_net.", ("q_net",)),
+    ("quantile_net.", ("quantile_net",)),
+    ("actor.", ("latent_pi", "mu")),
+    ("", ("mlp_extractor.shared_net", "mlp_extractor.policy_net", "action_net")),
+)
+_NOT_FOR_ACTING = re.compile(
+    r"(log_std|value_net|mlp_extractor\.value_net|vf_features_extractor|latent_sde_net)\b"
+)
+
+
+class CustomNetworkError(GrayboxError):
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"This agent has a custom network ({what}), and Graybox runs no code from a file. "
+            "Load it yourself and use the Python API: graybox.explain(agent, env)."
+        )
+
+
+def build_actor(weights: Weights, acting: ActorSpec, shape: tuple[int, ...]) -> nn.Module:
+    """From observations, (batch, *shape), to the output layer. Every acting weight is used."""
+    root, stages = next((r, s) for r, s in _FAMILIES if any(k.startswith(r) for k in weights))
+    own = {key.removeprefix(root): value for key, value in weights.items() if key.startswith(root)}
+    own = {key: value for key, value in own.items() if not _NOT_FOR_ACTING.match(key)}
+    shared, separate = _taken(own, "features_extractor."), _taken(own, "pi_features_extractor.")
+    layers = [_trunk(separate or shared, acting, shape)]
+    if acting.activation not in ACTIVATIONS:
+        raise CustomNetworkError(f"the activation {acting.activation}")
+    for stage in stages:
+        numbered = (re.fullmatch(rf"{stage}(\.\d+)?\.weight", key) for key in own)
+        for match in sorted(filter(None, numbered), key=lambda m: int((m[1] or ".0")[1:])):
+            linear = _linear(_taken(own, match[0].removesuffix("weight")))
+            layers += [linear, getattr(nn, acting.activation)()]
+    if own or len(layers) == 1:
+        raise CustomNetworkError(f"it holds {next(iter(own), 'no layer that we know')}")
+    return nn.Sequential(*layers[:-1]).eval()
+
+
+def _taken(weights: Weights, prefix: str) -> Weights:
+    keys = [key for key in weights if key.startswith(prefix)]
+    return {key.removeprefix(prefix): weights.pop(key) for key in keys}
+
+
+def _linear(weights: Weights) -> nn.Module:
+    if weights["weight"].dim() != 2:
+        raise CustomNetworkError("a layer that is not linear")
+    outputs, inputs = weights["weight"].shape
+    return _loaded(nn.Linear(inputs, outputs, bias="bias" in weights), weights)
+
+
+def _trunk(weights: Weights, acting: ActorSpec, shape: tuple[int, ...]) -> nn.Module:
+    if not weights:
+        return nn.Sequential(_Scale(255 if acting.scales_pixels and shape[1:] else 1), nn.Flatten())
+
+    # Imported late, so that an agent on features does not wait for Stable-Baselines3.
+    from gymnasium.spaces import Box
+    from stable_baselines3.common.torch_layers import NatureCNN
+
+    from graybox.oracles.networks import SmallCNN
+
+    space = Box(0, 255, shape, dtype=np.uint8)
+    if shape[1:] and "background" in weights:
+        return _loaded(SmallCNN(space), weights)
+    if shape[1:] and "linear.0.weight" in weights:
+        nature = _loaded(NatureCNN(space, len(weights["linear.0.weight"])), weights)
+        return nn.Sequential(_Scale(255 if acting.scales_pixels else 1), nature)
+    raise CustomNetworkError("its own features extractor")
+
+
+def _loaded(module: nn.Module, weights: Weights) -> nn.Module:
+    expected = {key: value.shape for key, value in module.state_dict().items()}
+    if expected != {key: value.shape for key, value in weights.items()}:
+        raise CustomNetworkError("layers that Stable-Baselines3's own networks lack")
+    module.load_state_dict(weights)
+    return module
+
+
+class _Scale(nn.Module):
+    def __init__(self, divisor: int) -> None:
+        super().__init__()
+        self._divisor = divisor
+
+    def forward(self, observations: Tensor) -> Tensor:
+        return torch.div(observations, self._divisor)

@@ -1,0 +1,128 @@
+"""The hyperparameters behind each algorithm, preset and kind of environment."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.utils import LinearSchedule
+
+from graybox.envs.gym.known_names import unversioned
+from graybox.envs.spec import EnvSpec
+from graybox.errors import GrayboxError
+from graybox.oracles.networks import SmallCNN
+from graybox.settings.view_names import ORACLE_VIEWS
+
+SB3_CLASSES: dict[str, type[BaseAlgorithm]] = {"DQN": DQN, "A2C": A2C, "PPO": PPO}
+
+
+@dataclass(frozen=True)
+class OracleRecipe:
+    emulators: int = 1
+    view: str | None = None
+    """Of an Atari game."""
+    reward_power: float = 1.0
+    """Rewards are raised to this power, keeping their sign: 0 leaves only the sign."""
+    normalise_returns: bool = False
+    normalise_features: bool = False
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """For the algorithm's constructor."""
+
+
+def _falling_from(rate: float) -> LinearSchedule:
+    return LinearSchedule(rate, 0.0, 1.0)
+
+
+_SMALL_CNN = {
+    "features_extractor_class": SmallCNN,
+    "net_arch": [],
+    "normalize_images": False,
+    "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+}
+
+_ON_PIXELS: dict[str, dict[str, Any]] = {
+    "PPO": {
+        "n_steps": 64,
+        "batch_size": 256,
+        "n_epochs": 3,
+        "learning_rate": _falling_from(8e-4),
+        "clip_range": 0.15,
+        "ent_coef": 0.01,
+    },
+    "A2C": {
+        "n_steps": 8,
+        "learning_rate": _falling_from(4e-4),
+        "gae_lambda": 0.95,
+        "normalize_advantage": True,
+        "ent_coef": 0.02,
+        "vf_coef": 0.25,
+        "use_rms_prop": False,
+    },
+    "DQN": {
+        "buffer_size": 100_000,
+        "learning_starts": 5_000,
+        "learning_rate": _falling_from(4e-4),
+        "batch_size": 64,
+        "train_freq": 2,
+        "n_steps": 3,
+        "target_update_interval": 2_000,
+        "exploration_fraction": 0.2,
+        "exploration_final_eps": 0.02,
+    },
+}
+
+_ON_FEATURES: dict[str, dict[str, Any]] = {
+    "PPO": {"n_steps": 128, "batch_size": 512, "n_epochs": 8, "learning_rate": _falling_from(2e-3)},
+    "A2C": {"n_steps": 8, "learning_rate": _falling_from(1.5e-3), "gae_lambda": 0.95},
+    "DQN": {
+        "buffer_size": 50_000,
+        "learning_starts": 1_000,
+        "learning_rate": _falling_from(2e-3),
+        "batch_size": 128,
+        "train_freq": 1,
+        "n_steps": 3,
+        "target_update_interval": 500,
+        "exploration_fraction": 0.2,
+        "policy_kwargs": {"net_arch": [128, 128]},
+    },
+}
+
+_PPO_BY_ENV: dict[str, dict[str, Any]] = {
+    "MountainCar": {"gae_lambda": 0.98, "ent_coef": 0.01},
+    # Noise that depends on the state keeps pushing one way, which finds the hilltop.
+    "MountainCarContinuous": {"use_sde": True, "gamma": 0.999, "gae_lambda": 0.98},
+    "Pendulum": {"gamma": 0.95, "batch_size": 256},
+    "LunarLander": {"gamma": 0.997, "gae_lambda": 0.98, "ent_coef": 0.01},
+    "LunarLanderContinuous": {"gamma": 0.997, "gae_lambda": 0.98},
+    "Graybox/CartPoleSwingUp": {"gamma": 0.995, "gae_lambda": 0.97, "ent_coef": 0.003},
+}
+
+
+def oracle_recipe(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
+    if env.is_atari:
+        return _on_pixels(algo, preset)
+    if algo == "DQN" and env.is_continuous:
+        raise GrayboxError(f"{env.id} has continuous actions, which DQN cannot take. Use PPO.")
+    if preset == "thesis":
+        raise GrayboxError("The thesis preset is for Atari games. Choose default or sb3.")
+    if preset == "sb3":
+        return OracleRecipe()
+    if algo == "DQN":
+        return OracleRecipe(4, normalise_features=True, arguments=_ON_FEATURES[algo])
+    special = _PPO_BY_ENV.get(unversioned(env.id or ""), {}) if algo == "PPO" else {}
+    arguments = _ON_FEATURES[algo] | special
+    return OracleRecipe(32, normalise_returns=True, normalise_features=True, arguments=arguments)
+
+
+def _on_pixels(algo: str, preset: str) -> OracleRecipe:
+    view = ORACLE_VIEWS[preset]
+    if preset == "sb3":
+        return OracleRecipe(view=view, reward_power=0)
+    if preset == "thesis":
+        arguments = {"learning_starts": 50_000} if algo == "DQN" else {}
+        return OracleRecipe(view=view, reward_power=0, arguments=arguments)
+    small = _ON_PIXELS[algo] | {"policy_kwargs": _SMALL_CNN}
+    if algo == "DQN":
+        return OracleRecipe(8, view, reward_power=0, arguments=small)
+    # Square roots keep a ghost worth more than a pellet, which signs would not.
+    return OracleRecipe(32, view, reward_power=0.5, normalise_returns=True, arguments=small)

@@ -1,0 +1,180 @@
+"""Working out what an imported agent plays, and what it sees there."""
+
+import re
+from contextlib import suppress
+from math import prod
+from pathlib import Path
+from typing import Any, TypeVar
+
+import gymnasium as gym
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from graybox.envs.gym.engine import build_gym_env
+from graybox.envs.gym.known_names import KNOWN, unversioned
+from graybox.envs.gym_ids import short_id
+from graybox.envs.resolving import resolve_env
+from graybox.envs.spec import EnvSpec, PlayRules
+from graybox.errors import GrayboxError
+from graybox.oracles.importing.agent_file import AgentFile
+from graybox.oracles.importing.rl_zoo import ZooRun
+from graybox.views.feature_steps import FeatureStep, Normalise, Recent, TimeLeft, Trail
+from graybox.views.view import FeatureView, PixelView, wrapper_view
+
+Part = TypeVar("Part", bound=msgspec.Struct)
+
+# These change neither what an agent sees nor what its actions do.
+_HARMLESS = {
+    *("Monitor", "VecMonitor", "VecCheckNan", "VecTransposeImage", "RecordEpisodeStatistics"),
+    *("FlattenObservation", "ClipAction", "ActionNoiseWrapper", "TruncatedOnSuccessWrapper"),
+    *("ClipRewardEnv", "NormalizeReward", "TransformReward"),
+}
+_MOST_STACKED, _WIDEST = 16, 256
+
+
+def id_in_name(agent: Path) -> str | None:
+    """An environment id in the name of the file or of its folder, as in `ppo-CartPole-v1.zip`."""
+    names = {unversioned(short_id(known)) for known in gym.registry}
+    for text in (agent.stem, agent.absolute().parent.name):
+        found = (re.search(rf"(?<![a-z]){re.escape(name)}-v\d+", text, re.I) for name in names)
+        if ids := [match[0] for match in found if match]:
+            return max(ids, key=len)
+    return None
+
+
+def id_by_spaces(agent: AgentFile) -> str:
+    """The one well-known environment whose spaces are the agent's."""
+    fitting = []
+    for env_id, names in KNOWN.items():
+        if (agent.shape, agent.actions) == ((len(names.features),), len(names.actions)):
+            with suppress(GrayboxError):
+                if _same_actions(agent, resolve_env(env_id)):
+                    fitting.append(env_id)
+    if len(fitting) == 1:
+        return fitting[0]
+    hint = f"It fits {' and '.join(fitting)}. " if fitting else ""
+    raise GrayboxError(
+        f"This agent's file does not say which environment it plays. {hint}"
+        "Pass --env ID, with --import MODULE if it is your own."
+    )
+
+
+def setting_of(
+    agent: AgentFile, env: EnvSpec, run: ZooRun, statistics: Normalise | None
+) -> tuple[EnvSpec, PixelView | FeatureView]:
+    if env.is_atari != (len(agent.shape) == 3 and min(agent.shape[1:]) > 16):
+        seen = "pixels" if env.is_atari else f"{len(env.features)} numbers"
+        raise _mismatch(
+            f"{env.id} gives {seen} per step, but this agent expects shape {agent.shape}"
+        )
+    view: PixelView | FeatureView
+    if env.is_atari:
+        env, view = _atari_setting(agent, env, run)
+    else:
+        view = _feature_view(agent, env, run, statistics)
+    if not _same_actions(agent, env):
+        own, theirs = _spelt(len(env.actions), env.bounds), _spelt(agent.actions, agent.bounds)
+        raise _mismatch(f"{env.id} takes {own}, but this agent gives {theirs}")
+    return env, view
+
+
+def _atari_setting(agent: AgentFile, env: EnvSpec, run: ZooRun) -> tuple[EnvSpec, PixelView]:
+    if unknown := set(run.wrappers) - _HARMLESS - {"AtariWrapper", "VecFrameStack"}:
+        raise _unknown_wrapper(min(unknown))
+    frames, height, width = agent.shape
+    if height != width or height > _WIDEST or frames > _MOST_STACKED:
+        raise GrayboxError(
+            f"This agent sees pictures of shape {agent.shape}, which are not AtariWrapper's. "
+            "Give graybox.explain a function from the screen to an action."
+        )
+    options = run.wrappers.get("AtariWrapper")
+    rules = _built(
+        PlayRules,
+        frame_skip=env.rules.frame_skip if options is None else options.get("frame_skip", 4),
+        max_noops=(options or {}).get("noop_max", 30),
+        auto_fire="FIRE" in env.actions,
+    )
+    return replace(env, rules=rules), wrapper_view(height, frames)
+
+
+def _feature_view(
+    agent: AgentFile, env: EnvSpec, run: ZooRun, statistics: Normalise | None
+) -> FeatureView:
+    steps = [
+        _step_for(name, options, env)
+        for name, options in run.wrappers.items()
+        if name not in _HARMLESS
+    ]
+    if statistics:
+        # The Zoo normalises before it stacks frames; a script may do either.
+        place = next((i for i, step in enumerate(steps) if isinstance(step, Recent)), len(steps))
+        sizes = [
+            FeatureView(len(env.features), tuple(steps[:end])).shape[0]
+            for end in (place, len(steps))
+        ]
+        if len(statistics.mean) in sizes:
+            steps.insert(place if len(statistics.mean) == sizes[0] else len(steps), statistics)
+            statistics = None
+    if run.frame_stack > 1:
+        steps.append(_built(Recent, frames=run.frame_stack))
+    view = FeatureView(len(env.features), tuple(steps))
+    if view.shape != (expected := prod(agent.shape),):
+        raise _mismatch(
+            f"{env.id} gives {view.shape[0]} numbers per step, but this agent expects {expected}",
+            " If it was trained on stacked observations, pass --frame-stack."
+            * (expected % view.shape[0] == 0),
+        )
+    if statistics is None:
+        return view
+    if len(statistics.mean) != expected:
+        raise GrayboxError(
+            f"The statistics are of {len(statistics.mean)} numbers, and the agent sees {expected}. "
+            "Pass --stats with the file that was saved with this agent."
+        )
+    return replace(view, steps=(*steps, statistics))
+
+
+def _step_for(wrapper: str, options: dict[str, Any], env: EnvSpec) -> FeatureStep:
+    match wrapper:
+        case "TimeFeatureWrapper":
+            declared = getattr(build_gym_env(env).spec, "max_episode_steps", None)
+            return _built(TimeLeft, steps=declared or options.get("max_steps", 1000))
+        case "HistoryWrapper":
+            return _built(Trail, frames=options.get("horizon", 2), controls=len(env.actions))
+        case "VecFrameStack":
+            return _built(Recent, frames=options.get("n_stack"))
+    raise _unknown_wrapper(wrapper)
+
+
+def _built(kind: type[Part], **options: Any) -> Part:
+    """Held to the bounds under which it will be read back."""
+    try:
+        return msgspec.convert(options, kind, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise GrayboxError(
+            f"A wrapper's setting is out of range: {error}. Check the agent's config.yml."
+        ) from error
+
+
+def _unknown_wrapper(wrapper: str) -> GrayboxError:
+    return GrayboxError(
+        f"This agent was trained through the wrapper {wrapper}, which Graybox does not know. "
+        "Build that environment in a function, and use graybox.explain(agent, env)."
+    )
+
+
+def _same_actions(agent: AgentFile, env: EnvSpec) -> bool:
+    if (agent.actions, len(agent.bounds)) != (len(env.actions), len(env.bounds)):
+        return False
+    return bool(np.allclose(agent.bounds, env.bounds))
+
+
+def _spelt(actions: int, bounds: tuple[tuple[float, float], ...]) -> str:
+    if not bounds:
+        return f"one of {actions} actions"
+    return f"{actions} continuous actions from {np.min(bounds):g} to {np.max(bounds):g}"
+
+
+def _mismatch(fact: str, more: str = "") -> GrayboxError:
+    return GrayboxError(f"{fact}. Was it trained on another environment? Pass --env.{more}")

@@ -1,0 +1,172 @@
+"""The files that lie around an agent: the RL Zoo's settings, and normalisation statistics."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from graybox.errors import GrayboxError
+from graybox.oracles.importing.safe_unpickle import array_of, attributes_of, unpickle
+from graybox.views.feature_steps import Normalise
+
+_SHOWN = 3
+_MOST_ALIASES = 20
+_MAX_YAML_BYTES = 100_000
+
+
+@dataclass(frozen=True)
+class ZooRun:
+    """It is empty for an agent that has no Zoo folder."""
+
+    folder: Path | None = None
+    env_id: str | None = None
+    env_kwargs: dict[str, Any] = field(default_factory=dict)
+    wrappers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Each wrapper's class name and arguments, innermost first."""
+    frame_stack: int = 1
+    normalises: bool | None = None
+
+
+def find_agent(path: Path) -> Path:
+    """The zip that a path means: itself, or the one agent in that folder."""
+    if not path.exists():
+        with_suffix = path.with_name(f"{path.name}.zip")
+        if with_suffix.is_file():
+            return with_suffix
+        raise GrayboxError(f"There is no file or folder {path}. Check the path.")
+    if path.is_file():
+        return path
+    beside = path.absolute().with_name(f"{path.absolute().name}.zip")
+    found = (
+        sorted(path.glob("*.zip")) or sorted(path.glob("*/*.zip")) or sorted(path.glob("*/*/*.zip"))
+    )
+    if not found and beside.is_file():
+        return beside
+    # The Zoo keeps checkpoints and a best model beside the final one, which is named as its folder.
+    found = [agent for agent in found if agent.with_suffix("").is_dir()] or found
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise GrayboxError(f"{path} holds no agent. Give a Stable-Baselines3 zip, or its folder.")
+    examples = ", ".join(str(agent.relative_to(path)) for agent in found[:_SHOWN])
+    raise GrayboxError(f"{path} holds {len(found)} agents, such as {examples}. Give one of them.")
+
+
+def config_beside(agent: Path) -> Path | None:
+    own = agent.with_suffix("") / "config.yml"
+    # A hub's download has them side by side; a checkpoint lies beside the final model's folder.
+    for config in (own, agent.with_name("config.yml")):
+        if config.is_file():
+            return config
+    others = list(agent.parent.glob("*/config.yml"))
+    is_checkpoint = re.fullmatch(r"best_model|rl_model_\d+_steps", agent.stem)
+    return others[0] if len(others) == 1 and is_checkpoint else None
+
+
+def read_run(config_file: Path) -> ZooRun:
+    config, arguments_file = _settings_in(config_file), config_file.with_name("args.yml")
+    arguments = _settings_in(arguments_file) if arguments_file.is_file() else {}
+    with _as_zoo_yaml(config_file):
+        return _run_of(config_file.parent, config, arguments)
+
+
+def _run_of(folder: Path, config: dict[str, Any], arguments: dict[str, Any]) -> ZooRun:
+    env_id = arguments.get("env")
+    normalise = str(config.get("normalize", False))
+    skips_observations = re.search(r"norm_obs\W+False", normalise, re.IGNORECASE)
+    return ZooRun(
+        folder=folder,
+        env_id=env_id if isinstance(env_id, str) else None,
+        env_kwargs={**(config.get("env_kwargs") or {}), **(arguments.get("env_kwargs") or {})},
+        wrappers=_wrappers(config.get("env_wrapper")) | _wrappers(config.get("vec_env_wrapper")),
+        frame_stack=int(config.get("frame_stack") or 1),
+        normalises=normalise.lower() not in ("false", "none") and not skips_observations,
+    )
+
+
+def find_statistics(agent: Path, run: ZooRun, *, likely: bool) -> Path | None:
+    """A file with a general name counts only where the agent is `likely` to have one."""
+    names = [
+        f"{agent.stem}_vecnormalize.pkl",
+        re.sub(r"_(\d+_steps)$|$", r"_vecnormalize_\1.pkl", agent.stem, count=1),
+        *(["vecnormalize.pkl", "vec_normalize.pkl"] if likely or run.normalises else []),
+    ]
+    folders = [agent.parent] if run.folder is None else [run.folder, agent.parent]
+    places = (folder / name for name in names for folder in folders)
+    return next((place for place in places if place.is_file()), None)
+
+
+def read_statistics(content: bytes) -> Normalise | None:
+    """From a pickled `VecNormalize`. It is None if that normalised only rewards."""
+    fields = attributes_of(unpickle(content))
+    if not fields["norm_obs"]:
+        return None
+    moments = attributes_of(fields["obs_rms"])
+    mean, variance = array_of(moments["mean"]).ravel(), array_of(moments["var"]).ravel()
+    deviation = np.sqrt(variance + array_of(fields["epsilon"]))
+    if not np.isfinite([mean, deviation]).all():
+        raise ValueError("the statistics are not finite")
+    clip = min(float(array_of(fields["clip_obs"])), float(np.finfo(np.float32).max))
+    return Normalise(tuple(mean.tolist()), tuple(deviation.tolist()), clip)
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads the Zoo's Python tags as plain data."""
+
+    aliases = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        # Aliases of aliases let a few lines stand for gigabytes.
+        self.aliases += self.check_event(yaml.AliasEvent)
+        if self.aliases > _MOST_ALIASES:
+            raise ValueError("it has too many aliases")
+        return super().compose_node(parent, index)
+
+
+def _as_data(loader: yaml.SafeLoader, tag: str, node: yaml.Node) -> Any:
+    if isinstance(node, yaml.MappingNode):
+        return loader.construct_mapping(node, deep=True)
+    if not isinstance(node, yaml.SequenceNode):
+        return tag.partition(":")[2]
+    items = loader.construct_sequence(node, deep=True)
+    return dict(items[0]) if tag.endswith("OrderedDict") else items
+
+
+_Loader.add_multi_constructor("tag:yaml.org,2002:python/", _as_data)
+
+
+def _settings_in(path: Path) -> dict[str, Any]:
+    with _as_zoo_yaml(path):
+        if path.stat().st_size > _MAX_YAML_BYTES:
+            raise ValueError("it is too long")
+        return dict(yaml.load(path.read_bytes(), _Loader))
+
+
+@contextmanager
+def _as_zoo_yaml(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (
+        yaml.YAMLError,
+        IndexError,
+        OverflowError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise GrayboxError(
+            f"{path} is not the RL Zoo's YAML. Restore it, or move it away and pass --env."
+        ) from error
+
+
+def _wrappers(listed: Any) -> dict[str, dict[str, Any]]:
+    wrappers: dict[str, dict[str, Any]] = {}
+    for wrapper in listed if isinstance(listed, list) else filter(None, [listed]):
+        for name, options in wrapper.items() if isinstance(wrapper, dict) else [(wrapper, None)]:
+            wrappers[str(name).rpartition(".")[2]] = dict(options or {})
+    return wrappers

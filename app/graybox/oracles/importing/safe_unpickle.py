@@ -1,0 +1,82 @@
+"""Unpickling in which nothing runs: every class and function becomes a placeholder."""
+
+import pickle
+import re
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+
+from graybox.envs.spec import Array
+
+
+class Placeholder:
+    """What a pickle asked to be built: the callable's name, and everything that it was given."""
+
+    name = ""
+    arguments: tuple[Any, ...]
+    state: Any
+    items: list[Any]
+
+    def __new__(cls, *arguments: Any, **_: Any) -> "Placeholder":
+        made = super().__new__(cls)
+        made.arguments, made.state, made.items = arguments, None, []
+        return made
+
+    def __call__(self, *arguments: Any) -> "Placeholder":
+        return Placeholder(*arguments)
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self.items.append((key, value))
+
+    def append(self, item: Any) -> None:
+        self.items.append(item)
+
+    def extend(self, items: list[Any]) -> None:
+        self.items.extend(items)
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> type:
+        return type("Inert", (Placeholder,), {"name": f"{module}.{name}"})
+
+
+def unpickle(content: bytes) -> Any:
+    try:
+        return _Unpickler(BytesIO(content)).load()
+    except (AttributeError, IndexError, MemoryError, OverflowError, TypeError) as error:
+        raise ValueError("this is no pickle") from error
+
+
+def pickled_name(value: Any) -> str:
+    """The dotted name of a pickled class, or of a pickled object's class."""
+    return str(getattr(value, "name", ""))
+
+
+def attributes_of(value: Any) -> dict[str, Any]:
+    state = getattr(value, "state", None)
+    return state if isinstance(state, dict) else {}
+
+
+def array_of(value: Any) -> Array:
+    """The numbers in a pickled NumPy array or scalar, or in a plain value."""
+    if not isinstance(value, Placeholder):
+        return np.array(value, np.float64)
+    match value.name.rpartition(".")[2]:
+        case "_reconstruct":
+            *_, shape, dtype, fortran, content = value.state
+        case "_frombuffer":
+            content, dtype, shape, order = value.arguments[:4]
+            fortran = order == "F"
+        case "scalar":
+            (dtype, content), shape, fortran = value.arguments, (), False
+        case _:
+            raise ValueError(f"{value.name} is no array")
+    code = f"{dtype.state[1]}{dtype.arguments[0]}"
+    if not re.fullmatch(r"[<>|=][fiub][1248]", code):
+        raise ValueError(f"{code} is no type of number")
+    numbers = np.frombuffer(content, code).reshape(shape, order="F" if fortran else "C")
+    return numbers.astype(np.float64)

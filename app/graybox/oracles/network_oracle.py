@@ -1,0 +1,81 @@
+"""A trained agent, played from its weights alone."""
+
+from copy import copy
+from typing import Self
+
+import numpy as np
+import torch
+
+from graybox.envs.spec import Array, EnvSpec
+from graybox.errors import one_of
+from graybox.oracles.actor_network import Weights, build_actor
+from graybox.oracles.actor_spec import ActorSpec
+from graybox.play.policy import (
+    Decisions,
+    Generators,
+    Policy,
+    ScoreKind,
+    decisions_from,
+    sample_rows,
+    softmax,
+)
+from graybox.views.view import View
+
+_Q_EXPLORATION = 0.05
+_SCORE_KINDS: dict[str, ScoreKind] = {
+    "logits": "probabilities",
+    "q-values": "q-values",
+    "choice": "choice",
+}
+
+
+class NetworkOracle(Policy):
+    """In mode `greedy` it takes its best action.
+
+    In mode `sampled` it draws from its probabilities; without any, one move in 20 is random.
+    """
+
+    mode = "greedy"
+
+    def __init__(self, env: EnvSpec, view: View, acting: ActorSpec, weights: Weights) -> None:
+        self.env, self.view, self._acting = env, view, acting
+        self.score_kind = _SCORE_KINDS.get(acting.output, "actions")
+        self._actor = build_actor(weights, acting, view.shape)
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        return ("greedy",) if self.env.is_continuous else ("greedy", "sampled")
+
+    def in_mode(self, mode: str) -> Self:
+        changed = copy(self)
+        changed.mode = one_of(mode, self.modes, "mode for this oracle")
+        return changed
+
+    def decide(self, observations: Array, rngs: Generators) -> Decisions:
+        with torch.inference_mode():
+            outputs = self._actor(torch.from_numpy(observations.astype(np.float32))).numpy()
+        if self.env.is_continuous:
+            return decisions_from(self._controls(outputs), self.env)
+        count = len(self.env.actions)
+        # QR-DQN has a row of quantiles for each action, and acts on their mean.
+        scores = outputs.reshape(len(outputs), -1, count).mean(axis=1)
+        best = scores.argmax(axis=1)
+        if self.score_kind == "probabilities":
+            scores = softmax(scores)
+        elif self.score_kind == "choice":
+            scores = decisions_from(best, self.env).scores
+        if self.mode == "greedy":
+            return Decisions(best, scores)
+        chances = scores
+        if self.score_kind != "probabilities":
+            chances = (1 - _Q_EXPLORATION) * np.eye(count)[best] + _Q_EXPLORATION / count
+        return Decisions(sample_rows(chances, rngs), scores)
+
+    def _controls(self, outputs: Array) -> Array:
+        if clip := self._acting.clip_mean:
+            outputs = outputs.clip(-clip, clip)
+        if self._acting.output == "clipped":
+            return outputs
+        low, high = self.env.limits
+        stretched: Array = low + (np.tanh(outputs) + 1) / 2 * (high - low)
+        return stretched

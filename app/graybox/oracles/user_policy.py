@@ -1,0 +1,110 @@
+"""A user's own object or function, as an oracle."""
+
+from collections.abc import Callable
+from functools import partial
+from inspect import signature
+from typing import Any, Self
+
+import numpy as np
+from gymnasium import spaces
+
+from graybox.envs.gym.engine import build_gym_env
+from graybox.envs.spec import Array, EnvSpec
+from graybox.errors import GrayboxError, one_of
+from graybox.play.policy import Decisions, Generators, Policy, decisions_from
+from graybox.views.view import FeatureView, PixelView, wrapper_view
+
+
+class UserPolicy(Policy):
+    """It is asked about many games in turn, so it must not remember earlier observations."""
+
+    mode = "greedy"
+    portable = False
+
+    def __init__(self, agent: Any, env: EnvSpec) -> None:
+        self.env = env
+        self.score_kind = "actions" if env.is_continuous else "choice"
+        self._ask = _asker(agent)
+        self._takes_batches = _is_stable_baselines3(agent)
+        normaliser = getattr(agent, "get_vec_normalize_env", lambda: None)()
+        self._normalise: Callable[[Any], Any] = (
+            normaliser.normalize_obs if normaliser else np.asarray
+        )
+        shape = getattr(getattr(agent, "observation_space", None), "shape", None)
+        self._as_given: Callable[[Array], Any]
+        if not env.is_atari:
+            self.view = FeatureView(len(env.features))
+            space = build_gym_env(env).observation_space
+            self._as_given = partial(spaces.unflatten, space)
+            if self._takes_batches and shape != space.shape:
+                raise GrayboxError(
+                    f"{env.id} gives observations of shape {space.shape}, but this agent expects "
+                    f"{shape}. Pass a function that builds its environment with the same wrappers."
+                )
+        elif self._takes_batches and shape and shape[1] == shape[2]:
+            self.view, self._as_given = wrapper_view(shape[1], shape[0]), np.asarray
+        else:
+            self.view, self._as_given = PixelView(()), lambda planes: planes.transpose(1, 2, 0)
+
+    def in_mode(self, mode: str) -> Self:
+        one_of(mode, [self.mode], "mode for your own policy")
+        return self
+
+    def decide(self, observations: Array, rngs: Generators) -> Decisions:
+        given = list(map(self._as_given, observations))
+        answers = (
+            self._ask(self._normalise(np.array(given)))
+            if self._takes_batches
+            else list(map(self._ask, given))
+        )
+        return decisions_from(self._checked(answers, len(given)), self.env)
+
+    def _checked(self, answers: Any, rows: int) -> Array:
+        count = len(self.env.actions)
+        try:
+            if self.env.is_continuous:
+                controls = np.array(answers, np.float64).reshape(rows, count)
+                if np.isfinite(controls).all():
+                    return controls
+            elif np.isin(chosen := np.array(answers, np.float64).reshape(rows), range(count)).all():
+                return chosen.astype(np.int64)
+        except (TypeError, ValueError):
+            pass
+        wanted = (
+            f"{count} finite numbers"
+            if self.env.is_continuous
+            else f"a whole number from 0 to {count - 1}"
+        )
+        raise GrayboxError(
+            f"Your policy's answers include no action of {self.env.id}; the first was "
+            f"{answers[0]!r}. For one observation it must return {wanted}."
+        )
+
+
+def _asker(agent: Any) -> Callable[[Any], Any]:
+    if hasattr(getattr(agent, "policy", agent), "lstm_actor"):
+        raise GrayboxError(
+            "This agent is recurrent, and a tree has no memory to copy its state into. "
+            "Train one without an LSTM, on stacked observations."
+        )
+    if not hasattr(agent, "predict"):
+        if callable(agent):
+            return agent  # type: ignore[no-any-return]
+        raise GrayboxError(
+            f"A {type(agent).__name__} cannot play. Give a model, a reference, an object with "
+            "`predict`, or a function from an observation to an action."
+        )
+    options = (
+        {"deterministic": True} if "deterministic" in signature(agent.predict).parameters else {}
+    )
+
+    def ask(observation: Any) -> Any:
+        answer = agent.predict(observation, **options)
+        has_state = isinstance(answer, tuple) and len(answer) == 2 and not np.isscalar(answer[1])
+        return answer[0] if has_state else answer
+
+    return ask
+
+
+def _is_stable_baselines3(agent: Any) -> bool:
+    return any(kind.__module__.startswith("stable_baselines3.") for kind in type(agent).__mro__)

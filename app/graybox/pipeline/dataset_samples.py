@@ -1,0 +1,91 @@
+"""From a stored dataset to the samples that a tree is fitted to."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from graybox.analysis.classification import decide_all
+from graybox.envs.spec import Array
+from graybox.errors import GrayboxError
+from graybox.fitters.data.samples import WARM_UP_STEPS, Samples
+from graybox.play.parallel import LANES, interleave
+from graybox.play.policy import Policy
+from graybox.progress import Progress
+from graybox.store.cards import DatasetCard, kind_of
+from graybox.store.dataset_file import read_dataset
+from graybox.store.entries import Entry
+from graybox.store.image_dataset_file import LabelledImages
+from graybox.store.safe_files import reading
+from graybox.views.view import View
+
+_WORTH_A_WORKER = 30_000
+_HUGE = 1e100
+
+
+def dataset_card(dataset: Entry) -> DatasetCard:
+    if not isinstance(dataset.card, DatasetCard):
+        raise GrayboxError(
+            f"{dataset.ref} is no dataset: its kind is {kind_of(dataset.card)}. "
+            f"Record one with `gray generate {dataset.ref} 100000`."
+        )
+    return dataset.card
+
+
+def read_samples(
+    dataset: Entry,
+    samples: Samples,
+    min_return: float | None,
+    progress: Progress,
+    *,
+    as_taken: bool = False,
+) -> set[int]:
+    """Returns the discrete actions taken. With `as_taken`, they replace the oracle's scores."""
+    card, done, taken = dataset_card(dataset), 0, set[int]()
+    if min_return is not None and not any(score >= min_return for score in card.returns):
+        best = f"the best scored {max(card.returns):g}" if card.returns else "none has a score"
+        raise GrayboxError(
+            f"No finished episode of {dataset.name} reaches {min_return:g}: {best}. "
+            "Lower --min-return, or leave it out."
+        )
+    shares = [range(lane, card.episodes, LANES) for lane in range(LANES)]
+    jobs = [partial(_seen, dataset, share, samples.view, min_return) for share in shares]
+    first = WARM_UP_STEPS if card.env.is_atari else 0
+    apart = card.env.is_atari and card.steps >= _WORTH_A_WORKER
+    for observations, actions, scores in interleave(jobs, apart=apart):
+        if observations is not None:
+            wanted = np.eye(scores.shape[1], dtype=np.float32)[actions] if as_taken else scores
+            samples.add(observations[first:], wanted[first:])
+            taken.update(() if card.env.is_continuous else actions.tolist())
+        done += len(actions)
+        progress("Reading", done, card.steps)
+    if not len(samples):
+        raise GrayboxError(
+            f"{dataset.name} has only {card.steps} steps, too few to learn from. "
+            "Record more: 100000 is a good start."
+        )
+    return taken
+
+
+def add_images(samples: Samples, labelled: LabelledImages, teacher: Policy | None) -> None:
+    certain = np.eye(len(samples.env.actions), dtype=np.float32)[labelled.labels]
+    samples.add(
+        labelled.images, decide_all(teacher, labelled.images).scores if teacher else certain
+    )
+
+
+def _seen(
+    dataset: Entry, episodes: range, view: View, min_return: float | None
+) -> Iterator[tuple[Array | None, Array, Array]]:
+    """Each episode's observations, unless it scored too little; its actions; and its scores."""
+    for recording in read_dataset(dataset.path, dataset_card(dataset), episodes):
+        observations = None
+        if min_return is None or (recording.finished and recording.score >= min_return):
+            with reading(dataset.path):
+                observations = recording.observations(view)
+            if observations.dtype != np.uint8 and not (np.abs(observations) < _HUGE).all():
+                raise GrayboxError(
+                    f"{dataset.ref} holds features that are NaN or over {_HUGE:g}, which no tree "
+                    "can weigh. Mend its environment or log, and make it again."
+                )
+        yield observations, recording.actions, recording.scores

@@ -1,0 +1,19 @@
+"""Names for what the user did not name."""
+
+import re
+
+from graybox.envs.gym_ids import short_id
+from graybox.envs.resolving import title_of
+from graybox.envs.spec import EnvSpec
+from graybox.store.names import is_name
+
+
+def default_name(env: EnvSpec, *parts: object) -> str:
+    subject = title_of(env) if env.images else short_id(env.id or "log")
+    return as_name("_".join(map(str, (subject, *parts))))
+
+
+def as_name(text: str) -> str:
+    """Ids and file names may hold what a name may not."""
+    plain = re.sub(r"[^\w .+-]+", "_", text).strip(" .+-")[:60].rstrip(" .")
+    return plain if is_name(plain) else f"_{plain[:20]}_"

@@ -1,0 +1,46 @@
+"""Explaining what is in the storage."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from graybox.envs.resolving import moved_to, with_names
+from graybox.envs.spec import EnvSpec
+from graybox.errors import GrayboxError
+from graybox.pipeline.explain.dataset_search import explain_dataset
+from graybox.pipeline.explain.explain_oracle import explain
+from graybox.pipeline.importing.any_file import ImportOptions
+from graybox.progress import Progress
+from graybox.settings.verbs import ExplainSettings
+from graybox.store.cards import DatasetCard
+from graybox.store.entries import Entry
+from graybox.store.load_model import load_model
+from graybox.trees.tree import Tree
+
+
+def explain_entry(
+    entry: Entry,
+    options: ImportOptions,
+    settings: ExplainSettings,
+    progress: Progress,
+    scratch: Path | None,
+) -> Tree:
+    if entry.card.env.images:
+        raise GrayboxError(
+            f"`explain` searches by play, and {entry.ref} belongs to labelled images. "
+            "Use `gray distill DATASET sdt`, or ant."
+        )
+    if options.statistics or options.frame_stack:
+        raise GrayboxError(
+            f"{entry.ref} already holds its statistics and its stack. Leave those flags out, "
+            "or import the original file again with them."
+        )
+    env = _hinted(entry.card.env, options)
+    if isinstance(entry.card, DatasetCard):
+        return replace(explain_dataset(entry, settings, progress), env=env)
+    return explain(load_model(entry).with_env(env), settings, progress, scratch)
+
+
+def _hinted(env: EnvSpec, options: ImportOptions) -> EnvSpec:
+    return with_names(
+        moved_to(env, options.env, options.env_kwargs), options.feature_names, options.action_names
+    )

@@ -1,0 +1,70 @@
+"""The search on an Atari game: adaptive neural trees of growing size, from one recording."""
+
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import structs
+
+from graybox.analysis.baselines import Baselines
+from graybox.analysis.scoring import returns_of
+from graybox.envs.episode_starts import Purpose, training_starts
+from graybox.pipeline.distill import distill
+from graybox.pipeline.explain.candidates import Candidate
+from graybox.pipeline.generate import generate
+from graybox.play.policy import Policy
+from graybox.progress import Progress, with_heading
+from graybox.settings.verbs import DistillSettings, ExplainSettings, GenerateSettings
+from graybox.settings.view_names import ViewName
+from graybox.store.profiles import Profile
+
+_RECORDED_STEPS, _ROUND_STEPS, _EXAM_GAMES = 100_000, 30_000, 16
+_VIEWS: tuple[ViewName, ...] = (
+    "colour-motion-follow",
+    "gray-changes-follow",
+    "shapes-motion-follow",
+)
+"""For things that differ by colour, for small fast ones, and for colours that change."""
+_TRIAL = {"max_leaves": 2, "rounds": 0, "epochs": 2}
+_LEAST_EFFORT_FOR_PLAY = 0.1
+"""Trying a view and a DAgger round both play whole games, however few steps they are given."""
+
+
+def search_pixels(
+    oracle: Policy, settings: ExplainSettings, progress: Progress, scratch: Path | None
+) -> list[Candidate]:
+    def scaled(amount: int) -> int:
+        return max(2, round(settings.effort * amount))
+
+    starts = training_starts(settings.seed, Purpose.SELECTION, scrambled=False)
+    baselines = Baselines(
+        oracle, [start.seed for start in islice(starts, scaled(_EXAM_GAMES))], progress
+    )
+    most = settings.leaf_limit
+    sizes = sorted({min(1 << depth, most) for depth in range(1, most.bit_length() + 1)})
+    candidates = []
+    with TemporaryDirectory(prefix=".", dir=scratch) as folder:
+        recording = GenerateSettings(seed=settings.seed)
+        dataset = generate(
+            Profile("", Path(folder)), oracle, scaled(_RECORDED_STEPS), recording, "play", progress
+        )
+
+        def candidate(heading: str, chosen: DistillSettings) -> Candidate:
+            report = with_heading(heading, progress)
+            tree = distill(dataset, oracle, "ant", chosen, report, Path(folder))
+            return Candidate(
+                tree, baselines.grade(returns_of(tree, baselines.seeds, report, "Exam"))
+            )
+
+        def trial(view: ViewName) -> float:
+            return candidate(f"View {view}", structs.replace(base, view=view, **_TRIAL)).grade.score
+
+        base = DistillSettings(view=_VIEWS[0], rounds=0, seed=settings.seed)
+        if settings.effort >= _LEAST_EFFORT_FOR_PLAY:
+            view = max(_VIEWS, key=trial)
+            base = structs.replace(base, view=view, rounds=None, round_steps=scaled(_ROUND_STEPS))
+        for leaves in sizes:
+            candidates.append(candidate(f"Size {leaves}", structs.replace(base, max_leaves=leaves)))
+            if candidates[-1].passes(settings.keep):
+                break
+    return candidates

@@ -1,0 +1,1 @@
+"""The verb `import`, for agents, logged play and labelled images."""

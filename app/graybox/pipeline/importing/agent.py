@@ -1,0 +1,141 @@
+"""Import a Stable-Baselines3 agent, and check that it plays as its file says."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from graybox.analysis.scoring import score_games
+from graybox.envs.gym.known_names import unversioned
+from graybox.envs.resolving import with_names
+from graybox.envs.spec import EnvSpec
+from graybox.errors import GrayboxError
+from graybox.oracles.importing import rl_zoo
+from graybox.oracles.importing.agent_file import AgentFile, read_agent
+from graybox.oracles.importing.env_matching import id_by_spaces, id_in_name, setting_of
+from graybox.oracles.network_oracle import NetworkOracle
+from graybox.pipeline.default_names import default_name
+from graybox.pipeline.importing.any_file import (
+    NO_AGENT,
+    ImportOptions,
+    Tell,
+    agent_at,
+    checked_size,
+    todays_env,
+)
+from graybox.play.policy import Policy
+from graybox.play.random_policy import RandomPolicy
+from graybox.progress import no_progress
+from graybox.store.cards import OracleCard, Provenance
+from graybox.store.entries import Entry
+from graybox.store.oracle_file import oracle_id, write_oracle
+from graybox.store.profiles import Profile
+from graybox.store.safe_files import reading
+from graybox.views.feature_steps import Normalise
+
+_FAR_BELOW = 0.6
+"""Of the recorded gain over random play."""
+
+
+def import_agent(
+    profile: Profile, path: Path, options: ImportOptions, name: str | None, tell: Tell
+) -> Entry:
+    """Without a name, an agent that is in the profile already is not stored twice."""
+    path = agent_at(path)
+    agent = _agent_in(path)
+    config = rl_zoo.config_beside(path)
+    run = rl_zoo.read_run(config) if config else rl_zoo.ZooRun()
+    run = replace(run, frame_stack=options.frame_stack or run.frame_stack)
+    stated = run.env_id or id_in_name(path)
+    env_id = options.env or stated or id_by_spaces(agent)
+    if not (options.env or stated):
+        tell(
+            f"The file names no environment. Its spaces are those of {env_id}; if not, pass --env."
+        )
+    # The Zoo's arguments are for the Zoo's environment.
+    is_stated = unversioned(str(env_id)).lower() == unversioned(stated or "").lower()
+    env = todays_env(env_id, (run.env_kwargs if is_stated else {}) | options.env_kwargs, tell)
+    found: list[str] = []
+    statistics = None if env.is_atari else _statistics(path, agent, run, options, found.append)
+    env, view = setting_of(agent, env, run, statistics)
+    env = with_names(env, options.feature_names, options.action_names)
+    for message in found:
+        tell(message)
+    # The Zoo plays Atari with sampled actions: a greedy agent can get stuck in a loop.
+    mode = "sampled" if env.is_atari and agent.acting.output == "logits" else "greedy"
+    with reading(path):
+        oracle = NetworkOracle(env, view, agent.acting, agent.weights).in_mode(mode)
+    cause = _likely_cause(agent, env, stated, normalised=statistics is not None)
+    _check_score(oracle, agent, cause, tell)
+
+    content = path.read_bytes()
+    card = OracleCard(
+        id=oracle_id(content, env, view),
+        env=env,
+        view=view,
+        algo=agent.algo,
+        acting=agent.acting,
+        steps=agent.steps,
+        mode=mode,
+        made=Provenance({"imported": path.name, "recorded_return": agent.recorded_return}),
+    )
+    for entry in profile.entries() if name is None else ():
+        with suppress(GrayboxError):
+            if entry.card.id == card.id:
+                return entry
+    name = name or default_name(env, agent.algo, agent.steps)
+    return profile.add("oracle", name, lambda target: write_oracle(target, content, card))
+
+
+def _agent_in(path: Path) -> AgentFile:
+    with reading(path, NO_AGENT):
+        return read_agent(path.read_bytes())
+
+
+def _statistics(
+    path: Path, agent: AgentFile, run: rl_zoo.ZooRun, options: ImportOptions, tell: Tell
+) -> Normalise | None:
+    file = options.statistics
+    if file is None and run.normalises is not False:
+        file = rl_zoo.find_statistics(path, run, likely=agent.may_be_normalised)
+    if file is None and run.normalises:
+        raise GrayboxError(
+            f"{path.name} was trained on normalised observations, and their statistics are "
+            f"missing. Put vecnormalize.pkl back in {run.folder}, or pass --stats FILE."
+        )
+    if file is None:
+        return None
+    if not file.is_file():
+        raise GrayboxError(f"There is no file {file}. Give --stats what VecNormalize.save() wrote.")
+    with reading(file, "Give --stats the statistics that VecNormalize.save() wrote."):
+        statistics = rl_zoo.read_statistics(checked_size(file).read_bytes())
+    if statistics:
+        tell(f"Normalising observations with {file}.")
+    return statistics
+
+
+def _likely_cause(agent: AgentFile, env: EnvSpec, stated: str | None, *, normalised: bool) -> str:
+    if stated and unversioned(stated).lower() not in unversioned(env.id or "").lower():
+        return f"It was trained on {stated}. Leave --env out, or pass that."
+    if agent.may_be_normalised and not normalised and not env.is_atari:
+        return (
+            "Likely its normalisation statistics are missing. "
+            "Pass --stats with the vecnormalize.pkl that was saved with it."
+        )
+    if stated and stated != env.id:
+        return f"Likely {env.id} differs from {stated}, which it was trained on. Try --env-kwargs."
+    return (
+        "Likely it was trained on another environment, or through wrappers. Check --env, "
+        "--env-kwargs and --stats, or build its environment for graybox.explain(agent, env)."
+    )
+
+
+def _check_score(oracle: Policy, agent: AgentFile, cause: str, tell: Tell) -> None:
+    if agent.recorded_return is None:
+        return
+    games = 2 if oracle.env.is_atari else 10
+    score = score_games(oracle, games, 0, no_progress).mean
+    chance = score_games(RandomPolicy(oracle.env), games, 0, no_progress).mean
+    recorded = agent.recorded_return
+    facts = f"It scores {score:.1f} over {games} games here, and its file records {recorded:.1f}."
+    far_below = score < recorded and score - chance < _FAR_BELOW * (recorded - chance)
+    tell(f"Warning: {facts} {cause}" if far_below else facts)

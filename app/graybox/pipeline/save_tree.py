@@ -1,0 +1,20 @@
+"""Putting a finished tree into a profile."""
+
+from graybox.pipeline.default_names import default_name
+from graybox.store.entries import Entry, Score
+from graybox.store.profiles import Profile
+from graybox.store.tree_file import write_tree
+from graybox.trees.tree import Tree
+
+
+def save_tree(profile: Profile, tree: Tree, name: str | None) -> Entry:
+    """By default an sdt is named by its depth, and other trees by their leaves."""
+    lineage = tree.lineage
+    size = tree.settings.get("depth") if lineage.type == "sdt" else None
+    name = name or default_name(tree.env, lineage.type, size or tree.leaves)
+    entry = profile.add("tree", name, lambda path: write_tree(path, tree))
+    if lineage.search and lineage.search.measure == "return" and tree.mode == "hard":
+        verdict = lineage.search.verdict
+        deviation = verdict.standard_error * (verdict.episodes - 1) ** 0.5
+        entry.note(score=Score(verdict.score, deviation, verdict.episodes, 0, tree.mode))
+    return entry

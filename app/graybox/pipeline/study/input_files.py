@@ -1,0 +1,72 @@
+"""What an experiment uses: stored files, and other people's, which are imported once."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from graybox.pipeline.importing.any_file import (
+    LOG_SUFFIXES,
+    ImportOptions,
+    Tell,
+    agent_at,
+    import_path,
+    is_foreign,
+)
+from graybox.pipeline.study.plan import Find
+from graybox.pipeline.study.step_cache import StepCache
+from graybox.pipeline.study.steps import StepOutcome, tree_mode
+from graybox.store.entries import Entry
+from graybox.store.idx_images import holds_idx
+from graybox.store.json_records import content_id
+from graybox.store.profiles import GALLERY, Profile
+from graybox.store.safe_files import DRAFT
+from graybox.store.storage import Storage
+
+
+def stored_only(storage: Storage) -> Find:
+    """For an experiment that comes in a request, which may name no path."""
+
+    def find(ref: str, options: ImportOptions) -> Entry:
+        if "/" in ref:
+            return storage.registered(ref)
+        return storage.profile().find(ref) or storage.profile(GALLERY).get(ref)
+
+    return find
+
+
+def importing(
+    storage: Storage, beside: Path, step_cache: StepCache, tell: Tell, elsewhere: Path | None = None
+) -> Find:
+    """Paths start at the folder `beside`. Imports join the study, unless they go `elsewhere`."""
+
+    def find(ref: str, options: ImportOptions) -> Entry:
+        path = beside / Path(ref).expanduser()
+        if not (is_foreign(path) or (path.exists() and holds_idx(path))):
+            return storage.resolve(str(path) if path.is_file() else ref)
+        key = _fingerprint(path, options)
+        if (done := step_cache.find(key)) and done.model:
+            return done.model
+        if elsewhere:
+            return import_path(Profile("", elsewhere), path, options, None, tell)
+        step_cache.profile.prepare()
+        with TemporaryDirectory(prefix=DRAFT, dir=step_cache.profile.folder) as folder:
+            entry = import_path(Profile("", Path(folder)), path, options, None, tell)
+            outcome = StepOutcome(file=entry.path.name, id=entry.card.id, mode=tree_mode(entry))
+            return step_cache.enter(key, entry.name, outcome, Path(folder)).model or entry
+
+    return find
+
+
+def _fingerprint(path: Path, options: ImportOptions) -> str:
+    """Of the files that the import may read."""
+    if holds_idx(path):
+        home = path if path.is_dir() else path.parent
+        near = [path, *(file for n in (1, 2, 3) for file in home.glob("*/" * (n - 1) + "*ubyte*"))]
+    elif path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
+        near = [path]
+    else:
+        agent = agent_at(path)
+        places = (f"{folder}*.{kind}" for folder in ("", "*/") for kind in ("pkl", "yml"))
+        near = [agent, *(file for place in places for file in agent.parent.glob(place))]
+    stats = {file.resolve(): file.stat() for file in sorted(near) if file.is_file()}
+    files = [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()]
+    return content_id([repr([path.resolve(), options.env, options.env_kwargs, files]).encode()])

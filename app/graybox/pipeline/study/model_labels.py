@@ -1,0 +1,42 @@
+"""What a study calls its models. A label leaves the seed out."""
+
+from typing import Any
+
+from graybox.pipeline.study.plan import DatasetGroup, OracleSource, Task
+from graybox.settings.experiment import DatasetCell, TreeCell
+from graybox.settings.fields import Settings, changed
+
+
+def varied(settings: Settings) -> dict[str, Any]:
+    return {name: value for name, value in changed(settings).items() if name != "seed"}
+
+
+def spelt(settings: dict[str, Any]) -> list[str]:
+    return [
+        ("" if value else "no ") + name if isinstance(value, bool) else f"{name} {value}"
+        for name, value in settings.items()
+    ]
+
+
+def oracle_label(source: OracleSource) -> str:
+    cell = source.cell
+    if cell.use and source.file:
+        return source.file.name
+    return ", ".join([cell.algo, f"{cell.steps} steps", *spelt(varied(cell.settings))])
+
+
+def dataset_label(cell: DatasetCell) -> str:
+    return cell.use or ", ".join([f"{cell.steps} samples", *spelt(varied(cell.settings))])
+
+
+def tree_label(cell: TreeCell, samples: int, apart: dict[str, str]) -> str:
+    return ", ".join([cell.type, *spelt(varied(cell.settings) | apart), f"{samples} samples"])
+
+
+def apart_from_others(datasets: DatasetGroup, task: Task) -> dict[str, str]:
+    """What tells their trees from those of the task's other datasets of that size."""
+    own = dataset_label(datasets.cells[0])
+    others = {
+        dataset_label(some.cells[0]) for some in task.datasets if some.steps == datasets.steps
+    }
+    return {"from": own} if len(others) > 1 else {}

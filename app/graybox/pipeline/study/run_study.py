@@ -1,0 +1,84 @@
+"""Run an experiment, or say what running it would do."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from graybox.pipeline.default_names import as_name
+from graybox.pipeline.importing.any_file import Tell
+from graybox.pipeline.study.input_files import importing
+from graybox.pipeline.study.local_executor import Executor
+from graybox.pipeline.study.plan import Find, Task, plan_tasks
+from graybox.pipeline.study.scheduler import PlanLine, Scheduler
+from graybox.pipeline.study.step_cache import StepCache
+from graybox.pipeline.study.task_run import TaskRun
+from graybox.progress import Progress, no_progress
+from graybox.settings.experiment import Experiment
+from graybox.store.storage import Storage
+from graybox.store.study_results import Study, TaskResult, write_study
+
+
+@dataclass(frozen=True)
+class StudyRun:
+    study: Study
+    ran: int
+    reused: int
+
+
+def dry_run(storage: Storage, experiment: Experiment, tell: Tell) -> list[PlanLine]:
+    """It writes nothing to the storage."""
+    step_cache = StepCache(storage.profile_for(study_name(experiment)))
+    with TemporaryDirectory() as scratch:
+        find = importing(storage, experiment.path.parent, step_cache, tell, Path(scratch))
+        tasks = plan_tasks(storage, experiment, find)
+        scheduler = Scheduler(step_cache, None, 0, no_progress)
+        asyncio.run(_courses(experiment, tasks, scheduler))
+    places = {task.name: place for place, task in enumerate(tasks)}
+    kinds = ("Oracle", "Dataset", "Tree")
+    return sorted(scheduler.lines.values(), key=lambda x: (places[x.task], kinds.index(x.kind)))
+
+
+def run_study(
+    storage: Storage,
+    experiment: Experiment,
+    engine: Callable[[], AbstractContextManager[Executor]],
+    progress: Progress,
+    tell: Tell,
+    find: Find | None = None,
+    scratch: Path | None = None,
+) -> StudyRun:
+    profile, settings = storage.profile_for(study_name(experiment)), experiment.settings
+    step_cache = StepCache(profile, scratch)
+    find = find or importing(storage, experiment.path.parent, step_cache, tell)
+    tasks = plan_tasks(storage, experiment, find)
+    profile.prepare()
+    with step_cache.claimed():
+        with engine() as started:
+            scheduler = Scheduler(step_cache, started, sum(task.steps for task in tasks), progress)
+            results = asyncio.run(_courses(experiment, tasks, scheduler))
+        study = Study(
+            profile.name,
+            datetime.now(UTC).replace(microsecond=0),
+            settings.episodes,
+            settings.choice_episodes,
+            settings.max_nodes,
+            results,
+            sorted(scheduler.failures, key=lambda failure: failure.step),
+        )
+        write_study(profile, study)
+    return StudyRun(study, scheduler.ran, scheduler.reused)
+
+
+def study_name(experiment: Experiment) -> str:
+    return experiment.settings.name or as_name(experiment.path.stem)
+
+
+async def _courses(
+    experiment: Experiment, tasks: list[Task], scheduler: Scheduler
+) -> list[TaskResult]:
+    courses = (TaskRun(task, experiment.settings, scheduler).run() for task in tasks)
+    return await asyncio.gather(*courses)

@@ -1,0 +1,50 @@
+"""Playing a fleet's games in lockstep, without an object for each move."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from graybox.envs.gym.env_batch import EnvBatch
+from graybox.envs.spec import Array
+from graybox.play.policy import Policy
+from graybox.views.view import View
+
+Actor = Callable[[Array], Array]
+"""From (games, features) to each game's action. Row `i` is always the same game."""
+
+
+@dataclass(frozen=True)
+class LockstepResult:
+    returns: Array
+    """(games,)"""
+    steps: int
+    observations: list[Array]
+    """(steps, features) for each watched view: every state in which a move was made, by game."""
+
+
+def play_in_lockstep(
+    env_batch: EnvBatch, view: View, act: Actor, seeds: Sequence[int], watched: Sequence[View] = ()
+) -> LockstepResult:
+    observe, watchers = view.start(), [other.start() for other in watched]
+    seen: list[list[Array]] = [[] for _ in watched]
+    frames, actions = env_batch.reset(seeds), None
+    returns, playing, steps = np.zeros(len(seeds)), np.ones(len(seeds), bool), 0
+    owners: list[Array] = [np.zeros(0)]
+    while still_playing := int(np.count_nonzero(playing)):
+        if watched:
+            owners.append(np.flatnonzero(playing))
+        for watch, states in zip(watchers, seen, strict=True):
+            states.append(watch(frames, actions)[playing])
+        actions = act(observe(frames, actions))
+        frames, rewards, over = env_batch.step(actions, playing)
+        returns += rewards
+        steps += still_playing
+        playing = playing & ~over
+    order = np.argsort(np.concatenate(owners), kind="stable")
+    return LockstepResult(returns, steps, [np.concatenate(states)[order] for states in seen])
+
+
+def actor_of(policy: Policy, seeds: Sequence[int]) -> Actor:
+    rngs = [np.random.default_rng(seed) for seed in seeds]
+    return lambda observations: policy.decide(observations, rngs).actions

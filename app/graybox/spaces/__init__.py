@@ -1,0 +1,1 @@
+"""Observation and action spaces, as values that know their own kind."""

@@ -1,0 +1,70 @@
+"""A dataset of labelled images on disk: a zip of its two splits, and a card."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import msgspec
+import numpy as np
+from safetensors.numpy import load, save
+
+from graybox.envs.spec import Array
+from graybox.safe_zip import Archive
+from graybox.store.card_reading import CARD_MEMBER
+from graybox.store.cards import DatasetCard
+from graybox.store.entries import Entry
+from graybox.store.json_records import content_id
+from graybox.store.safe_files import reading
+
+_VALIDATION_SHARE = 11  # Odd, as MNIST alternates between two groups of writers.
+
+
+@dataclass(frozen=True)
+class LabelledImages:
+    images: Array
+    """(rows, height, width), in bytes."""
+    labels: Array
+    """(rows,)"""
+
+    def without_validation(self) -> tuple["LabelledImages", "LabelledImages"]:
+        """What models learn from, and every eleventh image, on which to choose among them."""
+        held_out = np.arange(len(self.labels)) % _VALIDATION_SHARE == 0
+        return (
+            LabelledImages(self.images[~held_out], self.labels[~held_out]),
+            LabelledImages(self.images[held_out], self.labels[held_out]),
+        )
+
+
+@dataclass(frozen=True)
+class Splits:
+    train: LabelledImages
+    test: LabelledImages
+
+    @property
+    def id(self) -> str:
+        """The same for everyone who imports these images, so that a shared tree finds them."""
+        parts = (self.train.images, self.train.labels, self.test.images, self.test.labels)
+        return content_id(str(part.shape).encode() + part.tobytes() for part in parts)
+
+
+def write_images(path: Path, splits: Splits, card: DatasetCard) -> None:
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, split in vars(splits).items():
+            archive.writestr(f"{name}.safetensors", save(vars(split)))
+        archive.writestr(CARD_MEMBER, msgspec.json.encode(card))
+
+
+def read_images(dataset: Entry, split: str) -> LabelledImages:
+    env = dataset.card.env
+    assert env.images
+    with reading(dataset.path), Archive(dataset.path) as archive:
+        arrays = load(archive.unpack(f"{split}.safetensors"))
+        images, labels = arrays["images"], arrays["labels"]
+        if (
+            images.shape != (*labels.shape, env.images.height, env.images.width)
+            or labels.ndim != 1
+            or any(part.dtype != np.uint8 for part in (images, labels))
+            or labels.max() >= len(env.actions)
+        ):
+            raise ValueError("the images are not those of the card")
+    return LabelledImages(images, labels)

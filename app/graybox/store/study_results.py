@@ -1,0 +1,116 @@
+"""What a study found, kept in the profile that holds its models."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from graybox.errors import GrayboxError
+from graybox.progress import Curve
+from graybox.store.json_records import FORMAT, read_record, write_record
+from graybox.store.profiles import Profile
+from graybox.store.storage import Storage
+from graybox.trees.complexity import Complexity
+
+_FILE = "study.json"
+
+
+class StudyScores(Struct, frozen=True):
+    choice: float
+    """The mean of the games that choose among models, or the validation images' percentage."""
+    returns: list[float]
+    """Of fresh games, on seeds from 0 up. Of images, only the percentage of the test set."""
+    actions: list[int]
+    """How often it took each action, or its first control lay in each part of its range."""
+
+    @property
+    def mean(self) -> float:
+        return sum(self.returns) / len(self.returns)
+
+
+class ModelResult(Struct, frozen=True, kw_only=True):
+    ref: str
+    id: str
+    settings: dict[str, Any]
+    """Those that the experiment changed, but for the seed."""
+    seed: int
+    seconds: float
+    curves: dict[str, Curve]
+
+
+class OracleResult(ModelResult, frozen=True):
+    algo: str
+    view: str
+    steps: int
+    scores: StudyScores
+
+
+class DatasetResult(ModelResult, frozen=True):
+    steps: int
+    mean_return: float | None
+    """None where no episode was played to its end."""
+    is_kept: bool
+
+
+class TreeResult(ModelResult, frozen=True):
+    type: str
+    mode: str
+    samples: int
+    leaves: int
+    depth: int
+    epochs: int | None
+    growth_epochs: int | None
+    complexity: Complexity
+    scores: StudyScores
+
+
+class TaskResult(Struct, frozen=True):
+    name: str
+    actions: list[str]
+    test_images: int
+    """0 for a game."""
+    chance: StudyScores | None
+    oracles: list[OracleResult]
+    datasets: list[DatasetResult]
+    trees: list[TreeResult]
+
+    @property
+    def best_oracle(self) -> OracleResult | None:
+        return max(self.oracles, key=lambda oracle: oracle.scores.choice, default=None)
+
+    def best_tree(self, max_nodes: float = float("inf")) -> TreeResult | None:
+        """Of equal scorers, the smallest."""
+        small = (tree for tree in self.trees if tree.complexity.nodes <= max_nodes)
+        return max(small, key=lambda t: (t.scores.choice, -t.complexity.nodes), default=None)
+
+
+class Failure(Struct, frozen=True):
+    step: str
+    message: str
+
+
+class Study(Struct, frozen=True):
+    name: str
+    finished: datetime
+    episodes: int
+    choice_episodes: int
+    max_nodes: int
+    tasks: list[TaskResult]
+    failures: list[Failure]
+    format: int = FORMAT
+
+
+def write_study(profile: Profile, study: Study) -> None:
+    write_record(profile.folder / _FILE, study)
+
+
+def read_study(profile: Profile) -> Study:
+    if not (path := profile.folder / _FILE).exists():
+        raise GrayboxError(f"Profile {profile.name} holds no study. `gray run` makes one.")
+    return read_record(path, Study, "Run its experiment again: finished steps are reused.")
+
+
+def study_profiles(storage: Storage) -> list[Profile]:
+    """The latest first."""
+    found = [profile for profile in storage.profiles() if (profile.folder / _FILE).exists()]
+    return sorted(found, key=lambda profile: -(profile.folder / _FILE).stat().st_mtime)

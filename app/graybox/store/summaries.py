@@ -1,0 +1,135 @@
+"""What is stored, in the form that `gray list`, `gray show` and the viewer give out."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import cache, partial
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType
+
+from graybox.envs.resolving import title_of
+from graybox.errors import GrayboxError
+from graybox.store.cards import DatasetCard, OracleCard, TreeCard, kind_of
+from graybox.store.entries import Entry, Score
+from graybox.store.profiles import Profile
+from graybox.store.storage import Storage
+from graybox.store.tree_file import read_tree
+from graybox.trees.audit_result import Audit
+from graybox.trees.complexity import Complexity, complexity_of
+from graybox.trees.lineage import Search
+from graybox.views.view import FeatureView
+
+
+class Summary(Struct, kw_only=True):
+    """A key that does not apply to the kind is left out."""
+
+    ref: str
+    name: str
+    kind: str
+    env: str | None
+    """None for logged play and for images."""
+    game: str
+    id: str
+    algo: str | UnsetType = UNSET
+    type: str | UnsetType = UNSET
+    leaves: int | UnsetType = UNSET
+    depth: int | UnsetType = UNSET
+    complexity: Complexity | UnsetType = UNSET
+    mode: str | UnsetType = UNSET
+    steps: int | UnsetType = UNSET
+    episodes: int | UnsetType = UNSET
+    image_size: tuple[int, int] | UnsetType = UNSET
+    """Of labelled images and their models. A score is then the percentage read right."""
+    test_images: int | UnsetType = UNSET
+    validation_accuracy: float | UnsetType = UNSET
+    env_kwargs: dict[str, Any] | UnsetType = UNSET
+    features: tuple[str, ...] | UnsetType = UNSET
+    actions: tuple[str, ...]
+    refined: bool | UnsetType = UNSET
+    search: Search | UnsetType = UNSET
+    """Of a tree from `explain`: the curve of score against leaves, and the final verdict."""
+    planes: tuple[str, ...] | UnsetType = UNSET
+    oracle: str | UnsetType | None = UNSET
+    """None when the oracle is not stored."""
+    round_scores: tuple[float, ...] | UnsetType = UNSET
+    score: Score | UnsetType | None = UNSET
+    audit: Audit | UnsetType = UNSET
+    path: str
+    created: datetime
+    settings: dict[str, Any]
+    versions: dict[str, str]
+
+
+class Listing(Struct):
+    profile: str
+    items: list[Summary]
+    problems: list[str]
+    """One message for each file that could not be read."""
+
+
+def summarise(storage: Storage, entry: Entry) -> Summary:
+    return _with_notes(_summary(entry, partial(storage.with_id, near=entry)), entry)
+
+
+def _summary(entry: Entry, with_id: Callable[[str | None], Entry | None]) -> Summary:
+    card = entry.card
+    summary = Summary(
+        ref=entry.ref,
+        name=entry.name,
+        kind=kind_of(card),
+        env=card.env.id,
+        game=title_of(card.env),
+        id=card.id,
+        env_kwargs=card.env.kwargs or UNSET,
+        features=tuple(feature.name for feature in card.env.features) or UNSET,
+        actions=card.env.actions,
+        path=str(entry.path),
+        created=card.made.created,
+        settings=card.made.settings,
+        versions=card.made.versions,
+    )
+    if images := card.env.images:
+        summary.image_size = (images.height, images.width)
+    match card:
+        case OracleCard():
+            summary.algo, summary.steps = card.algo, card.steps
+        case DatasetCard():
+            summary.steps, summary.episodes = card.steps, card.episodes or UNSET
+            summary.test_images = card.test_images or UNSET
+        case TreeCard():
+            summary.type, summary.mode = card.lineage.type, card.mode
+            summary.leaves, summary.depth = card.leaves, card.depth
+            summary.complexity = complexity_of(read_tree(entry.path, card))
+            if card.lineage.validation_accuracy is not None:
+                summary.validation_accuracy = card.lineage.validation_accuracy
+            summary.round_scores = card.lineage.round_scores
+            summary.refined, summary.search = card.lineage.refined, card.lineage.search or UNSET
+    if not isinstance(card, DatasetCard):
+        summary.score = None
+        summary.planes = UNSET if isinstance(card.view, FeatureView) else card.view.planes
+    if not isinstance(card, OracleCard):
+        parent = card.lineage.oracle if isinstance(card, TreeCard) else card.oracle
+        oracle = with_id(parent)
+        summary.oracle = oracle.ref if oracle else None
+    return summary
+
+
+def _with_notes(summary: Summary, entry: Entry) -> Summary:
+    if summary.kind != "dataset":
+        notes = entry.notes()
+        summary.score, summary.audit = notes.score, notes.audit or UNSET
+    return summary
+
+
+def list_profile(storage: Storage, profile: Profile) -> Listing:
+    listing, entries = Listing(profile.name, [], []), profile.entries()
+    # A study's hundreds of trees share a few oracles.
+    with_id = cache(lambda parent: storage.with_id(parent, near=entries[0]))
+    for entry in entries:
+        try:
+            # A model whose notes are damaged is listed without them.
+            listing.items.append(summary := _summary(entry, with_id))
+            _with_notes(summary, entry)
+        except (GrayboxError, OSError) as error:
+            listing.problems.append(str(error))
+    return listing

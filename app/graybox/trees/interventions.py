@@ -1,0 +1,136 @@
+"""A model that decides under a user's edits."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import prod
+
+import numpy as np
+
+from graybox.envs.spec import Action, Array
+from graybox.errors import GrayboxError
+from graybox.play.edits import Edit, Edits, EditSchedule, Interventions
+from graybox.play.moment import Moment, Observation, RngState, restore_rng_state, rng_state_of
+from graybox.play.policy import Decisions, Policy
+from graybox.trees.tree import Trace, Tree
+from graybox.views.follow_player import slid
+
+_CERTAIN = 40.0
+"""Log-odds that no draw goes against."""
+
+
+def with_answers(tree: Tree, answers: Iterable[tuple[int, bool]]) -> Tree:
+    """A copy whose given questions go right, or left, whatever it sees."""
+    weights, bias, sharpness = tree.weights.copy(), tree.bias.copy(), tree.sharpness.copy()
+    for node, goes_right in answers:
+        weights[node], bias[node], sharpness[node] = 0, 1 if goes_right else -1, _CERTAIN
+    return replace(tree, weights=weights, bias=bias, sharpness=sharpness)
+
+
+@dataclass(frozen=True)
+class StepDecision:
+    """What was made of one moment."""
+
+    policy: Policy
+    """In the mode, and with the answers, that were in force."""
+    interventions: Interventions
+    seen: Array
+    decision: Decisions
+    """The model's own, as a batch of one."""
+    rng_state: RngState
+    """What its draws left."""
+
+    @property
+    def choice(self) -> Action:
+        choice = self.decision.actions[0]
+        return choice if choice.ndim else int(choice)
+
+    @property
+    def action(self) -> Action:
+        """What is played."""
+        taken = self.interventions.action
+        if taken is None:
+            return self.choice
+        return taken if isinstance(taken, int) else np.clip(taken, *self.policy.env.limits)
+
+    @property
+    def path(self) -> list[int]:
+        """From the root to a leaf. An oracle has none."""
+        trace = self.decision
+        return trace.shape.path_to(int(trace.ends[0])) if isinstance(trace, Trace) else []
+
+
+class EditedPolicy:
+    def __init__(self, policy: Policy, edits: Edits = ()) -> None:
+        for edit in edits:
+            _check(policy, edit)
+        self.policy, self.schedule = policy, EditSchedule(edits)
+        self._rng = np.random.default_rng()
+        self._altered = (Interventions(), policy)
+        self._latest: tuple[Observation, StepDecision] | None = None
+
+    def decide(self, moment: Moment) -> StepDecision:
+        """A moment that has just been shown is next played, so the latest turn is kept."""
+        if self._latest is None or self._latest[0] is not moment.observation:
+            self._latest = moment.observation, self._turn_at(moment)
+        return self._latest[1]
+
+    def _turn_at(self, moment: Moment) -> StepDecision:
+        interventions = self.schedule.at(moment.step)
+        policy, seen = (
+            self._policy_under(interventions),
+            self._seen(moment.observation, interventions),
+        )
+        restore_rng_state(self._rng, moment.rng_state)
+        decision = policy.decide(seen[None], [self._rng])
+        return StepDecision(policy, interventions, seen, decision, rng_state_of(self._rng))
+
+    def _policy_under(self, interventions: Interventions) -> Policy:
+        wanted = Interventions(mode=interventions.mode, forced=interventions.forced)
+        if wanted != self._altered[0]:
+            policy = self.policy.in_mode(wanted.mode) if wanted.mode else self.policy
+            if isinstance(policy, Tree) and wanted.forced:
+                policy = with_answers(policy, wanted.forced)
+            self._altered = (wanted, policy)
+        return self._altered[1]
+
+    def _seen(self, observation: Observation, interventions: Interventions) -> Array:
+        seen = observation.array
+        if interventions.held:
+            seen = seen.copy()
+            for feature, value in interventions.held:
+                seen[feature] = value
+        if interventions.erased and isinstance(self.policy, Tree):
+            erased = np.zeros((1, *seen.shape[1:]), np.uint8)
+            erased.flat[list(interventions.erased)] = 1
+            usual = np.rint(self.policy.centre).astype(np.uint8).reshape(seen.shape)
+            seen = np.where(slid(erased, observation.slide), usual, seen)
+        return seen
+
+
+def _check(policy: Policy, edit: Edit) -> None:
+    env, tree = policy.env, policy if isinstance(policy, Tree) else None
+    if isinstance(edit.mode, str):
+        policy.in_mode(edit.mode)
+    cells = prod(tree.view.shape[1:]) if tree and env.has_pixels else 0
+    counts = [
+        ("question", [node for node, _ in edit.forced or ()], tree.shape.inner if tree else 0),
+        ("cell", edit.erased or (), cells),
+        ("feature", [feature for feature, _ in edit.held or ()], len(tree.features) if tree else 0),
+        (
+            "action",
+            [edit.action] if isinstance(edit.action, int) else [],
+            0 if env.is_continuous else len(env.actions),
+        ),
+    ]
+    faults = [
+        f"names {what} {max(used)}, and this model has {count} to edit, counted from 0"
+        for what, used, count in counts
+        if used and max(used) >= count
+    ]
+    if isinstance(edit.action, tuple) and not 0 < len(edit.action) == len(env.bounds):
+        faults.append(f"sets {len(edit.action)} controls, and this model has {len(env.bounds)}")
+    if faults:
+        raise GrayboxError(
+            f"The edit at step {edit.step} {faults[0]}. Was it made for another model? "
+            "Leave it out."
+        )

@@ -1,0 +1,1 @@
+"""A view says what one model sees of a step, and where that lies on the screen."""

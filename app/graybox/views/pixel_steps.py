@@ -1,0 +1,218 @@
+"""The named steps of a view of the screen. Each maps an image, (height, width, planes), on."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Annotated, Any, cast
+
+import cv2
+import numpy as np
+from msgspec import Meta, Struct
+
+from graybox.envs.spec import Image
+from graybox.settings.view_names import ThresholdKind
+
+ImageTransform = Callable[[Image], Image]
+_Pixels = Annotated[int, Meta(ge=1, le=256)]
+_Frames = Annotated[int, Meta(ge=1, le=16)]
+
+_RGB = 3
+_FEWEST_ROWS = 210
+_FIXED = {
+    "binary": cv2.THRESH_BINARY,
+    "inverse": cv2.THRESH_BINARY_INV,
+    "truncated": cv2.THRESH_TRUNC,
+    "to-zero": cv2.THRESH_TOZERO,
+    "to-zero-inverse": cv2.THRESH_TOZERO_INV,
+}
+_ADAPTIVE = {
+    "adaptive-mean": cv2.ADAPTIVE_THRESH_MEAN_C,
+    "adaptive-gaussian": cv2.ADAPTIVE_THRESH_GAUSSIAN_C,
+}
+_NEIGHBOURHOOD, _LEEWAY = 11, 2
+_ROW_STRIDE = 8
+"""A row's median is taken from one pixel in so many, for speed."""
+
+# The images are so small that OpenCV's threads cost more than they save.
+cv2.setNumThreads(0)
+
+
+class _Step(Struct, frozen=True, forbid_unknown_fields=True, tag_field="step", tag=str.lower):
+    def start(self) -> ImageTransform:
+        """The step as a function, with no memory of earlier episodes."""
+        raise NotImplementedError
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return planes
+
+
+class Crop(_Step, frozen=True):
+    """Keep the screen rows [top, bottom)."""
+
+    top: Annotated[int, Meta(ge=0, le=255)]
+    bottom: _Pixels
+
+    def __post_init__(self) -> None:
+        if self.top >= min(self.bottom, _FEWEST_ROWS):
+            raise ValueError("the crop keeps nothing")
+
+    def start(self) -> ImageTransform:
+        return lambda image: image[self.top : self.bottom]
+
+
+class Resize(_Step, frozen=True):
+    """Shrink by averaging."""
+
+    height: _Pixels
+    width: _Pixels
+
+    def start(self) -> ImageTransform:
+        def resize(image: Image) -> Image:
+            small = cv2.resize(image, (self.width, self.height), interpolation=cv2.INTER_AREA)
+            return cast(Image, small).reshape(self.height, self.width, -1)
+
+        return resize
+
+
+class Gray(_Step, frozen=True):
+    """Keep only the brightness."""
+
+    def start(self) -> ImageTransform:
+        return _brightness
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return ("brightness",)
+
+
+class Shapes(_Step, frozen=True):
+    """White wherever a pixel is unlike most of its row.
+
+    A car is then the same to a linear test on grass, on snow and at night, whatever its paint.
+    """
+
+    def start(self) -> ImageTransform:
+        def shapes(image: Image) -> Image:
+            gray = _brightness(image)
+            some = np.sort(gray[:, ::_ROW_STRIDE], axis=1, kind="stable")
+            return cast(Image, (gray != some[:, None, some.shape[1] // 2]) * np.uint8(255))
+
+        return shapes
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return ("shapes",)
+
+
+class Threshold(_Step, frozen=True):
+    """OpenCV's thresholds. `binary` is white where a pixel is brighter than `level`, else black.
+
+    The adaptive ones ignore `level`, and compare a pixel with its neighbourhood.
+    """
+
+    level: Annotated[int, Meta(ge=0, le=255)]
+    kind: ThresholdKind = "binary"
+
+    def start(self) -> ImageTransform:
+        def cut(plane: Image) -> Any:
+            if self.kind in _FIXED:
+                return cv2.threshold(plane, self.level, 255, _FIXED[self.kind])[1]
+            return cv2.adaptiveThreshold(
+                plane, 255, _ADAPTIVE[self.kind], cv2.THRESH_BINARY, _NEIGHBOURHOOD, _LEEWAY
+            )
+
+        return lambda image: np.dstack([cut(plane) for plane in image.transpose(2, 0, 1)])
+
+
+class History(_Step, frozen=True):
+    """Add the brightness of the previous `frames` steps. A game's first frame is its own past."""
+
+    frames: _Frames
+
+    def start(self) -> ImageTransform:
+        past: deque[Image] = deque(maxlen=self.frames)
+
+        def with_history(image: Image) -> Image:
+            now = _brightness(image)
+            if not past:
+                past.extend([now] * self.frames)
+            planes = np.concatenate([image, *past], axis=2)
+            past.appendleft(now)
+            return planes
+
+        return with_history
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return (*planes, *(f"brightness {age} back" for age in range(1, self.frames + 1)))
+
+
+class Motion(_Step, frozen=True):
+    """Add half the change in brightness since the last step, with 128 for no change."""
+
+    def start(self) -> ImageTransform:
+        before: Image | None = None
+
+        def with_motion(image: Image) -> Image:
+            nonlocal before
+            now = _brightness(image)
+            change = np.subtract(now, now if before is None else before, dtype=np.int16)
+            before = now
+            planes: Image = np.concatenate(
+                [image, (change >> 1) + 128], axis=2, dtype=np.uint8, casting="unsafe"
+            )
+            return planes
+
+        return with_motion
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return (*planes, "motion")
+
+
+class Changes(_Step, frozen=True):
+    """Add what has grown brighter since the last step, and what darker, as a plane each.
+
+    In `Motion` a ball's new place and its old one cancel under a smooth map. Here each stands
+    alone, with no scenery around it.
+    """
+
+    def start(self) -> ImageTransform:
+        before: Image | None = None
+
+        def with_changes(image: Image) -> Image:
+            nonlocal before
+            now = _brightness(image)
+            then, before = now if before is None else before, now
+            common = np.minimum(now, then)
+            return np.concatenate([image, now - common, then - common], axis=2)
+
+        return with_changes
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        return (*planes, "brighter", "darker")
+
+
+class Stack(_Step, frozen=True):
+    """The last `frames` images, oldest first and black before the game began, as SB3 stacks."""
+
+    frames: _Frames
+
+    def start(self) -> ImageTransform:
+        past: deque[Image] = deque(maxlen=self.frames)
+
+        def stacked(image: Image) -> Image:
+            if not past:
+                past.extend([np.zeros_like(image)] * self.frames)
+            past.append(image)
+            return np.concatenate(past, axis=2)
+
+        return stacked
+
+    def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
+        ages = range(self.frames - 1, 0, -1)
+        return (*(f"{plane} {age} back" for age in ages for plane in planes), *planes)
+
+
+PixelStep = Crop | Resize | Gray | Shapes | Threshold | History | Motion | Changes | Stack
+
+
+def _brightness(image: Image) -> Image:
+    if image.shape[2] < _RGB:
+        return image[..., :1]
+    return cast(Image, cv2.cvtColor(image[..., :_RGB], cv2.COLOR_RGB2GRAY))[..., None]

@@ -1,0 +1,52 @@
+"""The engine and a view, as a Gymnasium environment."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from graybox.envs.engine import Step
+from graybox.envs.resolving import make_engine
+from graybox.envs.spec import Action, Array, EnvSpec
+from graybox.views.view import View
+
+
+class ViewedEnv(gym.Env[Array, Any]):
+    """Whole games with raw rewards, whose observations are what a model with this view sees."""
+
+    def __init__(self, env: EnvSpec, view: View, *, draws: bool = False) -> None:
+        self.metadata = {"render_modes": ["rgb_array"], "render_fps": 15}
+        self.render_mode = "rgb_array" if draws else None
+        if env.is_atari:
+            self.observation_space = gym.spaces.Box(0, 255, view.shape, np.uint8)
+        else:
+            self.observation_space = gym.spaces.Box(-np.inf, np.inf, view.shape, np.float64)
+        if env.is_continuous:
+            self.action_space = gym.spaces.Box(*env.limits.astype(np.float32))
+        else:
+            self.action_space = gym.spaces.Discrete(len(env.actions))
+        self._engine = make_engine(env, draws=draws)
+        self._view = view
+        self._observe = view.start()
+        self._step: Step | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """On Atari, `options["scramble"]` random moves are made before the first observation."""
+        super().reset(seed=seed)
+        self._observe = self._view.start()
+        return self._see(self._engine.reset(seed, (options or {}).get("scramble", 0)), None)
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        move = np.asarray(action) if self._engine.env.is_continuous else int(action)
+        step = self._engine.step(move)
+        observation, info = self._see(step, move)
+        return observation, step.reward, step.terminated, step.truncated, info
+
+    def render(self) -> Any:
+        return self._step and self._engine.picture(self._step)
+
+    def _see(self, step: Step, action: Action | None) -> tuple[Array, dict[str, Any]]:
+        self._step = step
+        return self._observe(step.frame, action), {"lives": step.lives}

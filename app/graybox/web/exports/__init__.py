@@ -1,1 +1,0 @@
-"""Figures, videos and pages that show a tree at play."""

@@ -1,0 +1,114 @@
+"""From a form to a job. A request names only stored files, and never a path or a module."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from graybox.envs.resolving import resolve_env
+from graybox.errors import one_of
+from graybox.pipeline import worker_verbs
+from graybox.pipeline.dataset_samples import dataset_card
+from graybox.pipeline.defaults import resolved
+from graybox.pipeline.oracle_lookup import oracle_entry
+from graybox.settings.fields import Settings, parse_settings
+from graybox.settings.step_counts import parse_steps
+from graybox.settings.verbs import (
+    ALGORITHMS,
+    TEACHER,
+    TREE_TYPES,
+    AuditSettings,
+    DistillSettings,
+    EvaluateSettings,
+    ExplainSettings,
+    GenerateSettings,
+    TrainSettings,
+)
+from graybox.store.profiles import Profile
+from graybox.store.storage import Storage
+from graybox.web.lab import job_verbs
+
+Verb = Literal["explain", "train", "generate", "distill", "evaluate", "audit"]
+Text = Annotated[str, Meta(max_length=300)]
+
+SETTINGS: dict[Verb, type[Settings]] = {
+    "explain": ExplainSettings,
+    "train": TrainSettings,
+    "generate": GenerateSettings,
+    "distill": DistillSettings,
+    "evaluate": EvaluateSettings,
+    "audit": AuditSettings,
+}
+
+
+class JobForm(Struct, frozen=True, forbid_unknown_fields=True):
+    verb: Verb
+    source: Text
+    """The REF to work on, or the environment to train in."""
+    kind: Text = ""
+    """The algorithm, or the type of tree."""
+    steps: Text | int = ""
+    settings: dict[Text, Any] = {}
+    profile: Text | None = None
+    name: Text | None = None
+
+
+@dataclass(frozen=True)
+class JobRequest:
+    title: str
+    work: job_verbs.Work
+    told: tuple[Any, ...]
+    profile: Profile
+    """Where it writes."""
+    name: str | None = None
+    ref: str | None = None
+    study: str | None = None
+
+
+def job_request_of(storage: Storage, form: JobForm) -> JobRequest:
+    settings: Any = parse_settings(SETTINGS[form.verb], form.settings)
+    profile = storage.profile(form.profile)
+    if form.verb in ("evaluate", "audit"):
+        model = storage.registered(form.source)
+        told, home = (storage, model, settings), storage.profile(model.profile)
+        if form.verb == "audit":
+            return JobRequest(f"Audit {model.ref}", job_verbs.audit, told, home, ref=model.ref)
+        other = settings.env if model.card.env.images else None
+        images = storage.registered(other) if other else None
+        return JobRequest(
+            f"Score {model.ref}", job_verbs.score, (*told, images), home, ref=model.ref
+        )
+    profile.check_free(form.name)
+    return JobRequest(*_making(storage, form, settings), profile, form.name)
+
+
+def _making(
+    storage: Storage, form: JobForm, settings: Any
+) -> tuple[str, job_verbs.Work, tuple[Any, ...]]:
+    if form.verb == "train":
+        algo = one_of(form.kind, (*ALGORITHMS, TEACHER), "algorithm")
+        steps = parse_steps(str(form.steps).strip())
+        if algo == TEACHER:
+            images = storage.registered(form.source)
+            return f"Train a {algo} on {images.ref}", job_verbs.teach, (images, steps, settings)
+        env = resolve_env(form.source)
+        start = storage.registered(settings.start) if settings.start else None
+        return (
+            f"Train {algo} on {env.id}",
+            worker_verbs.make_oracle,
+            (start, env, algo, steps, settings),
+        )
+    source = storage.registered(form.source)
+    if form.verb == "explain":
+        return f"Explain {source.ref}", job_verbs.explain, (source, settings)
+    if form.verb == "generate":
+        told = (source, source.card.env, parse_steps(str(form.steps).strip()), settings)
+        return f"Record {source.ref}", worker_verbs.make_dataset, told
+    kind = one_of(form.kind, TREE_TYPES, "tree type")
+    resolved(settings, kind, dataset_card(source).env)
+    oracle = oracle_entry(storage, source, settings, Storage.registered)
+    return (
+        f"Distil {source.ref} into {kind}",
+        worker_verbs.make_tree,
+        (source, oracle, kind, settings),
+    )

@@ -1,0 +1,208 @@
+"""The Lab's jobs. Each works in a process and a folder of its own, so cancelling leaves nothing."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from threading import Lock, Thread
+from typing import Literal
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+from msgspec import Struct, structs
+
+from graybox.errors import GrayboxError
+from graybox.play.worker_process import Worker
+from graybox.progress import Curve, Curves
+from graybox.store.cards import kind_of
+from graybox.store.profiles import Profile
+from graybox.web.lab.job_forms import JobRequest
+from graybox.web.lab.job_verbs import JobResult, run_job
+
+MOST_RUNNING, MOST_JOBS = 4, 50
+_LOG_BYTES = 20_000
+
+
+class JobState(Struct):
+    id: str
+    title: str
+    state: Literal["waiting", "running", "done", "failed", "cancelled"] = "waiting"
+    task: str = ""
+    done: int = 0
+    total: int = 1
+    note: str = ""
+    curves: dict[str, Curve] = {}
+    log: str = ""
+    message: str = ""
+    """What it found, or why it failed."""
+    ref: str | None = None
+    kind: str | None = None
+    study: str | None = None
+
+
+class _Folder:
+    """Locked while it is in use, so that those of a killed server can be told and removed."""
+
+    def __init__(self, home: Path, name: str) -> None:
+        self.path = home / name
+        self._lock = FileLock(home / f"{name}.lock", thread_local=False)
+        self._lock.acquire(timeout=0)
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+        self._lock.release()
+        Path(self._lock.lock_file).unlink(missing_ok=True)
+
+    def without_path(self, text: str) -> str:
+        return text.replace(f"{self.path / 'upload'}{os.sep}", "").replace(
+            str(self.path / "upload"), "The upload"
+        )
+
+
+class _Job:
+    def __init__(self, order: JobRequest, folder: _Folder) -> None:
+        self.order, self._folder = order, folder
+        self._state, self._curves = JobState(folder.path.name, order.title), Curves()
+        self._log, self._lock = folder.path / "log", Lock()
+        self._worker: Worker | None = None
+        self._thread: Thread | None = None
+        self._log.touch()
+
+    @property
+    def state(self) -> str:
+        return self._state.state
+
+    @property
+    def is_over(self) -> bool:
+        return self.state not in ("waiting", "running")
+
+    def shown(self) -> JobState:
+        with self._lock:
+            self._read_log()
+            return structs.replace(self._state, curves=self._curves.by_measure())
+
+    def start(self, then: Callable[[], None]) -> None:
+        with self._lock:
+            if self.state == "waiting":
+                with self._log.open("ab") as log:
+                    self._state.state, self._worker = "running", Worker(log)
+                self._worker.give_way()
+                self._thread = Thread(target=self._run, args=(self._worker, then), daemon=True)
+                self._thread.start()
+
+    def cancel(self) -> None:
+        with self._lock:
+            if self.is_over:
+                return
+            self._state.state = "cancelled"
+        if self._worker and self._thread:
+            self._worker.stop()
+            self._thread.join()
+        else:
+            self._folder.remove()
+
+    def _run(self, worker: Worker, then: Callable[[], None]) -> None:
+        order, state = self.order, self._state
+        try:
+            work = partial(run_job, order.work, self._folder.path / "made", order.told)
+            found = worker.call(work, self._progress)
+            with self._lock:
+                if state.state == "running":
+                    self._keep(found)
+        except (GrayboxError, OSError) as error:
+            with self._lock:
+                if state.state == "running":
+                    state.state, state.message = "failed", self._folder.without_path(str(error))
+        finally:
+            worker.stop()
+            with self._lock:
+                self._read_log()
+                self._folder.remove()
+            then()
+
+    def _keep(self, found: JobResult) -> None:
+        order, state = self.order, self._state
+        state.ref, state.study = order.ref, order.study
+        if made := found.made:
+            state.kind = kind_of(made.card)
+            move = partial(os.replace, made.path)
+            entry = order.profile.add(state.kind, order.name or made.name, move)
+            if made.notes_path.exists():
+                entry.note(score=made.notes().score)
+            state.ref = entry.ref
+        state.state = "failed" if found.has_failed else "done"
+        state.message = self._folder.without_path(found.text)
+
+    def _progress(self, task: str, done: int, total: int, note: str = "") -> None:
+        with self._lock:
+            state = self._state
+            if task != state.task or done == total:
+                with self._log.open("a", encoding="utf-8") as log:
+                    print(f"{task}: {done:,}/{total:,} {note}".rstrip(), file=log)
+            self._curves(task, done, total, note)
+            state.task, state.done, state.total, state.note = task, done, total, str(note)
+
+    def _read_log(self) -> None:
+        """A job that is over has no folder, and keeps what was last read."""
+        with suppress(FileNotFoundError), self._log.open("rb") as log:
+            log.seek(max(0, self._log.stat().st_size - _LOG_BYTES))
+            self._state.log = log.read().decode(errors="replace")
+
+
+class JobQueue:
+    def __init__(self, home: Path) -> None:
+        self._home, self._lock = home, Lock()
+        self._jobs: dict[str, _Job] = {}
+        for left in home.glob("*.lock"):
+            with suppress(OSError, Timeout):
+                _Folder(home, left.stem).remove()
+
+    def add(self, order_in: Callable[[Path], JobRequest]) -> JobState:
+        """`order_in` is given a folder for the job's upload."""
+        if sum(not job.is_over for job in self._all()) >= MOST_JOBS:
+            raise GrayboxError(f"{MOST_JOBS} jobs are under way. Wait for one, or cancel it.")
+        folder = _Folder(self._home, uuid4().hex)
+        try:
+            (folder.path / "made").mkdir(parents=True)
+            job = _Job(order_in(folder.path / "upload"), folder)
+        except BaseException as error:
+            folder.remove()
+            if isinstance(error, GrayboxError):
+                raise GrayboxError(folder.without_path(str(error))) from error
+            raise
+        with self._lock:
+            over = [name for name, old in self._jobs.items() if old.is_over]
+            for name in over[:-MOST_JOBS]:
+                del self._jobs[name]
+            self._jobs[folder.path.name] = job
+        self._start_next()
+        return job.shown()
+
+    def shown(self) -> list[JobState]:
+        return [job.shown() for job in self._all()]
+
+    def end(self, name: str) -> None:
+        """Cancel a job, or forget one that is over."""
+        with self._lock:
+            if (job := self._jobs.get(name)) is None:
+                raise GrayboxError("There is no such job. Reload the page.")
+            if job.is_over:
+                del self._jobs[name]
+        job.cancel()
+
+    def check_idle(self, profile: Profile) -> None:
+        if any(job.order.profile == profile and not job.is_over for job in self._all()):
+            raise GrayboxError(f"A job works in {profile.name}. Wait for it, or cancel it.")
+
+    def _all(self) -> list[_Job]:
+        with self._lock:
+            return list(self._jobs.values())
+
+    def _start_next(self) -> None:
+        with self._lock:
+            jobs = self._jobs.values()
+            free = MOST_RUNNING - sum(job.state == "running" for job in jobs)
+            for job in [job for job in jobs if job.state == "waiting"][:free]:
+                job.start(self._start_next)

@@ -1,0 +1,109 @@
+"""What each kind of job does in its worker. A model that it makes stays in `scratch`."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from graybox.analysis.classification import Classification
+from graybox.pipeline.audit import audit_entry
+from graybox.pipeline.evaluate import evaluate
+from graybox.pipeline.importing.any_file import ImportOptions, import_path
+from graybox.pipeline.save_tree import save_tree
+from graybox.pipeline.study.input_files import stored_only
+from graybox.pipeline.study.local_executor import local_executor
+from graybox.pipeline.study.run_study import run_study
+from graybox.progress import Progress
+from graybox.settings.experiment import Experiment
+from graybox.settings.verbs import AuditSettings, EvaluateSettings, ExplainSettings, TrainSettings
+from graybox.store.entries import Entry
+from graybox.store.profiles import Profile
+from graybox.store.storage import Storage
+
+_log = partial(print, file=sys.stderr, flush=True)
+
+
+@dataclass(frozen=True)
+class JobResult:
+    text: str = ""
+    made: Entry | None = None
+    has_failed: bool = False
+
+
+Work = Callable[..., Entry | JobResult]
+
+
+def import_upload(
+    scratch: Profile, progress: Progress, path: Path, options: ImportOptions
+) -> JobResult:
+    said: list[str] = []
+    progress("Reading", 0, 1)
+    entry = import_path(scratch, path, options, None, said.append)
+    return JobResult(" ".join(said), entry)
+
+
+def teach(
+    scratch: Profile, progress: Progress, images: Entry, steps: int, settings: TrainSettings
+) -> Entry:
+    from graybox.pipeline.train_teacher import train_on_images
+
+    return train_on_images(scratch, images, steps, settings, None, progress)
+
+
+def explain(
+    scratch: Profile, progress: Progress, source: Entry, settings: ExplainSettings
+) -> JobResult:
+    from graybox.pipeline.explain.explain_entry import explain_entry
+
+    tree = explain_entry(source, ImportOptions(), settings, progress, scratch.folder)
+    assert tree.lineage.search
+    verdict = tree.lineage.search.verdict
+    text = f"{tree.leaves} leaves agree with {verdict.score:.1f} % of held-out steps."
+    if tree.lineage.search.measure == "return":
+        text = (
+            f"{tree.leaves} leaves score {verdict.score:,.1f} on the hard path, and the oracle "
+            f"{verdict.oracle_score:,.1f}, over {verdict.episodes} fresh games."
+        )
+    return JobResult(text, save_tree(scratch, tree, None))
+
+
+def score(
+    _: Profile,
+    progress: Progress,
+    storage: Storage,
+    model: Entry,
+    settings: EvaluateSettings,
+    images: Entry | None,
+) -> JobResult:
+    result = evaluate(storage, model, settings, {}, progress, images)
+    if isinstance(result, Classification):
+        return JobResult(f"It reads {100 * result.accuracy:.2f} % right, mode {result.mode}.")
+    return JobResult(
+        f"It scores {result.mean:,.1f} over {result.episodes} games, mode {result.mode}."
+    )
+
+
+def audit(
+    _: Profile, progress: Progress, storage: Storage, tree: Entry, settings: AuditSettings
+) -> JobResult:
+    found = audit_entry(storage, tree, None, settings, progress)
+    return JobResult(f"{found.badge}. {' '.join(found.summary)}")
+
+
+def study(
+    scratch: Profile, progress: Progress, storage: Storage, experiment: Experiment, workers: int
+) -> JobResult:
+    engine = partial(local_executor, workers)
+    find = stored_only(storage)
+    run = run_study(storage, experiment, engine, progress, _log, find, scratch.folder)
+    for failure in run.study.failures:
+        _log(f"Failed: {failure.step}: {failure.message}")
+    text = f"Steps: {run.ran} run, {run.reused} reused, {len(run.study.failures)} failed."
+    return JobResult(text, has_failed=bool(run.study.failures))
+
+
+def run_job(work: Work, scratch: Path, told: tuple[Any, ...], progress: Progress) -> JobResult:
+    result = work(Profile("", scratch), progress, *told)
+    return result if isinstance(result, JobResult) else JobResult(made=result)

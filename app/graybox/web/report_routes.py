@@ -1,0 +1,77 @@
+"""A study's report: served, and as one file."""
+
+from io import BytesIO
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from flask import Blueprint, Response, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+
+from graybox import bundled_files
+from graybox.errors import GrayboxError, one_of
+from graybox.exports.standalone_html import data_url, standalone_html
+from graybox.store.storage import Storage
+from graybox.store.study_results import Study, read_study, study_profiles
+from graybox.web.json_response import as_json
+
+if TYPE_CHECKING:
+    from graybox.pipeline.report.document import Report
+
+
+def report_page(report: "Report", site: str) -> bytes:
+    """Its links lead to the viewer at `site`."""
+    plotly = data_url("plotly.js", bundled_files.plotly_script().read_bytes())
+    return standalone_html("report.html", plotly=plotly, site=site.rstrip("/"), **_context(report))
+
+
+def _context(report: "Report") -> dict[str, Any]:
+    from graybox.pipeline.report.document import spell
+
+    figures = [msgspec.to_builtins(chapter.figures) for chapter in report.chapters]
+    return {"report": report, "study": report.study, "figures": figures, "spell": spell}
+
+
+def report_routes(storage: Storage) -> Blueprint:
+    routes = Blueprint("reports", __name__)
+
+    def report_of(name: str) -> "Report":
+        # Imported late, so that the viewer starts without SciPy.
+        from graybox.pipeline.report.document import report_of
+
+        return report_of(storage.profile(name))
+
+    def listing(problem: str | None = None) -> str:
+        studies: dict[str, Study] = {}
+        problems = [problem] if problem else []
+        for profile in study_profiles(storage):
+            try:
+                studies[profile.name] = read_study(profile)
+            except GrayboxError as error:
+                problems.append(str(error))
+        return render_template("reports.html", studies=studies, problems=dict.fromkeys(problems))
+
+    routes.add_url_rule("/reports", view_func=listing)
+
+    @routes.get("/reports/<name>")
+    def page(name: str) -> ResponseReturnValue:
+        try:
+            return render_template("report.html", site="", **_context(report_of(name)))
+        except GrayboxError as error:
+            return listing(str(error)), 404
+
+    @routes.get("/reports/<name>/report.html")
+    def file(name: str) -> Response:
+        content = BytesIO(report_page(report_of(name), request.host_url))
+        return send_file(content, as_attachment=True, download_name=f"{name}.html")
+
+    @routes.get("/reports/<name>/<table>.csv")
+    def spreadsheet(name: str, table: str) -> Response:
+        sheets = report_of(name).spreadsheets()
+        content = BytesIO(sheets[one_of(table, sheets, "table")])
+        return send_file(content, as_attachment=True, download_name=f"{name}-{table}.csv")
+
+    @routes.get("/api/studies/<name>")
+    def results(name: str) -> Response:
+        return as_json(read_study(storage.profile(name)))
+
+    return routes
