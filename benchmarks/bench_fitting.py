@@ -9,25 +9,29 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
-from graybox.envs.spec import EnvSpec, Images, PlayRules
-from graybox.fitters.neural.training import NeuralFitter
+from graybox.envs.images.spec import ImageSetSpec
+from graybox.fitters.fit_request import FitRequest
+from graybox.fitters.resolve_settings import resolve_settings
+from graybox.fitters.samples import scratch_samples
+from graybox.fitters.types.sdt import Sdt, SdtSettings
 from graybox.pipeline.dataset_samples import add_images
-from graybox.pipeline.defaults import resolved
-from graybox.pipeline.fitting import make_fitter, scratch_samples
-from graybox.settings.verbs import DistillSettings
 from graybox.store.idx_images import read_idx
 from graybox.store.image_dataset_file import LabelledImages
-from graybox.views.view import ImageView
+from graybox.views.plane_views import ImageView
 
 DEPTH, ACCURACY, TARGET = 5, 0.926, 25
 PATIENCE = 30
 """A node-by-node tree is stopped after so many times the default's seconds."""
-ENV = EnvSpec(None, PlayRules(), tuple("0123456789"), images=Images(28, 28, ""))
-THESIS = resolved(DistillSettings(depth=DEPTH, preset="thesis"), "sdt", ENV)
+ENV = ImageSetSpec.of("", 28, 28, tuple("0123456789"))
+DEFAULT, THESIS = (
+    cast(SdtSettings, resolve_settings(FitRequest("sdt", {"depth": DEPTH, "preset": preset}), ENV))
+    for preset in ("default", "thesis")
+)
 
 Curve = list[tuple[float, float]]
 """Seconds of training, and the accuracy then."""
@@ -69,14 +73,14 @@ def plain_curve(
     labels = torch.tensor(train.labels).long()
     while seconds < most_seconds and not any(share >= ACCURACY for _, share in curve):
         began = time.perf_counter()
-        for rows in torch.split(torch.randperm(len(labels)), THESIS.batch_size or 0):
+        for rows in torch.split(torch.randperm(len(labels)), THESIS.batch_size):
             penalties: list[Tensor] = []
             leaves, wanted = (
                 tree.leaves(images[rows], torch.ones(len(rows), 1), penalties),
                 labels[rows],
             )
             misfits = [-(reach[:, 0] * opinion.log()[wanted]).mean() for reach, opinion in leaves]
-            loss = torch.stack(misfits).sum() + (THESIS.balance or 0) * torch.stack(penalties).sum()
+            loss = torch.stack(misfits).sum() + THESIS.balance * torch.stack(penalties).sum()
             optimizer.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             optimizer.step()
@@ -90,21 +94,19 @@ def plain_curve(
 
 def default_curve(train: LabelledImages, test: LabelledImages) -> Curve:
     """It is scored on its hard path, and its clock includes the preparing of its samples."""
-    settings, curve = resolved(DistillSettings(depth=DEPTH), "sdt", ENV), Curve()
-    began = time.perf_counter()
+    curve, began = Curve(), time.perf_counter()
 
     def report(done: int, total: int, note: str = "") -> None:
         nonlocal began
-        if done * (settings.epochs or 0) >= total * (len(curve) + 1):
-            assert isinstance(fitter, NeuralFitter)
+        if done * DEFAULT.epochs >= total * (len(curve) + 1):
             seconds = time.perf_counter() - began
-            answers, _ = fitter.tree().predict(test.images[:, None])
+            answers, _ = fitter.training.tree().predict(test.images[:, None])
             curve.append((seconds, float((answers == test.labels).mean())))
             began = time.perf_counter() - seconds
 
     with scratch_samples(ENV, ImageView(28, 28), "choice") as samples:
         add_images(samples, train, None)
-        fitter = make_fitter("sdt", samples, settings)
+        fitter = Sdt(samples, DEFAULT)
         fitter.fit(report)
     return curve
 
@@ -124,7 +126,7 @@ def main() -> None:
     curve = default_curve(train, test)
     ours = time_to_accuracy("Default", curve)
     print(f"  It ends at {100 * curve[-1][1]:.1f} % after {curve[-1][0]:.1f} s")
-    rate = THESIS.learning_rate or 0
+    rate = THESIS.learning_rate
     descents: dict[str, Callable[[nn.Module], torch.optim.Optimizer]] = {
         "the thesis preset": lambda tree: torch.optim.SGD(tree.parameters(), rate, momentum=0.5),
         "the same, but Adam": lambda tree: torch.optim.Adam(tree.parameters()),

@@ -9,7 +9,7 @@ from playwright.sync_api import Page
 from viewing import open_outlined, viewer_after
 
 from graybox.play.edits import Edit
-from graybox.replay.game_source import CACHE_BYTES
+from graybox.replay.frame_cache import CACHE_BYTES
 from graybox.replay.messages import LoadRequest, OutlineRequest, Position
 from graybox.replay.session import Session
 from graybox.store.storage import Storage
@@ -64,7 +64,7 @@ def memory_growth() -> float:
         played += 1
         if frame.step == 200:
             session.reset(Position(seed=frame.seed, step=201, edits=(Edit(150, mode="greedy"),)))
-            session.survey(OutlineRequest(seed=frame.seed, until=200))
+            session.outline(OutlineRequest(seed=frame.seed, until=200))
         if frame.over:
             session.reset(Position(seed=frame.seed + 1))
         if played % WARM_STEPS == 0:

@@ -20,21 +20,25 @@ import pytest
 import socketio
 
 from graybox.cli.main import main
+from graybox.envs.atari.spec import AtariSpec
+from graybox.envs.record import PlayRules
 from graybox.envs.resolving import resolve_env
-from graybox.envs.spec import EnvSpec, PlayRules
+from graybox.fitters.fit_request import FitRequest
+from graybox.fitters.resolve_settings import resolve_settings
 from graybox.play.recording import Recorders
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
+from graybox.views.feature_view import FeatureView
 from graybox.views.pixel_steps import Gray, Resize
-from graybox.views.view import FeatureView, PixelView
+from graybox.views.plane_views import PixelView
 
 ROOT = Path(__file__).parents[1]
 AGENTS = ROOT.parent / "shared/data/agents"
 MNIST = ROOT.parent / "shared/data/mnist"
 SAMPLES = ROOT / "tests/store/samples"
 GRAY = [sys.executable, "-m", "graybox"]
-PONG = EnvSpec(
-    "ALE/Pong-v5", PlayRules(), ("NOOP", "FIRE", "RIGHT", "LEFT", "RIGHTFIRE", "LEFTFIRE")
+PONG = AtariSpec.of(
+    "ALE/Pong-v5", ("NOOP", "FIRE", "RIGHT", "LEFT", "RIGHTFIRE", "LEFTFIRE"), PlayRules(), {}
 )
 TINY_VIEW = PixelView((Resize(6, 5), Gray()))
 TASK = "=1+1 </script><img src=x onerror=alert(1)>"
@@ -129,8 +133,8 @@ def observation_in(frame):
     return np.frombuffer(b64decode(frame["observation"]), np.uint8)
 
 
-def record(moves):
-    recorders = Recorders()
+def record(env, moves):
+    recorders = Recorders(env)
     return [*filter(None, map(recorders.add, moves)), *recorders.unfinished()]
 
 
@@ -195,7 +199,7 @@ def random_tree(seed, depth=3, mode="hard"):
 def random_rule_tree(seed, env_id="LunarLander-v3", mode="hard", linear=False):
     """Eight leaves, which are always linear where the actions are continuous."""
     rng, shape, env = np.random.default_rng(seed), TreeShape.full(3), resolve_env(env_id)
-    features, outputs = len(env.features), (shape.leaves, len(env.actions))
+    features, outputs = env.observation_space.shape[0], (shape.leaves, env.action_space.size)
     return Tree(
         env,
         FeatureView(features),
@@ -204,11 +208,19 @@ def random_rule_tree(seed, env_id="LunarLander-v3", mode="hard", linear=False):
         bias=rng.normal(size=shape.inner).round(2),
         sharpness=np.full(shape.inner, 1.5),
         values=rng.normal(size=outputs),
-        slopes=rng.normal(size=(*outputs, features)).round(2) if env.bounds or linear else None,
+        slopes=rng.normal(size=(*outputs, features)).round(2)
+        if env.action_space.bounds or linear
+        else None,
         centre=np.zeros(features),
         spread=np.ones(features),
         mode=mode,
     )
+
+
+def fit(samples, tree_type, **typed):
+    """Fit one tree of that type, without DAgger or pruning."""
+    request = FitRequest.parse(tree_type, typed)
+    return request.fitter(samples, resolve_settings(request, samples.env)).fit(lambda *_: None)
 
 
 def zoo_agent(name):

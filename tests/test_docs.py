@@ -5,14 +5,14 @@ import typer
 from helpers import ROOT, gray, members_of, write_bars, write_zip
 
 import graybox
-from graybox.cli.main import app
+from graybox.cli.main import make_app
 from graybox.settings.verbs import ServerSettings
 from graybox.store.storage import Storage
 from graybox.web.app import create_app
 
 PAGES = [*ROOT.glob("docs/*.md"), *(ROOT / f"{d}/README.md" for d in (".", "models", "storage"))]
 MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(make_app()).commands
 BRIEFLY = {
     "explain": "--effort 0.01 --keep 0 --no-refine --max-leaves 2 --episodes 2",
     "distill": "--rounds 0 --epochs 1",

@@ -21,7 +21,8 @@ from safetensors.numpy import load_file, save_file
 
 import graybox
 from graybox import GrayboxError
-from graybox.pipeline.importing.any_file import ImportOptions, import_path
+from graybox.pipeline.importing.any_file import import_path
+from graybox.pipeline.importing.options import ImportOptions
 from graybox.replay.messages import LoadRequest
 from graybox.replay.session import Session
 from graybox.store.json_records import content_id

@@ -33,7 +33,7 @@ def tossing_coins(tree: Tree) -> Tree:
 
 
 def main(dataset: str, seeds: int, games: int = 100) -> None:
-    is_images = bool(Storage().resolve(dataset).card.env.images)
+    is_images = bool(Storage().resolve(dataset).card.env.test_image_size)
 
     def score(tree: Tree) -> float:
         result = graybox.evaluate(tree, episodes=games)

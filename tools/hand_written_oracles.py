@@ -14,8 +14,8 @@ from graybox.store.storage import Storage
 for name, rules in RULE_SETS.items():
     env = resolve_env(rules.env_id)
     card = OracleCard(
-        id=content_id([msgspec.json.encode([name, env])]),
-        env=env,
+        id=content_id([msgspec.json.encode([name, env.record()])]),
+        env_record=env.record(),
         view=rules.view,
         algo=HAND_WRITTEN,
         steps=0,

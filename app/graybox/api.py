@@ -16,14 +16,17 @@ import gymnasium
 
 from graybox.analysis.classification import Classification, classify
 from graybox.analysis.scoring import score_games
-from graybox.envs.resolving import moved_to, resolve_env, with_names
+from graybox.envs.images.spec import ImageSetSpec
+from graybox.envs.resolving import moved_to, resolve_env
 from graybox.envs.user_builders import Builder
 from graybox.errors import GrayboxError
 from graybox.exports.formats import export_model, exportable, format_for
+from graybox.fitters.fit_request import FitRequest
 from graybox.pipeline.default_names import default_name
 from graybox.pipeline.generate import generate as record
-from graybox.pipeline.importing.any_file import ImportOptions, import_path, is_foreign
+from graybox.pipeline.importing.any_file import import_path, is_foreign
 from graybox.pipeline.importing.images import images_of
+from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.save_tree import save_tree
 from graybox.play.policy import Policy
 from graybox.progress import Progress, no_progress
@@ -31,7 +34,6 @@ from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import (
     DEFAULT_PORT,
     AuditSettings,
-    DistillSettings,
     EvaluateSettings,
     ExplainSettings,
     ExportSettings,
@@ -108,16 +110,18 @@ def distill(
     progress: bool = False,
     **settings: Any,
 ) -> Tree:
-    """Fit an `sdt`, `ant`, `cart` or `oblique` tree. The settings are those of `gray distill`."""
+    """Fit a tree. The types and the settings are those of `gray distill`."""
     from graybox.pipeline.distill import distill, oracle_of
 
-    chosen = parse_settings(DistillSettings, settings)
+    request = FitRequest.parse(type, settings)
+    for warning in request.warnings():
+        warn(warning, stacklevel=2)
     with _progress(progress) as report:
         if isinstance(dataset, Dataset):
-            return distill(dataset._entry, dataset._oracle, type, chosen, report)
+            return distill(dataset._entry, dataset._oracle, request, report)
         store = Storage(storage)
         with _opened(dataset, store, ImportOptions()) as entry:
-            return distill(entry, oracle_of(store, entry, chosen), type, chosen, report)
+            return distill(entry, oracle_of(store, entry, request), request, report)
 
 
 def explain(
@@ -166,8 +170,10 @@ def evaluate(
     chosen = parse_settings(EvaluateSettings, {"episodes": episodes, "seed": seed})
     if isinstance(agent, str | PathLike) and not is_foreign(Path(agent)):
         agent = load(agent, storage=storage)
-    if isinstance(agent, Policy) and agent.env.images:
-        return _classify(agent.in_mode(mode or agent.mode), env, chosen.seed, Storage(storage))
+    if isinstance(agent, Policy) and isinstance(agent.env, ImageSetSpec):
+        return _classify(
+            agent.in_mode(mode or agent.mode), agent.env, env, chosen.seed, Storage(storage)
+        )
     policy = _policy(agent, env, env_kwargs, storage)
     with _progress(progress) as report:
         return score_games(
@@ -274,9 +280,11 @@ def serve(
     return viewer
 
 
-def _classify(model: Policy, dataset: Any, seed: int, store: Storage) -> Classification:
+def _classify(
+    model: Policy, own: ImageSetSpec, dataset: Any, seed: int, store: Storage
+) -> Classification:
     with _opened(dataset, store, ImportOptions()) if dataset else nullcontext() as other:
-        test = read_images(images_of(store, model.env, other), "test")
+        test = read_images(images_of(store, own, other), "test")
     return classify(model, test.images, test.labels, seed)
 
 
@@ -285,7 +293,7 @@ def _progress(shown: bool) -> AbstractContextManager[Progress]:
 
 
 def _named(policy: Policy, features: Names, actions: Names) -> Policy:
-    return policy.with_env(with_names(policy.env, features, actions))
+    return policy.with_env(policy.env.with_names(features, actions))
 
 
 def _unbuilt(env: Env) -> Env:

@@ -7,11 +7,11 @@ from helpers import generators, gray, random_observations, random_rule_tree, ran
 import graybox
 from graybox.analysis.audit.confidence_intervals import estimate, lead, scores_of
 from graybox.analysis.audit.input_masking import without_inputs
-from graybox.envs.resolving import make_engine, resolve_env
+from graybox.envs.resolving import resolve_env
 from graybox.trees.interventions import with_answers
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
-from graybox.views.view import named_view
+from graybox.views.named_views import named_view
 
 MS_PACMAN = "ALE/MsPacman-v5"
 
@@ -23,10 +23,10 @@ def verdicts(audit):
 def planted(weights_of, bias):
     """One question on the whole screen of Ms Pac-Man: wait, or else steer up and right."""
     env, view = resolve_env(MS_PACMAN), named_view("thesis", MS_PACMAN, "none")
-    engine = make_engine(env)
+    engine = env.make_engine()
     engine.reset(0)
     opening = view.start()([engine.step(0) for _ in range(10)][-1].frame).astype(np.float32)
-    moves = [env.actions.index("NOOP"), env.actions.index("UPRIGHT")]
+    moves = [env.action_space.names.index("NOOP"), env.action_space.names.index("UPRIGHT")]
     return Tree(
         env,
         view,
@@ -34,7 +34,7 @@ def planted(weights_of, bias):
         weights=weights_of(opening).reshape(1, -1),
         bias=np.array([bias]),
         sharpness=np.ones(1),
-        values=np.eye(len(env.actions))[moves],
+        values=np.eye(env.action_space.size)[moves],
         centre=opening.ravel(),
         spread=np.ones(opening.size),
     )

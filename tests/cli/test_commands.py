@@ -6,9 +6,9 @@ import pytest
 from helpers import GRAY, files_in, gray
 
 from graybox import GrayboxError
+from graybox.fitters.shared_settings import FitterSettings
 from graybox.settings.fields import parse_settings
 from graybox.settings.step_counts import parse_steps
-from graybox.settings.verbs import DistillSettings
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_the_storage_flag_stands_before_or_after_the_command(made_once):
 @pytest.mark.parametrize("text", ["100000", "100_000", "100,000", "1e5", "100k", "0.1M"])
 def test_steps_are_read_as_people_type_them(text):
     assert parse_steps(text) == 100_000
-    settings = parse_settings(DistillSettings, {"refine": text, "round-steps": text})
+    settings = parse_settings(FitterSettings, {"refine": text, "round-steps": text})
     assert settings.refine == settings.round_steps == 100_000
 
 

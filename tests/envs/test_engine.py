@@ -4,10 +4,9 @@ import pytest
 from helpers import PONG
 from msgspec.structs import replace
 
-from graybox.envs.resolving import make_engine, resolve_env
-from graybox.envs.spec import PlayRules
+from graybox.envs.record import PlayRules
+from graybox.envs.resolving import resolve_env
 from graybox.errors import GrayboxError
-from graybox.spaces.action_labels import action_labels
 
 THESIS_IDS = [
     "PongNoFrameskip-v4",
@@ -20,13 +19,13 @@ V5_IDS = [f"ALE/{game}-v5" for game in ("Pong", "Breakout", "SpaceInvaders", "Ms
 
 
 def frames_of(engine, seed, steps=60):
-    moves = np.random.default_rng(0).integers(len(engine.env.actions), size=steps)
+    moves = np.random.default_rng(0).integers(4, size=steps)
     return np.stack([engine.reset(seed).frame, *(engine.step(move).frame for move in moves)])
 
 
 @pytest.mark.parametrize("env_id", THESIS_IDS + V5_IDS)
 def test_a_seed_and_its_actions_replay_exactly(env_id):
-    engine = make_engine(resolve_env(env_id))
+    engine = resolve_env(env_id).make_engine()
     first = frames_of(engine, seed=3)
     assert (first[0] != first[-1]).any()
     assert np.array_equal(first, frames_of(engine, seed=3))
@@ -35,17 +34,17 @@ def test_a_seed_and_its_actions_replay_exactly(env_id):
 @pytest.mark.parametrize("env_id", ["ALE/Breakout-v5", "MsPacman-v0", "ALE/Berzerk-v5"])
 def test_an_engine_keeps_nothing_of_the_game_that_its_emulator_played_before(env_id):
     env = resolve_env(env_id)
-    engines = [make_engine(env), make_engine(env)]
+    engines = [env.make_engine(), env.make_engine()]
     first = frames_of(engines[0], seed=3)
     frames_of(engines[1], seed=4, steps=200)
     engines.clear()
-    assert np.array_equal(first, frames_of(make_engine(env), seed=3))
+    assert np.array_equal(first, frames_of(env.make_engine(), seed=3))
 
 
 @pytest.mark.filterwarnings("ignore:.*out of date")
 @pytest.mark.parametrize("env_id", ["ALE/MsPacman-v5", "MsPacman-v0"])
 def test_a_whole_game_has_the_rewards_and_length_of_gymnasiums_own(env_id):
-    engine, reference = make_engine(resolve_env(env_id)), gym.make(env_id)
+    engine, reference = resolve_env(env_id).make_engine(), gym.make(env_id)
     step, rng, score = engine.reset(5), np.random.default_rng(1), 0
     reference.reset(seed=5)
     while not step.over:
@@ -60,22 +59,22 @@ def test_a_whole_game_has_the_rewards_and_length_of_gymnasiums_own(env_id):
 
 @pytest.mark.parametrize("env_id", [*V5_IDS, "ALE/Berzerk-v5", "ALE/DoubleDunk-v5"])
 def test_a_used_engine_sticks_on_the_same_frames_as_gymnasiums_own(env_id):
-    engine = make_engine(replace(resolve_env(env_id), rules=PlayRules()))
+    engine = replace(resolve_env(env_id), rules=PlayRules()).make_engine()
     reference, rng = gym.make(env_id), np.random.default_rng(0)
     for seed in (1, 2):
         assert np.array_equal(engine.reset(seed).frame, reference.reset(seed=seed)[0])
-        for action in rng.integers(len(engine.env.actions), size=300):
+        for action in rng.integers(reference.action_space.n, size=300):
             assert (engine.step(action).frame >= reference.step(action)[0]).all()
 
 
 def test_breakout_is_served_for_a_policy_that_never_fires():
-    engine = make_engine(resolve_env("ALE/Breakout-v5"))
+    engine = resolve_env("ALE/Breakout-v5").make_engine()
     engine.reset(0)
     assert any(engine.step(0).terminated for _ in range(600))
 
 
 def test_a_scrambled_start_is_further_into_the_game():
-    engine = make_engine(PONG)
+    engine = PONG.make_engine()
     assert (engine.reset(1, scramble=50).frame != engine.reset(1).frame).any()
 
 
@@ -94,15 +93,15 @@ def test_an_unknown_id_is_refused(env_id, message):
 
 def test_a_model_with_another_games_actions_is_refused():
     with pytest.raises(GrayboxError, match="another game"):
-        make_engine(replace(PONG, id="ALE/MsPacman-v5"))
+        replace(PONG, id="ALE/MsPacman-v5").make_engine()
 
 
 def test_pongs_actions_are_named_by_where_the_paddle_goes():
     def paddle_row(action):
-        engine = make_engine(PONG)
+        engine = PONG.make_engine()
         engine.reset(0)
         frame = [engine.step(action).frame for _ in range(30)][-1]
         return np.flatnonzero(frame[34:194, 141, 1] == 186).mean()
 
-    names = [label.name for label in action_labels(PONG)]
+    names = [label.name for label in PONG.action_space.labels()]
     assert paddle_row(names.index("Up")) < paddle_row(names.index("Down"))

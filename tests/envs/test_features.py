@@ -9,9 +9,8 @@ from gymnasium.utils.env_checker import check_env
 
 from graybox.envs.gym import swing_up
 from graybox.envs.gym.array_dynamics import DYNAMICS
-from graybox.envs.gym.env_batch import EngineBatch, fastest_batch
 from graybox.envs.gym.known_names import KNOWN
-from graybox.envs.resolving import make_engine, resolve_env
+from graybox.envs.resolving import resolve_env
 from graybox.errors import GrayboxError
 
 
@@ -19,25 +18,26 @@ from graybox.errors import GrayboxError
 @pytest.mark.parametrize("env_id", [*KNOWN, "CartPole-v0"])
 def test_a_known_environment_has_names_and_a_picture_that_moves(env_id):
     env = resolve_env(env_id)
-    assert env.features[0].name != "x0"
-    assert not env.actions[0].endswith(" 0")
-    engine = make_engine(env, draws=True)
+    assert env.observation_space.names[0] != "x0"
+    assert not env.action_space.names[0].endswith(" 0")
+    engine = env.make_engine(draws=True)
     before = engine.picture(engine.reset(0))
-    steps = [engine.step(env.limits[1] if env.bounds else 0) for _ in range(8)]
+    highest = np.array(env.action_space.bounds)[:, 1] if env.action_space.bounds else 0
+    steps = [engine.step(highest) for _ in range(8)]
     assert (engine.picture(steps[-1]) != before).any()
 
 
 @pytest.mark.parametrize("env_id", DYNAMICS)
 def test_array_physics_follow_the_real_environment_to_the_end(env_id):
     env, rng = resolve_env(env_id), np.random.default_rng(0)
-    fast, real = fastest_batch(env), EngineBatch(env)
+    fast, real = env.make_batch(exact=False), env.make_batch(exact=True)
     frames, playing = real.reset(range(6)), np.ones(6, bool)
     assert fast.speed > 1
     assert fast.reset(range(6)) == pytest.approx(frames, abs=1e-6)
     while playing.any():
         # Pushing along the last speed pumps energy in, which ends these games early.
         pushes = np.sign(frames[:, -1]) * (rng.random(6) < 0.9)
-        actions = 2.0 * pushes[:, None] if env.bounds else (1 + pushes).astype(int)
+        actions = 2.0 * pushes[:, None] if env.action_space.bounds else (1 + pushes).astype(int)
         found, wanted = fast.step(actions, playing), real.step(actions, playing)
         for ours, theirs in zip(found, wanted, strict=True):
             assert ours == pytest.approx(theirs, abs=2e-3)
@@ -45,7 +45,7 @@ def test_array_physics_follow_the_real_environment_to_the_end(env_id):
 
 
 def test_changed_physics_get_the_real_environment():
-    assert fastest_batch(resolve_env("Pendulum-v1", {"g": 3.0})).speed == 1
+    assert resolve_env("Pendulum-v1", {"g": 3.0}).make_batch(exact=False).speed == 1
 
 
 @pytest.mark.filterwarnings("ignore:.*infinity")
@@ -87,6 +87,6 @@ from concurrent.futures import ThreadPoolExecutor
 from graybox.envs.resolving import resolve_env
 sys.setswitchinterval(1e-6)
 ids = ["Acrobot-v1", "CartPole-v1", "MountainCar-v0", "Pendulum-v1"]
-print(*(len(env.features) for env in ThreadPoolExecutor(4).map(resolve_env, ids)))
+print(*(env.observation_space.shape[0] for env in ThreadPoolExecutor(4).map(resolve_env, ids)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "6 4 2 3\n"

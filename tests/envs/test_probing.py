@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 
-from graybox.envs.atari.probing.equivalent_actions import stand_ins
 from graybox.envs.atari.probing.player import find_player
 from graybox.envs.atari.probing.score_bar import find_playfield
-from graybox.envs.resolving import make_engine, resolve_env
+from graybox.envs.resolving import resolve_env
 from graybox.views.follow_player import slid
-from graybox.views.view import named_view
+from graybox.views.named_views import named_view
 
 
 @pytest.mark.parametrize(
@@ -22,7 +21,7 @@ def test_the_player_is_found_and_stays_in_the_middle(game, colour, axes):
     player, view = find_player(env_id), named_view("colour-motion-follow", env_id)
     assert (player.colour, (player.down, player.across)) == (colour, axes)
 
-    engine, rng = make_engine(resolve_env(env_id)), np.random.default_rng(0)
+    engine, rng = resolve_env(env_id).make_engine(), np.random.default_rng(0)
     observe, slide_for = view.start(), view.slider()
     _, height, width = view.shape
     top = view.screen_rows(210)[0]
@@ -30,7 +29,7 @@ def test_the_player_is_found_and_stays_in_the_middle(game, colour, axes):
     column = width // 2 if player.across else sum(player.columns) // 8
     engine.reset(0, scramble=70)
     slides, likeness = set(), []
-    for action in rng.integers(len(engine.env.actions), size=20).repeat(4):
+    for action in rng.integers(resolve_env(env_id).action_space.size, size=20).repeat(4):
         frame = engine.step(action).frame
         around = observe(frame)[:3, row - 1 : row + 2, column - 1 : column + 2]
         likeness.append(abs(around.T - colour).max(axis=2).min())
@@ -72,4 +71,4 @@ def test_the_score_bar_of_a_game_is_found_from_its_pixels():
     ],
 )
 def test_actions_that_do_the_same_are_found(env_id, expected):
-    assert stand_ins(resolve_env(env_id)) == expected
+    assert resolve_env(env_id).action_space.stand_ins() == expected

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from graybox.settings.view_names import ViewName
-from graybox.views.view import View, named_view
+from graybox.views.named_views import named_view
+from graybox.views.view import View
 
 
 def screen(gray=0):

@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
-from helpers import gray
+from helpers import fit, gray
 
 import graybox
 from graybox.envs.resolving import resolve_env
-from graybox.pipeline.defaults import resolved
-from graybox.pipeline.fitting import make_fitter, scratch_samples
-from graybox.settings.verbs import DistillSettings
-from graybox.views.view import FeatureView
+from graybox.fitters.samples import scratch_samples
+from graybox.views.feature_view import FeatureView
 
 ENV = resolve_env("CartPole-v1")
 WAYS = ("level", "loss")
@@ -17,8 +15,7 @@ STATES = np.random.default_rng(0).normal(size=(6000, 4))
 def grown(rule, **settings):
     with scratch_samples(ENV, FeatureView(4), "choice") as samples:
         samples.add(STATES, np.eye(2, dtype=np.float32)[rule(*STATES.T).astype(int)])
-        chosen = resolved(DistillSettings(growth_epochs=15, **settings), "ant", ENV)
-        tree = make_fitter("ant", samples, chosen).fit(lambda *_: None)
+        tree = fit(samples, "ant", growth_epochs=15, **settings)
     return tree, (tree.predict(STATES)[0] == rule(*STATES.T)).mean()
 
 

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
 import torch
-from helpers import PONG, TINY_VIEW, generators, random_observations
+from helpers import PONG, TINY_VIEW, fit, generators, random_observations
 
-from graybox.pipeline.defaults import resolved
-from graybox.pipeline.fitting import make_fitter, scratch_samples
-from graybox.settings.verbs import DistillSettings
+from graybox.fitters.samples import scratch_samples
 
 
 def planted(seed, count):
@@ -22,9 +20,7 @@ def fitted(tree_type="sdt", **settings):
     observations, actions = planted(0, 4000)
     with scratch_samples(PONG, TINY_VIEW, "probabilities") as samples:
         samples.add(observations, np.eye(6, dtype=np.float32)[actions])
-        chosen = DistillSettings(**{"depth": 3, "temperature": 1, "epochs": 20, **settings})
-        fitter = make_fitter(tree_type, samples, resolved(chosen, tree_type, PONG))
-        return fitter.fit(lambda *_: None)
+        return fit(samples, tree_type, **{"depth": 3, "temperature": 1, "epochs": 20, **settings})
 
 
 def accuracy(tree):

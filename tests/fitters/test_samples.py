@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from helpers import PONG, TINY_VIEW, random_observations
 
-from graybox.fitters.data import samples as module
-from graybox.pipeline.fitting import scratch_samples
+from graybox.fitters import samples as module
+from graybox.fitters.samples import scratch_samples
 
 
 def test_parts_are_bounded_and_hold_each_row_once(monkeypatch):

@@ -18,7 +18,7 @@ import graybox
 from graybox.envs.resolving import resolve_env
 from graybox.oracles.action_prior import find_action_prior
 from graybox.oracles.training_env import TrainingEnv
-from graybox.views.view import named_view
+from graybox.views.named_views import named_view
 from graybox.views.viewed_env import ViewedEnv
 
 
@@ -105,7 +105,7 @@ def test_where_random_play_earns_nothing_a_held_action_gives_a_hint(game, hint, 
 
 def test_a_lost_life_ends_the_return_but_not_the_game():
     spec = resolve_env("ALE/MsPacman-v5")
-    env = TrainingEnv(ViewedEnv(spec, named_view("gray", spec.id)), reward_power=0)
+    env = TrainingEnv(ViewedEnv(spec, named_view("gray", spec.id)), reward_power=0, staggered=True)
     env.reset(seed=0)
     rewards, ends, info = set(), 0, {}
     while "score" not in info:

@@ -27,7 +27,7 @@ from helpers import (
 import graybox
 from graybox.analysis.scoring import returns_of
 from graybox.envs.episode_starts import Purpose, training_starts
-from graybox.pipeline.importing.any_file import ImportOptions
+from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.study.input_files import _fingerprint
 from graybox.pipeline.study.ray_executor import private_cluster
 from graybox.pipeline.study.step_cache import StepCache

@@ -29,7 +29,7 @@ def policy(request, made_once):
 def test_a_row_is_decided_alike_alone_and_in_a_batch(policy):
     observations = random_observations(0, 12, policy.view)
     together = policy.decide(observations, generators(12))
-    assert together.scores.shape == (12, len(policy.env.actions))
+    assert together.scores.shape == (12, policy.env.action_space.size)
     if policy.score_kind == "probabilities":
         assert together.scores.sum(axis=1) == pytest.approx(1, abs=1e-5)
     for row, rng in enumerate(generators(12)):

@@ -13,7 +13,7 @@ def test_a_game_does_not_depend_on_how_many_are_played_at_once():
     tree = graybox.load("gallery/mspacman-tree").in_mode("soft-stochastic")
 
     def games(emulators):
-        recordings = record(play(tree, map(Start, range(3)), emulators=emulators))
+        recordings = record(tree.env, play(tree, map(Start, range(3)), emulators=emulators))
         return {game.start.seed: game.actions.tolist() for game in recordings}
 
     alone = games(1)
@@ -23,7 +23,7 @@ def test_a_game_does_not_depend_on_how_many_are_played_at_once():
 
 def test_a_recording_gives_back_every_frame():
     moves = list(islice(play(graybox.load("gallery/pong-tree"), [Start(0)]), 50))
-    [recording] = record(iter(moves))
+    [recording] = record(tree.env, iter(moves))
     assert np.array_equal(list(recording.frames()), [move.frame for move in moves])
     assert not recording.finished
 

@@ -1,16 +1,15 @@
 import pytest
 
 from graybox import GrayboxError
-from graybox.settings.fields import parse_settings
+from graybox.fitters.fit_request import FitRequest
 from graybox.settings.toml_file import read_args_file
-from graybox.settings.verbs import DistillSettings
 
 
 @pytest.fixture
 def read(tmp_path):
     def settings_in(content):
         (tmp_path / "args.toml").write_bytes(content)
-        return parse_settings(DistillSettings, read_args_file(tmp_path / "args.toml", "sdt"))
+        return FitRequest.parse("sdt", read_args_file(tmp_path / "args.toml", "sdt")).typed
 
     return settings_in
 
@@ -24,7 +23,7 @@ def read(tmp_path):
     ],
 )
 def test_a_file_as_people_type_it_gives_the_same_settings(content, read):
-    assert read(content) == DistillSettings(depth=3, batch_size=64, mode="soft")
+    assert read(content) == {"depth": 3, "batch_size": 64, "mode": "soft"}
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ KILLS = int(os.environ.get("KILLS", 10))
 def open_whole(entry):
     if entry.path.suffix != ".dataset":
         graybox.load(entry.ref)
-    elif entry.card.env.images:
+    elif entry.card.env.test_image_size:
         read_images(entry, "train")
     else:
         recordings = read_dataset(entry.path, entry.card, range(entry.card.episodes))

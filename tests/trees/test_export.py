@@ -13,7 +13,6 @@ from helpers import gray, random_observations, random_rule_tree
 import graybox
 from graybox.envs.episode_starts import Start
 from graybox.envs.images.drawn_digits import drawn_digits
-from graybox.envs.resolving import with_names
 from graybox.play.rollout import play
 from graybox.settings.view_names import ThresholdKind
 from graybox.views.pixel_steps import Threshold
@@ -74,7 +73,7 @@ def test_python_thresholds_a_screen_as_the_view_does(kind):
 @pytest.mark.parametrize("name", ["mnist-sdt", "mnist-ant"])
 def test_python_reads_digits_as_the_tree_does(name):
     tree = graybox.load(name)
-    digits, _ = drawn_digits(tree.env.images)
+    digits, _ = drawn_digits(tree.env.observation_space)
     assert list(map(act_of(tree), digits)) == tree.predict(digits[:, None])[0].tolist()
 
 
@@ -90,7 +89,7 @@ def test_json_holds_enough_to_play():
 
 def test_names_stay_text_in_every_format():
     plain = random_rule_tree(2)
-    tree = replace(plain, env=with_names(plain.env, HOSTILE, HOSTILE[:4]))
+    tree = replace(plain, env=plain.env.with_names(HOSTILE, HOSTILE[:4]))
     seen = random_observations(0, 100, tree.view)
     assert list(map(act_of(tree), seen)) == tree.predict(seen)[0].tolist()
     assert "<b>&" in "".join(ElementTree.fromstring(graybox.export(tree, "svg")).itertext())

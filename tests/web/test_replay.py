@@ -59,7 +59,7 @@ def test_a_takeover_made_after_a_rewind_is_gymnasiums_own_game(client):
 
 
 def test_every_step_is_exact_when_the_cache_holds_only_a_few():
-    with patch("graybox.replay.game_source.CACHE_BYTES", 60_000):
+    with patch("graybox.replay.frame_cache.CACHE_BYTES", 60_000):
         session, frames = Session(Storage(), LoadRequest(ref="gallery/pong-tree")), []
         for _ in range(50):
             frames.append(session.frame())

@@ -31,7 +31,7 @@ def status_of(request):
 def test_a_seed_gives_the_same_observations_in_recording_evaluation_and_the_viewer(client):
     ref = "gallery/mspacman-tree"
     model = graybox.load(ref)
-    [recording] = record(play(model, [Start(11)]))
+    [recording] = record(model.env, play(model, [Start(11)]))
     recorded = [seen.tobytes() for seen in map(model.view.start(), recording.frames())]
 
     moves = play(model, map(Start, (10, 11)))

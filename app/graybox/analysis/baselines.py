@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from graybox.analysis.scoring import returns_of
-from graybox.envs.spec import Array
 from graybox.play.policy import Policy
 from graybox.play.random_policy import RandomPolicy
 from graybox.progress import Progress
+from graybox.spaces.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec import Struct
 
-from graybox.envs.spec import Array
 from graybox.play.policy import Decisions, Policy
+from graybox.spaces.arrays import Array
 
 _BLOCK = 500
 
@@ -44,7 +44,7 @@ def decide_all(policy: Policy, images: Array, seed: int = 0) -> Decisions:
 
 
 def classify(policy: Policy, images: Array, labels: Array, seed: int = 0) -> Classification:
-    names = policy.env.actions
+    names = policy.env.action_space.names
     confusion = np.zeros((len(names), len(names)), np.int64)
     np.add.at(confusion, (labels, decide_all(policy, images, seed).actions), 1)
     right, labelled, answered = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from graybox.play.policy import Floats
+from graybox.spaces.arrays import Floats
 
 HighlightKind = Literal["life", "reward", "close", "differs"]
 

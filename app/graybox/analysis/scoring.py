@@ -10,13 +10,12 @@ import numpy as np
 from msgspec import Struct
 
 from graybox.envs.episode_starts import Start
-from graybox.envs.gym.env_batch import EngineBatch
-from graybox.envs.spec import Array
 from graybox.play.lockstep import actor_of, play_in_lockstep
 from graybox.play.parallel import cores, interleave
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
 from graybox.progress import Progress
+from graybox.spaces.arrays import Array
 
 _GAMES_TOGETHER = 50
 _GAMES_FOR_A_WORKER = 4
@@ -56,18 +55,18 @@ def returns_of(
     def report() -> None:
         progress(task, len(scores), len(seeds), f"score {fmean(scores.values()):.1f}")
 
-    if policy.env.is_atari:
-        progress(task, 0, len(seeds))
-        job = partial(_scores, policy, scramble)
-        for seed, score in over_workers(job, seeds, apart=policy.portable):
-            scores[seed] = score
-            report()
-    else:
-        env_batch = EngineBatch(policy.env)
+    if policy.env.plays_in_batches:
+        env_batch = policy.env.make_batch(exact=True)
         for first in range(0, len(seeds), _GAMES_TOGETHER):
             some = seeds[first : first + _GAMES_TOGETHER]
             games = play_in_lockstep(env_batch, policy.view, actor_of(policy, some), some)
             scores.update(zip(some, games.returns.tolist(), strict=True))
+            report()
+    else:
+        progress(task, 0, len(seeds))
+        job = partial(_scores, policy, scramble)
+        for seed, score in over_workers(job, seeds, apart=policy.portable):
+            scores[seed] = score
             report()
     return np.array([scores[seed] for seed in seeds])
 

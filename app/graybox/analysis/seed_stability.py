@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
-from graybox.analysis.fidelity import agreement
 from graybox.trees.tree import Tree
 
 _SAME_ACTIONS = 95
@@ -24,7 +23,9 @@ def same_rules(tree: Tree, other: Tree) -> bool:
         return bool(np.array_equal(tree.weights, other.weights))
     seen = tree.examples.observations
     rngs = [np.random.default_rng(0)] * len(seen)
-    alike = agreement(other.decide(seen, rngs).actions, tree.decide(seen, rngs).actions)
+    alike = tree.env.action_space.agreement(
+        other.decide(seen, rngs).actions, tree.decide(seen, rngs).actions
+    )
     return _questions(tree) == _questions(other) and alike >= _SAME_ACTIONS
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from graybox.errors import GrayboxError
+from graybox.user_modules import import_typed
 
 if TYPE_CHECKING:
     from graybox.store.storage import Storage
@@ -30,8 +31,6 @@ StorageFolder = Annotated[
 
 def _import_modules(modules: list[str] | None) -> list[str] | None:
     for module in modules or ():
-        from graybox.user_modules import import_typed
-
         import_typed(module)
     return modules
 
@@ -42,7 +41,7 @@ Modules = Annotated[
         "--import",
         metavar="MODULE",
         callback=_import_modules,
-        help="Import your module, or .py file, that registers an environment.",
+        help="Import your module, or .py file, that registers an environment or a fitter.",
     ),
 ]
 EnvKwargs = Annotated[

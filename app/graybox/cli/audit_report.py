@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from graybox.analysis.audit.verdict import spell_score
-from graybox.trees.audit_result import Audit, AuditScores, Deletion, Estimate
+from graybox.trees.audit_result import Audit, AuditScores, Deletion, Estimate, spell_score
 
 
 def describe_audit(ref: str, audit: Audit) -> str:

@@ -6,13 +6,18 @@ from graybox.exports.text_json_dot import as_text
 from graybox.play.policy import Policy
 from graybox.trees.lineage import Search
 from graybox.trees.tree import Tree
+from graybox.trees.wording import wording_of
 
 _BAR = 24
 
 
 def describe_tree(tree: Policy) -> str:
     assert isinstance(tree, Tree)
-    rules = as_text(tree) if tree.features else "Its questions are maps: see `gray web`.\n"
+    rules = (
+        as_text(tree)
+        if wording_of(tree).reads_as_text
+        else "Its questions are maps: see `gray web`.\n"
+    )
     if not (search := tree.lineage.search):
         return f"\n{rules}"
     return "\n".join(["", *_curve(search, tree.leaves), "", rules, *_verdict(tree, search), ""])
@@ -33,7 +38,7 @@ def _curve(search: Search, chosen: int) -> Iterator[str]:
 
 def _verdict(tree: Tree, search: Search) -> Iterator[str]:
     verdict = search.verdict
-    of = "of the variance of the actions" if tree.env.is_continuous else "of the moves"
+    of = tree.env.action_space.agreement_unit
     if search.measure == "agreement":
         yield f"On the last fifth of the steps, held out, it matches {verdict.fidelity:.1f} % {of}."
     else:

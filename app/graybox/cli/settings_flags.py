@@ -1,32 +1,42 @@
-"""Command-line flags that derive from a settings struct."""
+"""Command-line flags that derive from settings."""
 
 import inspect
-from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Annotated, Any, TypeVar, cast
 
 import typer
 
-from graybox.settings.fields import Settings, describe_fields
+from graybox.settings.fields import Settings
+from graybox.settings.options import Option, options_of
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def flags_of(settings: type[Settings]) -> Callable[[Command], Command]:
-    """Give a command one flag per setting. They arrive in its `**flags`, as None when not typed."""
+    """Give a command one flag for each setting."""
+    return lambda command: with_flags(command, options_of(settings))
 
-    def add_flags(command: Command) -> Command:
-        signature = inspect.signature(command)
-        parameters = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
-        for field in describe_fields(settings):
-            choices = f" One of: {', '.join(field.choices)}." if field.choices else ""
-            default = "" if field.default in (None, "") else f"  [default: {field.default}]"
-            option = typer.Option(help=field.description + choices + default, show_default=False)
-            annotation: Any = Annotated[(str if field.is_steps else field.type) | None, option]
-            keyword = inspect.Parameter.KEYWORD_ONLY
-            parameters.append(
-                inspect.Parameter(field.name, keyword, default=None, annotation=annotation)
-            )
-        setattr(command, "__signature__", signature.replace(parameters=parameters))  # noqa: B010
-        return command
 
-    return add_flags
+def with_flags(command: Command, options: Sequence[Option]) -> Command:
+    """The flags arrive in the command's `**flags`, as None when they were not typed."""
+
+    @wraps(command)
+    def flagged(**arguments: Any) -> None:
+        command(**arguments)
+
+    signature = inspect.signature(command)
+    own = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
+    parameters = [*own, *map(_parameter, options)]
+    setattr(flagged, "__signature__", signature.replace(parameters=parameters))  # noqa: B010
+    return cast(Command, flagged)
+
+
+def _parameter(option: Option) -> inspect.Parameter:
+    field = option.field
+    choices = f" One of: {', '.join(field.choices)}." if field.choices else ""
+    default = f"  [default: {option.default_text}]" if option.default_text else ""
+    flag = typer.Option(help=option.description + choices + default, show_default=False)
+    annotation: Any = Annotated[(str if field.is_steps else field.type) | None, flag]
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(field.name, keyword, default=None, annotation=annotation)

@@ -1,9 +1,10 @@
 """What every environment offers to training, recording, evaluation and the viewer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from graybox.envs.spec import Action, Array, EnvSpec, Image
+from graybox.spaces.arrays import Action, Array, Image
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +26,6 @@ class Step:
 class Engine(Protocol):
     """A seed and a list of actions give the same game as Gymnasium's own."""
 
-    env: EnvSpec
-
     def reset(self, seed: int | None, scramble: int = 0) -> Step:
         """Start a game, and make `scramble` random moves. `None` carries the generator on."""
         ...
@@ -35,4 +34,19 @@ class Engine(Protocol):
 
     def picture(self, step: Step) -> Image | None:
         """What a person would see at the latest step, if the environment can draw it."""
+        ...
+
+
+class EnvBatch(Protocol):
+    """A batch holds many games that begin together, for searches that play thousands."""
+
+    speed: int
+    """It plays about this many steps in the time of one step of Gymnasium's."""
+
+    def reset(self, seeds: Sequence[int]) -> Array:
+        """Start one game for each seed, and return their frames as (games, features)."""
+        ...
+
+    def step(self, actions: Array, playing: Array) -> tuple[Array, Array, Array]:
+        """Return frames, rewards and whether each game is over. Games not `playing` stand still."""
         ...

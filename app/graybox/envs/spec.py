@@ -1,90 +1,153 @@
-"""What is stored with a model to say what it plays."""
+"""What a model plays. Other packages ask a spec what it can do, and not what kind it is."""
 
-from typing import Annotated, Any
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from msgspec import Meta, Struct
-from numpy.typing import NDArray
+from msgspec import structs
 
-Array = NDArray[Any]
-"""Pixels as bytes, features as doubles, or actions of either kind."""
-Image = NDArray[np.uint8]
-Action = int | Array
-"""An index, or one number for each continuous control."""
-
-MAX_FEATURES = 1_000
-MAX_ACTIONS = 256
-MAX_IMAGE_SIDE = 64
-
-
-class PlayRules(Struct, frozen=True, forbid_unknown_fields=True):
-    """How an agent's decisions reach the game, beyond what the environment id fixes."""
-
-    frame_skip: Annotated[int, Meta(ge=1, le=100)] = 1
-    """Environment steps per decision. Ids that skip frames themselves need only 1."""
-    max_noops: Annotated[int, Meta(ge=0, le=1000)] = 0
-    """Each game starts with up to this many idle frames, so that not all games are the same."""
-    auto_fire: bool = False
-    """Press FIRE at the start and after a lost life, for games that wait for it."""
+from graybox.envs.engine import Engine, EnvBatch, Step
+from graybox.envs.gym_ids import short_id
+from graybox.envs.record import EnvRecord, PlayRules
+from graybox.envs.user_builders import Builder
+from graybox.errors import GrayboxError
+from graybox.settings.domains import USUAL_BUDGET, USUAL_DISPLAY, Display, Domain, PlayBudget
+from graybox.spaces.actions import ActionSpace
+from graybox.spaces.arrays import Image
+from graybox.spaces.observations import FeatureSpace, ObservationSpace
 
 
-class Feature(Struct, frozen=True, forbid_unknown_fields=True):
-    name: str
-    unit: str = ""
+@dataclass(frozen=True)
+class Stills:
+    """Two pictures stand for an environment where no game is running."""
+
+    cover: Image
+    """A frame of random play."""
+    scene: Image
+    """The same place without what moves in it, as far as that can be told."""
 
 
-class Images(Struct, frozen=True, forbid_unknown_fields=True):
-    """Gray images with labels, which stand in for a game. The classes are its actions."""
+@dataclass(frozen=True, kw_only=True)
+class EnvSpec(ABC):
+    """A spec is a plain value: making one neither builds an environment nor imports anything."""
 
-    height: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
-    width: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
-    dataset: str
-    """Their content id."""
+    id: str | None = None
+    """Logged play and labelled images have no id."""
+    observation_space: ObservationSpace
+    action_space: ActionSpace
+    kwargs: dict[str, Any] = field(default_factory=dict)
 
-
-class EnvSpec(Struct, frozen=True, forbid_unknown_fields=True):
-    """An environment, the rules it is played by, and the names of what goes in and out."""
-
-    id: str | None
-    """None for logged play and for images, which have spaces and names but nothing to step."""
-    rules: PlayRules
-    actions: tuple[str, ...]
-    """The name of each discrete action, or of each continuous control."""
-    bounds: tuple[tuple[float, float], ...] = ()
-    """The lowest and highest value of each continuous control."""
-    features: tuple[Feature, ...] = ()
-    """None where it shows pixels."""
-    kwargs: dict[str, Any] = {}
-    builder: str | None = None
-    """`module:function`, for an environment that a user's function builds."""
-    modules: tuple[str, ...] = ()
-    """What the user imported to get it. A hint for messages: a file never causes an import."""
-    images: Images | None = None
-
-    def check(self) -> None:
-        """For one that is stored. While it is being described, it has no actions yet."""
-        if (
-            not 0 < len(self.actions) <= MAX_ACTIONS
-            or len(self.features) > MAX_FEATURES
-            or len(self.bounds) not in (0, len(self.actions) * bool(self.features))
-            or (self.images and self.features)
-            or (self.is_atari and self.id is None)
-        ):
-            raise ValueError("the parts of this environment do not fit together")
+    domain: ClassVar[Domain] = "features"
+    budget: ClassVar[PlayBudget] = USUAL_BUDGET
+    display: ClassVar[Display] = USUAL_DISPLAY
+    why_no_play: ClassVar[str | None] = None
+    """If it has no game, this finishes a sentence about its model, and names the remedy."""
+    can_be_scored: ClassVar[bool] = True
+    plays_in_batches: ClassVar[bool] = False
+    """Whether `make_batch` works."""
+    starts_alike: ClassVar[bool] = False
+    """Whether all games begin the same way, so that learners need scrambled starts."""
+    frame_is_picture: ClassVar[bool] = False
+    """Whether a step's picture comes without any drawing."""
+    warm_up_steps: ClassVar[int] = 0
+    """The first steps of a game are no samples if they show something else than the game."""
+    longest_episode: ClassVar[float] = float("inf")
 
     @property
-    def has_pixels(self) -> bool:
-        return not self.features
+    @abstractmethod
+    def title(self) -> str:
+        """The name under which people know it."""
 
     @property
-    def is_atari(self) -> bool:
-        return self.has_pixels and not self.images
+    def short_name(self) -> str:
+        """The default names of its models begin with this."""
+        return short_id(self.id or "log")
 
     @property
-    def is_continuous(self) -> bool:
-        return bool(self.bounds)
+    def can_play(self) -> bool:
+        return self.why_no_play is None
 
     @property
-    def limits(self) -> Array:
-        """(2, controls): the lowest values, then the highest."""
-        return np.array(self.bounds).T
+    def identity(self) -> object:
+        """Scores can be compared between two specs whose identities are equal."""
+        return self.id, self.kwargs
+
+    @property
+    def test_image_size(self) -> tuple[int, int] | None:
+        """The height and width of its labelled images, if it has any."""
+        return None
+
+    @abstractmethod
+    def make_engine(self, *, draws: bool = False) -> Engine:
+        """Return a new game, or raise GrayboxError if there is none to play here."""
+
+    def make_batch(self, *, exact: bool) -> EnvBatch:
+        """Return games to play in lockstep. Unless they must be `exact`, speed comes first."""
+        raise GrayboxError(f"{self.title} cannot be played many games at a time.")
+
+    def playfield(self) -> tuple[int, int] | None:
+        """Return the rows [top, bottom) that lie clear of a score bar, if it is known to have one."""
+        return None
+
+    def stills(self) -> Stills | None:
+        """Return None if it cannot draw."""
+        return None
+
+    def source(self) -> str | Builder:
+        """Return the id or the function from which it can be built with other arguments."""
+        if self.id is None:
+            raise GrayboxError("Logged play has no environment to take arguments. Pass --env ID.")
+        return self.id
+
+    def check_movable(self) -> None:
+        """Refuse here if a model of this spec can play in no other environment."""
+        return
+
+    def adopt(self, other: "EnvSpec") -> "EnvSpec":
+        """Return `other` as a model of this spec would play it, or refuse if it does not fit."""
+        if other.domain != self.domain:
+            raise self._another_game(other)
+        if other.describe_spaces() != self.describe_spaces():
+            raise GrayboxError(
+                f"{other.id} has {other.describe_spaces()}, but this model has "
+                f"{self.describe_spaces()}. "
+                "Leave the environment out, or choose a model that was made for it."
+            )
+        actions = structs.replace(other.action_space, names=self.action_space.names)
+        return replace(other, observation_space=self.observation_space, action_space=actions)
+
+    def is_same_game(self, other: "EnvSpec") -> bool:
+        """Tell whether a model of either can play the other, whatever their rules of play."""
+        return (self.title, self.describe_spaces()) == (other.title, other.describe_spaces())
+
+    def describe_spaces(self) -> str:
+        return f"{self.observation_space.describe()} a step and {self.action_space.describe()}"
+
+    def with_names(self, features: Sequence[str] | None, actions: Sequence[str] | None) -> Self:
+        """Rename its features or its actions. None leaves the names as they are."""
+        env = self
+        if features is not None:
+            env = replace(env, observation_space=env.observation_space.with_names(features))
+        if actions is not None:
+            env = replace(env, action_space=env.action_space.with_names(actions))
+        return env
+
+    def record(self) -> EnvRecord:
+        """Return the form in which it is stored."""
+        actions, observations = self.action_space, self.observation_space
+        features = observations.features if isinstance(observations, FeatureSpace) else ()
+        return EnvRecord(self.id, PlayRules(), actions.names, actions.bounds, features, self.kwargs)
+
+    def _random_play(self, engine: Engine, moves: int) -> list[Step]:
+        steps, rng = [engine.reset(0)], np.random.default_rng(0)
+        while len(steps) <= moves and not steps[-1].over:
+            steps.append(engine.step(self.action_space.unbatch(self.action_space.sample([rng]))[0]))
+        return steps
+
+    def _another_game(self, other: "EnvSpec") -> GrayboxError:
+        return GrayboxError(
+            f"This model plays {self.id}, and {other.id} is another game. "
+            "Leave the environment out, or choose a model that was made for it."
+        )

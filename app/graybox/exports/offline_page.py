@@ -14,7 +14,7 @@ from graybox.play.moment import Moment
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.message_builders import describe, frame_of
 from graybox.replay.messages import ClipInfo, ImageSetInfo, Playback
-from graybox.replay.pictures import stills_of
+from graybox.replay.pictures import still_png
 from graybox.replay.timeline import Timeline
 from graybox.store.node_names_and_bookmarks import Bookmark
 from graybox.trees.interventions import StepDecision
@@ -38,11 +38,12 @@ def _playback(
         chart.add([(moment, turn)])
         frames.append(frame_of(opening.seed, moment, turn, names))
     chart.over = True
-    wrong = [frame.step for frame in frames if frame.label not in (None, frame.action)]
+    labelled = [frame for frame in frames if frame.label is not None]
+    wrong = [frame.step for frame in labelled if frame.label != frame.action]
     model = describe(
         loaded,
         first[0],
-        images=ImageSetInfo(frames[-1].step + 1, wrong, is_test=True) if tree.env.images else None,
+        images=ImageSetInfo(frames[-1].step + 1, wrong, is_test=True) if labelled else None,
         recording=ClipInfo(opening, frames[0].step, frames[-1].step, None, has_original=False),
     )
     # The file is for others, who have no use for a place on this machine.
@@ -51,5 +52,5 @@ def _playback(
     model.marks = structs.replace(
         model.marks, bookmarks=(opening, *own) if opening.title else tuple(own)
     )
-    stills = stills_of(tree.env) if tree.env.has_pixels else None
-    return Playback(model, frames, chart.outline(0), stills.scene if stills else None)
+    scene = still_png(tree.env, "scene") if tree.view.is_on_screen else None
+    return Playback(model, frames, chart.outline(0), scene)

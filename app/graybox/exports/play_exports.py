@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from graybox.envs.spec import Image
 from graybox.errors import GrayboxError
 from graybox.exports.formats import exportable
 from graybox.exports.offline_page import page_of
@@ -12,10 +11,12 @@ from graybox.exports.tree_diagram import as_svg
 from graybox.play.edits import Edit
 from graybox.play.moment import Moment
 from graybox.progress import Progress
-from graybox.replay.loaded_model import SOME_IMAGES, LoadedModel
+from graybox.replay.live_sources import live_source_for
+from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import Overlay
 from graybox.replay.pictures import draw_offscreen
-from graybox.settings.verbs import MAX_CLIP_STEPS, ExportSettings, RecordSettings
+from graybox.settings.verbs import ExportSettings, RecordSettings
+from graybox.spaces.arrays import Image
 from graybox.store.entries import Entry
 from graybox.store.node_names_and_bookmarks import Bookmark
 from graybox.store.safe_files import draft_in, publish, write_whole
@@ -38,11 +39,12 @@ class _Excerpt:
         self.overlay = Overlay(node=node, overlay=settings.overlay)
         edits = () if settings.mode in (None, tree.mode) else (Edit(0, mode=settings.mode),)
         self.opening = Bookmark("", settings.seed, settings.step or 0, edits, node)
-        self.most = settings.steps or (SOME_IMAGES if tree.env.images else MAX_CLIP_STEPS)
+        self._source = live_source_for(self.loaded)
+        self._most = settings.steps or self._source.excerpt_steps
 
     def steps(self) -> Iterator[tuple[Moment, StepDecision]]:
         edited_policy = EditedPolicy(self.tree, self.opening.edits)
-        return self.loaded.stretch(self.opening.seed, edited_policy, self.opening.step, self.most)
+        return self._source.excerpt(self.opening.seed, edited_policy, self.opening.step, self._most)
 
 
 def export_play(
@@ -84,7 +86,7 @@ def record_video(
             yield figure.pixels(moment, turn, settings.width / WIDTH)
             progress("Filming", done, len(steps), "")
 
-    fps = settings.fps or (1 if env.images else 15 if env.is_atari else 30)
+    fps = settings.fps or env.display.fps
     with draft_in(output.parent) as draft:
         frames = write_video(draft, file_format, pictures(), fps)
         publish(draft, output)

@@ -7,21 +7,18 @@ import zlib
 from base64 import b85encode
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
+from itertools import starmap
 from pprint import pformat
 from textwrap import indent
 from typing import Any
 
-import msgspec
 import numpy as np
 
-from graybox.errors import GrayboxError
 from graybox.exports.text_json_dot import branches
-from graybox.play.policy import softmax
-from graybox.spaces.action_labels import action_labels
+from graybox.spaces.arrays import softmax
 from graybox.trees.formulas import controls_of, question_of, spell_number, spell_sum
 from graybox.trees.tree import Tree
-from graybox.views.feature_steps import PreviousAction, Recent
-from graybox.views.view import SCREEN_HEIGHT, FeatureView, PixelView
+from graybox.trees.wording import wording_of
 
 _TAKEN = (
     *("observation", "float", "map", "margins", "leaves", "features"),
@@ -44,31 +41,27 @@ def as_python(tree: Tree) -> str:
         "",
         *(["import math", "import random", ""] if _is_mixed(tree) else []),
         _constant("ENV", tree.env.id),
-        _constant("ACTIONS", [label.name for label in action_labels(tree.env)]),
+        _constant("ACTIONS", [label.name for label in tree.env.action_space.labels()]),
     ]
-    parts = (
-        _on_features(tree, tree.view) if isinstance(tree.view, FeatureView) else _on_pixels(tree)
-    )
+    parts = _BODIES[tree.view.form](tree)
     return re.sub(r"\n{4,}", "\n\n\n", "\n".join([*head, *parts])).rstrip() + "\n"
 
 
-def _on_features(tree: Tree, view: FeatureView) -> Iterator[str]:
-    if not all(isinstance(step, PreviousAction | Recent) for step in view.steps):
-        raise GrayboxError("This tree's view cannot be written as Python. Export it as json.")
+def _on_features(tree: Tree) -> Iterator[str]:
+    memory = tree.view.exported_constants()
     yield _constant("FEATURES", [feature.name for feature in tree.features])
-    if tree.env.is_continuous:
-        yield _constant("BOUNDS", list(tree.env.bounds))
+    if not tree.chooses:
+        yield _constant("BOUNDS", list(tree.env.action_space.bounds))
         yield "\n" + _CLIP
     if _is_mixed(tree):
         yield from _mixing(tree)
-    elif tree.slopes is not None and not tree.env.is_continuous:
+    elif tree.has_scored_choices:
         yield "\n" + _BEST
-    if view.steps:
-        yield _constant("INPUTS", view.inputs)
-        yield _constant("VIEW", msgspec.to_builtins(view.steps))
+    if memory:
+        yield from starmap(_constant, memory.items())
         yield _part("step_memory")
     names = _identifiers([feature.name for feature in tree.features])
-    yield f"\n\ndef {'choose' if view.steps else 'act'}(observation):"
+    yield f"\n\ndef {'choose' if memory else 'act'}(observation):"
     body = [
         f"({', '.join(names)}{',' * (len(names) == 1)}) = map(float, observation)",
         *_decision(tree, names),
@@ -84,17 +77,17 @@ def _decision(tree: Tree, names: Sequence[str]) -> Iterator[str]:
         return spell_number(question_of(tree, node).number)
 
     def opinion(leaf: int) -> str:
-        if not tree.env.is_continuous and tree.slopes is None:
+        if tree.has_fixed_choices:
             return repr(softmax(tree.values[leaf]).tolist())
         sums = (spell_sum(c.terms, names, c.number, "*") for c in controls_of(tree, leaf))
-        joining = "clip" if tree.env.is_continuous else "softmax" if _is_mixed(tree) else "best"
+        joining = ("softmax" if _is_mixed(tree) else "best") if tree.chooses else "clip"
         return f"{joining}({', '.join(sums)})"
 
     def answer(leaf: int) -> list[str]:
-        if tree.env.is_continuous or tree.slopes is not None:
+        if not tree.has_fixed_choices:
             return [f"return {opinion(leaf)}"]
         action = int(tree.values[leaf].argmax())
-        return [f"return {action}  # {tree.env.actions[action]!r}"]
+        return [f"return {action}  # {tree.env.action_space.names[action]!r}"]
 
     if not _is_mixed(tree):
         yield from branches(tree, lambda node: f"{total(node)} > {threshold(node)}", answer)
@@ -111,10 +104,7 @@ def _on_pixels(tree: Tree) -> Iterator[str]:
     arrays = [tree.centre, tree.weights, tree.bias, tree.sharpness, tree.values]
     numbers = np.concatenate(arrays if tree.slopes is None else [*arrays, tree.slopes], axis=None)
     packed = b85encode(zlib.compress(numbers.astype("<f4").tobytes())).decode()
-    yield _constant("VIEW", msgspec.to_builtins(tree.view.steps))
-    yield _constant("SHAPE", tree.view.shape)
-    if isinstance(tree.view, PixelView):
-        yield _constant("ROWS", tree.view.screen_rows(SCREEN_HEIGHT))
+    yield from starmap(_constant, tree.view.exported_constants().items())
     yield (
         "PACKED = ("
         + "".join(f"\n    {packed[i : i + 88]!r}" for i in range(0, len(packed), 88))
@@ -124,16 +114,19 @@ def _on_pixels(tree: Tree) -> Iterator[str]:
     yield _part("pixel_view")
 
 
+_BODIES = {"features": _on_features, "planes": _on_pixels}
+
+
 def _mixing(tree: Tree) -> Iterator[str]:
     yield _constant("MODE", tree.mode)
-    yield _constant("CONTINUOUS", tree.env.is_continuous)
+    yield _constant("CONTINUOUS", not tree.chooses)
     yield _constant("CHILDREN", tree.shape.children.tolist())
     yield _part("inference_modes")
 
 
 def _is_mixed(tree: Tree) -> bool:
     """Whether it takes more than `if` and `else` to play it."""
-    return tree.mode != "hard" or not tree.features
+    return tree.mode != "hard" or not wording_of(tree).reads_as_text
 
 
 def _part(name: str) -> str:

@@ -3,27 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from textwrap import shorten, wrap
+from textwrap import wrap
 
 import cv2
 import numpy as np
 import resvg_py
 
-from graybox.envs.spec import Image
 from graybox.exports.formats import exportable
 from graybox.exports.map_overlay import check_overlay, overlaid_node, picture_with
+from graybox.exports.node_text import node_text_of
 from graybox.exports.tree_diagram import TreeDiagram, png_url, svg_document, svg_text
 from graybox.play.moment import Moment
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import Overlay
 from graybox.replay.pictures import decode_png
+from graybox.spaces.arrays import Image
 from graybox.trees.explanations import why
-from graybox.trees.formulas import question_of, spell_number
 from graybox.trees.interventions import StepDecision
 
 WIDTH, HEIGHT = 1600, 900
 _SANS = 'font-family="DejaVu Sans, Helvetica, Arial, Liberation Sans, sans-serif"'
-_MOST_TERMS = 8
 
 
 @dataclass(frozen=True)
@@ -85,11 +84,11 @@ class StepFigure:
         tree = self._tree
         title = f"{self._game[:50]} · a tree of {tree.leaves} leaves · mode {turn.policy.mode}"
         title += " · names are model-labelled" * self._is_model_labelled
-        score = f"Step {moment.step:,} · score {round(moment.score, 1):,g}"
+        caption = tree.env.display.caption.format(step=moment.step, score=round(moment.score, 1))
         return {
             _TITLE: _lines([title], 26, 'font-weight="bold"'),
             _TREE: self._drawn_tree(tuple(turn.path)),
-            _SCORE: _lines([f"Image {moment.step:,}" if tree.env.images else score], 22),
+            _SCORE: _lines([caption], 22),
             _NOTE: _lines(self._note(turn), 18, 'fill="#454c5e"'),
             _SENTENCE: _lines(wrap(why(turn, self._names), 124, max_lines=3), 22),
         }
@@ -109,34 +108,15 @@ class StepFigure:
         inner = tree.shape.inner
         title = f"Question {node + 1}" if node < inner else f"Leaf {node - inner + 1}"
         lines = wrap(title + (f": {self._names[node]}" if node in self._names else ""), 48)
-        if tree.features and node < inner:
-            question = question_of(tree, node)
-            for term in question.terms[:_MOST_TERMS]:
-                name, value = tree.features[term.feature].name, turn.seen[term.feature]
-                name = shorten(name, 20, placeholder="…")
-                lines.append(
-                    f"{term.weight:.4g} · {name} ({value:.3g}) = {term.weight * value:z.3g}"
-                )
-            total = tree.weights[node] @ turn.seen
-            return [*lines, f"In all {total:.3g}, against {spell_number(question.number)}"]
-        if tree.features or (node >= inner and tree.slopes is None):
-            return lines
-        shown = "What tipped it on this frame."
-        if self._overlay.overlay == "weights":
-            shown = f"Where it looks, in {getattr(tree.view, 'planes', ())[self._overlay.plane]}."
-        pulls = (
-            "Blue pulls left, and amber right." if node < inner else "Amber speaks for its move."
-        )
-        return [*lines, shown, pulls]
+        return [*lines, *node_text_of(tree).note(node, turn.seen, self._overlay)]
 
     def _area_of(self, picture: Image) -> Area:
-        # An Atari's pixels are wide: its picture filled a 4:3 television.
-        height, width = (3, 4) if self._tree.env.is_atari else picture.shape[:2]
+        height, width = self._tree.env.display.aspect or picture.shape[:2]
         scale = min(_GAME.width / width, _GAME.height / height)
         return Area(_GAME.x, _GAME.y, round(scale * width), round(scale * height))
 
     def _sized(self, picture: Image, width: int, height: int) -> Image:
-        way = cv2.INTER_NEAREST if self._tree.env.has_pixels else cv2.INTER_AREA
+        way = cv2.INTER_NEAREST if self._tree.env.display.is_pixel_art else cv2.INTER_AREA
         return np.asarray(cv2.resize(picture, (width, height), interpolation=way))
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from graybox.trees.formulas import spell_leaf, spell_node, spell_number, spell_question
 from graybox.trees.tree import Tree
+from graybox.trees.wording import wording_of
 
 _INDENT = "    "
 
@@ -29,26 +29,23 @@ def branches(
 
 
 def as_text(tree: Tree) -> str:
-    lines = list(branches(tree, lambda n: spell_question(tree, n), lambda n: spell_leaf(tree, n)))
-    if tree.env.is_continuous and tree.slopes is not None:
-        ranges = {
-            f"{spell_number(round(a, 6))} to {spell_number(round(b, 6))}"
-            for a, b in tree.env.bounds
-        }
-        lines.append(
-            f"(Actions are clipped to {ranges.pop() if len(ranges) == 1 else 'their bounds'}.)"
-        )
+    wording = wording_of(tree)
+    lines = list(branches(tree, wording.question, wording.leaf))
+    if tree.slopes is not None:
+        lines += [f"({note})" for note in tree.env.action_space.clipping_notes()]
     if tree.mode != "hard":
         lines.append(f"(This is the hard path. The tree is stored in mode {tree.mode}.)")
     return "\n".join(lines) + "\n"
 
 
 def tree_as_json(tree: Tree) -> str:
+    wording = wording_of(tree)
+
     def described(node: int) -> dict[str, Any]:
         if (leaf := node - tree.shape.inner) < 0:
             left, right = tree.shape.children[node].tolist()
             return {
-                "rule": spell_question(tree, node),
+                "rule": wording.question(node),
                 "weights": tree.weights[node].tolist(),
                 "bias": tree.bias[node].item(),
                 "sharpness": tree.sharpness[node].item(),
@@ -56,15 +53,15 @@ def tree_as_json(tree: Tree) -> str:
                 "right": right,
             }
         values = tree.values[leaf]
-        if not tree.env.is_continuous and tree.slopes is None:
-            name = spell_leaf(tree, leaf)[0]
+        if tree.has_fixed_choices:
+            name = wording.leaf(leaf)[0]
             return {"action": int(values.argmax()), "name": name, "logits": values.tolist()}
         slopes = None if tree.slopes is None else tree.slopes[leaf].tolist()
         return {"values": values.tolist(), "slopes": slopes}
 
     document = {
         "format": 1,
-        "env": tree.env,
+        "env": tree.env.record(),
         "view": tree.view,
         "features": tree.features,
         "mode": tree.mode,
@@ -74,13 +71,13 @@ def tree_as_json(tree: Tree) -> str:
         "nodes": list(map(described, range(tree.shape.nodes))),
     }
     compact = msgspec.json.encode(document).decode()
-    return (msgspec.json.format(compact) if tree.features else compact) + "\n"
+    return (msgspec.json.format(compact) if wording.reads_as_text else compact) + "\n"
 
 
 def as_dot(tree: Tree) -> str:
     lines = ["digraph tree {", '  node [shape=box, style=rounded, fontname="Helvetica"];']
     for node in range(tree.shape.nodes):
-        label = "\\n".join(map(_dot_escaped, spell_node(tree, node)))
+        label = "\\n".join(map(_dot_escaped, wording_of(tree).node(node)))
         fill = ', style="rounded,filled", fillcolor="#f0f2f6"' * (node >= tree.shape.inner)
         lines.append(f'  n{node} [label="{label}"{fill}];')
     for node, (left, right) in enumerate(tree.shape.children.tolist()):

@@ -1,31 +1,21 @@
 """A tree as an SVG picture."""
 
-import re
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from math import ceil
-from textwrap import TextWrapper, wrap
 
 import cv2
-import numpy as np
 
-from graybox.envs.spec import Image
-from graybox.play.policy import Floats
-from graybox.spaces.action_labels import action_labels
+from graybox.exports.node_text import node_text_of
+from graybox.spaces.arrays import Image
 from graybox.trees.explanations import NodeNames
-from graybox.trees.formulas import spell_node
 from graybox.trees.tree import Tree
-from graybox.trees.weight_maps import painted, weight_map
+from graybox.trees.wording import wording_of
 
 RED, BLUE, AMBER = "#d81e2c", "#1668c7", "#a85f00"
-_COLUMNS, _LETTER, _LINE = 40, 7.3, 17
+_LETTER, _LINE = 7.3, 17
 _PADDING, _GAP, _DROP, _MAP = 10, 14, 48, 120
-_MAP_COLUMNS = int(_MAP // _LETTER)
-_FORMULAS = TextWrapper(
-    _COLUMNS, subsequent_indent="\xa0\xa0", break_long_words=False, break_on_hyphens=False
-)
 _MOST_LEAVES = 32
 """Of a larger tree, a picture with a path shows only that path and what branches off it."""
 
@@ -95,33 +85,11 @@ class TreeDiagram:
         return "\n".join([*edges, *map(self._drawn, self._boxes)])
 
     def _box(self, node: int) -> _Box:
-        tree, inner = self._tree, self._tree.shape.inner
-        name = self._names.get(node, "")
-        if node < inner and node not in self._children:
-            return _Box([f"{int(tree.shape.turns[:, node, inner:].sum())} leaves"])
-        if not tree.features and node < inner:
-            lines = wrap(f"{node + 1}. {name}" if name else f"Question {node + 1}", _MAP_COLUMNS)
-            return _Box(lines, _maps_of(tree, tree.weights[[node]], 1))
-        if not tree.features and tree.slopes is not None:
-            glyphs = [label.glyph for label in action_labels(tree.env)]
-            across = ceil(len(glyphs) ** 0.5)
-            key = [" ".join(glyphs[at : at + across]) for at in range(0, len(glyphs), across)]
-            lines = [*wrap(name, _MAP_COLUMNS), "Highest map of", *key]
-            return _Box(lines, _maps_of(tree, tree.slopes[node - inner], across))
-        if not tree.features:
-            # Many such leaves stand side by side, so they grow tall and not wide.
-            [action] = spell_node(tree, node)
-            return _Box([*wrap(name, 10), *re.split(r"(?<=-)| (?=\+)", action)])
-        # A line breaks only before a sign, so that a term stays whole.
-        glued = (re.sub(r" (?![-+>] )", "\xa0", line) for line in spell_node(tree, node))
-        parts = map(_FORMULAS.wrap, glued)
-        title = f"{node + 1}. {name}" if name else f"Question {node + 1}"
-        return _Box(
-            [
-                *wrap(title if node < inner else name, _COLUMNS),
-                *(part for lines in parts for part in lines),
-            ]
-        )
+        shape = self._tree.shape
+        if node < shape.inner and node not in self._children:
+            return _Box([f"{int(shape.turns[:, node, shape.inner :].sum())} leaves"])
+        lines, picture = node_text_of(self._tree).box(node, self._names.get(node, ""))
+        return _Box(lines, None if picture is None else png_url(picture))
 
     def _place(self, node: int, left: float) -> float:
         """Give a branch the room from `left` on, and return where the next may begin."""
@@ -140,11 +108,8 @@ class TreeDiagram:
 
     def _edge(self, parent: int, child: int, side: int) -> str:
         above, below = self._boxes[parent], self._boxes[child]
-        is_worded = self._tree.features or parent in self._names
-        word, colour = (
-            (("no", "yes") if is_worded else ("left", "right"))[side],
-            (BLUE, AMBER)[side],
-        )
+        word = wording_of(self._tree).answers(is_named=parent in self._names)[side]
+        colour = (BLUE, AMBER)[side]
         x, y = above.x + (12 if side else -12), above.y + above.height
         middle = (y + below.y) / 2
         stroke = (RED, 6) if child in self._path else (colour, 2)
@@ -178,11 +143,3 @@ class TreeDiagram:
                 f'height="{_MAP}" preserveAspectRatio="none" href="{box.picture}"/>'
             )
         return "".join(parts)
-
-
-def _maps_of(tree: Tree, rows: Floats, across: int) -> str:
-    """A grid of each row's weights on the first plane."""
-    maps = np.array([weight_map(tree, row) for row in rows])
-    maps = np.pad(maps, [(0, -len(maps) % across), (1, 1), (1, 1)])
-    grid = np.vstack([np.hstack(list(row)) for row in np.split(maps, len(maps) // across)])
-    return png_url(painted(grid))

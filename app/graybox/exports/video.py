@@ -8,7 +8,7 @@ import av
 import numpy as np
 from PIL import Image as Pillow
 
-from graybox.envs.spec import Image
+from graybox.spaces.arrays import Image
 
 _CUBE = [level for colour in product((0, 64, 128, 192, 255), repeat=3) for level in colour]
 _OWN_COLOURS = 128

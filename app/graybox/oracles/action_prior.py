@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 
-from graybox.envs.spec import Array
+from graybox.spaces.arrays import Array
 
 _RANDOM_FRAMES, _HELD_STEPS = 4_096, 320
 

@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from graybox.envs.spec import Array, EnvSpec
+from graybox.envs.spec import EnvSpec
 from graybox.errors import one_of
-from graybox.play.policy import Decisions, Generators, Policy, decisions_from
+from graybox.play.policy import Decisions, Policy, decisions_from
+from graybox.spaces.arrays import Array, Generators
 from graybox.views.feature_steps import PreviousAction
-from graybox.views.view import FeatureView
+from graybox.views.feature_view import FeatureView
 
 HAND_WRITTEN = "hand-written"
 """In place of an algorithm's name."""
@@ -53,4 +54,4 @@ class HandWritten(Policy):
         return self
 
     def decide(self, observations: Array, rngs: Generators) -> Decisions:
-        return decisions_from(self._rules.choose(*observations.T), self.env)
+        return decisions_from(self._rules.choose(*observations.T), self.env.action_space)

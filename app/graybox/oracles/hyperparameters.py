@@ -1,6 +1,7 @@
 """The hyperparameters behind each algorithm, preset and kind of environment."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from stable_baselines3 import A2C, DQN, PPO
@@ -25,6 +26,7 @@ class OracleRecipe:
     """Rewards are raised to this power, keeping their sign: 0 leaves only the sign."""
     normalise_returns: bool = False
     normalise_features: bool = False
+    policy: str = "MlpPolicy"
     arguments: dict[str, Any] = field(default_factory=dict)
     """For the algorithm's constructor."""
 
@@ -99,9 +101,11 @@ _PPO_BY_ENV: dict[str, dict[str, Any]] = {
 
 
 def oracle_recipe(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
-    if env.is_atari:
-        return _on_pixels(algo, preset)
-    if algo == "DQN" and env.is_continuous:
+    return _RECIPES[env.domain](env, algo, preset)
+
+
+def _on_features(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
+    if algo == "DQN" and env.action_space.kind != "discrete":
         raise GrayboxError(f"{env.id} has continuous actions, which DQN cannot take. Use PPO.")
     if preset == "thesis":
         raise GrayboxError("The thesis preset is for Atari games. Choose default or sb3.")
@@ -114,15 +118,18 @@ def oracle_recipe(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
     return OracleRecipe(32, normalise_returns=True, normalise_features=True, arguments=arguments)
 
 
-def _on_pixels(algo: str, preset: str) -> OracleRecipe:
-    view = ORACLE_VIEWS[preset]
+def _on_pixels(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
+    recipe = partial(OracleRecipe, view=ORACLE_VIEWS[preset], policy="CnnPolicy")
     if preset == "sb3":
-        return OracleRecipe(view=view, reward_power=0)
+        return recipe(reward_power=0)
     if preset == "thesis":
         arguments = {"learning_starts": 50_000} if algo == "DQN" else {}
-        return OracleRecipe(view=view, reward_power=0, arguments=arguments)
+        return recipe(reward_power=0, arguments=arguments)
     small = _ON_PIXELS[algo] | {"policy_kwargs": _SMALL_CNN}
     if algo == "DQN":
-        return OracleRecipe(8, view, reward_power=0, arguments=small)
+        return recipe(8, reward_power=0, arguments=small)
     # Square roots keep a ghost worth more than a pellet, which signs would not.
-    return OracleRecipe(32, view, reward_power=0.5, normalise_returns=True, arguments=small)
+    return recipe(32, reward_power=0.5, normalise_returns=True, arguments=small)
+
+
+_RECIPES = {"features": _on_features, "atari": _on_pixels}

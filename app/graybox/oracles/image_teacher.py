@@ -10,10 +10,10 @@ from gymnasium.spaces import Box
 from torch import nn
 from torch.nn.functional import cross_entropy, pad
 
-from graybox.envs.spec import Array
 from graybox.oracles.actor_network import Weights
 from graybox.oracles.device import has_fast_bfloat16
 from graybox.oracles.networks import SmallCNN
+from graybox.spaces.arrays import Array
 
 _BATCH = 128
 _LEARNING_RATE = 3e-3

@@ -6,19 +6,13 @@ from typing import Self
 import numpy as np
 import torch
 
-from graybox.envs.spec import Array, EnvSpec
+from graybox.envs.spec import EnvSpec
 from graybox.errors import one_of
 from graybox.oracles.actor_network import Weights, build_actor
 from graybox.oracles.actor_spec import ActorSpec
-from graybox.play.policy import (
-    Decisions,
-    Generators,
-    Policy,
-    ScoreKind,
-    decisions_from,
-    sample_rows,
-    softmax,
-)
+from graybox.play.policy import Decisions, Policy, decisions_from
+from graybox.spaces.actions import ScoreKind
+from graybox.spaces.arrays import Array, Generators, sample_rows, softmax
 from graybox.views.view import View
 
 _Q_EXPLORATION = 0.05
@@ -44,7 +38,7 @@ class NetworkOracle(Policy):
 
     @property
     def modes(self) -> tuple[str, ...]:
-        return ("greedy",) if self.env.is_continuous else ("greedy", "sampled")
+        return ("greedy", "sampled") if self._acting.output in _SCORE_KINDS else ("greedy",)
 
     def in_mode(self, mode: str) -> Self:
         changed = copy(self)
@@ -54,16 +48,17 @@ class NetworkOracle(Policy):
     def decide(self, observations: Array, rngs: Generators) -> Decisions:
         with torch.inference_mode():
             outputs = self._actor(torch.from_numpy(observations.astype(np.float32))).numpy()
-        if self.env.is_continuous:
-            return decisions_from(self._controls(outputs), self.env)
-        count = len(self.env.actions)
+        space = self.env.action_space
+        if self._acting.output not in _SCORE_KINDS:
+            return decisions_from(self._controls(outputs), space)
+        count = space.size
         # QR-DQN has a row of quantiles for each action, and acts on their mean.
         scores = outputs.reshape(len(outputs), -1, count).mean(axis=1)
         best = scores.argmax(axis=1)
         if self.score_kind == "probabilities":
             scores = softmax(scores)
         elif self.score_kind == "choice":
-            scores = decisions_from(best, self.env).scores
+            scores = space.scores_of(best)
         if self.mode == "greedy":
             return Decisions(best, scores)
         chances = scores
@@ -76,6 +71,4 @@ class NetworkOracle(Policy):
             outputs = outputs.clip(-clip, clip)
         if self._acting.output == "clipped":
             return outputs
-        low, high = self.env.limits
-        stretched: Array = low + (np.tanh(outputs) + 1) / 2 * (high - low)
-        return stretched
+        return self.env.action_space.stretch(np.tanh(outputs))

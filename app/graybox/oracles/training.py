@@ -25,7 +25,8 @@ from graybox.oracles.networks import SmallCNN
 from graybox.oracles.training_env import training_games
 from graybox.progress import CurveNote, Progress
 from graybox.views.feature_steps import Normalise
-from graybox.views.view import FeatureView, View
+from graybox.views.feature_view import FeatureView
+from graybox.views.view import View
 
 CHECKPOINT_SECONDS = 60
 _HINT_LOGIT = 3.0
@@ -48,7 +49,7 @@ class Trainer:
         )
         self._view = view
         self._agent = SB3_CLASSES[algo](
-            "CnnPolicy" if env.is_atari else "MlpPolicy",
+            recipe.policy,
             self._games if recipe.normalise_returns or recipe.normalise_features else games,
             seed=seed,
             device=device,
@@ -76,12 +77,12 @@ class Trainer:
     def view(self) -> View:
         """What the agent sees, with the normalisation that it has learnt."""
         view, games = self._view, self._games
-        if not (isinstance(view, FeatureView) and games.norm_obs):
+        if not games.norm_obs:
             return view
         moments = self._moments()["features"]
         deviation = np.sqrt(moments.var + games.epsilon)
         step = Normalise(tuple(moments.mean.tolist()), tuple(deviation.tolist()), games.clip_obs)
-        return FeatureView(view.inputs, (*view.steps, step))
+        return cast(FeatureView, view).then(step)
 
     def train(self, steps: int, progress: Progress, checkpoint: Callable[[], None]) -> None:
         """Learn until `steps` are done in all. Calls `checkpoint` each minute and on Ctrl-C."""

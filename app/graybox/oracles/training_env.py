@@ -7,7 +7,8 @@ import numpy as np
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 from graybox.envs.episode_starts import Purpose, training_starts
-from graybox.envs.spec import Array, EnvSpec
+from graybox.envs.spec import EnvSpec
+from graybox.spaces.arrays import Array
 from graybox.views.view import View
 from graybox.views.viewed_env import ViewedEnv
 
@@ -21,9 +22,9 @@ class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
     a random step, or games of a fixed length, like Enduro's day, would run in lockstep for ever.
     """
 
-    def __init__(self, env: ViewedEnv, reward_power: float) -> None:
+    def __init__(self, env: ViewedEnv, reward_power: float, *, staggered: bool) -> None:
         super().__init__(env)
-        self._reward_power = reward_power
+        self._reward_power, self._is_staggered = reward_power, staggered
         self._starts = training_starts(0, Purpose.ORACLE, scrambled=True)
         self._next_life: Array | None = None
         self._lives = 0
@@ -37,7 +38,7 @@ class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
             return self._next_life, {}
         if seed is not None:
             self._starts = training_starts(seed, Purpose.ORACLE, scrambled=True)
-        is_first = seed is not None and self.observation_space.dtype == np.uint8
+        is_first = seed is not None and self._is_staggered
         self._steps_to_cut = int(np.random.default_rng(seed).integers(_STAGGER)) if is_first else 0
         start = next(self._starts)
         observation, info = self.env.reset(
@@ -62,4 +63,7 @@ class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
 
 
 def training_games(env: EnvSpec, view: View, reward_power: float, emulators: int) -> VecEnv:
-    return DummyVecEnv([lambda: TrainingEnv(ViewedEnv(env, view), reward_power)] * emulators)
+    def make() -> TrainingEnv:
+        return TrainingEnv(ViewedEnv(env, view), reward_power, staggered=env.starts_alike)
+
+    return DummyVecEnv([make] * emulators)

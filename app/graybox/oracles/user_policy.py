@@ -1,6 +1,7 @@
 """A user's own object or function, as an oracle."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from inspect import signature
 from typing import Any, Self
@@ -8,11 +9,12 @@ from typing import Any, Self
 import numpy as np
 from gymnasium import spaces
 
-from graybox.envs.gym.engine import build_gym_env
-from graybox.envs.spec import Array, EnvSpec
+from graybox.envs.gym.spec import GymSpec
+from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, one_of
-from graybox.play.policy import Decisions, Generators, Policy, decisions_from
-from graybox.views.view import FeatureView, PixelView, wrapper_view
+from graybox.play.policy import Decisions, Policy, decisions_from
+from graybox.spaces.arrays import Array, Generators
+from graybox.views.named_views import plain_view, wrapper_view
 
 
 class UserPolicy(Policy):
@@ -22,8 +24,9 @@ class UserPolicy(Policy):
     portable = False
 
     def __init__(self, agent: Any, env: EnvSpec) -> None:
+
         self.env = env
-        self.score_kind = "actions" if env.is_continuous else "choice"
+        self.score_kind = env.action_space.plain_scores
         self._ask = _asker(agent)
         self._takes_batches = _is_stable_baselines3(agent)
         normaliser = getattr(agent, "get_vec_normalize_env", lambda: None)()
@@ -32,9 +35,8 @@ class UserPolicy(Policy):
         )
         shape = getattr(getattr(agent, "observation_space", None), "shape", None)
         self._as_given: Callable[[Array], Any]
-        if not env.is_atari:
-            self.view = FeatureView(len(env.features))
-            space = build_gym_env(env).observation_space
+        if isinstance(env, GymSpec):
+            self.view, space = plain_view(env), env.build().observation_space
             self._as_given = partial(spaces.unflatten, space)
             if self._takes_batches and shape != space.shape:
                 raise GrayboxError(
@@ -44,7 +46,7 @@ class UserPolicy(Policy):
         elif self._takes_batches and shape and shape[1] == shape[2]:
             self.view, self._as_given = wrapper_view(shape[1], shape[0]), np.asarray
         else:
-            self.view, self._as_given = PixelView(()), lambda planes: planes.transpose(1, 2, 0)
+            self.view, self._as_given = plain_view(env), lambda planes: planes.transpose(1, 2, 0)
 
     def in_mode(self, mode: str) -> Self:
         one_of(mode, [self.mode], "mode for your own policy")
@@ -57,27 +59,17 @@ class UserPolicy(Policy):
             if self._takes_batches
             else list(map(self._ask, given))
         )
-        return decisions_from(self._checked(answers, len(given)), self.env)
+        return decisions_from(self._checked(answers, len(given)), self.env.action_space)
 
     def _checked(self, answers: Any, rows: int) -> Array:
-        count = len(self.env.actions)
-        try:
-            if self.env.is_continuous:
-                controls = np.array(answers, np.float64).reshape(rows, count)
-                if np.isfinite(controls).all():
-                    return controls
-            elif np.isin(chosen := np.array(answers, np.float64).reshape(rows), range(count)).all():
-                return chosen.astype(np.int64)
-        except (TypeError, ValueError):
-            pass
-        wanted = (
-            f"{count} finite numbers"
-            if self.env.is_continuous
-            else f"a whole number from 0 to {count - 1}"
-        )
+        space = self.env.action_space
+        with suppress(TypeError, ValueError):
+            actions = space.parse(np.array(answers, np.float64).reshape(rows, *space.shape))
+            if actions is not None:
+                return actions
         raise GrayboxError(
             f"Your policy's answers include no action of {self.env.id}; the first was "
-            f"{answers[0]!r}. For one observation it must return {wanted}."
+            f"{answers[0]!r}. For one observation it must return {space.describe_answer()}."
         )
 
 

@@ -1,8 +1,6 @@
 """Audit a tree against the oracle that it came from."""
 
 from graybox.analysis.audit.run_audit import audit_tree
-from graybox.envs.resolving import title_of
-from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.play.policy import Policy
 from graybox.progress import Progress
@@ -31,7 +29,7 @@ def audit_entry(
 def audit(tree: Tree, oracle: Policy | None, settings: AuditSettings, progress: Progress) -> Audit:
     if oracle:
         theirs, own = oracle.env, tree.env
-        if theirs.images or _game(theirs) != _game(own):
+        if not (theirs.can_play and theirs.is_same_game(own)):
             raise GrayboxError(
                 f"That oracle plays {theirs.id or 'no game'}, and the tree {own.id}. "
                 "Name an oracle of the tree's game, or none."
@@ -43,22 +41,11 @@ def audit(tree: Tree, oracle: Policy | None, settings: AuditSettings, progress: 
 def auditable(model: Policy) -> Tree:
     if not isinstance(model, Tree):
         raise GrayboxError("`audit` tests a tree, and this is an oracle. `gray explain` makes one.")
-    if model.env.images:
-        raise GrayboxError(
-            "`audit` tests by play, and this tree reads images. Use `gray evaluate`."
-        )
-    if model.env.id is None:
-        raise GrayboxError(
-            "`audit` tests by play, and this tree came from logs without an environment. "
-            "Import them again with --env."
-        )
+    if reason := model.env.why_no_play:
+        raise GrayboxError(f"`audit` tests by play, and this tree {reason}")
     return model
 
 
 def own_oracle(storage: Storage, tree: Tree, near: Entry | None = None) -> Policy | None:
     stored = storage.with_id(tree.lineage.oracle, near)
     return load_model(stored) if stored else None
-
-
-def _game(env: EnvSpec) -> tuple[str, int, int]:
-    return title_of(env), len(env.features), len(env.actions)

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from graybox.analysis.classification import decide_all
-from graybox.envs.spec import Array
 from graybox.errors import GrayboxError
-from graybox.fitters.data.samples import WARM_UP_STEPS, Samples
+from graybox.fitters.samples import Samples
 from graybox.play.parallel import LANES, interleave
 from graybox.play.policy import Policy
 from graybox.progress import Progress
+from graybox.spaces.arrays import Action, Array
 from graybox.store.cards import DatasetCard, kind_of
 from graybox.store.dataset_file import read_dataset
 from graybox.store.entries import Entry
@@ -39,9 +39,13 @@ def read_samples(
     progress: Progress,
     *,
     as_taken: bool = False,
-) -> set[int]:
-    """Returns the discrete actions taken. With `as_taken`, they replace the oracle's scores."""
-    card, done, taken = dataset_card(dataset), 0, set[int]()
+) -> Action | None:
+    """Add the dataset's steps to the samples. If all take the same action, return that.
+
+    With `as_taken`, the actions that were taken replace the oracle's scores.
+    """
+    card, done = dataset_card(dataset), 0
+    space, taken = card.env.action_space, list[Array]()
     if min_return is not None and not any(score >= min_return for score in card.returns):
         best = f"the best scored {max(card.returns):g}" if card.returns else "none has a score"
         raise GrayboxError(
@@ -50,13 +54,13 @@ def read_samples(
         )
     shares = [range(lane, card.episodes, LANES) for lane in range(LANES)]
     jobs = [partial(_seen, dataset, share, samples.view, min_return) for share in shares]
-    first = WARM_UP_STEPS if card.env.is_atari else 0
-    apart = card.env.is_atari and card.steps >= _WORTH_A_WORKER
+    first = card.env.warm_up_steps
+    apart = card.env.budget.uses_workers and card.steps >= _WORTH_A_WORKER
     for observations, actions, scores in interleave(jobs, apart=apart):
         if observations is not None:
-            wanted = np.eye(scores.shape[1], dtype=np.float32)[actions] if as_taken else scores
+            wanted = space.scores_of(actions) if as_taken else scores
             samples.add(observations[first:], wanted[first:])
-            taken.update(() if card.env.is_continuous else actions.tolist())
+            taken.append(np.unique(actions, axis=0)[:2])
         done += len(actions)
         progress("Reading", done, card.steps)
     if not len(samples):
@@ -64,11 +68,12 @@ def read_samples(
             f"{dataset.name} has only {card.steps} steps, too few to learn from. "
             "Record more: 100000 is a good start."
         )
-    return taken
+    different = space.unbatch(np.unique(np.concatenate(taken), axis=0))
+    return different[0] if len(different) == 1 else None
 
 
 def add_images(samples: Samples, labelled: LabelledImages, teacher: Policy | None) -> None:
-    certain = np.eye(len(samples.env.actions), dtype=np.float32)[labelled.labels]
+    certain = samples.env.action_space.scores_of(labelled.labels)
     samples.add(
         labelled.images, decide_all(teacher, labelled.images).scores if teacher else certain
     )

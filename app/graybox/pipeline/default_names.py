@@ -2,15 +2,12 @@
 
 import re
 
-from graybox.envs.gym_ids import short_id
-from graybox.envs.resolving import title_of
 from graybox.envs.spec import EnvSpec
 from graybox.store.names import is_name
 
 
 def default_name(env: EnvSpec, *parts: object) -> str:
-    subject = title_of(env) if env.images else short_id(env.id or "log")
-    return as_name("_".join(map(str, (subject, *parts))))
+    return as_name("_".join(map(str, (env.short_name, *parts))))
 
 
 def as_name(text: str) -> str:

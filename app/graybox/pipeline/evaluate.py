@@ -1,9 +1,11 @@
 """Score a stored model on whole games, or on test images."""
 
+from collections.abc import Callable
 from typing import Any
 
 from graybox.analysis.classification import Classification, classify
 from graybox.analysis.scoring import Evaluation, score_games
+from graybox.envs.images.spec import ImageSetSpec
 from graybox.envs.resolving import moved_to
 from graybox.pipeline.importing.images import images_of
 from graybox.progress import Progress
@@ -21,23 +23,23 @@ def evaluate(
     settings: EvaluateSettings,
     env_kwargs: dict[str, Any],
     progress: Progress,
-    other_images: Entry | None = None,
+    find: Callable[[Storage, str], Entry] = Storage.resolve,
 ) -> Evaluation | Classification:
     """The score is noted beside a model of the user's, when it plays its own mode and environment.
 
-    `other_images` is what `settings.env` names, where that must not be taken for a path.
+    `find` looks up the other images that `settings.env` may name.
     """
     stored = load_model(model)
     policy = stored.in_mode(settings.mode or stored.mode)
     result: Evaluation | Classification
-    if images := policy.env.images:
+    if isinstance(policy.env, ImageSetSpec):
         moved_to(policy.env, None, env_kwargs)
-        other = other_images or (storage.resolve(settings.env) if settings.env else None)
+        other = find(storage, settings.env) if settings.env else None
         dataset = images_of(storage, policy.env, other)
         test = read_images(dataset, "test")
         result = classify(policy, test.images, test.labels, settings.seed)
         score = Score.of_images(100 * result.accuracy, result.images, settings.seed, policy.mode)
-        at_home = dataset.card.id == images.dataset
+        at_home = dataset.card.id == policy.env.dataset
     else:
         policy = policy.with_env(moved_to(stored.env, settings.env, env_kwargs))
         result = score_games(policy, settings.episodes, settings.seed, progress)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from graybox.errors import GrayboxError
+from graybox.fitters.registry import fitter_of
 from graybox.store.storage import Storage
 from graybox.store.study_results import read_study, study_profiles
 from graybox.store.summaries import Listing, Summary
@@ -40,7 +41,8 @@ def unchosen_trees(storage: Storage) -> set[str]:
 
 
 def _place(exhibit: GalleryItem) -> tuple[bool, ...]:
-    """The Atari games lead, as a visitor knows them, and an SDT is easier to read than an ANT."""
+    """The Atari games lead, as a visitor knows them, and dense leaves are harder to read."""
     tree = exhibit.tree
     has_failed = any(not check.passed for check in tree.audit.checks) if tree.audit else False
-    return not tree.planes, bool(tree.image_size), has_failed, tree.type == "ant"
+    is_dense = fitter_of(str(tree.type)).has_dense_leaves
+    return not tree.planes, bool(tree.image_size), has_failed, is_dense

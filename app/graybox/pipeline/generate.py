@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from typing import cast
 
 import msgspec
 
@@ -19,7 +20,7 @@ from graybox.store.dataset_file import Contents, write_dataset
 from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
 from graybox.trees.tree import Tree
-from graybox.views.view import FeatureView
+from graybox.views.feature_view import FeatureView
 
 # A short recording takes fewer emulators, or it would hold only the openings of games.
 _STEPS_PER_EMULATOR = 1_000
@@ -36,10 +37,10 @@ def generate(
     progress: Progress,
 ) -> Entry:
     env, view = policy.env, policy.view
-    explores = env.is_atari and not isinstance(policy, Tree) and policy.score_kind != "choice"
+    explores = env.starts_alike and not isinstance(policy, Tree) and policy.score_kind != "choice"
     policy = policy.in_mode(settings.mode or ("sampled" if explores else policy.mode))
 
-    lanes = LANES if env.is_atari and steps >= _WORTH_A_WORKER else 1
+    lanes = LANES if env.budget.uses_workers and steps >= _WORTH_A_WORKER else 1
     jobs = [partial(_lane, policy, steps, settings.seed, lane, lanes) for lane in range(lanes)]
 
     def recordings() -> Iterator[Recording]:
@@ -54,13 +55,13 @@ def generate(
     def describe(contents: Contents) -> DatasetCard:
         return DatasetCard(
             id=contents.id,
-            env=env,
+            env_record=env.record(),
             oracle=policy.id,
             score_kind=policy.score_kind,
             steps=steps,
             episodes=len(contents.chunk_ids),
             returns=tuple(contents.returns),
-            tree_view=view.for_tree() if isinstance(view, FeatureView) else None,
+            tree_view=cast(FeatureView | None, view.required_of_trees()),
             made=Provenance({**msgspec.to_builtins(settings), "steps": steps, "mode": policy.mode}),
         )
 
@@ -71,8 +72,8 @@ def _lane(
     policy: Policy, steps: int, seed: int, lane: int, lanes: int
 ) -> Iterator[Recording | int]:
     """Its share of the episodes, and between them how many more steps it has played."""
-    share, recorders = len(range(lane, steps, lanes)), Recorders()
-    starts = training_starts(seed, Purpose.RECORDING, scrambled=policy.env.is_atari)
+    share, recorders = len(range(lane, steps, lanes)), Recorders(policy.env)
+    starts = training_starts(seed, Purpose.RECORDING, scrambled=policy.env.starts_alike)
     emulators = min(EMULATORS, 1 + share // _STEPS_PER_EMULATOR)
     moves = play(policy, islice(starts, lane, None, lanes), emulators=emulators)
     for first in range(0, share, _REPORTED_STEPS):

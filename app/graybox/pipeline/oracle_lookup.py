@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from graybox.errors import GrayboxError
+from graybox.fitters.fit_request import FitRequest
+from graybox.fitters.resolve_settings import resolve_settings
 from graybox.pipeline.dataset_samples import dataset_card
-from graybox.pipeline.defaults import plays_rounds
-from graybox.settings.verbs import DistillSettings
 from graybox.store.entries import Entry
 from graybox.store.storage import Storage
 
@@ -13,14 +13,15 @@ from graybox.store.storage import Storage
 def oracle_entry(
     storage: Storage,
     dataset: Entry,
-    settings: DistillSettings,
+    request: FitRequest,
     find: Callable[[Storage, str], Entry] = Storage.resolve,
 ) -> Entry | None:
     """The model that recorded a stored dataset, or is to teach it, if the settings need one."""
     card = dataset_card(dataset)
-    if settings.teacher and card.env.images:
-        return find(storage, settings.teacher)
-    if card.oracle is None or not plays_rounds(settings):
+    resolve_settings(request, card.env)  # A request that is refused needs no oracle.
+    if request.teacher:
+        return find(storage, request.teacher)
+    if card.oracle is None or not request.plays_rounds:
         return None
     if entry := storage.with_id(card.oracle, near=dataset):
         return entry

@@ -1,5 +1,6 @@
 """Putting a finished tree into a profile."""
 
+from graybox.fitters.registry import fitter_of
 from graybox.pipeline.default_names import default_name
 from graybox.store.entries import Entry, Score
 from graybox.store.profiles import Profile
@@ -8,10 +9,9 @@ from graybox.trees.tree import Tree
 
 
 def save_tree(profile: Profile, tree: Tree, name: str | None) -> Entry:
-    """By default an sdt is named by its depth, and other trees by their leaves."""
+
     lineage = tree.lineage
-    size = tree.settings.get("depth") if lineage.type == "sdt" else None
-    name = name or default_name(tree.env, lineage.type, size or tree.leaves)
+    name = name or default_name(tree.env, lineage.type, fitter_of(lineage.type).size_in_name(tree))
     entry = profile.add("tree", name, lambda path: write_tree(path, tree))
     if lineage.search and lineage.search.measure == "return" and tree.mode == "hard":
         verdict = lineage.search.verdict

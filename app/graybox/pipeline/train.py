@@ -1,5 +1,7 @@
 """Train an oracle, and store it."""
 
+from typing import cast
+
 import msgspec
 
 from graybox.envs.spec import EnvSpec
@@ -18,7 +20,7 @@ from graybox.store.entries import Entry
 from graybox.store.oracle_file import oracle_id, write_oracle
 from graybox.store.profiles import Profile
 from graybox.store.safe_files import reading
-from graybox.views.view import FeatureView, View, named_view
+from graybox.views.named_views import StoredView, chosen_view
 
 
 def train(
@@ -35,19 +37,9 @@ def train(
     algorithm = one_of(algo, ALGORITHMS, "algorithm")
     device = choose_device(settings.device)
     recipe = oracle_recipe(env, algorithm, settings.preset)
-    view: View
     cut = (settings.threshold, settings.threshold_level)
     before = _card_to_go_on_from(start, env, algorithm, settings) if start else None
-    if before:
-        view = before.view
-    elif recipe.view:
-        view = named_view(settings.view or recipe.view, env.id or "", *cut)
-    elif settings.view or cut != (None, None):
-        raise GrayboxError(
-            f"Views are of Atari screens, and {env.id} has none. Leave --view and --threshold out."
-        )
-    else:
-        view = FeatureView(len(env.features))
+    view = before.view if before else chosen_view(env, settings.view or recipe.view, *cut)
     profile.prepare(name)
     run = {"env": env.id, "algo": algorithm, "steps": steps, **msgspec.to_builtins(settings)}
     run |= {"env_kwargs": env.kwargs} if env.kwargs else {}
@@ -68,8 +60,8 @@ def train(
         agent = trainer.finish()
         card = OracleCard(
             id=oracle_id(agent, env, trainer.view),
-            env=env,
-            view=trainer.view,
+            env_record=env.record(),
+            view=cast(StoredView, trainer.view),
             algo=algorithm,
             acting=read_agent(agent).acting,
             steps=earlier_steps + steps,
@@ -83,7 +75,7 @@ def _card_to_go_on_from(
     start: Entry, env: EnvSpec, algorithm: str, settings: TrainSettings
 ) -> OracleCard:
     card, made = start.card, start.card.made.settings
-    if not (isinstance(card, OracleCard) and card.env.is_atari and "preset" in made):
+    if not (isinstance(card, OracleCard) and card.env.domain == "atari" and "preset" in made):
         raise GrayboxError(
             f"--start takes an Atari oracle that `gray train` made, and {start.ref} is none. "
             "Name one, or leave --start out."

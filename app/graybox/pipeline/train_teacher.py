@@ -19,7 +19,7 @@ from graybox.store.entries import Entry
 from graybox.store.image_dataset_file import read_images
 from graybox.store.oracle_file import oracle_id, write_oracle
 from graybox.store.profiles import Profile
-from graybox.views.view import ImageView
+from graybox.views.plane_views import ImageView
 
 _SMALLEST_SIDE = 8
 
@@ -32,13 +32,13 @@ def train_on_images(
     name: str | None,
     progress: Progress,
 ) -> Entry:
-    env, images = dataset.card.env, dataset.card.env.images
-    if not (images and isinstance(dataset.card, DatasetCard)):
+    env, size = dataset.card.env, dataset.card.env.test_image_size
+    if not (size and isinstance(dataset.card, DatasetCard)):
         raise GrayboxError(
             f"A {TEACHER} learns labelled images, and {dataset.ref} has none. "
             "`gray import FOLDER` brings them in from IDX files."
         )
-    if min(images.height, images.width) < _SMALLEST_SIDE:
+    if min(size) < _SMALLEST_SIDE:
         raise GrayboxError(
             f"A {TEACHER} needs images of {_SMALLEST_SIDE} pixels a side or more. "
             "Distil these from their labels."
@@ -52,14 +52,14 @@ def train_on_images(
     taught, _ = read_images(dataset, "train").without_validation()
     report = partial(progress, "Training")
     weights = train_teacher(
-        taught.images, taught.labels, len(env.actions), steps, settings.seed, device, report
+        taught.images, taught.labels, env.action_space.size, steps, settings.seed, device, report
     )
-    content, view = BytesIO(), ImageView(images.height, images.width)
+    content, view = BytesIO(), ImageView(*size)
     with ZipFile(content, "w") as archive, archive.open(WEIGHTS, "w") as member:
         torch.save(weights, member)
     card = OracleCard(
         id=oracle_id(content.getvalue(), env, view),
-        env=env,
+        env_record=env.record(),
         view=view,
         algo=TEACHER,
         acting=ActorSpec(),

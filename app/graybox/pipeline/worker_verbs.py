@@ -1,13 +1,17 @@
 """The verbs that make a model, in the form that a worker is given them.
 
 Each takes a profile, a `Progress` and stored files. Its libraries load only where it runs.
+The keys of a study's finished steps hold these functions' names, which therefore never change.
 """
 
+from typing import Any
+
 from graybox.envs.spec import EnvSpec
+from graybox.fitters.fit_request import FitRequest
 from graybox.pipeline.generate import generate
 from graybox.pipeline.save_tree import save_tree
 from graybox.progress import Progress
-from graybox.settings.verbs import DistillSettings, GenerateSettings, TrainSettings
+from graybox.settings.verbs import GenerateSettings, TrainSettings
 from graybox.store.entries import Entry
 from graybox.store.load_model import load_model
 from graybox.store.profiles import Profile
@@ -45,10 +49,10 @@ def make_tree(
     dataset: Entry,
     oracle: Entry | None,
     tree_type: str,
-    settings: DistillSettings,
+    typed: dict[str, Any],
 ) -> Entry:
     from graybox.pipeline.distill import distill
 
     asked = load_model(oracle) if oracle else None
-    tree = distill(dataset, asked, tree_type, settings, progress, profile.folder)
+    tree = distill(dataset, asked, FitRequest(tree_type, typed), progress, profile.folder)
     return save_tree(profile, tree, None)

@@ -6,7 +6,7 @@ import numpy as np
 
 from graybox.envs.engine import Engine, Step
 from graybox.envs.episode_starts import Start
-from graybox.envs.spec import Action, Array
+from graybox.spaces.arrays import Action, Array
 from graybox.views.view import View
 
 

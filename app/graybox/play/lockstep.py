@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graybox.envs.gym.env_batch import EnvBatch
-from graybox.envs.spec import Array
+from graybox.envs.engine import EnvBatch
 from graybox.play.policy import Policy
+from graybox.spaces.arrays import Array
 from graybox.views.view import View
 
 Actor = Callable[[Array], Array]

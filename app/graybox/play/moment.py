@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graybox.envs.spec import Array
-from graybox.views.follow_player import Slide
+from graybox.spaces.arrays import Array
+from graybox.views.screen_layout import Slide
 
 RngState = tuple[int, int]
 """The state and the stream of the generator that a policy draws from."""

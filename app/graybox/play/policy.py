@@ -1,23 +1,19 @@
 """The one protocol that oracles and trees both meet."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graybox.envs.spec import Array, EnvSpec
+from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
+from graybox.spaces.actions import ActionSpace, ScoreKind
+from graybox.spaces.arrays import Array, Floats, Generators
 from graybox.views.view import View
-
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Generators = Sequence[np.random.Generator]
-ScoreKind = Literal["probabilities", "q-values", "choice", "actions"]
-"""A policy without scores gives 1 for its `choice` and 0 elsewhere, or its continuous `actions`."""
 
 _NEGLIGIBLE = 1e-2
 
@@ -80,19 +76,9 @@ class Policy(ABC):
         return actions.reshape(given[: -len(shape)] + actions.shape[1:]), None
 
 
-def decisions_from(actions: Array, env: EnvSpec) -> Decisions:
-    """For a policy that has only actions to show."""
-    if env.is_continuous:
-        clipped = actions.clip(*env.limits)
-        return Decisions(clipped, clipped)
-    return Decisions(actions, np.eye(len(env.actions), dtype=np.float32)[actions])
-
-
-def softmax(logits: Floats) -> Floats:
-    """Over the last axis."""
-    weights: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    weights /= weights.sum(axis=-1, keepdims=True)
-    return weights
+def decisions_from(actions: Array, space: ActionSpace) -> Decisions:
+    """Return the decisions of a policy that has only its actions to show."""
+    return Decisions(space.clip(actions), space.scores_of(actions))
 
 
 def score_gaps(scores: Floats, kind: ScoreKind, rival: Callable[..., Floats]) -> Floats:
@@ -101,10 +87,3 @@ def score_gaps(scores: Floats, kind: ScoreKind, rival: Callable[..., Floats]) ->
         scores = np.log(scores + _NEGLIGIBLE)
     gaps: Floats = (scores.max(axis=1) - rival(scores, axis=1)).astype(np.float64)
     return gaps
-
-
-def sample_rows(probabilities: Floats, rngs: Generators) -> Ints:
-    """One index from each row of (batch, choices)."""
-    draws = np.array([rng.random() for rng in rngs])
-    passed: Ints = (probabilities.cumsum(axis=1)[:, :-1] <= draws[:, None]).sum(axis=1)
-    return passed

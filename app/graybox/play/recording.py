@@ -8,9 +8,9 @@ import numpy as np
 from zstandard import ZstdCompressor, ZstdDecompressor
 
 from graybox.envs.episode_starts import Start
-from graybox.envs.spec import Action, Array
-from graybox.play.policy import Floats
+from graybox.envs.spec import EnvSpec
 from graybox.play.rollout import Move
+from graybox.spaces.arrays import Action, Array, Floats
 from graybox.views.view import View
 
 
@@ -18,6 +18,7 @@ from graybox.views.view import View
 class Recording:
     start: Start
     frame_shape: tuple[int, ...]
+    frame_dtype: str
     packed_frames: bytes
     """One Zstandard stream of each frame XOR the one before."""
     actions: Array
@@ -30,8 +31,7 @@ class Recording:
     finished: bool
 
     def frames(self) -> Iterator[Array]:
-        """Screens as bytes, or features as doubles."""
-        dtype = np.dtype(np.uint8 if len(self.frame_shape) > 1 else "<f8")
+        dtype = np.dtype(self.frame_dtype)
         content = np.zeros(prod(self.frame_shape) * dtype.itemsize, np.uint8)
         with ZstdDecompressor().stream_reader(self.packed_frames) as stream:
             for _ in self.actions:
@@ -61,7 +61,8 @@ class FramePacker:
 class Recorder:
     """Collects the moves of one episode."""
 
-    def __init__(self, first: Move) -> None:
+    def __init__(self, env: EnvSpec, first: Move) -> None:
+        self._env = env
         self._episode = first.episode
         self._frame_shape = first.frame.shape
         self._frames = FramePacker()
@@ -79,8 +80,9 @@ class Recorder:
         return Recording(
             start=self._episode.start,
             frame_shape=self._frame_shape,
+            frame_dtype=self._env.observation_space.dtype,
             packed_frames=self._frames.finish(),
-            actions=np.array(self._actions, np.float32 if np.ndim(self._actions[0]) else np.uint8),
+            actions=np.array(self._actions, self._env.action_space.dtype),
             rewards=np.array(self._rewards, np.float32),
             scores=np.array(self._scores, np.float32),
             score=self._episode.score,
@@ -91,13 +93,14 @@ class Recorder:
 class Recorders:
     """Collects the moves of episodes that are played at once."""
 
-    def __init__(self) -> None:
+    def __init__(self, env: EnvSpec) -> None:
+        self._env = env
         self._open: dict[object, Recorder] = {}
 
     def add(self, move: Move) -> Recording | None:
         """The episode, if this move ends it."""
         if move.episode not in self._open:
-            self._open[move.episode] = Recorder(move)
+            self._open[move.episode] = Recorder(self._env, move)
         self._open[move.episode].add(move)
         return self._open.pop(move.episode).finish() if move.episode.step.over else None
 

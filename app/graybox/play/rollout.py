@@ -7,10 +7,9 @@ from itertools import islice
 import numpy as np
 
 from graybox.envs.episode_starts import Start
-from graybox.envs.resolving import make_engine
-from graybox.envs.spec import Action, Array
 from graybox.play.episode import Episode
-from graybox.play.policy import Floats, Policy
+from graybox.play.policy import Policy
+from graybox.spaces.arrays import Action, Array, Floats
 from graybox.views.view import View
 
 EMULATORS = 8
@@ -38,7 +37,7 @@ def play(
     """Play every start to its end, several at once. A start is taken when an emulator is free."""
     waiting, views = iter(starts), [policy.view, *other_views]
     playing = [
-        Episode(make_engine(policy.env), start, views) for start in islice(waiting, emulators)
+        Episode(policy.env.make_engine(), start, views) for start in islice(waiting, emulators)
     ]
     while playing:
         decisions = policy.decide(
@@ -46,7 +45,7 @@ def play(
             [episode.rng for episode in playing],
         )
         still_playing = []
-        actions = decisions.actions if policy.env.is_continuous else decisions.actions.tolist()
+        actions = policy.env.action_space.unbatch(decisions.actions)
         for episode, action, scores in zip(playing, actions, decisions.scores, strict=True):
             move = Move(episode, episode.step.frame, episode.observations, action, scores)
             episode.advance(action)

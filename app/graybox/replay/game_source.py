@@ -1,67 +1,66 @@
-"""Any step of a game, reached by replay, behind a bounded cache of recent frames.
+"""A model's own game as a source of moments."""
 
-The emulator's own saved states are not exact under sticky actions. Playing from the seed is.
-"""
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import count, islice
 
-from collections import OrderedDict
-
-from graybox.play.edits import EditSchedule
+from graybox.play.edits import Edits
 from graybox.play.moment import Moment
+from graybox.replay.frame_cache import FrameCache
 from graybox.replay.live_game import DRAWINGS_BEFORE, LiveGame
-from graybox.trees.interventions import EditedPolicy
+from graybox.replay.loaded_model import LoadedModel
+from graybox.replay.lookahead import Lookahead, shared_lookahead
+from graybox.replay.messages import Outline, OutlineRequest
+from graybox.replay.source import LiveSource, Steps, check_reached
+from graybox.settings.verbs import MAX_CLIP_STEPS
+from graybox.trees.interventions import EditedPolicy, StepDecision
 
-CACHE_BYTES = 32_000_000
-_SCREENS_BEFORE = 400
-"""So many steps before a wanted one are kept too, where a picture takes no drawing."""
+_STEPS_BEFORE = MAX_CLIP_STEPS - 1_000
+"""A clip of a long game begins at most this far before the step at which it is saved."""
 
 
-class GameSource:
-    def __init__(self, live_game: LiveGame) -> None:
-        self._live_game = live_game
-        self._seed: int | None = None
-        self._schedule = EditSchedule()
-        self._is_on_course = False
-        """Whether the stage stands somewhere in this game."""
-        self._end: int | None = None
-        self._recent: OrderedDict[int, Moment] = OrderedDict()
-        self._bytes = 0
+class GameSource(LiveSource):
+    def __init__(self, loaded: LoadedModel) -> None:
+        super().__init__(loaded)
+        self.example_stride = 5 if loaded.policy.env.frame_is_picture else 25
 
     def moment(self, seed: int, step: int, edited_policy: EditedPolicy) -> Moment:
-        self._follow(seed, edited_policy.schedule)
-        step = step if self._end is None else min(step, self._end)
-        if step in self._recent:
-            self._recent.move_to_end(step)
-            return self._recent[step]
-        live_game = self._live_game
-        if not self._is_on_course or live_game.now.step > step:
-            live_game.begin(seed)
-            self._is_on_course = True
-        before = _SCREENS_BEFORE if edited_policy.policy.env.is_atari else DRAWINGS_BEFORE
-        while live_game.now.step < step and not live_game.now.over:
-            if live_game.now.step >= step - before and live_game.now.step not in self._recent:
-                self._keep(live_game.pictured())
-            live_game.advance(edited_policy.decide(live_game.now))
-        if live_game.now.over:
-            self._end = live_game.now.step
-        return self._recent.get(live_game.now.step) or self._keep(live_game.pictured())
+        return self._frames.moment(seed, step, edited_policy)
 
-    def _follow(self, seed: int, script: EditSchedule) -> None:
-        """Forget what another seed, or other edits, have made untrue."""
-        if seed == self._seed and script is self._schedule:
-            return
-        fork = script.fork(self._schedule) if seed == self._seed else -1
-        self._seed, self._schedule = seed, script
-        if fork is None:
-            return
-        self._is_on_course = self._is_on_course and self._live_game.now.step <= fork
-        if self._end is not None and self._end > fork:
-            self._end = None
-        for step in [step for step in self._recent if step > fork]:
-            self._bytes -= self._recent.pop(step).size
+    def outline(self, request: OutlineRequest, edits: Edits) -> Outline:
+        lookahead = self._lookahead if edits else shared_lookahead(self.loaded, request.seed)
+        return lookahead.outline(request, edits)
 
-    def _keep(self, moment: Moment) -> Moment:
-        self._recent[moment.step] = moment
-        self._bytes += moment.size
-        while self._bytes > CACHE_BYTES:
-            self._bytes -= self._recent.popitem(last=False)[1].size
-        return moment
+    def steps_around(self, seed: int, step: int, edited_policy: EditedPolicy) -> Steps:
+        return self.excerpt(seed, edited_policy, max(0, step - _STEPS_BEFORE), MAX_CLIP_STEPS)
+
+    def excerpt(self, seed: int, edited_policy: EditedPolicy, first: int, steps: int) -> Steps:
+        game = LiveGame(self.loaded.policy)
+        for decision in islice(game.play(seed, edited_policy), first + steps):
+            if game.now.step >= first:
+                yield game.pictured(), decision
+            elif game.now.step >= first - DRAWINGS_BEFORE:
+                game.pictured()
+        check_reached(first, game.now.step)
+
+    def unedited_play(self) -> Iterator[tuple[int, StepDecision, Callable[[], Moment]]]:
+        game, unedited = LiveGame(self.loaded.policy), EditedPolicy(self.loaded.policy)
+        for seed in [0] if game.stand_in_reason else count():
+            for decision in game.play(seed, unedited):
+                yield seed, decision, game.pictured
+
+    @property
+    def stand_in_reason(self) -> str | None:
+        return self._game.stand_in_reason
+
+    @cached_property
+    def _game(self) -> LiveGame:
+        return LiveGame(self.loaded.policy, self.loaded.oracle_view)
+
+    @cached_property
+    def _frames(self) -> FrameCache:
+        return FrameCache(self._game)
+
+    @cached_property
+    def _lookahead(self) -> Lookahead:
+        return Lookahead(self.loaded)

@@ -1,45 +1,91 @@
 """Test images in place of a game, and what a user draws."""
 
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from typing import cast
+
 import numpy as np
 
 from graybox.analysis.classification import decide_all
 from graybox.envs.images.drawn_digits import centred, drawn_digits
-from graybox.envs.spec import Image
+from graybox.envs.images.spec import ImageSetSpec
 from graybox.errors import GrayboxError
+from graybox.play.edits import Edits
 from graybox.play.moment import Moment, Observation, rng_state_of
-from graybox.play.policy import Policy
-from graybox.replay.messages import Drawing, ImageSetInfo
+from graybox.replay.loaded_model import LoadedModel
+from graybox.replay.messages import Drawing, ImageSetInfo, Outline, OutlineRequest
 from graybox.replay.pictures import encode_png
+from graybox.replay.source import LiveSource, Steps, check_reached
+from graybox.spaces.arrays import Image
 from graybox.store.image_dataset_file import LabelledImages, read_images
-from graybox.store.storage import Storage
-from graybox.trees.interventions import EditedPolicy
+from graybox.trees.interventions import EditedPolicy, StepDecision
 
 
-class ImageSource:
-    """A step is the number of an image."""
+class ImageSource(LiveSource):
+    """A step is the number of an image. After the last image comes the first."""
 
-    def __init__(self, storage: Storage, policy: Policy) -> None:
-        assert policy.env.images
-        self._images = policy.env.images
-        dataset = storage.with_id(self._images.dataset)
-        if dataset:
-            self._test = read_images(dataset, "test")
-        else:
-            digits, labels = drawn_digits(self._images)
-            known = labels < len(policy.env.actions)
-            self._test = LabelledImages(digits[known], labels[known])
-        wrong = decide_all(policy, self._test.images).actions != self._test.labels
-        self.shown = ImageSetInfo(len(wrong), np.flatnonzero(wrong).tolist(), dataset is not None)
+    excerpt_steps = 100
+    example_stride, examples_per_leaf = 5, 4
+
+    def __init__(self, loaded: LoadedModel) -> None:
+        super().__init__(loaded)
+        self._env = cast(ImageSetSpec, loaded.policy.env)
+        self._dataset = loaded.storage.with_id(self._env.dataset)
 
     def moment(self, seed: int, step: int, edited_policy: EditedPolicy) -> Moment:
-        step = min(step, self.shown.count - 1)
+        step = min(step, self._count - 1)
         return _moment_of(self._test.images[step], step, int(self._test.labels[step]))
+
+    def outline(self, request: OutlineRequest, edits: Edits) -> Outline:
+        raise GrayboxError("Images follow no course. Load a model that plays a game.")
+
+    def steps_around(self, seed: int, step: int, edited_policy: EditedPolicy) -> Steps:
+        return self.excerpt(seed, edited_policy, step, self.excerpt_steps)
+
+    def excerpt(self, seed: int, edited_policy: EditedPolicy, first: int, steps: int) -> Steps:
+        check_reached(first, self._count - 1)
+        for step in range(first, min(first + steps, self._count)):
+            moment = self.moment(seed, step, edited_policy)
+            yield moment, edited_policy.decide(moment)
+
+    def unedited_play(self) -> Iterator[tuple[int, StepDecision, Callable[[], Moment]]]:
+        unedited = EditedPolicy(self.loaded.policy)
+        for step in range(self._count):
+            pictured = partial(self.moment, 0, step, unedited)
+            yield 0, unedited.decide(pictured()), pictured
+
+    def episode(self, seed: int, edits: Edits) -> tuple[int, Edits]:
+        return 0, edits
+
+    def next_step(self, step: int) -> int:
+        return (step + 1) % self._count
 
     def drawn(self, drawing: Drawing, step: int) -> Moment:
         if len(drawing.ink) != drawing.side**2:
             raise GrayboxError("A drawing is a square of one byte a pixel. Send side² bytes.")
         ink = np.frombuffer(drawing.ink, np.uint8).reshape(drawing.side, drawing.side)
-        return _moment_of(centred(ink, self._images), step, None)
+        return _moment_of(centred(ink, self._env.observation_space), step, None)
+
+    @property
+    def image_set_info(self) -> ImageSetInfo:
+        wrong = decide_all(self.loaded.policy, self._test.images).actions != self._test.labels
+        return ImageSetInfo(self._count, np.flatnonzero(wrong).tolist(), self._dataset is not None)
+
+    @property
+    def content_key(self) -> object:
+        return self._dataset is not None
+
+    @property
+    def _count(self) -> int:
+        return len(self._test.labels)
+
+    @cached_property
+    def _test(self) -> LabelledImages:
+        if self._dataset:
+            return read_images(self._dataset, "test")
+        digits, labels = drawn_digits(self._env.observation_space)
+        known = labels < self._env.action_space.size
+        return LabelledImages(digits[known], labels[known])
 
 
 def _moment_of(image: Image, step: int, label: int | None) -> Moment:

@@ -2,34 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
 from graybox.envs.engine import Engine
 from graybox.envs.episode_starts import Start
 from graybox.envs.logs.engine import LogEngine
-from graybox.envs.resolving import make_engine
 from graybox.errors import GrayboxError
 from graybox.play.episode import Episode
 from graybox.play.moment import Moment, Observation, RngState, rng_state_of
 from graybox.play.policy import Policy
-from graybox.replay.pictures import png_of
-from graybox.replay.state_space import state_view
+from graybox.replay.pictures import encode_png
 from graybox.trees.interventions import EditedPolicy, StepDecision
 from graybox.trees.tree import Tree
-from graybox.views.view import FeatureView, PixelView, View
+from graybox.views.feature_view import FeatureView
+from graybox.views.view import View
 
 DRAWINGS_BEFORE = 12
 """A picture can hang on those just before it: a lander's sparks fade only as they are drawn."""
-
-
-class ReplaySource(Protocol):
-    """Where a session's moments come from: a game, a set of images, or a clip."""
-
-    def moment(self, seed: int, step: int, edited_policy: EditedPolicy) -> Moment:
-        """A step past the end gives the last one."""
-        ...
 
 
 class LiveGame:
@@ -39,17 +29,19 @@ class LiveGame:
     """Without its picture, which costs more than the step."""
 
     def __init__(self, policy: Policy, oracle_view: View | None = None, *, draws: bool = True):
-        self.replay: str | None = None
+        self.stand_in_reason: str | None = None
         """Why a tree steps through its stored examples, and not through a game."""
-        self._own, self._page, self._oracle = policy.view, state_view(policy), oracle_view
+        self._own, self._page, self._oracle = policy.view, policy.view.in_own_units(), oracle_view
         try:
-            self._engine: Engine = make_engine(policy.env, draws=draws)
+            self._engine: Engine = policy.env.make_engine(draws=draws)
         except GrayboxError as error:
             if not (isinstance(policy, Tree) and policy.examples):
                 raise
             rows = policy.examples.observations
-            self.replay = str(error) if policy.env.id else "Logged play has no environment."
-            self._engine = LogEngine(policy.env, rows)
+            self.stand_in_reason = (
+                str(error) if policy.env.id else "Logged play has no environment."
+            )
+            self._engine = LogEngine(rows)
             self._own = self._page = FeatureView(rows.shape[1])
             self._oracle = None
         self._views = list(dict.fromkeys(filter(None, [self._own, self._page, self._oracle])))
@@ -60,10 +52,7 @@ class LiveGame:
 
     def begin(self, seed: int) -> None:
         self._episode = Episode(self._engine, Start(seed), self._views)
-        self._sliders = [
-            view.slider() if isinstance(view, PixelView) else lambda _: (0, 0)
-            for view in self._views
-        ]
+        self._sliders = [view.slider() for view in self._views]
         self._arrive(rng_state_of(self._episode.rng))
 
     def advance(self, turn: StepDecision) -> None:
@@ -71,7 +60,8 @@ class LiveGame:
         self._arrive(turn.rng_state)
 
     def pictured(self) -> Moment:
-        return replace(self.now, png=png_of(self._engine, self._episode.step))
+        picture = self._engine.picture(self._episode.step)
+        return replace(self.now, png=None if picture is None else encode_png(picture))
 
     def play(self, seed: int, edited_policy: EditedPolicy) -> Iterator[StepDecision]:
         """The whole game, its last frame included. `now` is that of each turn."""
@@ -91,7 +81,6 @@ class LiveGame:
                 self._views, episode.observations, self._sliders, strict=True
             )
         }
-        is_named = isinstance(self._page, FeatureView)
         self.now = Moment(
             episode.length,
             sights[self._own],
@@ -99,6 +88,6 @@ class LiveGame:
             episode.score,
             step.lives,
             step.over,
-            state=tuple(np.nan_to_num(sights[self._page].array).tolist()) if is_named else (),
+            state=self._page.readings(sights[self._page].array),
             oracle_observation=sights[self._oracle] if self._oracle else None,
         )

@@ -1,28 +1,19 @@
 """A stored model as the viewer and the exports meet it, with its marks and its oracle."""
 
-from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
 
 from graybox.analysis.oracle_opinion import OracleOpinion
 from graybox.errors import GrayboxError
-from graybox.play.moment import Moment
-from graybox.replay.image_source import ImageSource
-from graybox.replay.live_game import DRAWINGS_BEFORE, LiveGame
 from graybox.store.cards import OracleCard
 from graybox.store.entries import Entry
 from graybox.store.load_model import load_model
 from graybox.store.node_names_and_bookmarks import MarksFile
 from graybox.store.storage import Storage
 from graybox.store.summaries import summarise
-from graybox.trees.interventions import EditedPolicy, StepDecision
 from graybox.trees.tree import Tree
 from graybox.views.view import View
-
-SOME_IMAGES = 100
-"""What stands for an episode, among test images."""
 
 _loading = ThreadPoolExecutor(1, "oracles")
 
@@ -53,27 +44,6 @@ class LoadedModel:
         """It loads aside, so that a tree plays without waiting for PyTorch."""
         oracle = self._oracle if self.oracle_view else None
         return _oracle_opinion(oracle, oracle and oracle.card.id)
-
-    def stretch(
-        self, seed: int, edited_policy: EditedPolicy, first: int, steps: int
-    ) -> Iterator[tuple[Moment, StepDecision]]:
-        """Up to so many steps with their pictures, played afresh."""
-        if self.policy.env.images:
-            pictures = ImageSource(self.storage, self.policy)
-            last = pictures.shown.count - 1
-            for step in range(first, min(first + steps, last + 1)):
-                moment = pictures.moment(seed, step, edited_policy)
-                yield moment, edited_policy.decide(moment)
-        else:
-            live_game = LiveGame(self.policy)
-            for turn in islice(live_game.play(seed, edited_policy), first + steps):
-                if live_game.now.step >= first:
-                    yield live_game.pictured(), turn
-                elif live_game.now.step >= first - DRAWINGS_BEFORE:
-                    live_game.pictured()
-            last = live_game.now.step
-        if first > last:
-            raise GrayboxError(f"This game ends at step {last:,}. Choose an earlier --step.")
 
 
 @lru_cache(maxsize=8)

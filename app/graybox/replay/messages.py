@@ -5,14 +5,16 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from graybox.analysis.highlights import Highlight
-from graybox.envs.spec import Feature
 from graybox.play.edits import Edits, Index, Interventions, StepNumber
-from graybox.play.policy import ScoreKind
 from graybox.settings.verbs import MAX_STEP, Seed
 from graybox.spaces.action_labels import ActionLabel
+from graybox.spaces.actions import ScoreKind
+from graybox.spaces.observations import Feature
 from graybox.store.node_names_and_bookmarks import Bookmark, Marks, Title
 from graybox.store.summaries import Summary
 from graybox.trees.explanations import WhyNot
+from graybox.trees.wording import Rules
+from graybox.views.screen_layout import PixelLayout
 
 
 class Position(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -83,45 +85,6 @@ class Drawing(Struct, forbid_unknown_fields=True):
     side: Annotated[int, Meta(ge=1, le=512)]
     ink: bytes
     """A square, row by row, from 0 for none to 255."""
-
-
-class Screen(Struct):
-    """The size of the picture, and the rows [top, bottom) that the model's planes cover."""
-
-    width: int
-    height: int
-    top: int
-    bottom: int
-
-
-class PixelLayout(Struct):
-    """What a model sees of a picture."""
-
-    screen: Screen
-    planes: tuple[str, ...]
-    shape: tuple[int, ...]
-    """Of an observation: planes, height, width."""
-    player: tuple[float, float] | None
-    """Of a view that follows the player: the screen's x and y at which a map holds it."""
-
-
-class Question(Struct):
-    rule: str
-    threshold: float
-    sharpness: float
-    """A margin divided by this is how far the rule's sum lies above its threshold."""
-    usual: float
-    """The standard deviation of that sum."""
-
-
-class Rules(Struct):
-    """A tree on named features, spelt out."""
-
-    questions: list[Question]
-    leaves: list[list[str]]
-    """An action's name, or its formulas."""
-    ranges: list[tuple[float, float, float]]
-    """The lowest, the mean and the highest value of each feature in play."""
 
 
 class TreeArrays(Struct):

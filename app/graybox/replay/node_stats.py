@@ -1,28 +1,23 @@
 """How often each node of a tree is reached, and by what frames."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import count, islice
+from functools import lru_cache
+from itertools import islice
 
 import cv2
 import numpy as np
 
-from graybox.envs.spec import Array
 from graybox.errors import GrayboxError
-from graybox.play.moment import Moment
-from graybox.replay.image_source import ImageSource
-from graybox.replay.live_game import LiveGame
+from graybox.replay.live_sources import live_source_for
+from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import Example, NodeStats
 from graybox.replay.pictures import decode_png, encode_png
+from graybox.spaces.arrays import Array
 from graybox.store.entries import Entry
-from graybox.store.load_model import load_model
 from graybox.store.storage import Storage
-from graybox.trees.interventions import EditedPolicy, StepDecision
 from graybox.trees.tree import Tree
 
 _MOVES = 1_500
-_PIXEL_STRIDE, _DRAWING_STRIDE = 5, 25
 _SHOWN = 4
 _WIDEST = 200
 
@@ -35,21 +30,20 @@ class _Candidate:
 
 
 def node_stats_of(storage: Storage, entry: Entry) -> NodeStats:
-    dataset = entry.card.env.images and storage.with_id(entry.card.env.images.dataset)
-    return _node_stats_of(storage, entry, entry.card.id, bool(dataset))
+    loaded = LoadedModel(storage, entry)
+    return _node_stats_of(loaded, live_source_for(loaded).content_key)
 
 
 @lru_cache(maxsize=16)
-def _node_stats_of(storage: Storage, entry: Entry, _id: str, _has_images: bool) -> NodeStats:
-    tree = load_model(entry)
+def _node_stats_of(loaded: LoadedModel, _content_key: object) -> NodeStats:
+    tree, source = loaded.policy, live_source_for(loaded)
     if not isinstance(tree, Tree):
         raise GrayboxError("An oracle has no nodes to count. Choose a tree.")
     visits, candidates = np.zeros(tree.shape.nodes), []
-    stride = _PIXEL_STRIDE if tree.env.has_pixels else _DRAWING_STRIDE
-    for move, (seed, turn, pictured) in enumerate(islice(_moves(storage, tree), _MOVES)):
+    for move, (seed, turn, pictured) in enumerate(islice(source.unedited_play(), _MOVES)):
         path = turn.path
         visits[path] += 1
-        if move % stride == 0 or visits[path[-1]] <= (_SHOWN if tree.env.images else 1):
+        if move % source.example_stride == 0 or visits[path[-1]] <= source.examples_per_leaf:
             moment = pictured()
             example = Example(seed, moment.step, moment.png and _small(moment.png))
             candidates.append(_Candidate(example, path, turn.seen.ravel()))
@@ -63,28 +57,12 @@ def _node_stats_of(storage: Storage, entry: Entry, _id: str, _has_images: bool) 
     )
 
 
-def _moves(
-    storage: Storage, tree: Tree
-) -> Iterator[tuple[int, StepDecision, Callable[[], Moment]]]:
-    edited_policy = EditedPolicy(tree)
-    if tree.env.images:
-        pictures = ImageSource(storage, tree)
-        for step in range(pictures.shown.count):
-            pictured = partial(pictures.moment, 0, step, edited_policy)
-            yield 0, edited_policy.decide(pictured()), pictured
-        return
-    live_game = LiveGame(tree)
-    for seed in [0] if live_game.replay else count():
-        for turn in live_game.play(seed, edited_policy):
-            yield seed, turn, live_game.pictured
-
-
 def _typical(tree: Tree, candidates: list[_Candidate], node: int) -> list[int]:
     """From the half of its frames that lie nearest their mean, and far apart in time."""
     own = np.flatnonzero([node in candidate.path for candidate in candidates])
     if len(own) > _SHOWN:
         seen = np.array([candidates[index].seen for index in own], np.float32)
-        scale = np.where(tree.spread > 0, tree.spread, 1) if tree.features else 1
+        scale = tree.view.distance_units(tree.spread)
         distances = np.square((seen - seen.mean(axis=0)) / scale).sum(axis=1)
         near = np.sort(own[distances.argsort()[: max(_SHOWN, len(own) // 2)]])
         own = near[np.linspace(0, len(near) - 1, _SHOWN).astype(int)]

@@ -5,24 +5,17 @@ from itertools import count, islice
 import numpy as np
 
 from graybox.envs.episode_starts import Start
-from graybox.envs.spec import Array
 from graybox.errors import GrayboxError
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
 from graybox.replay.messages import StateSpace, Visits
+from graybox.spaces.arrays import Array
 from graybox.trees.tree import EXAMPLES, Tree
-from graybox.views.view import FeatureView, View
-
-
-def state_view(policy: Policy) -> View:
-    """What the page shows of a step: named features stay in their own units."""
-    view = policy.view
-    return view.for_tree() if isinstance(view, FeatureView) else view
 
 
 def state_space_of(policy: Policy) -> StateSpace:
     """A tree brings its oracle's play along, so the oracle itself need not be stored."""
-    if policy.env.has_pixels:
+    if policy.view.form != "features":
         raise GrayboxError("A model on pixels has no named features to plot. Choose another model.")
     if not isinstance(policy, Tree):
         return StateSpace(oracle=_played(policy), tree=None)
@@ -37,7 +30,7 @@ def state_space_of(policy: Policy) -> StateSpace:
 
 
 def _played(policy: Policy) -> Visits:
-    games = play(policy, map(Start, count()), [state_view(policy)], emulators=1)
+    games = play(policy, map(Start, count()), [policy.view.in_own_units()], emulators=1)
     moves = list(islice(games, EXAMPLES))
     return _visits(
         np.array([move.observations[1] for move in moves]), np.array([m.action for m in moves])

@@ -1,6 +1,6 @@
 """Describing a settings struct, and checking values against it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +13,22 @@ from graybox.errors import GrayboxError, did_you_mean, one_of
 from graybox.settings.step_counts import parse_steps
 
 STEPS = Meta(extra={"steps": True})
-"""Marks a setting that may be typed as 100k or 2M."""
+"""This marks a setting that may be typed as 100k or 2M."""
+_SITUATIONS = {
+    "atari": "on Atari",
+    "images": "on images",
+    "teacher": "with a teacher",
+    "thesis": "with the thesis preset",
+    "paper": "with the paper preset",
+}
+
+
+def default_for(**situations: Any) -> Meta:
+    """Give a setting other defaults in some situations, such as `default_for(images=30)`.
+
+    Help shows them. A setting whose own default is None names the one to show as `usual`.
+    """
+    return Meta(extra={"defaults": situations})
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -31,6 +46,7 @@ _PLAIN_TYPES: dict[type, type] = {
 
 @dataclass(frozen=True)
 class SettingField:
+    owner: type[Settings]
     name: str
     type: type
     default: Any
@@ -38,6 +54,26 @@ class SettingField:
     choices: tuple[str, ...]
     limits: tuple[float, float] | None
     is_steps: bool
+    other_defaults: dict[str, Any] | None
+    """It is None for a setting whose default is the same in every situation."""
+
+    @property
+    def fixed_default(self) -> Any:
+        """Typing this value changes nothing. It is None if the default varies."""
+        return self.default if self.other_defaults is None else None
+
+    def default_in(self, situations: Sequence[str]) -> Any:
+        """The first of the situations that has a default of its own decides."""
+        others = self.other_defaults or {}
+        return next((others[name] for name in situations if name in others), self.default)
+
+    @property
+    def default_text(self) -> str:
+        """Spell all its defaults for help, as in "6; 30 on images"."""
+        others = dict(self.other_defaults or {})
+        usual = others.pop("usual", self.default)
+        parts = [f"{value} {_SITUATIONS[name]}" for name, value in others.items() if value != usual]
+        return "; ".join(parts if usual in (None, "") else [str(usual), *parts])
 
     @property
     def expected(self) -> str:
@@ -61,9 +97,19 @@ def describe_fields(settings: type[Settings]) -> list[SettingField]:
         limits = (value.ge, value.le) if plain in (int, float) else None
         description = field.type.extra_json_schema["description"]
         choices = getattr(value, "values", ())
-        is_steps = field.type.extra == STEPS.extra
+        extra = field.type.extra or {}
         fields.append(
-            SettingField(field.name, plain, field.default, description, choices, limits, is_steps)
+            SettingField(
+                settings,
+                field.name,
+                plain,
+                field.default,
+                description,
+                choices,
+                limits,
+                "steps" in extra,
+                extra.get("defaults"),
+            )
         )
     return fields
 
@@ -79,8 +125,14 @@ def plain_key(key: str) -> str:
 
 
 def parse_settings(settings: type[AnySettings], *sources: Mapping[str, Any]) -> AnySettings:
-    """Later sources override earlier ones, except with None."""
-    fields = {field.name: field for field in describe_fields(settings)}
+    """Build settings from what a user typed. Later sources override earlier ones."""
+    return settings(**checked_values({f.name: f for f in describe_fields(settings)}, *sources))
+
+
+def checked_values(
+    fields: Mapping[str, SettingField], *sources: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Return the values that the sources give, converted. None counts as not given."""
     values = {}
     for source in sources:
         for key, value in source.items():
@@ -89,17 +141,17 @@ def parse_settings(settings: type[AnySettings], *sources: Mapping[str, Any]) -> 
                 hint = did_you_mean(name, fields) or f" The settings are: {', '.join(fields)}."
                 raise GrayboxError(f"Unknown setting {key!r}.{hint}")
             if value is not None:
-                values[name] = _checked(settings, fields[name], value)
-    return settings(**values)
+                values[name] = _checked(fields[name], value)
+    return values
 
 
-def _checked(settings: type[Settings], field: SettingField, value: Any) -> Any:
+def _checked(field: SettingField, value: Any) -> Any:
     if field.choices and isinstance(value, str):
         return one_of(value, field.choices, field.name)
     if field.is_steps and isinstance(value, str):
         with suppress(GrayboxError):  # The setting's own limits then word the refusal.
             value = parse_steps(value)
     try:
-        return getattr(msgspec.convert({field.name: value}, settings, strict=False), field.name)
+        return getattr(msgspec.convert({field.name: value}, field.owner, strict=False), field.name)
     except msgspec.ValidationError:
         raise GrayboxError(f"{field.name} must be {field.expected}, not {value!r}.") from None

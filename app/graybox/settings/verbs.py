@@ -1,17 +1,22 @@
-"""The settings of each verb."""
+"""The settings of each verb but `distill`, whose settings belong to the fitters."""
 
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
-from graybox.settings.fields import STEPS, Settings
+from graybox.settings.domains import (
+    ATARI_BUDGET,
+    ATARI_DISPLAY,
+    IMAGE_DISPLAY,
+    USUAL_BUDGET,
+    USUAL_DISPLAY,
+)
+from graybox.settings.fields import Settings, default_for
 from graybox.settings.view_names import ThresholdLevel, ThresholdSetting, ViewName
 
 Algorithm = Literal["DQN", "A2C", "PPO"]
 ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
 TEACHER = "CNN"
-NEURAL_TYPES = ("sdt", "ant")
-TREE_TYPES = (*NEURAL_TYPES, "cart", "oblique")
 EXPORT_FORMATS = ("python", "text", "json", "dot", "svg", "png", "html")
 VIDEO_FORMATS = ("mp4", "gif")
 
@@ -20,7 +25,7 @@ DEFAULT_PORT = 8421
 MAX_DEPTH = 10
 MAX_LEAVES = 1 << MAX_DEPTH
 DEEPEST = 64
-"""Of a tree that is limited only by its leaves."""
+"""The greatest depth of a tree when only `--max-leaves` is given."""
 MAX_SEED = 2**31 - 1
 MAX_STEP = 100_000
 MAX_CLIP_STEPS = 10_000
@@ -59,116 +64,8 @@ class GenerateSettings(Settings, frozen=True):
     seed: Seed = 0
 
 
-class DistillSettings(Settings, frozen=True):
-    """A setting that is None depends on the dataset, the type of tree and the preset."""
-
-    depth: Annotated[
-        Annotated[int, Meta(ge=1, le=MAX_DEPTH)] | None,
-        Meta(description="Questions on a path, at most. 4 for sdt."),
-    ] = None
-    max_leaves: Annotated[
-        Annotated[int, Meta(ge=1, le=MAX_LEAVES)] | None,
-        Meta(description="Leaves, at most. 2^depth, or else 8; 16 for an ant on images."),
-    ] = None
-    view: Annotated[
-        ViewName | None,
-        Meta(description="What the tree sees of an Atari game. gray-motion."),
-    ] = None
-    threshold: ThresholdSetting = None
-    threshold_level: ThresholdLevel = None
-    mode: Annotated[
-        Mode | None, Meta(description="The inference mode stored with the tree. hard.")
-    ] = None
-    leaves: Annotated[
-        Literal["linear", "constant"], Meta(description="What a leaf holds of continuous actions.")
-    ] = "linear"
-    preset: Annotated[
-        Literal["default", "paper", "thesis"],
-        Meta(description="A published recipe: paper for cart and oblique, thesis for sdt and ant."),
-    ] = "default"
-    teacher: Annotated[
-        str | None, Meta(description="Of labelled images: a CNN whose scores replace the labels.")
-    ] = None
-    min_return: Annotated[
-        Annotated[float, Meta(ge=-1e15, le=1e15)] | None,
-        Meta(description="Learn only from finished episodes that scored at least this."),
-    ] = None
-    rounds: Annotated[
-        Annotated[int, Meta(ge=0, le=100)] | None,
-        Meta(description="DAgger rounds: the tree plays, the oracle labels. 3 on Atari, else 6."),
-    ] = None
-    round_steps: Annotated[
-        Annotated[int, Meta(ge=1, le=10_000_000)] | None,
-        Meta(description="About how many steps a round plays. 30000 on Atari, else 5000."),
-        STEPS,
-    ] = None
-    weigh: Annotated[
-        bool, Meta(description="Weigh a state by how much the action matters there.")
-    ] = True
-    merge: Annotated[
-        bool, Meta(description="Of an Atari game: teach actions that do the same as one.")
-    ] = True
-    sparsity: Annotated[
-        float, Meta(ge=0, le=100, description="The push for short rules, and for clear maps.")
-    ] = 1.0
-    refine: Annotated[
-        int,
-        Meta(ge=0, le=10**10, description="Steps of play that tune the tree for its own score."),
-        STEPS,
-    ] = 0
-    epochs: Annotated[
-        Annotated[int, Meta(ge=1, le=1000)] | None,
-        Meta(description="sdt, ant: passes over the data; a third as many in each DAgger round."),
-    ] = None
-    growth_epochs: Annotated[
-        Annotated[int, Meta(ge=1, le=1000)] | None,
-        Meta(description="ant: passes, at most, to try one split."),
-    ] = None
-    grow: Annotated[
-        Literal["level", "loss"],
-        Meta(description="ant: split level by level, or always the leaf with the most loss."),
-    ] = "level"
-    srds: Annotated[
-        bool, Meta(description="ant: grow with sparse leaves, so that the questions must work.")
-    ] = False
-    batch_size: Annotated[
-        Annotated[int, Meta(ge=1, le=16_384)] | None,
-        Meta(description="sdt, ant: rows per update."),
-    ] = None
-    learning_rate: Annotated[
-        Annotated[float, Meta(ge=1e-6, le=10)] | None,
-        Meta(description="sdt, ant: the peak of the schedule."),
-    ] = None
-    smoothness: Annotated[
-        Annotated[float, Meta(ge=0, le=1000)] | None,
-        Meta(description="sdt, ant: penalty on differences between neighbouring weights."),
-    ] = None
-    balance: Annotated[
-        Annotated[float, Meta(ge=0, le=100)] | None,
-        Meta(description="sdt, ant: penalty on nodes that nearly always go one way."),
-    ] = None
-    temperature: Annotated[
-        Annotated[float, Meta(ge=0, le=100)] | None,
-        Meta(description="Softens the oracle's scores; 0 keeps only its best action."),
-    ] = None
-    prune: Annotated[
-        bool, Meta(description="In mode hard, drop unreached branches and merge leaves that agree.")
-    ] = True
-    seed: Seed = 0
-    device: Device = "auto"
-
-    @property
-    def leaf_limit(self) -> int:
-        if self.depth is None:
-            return self.max_leaves or 8
-        return min(self.max_leaves or 1 << self.depth, 1 << self.depth)
-
-
 class ExplainSettings(Settings, frozen=True):
-    max_leaves: Annotated[
-        Annotated[int, Meta(ge=1, le=64)] | None,
-        Meta(description="The largest tree to try. 8."),
-    ] = None
+    max_leaves: Annotated[int, Meta(ge=1, le=64, description="The largest tree to try.")] = 8
     keep: Annotated[
         float,
         Meta(ge=0, le=200, description="Percent of the oracle's gain over random play to keep."),
@@ -181,16 +78,13 @@ class ExplainSettings(Settings, frozen=True):
     ] = 1.0
     episodes: Annotated[
         Annotated[int, Meta(ge=2, le=10_000)] | None,
-        Meta(description="Fresh games for the final score. 100, or 20 on Atari."),
+        Meta(description="Fresh games for the final score."),
+        default_for(usual=USUAL_BUDGET.final_episodes, atari=ATARI_BUDGET.final_episodes),
     ] = None
     seeds: Annotated[
         int, Meta(ge=1, le=100, description="Search this many times, and compare the results.")
     ] = 1
     seed: Seed = 0
-
-    @property
-    def leaf_limit(self) -> int:
-        return self.max_leaves or 8
 
 
 class EvaluateSettings(Settings, frozen=True):
@@ -213,11 +107,13 @@ class EvaluateSettings(Settings, frozen=True):
 class AuditSettings(Settings, frozen=True):
     episodes: Annotated[
         Annotated[int, Meta(ge=2, le=1000)] | None,
-        Meta(description="Games for each score. 100, or 30 on Atari."),
+        Meta(description="Games for each score."),
+        default_for(usual=USUAL_BUDGET.audit_episodes, atari=ATARI_BUDGET.audit_episodes),
     ] = None
     part_episodes: Annotated[
         Annotated[int, Meta(ge=2, le=1000)] | None,
-        Meta(description="Games for each question and each named feature. 20, or 8 on Atari."),
+        Meta(description="Games for each question and each named feature."),
+        default_for(usual=USUAL_BUDGET.audit_part_episodes, atari=ATARI_BUDGET.audit_part_episodes),
     ] = None
     seed: Annotated[
         int, Meta(ge=0, le=MAX_SEED, description="Game i is reset with this seed + i.")
@@ -248,7 +144,8 @@ class ExportSettings(Settings, frozen=True):
 class RecordSettings(ExportSettings, frozen=True):
     fps: Annotated[
         Annotated[int, Meta(ge=1, le=50)] | None,
-        Meta(description="Steps a second. 15 on Atari, 1 for images, else 30."),
+        Meta(description="Steps a second."),
+        default_for(usual=USUAL_DISPLAY.fps, atari=ATARI_DISPLAY.fps, images=IMAGE_DISPLAY.fps),
     ] = None
     width: Annotated[int, Meta(ge=320, le=3840, description="In pixels.")] = 1280
 

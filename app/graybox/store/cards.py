@@ -1,19 +1,23 @@
 """The card inside every stored file: what it is, what it plays, and how it was made."""
 
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib.metadata import version
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
+from graybox.envs.record import EnvRecord
+from graybox.envs.record_reading import env_from
 from graybox.envs.spec import EnvSpec
 from graybox.oracles.actor_spec import ActorSpec
-from graybox.play.policy import ScoreKind
 from graybox.settings.verbs import Mode
+from graybox.spaces.actions import ScoreKind
 from graybox.store.json_records import FORMAT
 from graybox.trees.lineage import Lineage
-from graybox.views.view import FeatureView, ImageView, PixelView, View
+from graybox.views.feature_view import FeatureView
+from graybox.views.named_views import StoredView
 
 _LIBRARIES = ("graybox-rl", "stable-baselines3", "gymnasium", "ale-py", "torch", "numpy")
 
@@ -31,21 +35,26 @@ class Provenance(Struct, frozen=True):
     versions: dict[str, str] = msgspec.field(default_factory=library_versions)
 
 
-class _Card(Struct, frozen=True, kw_only=True, tag_field="kind"):
+class _Card(Struct, frozen=True, dict=True, kw_only=True, tag_field="kind"):
     id: str
     """A hash of the file's content. Links use it, so that renaming breaks nothing."""
-    env: EnvSpec
+    env_record: EnvRecord = msgspec.field(name="env")
     made: Provenance
     format: int = FORMAT
 
     def __post_init__(self) -> None:
-        self.env.check()
-        if view := getattr(self, "view", None) or getattr(self, "tree_view", None):
-            _check_view(view, self.env)
+        view = getattr(self, "view", None) or getattr(self, "tree_view", None)
+        env = self.env
+        if view and not view.fits(env):
+            raise ValueError("the view is not of this environment")
+
+    @cached_property
+    def env(self) -> EnvSpec:
+        return env_from(self.env_record)
 
 
 class OracleCard(_Card, frozen=True, tag="oracle"):
-    view: View
+    view: StoredView
     algo: str
     steps: int
     acting: ActorSpec | str
@@ -68,7 +77,7 @@ class DatasetCard(_Card, frozen=True, tag="dataset"):
 
 
 class TreeCard(_Card, frozen=True, tag="tree"):
-    view: View
+    view: StoredView
     mode: Mode
     leaves: int
     depth: int
@@ -80,11 +89,3 @@ Card = OracleCard | DatasetCard | TreeCard
 
 def kind_of(card: Card) -> str:
     return str(card.__struct_config__.tag)
-
-
-def _check_view(view: View, env: EnvSpec) -> None:
-    kind = ImageView if env.images else PixelView if env.is_atari else FeatureView
-    if not isinstance(view, kind) or getattr(view, "inputs", 0) != len(env.features):
-        raise ValueError("the view is not of this environment")
-    if env.images and view.shape != (1, env.images.height, env.images.width):
-        raise ValueError("the view is not of these images")

@@ -16,6 +16,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from PIL import Image
 
+from graybox.envs.atari.screen import SCREEN
 from graybox.errors import GrayboxError
 from graybox.play.moment import Moment, Observation
 from graybox.safe_zip import Archive
@@ -29,11 +30,10 @@ from graybox.store.node_names_and_bookmarks import Bookmark
 from graybox.store.profiles import Profile
 from graybox.store.safe_files import draft_in, publish, reading
 from graybox.store.storage import Storage
-from graybox.views.follow_player import Slide
-from graybox.views.view import FeatureView, View
+from graybox.views.screen_layout import Slide
+from graybox.views.view import View
 
 _SUFFIX, _MOMENTS = ".clip", "moments.msgpack"
-_LARGEST_SIDE = 256
 _Word = Annotated[bytes, Meta(min_length=16, max_length=16)]
 
 
@@ -85,7 +85,7 @@ class Clip:
             ]:
                 raise ValueError("the steps are not those of the card")
             shape = view.shape
-            if not (isinstance(view, FeatureView) or all(map(_has_picture, stored))):
+            if view.is_on_screen and not all(map(_has_picture, stored)):
                 raise ValueError("a picture is missing")
             return [_restored(each, view, shape) for each in stored]
 
@@ -139,7 +139,7 @@ def _has_picture(stored: _StoredMoment) -> bool:
     unreadable = suppress(OSError, SyntaxError, Image.DecompressionBombError)
     with unreadable, Image.open(BytesIO(stored.png or b""), formats=["PNG"]) as picture:
         picture.verify()
-        return max(picture.size) <= _LARGEST_SIDE
+        return max(picture.size) <= SCREEN.tallest
     return False
 
 

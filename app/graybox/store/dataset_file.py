@@ -17,11 +17,6 @@ from graybox.store.card_reading import CARD_MEMBER
 from graybox.store.cards import DatasetCard
 from graybox.store.json_records import content_id
 from graybox.store.safe_files import reading
-from graybox.views.view import SCREEN_HEIGHT, SCREEN_WIDTH
-
-MAX_SCREENS = 108_000
-"""The frames after which the emulator ends a game."""
-_SCREENS = [(height, SCREEN_WIDTH, 3) for height in range(SCREEN_HEIGHT, 257)]
 
 
 @dataclass
@@ -53,24 +48,25 @@ def write_dataset(
 def read_dataset(path: Path, card: DatasetCard, episodes: range) -> Iterator[Recording]:
     with reading(path), Archive(path) as archive:
         for number in episodes:
-            recording = _unpack(archive.unpack(_member(number)))
+            recording = _unpack(archive.unpack(_member(number)), card.env.observation_space.dtype)
             _check(recording, card)
             yield recording
 
 
 def _check(recording: Recording, card: DatasetCard) -> None:
-    env = card.env
-    actions, steps, choices = recording.actions, len(recording.actions), len(env.actions)
-    if env.is_atari and steps > MAX_SCREENS:
-        raise LimitError(f"A game has at most {MAX_SCREENS:,} screens. Check where it came from.")
-    shapes = _SCREENS if env.is_atari else [(len(env.features),)]
+    env, space, actions = card.env, card.env.action_space, recording.actions
+    if (steps := len(actions)) > env.longest_episode:
+        raise LimitError(
+            f"A game has at most {env.longest_episode:,} screens. Check where it came from."
+        )
     if (
-        recording.frame_shape not in shapes
-        or actions.shape != ((steps, choices) if env.is_continuous else (steps,))
-        or recording.scores.shape != (steps, choices)
+        not env.observation_space.holds(recording.frame_shape)
+        or actions.shape != (steps, *space.shape)
+        or actions.dtype != np.dtype(space.dtype)
+        or space.parse(actions) is None
+        or recording.scores.shape != (steps, space.size)
         or not np.isfinite(recording.scores).all()
         or (card.score_kind == "probabilities" and recording.scores.min() < 0)
-        or not (env.is_continuous or (actions.dtype == np.uint8 and actions.max() < choices))
     ):
         raise ValueError("the episode is not of this environment")
 
@@ -94,11 +90,12 @@ def _pack(recording: Recording) -> bytes:
     )
 
 
-def _unpack(chunk: bytes) -> Recording:
+def _unpack(chunk: bytes, frame_dtype: str) -> Recording:
     arrays = load(chunk)
     return Recording(
         start=Start(*arrays["start"].tolist()),
         frame_shape=tuple(arrays["frame_shape"].tolist()),
+        frame_dtype=frame_dtype,
         packed_frames=arrays["frames"].tobytes(),
         actions=arrays["actions"],
         rewards=arrays["rewards"],

@@ -12,9 +12,10 @@ from typing import IO
 
 import numpy as np
 
-from graybox.envs.spec import MAX_IMAGE_SIDE, Array
 from graybox.errors import GrayboxError
 from graybox.safe_zip import Archive
+from graybox.spaces.arrays import Array
+from graybox.spaces.observations import MAX_IMAGE_SIDE
 from graybox.store.image_dataset_file import LabelledImages, Splits
 from graybox.store.safe_files import reading
 

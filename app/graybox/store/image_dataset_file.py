@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 from safetensors.numpy import load, save
 
-from graybox.envs.spec import Array
 from graybox.safe_zip import Archive
+from graybox.spaces.arrays import Array
 from graybox.store.card_reading import CARD_MEMBER
 from graybox.store.cards import DatasetCard
 from graybox.store.entries import Entry
@@ -56,15 +56,14 @@ def write_images(path: Path, splits: Splits, card: DatasetCard) -> None:
 
 def read_images(dataset: Entry, split: str) -> LabelledImages:
     env = dataset.card.env
-    assert env.images
     with reading(dataset.path), Archive(dataset.path) as archive:
         arrays = load(archive.unpack(f"{split}.safetensors"))
         images, labels = arrays["images"], arrays["labels"]
         if (
-            images.shape != (*labels.shape, env.images.height, env.images.width)
+            images.shape != (*labels.shape, *env.observation_space.shape)
             or labels.ndim != 1
             or any(part.dtype != np.uint8 for part in (images, labels))
-            or labels.max() >= len(env.actions)
+            or labels.max() >= env.action_space.size
         ):
             raise ValueError("the images are not those of the card")
     return LabelledImages(images, labels)

@@ -1,6 +1,7 @@
 """Opening whatever can play."""
 
 from graybox.errors import GrayboxError
+from graybox.fitters.registry import suggested_fitter
 from graybox.play.policy import Policy
 from graybox.store.cards import OracleCard, TreeCard
 from graybox.store.entries import Entry
@@ -18,7 +19,7 @@ def load_model(entry: Entry) -> Policy:
 
         model = read_oracle(entry.path, card)
     else:
-        tree_type = "sdt" if card.env.has_pixels else "oblique"
+        tree_type = suggested_fitter(card.env.domain).name
         raise GrayboxError(
             f"{entry.ref} is a dataset, which cannot play. Give an oracle or a tree, "
             f"or make a tree with `gray distill {entry.ref} {tree_type}`."

@@ -23,7 +23,7 @@ from graybox.views.view import View
 def oracle_id(agent_zip: bytes, env: EnvSpec, view: View) -> str:
     """The same weights with other statistics, or in another environment, are another oracle."""
     with Archive(BytesIO(agent_zip)) as archive:
-        return content_id([archive.unpack(WEIGHTS), msgspec.json.encode([env, view])])
+        return content_id([archive.unpack(WEIGHTS), msgspec.json.encode([env.record(), view])])
 
 
 def write_oracle(path: Path, agent_zip: bytes | None, card: OracleCard) -> None:

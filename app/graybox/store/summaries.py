@@ -7,7 +7,6 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
-from graybox.envs.resolving import title_of
 from graybox.errors import GrayboxError
 from graybox.store.cards import DatasetCard, OracleCard, TreeCard, kind_of
 from graybox.store.entries import Entry, Score
@@ -17,7 +16,6 @@ from graybox.store.tree_file import read_tree
 from graybox.trees.audit_result import Audit
 from graybox.trees.complexity import Complexity, complexity_of
 from graybox.trees.lineage import Search
-from graybox.views.view import FeatureView
 
 
 class Summary(Struct, kw_only=True):
@@ -78,18 +76,18 @@ def _summary(entry: Entry, with_id: Callable[[str | None], Entry | None]) -> Sum
         name=entry.name,
         kind=kind_of(card),
         env=card.env.id,
-        game=title_of(card.env),
+        game=card.env.title,
         id=card.id,
         env_kwargs=card.env.kwargs or UNSET,
-        features=tuple(feature.name for feature in card.env.features) or UNSET,
-        actions=card.env.actions,
+        features=card.env.observation_space.names or UNSET,
+        actions=card.env.action_space.names,
+        image_size=card.env.test_image_size or UNSET,
         path=str(entry.path),
         created=card.made.created,
         settings=card.made.settings,
         versions=card.made.versions,
     )
-    if images := card.env.images:
-        summary.image_size = (images.height, images.width)
+
     match card:
         case OracleCard():
             summary.algo, summary.steps = card.algo, card.steps
@@ -106,7 +104,7 @@ def _summary(entry: Entry, with_id: Callable[[str | None], Entry | None]) -> Sum
             summary.refined, summary.search = card.lineage.refined, card.lineage.search or UNSET
     if not isinstance(card, DatasetCard):
         summary.score = None
-        summary.planes = UNSET if isinstance(card.view, FeatureView) else card.view.planes
+        summary.planes = card.view.planes or UNSET
     if not isinstance(card, OracleCard):
         parent = card.lineage.oracle if isinstance(card, TreeCard) else card.oracle
         oracle = with_id(parent)

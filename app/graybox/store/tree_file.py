@@ -1,27 +1,28 @@
 """A tree on disk: one safetensors file, with its card in the header."""
 
 from pathlib import Path
+from typing import cast
 
 import msgspec
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from graybox.envs.spec import Array
 from graybox.errors import LimitError
 from graybox.settings.verbs import DEEPEST, MAX_LEAVES
+from graybox.spaces.arrays import Array
 from graybox.store.card_reading import tree_metadata
 from graybox.store.cards import Provenance, TreeCard
 from graybox.store.json_records import content_id
 from graybox.store.safe_files import reading
 from graybox.trees.tree import Examples, Tree
 from graybox.trees.tree_shape import TreeShape
+from graybox.views.named_views import StoredView
 
 _FLOAT_ARRAYS = ("weights", "bias", "sharpness", "values", "centre", "spread", "slopes")
 
 
 def _arrays(tree: Tree) -> dict[str, Array]:
-    # Rules on named features are short decimals, which only doubles give back as they were.
-    precision = "<f4" if tree.env.has_pixels else "<f8"
+    precision = tree.view.weight_dtype
     floats = {name: getattr(tree, name) for name in _FLOAT_ARRAYS}
     arrays = {
         name: np.asarray(part, precision) for name, part in floats.items() if part is not None
@@ -40,8 +41,8 @@ def tree_id(tree: Tree) -> str:
 def write_tree(path: Path, tree: Tree) -> None:
     card = TreeCard(
         id=tree_id(tree),
-        env=tree.env,
-        view=tree.view,
+        env_record=tree.env.record(),
+        view=cast(StoredView, tree.view),
         mode=tree.mode,
         leaves=tree.leaves,
         depth=int(tree.shape.depths.max()),

@@ -102,3 +102,7 @@ class Audit(Struct, frozen=True):
     checks: tuple[Check, ...] = ()
     badge: str = ""
     summary: tuple[str, ...] = ()
+
+
+def spell_score(score: float) -> str:
+    return f"{score:,.0f}" if abs(score) >= 1000 else f"{score:,.1f}"

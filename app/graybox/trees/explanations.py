@@ -6,20 +6,18 @@ from math import log
 import numpy as np
 from msgspec import Struct
 
-from graybox.envs.spec import Action, EnvSpec
 from graybox.errors import GrayboxError
-from graybox.spaces.action_labels import action_labels
-from graybox.trees.formulas import spell_question
+from graybox.spaces.names import listed
+from graybox.trees.formulas import spell_roughly
 from graybox.trees.interventions import StepDecision
 from graybox.trees.tree import Trace, Tree
 from graybox.trees.tree_shape import LEFT, RIGHT
+from graybox.trees.wording import wording_of
 
 NodeNames = Mapping[int, str]
 
 CLOSE_CALL = log(60 / 40)
 """A margin below this is less than 60 % sure."""
-_LONGEST_RULE = 48
-_MOST_CONTROLS = 2
 
 
 class WhyNot(Struct):
@@ -30,10 +28,10 @@ class WhyNot(Struct):
 
 
 def why(turn: StepDecision, names: NodeNames) -> str:
-    env, taken = turn.policy.env, turn.interventions.action is not None
-    you = f"You play {_spell_move(env, turn.action)}. " * taken
-    verb = ("read" if env.images else "set" if env.is_continuous else "choose") + "s" * (not taken)
-    does = f"{'would ' * taken}{verb} {_spell_move(env, turn.choice)}"
+    space, taken = turn.policy.env.action_space, turn.interventions.action is not None
+    you = f"You play {space.spell(turn.action)}. " * taken
+    verb = space.verb + "s" * (not taken)
+    does = f"{'would ' * taken}{verb} {space.spell(turn.choice)}"
     if not isinstance(turn.policy, Tree):
         return f"{you}The oracle {does}. It is a black box, so it has no path to show."
     return you + _Explainer(turn, names).why(does)
@@ -48,7 +46,7 @@ def why_not(turn: StepDecision, rival: int, names: NodeNames) -> WhyNot:
 def check_rival(tree: object, rival: int) -> None:
     if not isinstance(tree, Tree):
         raise GrayboxError("An oracle has no questions to turn. Load a tree to ask it why not.")
-    choices = tree.leaves if tree.env.is_continuous else len(tree.env.actions)
+    choices = tree.env.action_space.size if tree.chooses else tree.leaves
     if rival >= choices:
         raise GrayboxError(f"This tree has {choices} choices. Give a rival below {choices}.")
 
@@ -58,6 +56,7 @@ class _Explainer:
         assert isinstance(turn.policy, Tree)
         assert isinstance(turn.decision, Trace)
         self._tree, self._turn, self._names = turn.policy, turn, names
+        self._wording = wording_of(turn.policy)
         self._margins, self._forced = turn.decision.margins[0], dict(turn.interventions.forced)
 
     def why(self, does: str) -> str:
@@ -67,14 +66,14 @@ class _Explainer:
         ways = zip(asked, [*asked[1:], leaf], strict=True)
         because = [self._clause(node, to == tree.shape.children[node, RIGHT]) for node, to in ways]
         if tree.mode == "soft":
-            return f"It {does} from all leaves together, and at the likeliest {_listed(because)}."
-        if tree.mode == "soft-stochastic" and not tree.env.is_continuous:
+            return f"It {does} from all leaves together, and at the likeliest {listed(because)}."
+        if tree.mode == "soft-stochastic" and tree.chooses:
             because.append(f"{self._title(leaf)} draws it")
-        elif tree.slopes is not None and not tree.env.is_continuous:
+        elif tree.has_scored_choices:
             because.append(f"{self._title(leaf)} scores it highest")
         elif leaf in self._names:
             does += f" at {self._title(leaf)}"
-        return f"It {does}, because {_listed(because)}."
+        return f"It {does}, because {listed(because)}."
 
     def why_not(self, rival: int) -> WhyNot:
         tree, inner = self._tree, self._tree.shape.inner
@@ -83,23 +82,23 @@ class _Explainer:
         against = np.where(self._margins[:, None] > 0, to_leaves[LEFT], to_leaves[RIGHT])
         counts, costs = against.sum(axis=0), np.abs(self._margins) @ against
         outputs = tree.leaf_outputs(self._turn.seen)
-        if tree.env.is_continuous:
-            wanted, givers = self._title(inner + rival), [rival]
-        else:
-            wanted = action_labels(tree.env)[rival].name
+        if tree.chooses:
+            verb, wanted = "choose", tree.env.action_space.spell(rival)
             givers = np.flatnonzero(outputs.argmax(axis=1) == rival).tolist()
+        else:
+            verb, wanted, givers = "reach", self._title(inner + rival), [rival]
         if not givers:
             return self._said(self._never(wanted, rival, int(counts.argmin())), [])
         leaf = min(givers, key=lambda giver: (counts[giver], costs[giver]))
         nodes = np.flatnonzero(against[:, leaf]).tolist()
         if not nodes:
-            return self._said(f"it does {'reach' if tree.env.bounds else 'choose'} {wanted}", [])
+            return self._said(f"it does {verb} {wanted}", [])
         turns = [(node, bool(self._margins[node] <= 0)) for node in nodes]
         musts = [
             f"{self._title(node)} would have to say {self._answer(node, right)} ({self._gap(node)})"
             for node, right in turns
         ]
-        return self._said(f"for {wanted}, {_listed(musts)}", turns)
+        return self._said(f"for {wanted}, {listed(musts)}", turns)
 
     def _never(self, wanted: str, rival: int, leaf: int) -> str:
         tree = self._tree
@@ -108,7 +107,7 @@ class _Explainer:
         logits = tree.leaf_outputs(self._turn.seen)[leaf]
         return (
             f"no leaf would choose {wanted} here: in {self._title(tree.shape.inner + leaf)} it "
-            f"scores {_about(logits.max() - logits[rival])} below the winner"
+            f"scores {spell_roughly(logits.max() - logits[rival])} below the winner"
         )
 
     def _said(self, sentence: str, turns: list[tuple[int, bool]]) -> WhyNot:
@@ -122,20 +121,13 @@ class _Explainer:
         if right != (margin > 0):
             return f"{title} is taken as {answer} against the odds"
         narrowly = " (narrowly)" * bool(abs(margin) < CLOSE_CALL)
-        rule = spell_question(self._tree, node)
-        if node in self._names or not self._tree.features or len(rule) > _LONGEST_RULE:
-            return f"{title} says {answer}{narrowly}"
-        total, _, threshold = rule.rpartition(" > ")
-        return f"{total} {'>' if right else '≤'} {threshold}{narrowly}"
+        fact = None if node in self._names else self._wording.fact(node, right=right)
+        return (fact or f"{title} says {answer}") + narrowly
 
     def _gap(self, node: int) -> str:
-        tree, margin = self._tree, abs(self._margins[node])
         if node in self._forced:
             return "it is forced now"
-        if tree.features:
-            way = "fall" if self._margins[node] > 0 else "rise"
-            return f"its sum must {way} by {_about(margin / tree.sharpness[node])}"
-        return f"it is {_about(margin)} short"
+        return self._wording.shortfall(node, self._margins[node])
 
     def _title(self, node: int) -> str:
         if node in self._names:
@@ -144,21 +136,4 @@ class _Explainer:
         return f"question {node + 1}" if node < inner else f"leaf {node - inner + 1}"
 
     def _answer(self, node: int, right: bool) -> str:
-        is_worded = node in self._names or self._tree.features
-        return (("no", "yes") if is_worded else ("left", "right"))[int(right)]
-
-
-def _spell_move(env: EnvSpec, action: Action) -> str:
-    if isinstance(action, int):
-        return action_labels(env)[action].name
-    if len(action) > _MOST_CONTROLS:
-        return f"{len(action)} controls"
-    return _listed([f"{name} = {v:.2f}" for name, v in zip(env.actions, action, strict=True)])
-
-
-def _about(number: float) -> str:
-    return np.format_float_positional(number, 2, unique=False, fractional=False, trim="-")
-
-
-def _listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+        return self._wording.answers(is_named=node in self._names)[int(right)]

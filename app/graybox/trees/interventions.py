@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from math import prod
 
 import numpy as np
 
-from graybox.envs.spec import Action, Array
 from graybox.errors import GrayboxError
 from graybox.play.edits import Edit, Edits, EditSchedule, Interventions
 from graybox.play.moment import Moment, Observation, RngState, restore_rng_state, rng_state_of
 from graybox.play.policy import Decisions, Policy
+from graybox.spaces.arrays import Action, Array
 from graybox.trees.tree import Trace, Tree
 from graybox.views.follow_player import slid
 
@@ -41,8 +40,7 @@ class StepDecision:
 
     @property
     def choice(self) -> Action:
-        choice = self.decision.actions[0]
-        return choice if choice.ndim else int(choice)
+        return self.policy.env.action_space.unbatch(self.decision.actions)[0]
 
     @property
     def action(self) -> Action:
@@ -50,7 +48,8 @@ class StepDecision:
         taken = self.interventions.action
         if taken is None:
             return self.choice
-        return taken if isinstance(taken, int) else np.clip(taken, *self.policy.env.limits)
+        space = self.policy.env.action_space
+        return space.unbatch(space.clip(np.array([taken])))[0]
 
     @property
     def path(self) -> list[int]:
@@ -108,27 +107,21 @@ class EditedPolicy:
 
 
 def _check(policy: Policy, edit: Edit) -> None:
-    env, tree = policy.env, policy if isinstance(policy, Tree) else None
+    tree = policy if isinstance(policy, Tree) else None
     if isinstance(edit.mode, str):
         policy.in_mode(edit.mode)
-    cells = prod(tree.view.shape[1:]) if tree and env.has_pixels else 0
     counts = [
         ("question", [node for node, _ in edit.forced or ()], tree.shape.inner if tree else 0),
-        ("cell", edit.erased or (), cells),
+        ("cell", edit.erased or (), tree.view.cells if tree else 0),
         ("feature", [feature for feature, _ in edit.held or ()], len(tree.features) if tree else 0),
-        (
-            "action",
-            [edit.action] if isinstance(edit.action, int) else [],
-            0 if env.is_continuous else len(env.actions),
-        ),
     ]
     faults = [
         f"names {what} {max(used)}, and this model has {count} to edit, counted from 0"
         for what, used, count in counts
         if used and max(used) >= count
     ]
-    if isinstance(edit.action, tuple) and not 0 < len(edit.action) == len(env.bounds):
-        faults.append(f"sets {len(edit.action)} controls, and this model has {len(env.bounds)}")
+    if isinstance(edit.action, int | tuple):
+        faults += filter(None, [policy.env.action_space.edit_fault(edit.action)])
     if faults:
         raise GrayboxError(
             f"The edit at step {edit.step} {faults[0]}. Was it made for another model? "

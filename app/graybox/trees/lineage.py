@@ -55,7 +55,8 @@ class Search(Struct, frozen=True):
 
 
 class Lineage(Struct, frozen=True):
-    type: str = "sdt"
+    type: str = "tree"
+    """The name of the fitter that made it."""
     refined: bool = False
     """Tuned for its own return. It may play better, and be a worse account of its oracle."""
     oracle: str | None = None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graybox.play.policy import Floats, Ints, softmax
+from graybox.spaces.arrays import Floats, Ints, softmax
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
 
@@ -47,7 +47,7 @@ def prune(tree: Tree, visits: Ints) -> Tree:
 def _merged(tree: Tree, left: _Leaf, right: _Leaf) -> _Leaf | None:
     """One leaf for both, if they agree."""
     visits = left.visits + right.visits
-    if tree.env.is_continuous or tree.slopes is not None:
+    if not tree.has_fixed_choices:
         slopes = tree.slopes
         parallel = slopes is None or np.array_equal(slopes[left.number], slopes[right.number])
         same = parallel and np.array_equal(left.values, right.values)

@@ -6,21 +6,15 @@ from typing import Any, Self, get_args
 
 import numpy as np
 
-from graybox.envs.spec import Array, EnvSpec, Feature
+from graybox.envs.spec import EnvSpec
 from graybox.errors import one_of
-from graybox.play.policy import (
-    Decisions,
-    Floats,
-    Generators,
-    Ints,
-    Policy,
-    sample_rows,
-    softmax,
-)
+from graybox.play.policy import Decisions, Policy
 from graybox.settings.verbs import Mode
+from graybox.spaces.arrays import Array, Floats, Generators, Ints
+from graybox.spaces.observations import Feature
 from graybox.trees.lineage import Lineage
 from graybox.trees.tree_shape import TreeShape
-from graybox.views.view import FeatureView, View
+from graybox.views.view import View
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 EXAMPLES = 2_000
@@ -83,7 +77,7 @@ class Tree(Policy):
 
     def __post_init__(self) -> None:
         inner, features = self.shape.inner, int(np.prod(self.view.shape))
-        outputs = (self.shape.leaves, len(self.env.actions))
+        outputs = (self.shape.leaves, self.env.action_space.size)
         expected = [
             (self.weights, (inner, features)),
             (self.bias, (inner,)),
@@ -95,16 +89,13 @@ class Tree(Policy):
         ]
         if examples := self.examples:
             rows = max(1, len(examples.actions))
-            controls = outputs[1:] if self.env.is_continuous else ()
             expected += [
                 (examples.observations, (rows, features)),
-                (examples.actions, (rows, *controls)),
+                (examples.actions, (rows, *self.env.action_space.shape)),
             ]
         if not all(array.shape == shape and np.isfinite(array).all() for array, shape in expected):
             raise ValueError("a tree's arrays must be finite, and fit its shape, view and actions")
-        object.__setattr__(
-            self, "score_kind", "actions" if self.env.is_continuous else "probabilities"
-        )
+        object.__setattr__(self, "score_kind", self.env.action_space.leaf_scores)
 
     def __repr__(self) -> str:
         return f"<{self.lineage.type} tree for {self.env.id}, {self.leaves} leaves>"
@@ -115,8 +106,23 @@ class Tree(Policy):
 
     @property
     def features(self) -> tuple[Feature, ...]:
-        """The names of what it sees. Pixels have none."""
-        return self.view.features(self.env) if isinstance(self.view, FeatureView) else ()
+        """The named features that it sees."""
+        return self.view.features(self.env)
+
+    @property
+    def chooses(self) -> bool:
+        """Whether a leaf's outputs compete, so that only the highest one counts."""
+        return self.env.action_space.loss == "cross-entropy"
+
+    @property
+    def has_fixed_choices(self) -> bool:
+        """Whether each leaf always makes the same choice, and so can be read as its name."""
+        return self.chooses and self.slopes is None
+
+    @property
+    def has_scored_choices(self) -> bool:
+        """Whether each leaf weighs the observation anew for each action, and takes the highest."""
+        return self.chooses and self.slopes is not None
 
     @property
     def modes(self) -> tuple[str, ...]:
@@ -179,9 +185,8 @@ class Tree(Policy):
             scores = np.einsum("bl,lba->ba", shape.reach(margins)[:, shape.inner :], opinions)
         else:
             scores = self._opinions(centred, ends - shape.inner)
-        if self.env.is_continuous:
-            return Trace(scores, scores, margins, ends, shape)
-        actions = sample_rows(scores, rngs) if self.mode == "soft-stochastic" else scores.argmax(1)
+        space = self.env.action_space
+        actions = space.draw(scores, rngs) if self.mode == "soft-stochastic" else space.best(scores)
         return Trace(actions, scores, margins, ends, shape)
 
     def _opinions(self, centred: Floats, leaves: Ints) -> Floats:
@@ -191,4 +196,4 @@ class Tree(Policy):
             for leaf in set(leaves.tolist()):
                 rows = leaves == leaf
                 opinions[rows] += centred[rows] @ slopes[leaf].T
-        return opinions.clip(*self.env.limits) if self.env.is_continuous else softmax(opinions)
+        return self.env.action_space.activate(opinions)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from graybox.play.policy import Floats, Ints
+from graybox.spaces.arrays import Floats, Ints
 
 LEFT, RIGHT = 0, 1
 

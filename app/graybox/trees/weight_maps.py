@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from graybox.envs.spec import Array, Image
-from graybox.play.policy import Floats
+from graybox.spaces.arrays import Array, Floats, Image
 from graybox.trees.tree import Tree
-from graybox.views.follow_player import Slide
+from graybox.views.screen_layout import Slide
 
 _BLUE, _AMBER = (30, 136, 255), (255, 160, 0)
 

@@ -8,7 +8,9 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from graybox.envs.spec import MAX_ACTIONS, Action, Array, Feature
+from graybox.spaces.actions import MAX_ACTIONS
+from graybox.spaces.arrays import Action, Array
+from graybox.spaces.observations import Feature
 
 FeatureTransform = Callable[[Array, Action | None], Array]
 Features = tuple[Feature, ...]

@@ -1,32 +1,17 @@
 """Keeping the player in the middle of a view, so that a weight means a place relative to it."""
 
 from collections.abc import Callable
-from typing import Annotated, cast
 
 import cv2
 import numpy as np
-from msgspec import Meta, Struct
 
-from graybox.envs.spec import Image
-
-Byte = Annotated[int, Meta(ge=0, le=255)]
-Colour = tuple[Byte, Byte, Byte]
-Span = tuple[Byte, Byte]
-Slide = tuple[int, int]
-"""How many cells down and across the middle of a view lies from that of the playfield."""
+from graybox.envs.atari.probing.player import PlayerTrack, solid
+from graybox.spaces.arrays import Image
+from graybox.views.screen_layout import Slide
 
 
-class Follow(Struct, frozen=True, forbid_unknown_fields=True, tag_field="step", tag="follow"):
-    """The player is the middle of the screen's pixels of `colour` within `rows` and `columns`.
-
-    It comes last in a view, and slides it by whole cells, so motion stays relative to the screen.
-    """
-
-    colour: Colour
-    rows: Span
-    columns: Span
-    down: bool
-    across: bool
+class Follow(PlayerTrack, frozen=True, forbid_unknown_fields=True, tag_field="step", tag="follow"):
+    """This step comes last, and slides by whole cells, so motion stays relative to the screen."""
 
     def start(self, playfield: tuple[int, int], cells: tuple[int, ...]) -> Callable[[Image], Slide]:
         """For one episode's screens. While the player is hidden, the view stays where it was."""
@@ -48,13 +33,6 @@ class Follow(Struct, frozen=True, forbid_unknown_fields=True, tag_field="step", 
 
     def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
         return planes
-
-
-def solid(screen: Image, colour: Colour) -> Image:
-    """Non-zero where a square of four pixels has that colour. Thin lines are no player."""
-    matches = cast(Image, cv2.inRange(screen, np.array(colour), np.array(colour)))
-    pairs = matches[:-1] & matches[1:]
-    return pairs[:, :-1] & pairs[:, 1:]
 
 
 def slid(planes: Image, slide: Slide) -> Image:

@@ -8,15 +8,15 @@ import cv2
 import numpy as np
 from msgspec import Meta, Struct
 
-from graybox.envs.spec import Image
+from graybox.envs.atari.screen import SCREEN
 from graybox.settings.view_names import ThresholdKind
+from graybox.spaces.arrays import Image
 
 ImageTransform = Callable[[Image], Image]
-_Pixels = Annotated[int, Meta(ge=1, le=256)]
+_Pixels = Annotated[int, Meta(ge=1, le=SCREEN.tallest)]
 _Frames = Annotated[int, Meta(ge=1, le=16)]
 
 _RGB = 3
-_FEWEST_ROWS = 210
 _FIXED = {
     "binary": cv2.THRESH_BINARY,
     "inverse": cv2.THRESH_BINARY_INV,
@@ -52,7 +52,7 @@ class Crop(_Step, frozen=True):
     bottom: _Pixels
 
     def __post_init__(self) -> None:
-        if self.top >= min(self.bottom, _FEWEST_ROWS):
+        if self.top >= min(self.bottom, SCREEN.height):
             raise ValueError("the crop keeps nothing")
 
     def start(self) -> ImageTransform:

@@ -3,11 +3,10 @@
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 
 from graybox.envs.engine import Step
-from graybox.envs.resolving import make_engine
-from graybox.envs.spec import Action, Array, EnvSpec
+from graybox.envs.spec import EnvSpec
+from graybox.spaces.arrays import Action, Array
 from graybox.views.view import View
 
 
@@ -17,15 +16,8 @@ class ViewedEnv(gym.Env[Array, Any]):
     def __init__(self, env: EnvSpec, view: View, *, draws: bool = False) -> None:
         self.metadata = {"render_modes": ["rgb_array"], "render_fps": 15}
         self.render_mode = "rgb_array" if draws else None
-        if env.is_atari:
-            self.observation_space = gym.spaces.Box(0, 255, view.shape, np.uint8)
-        else:
-            self.observation_space = gym.spaces.Box(-np.inf, np.inf, view.shape, np.float64)
-        if env.is_continuous:
-            self.action_space = gym.spaces.Box(*env.limits.astype(np.float32))
-        else:
-            self.action_space = gym.spaces.Discrete(len(env.actions))
-        self._engine = make_engine(env, draws=draws)
+        self.observation_space, self.action_space = view.to_gym(), env.action_space.to_gym()
+        self._engine, self._actions = env.make_engine(draws=draws), env.action_space
         self._view = view
         self._observe = view.start()
         self._step: Step | None = None
@@ -39,7 +31,7 @@ class ViewedEnv(gym.Env[Array, Any]):
         return self._see(self._engine.reset(seed, (options or {}).get("scramble", 0)), None)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        move = np.asarray(action) if self._engine.env.is_continuous else int(action)
+        move = self._actions.single(action)
         step = self._engine.step(move)
         observation, info = self._see(step, move)
         return observation, step.reward, step.terminated, step.truncated, info

@@ -1,34 +1,18 @@
-"""A study's report: served, and as one file."""
+"""The routes that serve the reports of studies."""
 
 from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import msgspec
 from flask import Blueprint, Response, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from graybox import bundled_files
 from graybox.errors import GrayboxError, one_of
-from graybox.exports.standalone_html import data_url, standalone_html
 from graybox.store.storage import Storage
 from graybox.store.study_results import Study, read_study, study_profiles
 from graybox.web.json_response import as_json
 
 if TYPE_CHECKING:
     from graybox.pipeline.report.document import Report
-
-
-def report_page(report: "Report", site: str) -> bytes:
-    """Its links lead to the viewer at `site`."""
-    plotly = data_url("plotly.js", bundled_files.plotly_script().read_bytes())
-    return standalone_html("report.html", plotly=plotly, site=site.rstrip("/"), **_context(report))
-
-
-def _context(report: "Report") -> dict[str, Any]:
-    from graybox.pipeline.report.document import spell
-
-    figures = [msgspec.to_builtins(chapter.figures) for chapter in report.chapters]
-    return {"report": report, "study": report.study, "figures": figures, "spell": spell}
 
 
 def report_routes(storage: Storage) -> Blueprint:
@@ -54,13 +38,17 @@ def report_routes(storage: Storage) -> Blueprint:
 
     @routes.get("/reports/<name>")
     def page(name: str) -> ResponseReturnValue:
+        from graybox.pipeline.report.page import page_context
+
         try:
-            return render_template("report.html", site="", **_context(report_of(name)))
+            return render_template("report.html", site="", **page_context(report_of(name)))
         except GrayboxError as error:
             return listing(str(error)), 404
 
     @routes.get("/reports/<name>/report.html")
     def file(name: str) -> Response:
+        from graybox.pipeline.report.page import report_page
+
         content = BytesIO(report_page(report_of(name), request.host_url))
         return send_file(content, as_attachment=True, download_name=f"{name}.html")
 

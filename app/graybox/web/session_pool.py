@@ -64,5 +64,5 @@ class SessionPool:
         for seat in self._seats.values():
             is_idle = time.monotonic() - seat.used > IDLE_SECONDS
             if seat.session and (is_idle or not self._places.holds(seat.ticket)):
-                seat.parked, seat.session = seat.session.place(), None
+                seat.parked, seat.session = seat.session.reopening(), None
                 self._places.give_back(seat.ticket)

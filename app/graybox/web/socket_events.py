@@ -83,7 +83,7 @@ def watch(session: Session, message: Any) -> Frame:
 
 
 def outline(session: Session, message: Any) -> Outline:
-    return session.survey(_parsed(message, OutlineRequest))
+    return session.outline(_parsed(message, OutlineRequest))
 
 
 def name(session: Session, message: Any) -> MarksReply:

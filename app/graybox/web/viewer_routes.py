@@ -12,7 +12,7 @@ from graybox.oracles.hand_written import HAND_WRITTEN
 from graybox.pipeline.gallery import gallery_items, unchosen_trees
 from graybox.replay.messages import ClipListing, Clips, Refusal
 from graybox.replay.node_stats import node_stats_of
-from graybox.replay.pictures import stills_of
+from graybox.replay.pictures import still_png
 from graybox.replay.state_space import state_space_of
 from graybox.store.clips import clips_in
 from graybox.store.load_model import load_model
@@ -75,8 +75,9 @@ def viewer_routes(storage: Storage) -> Blueprint:
 
     @routes.get("/pictures/<any(moment, scene):kind>/<path:ref>.png")
     def picture(kind: str, ref: str) -> ResponseReturnValue:
-        if stills := stills_of(storage.registered(ref).card.env):
-            return Response(getattr(stills, kind), mimetype="image/png")
+        env = storage.registered(ref).card.env
+        if png := still_png(env, "cover" if kind == "moment" else kind):
+            return Response(png, mimetype="image/png")
         return redirect("/static/no-picture.svg")
 
     @routes.get("/plotly.js")

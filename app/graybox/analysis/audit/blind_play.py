@@ -9,10 +9,9 @@ import numpy as np
 from graybox.analysis.audit.confidence_intervals import estimate, lead
 from graybox.analysis.audit.played_games import PlayedGame
 from graybox.analysis.scoring import over_workers
-from graybox.envs.resolving import make_engine
-from graybox.envs.spec import Array, EnvSpec
+from graybox.envs.spec import EnvSpec
 from graybox.progress import Progress
-from graybox.spaces.action_labels import action_labels
+from graybox.spaces.arrays import Array
 from graybox.trees.audit_result import BlindPlay
 
 _TRIAL_GAMES = 2
@@ -26,13 +25,16 @@ def blind_play(
     def returns(scripts: list[_Script], task: str) -> Array:
         scores = {}
         job = partial(_played, env)
-        for number, score in over_workers(job, list(enumerate(scripts)), apart=env.is_atari):
+        for number, score in over_workers(
+            job, list(enumerate(scripts)), apart=env.budget.uses_workers
+        ):
             scores[number] = score
             progress(task, len(scores), len(scripts))
         return np.array([scores[number] for number in range(len(scripts))])
 
     # The action is chosen on other games than it is scored on.
-    holds, trials = _holds(env, games), range(seeds[-1] + 1, seeds[-1] + 1 + _TRIAL_GAMES)
+    holds = env.action_space.constant_actions(np.concatenate([game.actions for game in games]))
+    trials = range(seeds[-1] + 1, seeds[-1] + 1 + _TRIAL_GAMES)
     tried = returns([(seed, hold) for _, hold in holds for seed in trials], "Trying each action")
     action, hold = holds[int(tried.reshape(len(holds), -1).mean(axis=1).argmax())]
     constant = returns([(seed, hold) for seed in seeds], "Holding one action")
@@ -43,20 +45,10 @@ def blind_play(
     return BlindPlay(estimate(best), estimate(constant), action, estimate(replay), lead(own, best))
 
 
-def _holds(env: EnvSpec, games: Sequence[PlayedGame]) -> list[tuple[str, Array]]:
-    if not env.is_continuous:
-        return [(label.name, np.array([own])) for own, label in enumerate(action_labels(env))]
-    low, high = env.limits
-    usual = np.concatenate([game.actions for game in games]).mean(axis=0)
-    controls = {"its mean": usual, "the lowest": low, "the middle": (low + high) / 2}
-    controls["the highest"] = high
-    return [(f"{name} controls", held[None]) for name, held in controls.items()]
-
-
 def _played(env: EnvSpec, scripts: Sequence[tuple[int, _Script]]) -> Iterator[tuple[int, float]]:
-    engine = make_engine(env)
+    engine = env.make_engine()
     for number, (seed, moves) in scripts:
-        step, actions = engine.reset(seed), cycle(moves if env.is_continuous else moves.tolist())
+        step, actions = engine.reset(seed), cycle(env.action_space.unbatch(moves))
         score = step.reward
         while not step.over:
             step = engine.step(next(actions))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from graybox.analysis.seed_stability import interval
-from graybox.envs.spec import Array
+from graybox.spaces.arrays import Array
 from graybox.trees.audit_result import AuditScores, Estimate
 
 _TINY = 1e-9

@@ -7,21 +7,20 @@ from math import ceil
 import numpy as np
 
 from graybox.analysis.audit.confidence_intervals import percentage
+from graybox.analysis.audit.input_masking import Masking
 from graybox.analysis.audit.played_games import PlayedGame
-from graybox.envs.spec import Array
+from graybox.spaces.arrays import Array
 from graybox.trees.audit_result import Deletion
 from graybox.trees.tree import Tree
 
 _HIDDEN_SHARE = 0.05
-_ACTIVE_LEVELS = 8
-"""A cell is active when one of its planes is this far from its usual value."""
 
 _Flips = list[tuple[bool, bool]]
 """For each answer: whether hiding its strongest evidence flips it, and hiding other inputs."""
 
 
 def deletion_test(
-    tree: Tree, games: Sequence[PlayedGame], usual: Array, seed: int
+    tree: Tree, games: Sequence[PlayedGame], masking: Masking, seed: int
 ) -> tuple[Deletion | None, dict[int, Deletion]]:
     """Over all answers, and for each node that gave any."""
     rng = np.random.default_rng(seed)
@@ -30,7 +29,7 @@ def deletion_test(
     for game in games:
         flips: dict[int, _Flips] = defaultdict(list)
         for seen in game.samples[0]:
-            for node, *pair in _trials(tree, seen, usual, rng):
+            for node, *pair in _trials(tree, seen, masking, rng):
                 flips[node].append((bool(pair[0]), bool(pair[1])))
         for node, pairs in flips.items():
             by_node[node].append(pairs)
@@ -41,12 +40,11 @@ def deletion_test(
 
 
 def _trials(
-    tree: Tree, seen: Array, usual: Array, rng: np.random.Generator
+    tree: Tree, seen: Array, masking: Masking, rng: np.random.Generator
 ) -> Iterator[tuple[int, bool, bool]]:
-    planes = len(seen) if tree.env.has_pixels else 1
-    unusual = (seen.ravel() - usual).reshape(planes, -1)
-    floor = _ACTIVE_LEVELS if tree.env.has_pixels else 0
-    active = np.flatnonzero(abs(unusual).max(axis=0) > floor)
+    planes = masking.inputs_per_place
+    unusual = (seen.ravel() - masking.usual).reshape(planes, -1)
+    active = np.flatnonzero(abs(unusual).max(axis=0) > masking.noise_floor)
     if len(active) < 2:
         return
     count = ceil(_HIDDEN_SHARE * len(active))
@@ -68,7 +66,7 @@ def _answers(tree: Tree, seen: Array) -> Iterator[tuple[int, Array, float]]:
     for node in questions:
         margin = float(tree.weights[node] @ centred + tree.bias[node])
         yield node, tree.weights[node] * (1 if margin > 0 else -1), abs(margin)
-    if tree.slopes is not None and not tree.env.is_continuous and len(tree.env.actions) > 1:
+    if tree.slopes is not None and tree.chooses and tree.env.action_space.size > 1:
         logits = tree.values[leaf] + tree.slopes[leaf] @ centred
         second, best = np.argsort(logits)[-2:]
         slopes = tree.slopes[leaf]

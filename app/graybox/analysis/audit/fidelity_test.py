@@ -20,13 +20,13 @@ def fidelity_of(tree: Tree, oracle: Policy, games: Sequence[PlayedGame]) -> Fide
         for_tree, for_oracle = game.samples
         rngs = [np.random.default_rng(0)] * len(for_tree)
         moves.append((tree.decide(for_tree, rngs).actions, oracle.decide(for_oracle, rngs).scores))
-    overall = percentage([agreement_with(tree.env, *pair) / 100 for pair in moves])
-    if oracle.score_kind in ("choice", "actions"):
+    overall = percentage([agreement_with(tree, *pair) / 100 for pair in moves])
+    if oracle.score_kind == tree.env.action_space.plain_scores:
         return Fidelity(overall, None)
     at_stake = [score_gaps(scores, oracle.score_kind, np.mean) for _, scores in moves]
     bar = np.quantile(np.concatenate(at_stake), _CRITICAL_QUANTILE)
     critical = [
-        agreement_with(tree.env, actions[chosen], scores[chosen]) / 100
+        agreement_with(tree, actions[chosen], scores[chosen]) / 100
         for (actions, scores), gaps in zip(moves, at_stake, strict=True)
         if (chosen := gaps >= bar).any()
     ]

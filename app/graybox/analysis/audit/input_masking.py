@@ -1,30 +1,115 @@
-"""Copies of a tree that lack a part of their input."""
+"""Hiding a part of a tree's input, to learn what it relies on."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from graybox.envs.atari.probing.score_bar import WHOLE_SCREEN, playfield_of
-from graybox.envs.spec import Array
+from graybox.analysis.audit.played_games import PlayedGame
+from graybox.spaces.arrays import Array
+from graybox.spaces.names import listed
+from graybox.trees.audit_result import Audit, Check, spell_score
 from graybox.trees.tree import Tree
-from graybox.views.view import SCREEN_HEIGHT, PixelView
+
+_MASKED_LOSS = 5
+"""Hiding the score bar may cost a tree this percentage of its gain over random play."""
+_MOST_NAMED = 3
 
 
-def maskable(tree: Tree) -> list[tuple[str, Array]]:
-    """The name of each part to hide, and a mask of its inputs."""
-    if not isinstance(tree.view, PixelView):
-        masks = np.eye(len(tree.features), dtype=bool)
-        pairs = zip((feature.name for feature in tree.features), masks, strict=True)
-        return [(name, mask) for name, mask in pairs if sees(tree, mask)]
-    top, bottom = playfield_of(tree.env.id or "")
-    if (top, bottom) == WHOLE_SCREEN:
-        return []
-    first, last = tree.view.screen_rows(SCREEN_HEIGHT)
-    height = tree.view.shape[1]
-    middles = first + (np.arange(height) + 0.5) * (last - first) / height
-    outside = (middles < top) | (middles >= bottom)
-    mask = np.broadcast_to(outside[:, None], tree.view.shape).ravel()
-    return [(f"the score bar (all outside rows {top} to {bottom - 1})", mask)]
+class Masking(ABC):
+    """A masking says which parts of a tree's input the audit hides, and what their loss means."""
+
+    usual: Array
+    """A hidden input stays at this value."""
+    inputs_per_place: int
+    """The deletion test hides this many inputs together, such as a cell in all planes."""
+    noise_floor: float
+    """An input is active when it lies further than this from its usual value."""
+    other_inputs: str
+    """The words for what the deletion test hides for comparison."""
+
+    def __init__(self, tree: Tree, games: Sequence[PlayedGame]) -> None:
+        self._tree = tree
+
+    @abstractmethod
+    def parts(self) -> list[tuple[str, Array]]:
+        """Return the name of each part to hide, and a mask of its inputs."""
+
+    @abstractmethod
+    def episodes(self, whole: int, part: int) -> int:
+        """Choose between an audit's two numbers of games."""
+
+    @abstractmethod
+    def findings(self, audit: Audit) -> Iterator[Check | str]:
+        """Say what hiding the parts has shown."""
+
+
+class _FeatureMasking(Masking):
+    inputs_per_place, noise_floor, other_inputs = 1, 0, "another feature"
+
+    def __init__(self, tree: Tree, games: Sequence[PlayedGame]) -> None:
+        super().__init__(tree, games)
+        # Named features have no centre, so theirs is that of the tree's own play.
+        self.usual = np.concatenate([game.samples[0] for game in games]).mean(axis=0)
+
+    def parts(self) -> list[tuple[str, Array]]:
+        names = [feature.name for feature in self._tree.features]
+        pairs = zip(names, np.eye(len(names), dtype=bool), strict=True)
+        return [(name, mask) for name, mask in pairs if sees(self._tree, mask)]
+
+    def episodes(self, whole: int, part: int) -> int:
+        return part
+
+    def findings(self, audit: Audit) -> Iterator[Check | str]:
+        needed = [part for part in audit.masked if part.loss.low > 0]
+        worst = sorted(needed, key=lambda part: part.loss.mean)[::-1][:_MOST_NAMED]
+        if costs := [f"{part.hidden} ({spell_score(part.loss.mean)})" for part in worst]:
+            yield f"It relies most on {listed(costs)}, in points lost when each is hidden."
+        else:
+            yield "Hiding any one feature costs it nothing that these games can measure."
+
+
+class _ScoreBarMasking(Masking):
+    noise_floor, other_inputs = 8, "as many other active pixels"
+
+    def __init__(self, tree: Tree, games: Sequence[PlayedGame]) -> None:
+        super().__init__(tree, games)
+        self.usual, self.inputs_per_place = tree.centre, len(tree.view.planes)
+
+    def parts(self) -> list[tuple[str, Array]]:
+        env, view = self._tree.env, self._tree.view
+        layout, playfield = view.layout(*env.observation_space.shape[:2]), env.playfield()
+        if not (layout and playfield):
+            return []
+        (top, bottom), covered, height = playfield, layout.screen, view.shape[1]
+        middles = covered.top + (np.arange(height) + 0.5) * (covered.bottom - covered.top) / height
+        outside = (middles < top) | (middles >= bottom)
+        mask = np.broadcast_to(outside[:, None], view.shape).ravel()
+        return [(f"the score bar (all outside rows {top} to {bottom - 1})", mask)]
+
+    def episodes(self, whole: int, part: int) -> int:
+        return whole
+
+    def findings(self, audit: Audit) -> Iterator[Check | str]:
+        if not audit.masked:
+            yield "No score bar was found in this game, so it may be reading one."
+            return
+        bar, gain = audit.masked[0], audit.score.tree.mean - audit.score.random.mean
+        without = f"with it hidden, the tree scores {spell_score(bar.score.mean)}"
+        if not bar.is_seen:
+            yield Check("masked", True, f"It cannot see {bar.hidden}.")
+        elif 100 * bar.loss.mean <= _MASKED_LOSS * abs(gain):
+            yield Check("masked", True, f"It does not need {bar.hidden}: {without}.")
+        else:
+            yield Check("masked", False, f"It relies on {bar.hidden}: {without}.")
+
+
+_MASKINGS: dict[str, type[Masking]] = {"features": _FeatureMasking, "planes": _ScoreBarMasking}
+
+
+def masking_for(tree: Tree, games: Sequence[PlayedGame]) -> Masking:
+    return _MASKINGS[tree.view.form](tree, games)
 
 
 def sees(tree: Tree, mask: Array) -> bool:

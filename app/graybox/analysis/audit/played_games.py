@@ -10,10 +10,10 @@ import numpy as np
 
 from graybox.analysis.scoring import over_workers
 from graybox.envs.episode_starts import Start
-from graybox.envs.spec import Action, Array
 from graybox.play.episode import Episode
 from graybox.play.rollout import Move, play
 from graybox.progress import Progress
+from graybox.spaces.arrays import Action, Array
 from graybox.trees.tree import Tree
 from graybox.views.view import View
 
@@ -60,7 +60,7 @@ def play_and_keep(
     samples = min(_SAMPLES, _MOST_INPUTS // sum(prod(view.shape) for view in (tree.view, *views)))
     job = partial(_games, tree, views, max(_FEWEST_SAMPLES, samples // len(seeds)))
     games = {}
-    for seed, game in over_workers(job, seeds, apart=tree.env.is_atari):
+    for seed, game in over_workers(job, seeds, apart=tree.env.budget.uses_workers):
         games[seed] = game
         progress("Watching the tree", len(games), len(seeds))
     return [games[seed] for seed in seeds]

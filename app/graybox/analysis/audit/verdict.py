@@ -4,18 +4,15 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graybox.trees.audit_result import Audit, Check, CheckName, MaskedInput
+from graybox.analysis.audit.input_masking import Masking
+from graybox.trees.audit_result import Audit, Check, CheckName, spell_score
 from graybox.trees.tree import Tree
-from graybox.views.view import PixelView
 
 LEAD_OVER_BLIND = 3
 """Standard errors."""
-MASKED_LOSS = 5
-"""Percent of the tree's gain over random play."""
 SCRAMBLED_DROP = 15
 """Points of the share kept."""
 _FAITHFUL, _LOOSE = 85, 60
-_MOST_NAMED = 3
 
 _WARNINGS: dict[CheckName, str] = {
     "masked": "Reads the score",
@@ -26,13 +23,16 @@ _WARNINGS: dict[CheckName, str] = {
 _Finding = Check | str
 
 
-def spell_score(score: float) -> str:
-    return f"{score:,.0f}" if abs(score) >= 1000 else f"{score:,.1f}"
-
-
-def judged(audit: Audit, tree: Tree) -> Audit:
-    parts = (_score, _blind, _masked, _scrambled, _deletion, _questions, _fidelity)
-    findings = [finding for part in parts for finding in part(audit, tree)]
+def judged(audit: Audit, tree: Tree, masking: Masking) -> Audit:
+    findings = [
+        *_score(audit),
+        *_blind(audit),
+        *masking.findings(audit),
+        *_scrambled(audit),
+        *_deletion(audit, masking.other_inputs),
+        *_questions(audit, tree),
+        *_fidelity(audit, tree),
+    ]
     checks = tuple(finding for finding in findings if isinstance(finding, Check))
     failed = {check.name for check in checks if not check.passed}
     badge = next((text for name, text in _WARNINGS.items() if name in failed), "Passed its audit")
@@ -40,7 +40,7 @@ def judged(audit: Audit, tree: Tree) -> Audit:
     return replace(audit, checks=checks, badge=badge, summary=summary)
 
 
-def _score(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+def _score(audit: Audit) -> Iterator[_Finding]:
     score = audit.score
     own = f"It scores {spell_score(score.tree.mean)}"
     if score.oracle and score.kept:
@@ -51,7 +51,7 @@ def _score(audit: Audit, tree: Tree) -> Iterator[_Finding]:
         yield f"{own}, and random play {spell_score(score.random.mean)}."
 
 
-def _blind(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+def _blind(audit: Audit) -> Iterator[_Finding]:
     blind = audit.blind
     how = "replaying its moves from another game"
     if blind.best == blind.constant:
@@ -67,29 +67,7 @@ def _blind(audit: Audit, tree: Tree) -> Iterator[_Finding]:
         )
 
 
-def _masked(audit: Audit, tree: Tree) -> Iterator[_Finding]:
-    if not isinstance(tree.view, PixelView):
-        needed = sorted((part for part in audit.masked if part.loss.low > 0), key=_loss)[::-1]
-        costs = [f"{part.hidden} ({spell_score(part.loss.mean)})" for part in needed[:_MOST_NAMED]]
-        if costs:
-            yield f"It relies most on {_listed(costs)}, in points lost when each is hidden."
-        else:
-            yield "Hiding any one feature costs it nothing that these games can measure."
-        return
-    if not audit.masked:
-        yield "No score bar was found in this game, so it may be reading one."
-        return
-    bar, gain = audit.masked[0], audit.score.tree.mean - audit.score.random.mean
-    without = f"with it hidden, the tree scores {spell_score(bar.score.mean)}"
-    if not bar.is_seen:
-        yield Check("masked", True, f"It cannot see {bar.hidden}.")
-    elif 100 * bar.loss.mean <= MASKED_LOSS * abs(gain):
-        yield Check("masked", True, f"It does not need {bar.hidden}: {without}.")
-    else:
-        yield Check("masked", False, f"It relies on {bar.hidden}: {without}.")
-
-
-def _scrambled(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+def _scrambled(audit: Audit) -> Iterator[_Finding]:
     usual, scrambled = audit.score, audit.scrambled
     if not scrambled:
         return
@@ -102,12 +80,11 @@ def _scrambled(audit: Audit, tree: Tree) -> Iterator[_Finding]:
         yield f"After 100 random moves it scores {spell_score(scrambled.tree.mean)}."
 
 
-def _deletion(audit: Audit, tree: Tree) -> Iterator[_Finding]:
+def _deletion(audit: Audit, others: str) -> Iterator[_Finding]:
     if not (found := audit.deletion):
         return
     holds = found.excess.low > 0
     lesson = "The evidence shown decides" if holds else "The evidence shown may not decide"
-    others = "another feature" if tree.features else "as many other active pixels"
     yield Check(
         "deletion",
         holds,
@@ -137,9 +114,7 @@ def _fidelity(audit: Audit, tree: Tree) -> Iterator[_Finding]:
     if not (found := audit.fidelity):
         yield "Its oracle is not at hand, so nothing shows that the tree speaks for it."
         return
-    share = f"makes the oracle's move {found.overall.mean:.0f} % of the time"
-    if tree.env.is_continuous:
-        share = f"accounts for {found.overall.mean:.0f} % of the variance of the oracle's controls"
+    share = tree.env.action_space.fidelity_phrase.format(percent=f"{found.overall.mean:.0f}")
     if found.critical:
         share += f", and {found.critical.mean:.0f} % where the move matters most"
     if found.overall.mean >= _FAITHFUL:
@@ -149,11 +124,3 @@ def _fidelity(audit: Audit, tree: Tree) -> Iterator[_Finding]:
     else:
         lesson = "It plays its own way, and says little about its oracle"
     yield f"{lesson}: it {share}."
-
-
-def _loss(part: MaskedInput) -> float:
-    return part.loss.mean
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -25,7 +25,7 @@ from graybox.settings.verbs import ExplainSettings
 from graybox.terminal import progress_bars, tell
 
 if TYPE_CHECKING:
-    from graybox.pipeline.importing.any_file import ImportOptions
+    from graybox.pipeline.importing.options import ImportOptions
     from graybox.store.entries import Entry
     from graybox.store.storage import Storage
 
@@ -60,13 +60,13 @@ def import_file(
 ) -> None:
     """Bring in an agent, logged play or MNIST. No code in it is run."""
     from graybox.pipeline.importing.any_file import import_path
+    from graybox.pipeline.next_steps import after_import
 
     options = _hints(env, env_kwargs, stats, frame_stack, feature_names, action_names)
     store = open_storage(storage)
     entry = import_path(store.profile(), path, options, name, tell)
     announce(store, entry, json)
-    next_step = ["distill", entry.ref, "sdt"] if entry.card.env.images else ["explain", entry.ref]
-    suggest(*next_step, storage=storage, modules=modules)
+    suggest(*after_import(entry), storage=storage, modules=modules)
 
 
 @app.command()
@@ -124,7 +124,7 @@ def _hints(
     features: str | None,
     actions: str | None,
 ) -> "ImportOptions":
-    from graybox.pipeline.importing.any_file import ImportOptions
+    from graybox.pipeline.importing.options import ImportOptions
 
     kwargs = parse_env_kwargs(env_kwargs)
     return ImportOptions(
@@ -141,12 +141,8 @@ def _stored(
     store: "Storage", source: str, options: "ImportOptions"
 ) -> tuple["Entry", "ImportOptions"]:
     """The entry that `source` means, imported if need be, and the hints that are still to apply."""
-    from graybox.pipeline.importing.any_file import (
-        LOG_SUFFIXES,
-        ImportOptions,
-        import_path,
-        is_foreign,
-    )
+    from graybox.pipeline.importing.any_file import LOG_SUFFIXES, import_path, is_foreign
+    from graybox.pipeline.importing.options import ImportOptions
 
     path = Path(source)
     if is_foreign(path) or path.suffix.lower() in LOG_SUFFIXES:

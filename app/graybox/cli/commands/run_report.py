@@ -16,7 +16,7 @@ from graybox.cli.arguments import (
 )
 from graybox.cli.output import print_json, suggest
 from graybox.errors import GrayboxError, one_of
-from graybox.settings.experiment import read_experiment
+from graybox.pipeline.study.experiment_file import read_experiment
 from graybox.settings.verbs import DEFAULT_PORT
 from graybox.terminal import progress_bars, tell
 
@@ -91,9 +91,9 @@ def report(
 ) -> None:
     """Write a study's figures and tables as one HTML file, and the tables as CSV beside it."""
     from graybox.pipeline.report.document import report_of
+    from graybox.pipeline.report.page import report_page
     from graybox.store.safe_files import write_whole
     from graybox.store.study_results import study_profiles
-    from graybox.web.report_routes import report_page
 
     store = open_storage(storage)
     profiles = [store.profile(study.removesuffix(".toml"))] if study else study_profiles(store)

@@ -1,7 +1,6 @@
-"""The commands that make something: train, generate and distill."""
+"""The commands that make what a tree learns from: train and generate."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -24,21 +23,13 @@ from graybox.cli.output import announce, suggest
 from graybox.cli.settings_flags import flags_of
 from graybox.settings.fields import parse_settings
 from graybox.settings.step_counts import parse_steps
-from graybox.settings.toml_file import read_args_file
-from graybox.settings.verbs import (
-    TEACHER,
-    TREE_TYPES,
-    DistillSettings,
-    GenerateSettings,
-    TrainSettings,
-)
+from graybox.settings.verbs import TEACHER, GenerateSettings, TrainSettings
 from graybox.terminal import progress_bars, tell
 
 app = typer.Typer()
 
 _TRAIN = "[PROFILE] ENV ALGO STEPS"
 _GENERATE = "[PROFILE] [ENV] [ALGO] MODEL STEPS"
-_DISTILL = "[PROFILE] DATASET TYPE [ARGS_FILE]"
 
 
 @app.command()
@@ -68,6 +59,8 @@ def train(
     store = open_storage(storage)
     profile = store.profile(words[0] if len(words) == 4 else None)
 
+    from graybox.pipeline.next_steps import after_training, distill_command
+
     if algo.upper() == TEACHER:
         from graybox.pipeline.train_teacher import train_on_images
 
@@ -75,13 +68,13 @@ def train(
         with progress_bars() as progress:
             teacher = train_on_images(profile, images, steps, settings, name, progress)
         announce(store, teacher, json)
-        suggest("distill", images.ref, "sdt", "--teacher", teacher.ref, storage=storage)
+        suggest(*distill_command(images), "--teacher", teacher.ref, storage=storage)
         return
 
-    from graybox.envs.resolving import resolve_env, with_names
+    from graybox.envs.resolving import resolve_env
 
     env = resolve_env(typed_env(env_id), parse_env_kwargs(env_kwargs))
-    env = with_names(env, split_names(feature_names), split_names(action_names))
+    env = env.with_names(split_names(feature_names), split_names(action_names))
 
     from graybox.pipeline.train import train
 
@@ -93,8 +86,7 @@ def train(
         tell("Stopped. Run the same command again to go on from here.")
         raise
     announce(store, oracle, json)
-    next_step = ["generate", oracle.ref, "100000"] if env.is_atari else ["explain", oracle.ref]
-    suggest(*next_step, storage=storage, modules=modules)
+    suggest(*after_training(oracle), storage=storage, modules=modules)
 
 
 @app.command()
@@ -121,6 +113,7 @@ def generate(
 
     from graybox.envs.resolving import moved_to
     from graybox.pipeline.generate import check_algorithm, generate
+    from graybox.pipeline.next_steps import distill_command
     from graybox.store.load_model import load_model
 
     if algo is not None:
@@ -136,56 +129,10 @@ def generate(
         )
     announce(store, dataset, json)
     suggest(
-        "distill",
-        dataset.ref,
-        "ant" if policy.env.is_atari else "oblique",
+        *distill_command(dataset),
         storage=storage,
         modules=modules,
     )
-
-
-@app.command()
-@flags_of(DistillSettings)
-def distill(
-    words: Annotated[
-        list[str],
-        typer.Argument(
-            metavar=_DISTILL, help="TYPE is sdt, ant, cart or oblique. ARGS_FILE is TOML."
-        ),
-    ],
-    name: Name = None,
-    modules: Modules = None,
-    storage: StorageFolder = None,
-    json: Json = False,
-    **flags: Any,
-) -> None:
-    """Fit a tree to a dataset."""
-    if not 2 <= len(words) <= 4:
-        raise wrong_count(_DISTILL, "gray distill Pong-v5_PPO_2000000_data_100000 sdt")
-    ends_with_file = words[1].lower() in TREE_TYPES or words[-1].lower().endswith(".toml")
-    has_profile = len(words) == 4 or (
-        len(words) == 3 and (words[2].lower() in TREE_TYPES or not ends_with_file)
-    )
-    ref, tree_type, *files = words[has_profile:]
-    from_files = [read_args_file(Path(file), tree_type.lower()) for file in files]
-    settings = parse_settings(DistillSettings, *from_files, flags)
-    store = open_storage(storage)
-    profile = store.profile(words[0] if has_profile else None)
-    dataset = store.resolve(ref, profile)
-
-    from graybox.pipeline.distill import distill, oracle_of
-    from graybox.pipeline.save_tree import save_tree
-
-    oracle = oracle_of(store, dataset, settings)
-    profile.prepare(name)
-    with progress_bars() as progress:
-        fitted = distill(dataset, oracle, tree_type, settings, progress, profile.folder)
-    tree = save_tree(profile, fitted, name)
-    if (accuracy := fitted.lineage.validation_accuracy) is not None:
-        tell(f"It reads {100 * accuracy:.2f} % of the validation images right, mode {fitted.mode}.")
-    announce(store, tree, json)
-    can_be_scored = fitted.env.id or fitted.env.images
-    suggest("evaluate" if can_be_scored else "export", tree.ref, storage=storage, modules=modules)
 
 
 def _leading_words(words: list[str], profiles: list[str]) -> tuple[str | None, ...]:

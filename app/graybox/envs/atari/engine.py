@@ -8,33 +8,22 @@ import numpy as np
 from ale_py import ALEState
 
 from graybox.envs.atari.emulator_pool import borrow
-from graybox.envs.atari.game_facts import facts_of
 from graybox.envs.atari.sticky_actions import StickyJoystick
 from graybox.envs.engine import Step
-from graybox.envs.spec import Action, EnvSpec, Image, PlayRules
+from graybox.envs.record import PlayRules
 from graybox.errors import GrayboxError
+from graybox.spaces.arrays import Action, Image
 
 _NOOP = 0
 _FIRE_PRESSES = 2  # A sticky action can swallow one press.
 
 
-def atari_spec(env_id: str, kwargs: dict[str, Any]) -> EnvSpec:
-    """The game with its default play rules."""
-    emulator = borrow(env_id, kwargs)
-    actions, settings = tuple(emulator.atari.get_action_meanings()), emulator.settings
-    emulator.give_back()
-    rules = PlayRules(
-        frame_skip=4 if settings["frameskip"] == 1 else 1,
-        max_noops=0 if settings["repeat_action_probability"] else 30,
-        auto_fire=facts_of(env_id).waits_for_fire and "FIRE" in actions,
-    )
-    return EnvSpec(env_id, rules, actions, kwargs=kwargs)
-
-
 class AtariEngine:
-    def __init__(self, env: EnvSpec) -> None:
-        emulator = borrow(env.id or "", env.kwargs)
-        self.env = env
+    def __init__(
+        self, env_id: str, kwargs: dict[str, Any], rules: PlayRules, actions: tuple[str, ...]
+    ) -> None:
+        emulator = borrow(env_id, kwargs)
+        self._rules, self._actions = rules, actions
         self._atari, self._ale = emulator.atari, emulator.atari.ale
         self._own_skip: int | tuple[int, int] = emulator.settings["frameskip"]
         self._joystick = self._ale.getMinimalActionSet()
@@ -42,17 +31,17 @@ class AtariEngine:
         self._stickiness: float = emulator.settings["repeat_action_probability"]
         self._stick = StickyJoystick(self._stickiness, None)
         self._switched_on: ALEState | None = emulator.switched_on
-        if self._ale.getFrameNumber() or "mode" in env.kwargs:
+        if self._ale.getFrameNumber() or "mode" in kwargs:
             # It plays frames while it starts, as Berzerk does, so it must draw for itself.
             self._ale.setFloat("repeat_action_probability", self._stickiness)
             self._stick, self._switched_on = StickyJoystick(0, None), None
             self._atari.load_game()
         else:
             weakref.finalize(self, emulator.give_back)
-        if tuple(self._atari.get_action_meanings()) != env.actions:
+        if tuple(self._atari.get_action_meanings()) != actions:
             raise GrayboxError(
-                f"{env.id} has {len(self._joystick)} actions that are not this model's "
-                f"{len(env.actions)}. It was made for another game: distil or train it again."
+                f"{env_id} has {len(self._joystick)} actions that are not this model's "
+                f"{len(actions)}. It was made for another game: distil or train it again."
             )
 
     def reset(self, seed: int | None, scramble: int = 0) -> Step:
@@ -65,8 +54,8 @@ class AtariEngine:
         self._lives = self._ale.lives()
         step = Step(frame, 0.0, self._lives, terminated=False, truncated=False)
         rng = self._atari.np_random
-        if self.env.rules.max_noops:
-            idle = int(rng.integers(1, self.env.rules.max_noops + 1))
+        if self._rules.max_noops:
+            idle = int(rng.integers(1, self._rules.max_noops + 1))
             step = self._hold(_NOOP, idle)
         step = self._serve(step)
         for _ in range(scramble):
@@ -84,13 +73,13 @@ class AtariEngine:
         return step.frame
 
     def _serve(self, step: Step) -> Step:
-        if not self.env.rules.auto_fire:
+        if not self._rules.auto_fire:
             return step
         frames = _FIRE_PRESSES * self._frames_per_decision()
-        return _followed_by(step, self._hold(self.env.actions.index("FIRE"), frames))
+        return _followed_by(step, self._hold(self._actions.index("FIRE"), frames))
 
     def _frames_per_decision(self) -> int:
-        skip, repeats = self._own_skip, self.env.rules.frame_skip
+        skip, repeats = self._own_skip, self._rules.frame_skip
         if isinstance(skip, int):
             return skip * repeats
         return sum(int(self._atari.np_random.integers(*skip)) for _ in range(repeats))

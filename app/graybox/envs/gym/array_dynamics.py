@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graybox.envs.gym import swing_up
-from graybox.envs.spec import Array
+from graybox.spaces.arrays import Array
 
 Transition = tuple[Array, Array, Array]
 """The next state, the reward, and whether the game has ended."""

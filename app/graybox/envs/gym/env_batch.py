@@ -1,44 +1,31 @@
 """Many games of a feature environment that begin together, for searches that play thousands."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from graybox.envs.gym.array_dynamics import DYNAMICS, Dynamics
+from graybox.envs.gym.array_dynamics import Dynamics
 from graybox.envs.gym.engine import GymEngine
-from graybox.envs.spec import Array, EnvSpec
-
-
-class EnvBatch(Protocol):
-    speed: int
-    """About how many steps it plays in the time of one step of Gymnasium's."""
-
-    def reset(self, seeds: Sequence[int]) -> Array:
-        """(games, features)"""
-        ...
-
-    def step(self, actions: Array, playing: Array) -> tuple[Array, Array, Array]:
-        """Frames, rewards and whether each game is over. Games not `playing` stand still."""
-        ...
+from graybox.spaces.actions import ActionSpace
+from graybox.spaces.arrays import Array
 
 
 class EngineBatch:
     speed = 1
 
-    def __init__(self, env: EnvSpec) -> None:
-        self._env = env
+    def __init__(self, make_engine: Callable[[], GymEngine], actions: ActionSpace) -> None:
+        self._make_engine, self._actions = make_engine, actions
         self._engines: list[GymEngine] = []
 
     def reset(self, seeds: Sequence[int]) -> Array:
-        self._engines += [GymEngine(self._env) for _ in range(len(seeds) - len(self._engines))]
+        self._engines += [self._make_engine() for _ in range(len(seeds) - len(self._engines))]
         games = zip(self._engines, seeds, strict=False)
         self._frames = np.array([engine.reset(seed).frame for engine, seed in games])
         return self._frames
 
     def step(self, actions: Array, playing: Array) -> tuple[Array, Array, Array]:
         frames, rewards, over = self._frames.copy(), np.zeros(len(playing)), ~playing
-        moves = actions if self._env.is_continuous else actions.tolist()
+        moves = self._actions.unbatch(actions)
         for game in np.flatnonzero(playing).tolist():
             frames[game], rewards[game], _, ended, cut = self._engines[game].advance(moves[game])
             over[game] = ended or cut
@@ -49,8 +36,8 @@ class EngineBatch:
 class DynamicsBatch:
     """The real environment deals the starts, and `dynamics` takes them from there."""
 
-    def __init__(self, env: EnvSpec, dynamics: Dynamics) -> None:
-        self._dealer, self._dynamics, self.speed = GymEngine(env), dynamics, dynamics.speed
+    def __init__(self, dealer: GymEngine, dynamics: Dynamics) -> None:
+        self._dealer, self._dynamics, self.speed = dealer, dynamics, dynamics.speed
 
     def reset(self, seeds: Sequence[int]) -> Array:
         starts = {}
@@ -70,8 +57,3 @@ class DynamicsBatch:
         self._state[:, games], frames[games] = state, self._dynamics.observe(state).T
         self._frames, self._steps = frames, self._steps + 1
         return frames, rewards, over | (self._steps >= self._dealer.limit)
-
-
-def fastest_batch(env: EnvSpec) -> EnvBatch:
-    dynamics = None if env.kwargs or env.builder else DYNAMICS.get(env.id or "")
-    return DynamicsBatch(env, dynamics) if dynamics else EngineBatch(env)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from graybox.envs.spec import Feature
+from graybox.spaces.observations import Feature
 
 
 @dataclass(frozen=True)

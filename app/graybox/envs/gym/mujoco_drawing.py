@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from graybox.envs.spec import Array, Image
+from graybox.spaces.arrays import Array, Image
 
 _HEIGHT, _WIDTH = 400, 600
 _PLANE, _CAPSULE, _CYLINDER, _BOX = 0, 3, 5, 6

@@ -6,7 +6,7 @@ import cv2
 import gymnasium as gym
 import numpy as np
 
-from graybox.envs.spec import Array, Image
+from graybox.spaces.arrays import Array, Image
 
 ID = "Graybox/CartPoleSwingUp-v0"
 STEPS = 1_000

@@ -1,19 +1,17 @@
-"""Handwritten digits: knowing MNIST, and making a drawing look like one of its images."""
+"""Making a drawing look like one of MNIST's images, and drawing digits in its absence."""
 
 import cv2
 import numpy as np
 
-from graybox.envs.spec import Array, Image, Images
-
-MNIST = "25c98f992c005963"
-"""The content id of the official images and labels."""
+from graybox.spaces.arrays import Array, Image
+from graybox.spaces.observations import ImageSpace
 
 _BOX = 20 / 28
 _PAD = 112
 _SLANTS = (0.0, 0.25, -0.1)
 
 
-def centred(drawing: Image, images: Images) -> Image:
+def centred(drawing: Image, images: ImageSpace) -> Image:
     """As MNIST was prepared: fitted into a box with a margin, around its centre of mass."""
     left, top, width, height = cv2.boundingRect(drawing)
     if not width:
@@ -30,7 +28,7 @@ def centred(drawing: Image, images: Images) -> Image:
     return np.rint(moved).clip(0, 255).astype(np.uint8)
 
 
-def drawn_digits(images: Images) -> tuple[Array, Array]:
+def drawn_digits(images: ImageSpace) -> tuple[Array, Array]:
     """Images and labels from a pen's strokes, to show a tree where MNIST is not at hand."""
     drawings = []
     for slant in _SLANTS:

@@ -1,14 +1,14 @@
 """Stored observations as an engine, for a model whose environment is not at hand."""
 
 from graybox.envs.engine import Step
-from graybox.envs.spec import Action, Array, EnvSpec
+from graybox.spaces.arrays import Action, Array
 
 
 class LogEngine:
     """Every seed shows the same rows, whatever is done."""
 
-    def __init__(self, env: EnvSpec, rows: Array) -> None:
-        self.env, self._rows, self._row = env, rows, 0
+    def __init__(self, rows: Array) -> None:
+        self._rows, self._row = rows, 0
 
     def reset(self, seed: int | None, scramble: int = 0) -> Step:
         self._row = -1

@@ -7,15 +7,15 @@ from itertools import islice
 import numpy as np
 from cmaes import CMA
 
+from graybox.envs.engine import EnvBatch
 from graybox.envs.episode_starts import Purpose, training_starts
-from graybox.envs.gym.env_batch import EnvBatch
-from graybox.envs.spec import Array
 from graybox.errors import GrayboxError
 from graybox.fitters.improve.population import population_actor
 from graybox.fitters.tabular.leaf_fitting import row_losses
 from graybox.fitters.tabular.scaled_samples import ScaledSamples, Scaling
 from graybox.fitters.tabular.scaled_tree import ScaledTree, from_scaled, to_scaled
 from graybox.play.lockstep import play_in_lockstep
+from graybox.spaces.arrays import Array
 from graybox.trees.lineage import Lineage
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
@@ -31,7 +31,7 @@ _FAST_STRANDS = 16
 
 def tunable_count(tree: Tree) -> int:
     leaves = tree.values.size + (0 if tree.slopes is None else np.count_nonzero(tree.slopes))
-    return int(np.count_nonzero(tree.weights) + tree.bias.size + leaves * tree.env.is_continuous)
+    return int(np.count_nonzero(tree.weights) + tree.bias.size + (0 if tree.chooses else leaves))
 
 
 class _CmaRun:
@@ -44,8 +44,9 @@ class _CmaRun:
         # A feature that a test does without stays out, so that the rules stay short.
         self._free_tests = start.tests != 0
         self._free_tests[:, 0] = True
-        self._free_leaves = (start.leaves != 0) & scaling.env.is_continuous
-        self._free_leaves[:, 0] = scaling.env.is_continuous
+        tunes_leaves = scaling.loss.is_regression
+        self._free_leaves = (start.leaves != 0) & tunes_leaves
+        self._free_leaves[:, 0] = tunes_leaves
         mean = np.append(start.tests[self._free_tests], start.leaves[self._free_leaves])
         # CMA-ES needs two dimensions at least; a spare one does no harm.
         self._search = CMA(np.append(mean, 0), step, seed=seed, population_size=population)
@@ -86,7 +87,7 @@ class Refiner:
         self._env_batch, self._scaling, self._budget = env_batch, table.scaling, steps
         self._rng = np.random.default_rng(seed)
         self._known = table.subset(self._rng.permutation(len(table.inputs))[:_KNOWN_ROWS])
-        variance = self._known.targets.var(axis=0).sum() if table.is_continuous else 1
+        variance = table.scaling.loss.of_no_skill(self._known.targets)
         self._leash = leash / max(float(variance * self._known.weights.sum()), 1e-9)
         self._starts = training_starts(seed, Purpose.REFINING, scrambled=False)
         self._spent = self._games = 0
@@ -158,9 +159,7 @@ class Refiner:
         while scaled.shape.leaves < leaves:
             leaf = int(self._rng.integers(scaled.shape.leaves))
             scaled = scaled.split(leaf, self._rng.normal(0, 0.3, len(varies)))
-        pool = known.leaves
-        if len(pool) == 1 and not self._scaling.env.is_continuous:
-            pool = np.eye(pool.shape[2])[:, None]
+        pool = self._scaling.loss.variants(known.leaves)
         answers = np.resize(self._rng.permutation(pool), scaled.leaves.shape)
         if kept > 1:
             answers[:kept] = scaled.leaves[:kept]

@@ -1,23 +1,18 @@
 """DAgger: the tree plays, the oracle labels where it went, and the tree is fitted again."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from graybox.fitters.data.samples import Samples
+from graybox.fitters.fitter import Fitter
+from graybox.fitters.samples import Samples
 from graybox.progress import CurveNote, Progress, TaskProgress
-from graybox.settings.verbs import DistillSettings
+from graybox.trees.lineage import Lineage
 from graybox.trees.pruning import prune
 from graybox.trees.tree import Tree
-
-
-class Fitter(Protocol):
-    def fit(self, report: TaskProgress) -> Tree:
-        """Fit the samples as they are now, and report (done, total) on the way."""
-        ...
 
 
 class RoundPlayer(Protocol):
@@ -34,10 +29,10 @@ class Round:
     score: float
 
 
-def fit_once(
-    fitter: Fitter, samples: Samples, settings: DistillSettings, report: TaskProgress
-) -> Tree:
-    tree = fitter.fit(report).in_mode(settings.mode or "hard")
+def fit_once(fitter: Fitter[Any], report: TaskProgress) -> Tree:
+    samples, settings = fitter.samples, fitter.settings
+    fitted = fitter.fit(report)
+    tree = replace(fitted, lineage=Lineage(fitter.name)).in_mode(settings.mode)
     if not settings.prune or tree.mode != "hard":
         return tree
     reached = np.concatenate([tree.hard_leaves(block) for block in samples.blocks()])
@@ -45,17 +40,15 @@ def fit_once(
 
 
 def dagger(
-    fitter: Fitter,
-    samples: Samples,
+    fitter: Fitter[Any],
     rounds_player: RoundPlayer,
-    settings: DistillSettings,
     progress: Progress,
 ) -> Iterator[Round]:
     """Round 0 copies the recording. Each round's games score its tree, then teach the next one."""
-    rounds, steps = settings.rounds or 0, settings.round_steps or 1
+    samples, rounds, steps = fitter.samples, fitter.settings.rounds, fitter.settings.round_steps
     for number in range(rounds + 1):
         title = f"Round {number} of {rounds}"
-        tree = fit_once(fitter, samples, settings, partial(progress, f"{title}: fitting"))
+        tree = fit_once(fitter, partial(progress, f"{title}: fitting"))
         report = partial(progress, f"{title}: playing")
         score = rounds_player.play_round(tree, samples if number < rounds else None, steps, report)
         report(steps, steps, CurveNote("score", score, f", {tree.leaves} leaves"))

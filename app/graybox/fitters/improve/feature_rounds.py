@@ -6,11 +6,10 @@ from itertools import islice
 import numpy as np
 
 from graybox.envs.episode_starts import Purpose, training_starts
-from graybox.envs.gym.env_batch import fastest_batch
-from graybox.envs.spec import Array
-from graybox.fitters.data.samples import Samples
+from graybox.fitters.samples import Samples
 from graybox.play.lockstep import LockstepResult, actor_of, play_in_lockstep
 from graybox.play.policy import Policy
+from graybox.spaces.arrays import Array
 from graybox.trees.tree import Tree
 from graybox.views.view import View
 
@@ -24,7 +23,7 @@ class FeatureRounds:
 
     def __init__(self, oracle: Policy, view: View, seed: int) -> None:
         self._oracle, self._view = oracle, view
-        self.env_batch = fastest_batch(oracle.env)
+        self.env_batch = oracle.env.make_batch(exact=False)
         starts = training_starts(seed, Purpose.DAGGER, scrambled=False)
         self._seeds: list[int] = []
         self._played: list[LockstepResult] = []

@@ -10,11 +10,11 @@ from statistics import fmean
 import numpy as np
 
 from graybox.envs.episode_starts import Purpose, training_starts
-from graybox.envs.spec import Array
-from graybox.fitters.data.samples import WARM_UP_STEPS, Samples
+from graybox.fitters.samples import Samples
 from graybox.play.parallel import LANES, interleave
 from graybox.play.policy import Policy
 from graybox.play.rollout import EMULATORS, play
+from graybox.spaces.arrays import Array
 from graybox.trees.tree import Tree
 from graybox.views.view import View
 
@@ -63,7 +63,7 @@ def _lane(tree: Tree, watched: list[View], steps: int, seed: int) -> Iterator[_S
     for move in play(tree, wanted, watched, EMULATORS // LANES):
         played += 1
         stretch.steps += 1
-        if watched and move.episode.length > WARM_UP_STEPS:
+        if watched and move.episode.length > tree.env.warm_up_steps:
             stretch.observations.append(move.observations)
         if move.episode.step.over:
             stretch.scores.append(move.episode.score)

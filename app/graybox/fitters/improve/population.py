@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graybox.envs.spec import Array
 from graybox.fitters.tabular.scaled_samples import Scaling
 from graybox.fitters.tabular.scaled_tree import ScaledTree
 from graybox.play.lockstep import Actor
+from graybox.spaces.arrays import Array
 
 
 def population_actor(scaled_trees: Sequence[ScaledTree], games: int, scaling: Scaling) -> Actor:
@@ -30,7 +30,7 @@ def population_actor(scaled_trees: Sequence[ScaledTree], games: int, scaling: Sc
         np.ones((count, games, tests.shape[2])),
         np.zeros((count, games, nodes), bool),
     )
-    choices, scale = leaves[:, :, 0].argmax(axis=2), scaling.scale
+    leaf_actor, scale = scaling.loss.leaf_actor(leaves), scaling.scale
 
     def act(observations: Array) -> Array:
         inputs[..., 1:] = ((observations - scaling.mean) * scale).reshape(count, games, -1)
@@ -38,14 +38,6 @@ def population_actor(scaled_trees: Sequence[ScaledTree], games: int, scaling: Sc
         at = np.zeros(len(rows), np.int64)
         for _ in range(turns):
             at = children[2 * (owner * nodes + at) + goes_right.ravel()[rows * nodes + at]]
-        if not scaling.env.is_continuous:
-            chosen: Array = choices[owner, at - inner]
-            return chosen
-        used = inputs.reshape(len(rows), -1)[:, : leaves.shape[2]]
-        middle, reach = scaling.action_middle_and_reach
-        controls: Array = middle + reach * np.einsum(
-            "rk,rka->ra", used, leaves[owner, at - inner]
-        ).clip(-1, 1)
-        return controls
+        return leaf_actor(inputs.reshape(len(rows), -1), owner, at - inner)
 
     return act

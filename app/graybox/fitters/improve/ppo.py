@@ -13,13 +13,13 @@ from stable_baselines3.common.utils import set_random_seed
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import Tensor, nn
 
-from graybox.envs.spec import Array
 from graybox.fitters.neural.cosine_basis import CosineBasis
 from graybox.fitters.neural.recipe import NeuralRecipe
 from graybox.fitters.neural.soft_tree import SoftTree
 from graybox.oracles.device import has_fast_bfloat16
 from graybox.oracles.networks import SmallCNN
 from graybox.oracles.training_env import training_games
+from graybox.spaces.arrays import Array
 from graybox.trees.tree import Tree
 
 _EMULATORS, _HORIZON, _BATCH = 32, 64, 512

@@ -1,4 +1,4 @@
-"""Tanno et al.'s adaptive neural tree: linear routers and solvers, grown a split at a time."""
+"""Growing an adaptive neural tree's linear routers and solvers, one split at a time."""
 
 from copy import deepcopy
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graybox.fitters.neural.batches import Batches, Rows
+from graybox.fitters.neural.batches import Rows
 from graybox.fitters.neural.gradient_descent import GradientDescent
 from graybox.fitters.neural.soft_tree import SoftTree
 from graybox.progress import TaskProgress
@@ -31,27 +31,22 @@ class _Leaf:
     """(rows,)"""
 
 
-def grown_tree(descent: GradientDescent, data: Batches, report: TaskProgress) -> SoftTree:
-    """It grows on one part of the lessons, which bounds the time that growing takes."""
-    return _Growth(descent, next(data.parts())).grow(report)
-
-
-class _Growth:
-    def __init__(self, descent: GradientDescent, rows: Rows) -> None:
-        self._descent, self._rows = descent, rows
+class Growth:
+    def __init__(self, descent: GradientDescent, rows: Rows, epochs: int, *, srds: bool) -> None:
+        self._descent, self._rows, self._epochs = descent, rows, epochs
         run = max(1, min(_RUN, len(rows) // _VALIDATION_SHARE**2))
         runs = torch.arange(len(rows), device=rows.targets.device) // run
         self._held_out = runs % _VALIDATION_SHARE == _VALIDATION_SHARE - 1
         self._mask: Tensor | None = None
         root = self._root()
-        if descent.settings.srds:
+        if srds:
             root = self._dumb_root(root)
         self._shape = TreeShape.full(0)
         self._leaves = [_Leaf(root, torch.ones_like(runs, dtype=torch.float32))]
         self._splits: list[SoftTree] = []
         self._mixture = self._opinions(root)
 
-    def grow(self, report: TaskProgress) -> SoftTree:
+    def grow(self, report: TaskProgress, *, by_level: bool) -> SoftTree:
         settings = self._descent.settings
         losses = {0: 0.0}
         """Of the leaves that have not been tried."""
@@ -61,15 +56,15 @@ class _Growth:
 
         def turn(leaf: int) -> tuple[int, float]:
             # Where the limit leaves room for only some of a level, the worst leaves get it.
-            return depth(leaf) if settings.grow == "level" else 0, -losses[leaf]
+            return depth(leaf) if by_level else 0, -losses[leaf]
 
-        while losses and self._shape.leaves < settings.leaf_limit:
+        while losses and self._shape.leaves < settings.max_leaves:
             leaf, twin = min(losses, key=turn), self._shape.leaves
             del losses[leaf]
             self._try_split(leaf)
             if self._shape.leaves > twin and depth(leaf) < (settings.depth or MAX_DEPTH):
                 losses |= {new: self._loss_at(new) for new in (leaf, twin)}
-            report(self._shape.leaves, settings.leaf_limit)
+            report(self._shape.leaves, settings.max_leaves)
         return self._whole()
 
     def _root(self) -> SoftTree:
@@ -127,11 +122,11 @@ class _Growth:
     def _train(self, part: SoftTree, training: Rows, held_out: Rows) -> float:
         """Leaves it as it was in its best epoch, and returns its misfit then."""
         descent, settings = self._descent, self._descent.settings
-        optimizer, epochs = descent.optimizer(part), settings.growth_epochs or 1
+        optimizer, epochs = descent.optimizer(part), self._epochs
         best = (np.inf, 0, deepcopy(part.state_dict()))
         for epoch in range(epochs):
             pace = 1 if descent.recipe.plain else 1 - epoch / epochs
-            for batch in training.batches(settings.batch_size or 1, descent.rng):
+            for batch in training.batches(settings.batch_size, descent.rng):
                 descent.step(part, optimizer, batch, pace, elapsed=1)
             misfit = descent.misfit(part, held_out if len(held_out) else training)
             if misfit < best[0]:

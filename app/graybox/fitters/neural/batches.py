@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graybox.fitters.data.samples import Samples
-from graybox.settings.verbs import DistillSettings
+from graybox.fitters.samples import Samples
+from graybox.fitters.shared_settings import FitterSettings
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,13 @@ class Rows:
 class Batches:
     """The samples as they are now. Only a bounded part of them is in memory at a time."""
 
-    def __init__(self, samples: Samples, settings: DistillSettings, device: torch.device) -> None:
+    def __init__(self, samples: Samples, settings: FitterSettings, device: torch.device) -> None:
         self._samples, self._device = samples, device
-        self.actions = len(samples.env.actions)
+        self.actions = samples.env.action_space.size
         # Squared, because a tree on pixels cannot copy nearly all moves and must pick its battles.
         importance = samples.importance(settings.weigh, np.mean)[:, None] ** 2
         importance = (importance / importance.mean()).astype(np.float32)
-        self._targets = torch.from_numpy(samples.targets(settings.temperature or 0) * importance)
+        self._targets = torch.from_numpy(samples.targets(settings.temperature) * importance)
         self._rng = np.random.default_rng([settings.seed, len(samples)])
 
     def __len__(self) -> int:

@@ -10,9 +10,10 @@ from torch import Tensor
 from graybox.fitters.neural.batches import Batches, Rows
 from graybox.fitters.neural.input_scaling import InputScaling
 from graybox.fitters.neural.recipe import NeuralRecipe
+from graybox.fitters.neural.settings import NeuralSettings
 from graybox.fitters.neural.soft_tree import Output, SoftTree, roughness
 from graybox.progress import CurveNote, TaskProgress
-from graybox.settings.verbs import DistillSettings
+from graybox.trees.tree_shape import TreeShape
 
 _SMOOTHNESS_UNIT = 1e-6
 _MOMENTUM = 0.5
@@ -25,7 +26,7 @@ class GradientDescent:
     def __init__(
         self,
         inputs: InputScaling,
-        settings: DistillSettings,
+        settings: NeuralSettings,
         recipe: NeuralRecipe,
         rng: torch.Generator,
     ) -> None:
@@ -43,7 +44,7 @@ class GradientDescent:
         """One cycle of the learning rate. A tree that trains `again` is as hard as it ended."""
         optimizer, seen, total = self.optimizer(model), 0, epochs * len(data)
         for _ in range(epochs):
-            for batch in data.batches(self.settings.batch_size or 1, self.rng):
+            for batch in data.batches(self.settings.batch_size, self.rng):
                 elapsed = (seen + len(batch) / 2) / total
                 pace = 1 if self.recipe.plain else min(10 * elapsed, (1 - elapsed) / 0.9)
                 before, seen = seen, seen + len(batch)
@@ -94,7 +95,7 @@ class GradientDescent:
         if settings.sparsity and self.recipe.sparsity:
             loss = loss + settings.sparsity * self.recipe.sparsity * weights.abs().sum()
         for group in optimizer.param_groups:
-            group["lr"] = (settings.learning_rate or 0) * pace * group["pace"]
+            group["lr"] = settings.learning_rate * pace * group["pace"]
         model.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         optimizer.step()
@@ -126,6 +127,16 @@ class GradientDescent:
         if hardness == 0:
             return of_mixture
         return torch.lerp(of_mixture, output.loss_of_leaves(rows.targets), hardness)
+
+    def full_tree(self, depth: int, actions: int) -> SoftTree:
+        """Return a full tree with constant leaves, and random weights to start from."""
+        shape = TreeShape.full(depth)
+        directions = self.noise(shape.inner, len(self.inputs.spread))
+        logits = self.noise(shape.leaves, actions)
+        if self.recipe.plain:
+            # Plain descent hardly moves a question whose leaves are all alike.
+            logits /= logits.std()
+        return SoftTree(shape, self.inputs.basis, directions, logits)
 
     def noise(self, *shape: int) -> Tensor:
         """Weights to start from."""

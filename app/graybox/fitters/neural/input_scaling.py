@@ -1,48 +1,51 @@
 """How observations reach a neural tree, and the way back from it to a Tree."""
 
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from graybox.envs.spec import Array
-from graybox.fitters.data.samples import Samples
 from graybox.fitters.neural.cosine_basis import CosineBasis
 from graybox.fitters.neural.recipe import NeuralRecipe
 from graybox.fitters.neural.soft_tree import SoftTree
+from graybox.fitters.samples import Samples
 from graybox.fitters.tabular.scaled_samples import Scaling
 from graybox.fitters.tabular.scaled_tree import ScaledTree, from_scaled
 from graybox.oracles.device import has_fast_bfloat16
+from graybox.spaces.arrays import Array
 from graybox.trees.pruning import renumbered
 from graybox.trees.tree import Tree
+from graybox.trees.tree_shape import TreeShape
 
 _DROPOUT_MASKS = 4096
 
 
-class InputScaling:
+class InputScaling(ABC):
+    """It centres and scales the observations, and folds both back into the finished tree."""
+
+    _RAW_SCALE: ClassVar[float]
+    """The published recipes multiply each input by this, and do nothing else."""
+    basis: nn.Module
+    map_shape: tuple[int, ...] | None = None
+    """The weights of a node have this shape, if they form maps that can be smoothed."""
+
     def __init__(self, samples: Samples, recipe: NeuralRecipe, device: torch.device) -> None:
         self._samples, self._recipe, self.device = samples, recipe, device
-        pixels, seen = samples.env.has_pixels, samples.view.shape
         centre, self.spread = samples.centre_and_spread()
         # Every plane gets a mean squared length of 1, so that one learning rate and one smoothness
         # serve a game with one moving ball and a game with a screen full of pellets.
         # A named feature counts as a plane of one pixel.
-        planes = self.spread.reshape(seen[0], -1)
+        planes = self.spread.reshape(samples.view.shape[0], -1)
         lengths = np.linalg.norm(planes, axis=1)
         lengths[lengths == 0] = 1
         self._scale = np.repeat(1 / lengths, planes.shape[1])
-        # Whole numbers of this size are exact in bfloat16.
-        self._centre = centre.round() if pixels else centre
+        self._centre = centre
         if recipe.plain:
-            self._centre, self._scale = 0 * centre, np.full_like(centre, 1 / 255 if pixels else 1)
-        smooth = pixels and not recipe.plain
-        self.basis = (
-            CosineBasis(seen[1], seen[2], recipe.damping).to(device) if smooth else nn.Identity()
-        )
-        self.map_shape = seen if pixels else None
-        half = smooth and has_fast_bfloat16(device)
-        self._precision = torch.bfloat16 if half else torch.float32
-        exact = self._precision if pixels else torch.float64
-        self._centre_here = torch.tensor(self._centre, dtype=exact, device=device)
+            self._centre, self._scale = 0 * centre, np.full_like(centre, self._RAW_SCALE)
+        self.basis, self._precision = nn.Identity(), torch.float32
+        self._centre_here = torch.tensor(self._centre, dtype=torch.float64, device=device)
         self._scale_here = torch.tensor(self._scale, dtype=torch.float32, device=device)
         self._masks: Tensor | None = None
 
@@ -78,17 +81,51 @@ class InputScaling:
             slopes = _around_zero(rows[shape.inner :].reshape(-1, shape.leaves, len(spread)), 0)
             slopes = slopes.swapaxes(0, 1)
         logits = _around_zero(logits, 1)
-        if not samples.env.has_pixels:
-            tests = np.column_stack([bias, weights * spread])
-            leaves = logits[:, None].astype(float)
-            if slopes is not None:
-                leaves = np.concatenate([leaves, (slopes * spread).swapaxes(1, 2)], axis=1)
-            scaling = Scaling(samples.env, samples.view, centre, spread)
-            lengths = np.linalg.norm(tests[:, 1:], axis=1)
-            return from_scaled(ScaledTree(shape, tests, leaves), scaling, lengths)
+        return self._finished(shape, weights, bias, logits, slopes)
+
+    @abstractmethod
+    def _finished(
+        self, shape: TreeShape, weights: Array, bias: Array, logits: Array, slopes: Array | None
+    ) -> Tree:
+        """Build the tree from numbers that apply to observations less their mean."""
+
+
+class _FeatureScaling(InputScaling):
+    _RAW_SCALE = 1
+
+    def _finished(
+        self, shape: TreeShape, weights: Array, bias: Array, logits: Array, slopes: Array | None
+    ) -> Tree:
+        centre, spread = self._samples.centre_and_spread()
+        tests = np.column_stack([bias, weights * spread])
+        leaves = logits[:, None].astype(float)
+        if slopes is not None:
+            leaves = np.concatenate([leaves, (slopes * spread).swapaxes(1, 2)], axis=1)
+        scaling = Scaling(self._samples.env, self._samples.view, centre, spread)
+        lengths = np.linalg.norm(tests[:, 1:], axis=1)
+        return from_scaled(ScaledTree(shape, tests, leaves), scaling, lengths)
+
+
+class _PixelScaling(InputScaling):
+    _RAW_SCALE = 1 / 255
+
+    def __init__(self, samples: Samples, recipe: NeuralRecipe, device: torch.device) -> None:
+        super().__init__(samples, recipe, device)
+        _, height, width = self.map_shape = samples.view.shape
+        if not recipe.plain:
+            self.basis = CosineBasis(height, width, recipe.damping).to(device)
+            self._precision = torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
+        # Whole numbers of this size are exact in bfloat16.
+        self._centre = self._centre.round()
+        self._centre_here = torch.tensor(self._centre, dtype=self._precision, device=device)
+
+    def _finished(
+        self, shape: TreeShape, weights: Array, bias: Array, logits: Array, slopes: Array | None
+    ) -> Tree:
+        centre, spread = self._samples.centre_and_spread()
         tree = Tree(
-            samples.env,
-            samples.view,
+            self._samples.env,
+            self._samples.view,
             shape,
             weights=weights.astype(np.float32),
             bias=bias.astype(np.float32),
@@ -99,6 +136,13 @@ class InputScaling:
             spread=spread,
         )
         return renumbered(tree)
+
+
+_SCALINGS: dict[str, type[InputScaling]] = {"features": _FeatureScaling, "planes": _PixelScaling}
+
+
+def input_scaling(samples: Samples, recipe: NeuralRecipe, device: torch.device) -> InputScaling:
+    return _SCALINGS[samples.view.form](samples, recipe, device)
 
 
 def _around_zero(logits: Array, actions_axis: int) -> Array:

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from graybox.fitters.tabular.leaf_fitting import SATURATED
 from graybox.fitters.tabular.scaled_samples import ScaledSamples
 from graybox.fitters.tabular.scaled_tree import ScaledTree
 from graybox.trees.tree_shape import LEFT, RIGHT
@@ -62,7 +61,7 @@ def anneal(
         margins = batch @ (sharpness * unit_tests).mT
         log_right = logsigmoid(margins)
         log_reach = log_right @ turns[:, RIGHT] + (log_right - margins) @ turns[:, LEFT]
-        costs = _costs(leaves, batch, targets[rows], continuous=table.is_continuous)
+        costs = table.scaling.loss.soft_costs(leaves, batch, targets[rows])
         losses = (log_reach.clamp(min=-30).exp() * costs).sum(dim=2).mean(dim=1)
         # The logarithm makes the penalty a share of the loss, however well the tree fits.
         penalty = _L1 * sparsity * unit_tests[..., 1:].abs().sum(dim=2).mean(dim=1)
@@ -73,13 +72,3 @@ def anneal(
     return [
         ScaledTree(old.shape, new, old.leaves) for old, new in zip(scaled_trees, found, strict=True)
     ]
-
-
-def _costs(leaves: Tensor, inputs: Tensor, targets: Tensor, *, continuous: bool) -> Tensor:
-    """(sketches, batch, leaves): what each leaf would lose on each row."""
-    if not continuous:
-        return -(targets @ leaves[:, :, 0].log_softmax(dim=2).mT)
-    predicted = torch.einsum("bk,slka->slab", inputs[:, : leaves.shape[2]], leaves)
-    lowest = torch.where(targets.T < -SATURATED, 0, -torch.inf)
-    highest = torch.where(targets.T > SATURATED, 0, torch.inf)
-    return (predicted - targets.T).clamp(lowest, highest).square().sum(dim=2).mT

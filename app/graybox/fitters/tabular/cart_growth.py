@@ -1,40 +1,28 @@
 """CART, as scikit-learn grows it: each test is one feature against a threshold."""
 
-from collections.abc import Callable
 from itertools import count
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from graybox.envs.spec import Array
-from graybox.fitters.data.samples import Samples
+from graybox.fitters.tabular.fitter import TabularSettings
 from graybox.fitters.tabular.leaf_fitting import fit_leaves
+from graybox.fitters.tabular.rounding import significant
 from graybox.fitters.tabular.scaled_samples import ScaledSamples
-from graybox.fitters.tabular.scaled_tree import SHARPNESS, leaves_of, significant
-from graybox.settings.verbs import DEEPEST, DistillSettings
+from graybox.fitters.tabular.scaled_tree import SHARPNESS, leaves_of
+from graybox.settings.verbs import DEEPEST
+from graybox.spaces.arrays import Array
 from graybox.trees.pruning import renumbered
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
 
 
-class CartFitter:
-    def __init__(self, samples: Samples, settings: DistillSettings) -> None:
-        self._samples, self._settings = samples, settings
-        self._rng = np.random.default_rng(settings.seed)
-
-    def fit(self, report: Callable[[int, int], None]) -> Tree:
-        tree = fit_cart(ScaledSamples.of(self._samples, self._settings, self._rng), self._settings)
-        report(1, 1)
-        return tree
-
-
-def fit_cart(table: ScaledSamples, settings: DistillSettings) -> Tree:
-    scaling, most = table.scaling, settings.leaf_limit
-    kind = DecisionTreeRegressor if table.is_continuous else DecisionTreeClassifier
+def fit_cart(table: ScaledSamples, settings: TabularSettings) -> Tree:
+    scaling, most = table.scaling, settings.max_leaves
+    kind, labels = scaling.loss.cart(table.targets)
     depth = settings.depth or DEEPEST
     model = kind(max_depth=depth, max_leaf_nodes=max(most, 2), random_state=settings.seed)
     # With one leaf allowed, constant labels leave nothing to split.
-    labels = (table.targets if table.is_continuous else table.targets.argmax(axis=1)) * (most > 1)
+    labels = labels * (most > 1)
     # Standardised, because scikit-learn takes values within 1e-7 of each other for equal.
     inputs = table.inputs[:, 1:].astype(np.float32)
     grown = model.fit(inputs, labels, sample_weight=table.weights).tree_
@@ -49,7 +37,7 @@ def fit_cart(table: ScaledSamples, settings: DistillSettings) -> Tree:
         _threshold(table.observations[:, feature], *shape.turns[:, node, shape.inner :][:, leaf_of])
         for node, feature in enumerate(features)
     ]
-    linear = table.is_continuous and settings.leaves == "linear"
+    linear = settings.leaves == "linear"
     leaves = fit_leaves(table, leaf_of, shape.leaves, linear=linear, sparsity=settings.sparsity)
     values, slopes = leaves_of(leaves, scaling)
     return renumbered(

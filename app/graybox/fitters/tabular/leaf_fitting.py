@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from graybox.envs.spec import Array
+from graybox.fitters.tabular.losses import PRIOR, SATURATED
 from graybox.fitters.tabular.scaled_samples import ScaledSamples
-
-SATURATED = 0.98
-"""An action this near its bound is met by any prediction beyond it, which is clipped."""
+from graybox.spaces.arrays import Array
 
 _RIDGE = 1e-3
-_PRIOR = 1e-3
 _FAINT = 0.1
 
 
 def fit_leaves(
     table: ScaledSamples, leaf_of: Array, leaves: int, *, linear: bool, sparsity: float = 0
 ) -> Array:
-    """(leaves, 1 or 1 + features, actions)"""
+    """Return (leaves, 1 or 1 + features, actions). Only continuous actions get `linear` leaves."""
     parts = (table.subset(np.flatnonzero(leaf_of == leaf)) for leaf in range(leaves))
-    return np.array([_line(part, sparsity) if linear else _constant(part) for part in parts])
+    loss = table.scaling.loss
+    if linear and loss.is_regression:
+        return np.array([_line(part, sparsity) for part in parts])
+    return np.array([loss.best_constant(part.targets, part.weights) for part in parts])
 
 
 def row_losses(table: ScaledSamples, leaves: Array, leaf_of: Array) -> Array:
@@ -26,21 +26,9 @@ def row_losses(table: ScaledSamples, leaves: Array, leaf_of: Array) -> Array:
     losses = np.zeros(len(leaf_of))
     for number, leaf in enumerate(leaves):
         rows = np.flatnonzero(leaf_of == number)
-        if table.is_continuous:
-            predicted = (table.inputs[rows, : len(leaf)] @ leaf).clip(-1, 1)
-            losses[rows] = np.square(predicted - table.targets[rows]).sum(axis=1)
-        else:
-            losses[rows] = 1 - table.targets[rows, leaf[0].argmax()]
+        losses[rows] = table.scaling.loss.of_leaf(leaf, table.inputs[rows], table.targets[rows])
     weighted: Array = losses * table.weights
     return weighted
-
-
-def _constant(part: ScaledSamples) -> Array:
-    total: Array = (part.weights @ part.targets)[None]
-    if part.is_continuous:
-        return total / max(float(part.weights.sum()), _PRIOR)
-    logits: Array = np.log((total + _PRIOR) / (total + _PRIOR).sum())
-    return logits
 
 
 def _line(part: ScaledSamples, sparsity: float) -> Array:
@@ -51,7 +39,7 @@ def _line(part: ScaledSamples, sparsity: float) -> Array:
     mean = np.append(0, part.inputs[:, 1:].mean(axis=0))
     inputs = part.inputs - mean
     spread = inputs.std(axis=0)
-    gram = inputs.T @ inputs + np.diag(_RIDGE * len(inputs) * spread**2 + _PRIOR)
+    gram = inputs.T @ inputs + np.diag(_RIDGE * len(inputs) * spread**2 + PRIOR)
     for control, wanted in enumerate(part.targets.T):
         full = _clipped_regression(inputs, gram, wanted)
         sway = abs(full) * spread

@@ -1,18 +1,17 @@
-"""Oblique trees: each test is a short weighted sum of features."""
+"""The search for an oblique tree's tests, by annealing from several starts."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from graybox.envs.spec import Array
-from graybox.fitters.data.samples import Samples
+from graybox.fitters.samples import Samples
 from graybox.fitters.tabular.annealing import anneal
 from graybox.fitters.tabular.cart_growth import fit_cart
+from graybox.fitters.tabular.fitter import TabularSettings
 from graybox.fitters.tabular.leaf_fitting import fit_leaves, row_losses
 from graybox.fitters.tabular.scaled_samples import ScaledSamples
 from graybox.fitters.tabular.scaled_tree import ScaledTree, from_scaled, to_scaled
-from graybox.settings.verbs import DistillSettings
+from graybox.spaces.arrays import Array
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
 
@@ -22,34 +21,30 @@ _ROWS_FOR_STARTS = 3_000
 _LEAVES_IN_A_BATCH = 64
 
 
-class ObliqueFitter:
-    """All tests are learnt together, from several starts, and the best result is kept.
+class ObliqueSearch:
+    """All tests are learnt together, from several starts, and the best result is kept."""
 
-    `start`, a smaller tree, is one of them. So is the result of the last `fit`.
-    """
-
-    def __init__(
-        self, samples: Samples, settings: DistillSettings, start: Tree | None = None
-    ) -> None:
-        self._samples, self._settings, self._latest = samples, settings, start
+    def __init__(self, samples: Samples, settings: TabularSettings) -> None:
+        self._samples, self._settings = samples, settings
+        self.latest: Tree | None = None
+        """The next search also starts from this tree: the last result, or a smaller tree."""
         self._rng = np.random.default_rng(settings.seed)
-        self._linear = samples.env.is_continuous and settings.leaves == "linear"
+        self._linear = settings.leaves == "linear"
         self._rivals = _FIRST_RIVALS
 
-    def fit(self, report: Callable[[int, int], None]) -> Tree:
+    def fit(self) -> Tree:
         table = ScaledSamples.of(self._samples, self._settings, self._rng)
         grow = self._split_by_split if self._settings.preset == "paper" else self._all_at_once
         scaled = self._with_leaves(grow(table), table, self._settings.sparsity)
-        self._latest, self._rivals = from_scaled(scaled, table.scaling), _LATER_RIVALS
-        report(1, 1)
-        return self._latest
+        self.latest, self._rivals = from_scaled(scaled, table.scaling), _LATER_RIVALS
+        return self.latest
 
     def _all_at_once(self, table: ScaledSamples) -> ScaledTree:
-        limit, few = self._settings.leaf_limit, self._few(table, _ROWS_FOR_STARTS)
+        limit, few = self._settings.max_leaves, self._few(table, _ROWS_FOR_STARTS)
         if limit == 1:
             return _stump(table)
         first = self._rivals == _FIRST_RIVALS
-        trees = [self._latest, fit_cart(few, self._settings) if first else None]
+        trees = [self.latest, fit_cart(few, self._settings) if first else None]
         known = [to_scaled(tree, table.scaling) for tree in trees if tree]
         rivals = max(len(known), min(self._rivals, _LEAVES_IN_A_BATCH // limit))
         # A smaller tree can be grown in many ways, so it gets half of the other places.
@@ -60,7 +55,7 @@ class ObliqueFitter:
     def _split_by_split(self, table: ScaledSamples) -> ScaledTree:
         """The paper's induction: from the root down, each split is fitted alone and then fixed."""
         scaled, tried = _stump(table), np.zeros(1, bool)
-        while scaled.shape.leaves < self._settings.leaf_limit:
+        while scaled.shape.leaves < self._settings.max_leaves:
             leaf_of = scaled.leaf_of(table.inputs)
             losses = self._leaf_losses(scaled, table) * ~tried
             if not losses.any():

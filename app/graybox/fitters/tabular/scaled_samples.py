@@ -1,12 +1,15 @@
 """Samples of named features, in memory and standardised, as the fitters of small trees need."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from graybox.envs.spec import Array, EnvSpec
-from graybox.fitters.data.samples import Samples
-from graybox.settings.verbs import DistillSettings
+from graybox.envs.spec import EnvSpec
+from graybox.fitters.samples import Samples
+from graybox.fitters.shared_settings import FitterSettings
+from graybox.fitters.tabular.losses import Loss, loss_of
+from graybox.spaces.arrays import Array
 from graybox.views.view import View
 
 MAX_ROWS = 60_000
@@ -37,10 +40,9 @@ class Scaling:
         standardised: Array = (observations - self.mean) * self.scale
         return np.insert(standardised, 0, 1, axis=1)
 
-    @property
-    def action_middle_and_reach(self) -> tuple[Array, Array]:
-        low, high = self.env.limits
-        return (low + high) / 2, np.where(high > low, (high - low) / 2, 1)
+    @cached_property
+    def loss(self) -> Loss:
+        return loss_of(self.env.action_space)
 
 
 @dataclass(frozen=True)
@@ -56,23 +58,13 @@ class ScaledSamples:
     """(rows,), with a mean of 1."""
 
     @staticmethod
-    def of(
-        samples: Samples, settings: DistillSettings, rng: np.random.Generator
-    ) -> "ScaledSamples":
+    def of(samples: Samples, settings: FitterSettings, rng: np.random.Generator) -> "ScaledSamples":
         rows = np.sort(rng.permutation(len(samples))[:MAX_ROWS])
         observations = samples.observations()[rows]
         scaling = Scaling.of(samples.env, samples.view, observations)
-        if samples.env.is_continuous:
-            middle, reach = scaling.action_middle_and_reach
-            targets: Array = (samples.scores()[rows] - middle) / reach
-        else:
-            targets = samples.targets(settings.temperature or 0)[rows]
+        targets = scaling.loss.targets(samples, settings.temperature)[rows]
         weights = samples.importance(settings.weigh)[rows]
         return ScaledSamples(scaling, observations, scaling.inputs(observations), targets, weights)
-
-    @property
-    def is_continuous(self) -> bool:
-        return self.scaling.env.is_continuous
 
     def subset(self, rows: Array) -> "ScaledSamples":
         parts = (self.observations, self.inputs, self.targets, self.weights)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graybox.envs.spec import Array
+from graybox.fitters.tabular.rounding import significant, to_nearest
 from graybox.fitters.tabular.scaled_samples import Scaling
+from graybox.spaces.arrays import Array
 from graybox.trees.pruning import renumbered
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
@@ -39,9 +40,7 @@ def to_scaled(tree: Tree, scaling: Scaling) -> ScaledTree:
 
     tests = standardised(tree.weights, tree.bias - tree.weights @ tree.centre)
     tests /= np.maximum(np.linalg.norm(tests[:, 1:], axis=1, keepdims=True), 1e-12)
-    if not tree.env.is_continuous:
-        return ScaledTree(tree.shape, tests, tree.values[:, None].astype(np.float64))
-    middle, reach = scaling.action_middle_and_reach
+    middle, reach = scaling.loss.middle, scaling.loss.reach
     leaves = (tree.values - middle)[..., None]
     if tree.slopes is not None:
         leaves = standardised(tree.slopes, tree.values - middle)
@@ -78,22 +77,13 @@ def from_scaled(scaled: ScaledTree, scaling: Scaling, sharpness: Array | float =
 
 def leaves_of(leaves: Array, scaling: Scaling) -> tuple[Array, Array | None]:
     """A tree's `values` and `slopes`."""
-    if not scaling.env.is_continuous:
-        if not leaves[:, 1:].any():
-            return leaves[:, 0] - leaves[:, 0].mean(axis=1, keepdims=True), None
-        slopes, values, _ = _in_own_units(leaves.swapaxes(1, 2), scaling)
-        return values, slopes
-    middle, reach = scaling.action_middle_and_reach
-    formulas = (leaves * reach).swapaxes(1, 2)
-    formulas[..., 0] += middle
+    loss = scaling.loss
+    formulas = (leaves * loss.reach).swapaxes(1, 2)
+    formulas[..., 0] += loss.middle
     if not formulas[..., 1:].any():
-        return _to_nearest(formulas[..., 0].clip(*scaling.env.limits), reach), None
-    slopes, values, _ = _in_own_units(formulas, scaling, reach)
+        return loss.tidy_constants(formulas[..., 0]), None
+    slopes, values, _ = _in_own_units(formulas, scaling, loss.rounding_unit)
     return values, slopes
-
-
-def significant(numbers: Array, digits: int) -> Array:
-    return np.array([float(f"{n:.{digits}g}") for n in numbers.ravel()]).reshape(numbers.shape)
 
 
 def _in_own_units(
@@ -104,11 +94,4 @@ def _in_own_units(
     if size is None:
         size = np.linalg.norm(formulas[..., 1:], axis=-1)
         size[size == 0] = 1
-    return weights, _to_nearest(formulas[..., 0] - weights @ scaling.mean, size), size
-
-
-def _to_nearest(numbers: Array, size: Array) -> Array:
-    """Rounded to between a hundredth and a thousandth of `size`."""
-    places = np.broadcast_to(np.ceil(2.3 - np.log10(size)).astype(int), numbers.shape)
-    rounded = map(round, numbers.ravel().tolist(), places.ravel().tolist())
-    return np.array(list(rounded), np.float64).reshape(numbers.shape)
+    return weights, to_nearest(formulas[..., 0] - weights @ scaling.mean, size), size

@@ -10,13 +10,15 @@ from zipfile import is_zipfile
 
 import torch
 
-from graybox.envs.gym.engine import Bounds
 from graybox.errors import GrayboxError, LimitError
 from graybox.oracles.actor_network import CustomNetworkError, Weights
 from graybox.oracles.actor_spec import ActorSpec
 from graybox.oracles.importing.safe_unpickle import array_of, attributes_of, pickled_name, unpickle
 from graybox.oracles.importing.zip_members import WEIGHTS
 from graybox.safe_zip import Archive
+from graybox.spaces.actions import MAX_ACTIONS, ActionSpace
+from graybox.spaces.continuous_actions import ContinuousActions
+from graybox.spaces.discrete_actions import DiscreteActions
 
 MAX_WEIGHTS = 125_000_000
 _LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
@@ -43,8 +45,7 @@ class AgentFile:
     weights: Weights
     shape: tuple[int, ...]
     """Of an observation, with a discrete one counted as one number for each value."""
-    actions: int
-    bounds: Bounds
+    action_space: ActionSpace
     recorded_return: float | None
     """The mean of its last training episodes."""
     may_be_normalised: bool
@@ -73,15 +74,14 @@ def read_agent(content: bytes) -> AgentFile:
         raise CustomNetworkError(f"an algorithm of its own, with {policy}")
     if algo == "TD3" and data["policy_delay"] == 1 and not data["target_noise_clip"]:
         algo = "DDPG"
-    actions, bounds = _actions(_value(data["action_space"]))
+    action_space = _action_space(_value(data["action_space"]))
     return AgentFile(
         algo=algo,
         steps=int(data["num_timesteps"]),
-        acting=_acting(algo, policy, data, continuous=bool(bounds)),
+        acting=_acting(algo, policy, data, continuous=action_space.kind == "continuous"),
         weights=weights,
         shape=_observation_shape(_value(data["observation_space"])),
-        actions=actions,
-        bounds=bounds,
+        action_space=action_space,
         recorded_return=_recorded_return(_value(data.get("ep_info_buffer"))),
         may_be_normalised=data.get("_last_original_obs") not in (None, data.get("_last_obs"))
         or algo == "ARS",
@@ -124,17 +124,24 @@ def _observation_shape(space: Any) -> tuple[int, ...]:
     return tuple(int(array_of(side)) for side in fields.get("_shape") or fields["shape"])
 
 
-def _actions(space: Any) -> tuple[int, Bounds]:
+def _action_space(space: Any) -> ActionSpace:
     kind, fields = pickled_name(space).rpartition(".")[2], attributes_of(space)
     if kind == "Discrete":
-        return int(array_of(fields["n"])), ()
+        return DiscreteActions.numbered(_within_limit(int(array_of(fields["n"]))))
     if kind != "Box":
         raise GrayboxError(
             f"This agent takes {kind} actions, and a leaf holds one choice or a list of numbers. "
             "Wrap its environment to take a Discrete space, and use graybox.explain(agent, env)."
         )
-    low, high = (array_of(fields[end]).ravel().tolist() for end in ("low", "high"))
-    return len(low), tuple(zip(low, high, strict=True))
+    low, high = array_of(fields["low"]), array_of(fields["high"])
+    _within_limit(low.size)
+    return ContinuousActions.numbered(low, high)
+
+
+def _within_limit(actions: int) -> int:
+    if actions > MAX_ACTIONS:
+        raise LimitError(f"An agent has at most {MAX_ACTIONS} actions. Train one with fewer.")
+    return actions
 
 
 def _acting(algo: str, policy: str, data: dict[str, Any], *, continuous: bool) -> ActorSpec:

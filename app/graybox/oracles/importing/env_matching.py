@@ -1,26 +1,29 @@
 """Working out what an imported agent plays, and what it sees there."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from math import prod
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import gymnasium as gym
 import msgspec
-import numpy as np
-from msgspec.structs import replace
 
-from graybox.envs.gym.engine import build_gym_env
+from graybox.envs.atari.spec import AtariSpec
 from graybox.envs.gym.known_names import KNOWN, unversioned
+from graybox.envs.gym.spec import GymSpec
 from graybox.envs.gym_ids import short_id
+from graybox.envs.record import PlayRules
 from graybox.envs.resolving import resolve_env
-from graybox.envs.spec import EnvSpec, PlayRules
+from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.oracles.importing.agent_file import AgentFile
 from graybox.oracles.importing.rl_zoo import ZooRun
 from graybox.views.feature_steps import FeatureStep, Normalise, Recent, TimeLeft, Trail
-from graybox.views.view import FeatureView, PixelView, wrapper_view
+from graybox.views.feature_view import FeatureView
+from graybox.views.named_views import StoredView, wrapper_view
 
 Part = TypeVar("Part", bound=msgspec.Struct)
 
@@ -47,9 +50,9 @@ def id_by_spaces(agent: AgentFile) -> str:
     """The one well-known environment whose spaces are the agent's."""
     fitting = []
     for env_id, names in KNOWN.items():
-        if (agent.shape, agent.actions) == ((len(names.features),), len(names.actions)):
+        if (agent.shape, agent.action_space.size) == ((len(names.features),), len(names.actions)):
             with suppress(GrayboxError):
-                if _same_actions(agent, resolve_env(env_id)):
+                if agent.action_space.matches(resolve_env(env_id).action_space):
                     fitting.append(env_id)
     if len(fitting) == 1:
         return fitting[0]
@@ -60,26 +63,43 @@ def id_by_spaces(agent: AgentFile) -> str:
     )
 
 
-def setting_of(
-    agent: AgentFile, env: EnvSpec, run: ZooRun, statistics: Normalise | None
-) -> tuple[EnvSpec, PixelView | FeatureView]:
-    if env.is_atari != (len(agent.shape) == 3 and min(agent.shape[1:]) > 16):
-        seen = "pixels" if env.is_atari else f"{len(env.features)} numbers"
+@dataclass(frozen=True)
+class Match:
+    """A match says how an agent plays an environment as it did in training."""
+
+    env: EnvSpec
+    view: StoredView
+    mode: str = "greedy"
+    may_lack_statistics: bool = False
+
+
+def match_agent(
+    agent: AgentFile, env: EnvSpec, run: ZooRun, find_statistics: Callable[[], Normalise | None]
+) -> Match:
+    """Refuse an environment whose observations or actions are not the agent's."""
+    if isinstance(env, AtariSpec):
+        match = _on_atari(agent, env, run)
+    else:
+        _check_seen(agent, env, expects_screens=False)
+        statistics = find_statistics()
+        view = _feature_view(agent, cast(GymSpec, env), run, statistics)
+        match = Match(env, view, may_lack_statistics=agent.may_be_normalised and not statistics)
+    if not agent.action_space.matches(env.action_space):
+        own, theirs = env.action_space.describe_one(), agent.action_space.describe_one()
+        raise _mismatch(f"{env.id} takes {own}, but this agent gives {theirs}")
+    return match
+
+
+def _check_seen(agent: AgentFile, env: EnvSpec, *, expects_screens: bool) -> None:
+    if expects_screens != (len(agent.shape) == 3 and min(agent.shape[1:]) > 16):
+        seen = env.observation_space.describe()
         raise _mismatch(
             f"{env.id} gives {seen} per step, but this agent expects shape {agent.shape}"
         )
-    view: PixelView | FeatureView
-    if env.is_atari:
-        env, view = _atari_setting(agent, env, run)
-    else:
-        view = _feature_view(agent, env, run, statistics)
-    if not _same_actions(agent, env):
-        own, theirs = _spelt(len(env.actions), env.bounds), _spelt(agent.actions, agent.bounds)
-        raise _mismatch(f"{env.id} takes {own}, but this agent gives {theirs}")
-    return env, view
 
 
-def _atari_setting(agent: AgentFile, env: EnvSpec, run: ZooRun) -> tuple[EnvSpec, PixelView]:
+def _on_atari(agent: AgentFile, env: AtariSpec, run: ZooRun) -> Match:
+    _check_seen(agent, env, expects_screens=True)
     if unknown := set(run.wrappers) - _HARMLESS - {"AtariWrapper", "VecFrameStack"}:
         raise _unknown_wrapper(min(unknown))
     frames, height, width = agent.shape
@@ -93,14 +113,17 @@ def _atari_setting(agent: AgentFile, env: EnvSpec, run: ZooRun) -> tuple[EnvSpec
         PlayRules,
         frame_skip=env.rules.frame_skip if options is None else options.get("frame_skip", 4),
         max_noops=(options or {}).get("noop_max", 30),
-        auto_fire="FIRE" in env.actions,
+        auto_fire="FIRE" in env.action_space.names,
     )
-    return replace(env, rules=rules), wrapper_view(height, frames)
+    # The Zoo plays Atari with sampled actions: a greedy agent can get stuck in a loop.
+    mode = "sampled" if agent.acting.output == "logits" else "greedy"
+    return Match(replace(env, rules=rules), wrapper_view(height, frames), mode)
 
 
 def _feature_view(
-    agent: AgentFile, env: EnvSpec, run: ZooRun, statistics: Normalise | None
+    agent: AgentFile, env: GymSpec, run: ZooRun, statistics: Normalise | None
 ) -> FeatureView:
+    [inputs] = env.observation_space.shape
     steps = [
         _step_for(name, options, env)
         for name, options in run.wrappers.items()
@@ -109,16 +132,13 @@ def _feature_view(
     if statistics:
         # The Zoo normalises before it stacks frames; a script may do either.
         place = next((i for i, step in enumerate(steps) if isinstance(step, Recent)), len(steps))
-        sizes = [
-            FeatureView(len(env.features), tuple(steps[:end])).shape[0]
-            for end in (place, len(steps))
-        ]
+        sizes = [FeatureView(inputs, tuple(steps[:end])).shape[0] for end in (place, len(steps))]
         if len(statistics.mean) in sizes:
             steps.insert(place if len(statistics.mean) == sizes[0] else len(steps), statistics)
             statistics = None
     if run.frame_stack > 1:
         steps.append(_built(Recent, frames=run.frame_stack))
-    view = FeatureView(len(env.features), tuple(steps))
+    view = FeatureView(inputs, tuple(steps))
     if view.shape != (expected := prod(agent.shape),):
         raise _mismatch(
             f"{env.id} gives {view.shape[0]} numbers per step, but this agent expects {expected}",
@@ -132,16 +152,16 @@ def _feature_view(
             f"The statistics are of {len(statistics.mean)} numbers, and the agent sees {expected}. "
             "Pass --stats with the file that was saved with this agent."
         )
-    return replace(view, steps=(*steps, statistics))
+    return view.then(statistics)
 
 
-def _step_for(wrapper: str, options: dict[str, Any], env: EnvSpec) -> FeatureStep:
+def _step_for(wrapper: str, options: dict[str, Any], env: GymSpec) -> FeatureStep:
     match wrapper:
         case "TimeFeatureWrapper":
-            declared = getattr(build_gym_env(env).spec, "max_episode_steps", None)
+            declared = getattr(env.build().spec, "max_episode_steps", None)
             return _built(TimeLeft, steps=declared or options.get("max_steps", 1000))
         case "HistoryWrapper":
-            return _built(Trail, frames=options.get("horizon", 2), controls=len(env.actions))
+            return _built(Trail, frames=options.get("horizon", 2), controls=env.action_space.size)
         case "VecFrameStack":
             return _built(Recent, frames=options.get("n_stack"))
     raise _unknown_wrapper(wrapper)
@@ -162,18 +182,6 @@ def _unknown_wrapper(wrapper: str) -> GrayboxError:
         f"This agent was trained through the wrapper {wrapper}, which Graybox does not know. "
         "Build that environment in a function, and use graybox.explain(agent, env)."
     )
-
-
-def _same_actions(agent: AgentFile, env: EnvSpec) -> bool:
-    if (agent.actions, len(agent.bounds)) != (len(env.actions), len(env.bounds)):
-        return False
-    return bool(np.allclose(agent.bounds, env.bounds))
-
-
-def _spelt(actions: int, bounds: tuple[tuple[float, float], ...]) -> str:
-    if not bounds:
-        return f"one of {actions} actions"
-    return f"{actions} continuous actions from {np.min(bounds):g} to {np.max(bounds):g}"
 
 
 def _mismatch(fact: str, more: str = "") -> GrayboxError:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graybox.envs.spec import Array
+from graybox.spaces.arrays import Array
 
 
 class Placeholder:

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from graybox.envs.resolving import moved_to, with_names
+from graybox.envs.resolving import moved_to
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
+from graybox.fitters.registry import suggested_fitter
 from graybox.pipeline.explain.dataset_search import explain_dataset
 from graybox.pipeline.explain.explain_oracle import explain
-from graybox.pipeline.importing.any_file import ImportOptions
+from graybox.pipeline.importing.options import ImportOptions
 from graybox.progress import Progress
 from graybox.settings.verbs import ExplainSettings
 from graybox.store.cards import DatasetCard
@@ -24,10 +25,10 @@ def explain_entry(
     progress: Progress,
     scratch: Path | None,
 ) -> Tree:
-    if entry.card.env.images:
+    if entry.card.env.domain == "images":
         raise GrayboxError(
             f"`explain` searches by play, and {entry.ref} belongs to labelled images. "
-            "Use `gray distill DATASET sdt`, or ant."
+            f"Use `gray distill DATASET {suggested_fitter('images').name}`."
         )
     if options.statistics or options.frame_stack:
         raise GrayboxError(
@@ -41,6 +42,6 @@ def explain_entry(
 
 
 def _hinted(env: EnvSpec, options: ImportOptions) -> EnvSpec:
-    return with_names(
-        moved_to(env, options.env, options.env_kwargs), options.feature_names, options.action_names
+    return moved_to(env, options.env, options.env_kwargs).with_names(
+        options.feature_names, options.action_names
     )

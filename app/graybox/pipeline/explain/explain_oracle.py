@@ -18,7 +18,6 @@ from graybox.progress import Progress, with_heading
 from graybox.settings.verbs import ExplainSettings
 from graybox.trees.lineage import Search, SeedResult, Verdict
 from graybox.trees.tree import Tree
-from graybox.views.view import FeatureView
 
 
 def explain(
@@ -33,7 +32,7 @@ def explain(
     winners = [winner(candidates, keep) for candidates in searches]
     best = winner(winners, keep)
 
-    games = range(settings.episodes or (20 if oracle.env.is_atari else 100))
+    games = range(settings.episodes or oracle.env.budget.final_episodes)
     fresh = with_heading("Fresh games", progress)
     final = Baselines(oracle, games, fresh)
     verdicts = [_verdict(found.tree, oracle, final, fresh) for found in winners]
@@ -64,8 +63,9 @@ def explain(
 def _search(
     oracle: Policy, settings: ExplainSettings, progress: Progress, scratch: Path | None
 ) -> list[Candidate]:
-    if isinstance(oracle.view, FeatureView):
-        return FeatureSearch(oracle, oracle.view.for_tree(), settings, progress).run()
+    """Where the oracle leaves a tree free to choose its view, the view is searched for too."""
+    if view := oracle.view.required_of_trees():
+        return FeatureSearch(oracle, view, settings, progress).run()
     return search_pixels(oracle, settings, progress, scratch)
 
 

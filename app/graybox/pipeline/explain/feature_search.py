@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from msgspec import structs
@@ -10,21 +11,24 @@ from msgspec import structs
 from graybox.analysis.baselines import Baselines, RelativeScore
 from graybox.analysis.scoring import returns_of
 from graybox.envs.episode_starts import Purpose, training_starts
-from graybox.fitters.data.samples import Samples
+from graybox.fitters.fit_request import FitRequest
 from graybox.fitters.improve.cma_es import MAX_PARAMETERS, Refiner, tunable_count
 from graybox.fitters.improve.dagger import Round, best_round, dagger
 from graybox.fitters.improve.feature_rounds import FeatureRounds
+from graybox.fitters.resolve_settings import resolve_settings
+from graybox.fitters.samples import Samples, scratch_samples
+from graybox.fitters.shared_settings import FitterSettings
 from graybox.fitters.tabular.scaled_samples import ScaledSamples
-from graybox.pipeline.defaults import resolved
+from graybox.fitters.types.cart import Cart
+from graybox.fitters.types.oblique import Oblique
 from graybox.pipeline.explain.candidates import Candidate, ladder, winner
-from graybox.pipeline.fitting import make_fitter, scratch_samples, with_examples
 from graybox.play.policy import Policy
 from graybox.progress import Progress, no_progress
-from graybox.settings.verbs import DistillSettings, ExplainSettings
+from graybox.settings.verbs import ExplainSettings
 from graybox.trees.lineage import Lineage
 from graybox.trees.pruning import prune
 from graybox.trees.tree import Tree
-from graybox.views.view import FeatureView
+from graybox.views.view import View
 
 _ROUND_STEPS = 3_000
 _EXAM_STEPS = 25_000
@@ -42,7 +46,7 @@ _WITHIN_REACH = 8
 
 class FeatureSearch:
     def __init__(
-        self, oracle: Policy, view: FeatureView, settings: ExplainSettings, progress: Progress
+        self, oracle: Policy, view: View, settings: ExplainSettings, progress: Progress
     ) -> None:
         self._oracle, self._view, self._settings, self._progress = oracle, view, settings, progress
         self._rounds_player = FeatureRounds(oracle, view, settings.seed)
@@ -53,7 +57,7 @@ class FeatureSearch:
         self._baselines = Baselines(
             oracle, [start.seed for start in islice(starts, games)], progress
         )
-        self._most_leaves = settings.leaf_limit
+        self._most_leaves = settings.max_leaves
         self._candidates: list[Candidate] = []
 
     def run(self) -> list[Candidate]:
@@ -63,9 +67,10 @@ class FeatureSearch:
             self._copy_afresh(recorded)
             if self._settings.refine:
                 rng = np.random.default_rng(self._settings.seed)
-                self._refine(ScaledSamples.of(recorded, DistillSettings(weigh=False), rng))
+                self._refine(ScaledSamples.of(recorded, FitterSettings(weigh=False), rng))
+            examples = recorded.examples(len(recorded))
             return [
-                replace(found, tree=with_examples(found.tree, recorded, len(recorded)))
+                replace(found, tree=replace(found.tree, examples=examples))
                 for found in self._candidates
             ]
 
@@ -73,28 +78,28 @@ class FeatureSearch:
         smaller = None
         for leaves in ladder(self._most_leaves):
             # CART goes first: where it is enough, its rules are the easiest to read.
-            for tree_type in ("cart", "oblique") if leaves > 1 else ("cart",):
-                rounds = 1 if tree_type == "cart" else self._rounds
-                asked = DistillSettings(max_leaves=leaves, rounds=rounds, seed=self._settings.seed)
-                found = self._copied(recorded, tree_type, asked, smaller, tree_type)
+            tries = [(Cart.name, 1), (Oblique.name, self._rounds)][: 1 + (leaves > 1)]
+            for tree_type, rounds in tries:
+                typed = {"max_leaves": leaves, "rounds": rounds, "seed": self._settings.seed}
+                found = self._copied(recorded, FitRequest(tree_type, typed), smaller, tree_type)
                 if self._is_done:
                     return
             smaller = found.tree
 
     def _copy_afresh(self, recorded: Samples) -> None:
         """DAgger is a lottery. First without VIPER's weights, then longer and with longer rules."""
-        tries = (
-            DistillSettings(rounds=self._rounds + 5, weigh=False),
-            DistillSettings(
-                rounds=2 * self._rounds + 2, round_steps=2 * _ROUND_STEPS, sparsity=0.2
-            ),
+        tries: tuple[dict[str, Any], ...] = (
+            {"rounds": self._rounds + 5, "weigh": False},
+            {"rounds": 2 * self._rounds + 2, "round_steps": 2 * _ROUND_STEPS, "sparsity": 0.2},
         )
         for number, asked in enumerate(tries, 2):
             if self._is_done or self._most_leaves == 1:
                 return
             seed = self._settings.seed + 1_000 * number
-            sized = structs.replace(asked, max_leaves=self._most_leaves, seed=seed)
-            self._copied(recorded, "oblique", sized, None, f"oblique, try {number}")
+            request = FitRequest(
+                Oblique.name, asked | {"max_leaves": self._most_leaves, "seed": seed}
+            )
+            self._copied(recorded, request, None, f"{request.type}, try {number}")
 
     @property
     def _is_done(self) -> bool:
@@ -108,25 +113,27 @@ class FeatureSearch:
     def _copied(
         self,
         recorded: Samples,
-        tree_type: str,
-        asked: DistillSettings,
+        request: FitRequest,
         smaller: Tree | None,
         title: str,
     ) -> Candidate:
         env = recorded.env
-        steps = max(1, round(self._settings.effort * (asked.round_steps or _ROUND_STEPS)))
-        settings = resolved(structs.replace(asked, round_steps=steps), tree_type, env)
-        rounds = settings.rounds or 0
-        task = f"{title}, {_leaves(settings.leaf_limit)}"
+        steps = max(
+            1, round(self._settings.effort * request.typed.get("round_steps", _ROUND_STEPS))
+        )
+        settings = structs.replace(resolve_settings(request, env), round_steps=steps)
+        rounds, task = settings.rounds, f"{title}, {_leaves(settings.max_leaves)}"
         played: list[Round] = []
         with scratch_samples(env, self._view, self._oracle.score_kind) as samples:
             samples.add(recorded.observations(), recorded.scores())
-            fitter = make_fitter(tree_type, samples, settings, smaller)
-            for result in dagger(fitter, samples, self._rounds_player, settings, no_progress):
+            fitter = request.fitter(samples, settings)
+            if smaller:
+                fitter.begin_from(smaller)
+            for result in dagger(fitter, self._rounds_player, no_progress):
                 self._progress(task, len(played), rounds + 1)
                 played.append(result)
         best = best_round(played)
-        found = self._graded(replace(best.tree, lineage=Lineage(tree_type)), best.score)
+        found = self._graded(best.tree, best.score)
         self._progress(task, rounds + 1, rounds + 1, f"score {found.grade.score:.1f}")
         self._candidates.append(found)
         return found
@@ -162,7 +169,7 @@ class FeatureSearch:
             return None
         tree = prune(tree, np.ones(tree.leaves, np.int64))
         is_oblique = (np.count_nonzero(tree.weights, axis=1) > 1).any()
-        lineage = Lineage("oblique" if is_oblique else "cart", refined=True)
+        lineage = Lineage((Oblique if is_oblique else Cart).name, refined=True)
         self._candidates.append(self._graded(replace(tree, lineage=lineage), None))
         return self._candidates[-1]
 

@@ -3,18 +3,19 @@
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-from msgspec import structs
+from typing import Any
 
 from graybox.analysis.baselines import Baselines
 from graybox.analysis.scoring import returns_of
 from graybox.envs.episode_starts import Purpose, training_starts
+from graybox.fitters.fit_request import FitRequest
+from graybox.fitters.types.ant import Ant
 from graybox.pipeline.distill import distill
 from graybox.pipeline.explain.candidates import Candidate
 from graybox.pipeline.generate import generate
 from graybox.play.policy import Policy
 from graybox.progress import Progress, with_heading
-from graybox.settings.verbs import DistillSettings, ExplainSettings, GenerateSettings
+from graybox.settings.verbs import ExplainSettings, GenerateSettings
 from graybox.settings.view_names import ViewName
 from graybox.store.profiles import Profile
 
@@ -40,7 +41,7 @@ def search_pixels(
     baselines = Baselines(
         oracle, [start.seed for start in islice(starts, scaled(_EXAM_GAMES))], progress
     )
-    most = settings.leaf_limit
+    most = settings.max_leaves
     sizes = sorted({min(1 << depth, most) for depth in range(1, most.bit_length() + 1)})
     candidates = []
     with TemporaryDirectory(prefix=".", dir=scratch) as folder:
@@ -49,22 +50,22 @@ def search_pixels(
             Profile("", Path(folder)), oracle, scaled(_RECORDED_STEPS), recording, "play", progress
         )
 
-        def candidate(heading: str, chosen: DistillSettings) -> Candidate:
+        def candidate(heading: str, typed: dict[str, Any]) -> Candidate:
             report = with_heading(heading, progress)
-            tree = distill(dataset, oracle, "ant", chosen, report, Path(folder))
+            tree = distill(dataset, oracle, FitRequest(Ant.name, typed), report, Path(folder))
             return Candidate(
                 tree, baselines.grade(returns_of(tree, baselines.seeds, report, "Exam"))
             )
 
         def trial(view: ViewName) -> float:
-            return candidate(f"View {view}", structs.replace(base, view=view, **_TRIAL)).grade.score
+            return candidate(f"View {view}", base | {"view": view} | _TRIAL).grade.score
 
-        base = DistillSettings(view=_VIEWS[0], rounds=0, seed=settings.seed)
+        base: dict[str, Any] = {"view": _VIEWS[0], "rounds": 0, "seed": settings.seed}
         if settings.effort >= _LEAST_EFFORT_FOR_PLAY:
             view = max(_VIEWS, key=trial)
-            base = structs.replace(base, view=view, rounds=None, round_steps=scaled(_ROUND_STEPS))
+            base = {"view": view, "round_steps": scaled(_ROUND_STEPS), "seed": settings.seed}
         for leaves in sizes:
-            candidates.append(candidate(f"Size {leaves}", structs.replace(base, max_leaves=leaves)))
+            candidates.append(candidate(f"Size {leaves}", base | {"max_leaves": leaves}))
             if candidates[-1].passes(settings.keep):
                 break
     return candidates

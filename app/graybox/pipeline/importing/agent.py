@@ -2,26 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from graybox.analysis.scoring import score_games
 from graybox.envs.gym.known_names import unversioned
-from graybox.envs.resolving import with_names
-from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.oracles.importing import rl_zoo
 from graybox.oracles.importing.agent_file import AgentFile, read_agent
-from graybox.oracles.importing.env_matching import id_by_spaces, id_in_name, setting_of
+from graybox.oracles.importing.env_matching import Match, id_by_spaces, id_in_name, match_agent
 from graybox.oracles.network_oracle import NetworkOracle
 from graybox.pipeline.default_names import default_name
-from graybox.pipeline.importing.any_file import (
-    NO_AGENT,
-    ImportOptions,
-    Tell,
-    agent_at,
-    checked_size,
-    todays_env,
-)
+from graybox.pipeline.importing.file_checks import NO_AGENT, agent_at, checked_size
+from graybox.pipeline.importing.options import ImportOptions, Tell, todays_env
 from graybox.play.policy import Policy
 from graybox.play.random_policy import RandomPolicy
 from graybox.progress import no_progress
@@ -55,27 +48,27 @@ def import_agent(
     is_stated = unversioned(str(env_id)).lower() == unversioned(stated or "").lower()
     env = todays_env(env_id, (run.env_kwargs if is_stated else {}) | options.env_kwargs, tell)
     found: list[str] = []
-    statistics = None if env.is_atari else _statistics(path, agent, run, options, found.append)
-    env, view = setting_of(agent, env, run, statistics)
-    env = with_names(env, options.feature_names, options.action_names)
+    match = match_agent(
+        agent, env, run, partial(_statistics, path, agent, run, options, found.append)
+    )
+    env, view = match.env.with_names(options.feature_names, options.action_names), match.view
     for message in found:
         tell(message)
-    # The Zoo plays Atari with sampled actions: a greedy agent can get stuck in a loop.
-    mode = "sampled" if env.is_atari and agent.acting.output == "logits" else "greedy"
+
     with reading(path):
-        oracle = NetworkOracle(env, view, agent.acting, agent.weights).in_mode(mode)
-    cause = _likely_cause(agent, env, stated, normalised=statistics is not None)
+        oracle = NetworkOracle(env, view, agent.acting, agent.weights).in_mode(match.mode)
+    cause = _likely_cause(match, stated)
     _check_score(oracle, agent, cause, tell)
 
     content = path.read_bytes()
     card = OracleCard(
         id=oracle_id(content, env, view),
-        env=env,
+        env_record=env.record(),
         view=view,
         algo=agent.algo,
         acting=agent.acting,
         steps=agent.steps,
-        mode=mode,
+        mode=match.mode,
         made=Provenance({"imported": path.name, "recorded_return": agent.recorded_return}),
     )
     for entry in profile.entries() if name is None else ():
@@ -113,10 +106,11 @@ def _statistics(
     return statistics
 
 
-def _likely_cause(agent: AgentFile, env: EnvSpec, stated: str | None, *, normalised: bool) -> str:
+def _likely_cause(match: Match, stated: str | None) -> str:
+    env = match.env
     if stated and unversioned(stated).lower() not in unversioned(env.id or "").lower():
         return f"It was trained on {stated}. Leave --env out, or pass that."
-    if agent.may_be_normalised and not normalised and not env.is_atari:
+    if match.may_lack_statistics:
         return (
             "Likely its normalisation statistics are missing. "
             "Pass --stats with the vecnormalize.pkl that was saved with it."
@@ -132,7 +126,7 @@ def _likely_cause(agent: AgentFile, env: EnvSpec, stated: str | None, *, normali
 def _check_score(oracle: Policy, agent: AgentFile, cause: str, tell: Tell) -> None:
     if agent.recorded_return is None:
         return
-    games = 2 if oracle.env.is_atari else 10
+    games = oracle.env.budget.import_episodes
     score = score_games(oracle, games, 0, no_progress).mean
     chance = score_games(RandomPolicy(oracle.env), games, 0, no_progress).mean
     recorded = agent.recorded_return

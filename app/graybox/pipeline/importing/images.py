@@ -1,12 +1,11 @@
 """Labelled images: importing them, and finding those that a model belongs to."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from graybox.envs.resolving import title_of, with_names
-from graybox.envs.spec import EnvSpec, Images, PlayRules
+from graybox.envs.images.spec import MNIST, ImageSetSpec
 from graybox.errors import GrayboxError
 from graybox.pipeline.default_names import as_name
+from graybox.pipeline.importing.options import ImportOptions, Tell
 from graybox.store.cards import DatasetCard, Provenance
 from graybox.store.entries import Entry
 from graybox.store.idx_images import read_idx
@@ -18,11 +17,15 @@ _FEWEST_IMAGES = 12
 
 
 def import_images(
-    profile: Profile, path: Path, class_names: Sequence[str] | None, name: str | None
+    profile: Profile, path: Path, options: ImportOptions, name: str | None, tell: Tell
 ) -> Entry:
+    if options != ImportOptions(action_names=options.action_names):
+        raise GrayboxError(
+            "Images take only --action-names, for their classes. Leave the rest out."
+        )
     splits = read_idx(path)
     height, width = splits.train.images.shape[1:]
-    labels, images = splits.train.labels, Images(height, width, splits.id)
+    labels = splits.train.labels
     if len(labels) < _FEWEST_IMAGES:
         raise GrayboxError(
             f"{path} has {len(labels)} training images, too few to hold some out. "
@@ -34,10 +37,10 @@ def import_images(
             "tell apart. Give images of two classes or more."
         )
     classes = tuple(map(str, range(int(max(labels.max(), splits.test.labels.max())) + 1)))
-    env = with_names(EnvSpec(None, PlayRules(), classes, images=images), None, class_names)
+    env = ImageSetSpec.of(splits.id, height, width, classes).with_names(None, options.action_names)
     card = DatasetCard(
-        id=images.dataset,
-        env=env,
+        id=env.dataset,
+        env_record=env.record(),
         oracle=None,
         score_kind="choice",
         steps=len(labels),
@@ -46,28 +49,32 @@ def import_images(
         test_images=len(splits.test.labels),
         made=Provenance({"imported": path.resolve().name}),
     )
-    name = name or ("mnist" if title_of(env) == "MNIST" else as_name(path.resolve().stem))
-    return profile.add("dataset", name, lambda to: write_images(to, splits, card))
+    name = name or ("mnist" if env.dataset == MNIST else as_name(path.resolve().stem))
+    entry = profile.add("dataset", name, lambda to: write_images(to, splits, card))
+    tell(
+        f"{env.title}: {card.steps:,} training images and {card.test_images:,} test "
+        f"images, in {len(classes)} classes."
+    )
+    return entry
 
 
-def images_of(storage: Storage, env: EnvSpec, other: Entry | None = None) -> Entry:
+def images_of(storage: Storage, env: ImageSetSpec, other: Entry | None = None) -> Entry:
     """The dataset that a classifier learnt from, or `other` if that fits it."""
-    assert env.images
     if other is None:
-        if found := storage.with_id(env.images.dataset):
+        if found := storage.with_id(env.dataset):
             return found
         raise GrayboxError(
-            f"This model's images ({title_of(env)}) are not in the storage. "
+            f"This model's images ({env.title}) are not in the storage. "
             "`gray import FOLDER` brings them in from their four IDX files."
         )
-    theirs = other.card.env.images
+    theirs, classes, (height, width) = other.card.env, env.action_space.size, env.test_image_size
     if (
-        not (theirs and isinstance(other.card, DatasetCard))
-        or (theirs.height, theirs.width) != (env.images.height, env.images.width)
-        or len(other.card.env.actions) > len(env.actions)
+        not isinstance(other.card, DatasetCard)
+        or theirs.observation_space != env.observation_space
+        or theirs.action_space.size > classes
     ):
         raise GrayboxError(
-            f"This model sorts images of {env.images.height} by {env.images.width} pixels into "
-            f"{len(env.actions)} classes, and {other.ref} holds none such. Choose a set that does."
+            f"This model sorts images of {height} by {width} pixels into "
+            f"{classes} classes, and {other.ref} holds none such. Choose a set that does."
         )
     return other

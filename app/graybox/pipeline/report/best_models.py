@@ -48,10 +48,6 @@ def fitted_at_every_size(trees: list[TreeResult]) -> list[TreeResult]:
     return [tree for tree in trees if sizes[recipe(tree)] == sizes[tree.type, tree.mode]]
 
 
-def score_title(task: TaskResult) -> str:
-    return "Accuracy %" if task.test_images else "Score"
-
-
 def recipe(model: OracleResult | TreeResult) -> str:
     """Its kind and settings, without the seed and the dataset."""
     if isinstance(model, TreeResult):

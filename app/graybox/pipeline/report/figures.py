@@ -9,15 +9,15 @@ from statistics import fmean, pstdev
 from typing import Any
 
 from graybox.analysis.report_statistics import normal_quantiles, pareto_front, trend, varies
+from graybox.fitters.registry import fitters
 from graybox.pipeline.report.best_models import (
     Finalist,
     finalists,
     fitted_at_every_size,
     grouped,
     recipe,
-    score_title,
 )
-from graybox.settings.verbs import TREE_TYPES
+from graybox.pipeline.report.measures import measure_of
 from graybox.store.study_results import OracleResult, TaskResult, TreeResult
 
 PlotTrace = dict[str, Any]
@@ -40,7 +40,7 @@ class ReportFigure:
 
 def figures_of(task: TaskResult, max_nodes: int) -> dict[str, ReportFigure]:
     chosen = [finalist for finalist in finalists(task, max_nodes) if finalist.model]
-    played = [] if task.test_images else chosen
+    played = chosen if measure_of(task).has_episodes else []
     figures = {
         "nodes": _against_size(task, "nodes", [tree.complexity.nodes for tree in task.trees]),
         "phi": _against_size(task, "Φ", [tree.complexity.phi_mean for tree in task.trees]),
@@ -76,9 +76,11 @@ def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> ReportF
     is_log = measure == "nodes"
     traces: list[PlotTrace] = []
     scores = [tree.scores.mean for tree in task.trees]
+    # A type keeps its colour from report to report. Its fitter need not be loaded.
+    kinds = list(dict.fromkeys([*fitters(), *(tree.type for tree in task.trees)]))
     for kind, rows in grouped(range(len(sizes)), lambda row: task.trees[row].type).items():
         trees, own = [task.trees[row] for row in rows], [sizes[row] for row in rows]
-        traces += _kind_against_size(kind, trees, own, is_log=is_log)
+        traces += _kind_against_size(kind, kinds.index(kind), trees, own, is_log=is_log)
     if sizes:
         front = pareto_front(sizes, scores)
         front.append((max(sizes), front[-1][1]))
@@ -88,31 +90,32 @@ def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> ReportF
             guides.append(_line("Oracle", level, _GRAY, dash="dash", width=1))
         traces = [guide | {"hoverinfo": "skip"} for guide in guides] + traces
     return ReportFigure(
-        f"{score_title(task)} against {measure}",
+        f"{measure_of(task).title} against {measure}",
         "Dotted lines are least-squares trends. A click on a tree opens it in the viewer.",
         "Nodes" if is_log else "Φ, by the mean path",
-        score_title(task),
+        measure_of(task).title,
         traces,
         _logarithmic(sizes) if is_log else {},
     )
 
 
 def _kind_against_size(
-    kind: str, trees: list[TreeResult], sizes: list[float], *, is_log: bool
+    kind: str, number: int, trees: list[TreeResult], sizes: list[float], *, is_log: bool
 ) -> Iterator[PlotTrace]:
-    number, scores = TREE_TYPES.index(kind), [tree.scores.mean for tree in trees]
+    scores = [tree.scores.mean for tree in trees]
+    hue, symbol = _HUES[number % len(_HUES)], _SYMBOLS[number % len(_SYMBOLS)]
     if ends := trend([log2(size) for size in sizes] if is_log else sizes, scores):
         points = zip((min(sizes), max(sizes)), ends, strict=True)
-        line = _line(f"{kind} trend", points, _HUES[number], dash="dot", width=1.5)
+        line = _line(f"{kind} trend", points, hue, dash="dot", width=1.5)
         yield line | {"hoverinfo": "skip", "showlegend": False}
     about = (f"{recipe(t)}, {t.samples:,} samples, seed {t.seed}, mode {t.mode}" for t in trees)
     yield _trace(
         kind,
         sizes,
         scores,
-        _HUES[number],
+        hue,
         mode="markers",
-        marker={"size": 9, "opacity": 0.75, "symbol": _SYMBOLS[number]},
+        marker={"size": 9, "opacity": 0.75, "symbol": symbol},
         customdata=[tree.ref for tree in trees],
         text=[escape(text, quote=False) for text in about],
         hovertemplate="%{y:,.1f}: %{text}<extra></extra>",
@@ -131,10 +134,10 @@ def _against_samples(task: TaskResult) -> ReportFigure:
         if len(by_size) > 1:
             traces.append(_trace(name, dict(by_size), map(fmean, means), colour, error_y=bars))
     return ReportFigure(
-        f"{score_title(task)} against samples",
+        f"{measure_of(task).title} against samples",
         "The mean of the trees, with their standard deviation.",
         "Recorded steps",
-        score_title(task),
+        measure_of(task).title,
         traces,
         _logarithmic(tree.samples for tree in task.trees),
     )
@@ -172,7 +175,7 @@ def _actions(task: TaskResult, chosen: list[Finalist]) -> ReportFigure:
         counts = finalist.scores.actions
         shares = (100 * count / max(1, sum(counts)) for count in counts)
         traces.append(_trace(finalist.role, names, shares, hue, type="bar"))
-    note = "On the test images." if task.test_images else "In up to 2,000 moves of its own play."
+    note = measure_of(task).actions_note
     return ReportFigure("Actions", note, "", "% of choices", traces, {"type": "category"})
 
 

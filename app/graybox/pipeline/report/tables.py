@@ -8,7 +8,6 @@ from statistics import fmean, stdev
 from typing import Any
 
 from graybox.analysis.report_statistics import (
-    accuracy_interval,
     bootstrap_interval,
     normality,
     paired_test,
@@ -20,8 +19,8 @@ from graybox.pipeline.report.best_models import (
     grouped,
     kept,
     recipe,
-    score_title,
 )
+from graybox.pipeline.report.measures import measure_of
 from graybox.store.study_results import ModelResult, TaskResult, TreeResult
 
 ENOUGH_KEPT = 95
@@ -70,12 +69,12 @@ class Table:
 
 def tables_of(task: TaskResult, max_nodes: int) -> dict[str, Table]:
     chosen = finalists(task, max_nodes)
-    interval = "Wilson's" if task.test_images else "the bootstrap's"
+    measure = measure_of(task)
     tables = [
         Table(
             "comparison",
             "The chosen models",
-            f"The 95 % interval is {interval}.",
+            f"The 95 % interval is {measure.interval_name}.",
             [_final_row(task, finalist) for finalist in chosen],
         ),
         Table(
@@ -84,7 +83,7 @@ def tables_of(task: TaskResult, max_nodes: int) -> dict[str, Table]:
             "Normal p is Shapiro and Wilk's: below 0.05, the returns are not normal. Oracle p is "
             "Wilcoxon's signed-rank test, game by game: below 0.05, the two differ. The gap has "
             "its 95 % bootstrap interval. Returns that never differ have no test.",
-            [] if task.test_images else [_test_row(task, one) for one in chosen if one.model],
+            [_test_row(task, one) for one in chosen if one.model and measure.has_episodes],
         ),
         *_groupings(task),
         Table(
@@ -103,11 +102,7 @@ def tables_of(task: TaskResult, max_nodes: int) -> dict[str, Table]:
 def _final_row(task: TaskResult, finalist: Finalist) -> Row:
     model, scores = finalist.model, finalist.scores
     tree = model if isinstance(model, TreeResult) else None
-    low, high = (
-        accuracy_interval(scores.mean, task.test_images)
-        if task.test_images
-        else bootstrap_interval(scores.returns)
-    )
+    low, high = measure_of(task).interval(scores)
     return {
         "Role": finalist.role,
         "Model": Link(recipe(model), model.ref) if model else None,
@@ -115,7 +110,7 @@ def _final_row(task: TaskResult, finalist: Finalist) -> Row:
         "Samples": tree.samples if tree else None,
         "Nodes": tree.complexity.nodes if tree else None,
         "Φ": tree.complexity.phi_mean if tree else None,
-        score_title(task): scores.mean,
+        measure_of(task).title: scores.mean,
         "From": low,
         "To": high,
         "Kept %": kept(task, scores.mean) if tree else None,
@@ -170,7 +165,7 @@ def _summary(task: TaskResult, trees: list[TreeResult]) -> Row:
         "Trees": len(trees),
         "Nodes": fmean(tree.complexity.nodes for tree in trees),
         "Φ": fmean(tree.complexity.phi_mean for tree in trees),
-        score_title(task): fmean(means),
+        measure_of(task).title: fmean(means),
         "SD": stdev(means) if len(means) > 1 else None,
         "Kept %": kept(task, fmean(means)),
     }
@@ -217,7 +212,7 @@ def _tree_rows(task: TaskResult) -> Iterator[Row]:
             "Φ": tree.complexity.phi_mean,
             "Parameters": tree.complexity.parameters,
             "For choosing": tree.scores.choice,
-            score_title(task): tree.scores.mean,
+            measure_of(task).title: tree.scores.mean,
             "Kept %": kept(task, tree.scores.mean),
             "Seconds": tree.seconds,
         }

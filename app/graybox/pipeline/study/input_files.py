@@ -3,14 +3,9 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graybox.pipeline.importing.any_file import (
-    LOG_SUFFIXES,
-    ImportOptions,
-    Tell,
-    agent_at,
-    import_path,
-    is_foreign,
-)
+from graybox.pipeline.importing.any_file import LOG_SUFFIXES, import_path, is_foreign
+from graybox.pipeline.importing.file_checks import agent_at
+from graybox.pipeline.importing.options import ImportOptions, Tell
 from graybox.pipeline.study.plan import Find
 from graybox.pipeline.study.step_cache import StepCache
 from graybox.pipeline.study.steps import StepOutcome, tree_mode

@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from graybox.fitters.fit_request import FitRequest
+from graybox.pipeline.study.experiment_file import DatasetCell, TreeCell
 from graybox.pipeline.study.plan import DatasetGroup, OracleSource, Task
-from graybox.settings.experiment import DatasetCell, TreeCell
 from graybox.settings.fields import Settings, changed
 
 
-def varied(settings: Settings) -> dict[str, Any]:
-    return {name: value for name, value in changed(settings).items() if name != "seed"}
+def varied(settings: Settings | FitRequest) -> dict[str, Any]:
+    values = changed(settings) if isinstance(settings, Settings) else settings.changed()
+    return {name: value for name, value in values.items() if name != "seed"}
 
 
 def spelt(settings: dict[str, Any]) -> list[str]:
@@ -30,7 +32,9 @@ def dataset_label(cell: DatasetCell) -> str:
 
 
 def tree_label(cell: TreeCell, samples: int, apart: dict[str, str]) -> str:
-    return ", ".join([cell.type, *spelt(varied(cell.settings) | apart), f"{samples} samples"])
+    return ", ".join(
+        [cell.request.type, *spelt(varied(cell.request) | apart), f"{samples} samples"]
+    )
 
 
 def apart_from_others(datasets: DatasetGroup, task: Task) -> dict[str, str]:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
-from graybox.envs.resolving import moved_to, resolve_env, title_of
+from graybox.envs.resolving import moved_to, resolve_env
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, one_of
+from graybox.fitters.resolve_settings import resolve_settings
 from graybox.pipeline.dataset_samples import dataset_card
-from graybox.pipeline.defaults import plays_rounds, resolved
-from graybox.pipeline.importing.any_file import ImportOptions
+from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.oracle_lookup import oracle_entry
-from graybox.settings.experiment import (
+from graybox.pipeline.study.experiment_file import (
     DatasetCell,
     Experiment,
     GridCell,
@@ -79,7 +79,7 @@ class Task:
         datasets = [cell for some in self.datasets for cell in some.cells]
         used = sum(bool(cell.use) for cell in datasets)
         used += sum(bool(source.cell.use) for source in self.oracles)
-        return 2 * self.models - len(datasets) - used + (not self.env.images)
+        return 2 * self.models - len(datasets) - used + self.env.can_play
 
 
 def plan_tasks(storage: Storage, experiment: Experiment, find: Find) -> list[Task]:
@@ -103,10 +103,10 @@ def plan_tasks(storage: Storage, experiment: Experiment, find: Find) -> list[Tas
             _add_tree(tree, _named_tasks(tasks, tree), find)
     for task in tasks.values():
         for some in task.datasets:
-            asking = [cell for cell in task.trees_for(some) if plays_rounds(cell.settings)]
-            if some.file and asking and not task.env.images:
+            asking = [cell for cell in task.trees_for(some) if cell.request.plays_rounds]
+            if some.file and asking and task.env.can_play:
                 with located(asking[0].table):
-                    some.recorder = oracle_entry(storage, some.file, asking[0].settings)
+                    some.recorder = oracle_entry(storage, some.file, asking[0].request)
     with located(experiment.path.name):
         if not tasks:
             raise GrayboxError("It has nothing to study. Add [[oracles]], or [[datasets]] to use.")
@@ -119,7 +119,7 @@ def _source(cell: OracleCell, find: Find) -> OracleSource:
         start = find(cell.settings.start, ImportOptions()) if cell.settings.start else None
         return OracleSource(cell, resolve_env(cell.env or "", cell.env_kwargs), start)
     file = find(cell.use, ImportOptions(cell.env, cell.env_kwargs))
-    if isinstance(file.card, DatasetCard) or file.card.env.images:
+    if isinstance(file.card, DatasetCard) or file.card.env.domain == "images":
         raise GrayboxError(f"{cell.use} plays no game. Datasets go under [[datasets]].")
     return OracleSource(cell, moved_to(file.card.env, cell.env, cell.env_kwargs), file)
 
@@ -133,11 +133,11 @@ def _by_all_but_seed(cells: list[DatasetCell]) -> list[list[DatasetCell]]:
 
 
 def _own_tasks(tasks: dict[str, Task], cell: GridCell, env: EnvSpec) -> Iterator[Task]:
-    if not (env.id or env.images):
+    if not env.can_be_scored:
         raise GrayboxError("A study scores by play. Import that log again, with --env.")
-    for name in cell.tasks or [env.id or title_of(env)]:
+    for name in cell.tasks or [env.id or env.title]:
         task = tasks.setdefault(name.casefold(), Task(name, env))
-        if (task.env.id, task.env.kwargs, task.env.images) != (env.id, env.kwargs, env.images):
+        if task.env.identity != env.identity:
             raise GrayboxError(
                 f"The task {name} is of another environment already, or of other arguments. "
                 'Name this one apart, such as: task = "second"'
@@ -163,7 +163,7 @@ def _add_tree(cell: TreeCell, tasks: list[Task], find: Find) -> None:
                 f"Set samples to one of {', '.join(map(str, sizes))}, or name another task."
             )
         with located(task.name):
-            resolved(cell.settings, cell.type, task.env)
-        if (teacher := cell.settings.teacher) and teacher not in task.teachers:
+            resolve_settings(cell.request, task.env)
+        if (teacher := cell.request.teacher) and teacher not in task.teachers:
             task.teachers[teacher] = find(teacher, ImportOptions())
         task.trees.append(cell)

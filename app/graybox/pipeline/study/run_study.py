@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from graybox.pipeline.default_names import as_name
-from graybox.pipeline.importing.any_file import Tell
+from graybox.pipeline.importing.options import Tell
+from graybox.pipeline.study.experiment_file import Experiment
 from graybox.pipeline.study.input_files import importing
 from graybox.pipeline.study.local_executor import Executor
 from graybox.pipeline.study.plan import Find, Task, plan_tasks
@@ -17,7 +18,6 @@ from graybox.pipeline.study.scheduler import PlanLine, Scheduler
 from graybox.pipeline.study.step_cache import StepCache
 from graybox.pipeline.study.task_run import TaskRun
 from graybox.progress import Progress, no_progress
-from graybox.settings.experiment import Experiment
 from graybox.store.storage import Storage
 from graybox.store.study_results import Study, TaskResult, write_study
 
@@ -31,6 +31,7 @@ class StudyRun:
 
 def dry_run(storage: Storage, experiment: Experiment, tell: Tell) -> list[PlanLine]:
     """It writes nothing to the storage."""
+    _warn(experiment, tell)
     step_cache = StepCache(storage.profile_for(study_name(experiment)))
     with TemporaryDirectory() as scratch:
         find = importing(storage, experiment.path.parent, step_cache, tell, Path(scratch))
@@ -51,6 +52,7 @@ def run_study(
     find: Find | None = None,
     scratch: Path | None = None,
 ) -> StudyRun:
+    _warn(experiment, tell)
     profile, settings = storage.profile_for(study_name(experiment)), experiment.settings
     step_cache = StepCache(profile, scratch)
     find = find or importing(storage, experiment.path.parent, step_cache, tell)
@@ -75,6 +77,11 @@ def run_study(
 
 def study_name(experiment: Experiment) -> str:
     return experiment.settings.name or as_name(experiment.path.stem)
+
+
+def _warn(experiment: Experiment, tell: Tell) -> None:
+    for warning in experiment.warnings():
+        tell(f"Warning: {warning}")
 
 
 async def _courses(

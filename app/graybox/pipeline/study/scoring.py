@@ -1,4 +1,7 @@
-"""Scoring a study's models: once to choose among them, and once to report."""
+"""Scoring a study's models: once to choose among them, and once to report.
+
+The keys of finished steps hold these functions' names, which therefore never change.
+"""
 
 from itertools import islice
 
@@ -13,7 +16,6 @@ from graybox.play.policy import Policy
 from graybox.play.random_policy import RandomPolicy
 from graybox.play.rollout import play
 from graybox.progress import Progress
-from graybox.spaces.action_labels import action_labels
 from graybox.store.entries import Entry
 from graybox.store.image_dataset_file import read_images
 from graybox.store.load_model import load_model
@@ -21,7 +23,6 @@ from graybox.store.profiles import Profile
 from graybox.store.study_results import StudyScores
 
 _COUNTED_MOVES, _COUNTED_GAMES = 2_000, 100
-_CONTROL_BINS = 9
 
 
 def score_play(
@@ -50,17 +51,7 @@ def score_images(_: Profile, progress: Progress, model: Entry, dataset: Entry) -
     return StudyScores(100 * held_out.accuracy, [100 * test.accuracy], answers)
 
 
-def action_bins(env: EnvSpec) -> list[str]:
-    if not env.is_continuous:
-        return [label.name for label in action_labels(env)]
-    edges = np.linspace(*env.bounds[0], _CONTROL_BINS + 1)
-    return [f"{env.actions[0]} {round(at, 6) + 0:.3g}" for at in (edges[1:] + edges[:-1]) / 2]
-
-
 def _action_counts(policy: Policy) -> list[int]:
     moves = play(policy, map(Start, range(_COUNTED_GAMES)), emulators=1)
     actions = np.array([move.action for move in islice(moves, _COUNTED_MOVES)])
-    if policy.env.is_continuous:
-        counts, _ = np.histogram(actions[:, 0], _CONTROL_BINS, policy.env.bounds[0])
-        return list(map(int, counts))
-    return list(map(int, np.bincount(actions, minlength=len(policy.env.actions))))
+    return policy.env.action_space.histogram(actions)

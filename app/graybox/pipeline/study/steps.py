@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from graybox.envs.spec import EnvSpec
 from graybox.progress import Curve, Curves, Progress
 from graybox.settings.fields import Settings, changed
 from graybox.store.cards import TreeCard
@@ -30,10 +31,16 @@ class StudyStep:
     def key(self) -> str:
         cards = [file and file.card for file in self.files]
         # A tree's id is of its numbers alone.
-        files = [card and (card.id, card.env, getattr(card, "mode", None)) for card in cards]
-        # Without defaults, so that a new setting leaves the keys as they are.
-        told = [changed(part) if isinstance(part, Settings) else part for part in self.told]
+        files = [card and (card.id, card.env_record, getattr(card, "mode", None)) for card in cards]
+        told = list(map(_in_key, self.told))
         return content_id([msgspec.json.encode([self.verb.__name__, files, told], order="sorted")])
+
+
+def _in_key(part: Any) -> Any:
+    """Settings leave their defaults out, so that a new setting leaves the keys as they are."""
+    if isinstance(part, Settings):
+        return changed(part)
+    return part.record() if isinstance(part, EnvSpec) else part
 
 
 class StepOutcome(Struct, frozen=True):

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from graybox.envs.spec import EnvSpec
 from graybox.pipeline.dataset_samples import dataset_card
-from graybox.pipeline.defaults import plays_rounds
+from graybox.pipeline.study.experiment_file import DatasetCell, TreeCell
 from graybox.pipeline.study.model_labels import (
     apart_from_others,
     dataset_label,
@@ -19,11 +19,10 @@ from graybox.pipeline.study.model_labels import (
 )
 from graybox.pipeline.study.plan import DatasetGroup, OracleSource, Task
 from graybox.pipeline.study.scheduler import Scheduler
-from graybox.pipeline.study.scoring import action_bins, score_images, score_play
+from graybox.pipeline.study.scoring import score_images, score_play
 from graybox.pipeline.study.step_cache import FinishedStep
 from graybox.pipeline.study.steps import StepOutcome, StudyStep
 from graybox.pipeline.worker_verbs import make_dataset, make_oracle, make_tree
-from graybox.settings.experiment import DatasetCell, TreeCell
 from graybox.settings.verbs import StudySettings
 from graybox.settings.view_names import ORACLE_VIEWS
 from graybox.store.cards import OracleCard, TreeCard
@@ -38,6 +37,7 @@ from graybox.store.study_results import (
 )
 from graybox.store.tree_file import read_tree
 from graybox.trees.complexity import complexity_of
+from graybox.views.named_views import has_named_views
 
 _Result = TypeVar("_Result")
 _Model = TypeVar("_Model", bound=ModelResult)
@@ -63,7 +63,7 @@ class TaskRun:
         files = [dataset_card(some.file) for some in task.datasets if some.file]
         return TaskResult(
             task.name,
-            action_bins(task.env),
+            task.env.action_space.bin_names(),
             files[0].test_images if files else 0,
             chance,
             _once(oracle[0] for oracle in oracles),
@@ -72,7 +72,7 @@ class TaskRun:
         )
 
     async def _chance(self, env: EnvSpec) -> Any:
-        return None if env.images else await self._scores("random play", None, env)
+        return await self._scores("random play", None, env) if env.can_play else None
 
     async def _oracle(self, source: OracleSource) -> tuple[OracleResult, Entry, EnvSpec] | None:
         cell, label = source.cell, oracle_label(source)
@@ -91,7 +91,7 @@ class TaskRun:
         result = OracleResult(
             **_made(done, model, cell.settings),
             algo=card.algo if isinstance(card, OracleCard) else "tree",
-            view=", ".join(filter(None, seen)) if card.env.is_atari else "features",
+            view=", ".join(filter(None, seen)) if has_named_views(card.env) else "features",
             steps=cell.steps or getattr(card, "steps", 0),
             scores=scores,
         )
@@ -143,20 +143,21 @@ class TaskRun:
         dataset: Entry | None,
         oracle: Entry | None,
     ) -> TreeResult | None:
-        settings, done, scores = cell.settings, None, None
+        request, done, scores = cell.request, None, None
         label = tree_label(cell, samples, apart)
-        asked = self._task.teachers.get(settings.teacher or "")
-        files = (dataset, asked or (oracle if plays_rounds(settings) else None))
+        asked = self._task.teachers.get(request.teacher or "")
+        files = (dataset, asked or (oracle if request.plays_rounds else None))
         if dataset:
-            done = await self._do(label, settings.seed, make_tree, files, (cell.type, settings))
+            told = (request.type, request.changed())
+            done = await self._do(label, request.seed, make_tree, files, told)
         if dataset and done and done.model:
             scores = await self._scores(label, done.model, dataset.card.env, dataset)
         self._scheduler.count(self._task.name, "Tree", label, is_done=scores is not None)
         if not (done and done.model and scores and isinstance(card := done.model.card, TreeCard)):
             return None
         return TreeResult(
-            **_made(done, done.model, settings, **apart),
-            type=cell.type,
+            **_made(done, done.model, request, **apart),
+            type=request.type,
             mode=card.mode,
             samples=samples,
             leaves=card.leaves,
@@ -178,7 +179,7 @@ class TaskRun:
     ) -> StudyScores | None:
         title, games = f"{self._task.name}: scoring {label}", self._settings.episodes
         step = StudyStep(title, score_play, (model,), (env, games, self._settings.choice_episodes))
-        if env.images:
+        if not env.can_play:
             step = StudyStep(title, score_images, (model, dataset))
         done = await self._scheduler.do(step)
         scores = done.outcome.scores if done else None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graybox.envs.spec import Array
+from graybox.spaces.arrays import Array
 
 ACTION = ("action", "actions", "act", "acts")
 REWARD = ("reward", "rewards", "rew", "rews")

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from charset_normalizer import from_bytes
 
-from graybox.envs.spec import Array
 from graybox.errors import GrayboxError
+from graybox.spaces.arrays import Array
 from graybox.store.logs import column_roles
 from graybox.store.logs.logged_play import Log, plain
 

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec import structs
 
 from graybox.envs.episode_starts import Start
-from graybox.envs.resolving import describe_spaces, parse_feature
-from graybox.envs.spec import MAX_ACTIONS, MAX_FEATURES, Array, EnvSpec, Feature, PlayRules
+from graybox.envs.logs.spec import LogSpec
+from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
-from graybox.play.policy import decisions_from
 from graybox.play.recording import FramePacker, Recording
+from graybox.spaces.actions import MAX_ACTIONS, ActionSpace
+from graybox.spaces.arrays import Array
+from graybox.spaces.continuous_actions import ContinuousActions
+from graybox.spaces.discrete_actions import DiscreteActions
+from graybox.spaces.observations import MAX_FEATURES, Feature, FeatureSpace
 
 
 @dataclass(frozen=True)
@@ -39,16 +44,19 @@ def as_dataset(log: Log, env: EnvSpec | None) -> tuple[EnvSpec, Iterator[Recordi
     observations = log.observations
     if env is None:
         env = _spaces_in(log)
-    elif (observations.shape[1], _width(log)) != (len(env.features), len(env.bounds) or 1):
+    elif (observations.shape[1], _width(log)) != (
+        *env.observation_space.shape,
+        prod(env.action_space.shape),
+    ):
         named = f" ({', '.join(log.feature_names)})" if log.feature_names else ""
         raise GrayboxError(
-            f"{env.id} has {describe_spaces(env)}, but the log has {observations.shape[1]} "
+            f"{env.id} has {env.describe_spaces()}, but the log has {observations.shape[1]} "
             f"features{named} and {_width(log)} action columns. Pass the right --env, or none."
         )
     elif log.feature_names:
         # Columns that bear the environment's own names may stand in any order.
-        logged = [plain(parse_feature(name).name) for name in log.feature_names]
-        if set(logged) == set(wanted := [plain(feature.name) for feature in env.features]):
+        logged = [plain(Feature.parse(name).name) for name in log.feature_names]
+        if set(logged) == set(wanted := list(map(plain, env.observation_space.names))):
             observations = observations[:, [logged.index(name) for name in wanted]]
     return env, _recordings(log, observations, _actions_in(log, env), env)
 
@@ -62,64 +70,60 @@ def _width(log: Log) -> int:
 
 
 def _spaces_in(log: Log) -> EnvSpec:
-    actions, count = log.actions, log.observations.shape[1]
-    features = tuple(map(parse_feature, log.feature_names or ())) or tuple(
-        Feature(f"x{i}") for i in range(count)
-    )
-    env = EnvSpec(None, PlayRules(), (), features=features)
-    if actions.ndim == 1:
-        spellings = {plain(word): word for word in sorted(set(actions.tolist()), reverse=True)}
-        names = tuple(spellings[key] for key in sorted(spellings))
-    elif (
-        _width(log) == 1
-        and (actions == actions.round()).all()
-        and 0 <= actions.min() <= actions.max() < MAX_ACTIONS
-    ):
-        names = tuple(f"Action {number}" for number in range(int(actions.max()) + 1))
-    else:
-        names = log.control_names or tuple(f"control {i}" for i in range(_width(log)))
-        bounds = zip(actions.min(axis=0).tolist(), actions.max(axis=0).tolist(), strict=True)
-        env = replace(env, bounds=tuple(bounds))
-    if len(names) > MAX_ACTIONS:
+    observations = FeatureSpace.numbered(log.observations.shape[1])
+    if log.feature_names:
+        observations = FeatureSpace(tuple(map(Feature.parse, log.feature_names)))
+    actions = _action_space_in(log)
+    if actions.size > MAX_ACTIONS:
         raise GrayboxError(
-            f"The log has {len(names):,} different actions, over the limit of {MAX_ACTIONS}. "
+            f"The log has {actions.size:,} different actions, over the limit of {MAX_ACTIONS}. "
             "Check that the column called action is the right one."
         )
-    return replace(env, actions=names)
+    return LogSpec(observation_space=observations, action_space=actions)
+
+
+def _action_space_in(log: Log) -> ActionSpace:
+    actions = log.actions
+    if actions.ndim == 1:
+        spellings = {plain(word): word for word in sorted(set(actions.tolist()), reverse=True)}
+        return DiscreteActions(tuple(spellings[key] for key in sorted(spellings)))
+    is_whole = _width(log) == 1 and (actions == actions.round()).all()
+    if is_whole and 0 <= actions.min() <= actions.max() < MAX_ACTIONS:
+        return DiscreteActions.numbered(int(actions.max()) + 1)
+    controls = ContinuousActions.numbered(actions.min(axis=0), actions.max(axis=0))
+    return structs.replace(controls, names=log.control_names or controls.names)
 
 
 def _actions_in(log: Log, env: EnvSpec) -> Array:
-    if log.actions.ndim == 1:
-        numbers = (
-            {} if env.is_continuous else {plain(name): i for i, name in enumerate(env.actions)}
-        )
-        taken = np.array([numbers.get(plain(word), -1) for word in log.actions.tolist()])
-    elif env.is_continuous:
-        return log.actions
-    else:
-        taken = log.actions[:, 0]
-    if not (fits := np.isin(taken, range(len(env.actions)))).all():
+    space, numbers = env.action_space, log.actions
+    if numbers.ndim == 1:
+        by_name = {plain(name): number for name, number in space.named_actions().items()}
+        numbers = np.array([by_name.get(plain(word), np.nan) for word in log.actions.tolist()])
+    numbers = numbers.reshape(len(numbers), *space.shape)
+    if (actions := space.parse(numbers)) is None:
+        row = next(row for row in range(len(numbers)) if space.parse(numbers[[row]]) is None)
         raise GrayboxError(
-            f"The log has the action {log.actions.ravel()[fits.argmin()]}, but {env.id} has "
-            f"{', '.join(env.actions)}, counted from 0. Pass the right --env, or none."
+            f"The log has the action {log.actions.ravel()[row]}, but {env.id} has "
+            f"{', '.join(space.names)}, counted from 0. Pass the right --env, or none."
         )
-    return taken.astype(np.uint8)
+    return actions
 
 
 def _recordings(log: Log, observations: Array, actions: Array, env: EnvSpec) -> Iterator[Recording]:
     firsts = np.flatnonzero([] if log.begins is None else log.begins[1:]) + 1
     for rows in np.split(np.arange(len(actions)), firsts):
         frames = FramePacker()
-        for frame in observations[rows].astype("<f8"):
+        for frame in observations[rows].astype(env.observation_space.dtype):
             frames.add(frame)
         rewards = np.zeros(len(rows)) if log.rewards is None else log.rewards[rows]
         yield Recording(
             start=Start(0),
             frame_shape=observations.shape[1:],
+            frame_dtype=env.observation_space.dtype,
             packed_frames=frames.finish(),
-            actions=actions[rows].astype(np.float32) if env.is_continuous else actions[rows],
+            actions=actions[rows].astype(env.action_space.dtype),
             rewards=rewards.astype(np.float32),
-            scores=decisions_from(actions[rows], env).scores.astype(np.float32),
+            scores=env.action_space.scores_of(actions[rows]).astype(np.float32),
             score=float(rewards.sum()),
             finished=log.rewards is not None and log.begins is not None,
         )

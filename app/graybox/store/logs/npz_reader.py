@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from graybox.envs.spec import Array
 from graybox.errors import GrayboxError
+from graybox.spaces.arrays import Array
 from graybox.store.logs import column_roles
 from graybox.store.logs.logged_play import Log, plain
 from graybox.store.safe_files import reading

@@ -7,18 +7,16 @@ from msgspec import Meta, Struct
 
 from graybox.envs.resolving import resolve_env
 from graybox.errors import one_of
+from graybox.fitters.fit_request import FitRequest, fitter_options
 from graybox.pipeline import worker_verbs
-from graybox.pipeline.dataset_samples import dataset_card
-from graybox.pipeline.defaults import resolved
 from graybox.pipeline.oracle_lookup import oracle_entry
 from graybox.settings.fields import Settings, parse_settings
+from graybox.settings.options import Option, options_of
 from graybox.settings.step_counts import parse_steps
 from graybox.settings.verbs import (
     ALGORITHMS,
     TEACHER,
-    TREE_TYPES,
     AuditSettings,
-    DistillSettings,
     EvaluateSettings,
     ExplainSettings,
     GenerateSettings,
@@ -35,7 +33,6 @@ SETTINGS: dict[Verb, type[Settings]] = {
     "explain": ExplainSettings,
     "train": TrainSettings,
     "generate": GenerateSettings,
-    "distill": DistillSettings,
     "evaluate": EvaluateSettings,
     "audit": AuditSettings,
 }
@@ -65,19 +62,25 @@ class JobRequest:
     study: str | None = None
 
 
+def form_options() -> dict[Verb, list[Option]]:
+    return {verb: options_of(settings) for verb, settings in SETTINGS.items()} | {
+        "distill": fitter_options()
+    }
+
+
 def job_request_of(storage: Storage, form: JobForm) -> JobRequest:
-    settings: Any = parse_settings(SETTINGS[form.verb], form.settings)
+    settings: Any = (
+        FitRequest.parse(form.kind, form.settings)
+        if form.verb == "distill"
+        else parse_settings(SETTINGS[form.verb], form.settings)
+    )
     profile = storage.profile(form.profile)
     if form.verb in ("evaluate", "audit"):
         model = storage.registered(form.source)
         told, home = (storage, model, settings), storage.profile(model.profile)
         if form.verb == "audit":
             return JobRequest(f"Audit {model.ref}", job_verbs.audit, told, home, ref=model.ref)
-        other = settings.env if model.card.env.images else None
-        images = storage.registered(other) if other else None
-        return JobRequest(
-            f"Score {model.ref}", job_verbs.score, (*told, images), home, ref=model.ref
-        )
+        return JobRequest(f"Score {model.ref}", job_verbs.score, told, home, ref=model.ref)
     profile.check_free(form.name)
     return JobRequest(*_making(storage, form, settings), profile, form.name)
 
@@ -104,11 +107,10 @@ def _making(
     if form.verb == "generate":
         told = (source, source.card.env, parse_steps(str(form.steps).strip()), settings)
         return f"Record {source.ref}", worker_verbs.make_dataset, told
-    kind = one_of(form.kind, TREE_TYPES, "tree type")
-    resolved(settings, kind, dataset_card(source).env)
+
     oracle = oracle_entry(storage, source, settings, Storage.registered)
     return (
-        f"Distil {source.ref} into {kind}",
-        worker_verbs.make_tree,
-        (source, oracle, kind, settings),
+        f"Distil {source.ref} into {settings.type}",
+        job_verbs.distill,
+        (source, oracle, settings),
     )

@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from graybox.analysis.classification import Classification
+from graybox.fitters.fit_request import FitRequest
 from graybox.pipeline.audit import audit_entry
 from graybox.pipeline.evaluate import evaluate
-from graybox.pipeline.importing.any_file import ImportOptions, import_path
+from graybox.pipeline.importing.any_file import import_path
+from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.save_tree import save_tree
+from graybox.pipeline.study.experiment_file import Experiment
 from graybox.pipeline.study.input_files import stored_only
 from graybox.pipeline.study.local_executor import local_executor
 from graybox.pipeline.study.run_study import run_study
+from graybox.pipeline.worker_verbs import make_tree
 from graybox.progress import Progress
-from graybox.settings.experiment import Experiment
 from graybox.settings.verbs import AuditSettings, EvaluateSettings, ExplainSettings, TrainSettings
 from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
@@ -52,6 +55,13 @@ def teach(
     return train_on_images(scratch, images, steps, settings, None, progress)
 
 
+def distill(
+    scratch: Profile, progress: Progress, dataset: Entry, oracle: Entry | None, request: FitRequest
+) -> JobResult:
+    tree = make_tree(scratch, progress, dataset, oracle, request.type, request.typed)
+    return JobResult(" ".join(f"Warning: {warning}" for warning in request.warnings()), tree)
+
+
 def explain(
     scratch: Profile, progress: Progress, source: Entry, settings: ExplainSettings
 ) -> JobResult:
@@ -75,9 +85,8 @@ def score(
     storage: Storage,
     model: Entry,
     settings: EvaluateSettings,
-    images: Entry | None,
 ) -> JobResult:
-    result = evaluate(storage, model, settings, {}, progress, images)
+    result = evaluate(storage, model, settings, {}, progress, Storage.registered)
     if isinstance(result, Classification):
         return JobResult(f"It reads {100 * result.accuracy:.2f} % right, mode {result.mode}.")
     return JobResult(

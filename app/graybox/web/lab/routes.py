@@ -15,13 +15,13 @@ from werkzeug.exceptions import Forbidden, RequestEntityTooLarge
 from graybox.envs.gym.known_names import names_of
 from graybox.envs.gym_ids import find_registration
 from graybox.errors import GrayboxError
-from graybox.pipeline.importing.any_file import MAX_BYTES
+from graybox.fitters.registry import fitters
+from graybox.pipeline.importing.file_checks import MAX_BYTES
 from graybox.replay.messages import Refusal
-from graybox.settings.fields import describe_fields
-from graybox.settings.verbs import ALGORITHMS, TEACHER, TREE_TYPES
+from graybox.settings.verbs import ALGORITHMS, TEACHER
 from graybox.store.storage import Storage
 from graybox.web.json_response import as_json
-from graybox.web.lab.job_forms import SETTINGS, JobForm, Text, job_request_of
+from graybox.web.lab.job_forms import JobForm, Text, form_options, job_request_of
 from graybox.web.lab.job_queue import JobQueue
 from graybox.web.lab.uploads import MAX_FILES, upload_request
 from graybox.web.lab.view_preview import preview_of
@@ -62,9 +62,9 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
     def page() -> str:
         return render_template(
             "lab.html",
-            fields={verb: describe_fields(settings) for verb, settings in SETTINGS.items()},
+            fields=form_options(),
             algorithms=[*reversed(ALGORITHMS), TEACHER],
-            tree_types=TREE_TYPES,
+            fitters=fitters().values(),
             env_ids=_env_ids(),
             current=storage.profile().name,
             max_bytes=MAX_BYTES,

@@ -8,12 +8,13 @@ from werkzeug.datastructures import FileStorage
 
 from graybox.errors import GrayboxError
 from graybox.pipeline.default_names import as_name
-from graybox.pipeline.importing.any_file import ImportOptions, check_importable
+from graybox.pipeline.importing.any_file import check_importable
+from graybox.pipeline.importing.options import ImportOptions
+from graybox.pipeline.study.experiment_file import Experiment, read_experiment
 from graybox.pipeline.study.input_files import stored_only
 from graybox.pipeline.study.plan import plan_tasks
 from graybox.pipeline.study.run_study import study_name
 from graybox.play.parallel import cores
-from graybox.settings.experiment import Experiment, read_experiment
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.web.lab import job_verbs

@@ -3,17 +3,23 @@
 import numpy as np
 from msgspec import Struct
 
+from graybox.envs.atari.screen import SCREEN
 from graybox.envs.gym_ids import find_registration, is_atari
-from graybox.envs.resolving import make_engine, resolve_env
-from graybox.envs.spec import EnvSpec, Image
+from graybox.envs.resolving import resolve_env
+from graybox.envs.spec import EnvSpec
 from graybox.exports.standalone_html import data_url
-from graybox.pipeline.defaults import resolved
+from graybox.fitters.fit_request import FitRequest
+from graybox.fitters.registry import suggested_fitter
+from graybox.fitters.resolve_settings import resolve_settings
+from graybox.fitters.shared_settings import FitterSettings
 from graybox.replay.pictures import encode_png
 from graybox.settings.fields import parse_settings
-from graybox.settings.verbs import DistillSettings, TrainSettings
+from graybox.settings.verbs import TrainSettings
 from graybox.settings.view_names import ORACLE_VIEWS
+from graybox.spaces.arrays import Image
 from graybox.store.storage import Storage
-from graybox.views.view import SCREEN_HEIGHT, PixelView, named_view
+from graybox.views.named_views import has_named_views, named_view
+from graybox.views.plane_views import PixelView
 from graybox.web.lab.job_forms import JobForm
 
 _MOVES = 140
@@ -35,28 +41,33 @@ class Preview(Struct):
 
 
 def preview_of(storage: Storage, form: JobForm) -> Preview | None:
-    """None where the form names no Atari game."""
+    """Return None where the form names nothing that has named views."""
+    settings: FitterSettings | TrainSettings
     if form.verb == "distill":
         env = storage.registered(form.source).card.env
-        if not env.is_atari:
+        if not has_named_views(env):
             return None
-        tree = resolved(parse_settings(DistillSettings, form.settings), "sdt", env)
-        name, cut = str(tree.view), (tree.threshold, tree.threshold_level)
+        # The view is the same for every fitter that takes it, whichever the form has chosen.
+        request = FitRequest.parse(suggested_fitter(env.domain).name, form.settings)
+        settings = resolve_settings(request, env)
+        name = str(settings.view)
     else:
-        entry, oracle = find_registration(form.source), parse_settings(TrainSettings, form.settings)
-        if not (entry and is_atari(entry)) or oracle.start:
+        entry, settings = (
+            find_registration(form.source),
+            parse_settings(TrainSettings, form.settings),
+        )
+        if not (entry and is_atari(entry)) or settings.start:
             return None
-        env = resolve_env(entry.id)
-        name = oracle.view or ORACLE_VIEWS[oracle.preset]
-        cut = (oracle.threshold, oracle.threshold_level)
-    return _played(env, name, named_view(name, env.id or "", *cut))
+        env, name = resolve_env(entry.id), settings.view or ORACLE_VIEWS[settings.preset]
+    view = named_view(name, env.id or "", settings.threshold, settings.threshold_level)
+    return _played(env, name, view)
 
 
 def _played(env: EnvSpec, name: str, view: PixelView) -> Preview:
-    engine, observe = make_engine(env), view.start()
+    engine, observe = env.make_engine(), view.start()
     step = engine.reset(0)
     seen = observe(step.frame)
-    for move in np.random.default_rng(0).integers(len(env.actions), size=_MOVES).tolist():
+    for move in np.random.default_rng(0).integers(env.action_space.size, size=_MOVES).tolist():
         if not step.over:
             step = engine.step(move)
             seen = observe(step.frame)
@@ -64,7 +75,7 @@ def _played(env: EnvSpec, name: str, view: PixelView) -> Preview:
         Plane(title, _address(np.dstack([plane] * 3)))
         for title, plane in zip(view.planes, seen, strict=True)
     ]
-    rows, (height, width) = view.screen_rows(SCREEN_HEIGHT), seen.shape[1:]
+    rows, (height, width) = view.screen_rows(SCREEN.height), seen.shape[1:]
     return Preview(name, _address(step.frame), rows, (width, height), bool(view.follow), planes)
 
 

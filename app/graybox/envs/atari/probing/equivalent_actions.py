@@ -4,25 +4,18 @@ from collections import defaultdict
 from functools import cache
 
 from graybox.envs.atari.probing.probe_emulator import ProbeEmulator
-from graybox.envs.spec import EnvSpec
 
 _PROBES, _LONGEST_PUSH = 100, 40
 _HELD_FRAMES = 60
 """Long, to meet rare moments: Pong's button counts only while the paddle hits the ball."""
 
 
-def stand_ins(env: EnvSpec) -> list[int]:
-    """For each action, the first that does the same."""
-    twins = _twins(env.id or "") if env.is_atari else {}
-    return [
-        env.actions.index(twins[name]) if name in twins else own
-        for own, name in enumerate(env.actions)
-    ]
-
-
 @cache
-def _twins(env_id: str) -> dict[str, str]:
-    """One difference parts two actions for good, as the rare moment may decide the game."""
+def find_equivalent_actions(env_id: str) -> dict[str, str]:
+    """Map each action that has an equal to the first of its group.
+
+    One difference parts two actions for good, as the rare moment may decide the game.
+    """
     console = ProbeEmulator(env_id)
     groups = [list(console.actions)]
     for _ in console.wander(_PROBES, _LONGEST_PUSH):

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from statistics import fmean
+from typing import Annotated, cast
 
+import cv2
 import numpy as np
+from msgspec import Meta, Struct
 
 from graybox.envs.atari.probing.probe_emulator import ProbeEmulator
 from graybox.envs.atari.probing.score_bar import playfield_of
-from graybox.envs.spec import Array, Image
-from graybox.views.follow_player import Colour, Follow, Span, solid
+from graybox.spaces.arrays import Array, Image
 
 _PROBES, _PROBE_FRAMES, _LONGEST_PUSH = 120, 8, 60
 _OPPOSITES = (("LEFT", "RIGHT"), ("UP", "DOWN"))
@@ -20,8 +22,31 @@ _ROAMS = 20
 _FEWEST_SIGHTINGS = 20
 
 
+Byte = Annotated[int, Meta(ge=0, le=255)]
+Colour = tuple[Byte, Byte, Byte]
+Span = tuple[Byte, Byte]
+
+
+class PlayerTrack(Struct, frozen=True):
+    """The player is the middle of the screen's pixels of `colour` within `rows` and `columns`."""
+
+    colour: Colour
+    rows: Span
+    columns: Span
+    down: bool
+    """Whether it moves up and down."""
+    across: bool
+
+
+def solid(screen: Image, colour: Colour) -> Image:
+    """Non-zero where a square of four pixels has that colour. Thin lines are no player."""
+    matches = cast(Image, cv2.inRange(screen, np.array(colour), np.array(colour)))
+    pairs = matches[:-1] & matches[1:]
+    return pairs[:, :-1] & pairs[:, 1:]
+
+
 @cache
-def find_player(env_id: str) -> Follow | None:
+def find_player(env_id: str) -> PlayerTrack | None:
     """None where the joystick moves no compact patch of one colour."""
     top, bottom = playfield_of(env_id)
     sightings: dict[Colour, list[Array]] = defaultdict(list)
@@ -37,12 +62,12 @@ def find_player(env_id: str) -> Follow | None:
     # The background changes wherever the player does, but it is found all over the screen.
     often = max(_FEWEST_SIGHTINGS, max(map(len, sightings.values()), default=0) / 2)
     candidates = [
-        follow
+        track
         for colour, seen in sightings.items()
         if len(seen) >= often
-        for follow in _candidates(colour, seen, (top, bottom), screens[0].shape[1])
+        for track in _candidates(colour, seen, (top, bottom), screens[0].shape[1])
     ]
-    judged = [(_compact_share(follow, screens), follow) for follow in candidates]
+    judged = [(_compact_share(track, screens), track) for track in candidates]
     share, best = max(judged, key=lambda pair: pair[0], default=(0, None))
     return best if share > 0.5 and best and (best.down or best.across) else None
 
@@ -65,25 +90,27 @@ def _is_compact(places: Array) -> bool:
     return len(places) > 0 and bool(np.ptp(places, axis=0).max() <= _LARGEST_SPRITE)
 
 
-def _candidates(colour: Colour, seen: list[Array], playfield: Span, width: int) -> list[Follow]:
+def _candidates(
+    colour: Colour, seen: list[Array], playfield: Span, width: int
+) -> list[PlayerTrack]:
     """The widest comes first, as good play may go further than random play did."""
     middles = np.array([places.mean(axis=0) for places in seen])
     down, across = (np.ptp(np.percentile(middles, (5, 95), axis=0), axis=0) > _ROAMS).tolist()
     if down and across:
-        return [Follow(colour, playfield, (0, width), down, across)]
+        return [PlayerTrack(colour, playfield, (0, width), down, across)]
 
     # Its track is a line. Things off it, or beyond its ends, may share its colour.
-    def span(axis: int, stray: int) -> Span:
+    def extent(axis: int, stray: int) -> Span:
         first = np.percentile([places[:, axis].min() for places in seen], stray)
         last = np.percentile([places[:, axis].max() for places in seen], 100 - stray)
         return int(first), int(last) + 2
 
-    rows, columns = span(0, 0 if down else 10), span(1, 0 if across else 10)
+    rows, columns = extent(0, 0 if down else 10), extent(1, 0 if across else 10)
     whole_line = (playfield if down else rows, (0, width) if across else columns)
-    return [Follow(colour, *track, down, across) for track in (whole_line, (rows, columns))]
+    return [PlayerTrack(colour, *span, down, across) for span in (whole_line, (rows, columns))]
 
 
-def _compact_share(follow: Follow, screens: list[Array]) -> float:
+def _compact_share(track: PlayerTrack, screens: list[Array]) -> float:
     """How often the pixels that it takes for the player form one sprite."""
-    regions = (screen[slice(*follow.rows), slice(*follow.columns)] for screen in screens)
-    return fmean(_is_compact(np.argwhere(solid(region, follow.colour))) for region in regions)
+    regions = (screen[slice(*track.rows), slice(*track.columns)] for screen in screens)
+    return fmean(_is_compact(np.argwhere(solid(region, track.colour))) for region in regions)

@@ -7,7 +7,7 @@ from ale_py import AtariEnv
 
 from graybox.envs.atari.game_facts import facts_of
 from graybox.envs.gym_ids import registration
-from graybox.envs.spec import Image
+from graybox.spaces.arrays import Image
 
 _SERVE_FRAMES = 8
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from graybox.envs.atari.game_facts import facts_of
 from graybox.envs.atari.probing.probe_emulator import ProbeEmulator
+from graybox.envs.atari.screen import SCREEN
 
-WHOLE_SCREEN = (2, 210)
+WHOLE_SCREEN = (2, SCREEN.height)
 _PUSHES, _LONGEST_PUSH = 1_200, 16
 _LAG = 3
 """Pushes by which the bar may lead or trail the emulator's own count."""

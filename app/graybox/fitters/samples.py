@@ -1,17 +1,20 @@
 """What a tree is fitted to: observations, and the oracle's scores for each."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from io import BufferedRandom
 from math import ceil, prod
+from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
 
-from graybox.envs.spec import Array, EnvSpec
-from graybox.play.policy import Floats, ScoreKind, score_gaps, softmax
+from graybox.envs.spec import EnvSpec
+from graybox.play.policy import score_gaps
+from graybox.spaces.actions import ScoreKind
+from graybox.spaces.arrays import Array, Floats, softmax
+from graybox.trees.tree import EXAMPLES, Examples
 from graybox.views.view import View
-
-WARM_UP_STEPS = 4
-"""An Atari game's first steps are no samples: the power-on picture lingers in their views."""
 
 _BLOCK = 1024
 _RUN = 32
@@ -29,9 +32,8 @@ class Samples:
         self.env, self.view = env, view
         self._score_kind = score_kind
         self._scratch, self._features = scratch, prod(view.shape)
-        self._sums: Array = np.zeros((2, self._features))
         self._scores: list[Floats] = []
-        self._stand_ins: Array = np.arange(len(env.actions))
+        self._stand_ins: Array = np.arange(env.action_space.size)
 
     def __len__(self) -> int:
         return sum(map(len, self._scores))
@@ -41,11 +43,6 @@ class Samples:
         self._scratch.seek(0, 2)
         self._scratch.write(np.asarray(observations, self.view.dtype).tobytes())
         self._scores.append(scores)
-        if self.env.has_pixels:
-            pixels = observations.reshape(len(observations), self._features)
-            for block in np.split(pixels, range(_BLOCK, len(pixels), _BLOCK)):
-                self._sums[0] += block.sum(axis=0, dtype=np.uint32)
-                self._sums[1] += np.square(block, dtype=np.uint16).sum(axis=0, dtype=np.uint32)
 
     def observations(self) -> Array:
         """(samples, features), all at once: for named features, which are few."""
@@ -79,13 +76,14 @@ class Samples:
 
     def centre_and_spread(self) -> tuple[Floats, Floats]:
         """Each feature's mean and standard deviation, which is exactly 0 where it never changes."""
-        if not self.env.has_pixels:
-            features = self.observations()
-            return features.mean(axis=0), features.std(axis=0) * (np.ptp(features, axis=0) > 0)
-        total, squares = self._sums
-        mean = total / len(self)
-        variance = np.maximum(squares / len(self) - mean**2, 0)
-        return mean.astype(np.float32), np.sqrt(variance).astype(np.float32)
+        features = self.observations()
+        return features.mean(axis=0), features.std(axis=0) * (np.ptp(features, axis=0) > 0)
+
+    def examples(self, rows: int) -> Examples | None:
+        """Return the start of the first `rows`, the oracle's own play, for the viewer to show."""
+        kept = slice(min(rows, EXAMPLES))
+        actions = self.env.action_space.best(self.scores()[kept])
+        return Examples(self.observations()[kept].copy(), actions)
 
     def scores(self) -> Floats:
         scores = np.concatenate(self._scores)
@@ -101,7 +99,7 @@ class Samples:
         Against the worst, this is VIPER's weight.
         """
         scores = self.scores()
-        if not weigh or self._score_kind in ("choice", "actions"):
+        if not weigh or self._score_kind == self.env.action_space.plain_scores:
             return np.ones(len(scores))
         gaps = score_gaps(scores, self._score_kind, rival)
         weights: Floats = gaps + _LEAST_WEIGHT * (gaps.mean() or 1)
@@ -127,3 +125,41 @@ class Samples:
         # Q-values have no natural scale, so their usual range is the unit.
         usual_range = max(float(np.ptp(scores, axis=1).mean()), 1e-12)
         return softmax(scores * (_Q_SHARPNESS / usual_range / temperature))
+
+
+class _PixelSamples(Samples):
+    """Pixels are too many to read at once, so their sums are kept as they come."""
+
+    def __init__(
+        self, env: EnvSpec, view: View, score_kind: ScoreKind, scratch: BufferedRandom
+    ) -> None:
+        super().__init__(env, view, score_kind, scratch)
+        self._sums: Array = np.zeros((2, self._features))
+
+    def add(self, observations: Array, scores: Floats) -> None:
+        super().add(observations, scores)
+        pixels = observations.reshape(len(observations), self._features)
+        for block in np.split(pixels, range(_BLOCK, len(pixels), _BLOCK)):
+            self._sums[0] += block.sum(axis=0, dtype=np.uint32)
+            self._sums[1] += np.square(block, dtype=np.uint16).sum(axis=0, dtype=np.uint32)
+
+    def centre_and_spread(self) -> tuple[Floats, Floats]:
+        total, squares = self._sums
+        mean = total / len(self)
+        variance = np.maximum(squares / len(self) - mean**2, 0)
+        return mean.astype(np.float32), np.sqrt(variance).astype(np.float32)
+
+    def examples(self, rows: int) -> None:
+        return None
+
+
+_SAMPLES: dict[str, type[Samples]] = {"features": Samples, "planes": _PixelSamples}
+
+
+@contextmanager
+def scratch_samples(
+    env: EnvSpec, view: View, score_kind: ScoreKind, folder: Path | None = None
+) -> Iterator[Samples]:
+    """Yield empty samples, whose file in `folder` lasts as long as the block."""
+    with TemporaryFile(dir=folder) as scratch:
+        yield _SAMPLES[view.form](env, view, score_kind, scratch)

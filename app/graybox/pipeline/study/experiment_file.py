@@ -11,26 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from graybox.errors import GrayboxError, one_of
-from graybox.settings.fields import Settings, parse_settings, plain_key
+from graybox.fitters.fit_request import FitRequest, fitter_options
+from graybox.fitters.registry import suggested_fitter
+from graybox.settings.fields import parse_settings, plain_key
 from graybox.settings.step_counts import parse_steps
 from graybox.settings.toml_file import read_toml
-from graybox.settings.verbs import (
-    ALGORITHMS,
-    TREE_TYPES,
-    DistillSettings,
-    GenerateSettings,
-    StudySettings,
-    TrainSettings,
-)
+from graybox.settings.verbs import ALGORITHMS, GenerateSettings, StudySettings, TrainSettings
 
 MAX_MODELS = 5_000
 
 _Table = dict[str, Any]
-_TABLES: dict[str, tuple[tuple[str, ...], type[Settings]]] = {
-    "oracles": (("env", "algo", "steps", "use", "env_kwargs"), TrainSettings),
-    "datasets": (("steps", "keep", "use"), GenerateSettings),
-    "trees": (("type", "samples"), DistillSettings),
-}
+_TABLES = ("oracles", "datasets", "trees")
 _FILTERS = ("task", "samples")
 """A list under any other key is an axis of the grid."""
 
@@ -63,9 +54,8 @@ class DatasetCell(GridCell):
 
 @dataclass(frozen=True)
 class TreeCell(GridCell):
-    type: str
+    request: FitRequest
     samples: tuple[int, ...]
-    settings: DistillSettings
 
 
 @dataclass(frozen=True)
@@ -75,6 +65,11 @@ class Experiment:
     oracles: list[OracleCell]
     datasets: list[DatasetCell]
     trees: list[TreeCell]
+
+    def warnings(self) -> list[str]:
+        """Say once for each table which of its settings a tree type ignores."""
+        found = (f"{cell.table}: {text}" for cell in self.trees for text in cell.request.warnings())
+        return list(dict.fromkeys(found))
 
 
 @contextmanager
@@ -101,17 +96,24 @@ def read_experiment(path: Path) -> Experiment:
         settings = parse_settings(StudySettings, top)
     cells: dict[str, list[Any]] = {kind: [] for kind in _TABLES}
     for kind, read in zip(_TABLES, (_oracle, _dataset, _tree), strict=True):
-        own, verb = _TABLES[kind]
         for number, table in enumerate(tables[kind], start=1):
             place = f"{path.name}, [[{kind}]] number {number}"
             with located(place):
                 if not isinstance(table, dict):
                     raise GrayboxError(f"{kind} is a table. Write [[{kind}]] on a line of its own.")
-                table = _known(table, [*own, "task", "seeds", *verb.__struct_fields__])
+                table = _known(table, [*_keys_of(kind), "task", "seeds"])
                 tasks = tuple(str(task) for task in _listed(table.pop("task", [])))
                 made = sum(map(len, cells.values()))
                 cells[kind] += [read(place, tasks, values) for values in _grid(table, made)]
     return Experiment(path, settings, cells["oracles"], cells["datasets"], cells["trees"])
+
+
+def _keys_of(table: str) -> list[str]:
+    return {
+        "oracles": ["env", "algo", "steps", "use", "env_kwargs", *TrainSettings.__struct_fields__],
+        "datasets": ["steps", "keep", "use", *GenerateSettings.__struct_fields__],
+        "trees": ["type", "samples", *(option.field.name for option in fitter_options())],
+    }[table]
 
 
 def _listed(value: Any) -> list[Any]:
@@ -184,6 +186,6 @@ def _dataset(place: str, tasks: tuple[str, ...], values: _Table) -> DatasetCell:
 
 
 def _tree(place: str, tasks: tuple[str, ...], values: _Table) -> TreeCell:
-    tree_type = one_of(_needed(values, "type", "oblique"), TREE_TYPES, "tree type")
+    tree_type = _needed(values, "type", suggested_fitter("features").name)
     samples = tuple(parse_steps(_text(size)) for size in _listed(values.pop("samples", [])))
-    return TreeCell(place, tasks, tree_type, samples, parse_settings(DistillSettings, values))
+    return TreeCell(place, tasks, FitRequest.parse(tree_type, values), samples)

@@ -1,0 +1,39 @@
+"""An environment in the flat form in which files store it, which is that of format 1."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from graybox.spaces.actions import Bounds
+from graybox.spaces.observations import MAX_IMAGE_SIDE, Feature
+
+
+class PlayRules(Struct, frozen=True, forbid_unknown_fields=True):
+    """How an agent's decisions reach the game, beyond what the environment id fixes."""
+
+    frame_skip: Annotated[int, Meta(ge=1, le=100)] = 1
+    """Environment steps per decision. Ids that skip frames themselves need only 1."""
+    max_noops: Annotated[int, Meta(ge=0, le=1000)] = 0
+    """Each game starts with up to this many idle frames, so that not all games are the same."""
+    auto_fire: bool = False
+    """Press FIRE at the start and after a lost life, for games that wait for it."""
+
+
+class ImagesRecord(Struct, frozen=True, forbid_unknown_fields=True):
+    height: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
+    width: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
+    dataset: str
+
+
+class EnvRecord(Struct, frozen=True, forbid_unknown_fields=True):
+    """Content ids and the keys of a study's steps hash its JSON, so its fields keep their order."""
+
+    id: str | None
+    rules: PlayRules
+    actions: tuple[str, ...]
+    bounds: Bounds = ()
+    features: tuple[Feature, ...] = ()
+    kwargs: dict[str, Any] = {}
+    builder: str | None = None
+    modules: tuple[str, ...] = ()
+    images: ImagesRecord | None = None

@@ -1,0 +1,107 @@
+"""What figures show of one node: its rule on named features, or its weight maps."""
+
+import re
+from abc import ABC, abstractmethod
+from itertools import chain
+from math import ceil
+from textwrap import TextWrapper, shorten, wrap
+
+import numpy as np
+
+from graybox.replay.messages import Overlay
+from graybox.spaces.arrays import Array, Floats, Image
+from graybox.trees.formulas import question_of, spell_number
+from graybox.trees.tree import Tree
+from graybox.trees.weight_maps import painted, weight_map
+from graybox.trees.wording import wording_of
+
+_COLUMNS, _MAP_COLUMNS = 40, 16
+_FORMULAS = TextWrapper(
+    _COLUMNS, subsequent_indent="\xa0\xa0", break_long_words=False, break_on_hyphens=False
+)
+_MOST_TERMS = 8
+
+
+class NodeText(ABC):
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self._wording = tree, wording_of(tree)
+
+    @abstractmethod
+    def box(self, node: int, name: str) -> tuple[list[str], Image | None]:
+        """Return the lines of the node's box in a diagram, and any RGBA picture below them."""
+
+    @abstractmethod
+    def note(self, node: int, seen: Array, overlay: Overlay) -> list[str]:
+        """Return the lines that stand under the game while this node is chosen."""
+
+
+class _RuleText(NodeText):
+    def box(self, node: int, name: str) -> tuple[list[str], Image | None]:
+        # A line breaks only before a sign, so that a term stays whole.
+        glued = (re.sub(r" (?![-+>] )", "\xa0", line) for line in self._wording.node(node))
+        title = _question_title(node, name) if node < self._tree.shape.inner else name
+        return [*wrap(title, _COLUMNS), *chain(*map(_FORMULAS.wrap, glued))], None
+
+    def note(self, node: int, seen: Array, overlay: Overlay) -> list[str]:
+        """The note of a question is its arithmetic on this step."""
+        tree = self._tree
+        if node >= tree.shape.inner:
+            return []
+        question, lines = question_of(tree, node), []
+        for term in question.terms[:_MOST_TERMS]:
+            name = shorten(tree.features[term.feature].name, 20, placeholder="…")
+            value = seen[term.feature]
+            lines.append(f"{term.weight:.4g} · {name} ({value:.3g}) = {term.weight * value:z.3g}")
+        total = tree.weights[node] @ seen
+        return [*lines, f"In all {total:.3g}, against {spell_number(question.number)}"]
+
+
+class _MapText(NodeText):
+    def box(self, node: int, name: str) -> tuple[list[str], Image | None]:
+        tree, inner = self._tree, self._tree.shape.inner
+        if node < inner:
+            return wrap(_question_title(node, name), _MAP_COLUMNS), self._maps(
+                tree.weights[[node]], 1
+            )
+        if tree.slopes is None:
+            # Many such leaves stand side by side, so they grow tall and not wide.
+            [action] = self._wording.node(node)
+            return [*wrap(name, 10), *re.split(r"(?<=-)| (?=\+)", action)], None
+        glyphs = [label.glyph for label in tree.env.action_space.labels()]
+        across = ceil(len(glyphs) ** 0.5)
+        key = [" ".join(glyphs[at : at + across]) for at in range(0, len(glyphs), across)]
+        lines = [*wrap(name, _MAP_COLUMNS), "Highest map of", *key]
+        return lines, self._maps(tree.slopes[node - inner], across)
+
+    def note(self, node: int, seen: Array, overlay: Overlay) -> list[str]:
+        """The note is a key to the map that lies over the game."""
+        tree = self._tree
+        is_question = node < tree.shape.inner
+        if not is_question and tree.slopes is None:
+            return []
+        shown = "What tipped it on this frame."
+        if overlay.overlay == "weights":
+            shown = f"Where it looks, in {tree.view.planes[overlay.plane]}."
+        return [
+            shown,
+            "Blue pulls left, and amber right." if is_question else "Amber speaks for its move.",
+        ]
+
+    def _maps(self, rows: Floats, across: int) -> Image:
+        """Paint a grid of each row's weights on the first plane."""
+        maps = np.array([weight_map(self._tree, row) for row in rows])
+        maps = np.pad(maps, [(0, -len(maps) % across), (1, 1), (1, 1)])
+        return painted(
+            np.vstack([np.hstack(list(row)) for row in np.split(maps, len(maps) // across)])
+        )
+
+
+_NODE_TEXTS: dict[str, type[NodeText]] = {"features": _RuleText, "planes": _MapText}
+
+
+def node_text_of(tree: Tree) -> NodeText:
+    return _NODE_TEXTS[tree.view.form](tree)
+
+
+def _question_title(node: int, name: str) -> str:
+    return f"{node + 1}. {name}" if name else f"Question {node + 1}"

@@ -1,1 +1,0 @@
-"""The samples that every fitter learns from."""

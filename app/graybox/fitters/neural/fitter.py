@@ -1,0 +1,72 @@
+"""What the fitters of both kinds of neural tree share."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from math import ceil
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec import structs
+
+from graybox.fitters.fitter import Fitter
+from graybox.fitters.neural.recipe import NeuralRecipe
+from graybox.fitters.neural.settings import NeuralSettings
+from graybox.settings.domains import Domain
+
+if TYPE_CHECKING:
+    from graybox.fitters.neural.batches import Batches
+    from graybox.fitters.neural.gradient_descent import GradientDescent
+    from graybox.fitters.neural.soft_tree import SoftTree
+    from graybox.fitters.samples import Samples
+    from graybox.progress import TaskProgress
+    from graybox.trees.tree import Tree
+
+
+AnyNeuralSettings = TypeVar("AnyNeuralSettings", bound=NeuralSettings)
+
+_FEWEST_UPDATES = 400
+
+
+class NeuralFitter(Fitter[AnyNeuralSettings]):
+    """Each `fit` after the first goes on from the tree before, on samples that have grown."""
+
+    accepts = ("features", "pixels", "discrete")
+    presets = ("thesis",)
+    needs_two_actions = True
+
+    def __init__(self, samples: Samples, settings: AnyNeuralSettings) -> None:
+        from graybox.fitters.neural.training import Training
+
+        super().__init__(samples, settings)
+        recipes = self.recipes()
+        situations = settings.situations(samples.env.domain)
+        recipe = next(recipes[situation] for situation in situations if situation in recipes)
+        self.training = Training(self.first_tree, samples, settings, recipe)
+
+    @abstractmethod
+    def recipes(self) -> dict[str, NeuralRecipe]:
+        """Return its recipe for each domain and for its presets."""
+
+    @abstractmethod
+    def first_tree(
+        self, descent: GradientDescent, batches: Batches, report: TaskProgress
+    ) -> SoftTree:
+        """Give the tree its shape and its first weights."""
+
+    def fit(self, report: TaskProgress) -> Tree:
+        return self.training.run(report)
+
+    @classmethod
+    def complete(
+        cls,
+        settings: AnyNeuralSettings,
+        typed: Mapping[str, Any],
+        domain: Domain,
+        steps: int | None,
+    ) -> AnyNeuralSettings:
+        """A few passes over a short recording of features are too few updates to learn in."""
+        if not steps or "epochs" in typed or (settings.preset, domain) != ("default", "features"):
+            return settings
+        enough = ceil(_FEWEST_UPDATES / ceil(steps / settings.batch_size))
+        return structs.replace(settings, epochs=max(settings.epochs, enough))

@@ -1,0 +1,77 @@
+"""The fitters that this process knows. Help, forms, experiment files and reports all ask here."""
+
+import inspect
+import pkgutil
+import re
+from functools import cache
+from importlib import import_module
+from typing import Any, TypeVar, cast
+
+import graybox.fitters.types
+from graybox.errors import GrayboxError, one_of
+from graybox.fitters.fitter import Fitter
+from graybox.settings.domains import Domain
+from graybox.settings.fields import describe_fields
+
+AnyFitter = type[Fitter[Any]]
+Registered = TypeVar("Registered", bound=AnyFitter)
+
+_RESERVED = {"name", "json", "storage", "modules", "words", "type", "samples", "task", "seeds"}
+"""The command line and experiment files use these keys themselves."""
+
+# This belongs to the process, as Gymnasium's registry does.
+_registered: dict[str, AnyFitter] = {}
+
+
+def register(fitter: Registered) -> Registered:
+    """Decorate a fitter with this, in a module of `fitters/types` or one given to `--import`."""
+    what, name = fitter.__qualname__, getattr(fitter, "name", "")
+    if not (re.fullmatch(r"[a-z][a-z0-9-]*", name) and hasattr(fitter, "summary")):
+        raise GrayboxError(f"Give the fitter {what} a `name` in lower case, and a `summary`.")
+    if inspect.isabstract(fitter):
+        raise GrayboxError(f"Give the fitter {what} a method `fit`.")
+    if name in fitters():
+        raise GrayboxError(f"There is a fitter called {name} already. Rename {what}.")
+    if taken := _RESERVED.intersection(fitter.settings_type.__struct_fields__):
+        raise GrayboxError(f"Graybox itself uses the key {min(taken)}. Rename it in {what}.")
+    others = {
+        f.name: f.type
+        for known in _registered.values()
+        for f in describe_fields(known.settings_type)
+    }
+    for field in describe_fields(fitter.settings_type):
+        if others.get(field.name, field.type) is not field.type:
+            raise GrayboxError(
+                f"Another fitter's {field.name} is of another type, and both would share one flag. "
+                f"Rename it in {what}."
+            )
+    _registered[name] = fitter
+    return fitter
+
+
+def fitters() -> dict[str, AnyFitter]:
+    """Return them by name, in the order in which lists show them."""
+    package = graybox.fitters.types
+    for module in _modules_in(tuple(package.__path__)):
+        import_module(f"{package.__name__}.{module}")
+    return dict(sorted(_registered.items(), key=lambda item: (item[1].rank, item[0])))
+
+
+def find_fitter(name: str) -> AnyFitter:
+    """Return the fitter that a user named, in any letter case."""
+    known = fitters()
+    return known[one_of(name, known, "tree type")]
+
+
+def fitter_of(tree_type: str) -> AnyFitter:
+    """Return a stored tree's fitter. The tree needs none, so the base class stands in if it is gone."""
+    return fitters().get(tree_type, cast(AnyFitter, Fitter))
+
+
+def suggested_fitter(domain: Domain) -> AnyFitter:
+    return next(fitter for fitter in fitters().values() if domain in fitter.suggested_for)
+
+
+@cache
+def _modules_in(folders: tuple[str, ...]) -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(folders)]

@@ -1,0 +1,107 @@
+"""From a request to a fitter's settings for one dataset, with nothing left open."""
+
+from collections.abc import Callable
+from typing import Any
+
+from graybox.envs.spec import EnvSpec
+from graybox.errors import GrayboxError
+from graybox.fitters.fit_request import FitRequest
+from graybox.fitters.registry import AnyFitter, fitters
+from graybox.fitters.shared_settings import FitterSettings
+from graybox.settings.domains import Domain
+from graybox.settings.fields import describe_fields
+from graybox.views.named_views import check_view_choice, has_named_views
+
+_PUBLISHED = {"merge": False, "weigh": False}
+_FORCED: dict[str, dict[str, Any]] = {
+    "paper": _PUBLISHED,
+    "thesis": _PUBLISHED,
+    "images": {"weigh": False},
+}
+"""In each of these situations, the values hold whatever was typed."""
+_NEEDS: dict[str, tuple[tuple[Domain, ...], str]] = {
+    "refine": (
+        ("features", "atari"),
+        "--refine tunes a tree by play, and these are labelled images. Leave it out.",
+    ),
+    "min_return": (
+        ("features", "atari"),
+        "Labelled images have no returns. Leave --min-return out.",
+    ),
+    "teacher": (
+        ("images",),
+        "--teacher is for labelled images: a recording has its own scores. Leave it out.",
+    ),
+}
+"""Each of these settings works only on some kinds of dataset, and is refused on the others."""
+_KINDS = {
+    "features": "named features",
+    "pixels": "pixels",
+    "discrete": "a choice among actions",
+    "continuous": "continuous actions",
+}
+
+
+def resolve_settings(request: FitRequest, env: EnvSpec, steps: int | None = None) -> FitterSettings:
+    """Fill in every default, or refuse what does not suit the dataset. `steps` is its length."""
+    fitter, typed, domain = request.fitter, request.applicable, env.domain
+    _check_spaces(fitter, env)
+    check_view_choice(env, *map(typed.get, ("view", "threshold", "threshold_level")))
+    for name in request.changed():
+        if name in _NEEDS and domain not in _NEEDS[name][0]:
+            raise GrayboxError(_NEEDS[name][1])
+
+    situations = fitter.settings_type(**typed).situations(domain)
+    fields = describe_fields(fitter.settings_type)
+    values = {field.name: field.default_in(situations) for field in fields} | typed
+    for situation in situations:
+        values |= _FORCED.get(situation, {})
+    if not has_named_views(env):
+        values["view"] = None
+    if depth := typed.get("depth"):
+        values["max_leaves"] = min(typed.get("max_leaves", 1 << depth), 1 << depth)
+    settings: FitterSettings = fitter.complete(fitter.settings_type(**values), typed, domain, steps)
+    _check_settings(fitter, settings, env)
+    return settings
+
+
+def can_learn(fitter: AnyFitter, env: EnvSpec) -> bool:
+    return not _unaccepted(fitter, env)
+
+
+def _unaccepted(fitter: AnyFitter, env: EnvSpec) -> list[str]:
+    kinds = (env.observation_space.kind, env.action_space.kind)
+    return [kind for kind in kinds if kind not in fitter.accepts]
+
+
+def _check_spaces(fitter: AnyFitter, env: EnvSpec) -> None:
+    if kinds := _unaccepted(fitter, env):
+        raise GrayboxError(
+            f"A tree of type {fitter.name} cannot learn {_KINDS[kinds[0]]}, which this dataset has. "
+            f"Use {_others(env, lambda other: True)}."
+        )
+
+
+def _check_settings(fitter: AnyFitter, settings: FitterSettings, env: EnvSpec) -> None:
+    if settings.preset not in ("default", *fitter.presets):
+        owners = [other.name for other in fitters().values() if settings.preset in other.presets]
+        raise GrayboxError(
+            f"The {settings.preset} preset is for {' and '.join(owners)}, and not for {fitter.name}. "
+            "Choose one of those, or leave --preset out."
+        )
+    if settings.refine and fitter.has_dense_leaves and env.plays_in_batches:
+        raise GrayboxError(
+            "On named features, --refine tunes trees with constant leaves. "
+            f"Use {_others(env, lambda other: not other.has_dense_leaves)}, or leave it out."
+        )
+    if settings.max_leaves > fitter.most_leaves:
+        larger = _others(env, lambda other: other.most_leaves >= settings.max_leaves)
+        raise GrayboxError(
+            f"A tree of type {fitter.name} has at most {fitter.most_leaves} leaves. "
+            f"Lower --depth or --max-leaves, or use {larger}."
+        )
+
+
+def _others(env: EnvSpec, is_suited: Callable[[AnyFitter], bool]) -> str:
+    suited = (other for other in fitters().values() if can_learn(other, env) and is_suited(other))
+    return " or ".join(other.name for other in suited)

@@ -1,0 +1,92 @@
+"""The settings that every fitter takes: the tree's size, and how it is taught and improved."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from graybox.settings.domains import Domain
+from graybox.settings.fields import STEPS, Settings, default_for
+from graybox.settings.verbs import MAX_DEPTH, MAX_LEAVES, Mode, Seed
+from graybox.settings.view_names import ThresholdLevel, ThresholdSetting, ViewName
+
+MaxLeaves = Annotated[
+    int,
+    Meta(
+        ge=1,
+        le=MAX_LEAVES,
+        description="The most leaves that the tree may have. With a depth, the default is 2^depth.",
+    ),
+]
+Temperature = Annotated[
+    float,
+    Meta(ge=0, le=100, description="It softens the oracle's scores. 0 keeps only the best action."),
+]
+Sparsity = Annotated[
+    float, Meta(ge=0, le=100, description="The push for short rules, and for clear maps.")
+]
+
+
+class FitterSettings(Settings, frozen=True):
+    """A fitter's own settings extend these. None always means that there is no such thing."""
+
+    depth: Annotated[
+        Annotated[int, Meta(ge=1, le=MAX_DEPTH)] | None,
+        Meta(description="The most questions that a path may have."),
+    ] = None
+    max_leaves: Annotated[MaxLeaves, default_for()] = 8
+    view: Annotated[
+        ViewName | None,
+        Meta(description="What the tree sees of an Atari game."),
+        default_for(atari="gray-motion", thesis="thesis"),
+    ] = None
+    threshold: ThresholdSetting = None
+    threshold_level: ThresholdLevel = None
+    mode: Annotated[
+        Mode,
+        Meta(description="The inference mode stored with the tree."),
+        default_for(thesis="soft"),
+    ] = "hard"
+    preset: Annotated[
+        Literal["default", "paper", "thesis"],
+        Meta(description="A published recipe, if the tree type has one of that name."),
+    ] = "default"
+    teacher: Annotated[
+        str | None, Meta(description="A CNN whose scores replace the labels of images.")
+    ] = None
+    min_return: Annotated[
+        Annotated[float, Meta(ge=-1e15, le=1e15)] | None,
+        Meta(description="Learn only from finished episodes that scored at least this."),
+    ] = None
+    rounds: Annotated[
+        int,
+        Meta(
+            ge=0,
+            le=100,
+            description="DAgger rounds, in which the tree plays and the oracle labels.",
+        ),
+        default_for(atari=3, images=0, paper=0, thesis=0),
+    ] = 6
+    round_steps: Annotated[
+        int,
+        Meta(ge=1, le=10_000_000, description="About how many steps a round plays."),
+        STEPS,
+        default_for(atari=30_000),
+    ] = 5_000
+    weigh: Annotated[
+        bool, Meta(description="Weigh a state by how much the action matters there.")
+    ] = True
+    merge: Annotated[bool, Meta(description="Teach Atari actions that do the same as one.")] = True
+    refine: Annotated[
+        int,
+        Meta(ge=0, le=10**10, description="Steps of play that tune the tree for its own score."),
+        STEPS,
+    ] = 0
+    temperature: Annotated[Temperature, default_for(teacher=1.0)] = 0.0
+    prune: Annotated[
+        bool, Meta(description="In mode hard, drop unreached branches and merge leaves that agree.")
+    ] = True
+    seed: Seed = 0
+
+    def situations(self, domain: Domain) -> tuple[str, ...]:
+        """Return the keys under which defaults are looked up, the one that wins first."""
+        return (*(["teacher"] if self.teacher else []), self.preset, domain)

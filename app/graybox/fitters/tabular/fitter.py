@@ -1,0 +1,32 @@
+"""What the fitters of small trees on named features share."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, structs
+
+from graybox.fitters.fitter import Fitter
+from graybox.fitters.shared_settings import FitterSettings, Sparsity
+from graybox.settings.domains import Domain
+
+
+class TabularSettings(FitterSettings, frozen=True):
+    leaves: Annotated[
+        Literal["linear", "constant"], Meta(description="What a leaf holds of continuous actions.")
+    ] = "linear"
+    sparsity: Sparsity = 1.0
+
+
+class TabularFitter(Fitter[TabularSettings]):
+    settings_type = TabularSettings
+    accepts = ("features", "discrete", "continuous")
+    presets = ("paper",)
+
+    @classmethod
+    def complete(
+        cls, settings: TabularSettings, typed: Mapping[str, Any], domain: Domain, steps: int | None
+    ) -> TabularSettings:
+        """The paper's trees have constant leaves."""
+        return (
+            structs.replace(settings, leaves="constant") if settings.preset == "paper" else settings
+        )

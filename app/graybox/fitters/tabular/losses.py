@@ -1,0 +1,179 @@
+"""The loss that an action space names, and all that fitting a small tree derives from it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from graybox.fitters.samples import Samples
+from graybox.fitters.tabular.rounding import to_nearest
+from graybox.spaces.actions import ActionSpace
+from graybox.spaces.arrays import Array
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+SATURATED = 0.98
+"""An action this near its bound is met by any prediction beyond it, which is clipped."""
+PRIOR = 1e-3
+
+
+class Loss(ABC):
+    """Targets and the outputs of leaves are scaled as `(value - middle) / reach`."""
+
+    middle: Array
+    reach: Array
+    is_regression: ClassVar[bool]
+    """Whether a leaf's outputs are the action itself, so that they may be linear, and tuned."""
+
+    @abstractmethod
+    def targets(self, samples: Samples, temperature: float) -> Array:
+        """Return (samples, actions): what the leaves should give."""
+
+    @abstractmethod
+    def best_constant(self, targets: Array, weights: Array) -> Array:
+        """Return (1, actions): the constant leaf that fits these rows best."""
+
+    @abstractmethod
+    def of_leaf(self, leaf: Array, inputs: Array, targets: Array) -> Array:
+        """Return (rows,): what one leaf loses on each row."""
+
+    @abstractmethod
+    def soft_costs(self, leaves: "Tensor", inputs: "Tensor", targets: "Tensor") -> "Tensor":
+        """Return (trees, batch, leaves): the same in a form that has a gradient."""
+
+    @abstractmethod
+    def of_no_skill(self, targets: Array) -> float:
+        """Return about what a tree loses on a row if it is wholly unlike the oracle."""
+
+    @abstractmethod
+    def cart(self, targets: Array) -> tuple[Any, Array]:
+        """Return scikit-learn's class of tree for this loss, and the labels to give it."""
+
+    @abstractmethod
+    def tidy_constants(self, values: Array) -> Array:
+        """Return the values of constant leaves as a tree stores them."""
+
+    @abstractmethod
+    def leaf_actor(self, leaves: Array) -> Callable[[Array, Array, Array], Array]:
+        """Return a function from each row's inputs, tree and leaf to its action.
+
+        The leaves are (trees, leaves, terms, actions).
+        """
+
+    @abstractmethod
+    def variants(self, leaves: Array) -> Array:
+        """Return the leaves from which a search for a larger tree may draw its own."""
+
+    @property
+    def rounding_unit(self) -> Array | None:
+        """A linear leaf is rounded to a share of this, or of its own size if there is none."""
+        return None
+
+
+class _CrossEntropy(Loss):
+    is_regression = False
+
+    def __init__(self, space: ActionSpace) -> None:
+        self.middle, self.reach = np.zeros(space.size), np.ones(space.size)
+
+    def targets(self, samples: Samples, temperature: float) -> Array:
+        return samples.targets(temperature)
+
+    def best_constant(self, targets: Array, weights: Array) -> Array:
+        total = (weights @ targets)[None] + PRIOR
+        logits: Array = np.log(total / total.sum())
+        return logits
+
+    def of_leaf(self, leaf: Array, inputs: Array, targets: Array) -> Array:
+        """It is the chance that the oracle acts otherwise."""
+        return 1 - targets[:, leaf[0].argmax()]
+
+    def soft_costs(self, leaves: "Tensor", inputs: "Tensor", targets: "Tensor") -> "Tensor":
+        return -(targets @ leaves[:, :, 0].log_softmax(dim=2).mT)
+
+    def of_no_skill(self, targets: Array) -> float:
+        return 1
+
+    def cart(self, targets: Array) -> tuple[Any, Array]:
+        from sklearn.tree import DecisionTreeClassifier
+
+        return DecisionTreeClassifier, targets.argmax(axis=1)
+
+    def tidy_constants(self, values: Array) -> Array:
+        centred: Array = values - values.mean(axis=1, keepdims=True)
+        return centred
+
+    def leaf_actor(self, leaves: Array) -> Callable[[Array, Array, Array], Array]:
+        choices: Array = leaves[:, :, 0].argmax(axis=2)
+        return lambda inputs, tree, leaf: choices[tree, leaf]
+
+    def variants(self, leaves: Array) -> Array:
+        """A search never changes a leaf's choice, so a lone leaf gives way to every action."""
+        return np.eye(leaves.shape[2])[:, None] if len(leaves) == 1 else leaves
+
+
+class _SquaredError(Loss):
+    is_regression = True
+
+    def __init__(self, space: ActionSpace) -> None:
+        self._space, (low, high) = space, np.array(space.bounds).T
+        self.middle, self.reach = (low + high) / 2, np.where(high > low, (high - low) / 2, 1)
+
+    def targets(self, samples: Samples, temperature: float) -> Array:
+        scaled: Array = (samples.scores() - self.middle) / self.reach
+        return scaled
+
+    def best_constant(self, targets: Array, weights: Array) -> Array:
+        mean: Array = (weights @ targets)[None] / max(float(weights.sum()), PRIOR)
+        return mean
+
+    def of_leaf(self, leaf: Array, inputs: Array, targets: Array) -> Array:
+        predicted = (inputs[:, : len(leaf)] @ leaf).clip(-1, 1)
+        errors: Array = np.square(predicted - targets).sum(axis=1)
+        return errors
+
+    def soft_costs(self, leaves: "Tensor", inputs: "Tensor", targets: "Tensor") -> "Tensor":
+        import torch
+
+        predicted = torch.einsum("bk,slka->slab", inputs[:, : leaves.shape[2]], leaves)
+        lowest = torch.where(targets.T < -SATURATED, 0, -torch.inf)
+        highest = torch.where(targets.T > SATURATED, 0, torch.inf)
+        return (predicted - targets.T).clamp(lowest, highest).square().sum(dim=2).mT
+
+    def of_no_skill(self, targets: Array) -> float:
+        return float(targets.var(axis=0).sum())
+
+    def cart(self, targets: Array) -> tuple[Any, Array]:
+        from sklearn.tree import DecisionTreeRegressor
+
+        return DecisionTreeRegressor, targets
+
+    def tidy_constants(self, values: Array) -> Array:
+        return to_nearest(self._space.clip(values), self.reach)
+
+    def leaf_actor(self, leaves: Array) -> Callable[[Array, Array, Array], Array]:
+        def act(inputs: Array, tree: Array, leaf: Array) -> Array:
+            outputs = np.einsum("rk,rka->ra", inputs[:, : leaves.shape[2]], leaves[tree, leaf])
+            controls: Array = self.middle + self.reach * outputs.clip(-1, 1)
+            return controls
+
+        return act
+
+    def variants(self, leaves: Array) -> Array:
+        return leaves
+
+    @property
+    def rounding_unit(self) -> Array:
+        return self.reach
+
+
+_LOSSES: dict[str, Callable[[ActionSpace], Loss]] = {
+    "cross-entropy": _CrossEntropy,
+    "squared-error": _SquaredError,
+}
+
+
+def loss_of(space: ActionSpace) -> Loss:
+    return _LOSSES[space.loss](space)

@@ -1,0 +1,41 @@
+"""The checks of a file that need no PyTorch: its size, and whether it holds an agent."""
+
+from pathlib import Path
+from zipfile import is_zipfile
+
+from graybox.errors import GrayboxError
+from graybox.oracles.importing import rl_zoo, zip_members
+from graybox.safe_zip import Archive
+from graybox.store.safe_files import reading
+
+MAX_BYTES = 500_000_000
+
+
+NO_AGENT = (
+    "It is no agent that Graybox can read: give a zip that Stable-Baselines3 saved, "
+    "or logged play as CSV or NPZ."
+)
+
+
+def agent_at(path: Path) -> Path:
+    path = checked_size(rl_zoo.find_agent(path))
+    with reading(path, NO_AGENT), Archive(path) as archive:
+        if not zip_members.NEEDED.issubset(archive.namelist()):
+            raise GrayboxError(
+                f"{path} is no Stable-Baselines3 agent: it lacks `data` and `{zip_members.WEIGHTS}`. "
+                "Give the zip that model.save() wrote; unpack an archive of a folder first."
+            )
+    return path
+
+
+def checked_size(path: Path) -> Path:
+    size = path.stat().st_size
+    if size <= MAX_BYTES and is_zipfile(path):
+        with reading(path), Archive(path) as archive:
+            size = archive.unpacked_size
+    if size > MAX_BYTES:
+        raise GrayboxError(
+            f"{path} holds {size:,} bytes, over the limit of {MAX_BYTES:,}. "
+            "Import a part of a log, or an agent without its replay buffer."
+        )
+    return path

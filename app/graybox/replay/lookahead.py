@@ -1,0 +1,66 @@
+"""Playing ahead of a tab, so that its timeline can show the whole game."""
+
+import time
+from concurrent.futures import wait
+from functools import lru_cache
+from threading import Lock
+
+from graybox.play.edits import Edits, EditSchedule
+from graybox.replay.live_game import LiveGame
+from graybox.replay.loaded_model import LoadedModel
+from graybox.replay.messages import Outline, OutlineRequest
+from graybox.replay.source import Steps
+from graybox.replay.timeline import Timeline
+from graybox.trees.interventions import EditedPolicy
+
+_BATCH = 16
+_SECONDS_A_CALL = 0.025
+"""A tab's steps wait behind its call, so each is short."""
+
+
+class Lookahead:
+    """It plays ahead of the tab in a game of its own, a little at each call."""
+
+    def __init__(self, loaded: LoadedModel) -> None:
+        self._loaded = loaded
+        self._live_game = LiveGame(loaded.policy, loaded.oracle_view, draws=False)
+        self._seed: int | None = None
+        self._schedule, self._timeline = EditSchedule(), Timeline()
+        self._lock = Lock()
+
+    def outline(self, request: OutlineRequest, edits: Edits) -> Outline:
+        with self._lock:
+            return self._outline(request, edits)
+
+    def _outline(self, request: OutlineRequest, edits: Edits) -> Outline:
+        edited_policy, live_game = EditedPolicy(self._loaded.policy, edits), self._live_game
+        fork = edited_policy.schedule.fork(self._schedule)
+        if request.seed != self._seed or (fork is not None and fork < self._timeline.next_step):
+            live_game.begin(request.seed)
+            self._timeline = Timeline()
+        self._seed, self._schedule = request.seed, edited_policy.schedule
+
+        deadline, opinion = time.monotonic() + _SECONDS_A_CALL, self._loaded.oracle_opinion()
+        wait([opinion], _SECONDS_A_CALL)
+        timeline = self._timeline
+        while opinion.done() and not timeline.over and timeline.next_step <= request.until:
+            steps = min(_BATCH, request.until + 1 - timeline.next_step)
+            timeline.add(self._played(edited_policy, steps), opinion.result())
+            if time.monotonic() > deadline:
+                break
+        return timeline.outline(request.step)
+
+    def _played(self, edited_policy: EditedPolicy, steps: int) -> Steps:
+        for _ in range(steps):
+            moment = self._live_game.now
+            turn = edited_policy.decide(moment)
+            yield moment, turn
+            if moment.over:
+                return
+            self._live_game.advance(turn)
+
+
+@lru_cache(maxsize=24)
+def shared_lookahead(loaded: LoadedModel, _seed: int) -> Lookahead:
+    """A game without edits is the same in every tab, so it is played only once."""
+    return Lookahead(loaded)

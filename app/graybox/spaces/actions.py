@@ -1,0 +1,186 @@
+"""An action space owns all that depends on the kind of action.
+
+That is sampling, labels, the step from scores to an action, agreement, and the loss.
+"""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, Self
+
+import gymnasium as gym
+import numpy as np
+from msgspec import Struct, structs
+
+from graybox.spaces.action_labels import ActionLabel, labels_for
+from graybox.spaces.arrays import Action, Array, Floats, Generators
+from graybox.spaces.names import checked_names
+
+MAX_ACTIONS = 256
+
+Bounds = tuple[tuple[float, float], ...]
+ScoreKind = Literal["probabilities", "q-values", "choice", "actions"]
+"""A policy without scores gives 1 for its `choice` and 0 elsewhere, or its continuous `actions`."""
+
+
+class ActionSpace(Struct, frozen=True, tag_field="space"):
+    """Scores are (batch, size), and actions are (batch, *shape)."""
+
+    names: tuple[str, ...]
+    """Each score has a name: that of an action to choose, or of a control to set."""
+
+    kind: ClassVar[str]
+    """The word by which a fitter says that it accepts this kind of space."""
+    loss: ClassVar[str]
+    """The loss by which a tree learns these actions."""
+    dtype: ClassVar[type]
+    """The type in which a dataset stores an action."""
+    plain_scores: ClassVar[ScoreKind]
+    """The kind of scores that `scores_of` gives."""
+    leaf_scores: ClassVar[ScoreKind]
+    """The kind of scores that `activate` gives."""
+    title: ClassVar[str]
+    verb: ClassVar[str]
+    """What a policy does with an action, in a sentence."""
+    agreement_unit: ClassVar[str]
+    """The words that follow a percentage from `agreement`."""
+    fidelity_phrase: ClassVar[str]
+    """What a tree does whose agreement with its oracle is `{percent}`."""
+
+    @property
+    def size(self) -> int:
+        return len(self.names)
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one action."""
+
+    @property
+    def bounds(self) -> Bounds:
+        """The lowest and the highest value of each continuous control that it has."""
+        return ()
+
+    # Names and words
+
+    def with_names(self, names: Sequence[str]) -> Self:
+        return structs.replace(self, names=checked_names(names, self.size, "action"))
+
+    def labels(self) -> list[ActionLabel]:
+        return labels_for(self.names)
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Count its actions for a message, as in "3 actions"."""
+
+    @abstractmethod
+    def describe_one(self) -> str:
+        """Say what a single action is, with its range, as in "one of 3 actions"."""
+
+    @abstractmethod
+    def describe_answer(self) -> str:
+        """Say what a user's function must return."""
+
+    @abstractmethod
+    def spell(self, action: Action) -> str:
+        """Name one action, for a sentence."""
+
+    def named_actions(self) -> dict[str, int]:
+        """Return the actions that a single word can stand for."""
+        return {}
+
+    def clipping_notes(self) -> list[str]:
+        """Say what becomes of a formula's result before it is played, if anything does."""
+        return []
+
+    # From scores to actions, and back
+
+    @abstractmethod
+    def activate(self, outputs: Floats) -> Floats:
+        """Turn the outputs of a leaf into scores."""
+
+    @abstractmethod
+    def best(self, scores: Floats) -> Array:
+        """Return the action that each row of scores favours."""
+
+    @abstractmethod
+    def draw(self, scores: Floats, rngs: Generators) -> Array:
+        """Draw an action from each row of scores."""
+
+    @abstractmethod
+    def sample(self, rngs: Generators) -> Array:
+        """Draw one uniformly random action with each generator."""
+
+    @abstractmethod
+    def clip(self, actions: Array) -> Array:
+        """Bring actions within the space's bounds."""
+
+    @abstractmethod
+    def scores_of(self, actions: Array) -> Floats:
+        """Return the scores of a policy that has only its actions to show."""
+
+    @abstractmethod
+    def unbatch(self, actions: Array) -> Sequence[Action]:
+        """Split a batch into the actions that an engine takes."""
+
+    @abstractmethod
+    def single(self, action: Any) -> Action:
+        """Convert one action, as a learner or a user gave it, to what an engine takes."""
+
+    def stretch(self, outputs: Array) -> Array:
+        """Map outputs from -1 to 1 onto the bounds."""
+        low, high = np.array(self.bounds).T
+        stretched: Array = low + (outputs + 1) / 2 * (high - low)
+        return stretched
+
+    # Checking
+
+    @abstractmethod
+    def to_gym(self) -> "gym.Space[Any]":
+        """Return the same space as Gymnasium describes it."""
+
+    def matches(self, other: "ActionSpace") -> bool:
+        """Tell whether both take the same actions, whatever their names."""
+        is_alike = (self.kind, self.size) == (other.kind, other.size)
+        return is_alike and bool(np.allclose(self.bounds, other.bounds))
+
+    @abstractmethod
+    def parse(self, numbers: Array) -> Array | None:
+        """Read numbers of shape (batch, *shape) as actions, or return None if one is none."""
+
+    @abstractmethod
+    def edit_fault(self, action: int | tuple[float, ...]) -> str | None:
+        """Say why an edit cannot play this action, or return None if it can."""
+
+    # Comparing
+
+    def stand_ins(self) -> list[int]:
+        """Return, for each score, the first one whose action does the same."""
+        return list(range(self.size))
+
+    @abstractmethod
+    def agreement(self, actions: Array, wanted: Array) -> float:
+        """Return the percentage to which the actions are the wanted ones."""
+
+    @abstractmethod
+    def constant_agreement(self, known: Array, wanted: Array) -> float:
+        """Return the agreement of the one action that best sums up the `known` ones."""
+
+    @abstractmethod
+    def dissent(self, scores: Floats, actions: Array) -> Floats:
+        """Return (batch,): how much the scores prefer another action. It is 0 where they agree."""
+
+    @abstractmethod
+    def support_lost(self, scores: Floats, changed: Floats) -> Floats:
+        """Return (batch,): how far each row of `changed` moves away from one row of `scores`."""
+
+    @abstractmethod
+    def constant_actions(self, played: Array) -> list[tuple[str, Array]]:
+        """Name the actions that blind play tries to hold, each as a batch of one."""
+
+    @abstractmethod
+    def bin_names(self) -> list[str]:
+        """Name the bars of `histogram`."""
+
+    @abstractmethod
+    def histogram(self, actions: Array) -> list[int]:
+        """Count the actions that fall into each bar."""

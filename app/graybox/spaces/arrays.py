@@ -1,0 +1,30 @@
+"""The types of arrays that all layers share, and two functions on rows of scores."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+"""An array holds pixels as bytes, features as doubles, or actions of any kind."""
+Image = NDArray[np.uint8]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Generators = Sequence[np.random.Generator]
+Action = int | Array
+"""An action is an index, or one number for each continuous control."""
+
+
+def softmax(logits: Floats) -> Floats:
+    """Turn the last axis of the logits into probabilities."""
+    weights: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return weights
+
+
+def sample_rows(probabilities: Floats, rngs: Generators) -> Ints:
+    """Draw one index from each row of (batch, choices), each with its own generator."""
+    draws = np.array([rng.random() for rng in rngs])
+    passed: Ints = (probabilities.cumsum(axis=1)[:, :-1] <= draws[:, None]).sum(axis=1)
+    return passed

@@ -1,0 +1,114 @@
+"""The action space of one choice among named actions."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+
+from graybox.spaces.actions import ActionSpace, ScoreKind
+from graybox.spaces.arrays import Action, Array, Floats, Generators, sample_rows, softmax
+
+
+class DiscreteActions(ActionSpace, frozen=True):
+    kind: ClassVar[str] = "discrete"
+    loss: ClassVar[str] = "cross-entropy"
+    dtype: ClassVar[type] = np.uint8
+    plain_scores: ClassVar[ScoreKind] = "choice"
+    leaf_scores: ClassVar[ScoreKind] = "probabilities"
+    title: ClassVar[str] = "Actions"
+    verb: ClassVar[str] = "choose"
+    agreement_unit: ClassVar[str] = "of the moves"
+    fidelity_phrase: ClassVar[str] = "makes the oracle's move {percent} % of the time"
+
+    @staticmethod
+    def numbered(count: int) -> "DiscreteActions":
+        return DiscreteActions(tuple(f"Action {number}" for number in range(count)))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return ()
+
+    def describe(self) -> str:
+        return f"{self.size} actions"
+
+    def describe_one(self) -> str:
+        return f"one of {self.size} actions"
+
+    def describe_answer(self) -> str:
+        return f"a whole number from 0 to {self.size - 1}"
+
+    def spell(self, action: Action) -> str:
+        return self.labels()[int(action)].name
+
+    def named_actions(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    def activate(self, outputs: Floats) -> Floats:
+        return softmax(outputs)
+
+    def best(self, scores: Floats) -> Array:
+        actions: Array = scores.argmax(axis=1)
+        return actions
+
+    def draw(self, scores: Floats, rngs: Generators) -> Array:
+        return sample_rows(scores, rngs)
+
+    def sample(self, rngs: Generators) -> Array:
+        return np.array([int(rng.random() * self.size) for rng in rngs])
+
+    def clip(self, actions: Array) -> Array:
+        return actions
+
+    def scores_of(self, actions: Array) -> Floats:
+        scores: Floats = np.eye(self.size, dtype=np.float32)[actions]
+        return scores
+
+    def unbatch(self, actions: Array) -> Sequence[Action]:
+        indices: list[int] = actions.tolist()
+        return indices
+
+    def single(self, action: Any) -> Action:
+        return int(action)
+
+    def to_gym(self) -> "gym.Space[Any]":
+        return gym.spaces.Discrete(self.size)
+
+    def parse(self, numbers: Array) -> Array | None:
+        return numbers.astype(np.int64) if np.isin(numbers, range(self.size)).all() else None
+
+    def edit_fault(self, action: int | tuple[float, ...]) -> str | None:
+        if not isinstance(action, int):
+            return f"sets {len(action)} controls, and this model has 0"
+        if action >= self.size:
+            return f"names action {action}, and this model has {self.size} to edit, counted from 0"
+        return None
+
+    def agreement(self, actions: Array, wanted: Array) -> float:
+        """Actions that do the same count as equal."""
+        stand_in = np.array(self.stand_ins())
+        return 100 * float((stand_in[actions] == stand_in[wanted]).mean())
+
+    def constant_agreement(self, known: Array, wanted: Array) -> float:
+        return 100 * float(np.mean(wanted == np.bincount(known).argmax()))
+
+    def dissent(self, scores: Floats, actions: Array) -> Floats:
+        stand_in = np.array(self.stand_ins())
+        alike = stand_in == stand_in[actions][:, None]
+        lead = scores.max(axis=1) - np.where(alike, scores, -np.inf).max(axis=1)
+        return np.asarray(lead, np.float64)
+
+    def support_lost(self, scores: Floats, changed: Floats) -> Floats:
+        """It is what the best action loses of its lead over the mean score."""
+        best = scores.argmax()
+        lost: Floats = (scores[best] - scores.mean()) - (changed[:, best] - changed.mean(axis=1))
+        return lost
+
+    def constant_actions(self, played: Array) -> list[tuple[str, Array]]:
+        return [(label.name, np.array([index])) for index, label in enumerate(self.labels())]
+
+    def bin_names(self) -> list[str]:
+        return [label.name for label in self.labels()]
+
+    def histogram(self, actions: Array) -> list[int]:
+        return list(map(int, np.bincount(actions, minlength=self.size)))

@@ -1,0 +1,20 @@
+"""Checking and listing the names that users give to features and actions."""
+
+from collections.abc import Sequence
+
+from graybox.errors import GrayboxError
+
+
+def checked_names(names: Sequence[str], count: int, what: str) -> tuple[str, ...]:
+    """Return exactly `count` different names, with their white space tidied."""
+    plain = tuple(" ".join(str(name).split()) for name in names)
+    if isinstance(names, str) or len(plain) != count:
+        raise GrayboxError(f"There are {count} {what}s. Give a list of {count} {what} names.")
+    if len(set(plain)) < count or not all(plain):
+        raise GrayboxError(f"Each {what} needs a name of its own, not {', '.join(plain)}.")
+    return plain
+
+
+def listed(parts: Sequence[str]) -> str:
+    """Join the parts as a sentence would: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -1,0 +1,145 @@
+"""A tree's nodes in words: as rules on named features, or as references to its weight maps."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+from msgspec import Struct
+
+from graybox.trees.formulas import controls_of, question_of, spell_number, spell_roughly, spell_sum
+from graybox.trees.tree import Tree
+
+_LONGEST_RULE = 48
+
+
+class Question(Struct):
+    rule: str
+    threshold: float
+    sharpness: float
+    """A margin divided by this is how far the rule's sum lies above its threshold."""
+    usual: float
+    """The standard deviation of that sum."""
+
+
+class Rules(Struct):
+    """A tree on named features, spelt out."""
+
+    questions: list[Question]
+    leaves: list[list[str]]
+    """An action's name, or its formulas."""
+    ranges: list[tuple[float, float, float]]
+    """The lowest, the mean and the highest value of each feature in play."""
+
+
+class Wording(ABC):
+    reads_as_text: ClassVar[bool]
+    """Whether its words alone say what the tree does."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    @abstractmethod
+    def question(self, node: int) -> str:
+        """Say when this question goes right."""
+
+    @abstractmethod
+    def answers(self, *, is_named: bool) -> tuple[str, str]:
+        """Return the words for going left and for going right."""
+
+    @abstractmethod
+    def shortfall(self, node: int, margin: float) -> str:
+        """Say how far a question with this margin is from its other answer."""
+
+    @abstractmethod
+    def _linear_leaf(self, leaf: int) -> list[str]: ...
+
+    def fact(self, node: int, *, right: bool) -> str | None:
+        """State a question's answer as a fact, if that is short enough for a sentence."""
+        return None
+
+    def rules(self) -> Rules | None:
+        """Return all rules for the page, if there are any to read."""
+        return None
+
+    def leaf(self, leaf: int) -> list[str]:
+        """Return its action's name, or a line for each output. `leaf` counts from 0."""
+        tree = self._tree
+        if tree.has_fixed_choices:
+            return [tree.env.action_space.spell(int(tree.values[leaf].argmax()))]
+        return self._linear_leaf(leaf)
+
+    def node(self, node: int) -> list[str]:
+        inner = self._tree.shape.inner
+        return [self.question(node)] if node < inner else self.leaf(node - inner)
+
+
+class RuleWording(Wording):
+    reads_as_text = True
+
+    def question(self, node: int) -> str:
+        features, question = self._tree.features, question_of(self._tree, node)
+        lead = next((term for term in question.terms if term.weight == 1), None)
+        unit = features[lead.feature].unit if lead else ""
+        total = spell_sum(question.terms, [feature.name for feature in features])
+        return f"{total} > {spell_number(question.number)} {unit}".rstrip()
+
+    def answers(self, *, is_named: bool) -> tuple[str, str]:
+        return "no", "yes"
+
+    def shortfall(self, node: int, margin: float) -> str:
+        distance = spell_roughly(abs(margin) / self._tree.sharpness[node])
+        return f"its sum must {'fall' if margin > 0 else 'rise'} by {distance}"
+
+    def fact(self, node: int, *, right: bool) -> str | None:
+        if len(rule := self.question(node)) > _LONGEST_RULE:
+            return None
+        total, _, threshold = rule.rpartition(" > ")
+        return f"{total} {'>' if right else '≤'} {threshold}"
+
+    def rules(self) -> Rules:
+        tree = self._tree
+        usual = np.linalg.norm(tree.weights * tree.spread, axis=1)
+        if tree.examples:
+            usual = (tree.examples.observations @ tree.weights.T).std(axis=0)
+        seen = tree.examples.observations if tree.examples else np.outer([-3, 3], tree.spread)
+        ranges = np.stack([seen.min(axis=0), seen.mean(axis=0), seen.max(axis=0)], axis=1)
+        numbers = zip(
+            (0 - tree.bias).tolist(), tree.sharpness.tolist(), usual.tolist(), strict=True
+        )
+        return Rules(
+            questions=[Question(self.question(node), *own) for node, own in enumerate(numbers)],
+            leaves=[self.leaf(leaf) for leaf in range(tree.leaves)],
+            ranges=[(low, mean, high) for low, mean, high in ranges.tolist()],
+        )
+
+    def _linear_leaf(self, leaf: int) -> list[str]:
+        tree = self._tree
+        names = [feature.name for feature in tree.features]
+        outputs = zip(tree.env.action_space.names, controls_of(tree, leaf), strict=True)
+        return ["the highest of"] * tree.has_scored_choices + [
+            f"{output} = {spell_sum(formula.terms, names, formula.number)}"
+            for output, formula in outputs
+        ]
+
+
+class MapWording(Wording):
+    reads_as_text = False
+
+    def question(self, node: int) -> str:
+        return f"map {node + 1} says right"
+
+    def answers(self, *, is_named: bool) -> tuple[str, str]:
+        return ("no", "yes") if is_named else ("left", "right")
+
+    def shortfall(self, node: int, margin: float) -> str:
+        return f"it is {spell_roughly(abs(margin))} short"
+
+    def _linear_leaf(self, leaf: int) -> list[str]:
+        return [f"the action whose map in leaf {leaf + 1} scores highest"]
+
+
+_WORDINGS: dict[str, type[Wording]] = {"features": RuleWording, "planes": MapWording}
+
+
+def wording_of(tree: Tree) -> Wording:
+    return _WORDINGS[tree.view.form](tree)

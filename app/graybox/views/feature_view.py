@@ -1,0 +1,90 @@
+"""The view of named features, with any memory or normalisation that a model adds to them."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Literal
+from zlib import crc32
+
+import gymnasium as gym
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from graybox.envs.spec import EnvSpec
+from graybox.errors import GrayboxError, LimitError
+from graybox.spaces.arrays import Action, Array, Floats
+from graybox.spaces.observations import MAX_FEATURES, Feature, FeatureSpace
+from graybox.views.feature_steps import FeatureStep, PreviousAction, Recent
+from graybox.views.view import MAX_VIEW_NUMBERS, Observer, View
+
+
+class FeatureView(View, frozen=True, tag="features"):
+    """Its observer also takes a batch of games that began together."""
+
+    inputs: Annotated[int, Meta(ge=1, le=MAX_FEATURES)]
+    steps: Annotated[tuple[FeatureStep, ...], Meta(max_length=16)] = ()
+
+    form: ClassVar[Literal["features", "planes"]] = "features"
+    dtype: ClassVar[type] = np.float64
+    # Rules are short decimals, which only doubles give back as they were.
+    weight_dtype: ClassVar[str] = "<f8"
+
+    def __post_init__(self) -> None:
+        frame = np.zeros(self.inputs)
+        for step in self.steps:
+            if len(frame := step.start()(frame, None)) > MAX_VIEW_NUMBERS:
+                raise LimitError(f"A view has at most {MAX_VIEW_NUMBERS:,} numbers. Stack fewer.")
+
+    def start(self) -> Observer:
+        transforms = [step.start() for step in self.steps]
+
+        def observe(frame: Array, action: Action | None = None) -> Array:
+            for transform in transforms:
+                frame = transform(frame, action)
+            return frame
+
+        return observe
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.start()(np.zeros(self.inputs)).shape
+
+    def fits(self, env: EnvSpec) -> bool:
+        return env.observation_space.shape == (self.inputs,)
+
+    def to_gym(self) -> "gym.Space[Any]":
+        return gym.spaces.Box(-np.inf, np.inf, self.shape, np.float64)
+
+    def occlusion_masks(self) -> Array:
+        return np.eye(self.shape[0], dtype=bool)
+
+    def checksum(self, observation: Array, readings: Sequence[float]) -> int:
+        """Features may differ in their last digits from one processor to another."""
+        return crc32((np.round(readings, 3) + 0.0).tobytes())
+
+    def exported_constants(self) -> dict[str, Any]:
+        if self != self.required_of_trees():
+            raise GrayboxError("This tree's view cannot be written as Python. Export it as json.")
+        return (
+            {"INPUTS": self.inputs, "VIEW": msgspec.to_builtins(self.steps)} if self.steps else {}
+        )
+
+    def features(self, env: EnvSpec) -> tuple[Feature, ...]:
+        assert isinstance(env.observation_space, FeatureSpace)
+        features = env.observation_space.features
+        for step in self.steps:
+            features = step.name_features(features, env.action_space.names)
+        return features
+
+    def readings(self, observation: Array) -> tuple[float, ...]:
+        return tuple(np.nan_to_num(observation).tolist())
+
+    def distance_units(self, spread: Floats) -> Floats | float:
+        return np.where(spread > 0, spread, 1)
+
+    def required_of_trees(self) -> "FeatureView":
+        """A tree needs this view's memory, but the environment's own units."""
+        kept = tuple(step for step in self.steps if isinstance(step, PreviousAction | Recent))
+        return FeatureView(self.inputs, kept)
+
+    def then(self, step: FeatureStep) -> "FeatureView":
+        return FeatureView(self.inputs, (*self.steps, step))

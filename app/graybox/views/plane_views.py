@@ -1,0 +1,161 @@
+"""The views whose observations are planes of bytes: of an Atari screen, and of a gray image."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+from math import prod
+from statistics import fmean
+from typing import Annotated, Any, ClassVar, Literal
+from zlib import crc32
+
+import gymnasium as gym
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from graybox.envs.atari.screen import SCREEN
+from graybox.envs.spec import EnvSpec
+from graybox.errors import LimitError
+from graybox.spaces.arrays import Action, Array
+from graybox.spaces.observations import MAX_IMAGE_SIDE
+from graybox.views.follow_player import Follow, slid
+from graybox.views.pixel_steps import Crop, PixelStep
+from graybox.views.screen_layout import PixelLayout, Screen, Slide
+from graybox.views.view import Observer, View
+
+MAX_PLANES = 64
+_COLOURS: tuple[str, ...] = ("red", "green", "blue")
+_PATCHES = 11
+"""Saliency divides a plane into this many patches, both down and across."""
+
+
+class PlaneView(View, frozen=True):
+    """Its observations are (planes, height, width)."""
+
+    form: ClassVar[Literal["features", "planes"]] = "planes"
+    dtype: ClassVar[type] = np.uint8
+    weight_dtype: ClassVar[str] = "<f4"
+    is_on_screen: ClassVar[bool] = True
+
+    def screen_rows(self, screen_height: int) -> tuple[int, int]:
+        """Return the rows [top, bottom) of the screen that each plane covers, at its full width."""
+        return 0, screen_height
+
+    def to_gym(self) -> "gym.Space[Any]":
+        return gym.spaces.Box(0, 255, self.shape, np.uint8)
+
+    def occlusion_masks(self) -> Array:
+        """Each patch is hidden in all planes at once."""
+        rows, columns = (np.arange(side) * min(_PATCHES, side) // side for side in self.shape[1:])
+        patches = product(np.unique(rows), np.unique(columns))
+        masks = np.array([np.outer(rows == row, columns == column) for row, column in patches])
+        return masks[:, None]
+
+    def checksum(self, observation: Array, readings: Sequence[float]) -> int:
+        return crc32(observation.tobytes())
+
+    @property
+    def cells(self) -> int:
+        return prod(self.shape[1:])
+
+    def plane_bytes(self, observation: Array) -> bytes:
+        return observation.tobytes()
+
+    def changed_cells(self, before: Array | None, now: Array) -> int:
+        return now[0].size if before is None else int((now[0] != before[0]).sum())
+
+    def layout(self, height: int, width: int) -> PixelLayout:
+        screen = Screen(width, height, *self.screen_rows(height))
+        return PixelLayout(screen, self.planes, self.shape, self._player_on(screen))
+
+    def _player_on(self, screen: Screen) -> tuple[float, float] | None:
+        return None
+
+
+class PixelView(PlaneView, frozen=True, tag="pixels"):
+    """It shows an Atari screen after a list of steps."""
+
+    steps: Annotated[tuple[PixelStep | Follow, ...], Meta(max_length=16)]
+
+    def __post_init__(self) -> None:
+        names = _COLOURS
+        for step in self.steps:
+            if len(names := step.name_planes(names)) > MAX_PLANES:
+                raise LimitError(f"A view has at most {MAX_PLANES} planes. Stack fewer.")
+
+    def start(self) -> Observer:
+        transforms = [step.start() for step in self.steps if not isinstance(step, Follow)]
+        slide_for = self.slider()
+
+        def observe(frame: Array, action: Action | None = None) -> Array:
+            image = frame
+            for transform in transforms:
+                image = transform(image)
+            return np.ascontiguousarray(slid(image.transpose(2, 0, 1), slide_for(frame)))
+
+        return observe
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.start()(np.zeros(SCREEN.shape, np.uint8)).shape
+
+    def fits(self, env: EnvSpec) -> bool:
+        return env.observation_space == SCREEN
+
+    @property
+    def planes(self) -> tuple[str, ...]:
+        names = _COLOURS
+        for step in self.steps:
+            names = step.name_planes(names)
+        return names
+
+    @property
+    def follow(self) -> Follow | None:
+        return next((step for step in self.steps if isinstance(step, Follow)), None)
+
+    def slider(self) -> Callable[[Array], Slide]:
+        if self.follow is None:
+            return super().slider()
+        fixed = PixelView(tuple(step for step in self.steps if not isinstance(step, Follow)))
+        return self.follow.start(self.screen_rows(SCREEN.height), fixed.shape[1:])
+
+    def screen_rows(self, screen_height: int) -> tuple[int, int]:
+        crops = [(step.top, step.bottom) for step in self.steps if isinstance(step, Crop)]
+        return crops[0] if crops else (0, screen_height)
+
+    def exported_constants(self) -> dict[str, Any]:
+        rows = self.screen_rows(SCREEN.height)
+        return {"VIEW": msgspec.to_builtins(self.steps), "SHAPE": self.shape, "ROWS": rows}
+
+    def _player_on(self, screen: Screen) -> tuple[float, float] | None:
+        if (follow := self.follow) is None:
+            return None
+        _, rows, columns = self.shape
+        x = (columns // 2 + 0.5) * screen.width / columns
+        y = screen.top + (rows // 2 + 0.5) * (screen.bottom - screen.top) / rows
+        return x if follow.across else fmean(follow.columns), y if follow.down else fmean(
+            follow.rows
+        )
+
+
+class ImageView(PlaneView, frozen=True, tag="image"):
+    """It shows a gray image as it is, in one plane."""
+
+    height: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
+    width: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
+
+    def start(self) -> Observer:
+        return lambda frame, action=None: frame[None]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (1, self.height, self.width)
+
+    def fits(self, env: EnvSpec) -> bool:
+        return env.observation_space.shape == (self.height, self.width)
+
+    @property
+    def planes(self) -> tuple[str, ...]:
+        return ("ink",)
+
+    def exported_constants(self) -> dict[str, Any]:
+        return {"VIEW": (), "SHAPE": self.shape}
