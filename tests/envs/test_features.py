@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from graybox.envs.gym import swing_up
 from graybox.envs.gym.array_dynamics import DYNAMICS
 from graybox.envs.gym.known_names import KNOWN
+from graybox.envs.gym_ids import SWING_UP
 from graybox.envs.resolving import resolve_env
 from graybox.errors import GrayboxError
 
@@ -50,11 +50,11 @@ def test_changed_physics_get_the_real_environment():
 
 @pytest.mark.filterwarnings("ignore:.*infinity")
 def test_swing_up_is_a_gymnasium_environment():
-    check_env(gym.make(swing_up.ID).unwrapped)
+    check_env(gym.make(SWING_UP).unwrapped)
 
 
 def test_swing_up_follows_its_equations():
-    env = gym.make(swing_up.ID)
+    env = gym.make(SWING_UP)
     env.reset(seed=0)
     x, v, a, w = env.unwrapped.state = np.array([0.3, -0.7, 2.0, 1.5])
     s, c, force = sin(a), cos(a), 10

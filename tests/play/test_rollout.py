@@ -22,7 +22,8 @@ def test_a_game_does_not_depend_on_how_many_are_played_at_once():
 
 
 def test_a_recording_gives_back_every_frame():
-    moves = list(islice(play(graybox.load("gallery/pong-tree"), [Start(0)]), 50))
+    tree = graybox.load("gallery/pong-tree")
+    moves = list(islice(play(tree, [Start(0)]), 50))
     [recording] = record(tree.env, iter(moves))
     assert np.array_equal(list(recording.frames()), [move.frame for move in moves])
     assert not recording.finished

@@ -4,17 +4,25 @@ import ale_py
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec as Registration
 
-import graybox.envs.gym.swing_up  # noqa: F401
-from graybox.envs.gym.known_names import unversioned
 from graybox.errors import GrayboxError, did_you_mean
 
 ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
+
+SWING_UP = "Graybox/CartPoleSwingUp-v0"
+if SWING_UP not in gym.registry:
+    gym.register(
+        SWING_UP, "graybox.envs.gym.swing_up:SwingUp", reward_threshold=800, max_episode_steps=1_000
+    )
 
 _ATARI = "ale_py.env:AtariEnv"
 # Other environments under old names: phys2d/Pendulum-v0 is not the retired Pendulum-v0.
 _LOOKALIKES = ("phys2d/", "tabular/")
 # These kept their observations up to -v4, and lost some in -v5.
 _SAME_OBSERVATIONS = {"Humanoid": "Humanoid-v4", "HumanoidStandup": "HumanoidStandup-v4"}
+
+
+def unversioned(env_id: str) -> str:
+    return env_id.rpartition("-v")[0] or env_id
 
 
 def short_id(env_id: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from graybox.fitters.registry import AnyFitter, find_fitter, fitters
 from graybox.fitters.shared_settings import FitterSettings
+from graybox.prose import listed
 from graybox.settings.fields import SettingField, checked_values, describe_fields
 from graybox.settings.options import Option
 
@@ -57,11 +58,11 @@ class FitRequest:
 
     def warnings(self, spell: Callable[[str], str] = str) -> list[str]:
         """Say which settings are ignored. `spell` writes a name as the user's front does."""
-        takers = {option.field.name: option.fitters for option in fitter_options()}
+        ignored = self.typed.keys() - self.applicable.keys()
         return [
-            f"{spell(name)} is for {' and '.join(takers[name])}, so {self.type} ignores it."
-            for name in self.typed
-            if name not in self.applicable
+            f"{spell(option.field.name)} is for {listed(option.fitters)}, so {self.type} ignores it."
+            for option in (fitter_options() if ignored else ())
+            if option.field.name in ignored
         ]
 
     def _bare(self) -> FitterSettings:
@@ -85,9 +86,7 @@ def _merged(by_fitter: dict[str, SettingField], *, is_shared: bool) -> Option:
         owners.setdefault(setting.default_text, []).append(name)
     text = first.default_text
     if len(owners) > 1:
-        text = ". ".join(
-            f"for {' and '.join(names)}, {own}" for own, names in owners.items() if own
-        ).replace(". for", ". For")
+        text = " | ".join(f"{listed(names)}: {own}" for own, names in owners.items() if own)
     agree = all(other.fixed_default == first.fixed_default for other in others)
     return Option(
         first, first.fixed_default if agree else None, text, () if is_shared else tuple(by_fitter)
@@ -96,5 +95,5 @@ def _merged(by_fitter: dict[str, SettingField], *, is_shared: bool) -> Option:
 
 def _fields_for(fitter: AnyFitter) -> dict[str, SettingField]:
     """The fitter's own fields check its values, and those of the others check the rest."""
-    own = {setting.name: setting for setting in describe_fields(fitter.settings_type)}
-    return {option.field.name: option.field for option in fitter_options()} | own
+    owners = (*fitters().values(), fitter)
+    return {own.name: own for owner in owners for own in describe_fields(owner.settings_type)}

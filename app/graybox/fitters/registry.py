@@ -7,7 +7,6 @@ from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar, cast
 
-import graybox.fitters.types
 from graybox.errors import GrayboxError, one_of
 from graybox.fitters.fitter import Fitter
 from graybox.settings.domains import Domain
@@ -51,9 +50,8 @@ def register(fitter: Registered) -> Registered:
 
 def fitters() -> dict[str, AnyFitter]:
     """Return them by name, in the order in which lists show them."""
-    package = graybox.fitters.types
-    for module in _modules_in(tuple(package.__path__)):
-        import_module(f"{package.__name__}.{module}")
+    for module in _built_in_modules():
+        import_module(module)
     return dict(sorted(_registered.items(), key=lambda item: (item[1].rank, item[0])))
 
 
@@ -73,5 +71,8 @@ def suggested_fitter(domain: Domain) -> AnyFitter:
 
 
 @cache
-def _modules_in(folders: tuple[str, ...]) -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(folders)]
+def _built_in_modules() -> list[str]:
+    package = import_module(f"{__package__}.types")
+    return [
+        module.name for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+    ]

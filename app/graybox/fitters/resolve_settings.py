@@ -8,6 +8,7 @@ from graybox.errors import GrayboxError
 from graybox.fitters.fit_request import FitRequest
 from graybox.fitters.registry import AnyFitter, fitters
 from graybox.fitters.shared_settings import FitterSettings
+from graybox.prose import listed
 from graybox.settings.domains import Domain
 from graybox.settings.fields import describe_fields
 from graybox.views.named_views import check_view_choice, has_named_views
@@ -86,7 +87,7 @@ def _check_settings(fitter: AnyFitter, settings: FitterSettings, env: EnvSpec) -
     if settings.preset not in ("default", *fitter.presets):
         owners = [other.name for other in fitters().values() if settings.preset in other.presets]
         raise GrayboxError(
-            f"The {settings.preset} preset is for {' and '.join(owners)}, and not for {fitter.name}. "
+            f"The {settings.preset} preset is for {listed(owners)}, and not for {fitter.name}. "
             "Choose one of those, or leave --preset out."
         )
     if settings.refine and fitter.has_dense_leaves and env.plays_in_batches:
@@ -104,4 +105,4 @@ def _check_settings(fitter: AnyFitter, settings: FitterSettings, env: EnvSpec) -
 
 def _others(env: EnvSpec, is_suited: Callable[[AnyFitter], bool]) -> str:
     suited = (other for other in fitters().values() if can_learn(other, env) and is_suited(other))
-    return " or ".join(other.name for other in suited)
+    return listed([other.name for other in suited], "or")

@@ -8,7 +8,7 @@ from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.utils import LinearSchedule
 
-from graybox.envs.gym.known_names import unversioned
+from graybox.envs.gym_ids import unversioned
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.oracles.networks import SmallCNN

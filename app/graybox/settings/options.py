@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from graybox.prose import listed
 from graybox.settings.fields import SettingField, Settings, describe_fields
 
 
@@ -19,7 +20,7 @@ class Option:
 
     @property
     def description(self) -> str:
-        only = f"For {' and '.join(self.fitters)}. " if self.fitters else ""
+        only = f"For {listed(self.fitters)}. " if self.fitters else ""
         return only + self.field.description
 
 

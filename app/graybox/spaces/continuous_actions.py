@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import gymnasium as gym
 import numpy as np
 
+from graybox.prose import listed
 from graybox.spaces.actions import ActionSpace, Bounds, ScoreKind
 from graybox.spaces.arrays import Action, Array, Floats, Generators
-from graybox.spaces.names import listed
 
 _SAME_CONTROL = 0.1
 """Two values agree when they lie within this share of the control's range."""

@@ -1,4 +1,4 @@
-"""Checking and listing the names that users give to features and actions."""
+"""Checking the names that users give to features and actions."""
 
 from collections.abc import Sequence
 
@@ -13,8 +13,3 @@ def checked_names(names: Sequence[str], count: int, what: str) -> tuple[str, ...
     if len(set(plain)) < count or not all(plain):
         raise GrayboxError(f"Each {what} needs a name of its own, not {', '.join(plain)}.")
     return plain
-
-
-def listed(parts: Sequence[str]) -> str:
-    """Join the parts as a sentence would: "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

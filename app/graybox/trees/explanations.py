@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from graybox.errors import GrayboxError
-from graybox.spaces.names import listed
+from graybox.prose import listed
 from graybox.trees.formulas import spell_roughly
 from graybox.trees.interventions import StepDecision
 from graybox.trees.tree import Trace, Tree

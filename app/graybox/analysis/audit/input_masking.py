@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from graybox.analysis.audit.played_games import PlayedGame
+from graybox.prose import listed
 from graybox.spaces.arrays import Array
-from graybox.spaces.names import listed
 from graybox.trees.audit_result import Audit, Check, spell_score
 from graybox.trees.tree import Tree
 

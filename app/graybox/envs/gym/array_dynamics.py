@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graybox.envs.gym import swing_up
+from graybox.envs.gym_ids import SWING_UP
 from graybox.spaces.arrays import Array
 
 Transition = tuple[Array, Array, Array]
@@ -79,5 +80,5 @@ DYNAMICS = {
     "MountainCar-v0": Dynamics(_mountain_car, np.asarray, 40),
     "Pendulum-v1": Dynamics(_pendulum, _angles_then_spins, 60),
     "Acrobot-v1": Dynamics(_acrobot, _angles_then_spins, 15),
-    swing_up.ID: Dynamics(swing_up.advance, swing_up.observe, 120),
+    SWING_UP: Dynamics(swing_up.advance, swing_up.observe, 120),
 }

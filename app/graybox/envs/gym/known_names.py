@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from graybox.envs.gym_ids import unversioned
 from graybox.spaces.observations import Feature
 
 
@@ -70,10 +71,6 @@ KNOWN = {
         "x speed:m/s, y speed:m/s, turn:rad/s",
     ),
 }
-
-
-def unversioned(env_id: str) -> str:
-    return env_id.rpartition("-v")[0] or env_id
 
 
 def names_of(env_id: str | None) -> KnownNames | None:

@@ -8,9 +8,6 @@ import numpy as np
 
 from graybox.spaces.arrays import Array, Image
 
-ID = "Graybox/CartPoleSwingUp-v0"
-STEPS = 1_000
-
 _G, _POLE_MASS, _MASS, _LENGTH, _FRICTION, _SECONDS, _FORCE = 9.82, 0.5, 1.0, 0.6, 0.1, 0.01, 10.0
 _EDGE = 2.4
 _PICTURE = (400, 600)
@@ -73,7 +70,3 @@ class SwingUp(gym.Env[Array, np.int64]):
         cv2.line(picture, at(x, 0), tip, (202, 152, 101), 9, cv2.LINE_AA)
         cv2.circle(picture, at(x, 0), 4, (255, 255, 255), -1, cv2.LINE_AA)
         return picture
-
-
-if ID not in gym.registry:
-    gym.register(ID, f"{__name__}:SwingUp", reward_threshold=800, max_episode_steps=STEPS)

@@ -12,9 +12,9 @@ import gymnasium as gym
 import msgspec
 
 from graybox.envs.atari.spec import AtariSpec
-from graybox.envs.gym.known_names import KNOWN, unversioned
+from graybox.envs.gym.known_names import KNOWN
 from graybox.envs.gym.spec import GymSpec
-from graybox.envs.gym_ids import short_id
+from graybox.envs.gym_ids import short_id, unversioned
 from graybox.envs.record import PlayRules
 from graybox.envs.resolving import resolve_env
 from graybox.envs.spec import EnvSpec

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from graybox.analysis.scoring import score_games
-from graybox.envs.gym.known_names import unversioned
+from graybox.envs.gym_ids import unversioned
 from graybox.errors import GrayboxError
 from graybox.oracles.importing import rl_zoo
 from graybox.oracles.importing.agent_file import AgentFile, read_agent
