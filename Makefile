@@ -22,7 +22,7 @@ lint: .venv/.has-test .venv/.has-lint node_modules/.package-lock.json
 	npm run --silent check
 
 types: install
-	$(BIN)/python tools/message_types.py > static/js/messages.d.ts
+	$(BIN)/python tools/message_types.py > static/js/shared/messages.d.ts
 
 MNIST ?= ../shared/data/mnist
 export MNIST

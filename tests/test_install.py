@@ -23,7 +23,7 @@ def test_a_wheel_in_a_fresh_environment_serves_the_gallery_from_an_empty_folder(
         loaded = client.call("load", {"ref": "gallery/pong-tree"})
         assert loaded["model"]["summary"]["path"].startswith(str(home))
         assert client.call("step")["step"] == 1
-        for path in ("/", "/viewer", "/lab", "/static/js/viewer.js", "/plotly.js"):
+        for path in ("/", "/viewer", "/lab", "/static/js/viewer/main.js", "/plotly.js"):
             with urlopen(site + path) as page:
                 assert page.read()
     shutil.rmtree(home)  # It is over a gigabyte, and pytest keeps its last three runs.

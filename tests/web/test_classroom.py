@@ -36,7 +36,7 @@ def test_strangers_and_changes_are_refused_while_a_session_plays_on(room):
         wait_until(lambda: "model" in viewer.call("load", POLE))
         for path, headers, status in [
             ("/", {}, 403),
-            ("/static/js/viewer.js?token=wrong", {}, 403),
+            ("/static/js/viewer/main.js?token=wrong", {}, 403),
             ("/healthz", {}, 200),
             ("/api/gallery", bearer, 200),
             ("/api/gallery", bearer | {"Host": "class.test"}, 200),

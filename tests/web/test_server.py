@@ -120,4 +120,4 @@ def test_the_gallery_sets_each_tree_beside_its_oracle(site):
 
 def test_the_browsers_types_match_the_messages():
     fresh = subprocess.check_output([sys.executable, ROOT / "tools/message_types.py"], text=True)
-    assert (ROOT / "static/js/messages.d.ts").read_text() == fresh, "Run `make types`."
+    assert (ROOT / "static/js/shared/messages.d.ts").read_text() == fresh, "Run `make types`."

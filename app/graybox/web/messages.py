@@ -311,3 +311,20 @@ class StateSpace(Struct):
 
 class Refusal(Struct):
     error: str
+
+
+EVENTS: dict[str, tuple[type[Struct] | None, type[Struct]]] = {
+    "load": (Load, Loaded),
+    "step": (None, Frame),
+    "reset": (Instant, Frame),
+    "draw": (Drawing, Frame),
+    "watch": (Watch, Frame),
+    "outline": (Survey, Outline),
+    "name": (Naming, Marked),
+    "bookmark": (Keep, Marked),
+    "unmark": (Bookmark, Marked),
+    "save": (Keep, ClipRef),
+    "discard": (ClipRef, ClipRef),
+    "export": (Export, Download),
+}
+"""The request and the reply of each socket event. Any event may get a `Refusal` instead."""

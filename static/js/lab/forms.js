@@ -1,61 +1,66 @@
-// The Lab's tabs, and reading their forms.
+// Each form starts a job, and shows only the fields that apply.
 
-import { byId } from "./dom.js";
-import { modelAt, profile } from "./lab-models.js";
+/** @import { Form } from "../shared/messages.js" */
+/** @import { LabPanel } from "./context.js" */
+/** @import { LabState } from "./lab-state.js" */
 
-const tabs = [...byId("tabs").querySelectorAll("button")];
-const verbs = tabs.map((tab) => tab.id.replace("-tab", ""));
+import { fetchJson } from "../shared/http.js";
+import { currentProfile, suitsTreeType } from "./lab-state.js";
+
+/** These settings apply only to a game whose view can be previewed. */
+export const VIEW_SETTINGS = ["view", "threshold", "threshold_level"];
+
+export const jobForms = () => [...(document.querySelector("main")?.querySelectorAll("form") ?? [])];
+
+/** @param {Element} part */
+const controlsIn = (part) =>
+  /** @type {HTMLInputElement[]} */ ([...part.querySelectorAll("[name]")]);
+
+/** @type {LabPanel} */
+export function mountForms({ store, startJob }) {
+  for (const form of jobForms()) {
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      const body = { ...readForm(form), profile: currentProfile(store.state) };
+      startJob(form.id, fetchJson("POST /api/jobs", { body }));
+    });
+    // A browser cannot point at a wrong value that is folded away.
+    form.addEventListener(
+      "invalid",
+      () => form.querySelector("details")?.toggleAttribute("open", true),
+      true,
+    );
+    store.watch(["previews", "treeType"], (state) => showFields(form, state));
+  }
+}
 
 /**
- * @param {string} verb
- * @param {string} [source] The model to choose in its form.
+ * @param {HTMLFormElement} form
+ * @param {Pick<LabState, "previews" | "treeType">} state
  */
-export function openForm(verb, source) {
-  const open = verbs.includes(verb) ? verb : verbs[0];
-  for (const [place, name] of verbs.entries()) {
-    const isOpen = name === open;
-    Object.assign(tabs[place], { ariaSelected: `${isOpen}`, tabIndex: isOpen ? 0 : -1 });
-    byId(name).hidden = !isOpen;
+function showFields(form, { previews, treeType }) {
+  const lacksView = Boolean(form.querySelector("div.preview")) && !previews[form.id];
+  for (const control of controlsIn(form)) {
+    const field = control.closest(".field");
+    if (!(field instanceof HTMLElement)) continue;
+    // A wrong value in a hidden field would stop the form, unless its control is disabled.
+    control.disabled = !suitsTreeType(field.dataset.fitters, treeType);
+    field.hidden = control.disabled || (lacksView && VIEW_SETTINGS.includes(control.name));
   }
-  history.replaceState(null, "", `#${open}`);
-  if (source) {
-    const select = byId(`${open}-source`, HTMLSelectElement);
-    select.value = source;
-    select.focus();
-  }
-  document.getElementById(`${open}-source`)?.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 /**
  * What is empty or hidden is left to its default.
  * @param {HTMLFormElement} form
+ * @returns {Form}
  */
-export function orderIn(form) {
+export function readForm(form) {
   /** @type {Record<string, string | boolean>[]} */
-  const [order, settings] = [{}, {}];
-  for (const input of /** @type {Iterable<HTMLInputElement>} */ (form.querySelectorAll("[name]"))) {
-    const value = input.type === "checkbox" ? input.checked : input.value.trim();
-    if (value === "" || input.parentElement?.hidden) continue;
-    ("setting" in input.dataset ? settings : order)[input.name] = value;
+  const [fields, settings] = [{}, {}];
+  for (const control of controlsIn(form)) {
+    const value = control.type === "checkbox" ? control.checked : control.value.trim();
+    if (value === "" || control.closest(".field[hidden]")) continue;
+    ("setting" in control.dataset ? settings : fields)[control.name] = value;
   }
-  return { verb: form.id, source: "", profile: profile(), ...order, settings };
+  return { verb: /** @type {Form["verb"]} */ (form.id), source: "", ...fields, settings };
 }
-
-for (const [place, tab] of tabs.entries()) {
-  tab.addEventListener("click", () => openForm(verbs[place]));
-  tab.addEventListener("keydown", ({ key }) => {
-    const next = tabs.at((place + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0)) % tabs.length);
-    if (next === tab) return;
-    next?.click();
-    next?.focus();
-  });
-}
-
-// A new dataset brings the type of tree that suits it.
-let suited = "";
-byId("distill-source").addEventListener("input", () => {
-  const dataset = modelAt(byId("distill-source", HTMLSelectElement).value);
-  if (!dataset || dataset.ref === suited) return;
-  suited = dataset.ref;
-  byId("distill-kind", HTMLSelectElement).value = dataset.features ? "oblique" : "ant";
-});

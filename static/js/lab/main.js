@@ -1,35 +1,40 @@
-// The Lab page.
+// The Lab page fetches the stored models, mounts its panels, and begins to poll the jobs.
 
-import { byId } from "./dom.js";
-import { openForm, orderIn } from "./lab-forms.js";
-import { refreshJobs } from "./lab-jobs.js";
-import { refreshModels } from "./lab-models.js";
-import { keepPreview } from "./lab-preview.js";
-import { attempt, request } from "./lab-requests.js";
-import { takeUploads } from "./lab-uploads.js";
+/** @import { LabPanel } from "./context.js" */
 
-function showNewJob() {
-  refreshJobs();
-  byId("jobs-title").scrollIntoView({ block: "nearest" });
-}
+import { byId, showMessage } from "../shared/dom.js";
+import { failureOf } from "../shared/http.js";
+import { createLabContext } from "./context.js";
+import { mountForms } from "./forms.js";
+import { mountJobList } from "./job-list.js";
+import { mountModelList } from "./model-list.js";
+import { mountModelSelects } from "./model-selects.js";
+import { mountProfiles } from "./profiles.js";
+import { mountLabTabs } from "./tabs.js";
+import { mountTreeType } from "./tree-type.js";
+import { mountUploads } from "./uploads.js";
+import { mountViewPreviews } from "./view-preview.js";
 
-for (const form of document.querySelector("main")?.querySelectorAll("form") ?? []) {
-  keepPreview(form);
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    const start = () => request("POST", "/api/jobs", orderIn(form));
-    if (await attempt(form.querySelector(".problem"), start)) showNewJob();
-  });
-  // A browser cannot point at a wrong value that is folded away.
-  form.addEventListener(
-    "invalid",
-    () => form.querySelector("details")?.toggleAttribute("open", true),
-    true,
-  );
-}
+/**
+ * The tree type must be mounted before the selects, whose first dataset it follows.
+ * @type {LabPanel[]}
+ */
+const PANELS = [
+  mountProfiles,
+  mountModelList,
+  mountTreeType,
+  mountForms,
+  mountViewPreviews,
+  mountModelSelects,
+  mountUploads,
+  mountJobList,
+  mountLabTabs,
+];
 
-await attempt(byId("notice"), refreshModels);
-takeUploads(showNewJob);
-openForm(location.hash.slice(1));
-addEventListener("hashchange", () => openForm(location.hash.slice(1)));
-refreshJobs();
+const serversProfile = document.querySelector("main")?.dataset.profile ?? "";
+const context = createLabContext(sessionStorage.getItem("profile") ?? serversProfile);
+const { store } = context;
+store.watch(["notice"], ({ notice }) => showMessage(byId("notice"), notice));
+store.set({ notice: await failureOf(context.refreshModels()) });
+for (const mount of PANELS) mount(context);
+context.refreshJobs();

@@ -1,86 +1,53 @@
-// Profiles and their models: listing, choosing, renaming and removing.
+// The list shows the current profile's models, with buttons that rename and remove them.
 
-/** @import { Listing, Summary } from "./messages.js" */
+/** @import { Summary } from "../shared/messages.js" */
+/** @import { LabPanel } from "./context.js" */
 
-import { byId, html } from "./dom.js";
-import { ask } from "./lab-question.js";
-import { inPath, inViewer, request } from "./lab-requests.js";
-import { spellScore } from "./wording.js";
+import { byId, html } from "../shared/dom.js";
+import { formatScore } from "../shared/format.js";
+import { fetchJson } from "../shared/http.js";
+import { encodePath, viewerUrl } from "../shared/urls.js";
+import { confirmThen } from "./confirm-dialog.js";
+import { listingsInOrder } from "./lab-state.js";
 
-const GALLERY = "gallery";
-const chooser = byId("profile", HTMLSelectElement);
-/** @type {Listing[]} */
-let listings = [];
-let chosen = sessionStorage.getItem("profile") ?? document.querySelector("main")?.dataset.profile;
-
-export const profile = () => chooser.value;
-
-/** @param {string} ref */
-export const modelAt = (ref) => listings.flatMap(({ items }) => items).find((m) => m.ref === ref);
-
-export async function refreshModels() {
-  listings = await request("GET", "/api/profiles");
-  const names = listings.map((listing) => listing.profile).filter((name) => name !== GALLERY);
-  chooser.replaceChildren(...names.map((name) => new Option(name, name)));
-  chooser.value = names.find((name) => name === chosen) ?? "default";
-  show();
-}
-
-function show() {
-  const [own] = listings.filter((listing) => listing.profile === profile());
-  byId("models-title").textContent = `Models in ${own.profile}`;
-  byId("no-models").hidden = own.items.length > 0;
-  byId("damage").replaceChildren(
-    ...own.problems.map((text) => html("p", { className: "problem" }, text)),
-  );
-  const newest = own.items.toSorted((a, b) => b.created.localeCompare(a.created));
-  byId("models").replaceChildren(...newest.map(row));
-  const inOrder = [{ ...own, items: newest }, ...listings.filter((other) => other !== own)];
-  for (const select of document.querySelectorAll("select")) {
-    if (select.dataset.kinds) offer(select, inOrder);
-  }
+/** @type {LabPanel} */
+export function mountModelList({ store, refreshModels }) {
+  store.watch(["listings", "chosenProfile"], (state) => {
+    const [own] = listingsInOrder(state);
+    if (!own) return;
+    byId("models-title").textContent = `Models in ${own.profile}`;
+    byId("no-models").hidden = own.items.length > 0;
+    byId("damage").replaceChildren(
+      ...own.problems.map((text) => html("p", { className: "problem" }, text)),
+    );
+    byId("models").replaceChildren(...own.items.map((model) => rowFor(model, refreshModels)));
+  });
 }
 
 /**
- * @param {HTMLSelectElement} select
- * @param {Listing[]} inOrder
+ * @param {Summary} model
+ * @param {() => Promise<void>} refreshModels
  */
-function offer(select, inOrder) {
-  const [before, kinds] = [select.value, select.dataset.kinds?.split(" ") ?? []];
-  const groups = inOrder.map(({ profile, items }) => {
-    const fitting = kinds.flatMap((kind) => items.filter((item) => item.kind === kind));
-    return html("optgroup", { label: profile }, ...fitting.map((m) => new Option(m.name, m.ref)));
-  });
-  const filled = groups.filter((group) => group.children.length);
-  const isOptional = "optional" in select.dataset;
-  const none = new Option(isOptional ? "None" : "There is none yet", "");
-  select.replaceChildren(...(isOptional || !filled.length ? [none] : []), ...filled);
-  if (modelAt(before)) select.value = before;
-  select.dispatchEvent(new Event("input", { bubbles: true }));
-}
-
-/** @param {Summary} model */
-function row(model) {
+function rowFor(model, refreshModels) {
   const { ref, name, kind, game, leaves, steps, score } = model;
-  const route = `/api/models/${inPath(ref)}`;
   const facts = [
     model.type ? `${model.type} tree` : model.algo ? `${model.algo} oracle` : kind,
     game,
     leaves && `${leaves} ${leaves > 1 ? "leaves" : "leaf"}`,
     steps && `${steps.toLocaleString("en")} ${model.test_images ? "images" : "steps"}`,
-    score && `scores ${spellScore(score.mean)}, mode ${score.mode}`,
+    score && `scores ${formatScore(score.mean)}, mode ${score.mode}`,
   ];
   /** @param {string} verb */
   const named = (verb) => ({ textContent: verb, ariaLabel: `${verb} ${name}` });
   const rename = () =>
-    ask({ title: `Rename ${name}`, button: "Rename", name }, (to) =>
-      request("PATCH", route, { name: to }).then(refreshModels),
+    confirmThen({ title: `Rename ${name}`, button: "Rename", name }, (to) =>
+      fetchJson("PATCH /api/models/{id}", { id: ref, body: { name: to } }).then(refreshModels),
     );
   const remove = () =>
-    ask({ title: `Remove ${name}?`, text: "Its file is deleted.", button: "Remove" }, () =>
-      request("DELETE", route).then(refreshModels),
+    confirmThen({ title: `Remove ${name}?`, text: "Its file is deleted.", button: "Remove" }, () =>
+      fetchJson("DELETE /api/models/{id}", { id: ref }).then(refreshModels),
     );
-  const watch = html("a", { className: "button", href: inViewer(ref), ...named("Watch") });
+  const watch = html("a", { className: "button", href: viewerUrl(ref), ...named("Watch") });
   return html(
     "li",
     {},
@@ -94,34 +61,13 @@ function row(model) {
       "div",
       { className: "tools" },
       kind === "dataset" ? "" : watch,
-      html("a", { className: "button", href: route, ...named("Download") }),
+      html("a", {
+        className: "button",
+        href: `/api/models/${encodePath(ref)}`,
+        ...named("Download"),
+      }),
       html("button", { onclick: rename, ...named("Rename") }),
       html("button", { onclick: remove, ...named("Remove") }),
     ),
   );
 }
-
-/** @param {string} name */
-function choose(name) {
-  chosen = name;
-  sessionStorage.setItem("profile", name);
-}
-
-chooser.addEventListener("change", () => {
-  choose(profile());
-  show();
-});
-
-byId("new-profile").addEventListener("click", () =>
-  ask({ title: "New profile", button: "Create", name: "" }, async (name) => {
-    choose((await request("POST", "/api/profiles", { name })).profile);
-    await refreshModels();
-  }),
-);
-
-byId("delete-profile").addEventListener("click", () => {
-  const text = `All its files are deleted. Models and datasets: ${byId("models").children.length}.`;
-  ask({ title: `Delete ${profile()}?`, text, button: "Delete" }, () =>
-    request("DELETE", `/api/profiles/${inPath(profile())}`).then(refreshModels),
-  );
-});

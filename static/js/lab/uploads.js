@@ -1,13 +1,12 @@
-// Files that are dropped on the page, or chosen.
+// Files that are dropped on the page, or chosen, start an import or a study.
 
-import { byId } from "./dom.js";
-import { openForm } from "./lab-forms.js";
-import { profile } from "./lab-models.js";
-import { attempt, request } from "./lab-requests.js";
+/** @import { LabPanel } from "./context.js" */
+
+import { byId } from "../shared/dom.js";
+import { fetchJson } from "../shared/http.js";
+import { currentProfile } from "./lab-state.js";
 
 /** @typedef {[path: string, file: File]} Upload */
-
-const { maxBytes, maxFiles } = document.querySelector("main")?.dataset ?? {};
 
 /**
  * @param {FileSystemEntry} entry
@@ -39,8 +38,12 @@ function droppedFiles({ items }) {
   })();
 }
 
-/** @param {Iterable<Upload> | AsyncIterable<Upload>} uploads */
-async function send(uploads) {
+/**
+ * @param {Iterable<Upload> | AsyncIterable<Upload>} uploads
+ * @param {string} profile
+ */
+async function send(uploads, profile) {
+  const { maxBytes, maxFiles } = document.querySelector("main")?.dataset ?? {};
   const body = new FormData();
   let [count, bytes] = [0, 0];
   for await (const [path, file] of uploads) {
@@ -51,18 +54,18 @@ async function send(uploads) {
     }
     body.append("files", file, path);
   }
-  body.set("profile", profile());
+  body.set("profile", profile);
   body.set("env", byId("import-env", HTMLInputElement).value.trim());
-  await request("POST", "/api/uploads", body);
+  return fetchJson("POST /api/uploads", { body });
 }
 
-/** @param {() => void} onStarted */
-export function takeUploads(onStarted) {
+/** @type {LabPanel} */
+export function mountUploads({ store, openForm, startJob }) {
   /** @param {Iterable<Upload> | AsyncIterable<Upload>} uploads */
   async function upload(uploads) {
-    const verb = byId("study").hidden ? "import" : "study";
+    const verb = store.state.verb === "study" ? "study" : "import";
     openForm(verb);
-    if (await attempt(byId(verb).querySelector(".problem"), () => send(uploads))) onStarted();
+    await startJob(verb, send(uploads, currentProfile(store.state)));
   }
 
   for (const input of document.querySelectorAll("input")) {

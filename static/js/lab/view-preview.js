@@ -1,44 +1,61 @@
-// What the model would see, redrawn as its form changes.
+// A preview shows what the model would see, and is redrawn as its form changes.
 
-/** @import { Preview } from "./messages.js" */
+/** @import { Preview } from "../shared/messages.js" */
+/** @import { Store } from "../shared/store.js" */
+/** @import { LabPanel } from "./context.js" */
+/** @import { LabState } from "./lab-state.js" */
 
-import { html } from "./dom.js";
-import { orderIn } from "./lab-forms.js";
-import { request } from "./lab-requests.js";
+import { html } from "../shared/dom.js";
+import { fetchJson } from "../shared/http.js";
+import { jobForms, readForm, VIEW_SETTINGS } from "./forms.js";
 
 const PAUSE_MS = 120;
 const SCREEN_ROWS = 210;
-const OF_THE_VIEW = ["view", "threshold", "threshold_level"];
 
-/** @param {HTMLFormElement} form */
-export function keepPreview(form) {
-  const place = form.querySelector("div.preview");
-  if (!(place instanceof HTMLElement)) return;
-  let [timer, asked] = [0, ""];
+/** @type {LabPanel} */
+export function mountViewPreviews({ store }) {
+  for (const form of jobForms()) {
+    const place = form.querySelector("div.preview");
+    if (place instanceof HTMLElement) mountPreview(store, form, place);
+  }
+}
 
-  const update = async () => {
-    const { verb, source } = orderIn(form);
+/**
+ * @param {Store<LabState>} store
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement} place
+ */
+function mountPreview(store, form, place) {
+  let [timer, lastRequest] = [0, ""];
+
+  async function update() {
+    const { verb, source } = readForm(form);
     const typed = new FormData(form);
-    const keys = [...OF_THE_VIEW, "preset", "start"].filter((key) => typed.get(key));
-    const settings = Object.fromEntries(keys.map((key) => [key, typed.get(key)]));
-    const question = JSON.stringify([source, settings]);
-    if (form.hidden || question === asked) return;
-    asked = question;
-    /** @type {Preview | null | Error} */
-    const answer = source
-      ? await request("POST", "/api/preview", { verb, source, settings }).catch((error) => error)
+    const keys = [...VIEW_SETTINGS, "preset", "start"].filter((key) => typed.get(key));
+    const body = {
+      verb,
+      source,
+      settings: Object.fromEntries(keys.map((key) => [key, typed.get(key)])),
+    };
+    const request = JSON.stringify(body);
+    if (store.state.verb !== verb || request === lastRequest) return;
+    lastRequest = request;
+    const preview = source
+      ? await fetchJson("POST /api/preview", { body }).catch((/** @type {Error} */ error) => error)
       : null;
-    if (question !== asked) return;
-    place.hidden = !answer;
-    for (const key of OF_THE_VIEW) form[key].parentElement.hidden = !answer;
-    if (answer instanceof Error) place.replaceChildren(answer.message);
-    else if (answer) show(place, answer);
-  };
+    if (request === lastRequest)
+      store.set({ previews: { ...store.state.previews, [verb]: preview } });
+  }
 
-  for (const key of OF_THE_VIEW) form[key].parentElement.hidden = true;
   form.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(update, PAUSE_MS);
+  });
+  store.watch(["previews"], ({ previews }) => {
+    const preview = previews[form.id];
+    place.hidden = !preview;
+    if (preview instanceof Error) place.replaceChildren(preview.message);
+    else if (preview) show(place, preview);
   });
 }
 

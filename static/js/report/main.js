@@ -1,7 +1,9 @@
-// Drawing a report's figures, each when it nears the window.
+// A report draws each of its figures when that nears the window.
 
-import { byId } from "./dom.js";
-import { AXIS, CONFIG, LAYOUT, loadPlotly } from "./plotly.js";
+import { byId } from "../shared/dom.js";
+import { loadPlotly, PLOT_AXIS, PLOT_CONFIG, PLOT_LAYOUT } from "../shared/plotly.js";
+import { sleep } from "../shared/sleep.js";
+import { viewerUrl } from "../shared/urls.js";
 
 /** @typedef {{ x: string, y: string, traces: object[], x_axis: object }} Figure */
 
@@ -10,14 +12,15 @@ const chapters = JSON.parse(byId("figures").textContent ?? "");
 const site = document.querySelector("main")?.dataset.site;
 const waiting = new Set(document.querySelectorAll(".plot"));
 
-/** @param {any} plot An element, to which Plotly adds its events. */
-async function draw(plot) {
-  if (!waiting.delete(plot)) return;
-  const { x, y, traces, x_axis } = chapters[plot.dataset.chapter][plot.dataset.figure];
+/** @param {Element} element */
+async function draw(element) {
+  if (!waiting.delete(element) || !(element instanceof HTMLElement)) return;
+  const { chapter, figure = "" } = element.dataset;
+  const { x, y, traces, x_axis } = chapters[Number(chapter)][figure];
   /** @param {string} text */
-  const axis = (text) => ({ ...AXIS, zeroline: false, automargin: true, title: { text } });
+  const axis = (text) => ({ ...PLOT_AXIS, zeroline: false, automargin: true, title: { text } });
   const layout = {
-    ...LAYOUT,
+    ...PLOT_LAYOUT,
     margin: { l: 10, r: 10, t: 10, b: 10 },
     hovermode: "closest",
     showlegend: true,
@@ -25,15 +28,13 @@ async function draw(plot) {
     xaxis: { ...axis(x), ...x_axis },
     yaxis: axis(y),
   };
-  await (await loadPlotly()).newPlot(plot, traces, layout, CONFIG);
-  /** @param {any} event */
-  const refAt = (event) => event.points[0].customdata;
-  plot.on("plotly_hover", (/** @type {any} */ at) =>
-    plot.classList.toggle("pointing", !!refAt(at)),
+  const plot = await (await loadPlotly()).newPlot(element, traces, layout, PLOT_CONFIG);
+  plot.on("plotly_hover", ({ points }) =>
+    plot.classList.toggle("pointing", !!points[0].customdata),
   );
   plot.on("plotly_unhover", () => plot.classList.remove("pointing"));
-  plot.on("plotly_click", (/** @type {any} */ at) => {
-    if (refAt(at)) open(`${site}/viewer?${new URLSearchParams({ model: refAt(at) })}`);
+  plot.on("plotly_click", ({ points: [{ customdata: ref }] }) => {
+    if (ref) open(site + viewerUrl(ref));
   });
 }
 
@@ -48,7 +49,7 @@ for (const plot of waiting) nearing.observe(plot);
 // The rest follow at leisure, so that a printout has them all.
 loadPlotly().then(async () => {
   for (const plot of waiting) {
-    await new Promise((resolve) => setTimeout(resolve, 200));
+    await sleep(200);
     await draw(plot);
   }
 });

@@ -1,4 +1,5 @@
-// The colours of actions. They avoid blue, amber and red, which mean left, right and the path.
+// Actions and branches have these colours. An action avoids blue, amber and red,
+// which mean left, right and the path.
 
 export const GRAY = "#838b9e";
 const LOW = [124, 84, 214];

@@ -1,13 +1,13 @@
-// Finding and making elements. Text is only ever set as text.
+// These helpers find and make elements. Text is only ever set as text.
 
 /**
  * @template {Element} [Kind=HTMLElement]
  * @param {string} id
- * @param {new () => Kind} [_kind] Tells the type checker what the page has there.
+ * @param {new () => Kind} [_kind] This tells the type checker what the page has there.
  * @returns {Kind}
  */
 export function byId(id, _kind) {
-  return /** @type {any} */ (document.getElementById(id));
+  return /** @type {Kind} */ (/** @type {unknown} */ (document.getElementById(id)));
 }
 
 /**
@@ -27,7 +27,7 @@ export function html(tag, properties, ...children) {
  * @param {number} max
  * @param {number | "any"} step
  */
-export function slider(min, max, step) {
+export function rangeInput(min, max, step) {
   const limits = { min: `${min}`, max: `${max}`, step: `${step}` };
   return Object.assign(document.createElement("input"), { type: "range", ...limits });
 }
@@ -63,3 +63,18 @@ export function blankCanvas(width, height) {
     canvas.getContext("2d", { willReadFrequently: true })
   );
 }
+
+/**
+ * An element without a message is hidden.
+ * @param {Element | null} element
+ * @param {string} message
+ */
+export function showMessage(element, message) {
+  if (element) Object.assign(element, { textContent: message, hidden: !message });
+}
+
+/**
+ * An option with an empty value stands for no choice.
+ * @param {HTMLSelectElement} select
+ */
+export const chosenNumber = ({ value }) => (value ? Number(value) : undefined);

@@ -1,46 +1,42 @@
-// A game's list of edits. It knows nothing of the page.
+// An edit is a user's change to a game, and holds from its step on.
 
 /** @import { Edit, Meddling } from "./messages.js" */
 
+import { deepEqual } from "./deep-equal.js";
+
 /** @type {Meddling} */
-export const UNTOUCHED = { action: null, mode: null, forced: [], erased: [], held: [] };
+export const NO_EDITS = { action: null, mode: null, forced: [], erased: [], held: [] };
 
 /**
- * @param {unknown} a
- * @param {unknown} b
- */
-export const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
-
-/**
- * With a change from `step` on. Later edits belong to a game that no longer comes about.
+ * The change holds from `step` on. Later edits are dropped, as their game no longer comes about.
  * @param {Edit[]} edits
  * @param {number} step
  * @param {Partial<Meddling>} change
  * @returns {Edit[]}
  */
-export function edited(edits, step, change) {
+export function withEdit(edits, step, change) {
   const earlier = edits.filter((edit) => edit.step < step);
-  const before = Object.assign({}, UNTOUCHED, ...earlier);
+  const before = Object.assign({}, NO_EDITS, ...earlier);
   const wanted = Object.assign({}, ...edits.filter((edit) => edit.step === step), change);
-  const news = Object.keys(UNTOUCHED)
-    .filter((key) => key in wanted && !same(wanted[key], before[key]))
+  const changed = Object.keys(NO_EDITS)
+    .filter((key) => key in wanted && !deepEqual(wanted[key], before[key]))
     .map((key) => [key, wanted[key]]);
-  return news.length ? [...earlier, { step, ...Object.fromEntries(news) }] : earlier;
+  return changed.length ? [...earlier, { step, ...Object.fromEntries(changed) }] : earlier;
 }
 
 /**
- * The first step whose move may differ.
+ * The result is the first step whose move may differ.
  * @param {Edit[]} one
  * @param {Edit[]} other
  */
-export function forkOf(one, other) {
+export function firstDifference(one, other) {
   let i = 0;
-  while (i < Math.max(one.length, other.length) && same(one[i], other[i])) i += 1;
+  while (i < Math.max(one.length, other.length) && deepEqual(one[i], other[i])) i += 1;
   return Math.min(one[i]?.step ?? Infinity, other[i]?.step ?? Infinity);
 }
 
 /**
- * With one key's value replaced, or taken out.
+ * The copy has one key's value replaced. An undefined value removes the key.
  * @template Value
  * @param {[number, Value][]} pairs
  * @param {number} key

@@ -1,55 +1,93 @@
-// The tab's session on the server: loading, stepping, playing, and resuming after a lost connection.
+// The player drives one session on the server. It loads, steps and plays a model's episode,
+// resumes after a lost connection, and writes each frame into a store.
 
-/** @import { Drawing, Edit, Frame, Instant, Load, Loaded, Meddling, Model, Watch } from "./messages.js" */
+/** @import { Connect } from "./connection.js" */
+/** @import { Drawing, Edit, Events, Frame, Instant, Load, Marks, Meddling, Model, Watch } from "./messages.js" */
 
-import { connect } from "./connection.js";
-import { edited, same } from "./edits.js";
+import { deepEqual } from "./deep-equal.js";
+import { withEdit } from "./edits.js";
+import { RefusalError } from "./refusal-error.js";
+import { sleep } from "./sleep.js";
 
 /**
- * @typedef {object} Listener
- * @property {(model: Model) => Promise<void>} onModel
- * @property {(model: Model, step: number) => number} nextImage
- * @property {() => void} onChange The frame, or whether it is playing.
- * @property {(message: string) => void} onNotice An empty message clears the last one.
+ * @typedef {object} Position The player has a position once a model is loaded.
+ * @property {Model} model
+ * @property {Marks} marks These are the current node names and bookmarks.
+ * @property {Frame} frame
+ * @property {Edit[]} edits
+ * @property {ImageBitmap | undefined} picture
  */
 
-/** @typedef {{model: Model, frame: Frame, edits: Edit[], picture: ImageBitmap | undefined}} Now */
+/**
+ * @typedef {object} PlayerSettings
+ * @property {boolean} isPlaying
+ * @property {boolean} isManual The user makes the moves.
+ * @property {number} stepsPerSecond
+ */
 
-class Refused extends Error {}
+/** @typedef {Partial<Position> & PlayerSettings} PlayerState */
+
+/**
+ * @typedef {object} PlayerOptions
+ * @property {Connect} connect
+ * @property {(message: string) => void} onNotice An empty message clears the last one.
+ * @property {(model: Model) => Promise<object>} [prepare] Its result is stored with the model.
+ * @property {(model: Model, step: number) => number} [nextImage] It orders a set of images.
+ */
+
+const MOST_STEPS_WAITING = 30;
+
+/** @type {PlayerState} */
+export const INITIAL_PLAYER_STATE = { isPlaying: false, isManual: false, stepsPerSecond: 15 };
+
+/**
+ * The speed is in steps a second. An Atari game's step is four frames, and other steps are shorter.
+ * @param {Model | undefined} model
+ */
+export function usualSpeed(model) {
+  return model?.images ? 1 : model?.pixels ? 15 : 30;
+}
+
+/** @param {Pick<PlayerState, "model" | "frame">} state */
+export function isAtEnd({ model, frame }) {
+  return Boolean(frame && (frame.over || frame.step === model?.recording?.last));
+}
 
 export class Player {
-  /** @type {Now | undefined} */
-  now;
-  playing = false;
-  stepsPerSecond = 15;
-  /** @type {(() => Meddling["action"]) | undefined} Gives each move, while a user has the controls. */
-  driver;
+  /** @type {(() => Meddling["action"]) | undefined} This gives each move during manual play. */
+  readUserMove;
+  #store;
+  #options;
   #connection;
-  #listener;
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
   #run = 0;
   #stepsWaiting = 0;
-  /** @type {Watch} */
-  #watch = { rival: null, oracle: false };
+  /** @type {Required<Watch>} */
+  #extras = { rival: null, oracle: false };
   /** @type {Partial<Meddling> | undefined} */
-  #change;
+  #pendingEdit;
   /** @type {number | undefined} */
-  #sought;
+  #pendingSeek;
   /** @type {Drawing | undefined} */
   #drawing;
 
-  /** @param {Listener} listener */
-  constructor(listener) {
-    this.#listener = listener;
-    const lost = () => listener.onNotice("The server is not answering. Trying again…");
-    this.#connection = connect(lost, () => this.#resume());
+  /**
+   * @param {{readonly state: PlayerState, set(change: Partial<PlayerState>): void}} store
+   * @param {PlayerOptions} options
+   */
+  constructor(store, options) {
+    this.#store = store;
+    this.#options = options;
+    this.#connection = options.connect({
+      onLost: () => options.onNotice("The server is not answering. Trying again…"),
+      onBack: () => this.#resume(),
+    });
   }
 
-  get isAtEnd() {
-    return Boolean(
-      this.now?.frame.over || this.now?.frame.step === this.now?.model.recording?.last,
-    );
+  get position() {
+    const { state } = this.#store;
+    return state.frame && /** @type {Position} */ (state);
   }
 
   /**
@@ -57,25 +95,25 @@ export class Player {
    * @param {boolean} thenPlay
    */
   async load(request, thenPlay) {
-    const loaded = await this.#inTurn(async () => {
-      /** @type {Loaded} */
-      let { model, frame } = await this.#ask("load", request);
-      if (model.summary.id !== this.now?.model.summary.id) this.#watch.rival = null;
-      if (this.#watch.oracle || this.#watch.rival !== null) {
-        frame = await this.#ask("watch", this.#watch);
+    const isLoaded = await this.#inTurn(async () => {
+      let { model, frame } = await this.#connection.ask("load", request);
+      if (model.summary.id !== this.position?.model.summary.id) this.#extras.rival = null;
+      if (this.#extras.oracle || this.#extras.rival !== null) {
+        frame = await this.#connection.ask("watch", this.#extras);
       }
-      await this.#listener.onModel(model);
-      await this.#arrive(model, frame, model.recording?.saved.edits ?? request.edits ?? []);
-      this.#listener.onNotice("");
+      const prepared = await this.#options.prepare?.(model);
+      const edits = model.recording?.saved.edits ?? request.edits ?? [];
+      await this.#show(frame, { ...prepared, model, marks: model.marks, edits });
+      this.#options.onNotice("");
       return true;
     });
-    if (loaded) thenPlay ? this.play() : this.pause();
-    return Boolean(loaded);
+    if (isLoaded) thenPlay ? this.play() : this.pause();
+    return Boolean(isLoaded);
   }
 
-  /** @param {Instant} instant Without edits, the same seed keeps its own. */
+  /** @param {Instant} instant If it has no edits, a game of the same seed keeps its own. */
   async reset(instant) {
-    if (await this.#move((now) => this.#go(now, instant))) this.#listener.onNotice("");
+    if (await this.#move((at) => this.#goTo(at, instant))) this.#options.onNotice("");
   }
 
   /**
@@ -84,163 +122,173 @@ export class Player {
    */
   seek(step) {
     this.pause();
-    this.#sought = step;
-    return this.#move(async (now) => {
-      const wanted = this.#sought;
-      this.#sought = undefined;
-      if (wanted !== undefined) await this.#go(now, { seed: now.frame.seed, step: wanted });
+    this.#pendingSeek = step;
+    return this.#move(async (at) => {
+      const wanted = this.#pendingSeek;
+      this.#pendingSeek = undefined;
+      if (wanted !== undefined) await this.#goTo(at, { seed: at.frame.seed, step: wanted });
     });
+  }
+
+  /** @param {(at: Position) => number} stepFrom It runs in its turn, so quick presses add up. */
+  jump(stepFrom) {
+    this.pause();
+    return this.#move((at) =>
+      this.#goTo(at, { seed: at.frame.seed, step: Math.max(0, stepFrom(at)) }),
+    );
   }
 
   /**
-   * From the present step on. Changes gather while the server is busy.
+   * The change holds from the present step on. Changes gather while the server is busy.
    * @param {Partial<Meddling>} change
    */
   edit(change) {
-    this.#change = { ...this.#change, ...change };
-    return this.#move(async (now) => {
-      const [gathered, { seed, step, label }] = [this.#change, now.frame];
-      this.#change = undefined;
+    this.#pendingEdit = { ...this.#pendingEdit, ...change };
+    return this.#move(async (at) => {
+      const [gathered, { seed, step, label }] = [this.#pendingEdit, at.frame];
+      this.#pendingEdit = undefined;
       if (!gathered) return;
-      const edits = edited(now.edits, now.model.images ? 0 : step, gathered);
-      const drawing = now.model.images && label === null ? this.#drawing : undefined;
-      const frame = await this.#ask("reset", { seed, step, edits });
-      await this.#arrive(now.model, drawing ? await this.#ask("draw", drawing) : frame, edits);
+      const edits = withEdit(at.edits, at.model.images ? 0 : step, gathered);
+      const drawing = at.model.images && label === null ? this.#drawing : undefined;
+      const frame = await this.#connection.ask("reset", { seed, step, edits });
+      await this.#show(drawing ? await this.#connection.ask("draw", drawing) : frame, { edits });
     });
   }
 
-  /** @param {Partial<Watch>} change */
-  watch(change) {
-    if (same({ ...this.#watch, ...change }, this.#watch)) return;
-    Object.assign(this.#watch, change);
-    return this.#move((now) => this.#show(now, "watch", this.#watch));
+  /** Manual play ends, and the model makes the moves again. */
+  async handBack() {
+    if (!this.#store.state.isManual) return;
+    this.#store.set({ isManual: false });
+    await this.edit({ action: null });
+  }
+
+  /**
+   * Each frame can bring extras along: the oracle's opinion, and why a rival choice lost.
+   * @param {Watch} change
+   */
+  async setExtras(change) {
+    if (deepEqual({ ...this.#extras, ...change }, this.#extras)) return true;
+    Object.assign(this.#extras, change);
+    return this.#move(async () => this.#show(await this.#connection.ask("watch", this.#extras)));
   }
 
   /** @param {Drawing} drawing */
   draw(drawing) {
     this.#drawing = drawing;
-    return this.#move((now) => this.#show(now, "draw", drawing));
+    return this.#move(async () => this.#show(await this.#connection.ask("draw", drawing)));
   }
 
   /**
-   * Any other event. The answer is missing if it was refused, and the user has then been told.
-   * @param {string} event
-   * @param {object | ((now: Now) => object | undefined)} message A function is asked in its turn.
-   * @returns {Promise<any>}
+   * This sends an event that does not move the game. A refusal goes to the user, and gives no reply.
+   * @template {keyof Events} Name
+   * @param {Name} event
+   * @param {Events[Name]["request"] | ((at: Position) => Events[Name]["request"] | undefined)} request
+   *   A function runs in its turn, and may call the request off.
+   * @returns {Promise<Events[Name]["reply"] | undefined>}
    */
-  request(event, message) {
+  ask(event, request) {
     return this.#inTurn(async () => {
-      if (!this.now || !this.#connection.connected) return undefined;
-      const sent = typeof message === "function" ? message(this.now) : message;
-      const reply = sent && (await this.#ask(event, sent));
-      if (reply?.marks) {
-        this.now.model.marks = reply.marks;
-        await this.#arrive(this.now.model, reply.frame, this.now.edits);
-      }
+      const at = this.position;
+      if (!at || !this.#connection.isConnected()) return undefined;
+      const sent = typeof request === "function" ? request(at) : request;
+      if (sent === undefined) return undefined;
+      const reply = await this.#connection.ask(event, sent);
+      if ("marks" in reply) await this.#show(reply.frame, { marks: reply.marks });
       return reply;
     });
   }
 
-  /** @param {Meddling["action"]} [action] A user's move, as it was when it was pressed. */
+  /** @param {Meddling["action"]} [action] This is the user's move, as it was when pressed. */
   async step(action) {
     this.pause();
     // A held key must not leave a backlog that plays on after it is let go.
-    if (this.#stepsWaiting > 30) return;
+    if (this.#stepsWaiting > MOST_STEPS_WAITING) return;
     this.#stepsWaiting += 1;
-    await this.#move((now) => this.#advance(now, 1, action));
+    await this.#move((at) => this.#advance(at, 1, action));
     this.#stepsWaiting -= 1;
   }
 
-  /** @param {(now: Now) => number} to Asked in its turn, so that quick presses add up. */
-  rewind(to) {
-    this.pause();
-    return this.#move((now) => this.#go(now, { seed: now.frame.seed, step: Math.max(0, to(now)) }));
-  }
-
   pause() {
-    this.playing = false;
     this.#run += 1;
-    this.#listener.onChange();
+    this.#store.set({ isPlaying: false });
   }
 
   /**
-   * After a finished game, this plays the next seed. It ends when the playing does.
-   * @param {number} [pace] In steps a second, if not the chosen speed.
+   * After a finished game, this plays the next seed. The promise resolves when the playing stops.
+   * @param {number} [until] The game pauses at this step.
+   * @param {number} [stepsPerSecond] This overrides the chosen speed.
    */
-  async play(until = Infinity, pace = undefined) {
-    if (!this.now) return;
+  async play(until = Infinity, stepsPerSecond = undefined) {
+    const [store, start] = [this.#store, this.position];
+    if (!start) return;
     const run = ++this.#run;
-    this.playing = true;
-    this.#listener.onChange();
-    if (this.isAtEnd) await this.reset({ seed: this.now.frame.seed + 1, step: 0 });
+    const stepsLeft = () => until - (store.state.frame?.step ?? 0);
+    store.set({ isPlaying: true });
+    if (isAtEnd(start)) await this.reset({ seed: start.frame.seed + 1, step: 0 });
     let due = performance.now();
     while (run === this.#run) {
       // A tab that cannot draw every step keeps the pace by skipping frames.
-      const period = 1000 / (pace ?? this.stepsPerSecond);
+      const period = 1000 / (stepsPerSecond ?? store.state.stepsPerSecond);
       const late = Math.max(0, Math.floor((performance.now() - due) / period));
-      const steps = this.driver ? 1 : Math.min(1 + late, until - this.now.frame.step);
-      const moved = await this.#move(async (now) => run === this.#run && this.#advance(now, steps));
+      const steps = store.state.isManual ? 1 : Math.min(1 + late, stepsLeft());
+      const moved = await this.#move(async (at) => run === this.#run && this.#advance(at, steps));
       if (!moved || run !== this.#run) return;
-      if (this.isAtEnd || this.now.frame.step >= until) return this.pause();
+      if (isAtEnd(store.state) || stepsLeft() <= 0) return this.pause();
       // A late step is made up for, but a long stall is not.
       due = Math.max(due + steps * period, performance.now() - 100);
       const early = due - performance.now();
-      if (early > 0) await new Promise((wake) => setTimeout(wake, early));
+      if (early > 0) await sleep(early);
     }
   }
 
   #resume() {
-    if (!this.now) return this.#listener.onNotice("");
-    const { model, frame, edits } = this.now;
+    if (!this.position) return this.#options.onNotice("");
+    const { model, frame, edits } = this.position;
     const clip = model.recording?.clip;
     const source = clip ? { ref: clip, clip: true } : { ref: model.summary.ref, edits };
-    this.load({ ...source, seed: frame.seed, step: frame.step }, this.playing);
+    this.load({ ...source, seed: frame.seed, step: frame.step }, this.#store.state.isPlaying);
   }
 
   /**
-   * @param {Now} now
+   * @param {Position} at
    * @param {number} steps
    * @param {Meddling["action"]} [action]
    */
-  #advance(now, steps, action = this.driver?.()) {
-    const { model, frame } = now;
-    const step = model.images ? this.#listener.nextImage(model, frame.step) : frame.step + steps;
-    const edits = action !== undefined && edited(now.edits, frame.step, { action });
-    if (edits && !same(edits, now.edits)) return this.#go(now, { seed: frame.seed, step, edits });
-    if (model.images || steps > 1) return this.#go(now, { seed: frame.seed, step });
-    return this.#show(now, "step", {});
+  async #advance(
+    at,
+    steps,
+    action = this.#store.state.isManual ? this.readUserMove?.() : undefined,
+  ) {
+    const { model, frame } = at;
+    const nextImage = model.images ? this.#options.nextImage?.(model, frame.step) : undefined;
+    const next = { seed: frame.seed, step: nextImage ?? frame.step + steps };
+    const edits = action !== undefined && withEdit(at.edits, frame.step, { action });
+    if (edits && !deepEqual(edits, at.edits)) return this.#goTo(at, { ...next, edits });
+    if (model.images || steps > 1) return this.#goTo(at, next);
+    return this.#show(await this.#connection.ask("step", null));
   }
 
   /**
-   * @param {Now} now
+   * @param {Position} at
    * @param {Instant} instant
    */
-  async #go({ model, frame, edits }, instant) {
-    const arrived = await this.#ask("reset", instant);
+  async #goTo({ model, frame, edits }, instant) {
+    const arrived = await this.#connection.ask("reset", instant);
     const kept = arrived.seed === frame.seed ? edits : [];
-    await this.#arrive(model, arrived, model.recording ? edits : (instant.edits ?? kept));
+    await this.#show(arrived, { edits: model.recording ? edits : (instant.edits ?? kept) });
   }
 
-  /**
-   * @param {Now} now
-   * @param {string} event
-   * @param {object} message
-   */
-  async #show({ model, edits }, event, message) {
-    await this.#arrive(model, await this.#ask(event, message), edits);
-  }
-
-  /** @param {(now: Now) => Promise<unknown>} exchange */
+  /** @param {(at: Position) => Promise<unknown>} exchange */
   #move(exchange) {
     return this.#inTurn(async () => {
-      if (!this.now || !this.#connection.connected) return false;
-      await exchange(this.now);
+      if (!this.position || !this.#connection.isConnected()) return false;
+      await exchange(this.position);
       return true;
     });
   }
 
   /**
-   * Runs one exchange at a time. One that fails gives nothing.
+   * Exchanges run one at a time. One that is refused or cut off gives no result.
    * @template Result
    * @param {() => Promise<Result>} exchange
    */
@@ -250,33 +298,22 @@ export class Player {
     try {
       return await turn;
     } catch (error) {
-      if (error instanceof Refused) {
+      if (error instanceof RefusalError) {
         this.pause();
-        this.#listener.onNotice(error.message);
-      } else if (this.#connection.connected) throw error;
+        this.#options.onNotice(error.message);
+      } else if (this.#connection.isConnected()) throw error;
       return undefined;
     }
   }
 
   /**
-   * @param {string} event
-   * @param {object} message
-   */
-  async #ask(event, message) {
-    const reply = await this.#connection.emitWithAck(event, message);
-    if (reply.error) throw new Refused(reply.error);
-    return reply;
-  }
-
-  /**
-   * @param {Model} model
+   * A frame is stored together with all that belongs to it, so the parts of a page always agree.
    * @param {Frame} frame
-   * @param {Edit[]} edits
+   * @param {Partial<Position>} [more]
    */
-  async #arrive(model, frame, edits) {
+  async #show(frame, more) {
     const picture = frame.png ? await createImageBitmap(new Blob([frame.png])) : undefined;
-    this.now?.picture?.close();
-    this.now = { model, frame, edits, picture };
-    this.#listener.onChange();
+    this.#store.state.picture?.close();
+    this.#store.set({ ...more, frame, picture });
   }
 }

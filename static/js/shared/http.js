@@ -1,41 +1,42 @@
-// Asking the server, and showing its refusals.
+// The pages call the server's JSON routes through this module.
+
+/** @import { RouteArguments, Routes } from "./http-routes.js" */
+
+import { RefusalError } from "./refusal-error.js";
+import { encodePath } from "./urls.js";
 
 /**
- * @param {string} method
- * @param {string} route
- * @param {object} [body]
- * @returns {Promise<any>}
+ * The promise rejects with an error whose message is fit to show.
+ * @template {keyof Routes} Route
+ * @param {Route} route
+ * @param {RouteArguments<Route>} parts
+ * @returns {Promise<Routes[Route]["reply"]>}
  */
-export async function request(method, route, body) {
-  const content = body instanceof FormData ? body : JSON.stringify(body);
-  // Asked for each time, as a restarted server has another.
-  const token = method === "GET" ? "" : (await request("GET", "/api/csrf")).token;
-  const headers = { "X-CSRF-Token": token };
-  const response = await fetch(route, { method, headers, body: content }).catch(() => {
+export async function fetchJson(route, ...parts) {
+  const { id = "", body } = /** @type {{id?: string, body?: object}} */ (parts[0] ?? {});
+  const [method, path] = route.replace("{id}", encodePath(id)).split(" ");
+  // The token is fetched each time, because a restarted server has another.
+  const token = method === "GET" ? "" : (await fetchJson("GET /api/csrf")).token;
+  const response = await fetch(path, {
+    method,
+    headers: { "X-CSRF-Token": token },
+    body: body instanceof FormData ? body : JSON.stringify(body),
+  }).catch(() => {
     throw new Error("The server does not answer. Is `gray web` still running?");
   });
   if (response.status === 500) throw new Error("The server failed. Its terminal says why.");
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  const reply = await response.json();
+  if (!response.ok) throw new RefusalError(reply.error);
+  return reply;
 }
 
 /**
- * Whether the action went well. If not, `place` says why.
- * @param {Element | null} place
- * @param {() => Promise<unknown>} action
+ * The result is the message of the work's error, and is empty if the work went well.
+ * @param {Promise<unknown>} work
+ * @returns {Promise<string>}
  */
-export async function attempt(place, action) {
-  const message = await action().then(
+export const failureOf = (work) =>
+  work.then(
     () => "",
     (error) => error.message,
   );
-  if (place) Object.assign(place, { textContent: message, hidden: !message });
-  return !message;
-}
-
-/** @param {string} ref */
-export const inPath = (ref) => ref.split("/").map(encodeURIComponent).join("/");
-
-/** @param {string} ref */
-export const inViewer = (ref) => `/viewer?${new URLSearchParams({ model: ref })}`;

@@ -182,6 +182,11 @@ export interface Meddling {
   held: [number, number][];
 }
 
+export interface NodeName {
+  text: string;
+  by: "model" | "user";
+}
+
 export interface Edit {
   step: number;
   action?: number | number[] | null;
@@ -199,11 +204,6 @@ export interface Bookmark {
   node: number | null;
 }
 
-export interface NodeName {
-  text: string;
-  by: "model" | "user";
-}
-
 export interface Marks {
   id: string;
   names: Record<string, NodeName>;
@@ -216,47 +216,6 @@ export interface WhyNot {
   turns: [number, boolean][];
 }
 
-export interface Instant {
-  seed: number;
-  step: number;
-  edits?: Edit[];
-}
-
-export interface Load {
-  ref: string;
-  clip?: boolean;
-  seed?: number;
-  step?: number;
-  edits?: Edit[];
-}
-
-export interface Survey {
-  until?: number;
-  seed?: number;
-  step?: number;
-  edits?: Edit[];
-}
-
-export interface Watch {
-  rival: number | null;
-  oracle: boolean;
-}
-
-export interface Naming {
-  node: number;
-  text: string;
-}
-
-export interface Keep {
-  title?: string;
-  node?: number | null;
-  episode?: boolean;
-}
-
-export interface ClipRef {
-  ref: string;
-}
-
 export interface Overlay {
   node: number | null;
   overlay: "evidence" | "none" | "weights";
@@ -264,23 +223,9 @@ export interface Overlay {
   action: number | null;
 }
 
-export interface Export {
-  format: "html" | "png" | "svg";
-  title?: string;
-  node?: number | null;
-  overlay?: "evidence" | "none" | "weights";
-  plane?: number;
-  action?: number | null;
-}
-
 export interface Download {
   name: string;
   content: ArrayBuffer;
-}
-
-export interface Drawing {
-  side: number;
-  ink: ArrayBuffer;
 }
 
 export interface Screen {
@@ -460,6 +405,12 @@ export interface Refusal {
   error: string;
 }
 
+export interface Exhibit {
+  profile: string;
+  tree: Summary;
+  oracle: Summary | null;
+}
+
 export interface Listing {
   profile: string;
   items: Summary[];
@@ -494,4 +445,84 @@ export interface Preview {
   size: [number, number];
   follows: boolean;
   planes: Plane[];
+}
+
+export interface Load {
+  ref: string;
+  clip?: boolean;
+  seed?: number;
+  step?: number;
+  edits?: Edit[];
+}
+
+export interface Instant {
+  seed?: number;
+  step?: number;
+  edits?: Edit[];
+}
+
+export interface Drawing {
+  side: number;
+  ink: ArrayBuffer;
+}
+
+export interface Watch {
+  rival?: number | null;
+  oracle?: boolean;
+}
+
+export interface Survey {
+  until?: number;
+  seed?: number;
+  step?: number;
+  edits?: Edit[];
+}
+
+export interface Naming {
+  node: number;
+  text: string;
+}
+
+export interface Keep {
+  title?: string;
+  node?: number | null;
+  episode?: boolean;
+}
+
+export interface ClipRef {
+  ref: string;
+}
+
+export interface Export {
+  format: "html" | "png" | "svg";
+  title?: string;
+  node?: number | null;
+  overlay?: "evidence" | "none" | "weights";
+  plane?: number;
+  action?: number | null;
+}
+
+export interface Form {
+  verb: "audit" | "distill" | "evaluate" | "explain" | "generate" | "train";
+  source: string;
+  kind?: string;
+  steps?: string | number;
+  settings?: Record<string, unknown>;
+  profile?: string | null;
+  name?: string | null;
+}
+
+export interface Events {
+  load: { request: Load; reply: Loaded };
+  step: { request: null; reply: Frame };
+  reset: { request: Instant; reply: Frame };
+  draw: { request: Drawing; reply: Frame };
+  watch: { request: Watch; reply: Frame };
+  outline: { request: Survey; reply: Outline };
+  name: { request: Naming; reply: Marked };
+  bookmark: { request: Keep; reply: Marked };
+  unmark: { request: Bookmark; reply: Marked };
+  save: { request: Keep; reply: ClipRef };
+  discard: { request: ClipRef; reply: ClipRef };
+  export: { request: Export; reply: Download };
 }

@@ -1,21 +1,25 @@
-// Plotly, and the look that all plots share.
+// This module loads Plotly, and holds the look that all plots share.
 
 import { GRAY } from "./colours.js";
 import { byId, html } from "./dom.js";
 
-export const AXIS = { fixedrange: true, gridcolor: `${GRAY}33`, zerolinecolor: GRAY };
-export const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: true };
-export const LAYOUT = {
+export const PLOT_AXIS = { fixedrange: true, gridcolor: `${GRAY}33`, zerolinecolor: GRAY };
+export const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: true };
+export const PLOT_LAYOUT = {
   paper_bgcolor: "#0000",
   plot_bgcolor: "#0000",
   showlegend: false,
   font: { color: GRAY, family: "system-ui, sans-serif" },
 };
 
-/** @type {Promise<any> | undefined} */
+/** @typedef {{points: {customdata?: string}[]}} PlotEvent */
+/** @typedef {HTMLElement & {on(event: string, listener: (event: PlotEvent) => void): void}} Plot */
+/** @typedef {(element: HTMLElement, traces: object[], layout: object, config: object) => Promise<Plot>} DrawPlot */
+
+/** @type {Promise<{newPlot: DrawPlot, react: DrawPlot}> | undefined} */
 let plotly;
 
-/** It is megabytes, so it loads when the first plot needs it. An offline page holds it. */
+/** Plotly is large, so it loads when the first plot needs it. An offline page holds it. */
 export function loadPlotly() {
   plotly ??= new Promise((resolve) => {
     const script = html("script", { src: byId("plotly")?.textContent ?? "/plotly.js" });
@@ -27,7 +31,7 @@ export function loadPlotly() {
 }
 
 /**
- * Plotly reads tags in its labels.
+ * Plotly reads tags in its labels, so text must be escaped.
  * @param {string} text
  */
 export function plotText(text) {

@@ -1,27 +1,11 @@
-// The game's screen, with a map over it, and the numbers beneath.
+// These functions paint a game's screen, and what lies over it.
 
-/** @import { Frame, Model } from "./messages.js" */
-/** @import { Now } from "./player.js" */
+/** @import { Model, Pixels } from "./messages.js" */
 
-import { byId, setText } from "./dom.js";
-import { paintErased, paintMap } from "./maps.js";
-import { spellMove, spellScore } from "./wording.js";
+import { paintHeatmap } from "./heatmap.js";
 
 const DIMMING = 0.25;
 const INK_DIMMING = 0.75;
-
-/**
- * @param {Now} now
- * @param {Float32Array | undefined} map
- * @param {number} opacity
- */
-export function showScreen({ model, frame, picture }, map, opacity) {
-  byId("stage").hidden = !picture;
-  if (!picture) return;
-  byId("stage").classList.toggle("atari", Boolean(model.pixels && !model.images));
-  const screen = paintScreen(byId("screen", HTMLCanvasElement), model, picture, map, opacity);
-  if (model.pixels) paintErased(screen, model.pixels, frame.meddling.erased);
-}
 
 /**
  * @param {HTMLCanvasElement} canvas
@@ -51,21 +35,24 @@ export function paintScreen(canvas, { pixels, images }, picture, map, opacity = 
   screen.fillRect(0, 0, width, height);
   screen.globalAlpha = opacity;
   screen.globalCompositeOperation = "screen";
-  paintMap(screen, pixels, map);
+  paintHeatmap(screen, pixels, map);
   screen.restore();
   return screen;
 }
 
 /**
- * @param {Model} model
- * @param {Frame} frame
+ * A gray checkerboard covers the cells that the tree does not see.
+ * @param {CanvasRenderingContext2D} target
+ * @param {Pixels} view
+ * @param {number[]} erased
  */
-export function showReadout(model, frame) {
-  const score = spellScore(frame.score);
-  const glyph = Array.isArray(frame.action) ? "" : `${model.actions[frame.action].glyph} `;
-  setText(byId("action"), glyph + spellMove(model, frame.action));
-  setText(byId("score"), model.replay ? "–" : score);
-  setText(byId("step-count"), frame.step.toLocaleString("en"));
-  byId("game-over").hidden = !frame.over;
-  if (frame.over) setText(byId("game-over"), `Game over, with a score of ${score}.`);
+export function paintErased(target, { shape: [, rows, columns], screen }, erased) {
+  const [width, height] = [screen.width / columns, (screen.bottom - screen.top) / rows];
+  target.save();
+  for (const cell of erased) {
+    const [row, column] = [Math.floor(cell / columns), cell % columns];
+    target.fillStyle = (row + column) % 2 ? "#808080" : "#a0a0a0";
+    target.fillRect(column * width, screen.top + row * height, width, height);
+  }
+  target.restore();
 }

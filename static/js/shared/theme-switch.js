@@ -1,4 +1,4 @@
-// Light or dark: the system's choice, until the user makes one.
+// A page is light or dark as the system is, until the user chooses.
 
 import { byId } from "./dom.js";
 

@@ -1,14 +1,14 @@
-// Numbers over the steps of a game, drawn on a canvas.
+// A time chart draws numbers over the steps of a game, on a canvas.
 
-/** @typedef {{top: number, height: number}} Lane As shares of the canvas's height. */
+/** @typedef {{top: number, height: number}} Band Both are shares of the canvas's height. */
 
-export class Lanes {
+export class TimeChart {
   #pen;
 
   /**
-   * Clears the canvas, and fits it to the screen's own pixels.
+   * A new chart clears the canvas, and fits it to the screen's own pixels.
    * @param {HTMLCanvasElement} canvas
-   * @param {number} steps How many lie across it.
+   * @param {number} steps This many steps lie across the canvas.
    */
   constructor(canvas, steps) {
     this.width = canvas.clientWidth;
@@ -21,51 +21,51 @@ export class Lanes {
   }
 
   /**
-   * @param {Lane} lane
+   * @param {Band} band
    * @param {number[]} values
    * @param {[number, number]} range
    * @param {string} colour
    */
-  curve(lane, values, [low, high], colour, lineWidth = 2) {
+  curve(band, values, [low, high], colour, lineWidth = 2) {
     const pen = Object.assign(this.#pen, { strokeStyle: colour, lineWidth, lineJoin: "round" });
     pen.beginPath();
     for (const [x, , part] of this.#columns(values)) {
-      pen.lineTo(x, this.#y(lane, (part[part.length - 1] - low) / (high - low || 1)));
+      pen.lineTo(x, this.#y(band, (part[part.length - 1] - low) / (high - low || 1)));
     }
     pen.stroke();
   }
 
   /**
-   * @param {Lane} lane
-   * @param {number[]} shares From 0 to 1. Steps that share a pixel show their mean.
+   * @param {Band} band
+   * @param {number[]} shares Each lies from 0 to 1. Steps that share a pixel show their mean.
    * @param {string} colour
    */
-  bars(lane, shares, colour) {
+  bars(band, shares, colour) {
     this.#pen.fillStyle = colour;
     for (const [x, width, part] of this.#columns(shares)) {
-      const top = this.#y(lane, part.reduce((sum, share) => sum + share) / part.length);
-      this.#pen.fillRect(x, top, width, this.#y(lane, 0) - top);
+      const top = this.#y(band, part.reduce((sum, share) => sum + share) / part.length);
+      this.#pen.fillRect(x, top, width, this.#y(band, 0) - top);
     }
   }
 
   /**
-   * @param {Lane} lane
-   * @param {number[]} rows Each from 0 to below `count`, from the top.
+   * @param {Band} band
+   * @param {number[]} rows Each is below `count`, and row 0 is at the top.
    * @param {number} count
    * @param {string} colour
    */
-  rows(lane, rows, count, colour) {
+  rows(band, rows, count, colour) {
     this.#pen.fillStyle = colour;
-    const height = (lane.height * this.height) / count;
+    const height = (band.height * this.height) / count;
     for (const [x, width, part] of this.#columns(rows)) {
       for (const row of new Set(part)) {
-        this.#pen.fillRect(x, this.#y(lane, 1 - row / count), width, Math.max(height, 1.5));
+        this.#pen.fillRect(x, this.#y(band, 1 - row / count), width, Math.max(height, 1.5));
       }
     }
   }
 
   /**
-   * @param {Lane} lane
+   * @param {Band} band
    * @param {number} share
    */
   #y({ top, height }, share) {
@@ -86,6 +86,7 @@ export class Lanes {
 }
 
 /**
+ * The range always includes zero.
  * @param {number[][]} series
  * @returns {[number, number]}
  */

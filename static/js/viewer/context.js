@@ -1,21 +1,164 @@
-// What every part of the viewer may reach of the others.
+// The context is all that a panel may reach: the store, the player, and the commands they share.
 
-import type { Bookmark, Load } from "./messages.js";
-import type { Player } from "./player.js";
-import type { Tree } from "./tree.js";
-import type { TreeMaps } from "./tree-maps.js";
+/** @import { Connect } from "../shared/connection.js" */
+/** @import { Bookmark, Load, Model, Pixels } from "../shared/messages.js" */
+/** @import { TimelineMark } from "./state/timeline-marks.js" */
+/** @import { LoadedState, Shortcut, ViewerState } from "./state/viewer-state.js" */
 
-export interface Desk {
-  player: Player;
-  tree: Tree | undefined;
-  maps: TreeMaps | undefined;
-  /** The chosen node. */
-  readonly node: number | undefined;
-  select(node: number | undefined): void;
-  /** Pauses at a step of this game. */
-  seek(step: number): Promise<unknown>;
-  /** Pauses at an instant of any game of this model. */
-  visit(instant: Omit<Bookmark, "title">): Promise<unknown>;
-  load(request: Load, thenPlay: boolean): Promise<boolean>;
-  redraw(): void;
+import { Player } from "../shared/episode-player.js";
+import { fetchJson } from "../shared/http.js";
+import { Store } from "../shared/store.js";
+import { deriveState } from "./state/derived-state.js";
+import { neighbouringStep } from "./state/image-order.js";
+import { INITIAL_VIEWER_STATE, isLoaded } from "./state/viewer-state.js";
+
+/**
+ * A panel is mounted once. It turns the user's input into changes of state, and draws the state.
+ * @typedef {(context: ViewerContext) => void} Panel
+ */
+
+/** @typedef {ReturnType<typeof createViewerContext>} ViewerContext */
+
+const TOAST_MS = 4000;
+
+/**
+ * @param {object} options
+ * @param {Connect} options.connect
+ * @param {boolean} options.isExported An exported page has no server.
+ * @param {(flush: () => void) => void} [options.schedule] This says when the panels draw.
+ * @param {(model: Model, view: Pixels) => Promise<HTMLCanvasElement>} options.loadScene
+ */
+export function createViewerContext({ connect, isExported, schedule, loadScene }) {
+  const store = new Store(INITIAL_VIEWER_STATE, { derive: deriveState, schedule });
+  const player = new Player(store, {
+    connect,
+    onNotice: (notice) => store.set({ notice }),
+    nextImage: (model, step) => neighbouringStep(model, step, 1, store.state.onlyMistakes),
+    async prepare(model) {
+      if (model.summary.id === store.state.modelId) return {};
+      return {
+        scene: model.tree && model.pixels ? await loadScene(model, model.pixels) : undefined,
+      };
+    },
+  });
+
+  /**
+   * This is `store.watch` for panels that need a model. The listener also runs for each new one.
+   * @template {keyof ViewerState} Key
+   * @param {readonly Key[]} keys
+   * @param {(state: Pick<LoadedState, Key>) => void} listener
+   */
+  function watch(keys, listener) {
+    store.watch([...keys, "modelId"], () => isLoaded(store.state) && listener(store.state));
+  }
+
+  /**
+   * The listener runs for each new model, but not when the same one is loaded again.
+   * @param {(state: LoadedState) => void} listener
+   */
+  function onNewModel(listener) {
+    store.watch(["modelId"], () => isLoaded(store.state) && listener(store.state));
+  }
+
+  /**
+   * A second click on the same node, or on the same map of a leaf, lets it go.
+   * @param {number | undefined} node
+   * @param {number} [action]
+   */
+  function toggleNode(node, action) {
+    const { node: chosen, leafAction, followsClosestCall } = store.state;
+    const isSame = node === chosen && (action === undefined || action === leafAction);
+    store.set({
+      node: isSame && !followsClosestCall ? undefined : node,
+      leafAction: action,
+      followsClosestCall: false,
+    });
+  }
+
+  /** @param {number | undefined} node */
+  function selectNode(node) {
+    if (node !== store.state.node) toggleNode(node);
+  }
+
+  /**
+   * @param {Load} request
+   * @param {boolean} thenPlay
+   */
+  async function load(request, thenPlay) {
+    store.set({ isLoading: true });
+    player.handBack();
+    const hasLoaded = await player.load(request, thenPlay);
+    store.set({ isLoading: false });
+    return hasLoaded;
+  }
+
+  async function refreshListings() {
+    // The socket reports a server that is away.
+    const listings = await fetchJson("GET /api/profiles").catch(() => undefined);
+    if (listings) store.set({ listings });
+  }
+
+  /**
+   * The player pauses at a step of this game.
+   * @param {number} step
+   */
+  async function seek(step) {
+    player.handBack();
+    await player.seek(step);
+  }
+
+  /**
+   * The player pauses at an instant of any game of this model.
+   * @param {Omit<Bookmark, "title">} instant
+   */
+  async function visit({ seed, step, edits, node }) {
+    player.handBack();
+    player.pause();
+    await player.reset({ seed, step, edits });
+    selectNode(node ?? undefined);
+  }
+
+  /** @param {TimelineMark | undefined} mark */
+  function visitMark(mark) {
+    if (!mark) return;
+    seek(mark.step);
+    if (typeof mark.node === "number") selectNode(mark.node);
+  }
+
+  /**
+   * The tab is drawn at once, so that the caller can focus a control in it.
+   * @param {string} tab
+   */
+  function openTab(tab) {
+    store.set({ tab });
+    store.flush();
+  }
+
+  /** @param {string} text An empty text clears the last one. */
+  function showToast(text, milliseconds = TOAST_MS) {
+    store.set({ toast: { text, milliseconds } });
+  }
+
+  /** @param {Shortcut[]} shortcuts The list of keys shows them in the order that they are added. */
+  function addShortcuts(...shortcuts) {
+    store.set({ shortcuts: [...store.state.shortcuts, ...shortcuts] });
+  }
+
+  return {
+    store,
+    player,
+    isExported,
+    watch,
+    onNewModel,
+    toggleNode,
+    selectNode,
+    load,
+    refreshListings,
+    seek,
+    visit,
+    visitMark,
+    openTab,
+    showToast,
+    addShortcuts,
+  };
 }

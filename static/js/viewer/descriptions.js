@@ -1,84 +1,32 @@
-// What the page says about a model, a move and a node.
+// These sentences describe a model and its nodes.
 
-/** @import { Feature, Frame, Model, Route } from "./messages.js" */
-/** @import { Tree } from "./tree.js" */
+/** @import { Complexity, Frame, Model, Route } from "../shared/messages.js" */
+/** @import { Tree } from "./tree/tree.js" */
 
-import { chanceOfRight, inputsOf } from "./tree.js";
-
-const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
-
-/** @param {number} share */
-export const percent = (share) => `${Math.round(100 * share)}\u00a0%`;
+import { formatCount, formatNumber, formatPercent, formatScore } from "../shared/format.js";
+import { chanceOfRight, inputsOf } from "./tree/tree.js";
 
 /**
- * @param {number} count
- * @param {string} one
- * @param {string} many
- */
-const counted = (count, one, many) => `${NUMBERS.format(count)} ${count === 1 ? one : many}`;
-
-/**
- * With as many decimals as tell apart numbers of that usual size.
- * @param {number} value
- * @param {number} [usual]
- */
-export function spellAbout(value, usual) {
-  const places = usual ? Math.ceil(1.5 - Math.log10(usual)) : 3;
-  return value.toFixed(Math.min(Math.max(places, 0), 12)).replace("-", "−");
-}
-
-/** @param {number} score */
-export function spellScore(score) {
-  return NUMBERS.format(score).replace("-", "−");
-}
-
-/**
- * In steps a second. An Atari game's step is four frames; the others take shorter ones.
- * @param {Model | undefined} model
- */
-export function usualSpeed(model) {
-  return model?.images ? 1 : model?.pixels ? 15 : 30;
-}
-
-/**
- * A formula that breaks only before a sign.
+ * A formula may break only before a sign.
  * @param {string} formula
  */
 function typeset(formula) {
   return formula.replaceAll(/ (?![-+>] )/g, "\u00a0").replaceAll(" -", " −");
 }
 
-/** @param {Feature} feature */
-export function spellFeature({ name, unit }) {
-  return unit ? `${name} (${unit})` : name;
-}
-
-/**
- * @param {Model} model
- * @param {Frame["action"]} action
- */
-export function spellMove({ actions, bounds }, action) {
-  if (!Array.isArray(action)) return actions[action].name;
-  const coarse = action.length > 2 ? 10 : 1;
-  const values = action.map((value, i) =>
-    spellAbout(value, (coarse * (bounds[i][1] - bounds[i][0])) / 2),
-  );
-  return values.length > 1 ? values.join(", ") : `${actions[0].name} ${values[0]}`;
-}
-
 /** @param {Model} model */
 export function describeModel({ summary, mode, images, marks }) {
   const { ref, leaves, algo, steps, score, refined, search } = summary;
-  const training = steps ? `${algo}, ${counted(steps, "step", "steps")}` : algo;
-  const facts = [ref, leaves ? counted(leaves, "leaf", "leaves") : training, `mode ${mode}`];
+  const training = steps ? `${algo}, ${formatCount(steps, "step", "steps")}` : algo;
+  const facts = [ref, leaves ? formatCount(leaves, "leaf", "leaves") : training, `mode ${mode}`];
   if (score && images) {
-    const count = counted(score.episodes, "test image", "test images");
+    const count = formatCount(score.episodes, "test image", "test images");
     facts.push(`reads ${score.mean.toFixed(1)}\u00a0% of ${count} right`);
   } else if (score) {
-    const mean = spellScore(score.mean);
-    facts.push(`scores ${mean} over ${counted(score.episodes, "game", "games")}`);
+    const mean = formatScore(score.mean);
+    facts.push(`scores ${mean} over ${formatCount(score.episodes, "game", "games")}`);
   }
-  if (search) facts.push(`fidelity ${percent(search.verdict.fidelity / 100)}`);
+  if (search) facts.push(`fidelity ${formatPercent(search.verdict.fidelity / 100)}`);
   if (refined) facts.push("refined");
   if (Object.values(marks.names).some(({ by }) => by === "model"))
     facts.push("names guessed by an AI");
@@ -86,7 +34,7 @@ export function describeModel({ summary, mode, images, marks }) {
 }
 
 /**
- * @param {import("./messages.js").Complexity} size
+ * @param {Complexity} size
  * @param {Route} route
  */
 export function describeComplexity(size, { phi }) {
@@ -96,7 +44,7 @@ export function describeComplexity(size, { phi }) {
     size.phi_mean,
     size.phi_longest,
   ].map((value) => value.toFixed(2));
-  const parameters = counted(size.parameters, "parameter", "parameters");
+  const parameters = formatCount(size.parameters, "parameter", "parameters");
   return `Complexity Φ ${now} now (shortest ${shortest}, mean ${mean}, longest ${longest}) · ${parameters}, ${size.non_zero.toLocaleString("en")} not zero`;
 }
 
@@ -105,8 +53,8 @@ export function describeComplexity(size, { phi }) {
  * @param {number | undefined} node
  * @param {Frame} frame
  * @param {Route} route
- * @param {string | undefined} plane The plane whose weights show, or none when evidence does.
- * @param {number} mapped The action whose map shows, of a linear leaf.
+ * @param {string | undefined} plane It names the plane whose weights show, and is empty for evidence.
+ * @param {number} mapped A linear leaf shows the map of this action.
  * @returns {[title: string, text: string]}
  */
 export function describePixelNode(tree, node, frame, route, plane, mapped) {
@@ -163,7 +111,7 @@ export function describeRuleNode(tree, node, frame, route) {
     return [`${tree.title(node)} sets, within the bounds`, lines.map(typeset).join("\n")];
   }
   const { rule, usual } = tree.rules.questions[node];
-  const sum = spellAbout(tree.sumOf(node, frame.state), usual);
+  const sum = formatNumber(tree.sumOf(node, frame.state), usual);
   return [
     describeAnswer(tree, node, frame, route),
     `Is ${typeset(rule)}?\nThe left side is now ${sum}.`,
@@ -181,6 +129,6 @@ function describeAnswer(tree, node, { meddling }, { path, margins }) {
   if (meddling.forced.some(([forced]) => forced === node))
     return `${title} is forced to say ${answer}`;
   const asked = path.includes(node) ? "says" : "is not asked now, and would say";
-  const sure = tree.rules ? "" : `, ${percent(chanceOfRight(Math.abs(margins[node])))} sure`;
+  const sure = tree.rules ? "" : `, ${formatPercent(chanceOfRight(Math.abs(margins[node])))} sure`;
   return `${title} ${asked} ${answer}${sure}`;
 }

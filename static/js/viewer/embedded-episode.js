@@ -1,53 +1,45 @@
-// Who answers the page: its server, or in an exported file the answers that are built in.
+// An exported page holds a whole episode, which answers in place of a server.
 
-/** @import { Playback } from "./messages.js" */
+/** @import { Connection } from "../shared/connection.js" */
+/** @import { Events, Playback } from "../shared/messages.js" */
 
-import { io } from "../vendor/socket-io.js";
-
-/**
- * @typedef {object} Connection
- * @property {boolean} connected
- * @property {(event: string, message: any) => Promise<any>} emitWithAck
- */
+import { RefusalError } from "../shared/refusal-error.js";
 
 const BINARY = ["png", "observation", "weights", "slopes", "centre", "spread", "scene"];
-const packed = document.getElementById("playback")?.textContent;
-
-/** @type {Playback | undefined} */
-export const playback = packed ? await unpacked(packed) : undefined;
 
 /**
- * @param {() => void} onLost
- * @param {() => void} onBack
+ * @param {Playback} playback
  * @returns {Connection}
  */
-export function connect(onLost, onBack) {
-  if (playback) return replaying(playback);
-  const socket = io({ transports: ["websocket"], reconnectionDelayMax: 2000, forceNew: true });
-  socket.on("disconnect", onLost).on("connect_error", onLost);
-  socket.io.on("reconnect", () => socket.once("connect", onBack));
-  return socket;
-}
-
-/**
- * @param {Playback} stored
- * @returns {Connection}
- */
-function replaying({ model, frames, outline }) {
-  let at = 0;
+export function connectPlayback({ model, frames, outline }) {
+  let index = 0;
+  /** @param {number} wanted */
+  const frameAt = (wanted) => {
+    index = Math.min(Math.max(wanted, 0), frames.length - 1);
+    return frames[index];
+  };
+  /** @type {{[Name in keyof Events]?: (request: Events[Name]["request"]) => Events[Name]["reply"]}} */
+  const handlers = {
+    load: ({ step = 0 }) => ({ model, frame: frameAt(step - frames[0].step) }),
+    reset: ({ step = 0 }) => frameAt(step - frames[0].step),
+    step: () => frameAt(index + 1),
+    outline: () => outline,
+  };
   return {
-    connected: true,
-    async emitWithAck(event, message) {
-      if (event === "outline") return outline;
-      const wanted = event === "step" ? at + 1 : message.step - frames[0].step;
-      at = Math.min(Math.max(wanted, 0), frames.length - 1);
-      return event === "load" ? { model, frame: frames[at] } : frames[at];
+    isConnected: () => true,
+    async ask(event, request) {
+      const handler = handlers[event];
+      if (!handler) throw new RefusalError("An exported page cannot do that. Use `gray web`.");
+      return handler(request);
     },
   };
 }
 
-/** @param {string} text Gzipped JSON, in base64. */
-async function unpacked(text) {
+/**
+ * @param {string} text The text is gzipped JSON, in base64.
+ * @returns {Promise<Playback>}
+ */
+export async function unpackPlayback(text) {
   const stream = new Blob([bytesOf(text)]).stream().pipeThrough(new DecompressionStream("gzip"));
   return JSON.parse(await new Response(stream).text(), (key, value) =>
     BINARY.includes(key) && typeof value === "string" ? bytesOf(value).buffer : value,

@@ -1,9 +1,8 @@
 """A page that holds every file that the served one links to, and so opens offline."""
 
-import json
+import posixpath
 import re
 from base64 import b64encode
-from itertools import chain
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
@@ -16,27 +15,44 @@ _TYPES = {
     "svg": "image/svg+xml;charset=utf-8",
     "png": "image/png",
 }
-_RELATIVE_IMPORT = re.compile(r'(?<=from ")\.\.?/(?:vendor/)?')
+# This matches `import "./a.js"`, and the end of an import or an export that names its source.
+# A JSDoc `@import` begins no line, so a module that only lends types is left out.
+_RELATIVE_IMPORT = re.compile(
+    r'^((?:import|export)\b[^;"()=]*?\bfrom |import )"(\.\.?/[^"]+)"', re.MULTILINE
+)
 
 
 def standalone(template: str, **context: Any) -> bytes:
     templates = Environment(loader=FileSystemLoader(bundled.TEMPLATES), autoescape=True)
     page = templates.get_template(template).render(
-        modules=json.dumps({"imports": _modules()}),
+        import_map=_import_map,
         embedded=lambda name: data_url(name, (bundled.STATIC / name).read_bytes()),
         **context,
     )
     return page.encode()
 
 
-def _modules() -> dict[str, str]:
-    """An import map of every script. A module in a data URL cannot import by a relative path."""
-    scripts = chain(*(bundled.STATIC.glob(f"{folder}/*.js") for folder in ("js", "vendor")))
-    sources = {path.name: path.read_text("utf-8") for path in sorted(scripts)}
-    return {
-        name: data_url(name, _RELATIVE_IMPORT.sub("", source).encode())
-        for name, source in sources.items()
-    }
+def _import_map(entries: list[str]) -> dict[str, dict[str, str]]:
+    """The entry modules and all that they import, each named by its path under `static`."""
+    urls: dict[str, str] = {}
+    waiting = list(entries)
+    while waiting:
+        if (name := waiting.pop()) not in urls:
+            source, imported = _with_bare_imports(name)
+            urls[name] = data_url(name, source.encode())
+            waiting += imported
+    return {"imports": urls}
+
+
+def _with_bare_imports(name: str) -> tuple[str, list[str]]:
+    """A module's source and its imports. In a data URL, it cannot import by a relative path."""
+    imported = []
+
+    def resolve(match: re.Match[str]) -> str:
+        imported.append(posixpath.normpath(posixpath.join(posixpath.dirname(name), match[2])))
+        return f'{match[1]}"{imported[-1]}"'
+
+    return _RELATIVE_IMPORT.sub(resolve, (bundled.STATIC / name).read_text("utf-8")), imported
 
 
 def data_url(name: str, content: bytes) -> str:

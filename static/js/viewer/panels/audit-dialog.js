@@ -1,20 +1,30 @@
-// A tree's stored audit: its sentences, its figures with their intervals, and its nodes.
+// The dialog shows a tree's stored audit: its sentences, its figures and its nodes.
 
-/** @import { Audit, Estimate, Model, Scores } from "./messages.js" */
+/** @import { Audit, Estimate, Model, Scores } from "../../shared/messages.js" */
+/** @import { Panel } from "../context.js" */
 
-import { byId, html } from "./dom.js";
+import { byId, html } from "../../shared/dom.js";
 
 /** @typedef {[label: string, found: Estimate | null | undefined]} Row */
 
-const dialog = byId("audit", HTMLDialogElement);
-const badge = byId("show-audit");
-badge.addEventListener("click", () => dialog.showModal());
+/** @type {Panel} */
+export function mountAuditDialog({ watch, toggleNode }) {
+  const dialog = byId("audit", HTMLDialogElement);
+  byId("show-audit").addEventListener("click", () => dialog.showModal());
+  watch(["model"], ({ model }) =>
+    showAudit(model, (node) => {
+      dialog.close();
+      toggleNode(node);
+    }),
+  );
+}
 
 /**
  * @param {Model} model
  * @param {(node: number) => void} onChoose
  */
-export function openAudit({ summary: { audit, ref } }, onChoose) {
+function showAudit({ summary: { audit, ref } }, onChoose) {
+  const badge = byId("show-audit");
   const passed = audit?.checks.every((check) => check.passed);
   badge.textContent = audit?.badge ?? "Not audited";
   badge.className = `badge ${audit ? verdict(passed) : ""}`;
@@ -37,7 +47,7 @@ export function openAudit({ summary: { audit, ref } }, onChoose) {
 const verdict = (passed) => (passed ? "passed" : "failed");
 
 /** @param {number} value */
-function spell(value) {
+function formatFigure(value) {
   const maximumFractionDigits = Math.abs(value) < 100 ? 1 : 0;
   return value.toLocaleString("en", { maximumFractionDigits }).replace("-", "−");
 }
@@ -103,8 +113,8 @@ function chart(title, rows, [lowest, highest], unit) {
         `${(100 * (value - lowest)) / (highest - lowest || 1)}%`,
       );
     }
-    const figure = html("span", {}, spell(found.mean) + unit);
-    const title = `${spell(found.low)} to ${spell(found.high)}${unit}`;
+    const figure = html("span", {}, formatFigure(found.mean) + unit);
+    const title = `${formatFigure(found.low)} to ${formatFigure(found.high)}${unit}`;
     return [html("li", { title }, html("span", {}, label), track, figure)];
   });
   return items.length ? [html("h3", {}, title), html("ul", {}, ...items)] : [];
@@ -118,14 +128,11 @@ function nodeRows({ nodes }, onChoose) {
   const inner = nodes.length >> 1;
   return nodes.map(({ node, reached, worth, deletion }) => {
     const name = node < inner ? `Question ${node + 1}` : `Leaf ${node - inner + 1}`;
-    const onclick = () => {
-      dialog.close();
-      onChoose(node);
-    };
+    const onclick = () => onChoose(node);
     const cells = [
       html("button", { type: "button", onclick }, name),
-      `${spell(reached.mean)}\u00a0%`,
-      worth ? `${spell(worth.mean)} ± ${spell(worth.high - worth.mean)}` : "",
+      `${formatFigure(reached.mean)}\u00a0%`,
+      worth ? `${formatFigure(worth.mean)} ± ${formatFigure(worth.high - worth.mean)}` : "",
       deletion
         ? `${Math.round(deletion.strongest.mean)} vs ${Math.round(deletion.others.mean)}\u00a0%`
         : "",

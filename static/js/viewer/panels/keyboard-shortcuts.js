@@ -1,29 +1,25 @@
-// Keyboard shortcuts, and the list of them.
+// This panel runs the shortcuts that the panels have added, and lists them in a dialog.
 
-import { byId, html } from "./dom.js";
+/** @import { Panel } from "../context.js" */
 
-/** @typedef {{key: string, label: string, does: string, run: () => void}} Shortcut */
+import { byId, html } from "../../shared/dom.js";
 
-const dialog = byId("keys", HTMLDialogElement);
+/** @type {Panel} */
+export function mountKeyboardShortcuts({ store, addShortcuts }) {
+  const showList = () => byId("keys", HTMLDialogElement).showModal();
+  byId("show-keys").addEventListener("click", showList);
+  addShortcuts({ key: "?", label: "?", does: "This list", run: showList });
 
-/** @param {Shortcut[]} shortcuts */
-export function setUpKeys(shortcuts) {
-  const all = [...shortcuts, { key: "?", label: "?", does: "This list", run: showKeys }];
-  byId("key-list").append(
-    ...all.flatMap(({ label, does }) => [html("dt", {}, label), html("dd", {}, does)]),
-  );
-  byId("show-keys").addEventListener("click", showKeys);
-
-  const { dataset } = document.body;
-  addEventListener("pointerdown", () => (dataset.input = "pointer"), { capture: true });
+  addEventListener("pointerdown", () => store.set({ usesKeyboard: false }), { capture: true });
   addEventListener("keydown", (event) => {
-    if (event.key === "Tab") dataset.input = "keyboard";
-    const shortcut = all.find(({ key }) => key.toLowerCase() === event.key.toLowerCase());
+    if (event.key === "Tab") store.set({ usesKeyboard: true });
+    const { shortcuts, usesKeyboard } = store.state;
+    const shortcut = shortcuts.find(({ key }) => key.toLowerCase() === event.key.toLowerCase());
     const isBusy = document.querySelector("dialog[open]");
     if (!shortcut || isBusy || event.ctrlKey || event.metaKey || event.altKey) return;
     // A control keeps its own keys, unless it has the focus only because it was clicked.
     const owners = ["[type=number], [type=text]"];
-    if (dataset.input === "keyboard") {
+    if (usesKeyboard) {
       owners.push("select");
       if (event.key.startsWith("Arrow")) owners.push("input");
       if (event.key === " ") owners.push("button, [role=button], input:not([type=range])");
@@ -32,8 +28,12 @@ export function setUpKeys(shortcuts) {
     event.preventDefault();
     shortcut.run();
   });
-}
 
-function showKeys() {
-  dialog.showModal();
+  store.watch(["shortcuts"], ({ shortcuts }) => {
+    const items = shortcuts.flatMap(({ label, does }) => [
+      html("dt", {}, label),
+      html("dd", {}, does),
+    ]);
+    byId("key-list").replaceChildren(...items);
+  });
 }

@@ -1,29 +1,32 @@
-// A leaf's logits, as a Plotly bar chart.
+// A bar chart shows the chosen leaf's logits.
 
-/** @import { Tree } from "./tree.js" */
+/** @import { ActionLabel } from "../../shared/messages.js" */
+/** @import { Panel } from "../context.js" */
 
-import { GRAY } from "./colours.js";
-import { byId } from "./dom.js";
-import { AXIS, CONFIG, LAYOUT, loadPlotly, plotText } from "./plotly.js";
+import { GRAY } from "../../shared/colours.js";
+import { byId } from "../../shared/dom.js";
+import { loadPlotly, PLOT_AXIS, PLOT_CONFIG, PLOT_LAYOUT, plotText } from "../../shared/plotly.js";
 
-const panel = byId("leaf-plot");
-/** @type {[Tree?, string?]} */
-let shown = [];
+/** @type {Panel} */
+export function mountLeafPlot({ store, watch, isExported }) {
+  // An exported page does without Plotly's megabytes.
+  if (isExported) return;
+  const panel = byId("leaf-plot");
+  watch(["model", "leafLogits"], async ({ model, leafLogits }) => {
+    panel.hidden = !leafLogits;
+    if (!leafLogits) return;
+    const Plotly = await loadPlotly();
+    if (leafLogits !== store.state.leafLogits) return;
+    const { bars, layout } = barChart(model.actions, leafLogits);
+    await Plotly.react(panel, [bars], layout, PLOT_CONFIG);
+  });
+}
 
 /**
- * @param {Tree} tree
- * @param {number[] | undefined} logits Without them, the plot hides.
+ * @param {ActionLabel[]} actions
+ * @param {number[]} logits
  */
-export async function showLeafPlot(tree, logits) {
-  const key = `${logits}`;
-  panel.hidden = !logits;
-  if (shown[0] === tree && shown[1] === key) return;
-  shown = [tree, key];
-  if (!logits) return;
-  const Plotly = await loadPlotly();
-  if (shown[0] !== tree || shown[1] !== key) return;
-
-  const { actions } = tree.model;
+function barChart(actions, logits) {
   const best = Math.max(...logits);
   const odds = logits.map((logit) => Math.exp(logit - best));
   const total = odds.reduce((sum, part) => sum + part, 0);
@@ -36,10 +39,10 @@ export async function showLeafPlot(tree, logits) {
     marker: { color: logits.map((logit) => (logit === best ? "#e5333f" : GRAY)) },
   };
   const layout = {
-    ...LAYOUT,
+    ...PLOT_LAYOUT,
     margin: { t: 6, r: 4, b: 24, l: 40 },
     xaxis: {
-      ...AXIS,
+      ...PLOT_AXIS,
       tickvals: bars.x,
       ticktext: actions.map(({ glyph }) => plotText(glyph)),
       tickangle: 0,
@@ -47,7 +50,7 @@ export async function showLeafPlot(tree, logits) {
       zeroline: false,
       tickfont: { size: actions.length > 9 ? 11 : 16 },
     },
-    yaxis: { ...AXIS, title: { text: "logit" } },
+    yaxis: { ...PLOT_AXIS, title: { text: "logit" } },
   };
-  await Plotly.react(panel, [bars], layout, CONFIG);
+  return { bars, layout };
 }

@@ -1,69 +1,63 @@
-// Choosing a profile, a kind and a model.
+// The picker chooses a profile, a kind and a model to load.
 
-/** @import { Listing } from "./messages.js" */
+/** @import { Panel } from "../context.js" */
 
-import { byId } from "./dom.js";
+import { byId, setText } from "../../shared/dom.js";
 
-const [profile, kind, model] = ["profile", "kind", "model"].map((id) =>
-  byId(id, HTMLSelectElement),
-);
-/** @type {Listing[]} */
-let listings = [];
-
-/** @param {(ref: string) => void} onLoad */
-export function setUpPicker(onLoad) {
+/** @type {Panel} */
+export function mountModelPicker({ store, watch, load, refreshListings, isExported }) {
+  if (isExported) return;
   const form = byId("picker");
+  const [profile, kind, model] = ["profile", "kind", "model"].map((id) =>
+    byId(id, HTMLSelectElement),
+  );
+
+  function fill() {
+    const { listings } = store.state;
+    if (!listings) return;
+    offer(
+      profile,
+      listings.map((listing) => new Option(listing.profile, listing.profile)),
+    );
+    const items = listings.find((listing) => listing.profile === profile.value)?.items ?? [];
+    const models = items.filter((item) => item.kind === kind.value);
+    const options = models.map(({ name, ref }) => new Option(name, ref));
+    offer(model, options.length ? options : [new Option(`No ${kind.value}s here yet`, "")]);
+    byId("load", HTMLButtonElement).disabled = !options.length;
+  }
+
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    onLoad(model.value);
+    load({ ref: model.value, seed: store.state.frame?.seed ?? 0, step: 0 }, false);
   });
   profile.addEventListener("change", fill);
   kind.addEventListener("change", fill);
   // Models that were made meanwhile are there by the time a list opens.
-  form.addEventListener("pointerenter", refresh);
-  form.addEventListener("focusin", refresh);
-  addEventListener("focus", refresh);
-  return refresh();
-}
+  form.addEventListener("pointerenter", refreshListings);
+  form.addEventListener("focusin", refreshListings);
+  addEventListener("focus", refreshListings);
 
-/** @param {import("./messages.js").Summary} summary */
-export function pointPickerAt(summary) {
-  profile.value = summary.ref.split("/")[0];
-  kind.value = summary.kind;
-  fill();
-  model.value = summary.ref;
-}
-
-async function refresh() {
-  try {
-    listings = await (await fetch("/api/profiles")).json();
-  } catch {
-    return; // The socket reports a server that is away.
-  }
-  fill();
-}
-
-function fill() {
-  offer(
-    profile,
-    listings.map((listing) => new Option(listing.profile, listing.profile)),
+  store.watch(["listings"], fill);
+  watch(["model"], ({ model: { summary } }) => {
+    profile.value = summary.ref.split("/")[0];
+    kind.value = summary.kind;
+    fill();
+    model.value = summary.ref;
+  });
+  store.watch(["isLoading"], ({ isLoading }) =>
+    setText(byId("load"), isLoading ? "Loading…" : "Load session"),
   );
-  const items = listings.find((listing) => listing.profile === profile.value)?.items ?? [];
-  const models = items.filter((item) => item.kind === kind.value);
-  const options = models.map(({ name, ref }) => new Option(name, ref));
-  offer(model, options.length ? options : [new Option(`No ${kind.value}s here yet`, "")]);
-  byId("load", HTMLButtonElement).disabled = !options.length;
 }
 
 /**
- * Keeps the choice, and leaves a list alone if it is right: it may be open.
+ * The choice is kept. A list that is already right is left alone, because it may be open.
  * @param {HTMLSelectElement} select
  * @param {HTMLOptionElement[]} options
  */
 function offer(select, options) {
-  const same = (/** @type {HTMLOptionElement} */ option, /** @type {number} */ index) =>
+  const isPresent = (/** @type {HTMLOptionElement} */ option, /** @type {number} */ index) =>
     option.isEqualNode(select.options[index]);
-  if (options.length === select.length && options.every(same)) return;
+  if (options.length === select.length && options.every(isPresent)) return;
   const chosen = select.value;
   select.replaceChildren(...options);
   if (options.some(({ value }) => value === chosen)) select.value = chosen;

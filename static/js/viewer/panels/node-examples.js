@@ -1,69 +1,49 @@
-// The chosen node's name, how often it is reached, and frames that typically reach it.
+// The panel says how often the chosen node is reached, and shows frames that typically reach it.
 
-/** @import { Desk } from "./desk.js" */
-/** @import { Census } from "./messages.js" */
-/** @import { Tree } from "./tree.js" */
+/** @import { Census, Model, Summary } from "../../shared/messages.js" */
+/** @import { Panel } from "../context.js" */
 
-import { playback } from "./connection.js";
-import { byId, html } from "./dom.js";
-import { percent } from "./wording.js";
+import { byId, html } from "../../shared/dom.js";
+import { formatPercent } from "../../shared/format.js";
+import { fetchJson } from "../../shared/http.js";
+import { RefusalError } from "../../shared/refusal-error.js";
 
-const field = byId("node-name", HTMLInputElement);
+/** @type {Panel} */
+export function mountNodeExamples({ store, watch, visit, isExported }) {
+  if (isExported) return;
+  const [reached, typical] = [byId("reached"), byId("typical")];
+  /** @type {{modelId: string, census: Promise<Census>} | undefined} */
+  let cache;
 
-export class NodeCard {
-  #desk;
-  /** @type {unknown[]} */
-  #shown = [];
-  /** @type {WeakMap<Tree, Promise<Census & {error?: string}>>} */
-  #censuses = new WeakMap();
-
-  /** @param {Desk} desk */
-  constructor(desk) {
-    this.#desk = desk;
-    byId("naming").addEventListener("submit", (event) => event.preventDefault());
-    field.addEventListener("change", () => {
-      desk.player.request("name", { node: this.#shown[1], text: field.value });
-    });
-  }
-
-  show() {
-    const { tree, node } = this.#desk;
-    const shown = [tree, node, tree?.model.marks];
-    if (shown.every((part, i) => part === this.#shown[i])) return;
-    this.#shown = shown;
-    byId("node-card").hidden = node === undefined;
-    if (!tree || node === undefined) return;
-    const name = tree.model.marks.names[node];
-    field.value = name?.text ?? "";
-    field.placeholder = tree.isLeaf(node) ? "What it is for" : "What makes it say yes (amber)?";
-    byId("model-labelled").hidden = name?.by !== "model";
-    if (!playback && tree.model.recording?.has_original !== false) this.#showTypical(tree, node);
-  }
-
-  /**
-   * @param {Tree} tree
-   * @param {number} node
-   */
-  async #showTypical(tree, node) {
-    const [reached, typical] = [byId("reached"), byId("typical")];
-    if (!this.#censuses.has(tree)) {
+  /** @param {Summary} summary */
+  function censusOf({ id, ref }) {
+    if (cache?.modelId !== id) {
       reached.textContent = "Playing a few games, to see what reaches it…";
       typical.replaceChildren();
-      const answer = fetch(`/api/visits/${tree.model.summary.ref}`);
-      this.#censuses.set(
-        tree,
-        answer.then((response) => response.json()),
-      );
+      cache = { modelId: id, census: fetchJson("GET /api/visits/{id}", { id: ref }) };
     }
-    const census = await this.#censuses.get(tree)?.catch(() => void this.#censuses.delete(tree));
-    if (!census || this.#shown[0] !== tree || this.#shown[1] !== node) return;
-    if (census.error) {
-      reached.textContent = census.error;
-      return;
-    }
-    const [share, { images, pixels, recording }] = [census.shares[node], tree.model];
+    return cache.census;
+  }
+
+  watch(["model", "node"], async ({ model, node }) => {
+    if (node === undefined || model.recording?.has_original === false) return;
+    const census = await censusOf(model.summary).catch((/** @type {Error} */ error) => error);
+    // A refusal would only be repeated, but a server that was away may be back.
+    if (census instanceof Error && !(census instanceof RefusalError)) cache = undefined;
+    if (model !== store.state.model || node !== store.state.node) return;
+    if (census instanceof Error) reached.textContent = census.message;
+    else show(model, node, census);
+  });
+
+  /**
+   * @param {Model} model
+   * @param {number} node
+   * @param {Census} census
+   */
+  function show({ images, pixels, recording }, node, census) {
+    const share = census.shares[node];
     const moves = `${census.moves.toLocaleString("en")} ${images ? "images" : "moves"}`;
-    const often = share < 0.005 ? "under 1\u00a0%" : percent(share);
+    const often = share < 0.005 ? "under 1\u00a0%" : formatPercent(share);
     reached.textContent = share
       ? `Reached by ${often} of ${moves}, such as these:`
       : `Reached by none of ${moves}.`;
@@ -74,7 +54,7 @@ export class NodeCard {
       const face = png
         ? html("img", { src: `data:image/png;base64,${png}`, alt: title })
         : `Step ${step}`;
-      const onclick = () => this.#desk.visit({ seed, step, edits: [], node });
+      const onclick = () => visit({ seed, step, edits: [], node });
       return html("button", { type: "button", title, onclick, disabled: Boolean(recording) }, face);
     });
     typical.replaceChildren(...buttons);

@@ -1,19 +1,16 @@
-// Telling the user: a problem stays until it is mended, and good news fades.
+// The page tells the user of a problem until it is mended, and of good news for a moment.
 
-import { byId } from "./dom.js";
+/** @import { Panel } from "../context.js" */
 
-const NEWS_MS = 4000;
-/** @type {number | undefined} */
-let fading;
+import { byId, showMessage } from "../../shared/dom.js";
 
-/** @param {string} message An empty one clears the last. */
-export function notify(message) {
-  Object.assign(byId("notice"), { textContent: message, hidden: !message });
-}
-
-/** @param {string} message */
-export function announce(message, lasts = NEWS_MS) {
-  byId("news").textContent = message;
-  clearTimeout(fading);
-  fading = setTimeout(() => (byId("news").textContent = ""), lasts);
+/** @type {Panel} */
+export function mountNotices({ store }) {
+  let fading = 0;
+  store.watch(["notice"], ({ notice }) => showMessage(byId("notice"), notice));
+  store.watch(["toast"], ({ toast }) => {
+    byId("news").textContent = toast?.text ?? "";
+    clearTimeout(fading);
+    if (toast) fading = setTimeout(() => store.set({ toast: undefined }), toast.milliseconds);
+  });
 }

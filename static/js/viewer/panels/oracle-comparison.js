@@ -1,24 +1,44 @@
-// The oracle's choice on the same frame, and what it heeds beside what the tree does.
+// The Oracle tab shows the oracle's choice on the same frame, and what each of the two relies on.
 
-/** @import { Desk } from "./desk.js" */
-/** @import { Frame, Opinion } from "./messages.js" */
-/** @import { Now } from "./player.js" */
-/** @import { Tree } from "./tree.js" */
+/** @import { Frame, Opinion } from "../../shared/messages.js" */
+/** @import { Panel } from "../context.js" */
+/** @import { LoadedState } from "../state/viewer-state.js" */
+/** @import { Tree } from "../tree/tree.js" */
 
-import { byId, html, setText } from "./dom.js";
-import { paintScreen } from "./game-view.js";
-import { slid } from "./maps.js";
-import { closestCall } from "./tree.js";
-import { percent, spellMove } from "./wording.js";
+import { byId, html, setText } from "../../shared/dom.js";
+import { formatMove, formatPercent } from "../../shared/format.js";
+import { paintScreen } from "../../shared/screen-canvas.js";
+import { closestCall } from "../tree/tree.js";
+import { shiftMap } from "../tree/weight-maps.js";
 
 const MOST_FEATURES = 8;
 const OPACITY = 0.9;
 
-/**
- * @param {Desk} desk
- * @param {Now} now
- */
-export function showOpinion({ tree, maps, node }, { model, frame, picture }) {
+const COMPARISON_KEYS = /** @type {const} */ ([
+  "model",
+  "tree",
+  "maps",
+  "node",
+  "frame",
+  "picture",
+]);
+
+/** @type {Panel} */
+export function mountOracleComparison({ player, watch }) {
+  watch(["tab"], ({ tab }) => player.setExtras({ oracle: tab === "oracle" }));
+  watch([...COMPARISON_KEYS, "tab"], (state) => state.tab === "oracle" && showComparison(state));
+  watch(["branches", "frame"], ({ branches, frame }) => {
+    const { differs, first } = branches.current.outline;
+    byId("differs").hidden = !differs[frame.step - first];
+  });
+  watch(["model"], ({ model }) => {
+    const query = new URLSearchParams({ left: model.summary.ref });
+    byId("race-it", HTMLAnchorElement).href = `/race?${query}`;
+  });
+}
+
+/** @param {Pick<LoadedState, (typeof COMPARISON_KEYS)[number]>} state */
+function showComparison({ model, tree, maps, node, frame, picture }) {
   const { oracle, route } = frame;
   byId("opinion").hidden = !oracle;
   const missing = model.summary.oracle
@@ -31,9 +51,9 @@ export function showOpinion({ tree, maps, node }, { model, frame, picture }) {
   if (!oracle || !tree || !route) return;
 
   const { action, scores, score_kind, agrees } = oracle;
-  const sure = score_kind === "probabilities" ? ` (${percent(scores[Number(action)])})` : "";
-  setText(byId("tree-choice"), spellMove(model, frame.choice));
-  setText(byId("oracle-choice"), spellMove(model, action) + sure);
+  const sure = score_kind === "probabilities" ? ` (${formatPercent(scores[Number(action)])})` : "";
+  setText(byId("tree-choice"), formatMove(model, frame.choice));
+  setText(byId("oracle-choice"), formatMove(model, action) + sure);
   setText(byId("agreement"), agrees ? "They agree" : "They differ");
   byId("agreement").className = `badge ${agrees ? "passed" : "failed"}`;
 
@@ -44,8 +64,8 @@ export function showOpinion({ tree, maps, node }, { model, frame, picture }) {
   if (maps && oracle.pixels && picture) {
     const seen = new Uint8Array(frame.observation);
     const evidence = asked === undefined ? undefined : maps.evidence(tree.weightsOf(asked), seen);
-    const own = evidence && slid(maps.pixels, evidence, frame.slide);
-    const theirs = slid(oracle.pixels, new Float32Array(oracle.saliency), oracle.slide);
+    const own = evidence && shiftMap(maps.pixels, evidence, frame.slide);
+    const theirs = shiftMap(oracle.pixels, new Float32Array(oracle.saliency), oracle.slide);
     const [left, right] = ["tree-evidence", "saliency"].map((id) => byId(id, HTMLCanvasElement));
     paintScreen(left, model, picture, own, OPACITY);
     paintScreen(right, { ...model, pixels: oracle.pixels }, picture, theirs, OPACITY);
@@ -68,9 +88,9 @@ function showFeatures(tree, asked, { state }, { features, saliency }) {
 }
 
 /**
- * Of many features the strongest show, in their own order.
+ * Of many features, only the strongest show, in their own order.
  * @param {{name: string}[]} features
- * @param {number[]} values From -1 to 1.
+ * @param {number[]} values Each lies from -1 to 1.
  */
 function bars(features, values) {
   const strongest = [...values.keys()].sort((a, b) => Math.abs(values[b]) - Math.abs(values[a]));

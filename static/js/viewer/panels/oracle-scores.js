@@ -1,10 +1,10 @@
-// An oracle's live scores, one bar for each action.
+// An oracle has no tree to show, so it shows its live scores, one bar for each action.
 
-/** @import { Frame, Model } from "./messages.js" */
+/** @import { Frame, Model } from "../../shared/messages.js" */
+/** @import { Panel } from "../context.js" */
 
-import { byId, html, setText } from "./dom.js";
+import { byId, html, setText } from "../../shared/dom.js";
 
-const list = byId("scores");
 const TITLES = {
   probabilities: "How much the network favours each move (probabilities)",
   "q-values": "The reward that the network expects after each move (Q-values)",
@@ -12,8 +12,14 @@ const TITLES = {
   actions: "Each control, between its lowest and its highest value",
 };
 
+/** @type {Panel} */
+export function mountOracleScores({ watch, onNewModel }) {
+  onNewModel(({ model, tree }) => tree || listActions(model));
+  watch(["model", "tree", "frame"], ({ model, tree, frame }) => tree || showScores(model, frame));
+}
+
 /** @param {Model} model */
-export function openScores({ actions, score_kind }) {
+function listActions({ actions, score_kind }) {
   byId("scores-title").textContent = TITLES[score_kind];
   const rows = actions.map(({ glyph, name }) =>
     html(
@@ -24,21 +30,23 @@ export function openScores({ actions, score_kind }) {
       html("span", {}),
     ),
   );
-  list.replaceChildren(...rows);
+  byId("scores").replaceChildren(...rows);
 }
 
 /**
  * @param {Model} model
  * @param {Frame} frame
  */
-export function showScores({ score_kind, bounds }, { scores, action }) {
+function showScores({ score_kind, bounds }, { scores, action }) {
   const chances = score_kind === "probabilities" || score_kind === "choice";
   // Q-values lie close together, so their bars run from the worst to the best.
   const range = chances ? [0, 1] : [Math.min(...scores), Math.max(...scores)];
-  list.querySelectorAll("li").forEach((row, index) => {
-    const [score, [low, high]] = [scores[index], bounds[index] ?? range];
-    row.classList.toggle("taken", index === action);
-    row.style.setProperty("--share", `${(100 * (score - low)) / (high - low || 1)}%`);
-    setText(row.children[2], chances ? `${Math.round(100 * score)} %` : score.toFixed(2));
-  });
+  byId("scores")
+    .querySelectorAll("li")
+    .forEach((row, index) => {
+      const [score, [low, high]] = [scores[index], bounds[index] ?? range];
+      row.classList.toggle("taken", index === action);
+      row.style.setProperty("--share", `${(100 * (score - low)) / (high - low || 1)}%`);
+      setText(row.children[2], chances ? `${Math.round(100 * score)} %` : score.toFixed(2));
+    });
 }

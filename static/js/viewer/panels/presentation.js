@@ -1,139 +1,100 @@
-// Large type for a room: the model's bookmarks, or the gallery's trees, one after another.
+// A presentation plays a slideshow in large type, for a room.
 
-/** @import { Desk } from "./desk.js" */
-/** @import { Bookmark, Summary } from "./messages.js" */
-/** @import { Timeline } from "./timeline.js" */
+/** @import { Bookmark } from "../../shared/messages.js" */
+/** @import { Panel } from "../context.js" */
 
-import { byId } from "./dom.js";
+import { byId } from "../../shared/dom.js";
+import { isAtEnd } from "../../shared/episode-player.js";
+import { sleep } from "../../shared/sleep.js";
+import { bookmarkSlides, startSlideshow } from "../state/slideshow.js";
 
-/** @typedef {{title: string, play: (isOn: () => boolean) => Promise<unknown>}} Slide */
+const [LEAD_IN_SECONDS, HOLD_SECONDS, TREE_SECONDS] = [3, 6, 25];
 
-const [LEAD_IN_SECONDS, HOLD_SECONDS, EXHIBIT_SECONDS] = [3, 6, 25];
-const chooser = byId("present", HTMLDialogElement);
+/** @type {Panel} */
+export function mountPresentation({ store, player, load, visit, addShortcuts }) {
+  const chooser = byId("present", HTMLDialogElement);
+  let wasPresenting = false;
 
-export class Presenting {
-  #desk;
-  #timeline;
-  /** @type {Slide[]} */
-  #slides = [];
-  #at = 0;
-  #run = 0;
-
-  /**
-   * @param {Desk} desk
-   * @param {Timeline} timeline
-   */
-  constructor(desk, timeline) {
-    this.#desk = desk;
-    this.#timeline = timeline;
-    byId("start-presenting").addEventListener("click", () => this.offer());
-    chooser.addEventListener("close", () => this.start(chooser.returnValue));
-    byId("slide-next").addEventListener("click", () => this.#go(this.#at + 1));
-    byId("slide-back").addEventListener("click", () => this.#go(this.#at - 1));
-    byId("stop-presenting").addEventListener("click", () => this.stop());
-    addEventListener("keydown", (event) => {
-      const way = { PageDown: 1, PageUp: -1 }[event.key];
-      if (!this.#slides.length) return;
-      if (way) this.#go(this.#at + way);
-      if (event.key === "Escape") this.stop();
-    });
-  }
-
-  offer() {
+  function offer() {
     chooser.returnValue = "";
-    byId("present-bookmarks", HTMLButtonElement).disabled = !this.#bookmarks().length;
+    byId("present-bookmarks", HTMLButtonElement).disabled = !bookmarkSlides(store.state).length;
     chooser.showModal();
   }
 
-  /** @param {string} what `bookmarks` or `gallery`. */
-  async start(what) {
-    const bookmarks = what === "bookmarks" ? this.#bookmarks() : [];
-    /** @type {{tree: Summary}[]} */
-    const exhibits = what === "gallery" ? await (await fetch("/api/gallery")).json() : [];
-    this.#slides = [
-      ...bookmarks.map((bookmark) => this.#slideOf(bookmark)),
-      ...exhibits.map(({ tree }) => this.#exhibit(tree)),
-    ];
-    if (!this.#slides.length) return;
-    document.body.classList.add("presenting");
-    byId("slide-next").focus();
-    this.#go(0);
+  /** @param {number} direction */
+  function turn(direction) {
+    if (!store.state.slideshow) return;
+    const { slides, index } = store.state.slideshow;
+    store.set({
+      slideshow: { slides, index: (index + direction + slides.length) % slides.length },
+    });
+    store.flush();
   }
 
-  stop() {
-    this.#slides = [];
-    this.#run += 1;
-    this.#desk.player.pause();
-    document.body.classList.remove("presenting");
+  function stop() {
+    store.set({ slideshow: undefined });
+    player.pause();
+    store.flush();
     byId("start-presenting").focus();
   }
 
-  /** The user's own, or else those that were found in this game. */
-  #bookmarks() {
-    const { now } = this.#desk.player;
-    if (!now) return [];
-    const { seed } = now.frame;
-    const { marks } = this.#timeline;
-    const events = marks.filter(({ kind }) => kind === "life" || kind === "reward");
-    const found = (events.length ? events : marks).map(({ title, step }) => {
-      return { title, seed, step, edits: now.edits, node: null };
-    });
-    const own = now.model.recording?.clip ? [] : now.model.marks.bookmarks;
-    return own.length ? own : found;
-  }
-
   /**
-   * It plays up to the bookmark, and rests there.
+   * The game plays up to the bookmark, and rests there. The result says whether to go on.
    * @param {Bookmark} bookmark
-   * @returns {Slide}
+   * @param {() => boolean} isCurrent
    */
-  #slideOf(bookmark) {
-    const { player } = this.#desk;
-    const lead = player.now?.model.images ? 0 : LEAD_IN_SECONDS * player.stepsPerSecond;
-    return {
-      title: bookmark.title,
-      play: async (isOn) => {
-        await this.#desk.visit({ ...bookmark, step: Math.max(0, bookmark.step - lead) });
-        const isBefore = () => (player.now?.frame.step ?? 0) < bookmark.step;
-        if (isOn() && isBefore()) await player.play(bookmark.step);
-        await rest(HOLD_SECONDS);
-        // A speaker who pauses, or plays on, has the floor until the next slide is asked for.
-        return player.now?.frame.step === bookmark.step;
-      },
-    };
+  async function playBookmark(bookmark, isCurrent) {
+    const lead = store.state.model?.images ? 0 : LEAD_IN_SECONDS * store.state.stepsPerSecond;
+    await visit({ ...bookmark, step: Math.max(0, bookmark.step - lead) });
+    if (isCurrent() && (store.state.frame?.step ?? 0) < bookmark.step)
+      await player.play(bookmark.step);
+    await sleep(1000 * HOLD_SECONDS);
+    // A speaker who pauses, or plays on, has the floor until the next slide is asked for.
+    return store.state.frame?.step === bookmark.step;
   }
 
   /**
-   * @param {Summary} tree
-   * @returns {Slide}
+   * The tree plays for a while, and for longer if the speaker has paused it.
+   * @param {string} ref
+   * @param {() => boolean} isCurrent
    */
-  #exhibit({ ref, game, leaves }) {
-    const { player } = this.#desk;
-    return {
-      title: `${game}, by a tree of ${leaves} leaves`,
-      play: async (isOn) => {
-        if (!(await this.#desk.load({ ref }, true))) return true;
-        const end = performance.now() + 1000 * EXHIBIT_SECONDS;
-        while (isOn() && (performance.now() < end || !(player.playing || player.isAtEnd))) {
-          await rest(1);
-          if (isOn() && player.isAtEnd) player.play();
-        }
-        return true;
-      },
-    };
+  async function playTree(ref, isCurrent) {
+    if (!(await load({ ref }, true))) return true;
+    const end = performance.now() + 1000 * TREE_SECONDS;
+    const isPaused = () => !store.state.isPlaying && !isAtEnd(store.state);
+    while (isCurrent() && (performance.now() < end || isPaused())) {
+      await sleep(1000);
+      if (isCurrent() && isAtEnd(store.state)) player.play();
+    }
+    return true;
   }
 
-  /** @param {number} index */
-  async #go(index) {
-    const [run, count] = [++this.#run, this.#slides.length];
-    this.#at = (index + count) % count;
-    const { title, play } = this.#slides[this.#at];
-    byId("slide-title").textContent = title;
-    byId("slide-count").textContent = `${this.#at + 1} of ${count}`;
-    const goesOn = await play(() => run === this.#run);
-    if (goesOn && run === this.#run) this.#go(this.#at + 1);
-  }
+  byId("start-presenting").addEventListener("click", offer);
+  chooser.addEventListener("close", () => startSlideshow(store, chooser.returnValue));
+  byId("slide-next").addEventListener("click", () => turn(1));
+  byId("slide-back").addEventListener("click", () => turn(-1));
+  byId("stop-presenting").addEventListener("click", stop);
+  addEventListener("keydown", ({ key }) => {
+    if (!store.state.slideshow) return;
+    if (key === "PageDown") turn(1);
+    if (key === "PageUp") turn(-1);
+    if (key === "Escape") stop();
+  });
+  addShortcuts({ key: "p", label: "P", does: "Present", run: offer });
+
+  store.watch(["slideshow"], async ({ slideshow }) => {
+    document.body.classList.toggle("presenting", Boolean(slideshow));
+    if (slideshow && !wasPresenting) byId("slide-next").focus();
+    wasPresenting = Boolean(slideshow);
+    if (!slideshow) return;
+    const { slides, index } = slideshow;
+    const slide = slides[index];
+    byId("slide-title").textContent = slide.title;
+    byId("slide-count").textContent = `${index + 1} of ${slides.length}`;
+    const isCurrent = () => store.state.slideshow === slideshow;
+    const goesOn = await ("ref" in slide
+      ? playTree(slide.ref, isCurrent)
+      : playBookmark(slide.bookmark, isCurrent));
+    if (goesOn && isCurrent()) turn(1);
+  });
 }
-
-/** @param {number} seconds */
-const rest = (seconds) => new Promise((wake) => setTimeout(wake, 1000 * seconds));

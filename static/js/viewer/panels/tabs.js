@@ -1,40 +1,39 @@
-// The tabs beside the tree. One panel shows at a time.
+// The tabs stand beside the tree, and one of them is open at a time.
 
-import { byId } from "./dom.js";
+/** @import { Panel } from "../context.js" */
 
-const list = byId("tabs");
-const tabs = [...list.querySelectorAll("button")];
+import { byId } from "../../shared/dom.js";
+import { hasTraits, traitsOf } from "../state/model-traits.js";
 
-/** @param {string} name */
-export function isOpen(name) {
-  return !byId(`${name}-panel`).hidden;
+/** @type {Panel} */
+export function mountTabs({ store, watch, openTab, isExported }) {
+  const list = byId("tabs");
+  const tabs = [...list.querySelectorAll("button")];
+  /** @param {Element} button */
+  const nameOf = (button) => button.id.replace("-tab", "");
+
+  for (const button of tabs) button.addEventListener("click", () => openTab(nameOf(button)));
+  list.addEventListener("keydown", (event) => {
+    const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!direction || !store.state.usesKeyboard) return;
+    event.stopPropagation();
+    const shown = tabs.filter((button) => !button.hidden);
+    const open = shown.findIndex((button) => nameOf(button) === store.state.tab);
+    const next = shown.at((open + direction) % shown.length);
+    next?.click();
+    next?.focus();
+  });
+
+  // A model of another kind may lack the tab that was open.
+  watch(["model", "tab"], ({ model, tab }) => {
+    const needs = byId(`${tab}-tab`).getAttribute("data-for");
+    if (!hasTraits(traitsOf(model, isExported), needs)) store.set({ tab: nameOf(tabs[0]) });
+  });
+  watch(["tab"], ({ tab }) => {
+    for (const button of tabs) {
+      const isOpen = nameOf(button) === tab;
+      Object.assign(button, { ariaSelected: `${isOpen}`, tabIndex: isOpen ? 0 : -1 });
+      byId(`${nameOf(button)}-panel`).hidden = !isOpen;
+    }
+  });
 }
-
-/** @param {string} name */
-export function openTab(name) {
-  for (const tab of tabs) {
-    const isChosen = tab.id === `${name}-tab`;
-    Object.assign(tab, { ariaSelected: `${isChosen}`, tabIndex: isChosen ? 0 : -1 });
-    byId(tab.id.replace("-tab", "-panel")).hidden = !isChosen;
-  }
-  list.dispatchEvent(new Event("input", { bubbles: true }));
-}
-
-/** A model of another kind may lack the tab that was open. */
-export function leaveHiddenTab() {
-  if (tabs.some((tab) => tab.hidden && tab.ariaSelected === "true")) openTab("why");
-}
-
-for (const tab of tabs) tab.addEventListener("click", () => openTab(tab.id.replace("-tab", "")));
-
-list.addEventListener("keydown", (event) => {
-  const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!way || document.body.dataset.input !== "keyboard") return;
-  event.stopPropagation();
-  const shown = tabs.filter((tab) => !tab.hidden);
-  const next = shown.at(
-    (shown.findIndex((tab) => tab.ariaSelected === "true") + way) % shown.length,
-  );
-  next?.click();
-  next?.focus();
-});

@@ -1,59 +1,39 @@
-// "Why not": another choice, the questions that stand in its way, and a button that turns them.
+// "Why not" names the questions that stand in the way of another choice, and can force them.
 
-/** @import { Desk } from "./desk.js" */
-/** @import { Frame } from "./messages.js" */
+/** @import { Panel } from "../context.js" */
 
-import { byId, setText } from "./dom.js";
-import { withPair } from "./edits.js";
+import { byId, chosenNumber, setText } from "../../shared/dom.js";
+import { withPair } from "../../shared/edits.js";
 
-const rival = byId("rival", HTMLSelectElement);
+/** @type {Panel} */
+export function mountWhyNot({ store, player, watch, onNewModel }) {
+  const rival = byId("rival", HTMLSelectElement);
+  rival.addEventListener("change", () => store.set({ rival: chosenNumber(rival) }));
+  byId("try-rival").addEventListener("click", () => {
+    const { model, frame } = store.state;
+    if (!model || !frame?.why_not) return;
+    let { forced } = frame.meddling;
+    for (const [node, right] of frame.why_not.turns) forced = withPair(forced, node, right);
+    player.pause();
+    player.edit({ forced, mode: model.mode === "hard" ? null : "hard" });
+    rival.focus();
+  });
 
-export class WhyNot {
-  #desk;
-
-  /** @param {Desk} desk */
-  constructor(desk) {
-    this.#desk = desk;
-    rival.addEventListener("change", () => this.ask(rival.value ? +rival.value : undefined));
-    byId("try-rival").addEventListener("click", () => this.#turn());
-  }
-
-  get rival() {
-    return rival.value ? Number(rival.value) : undefined;
-  }
-
-  /** Continuous actions cannot be listed, so there the choices are the leaves. */
-  open() {
-    const { tree } = this.#desk;
+  onNewModel(({ tree }) => {
     if (!tree) return;
+    // Continuous actions cannot be listed, so there the choices are the leaves.
     const names = tree.isContinuous
       ? tree.values.map((_, leaf) => tree.title(tree.inner + leaf))
       : tree.model.actions.map(({ name, glyph }) => (name === glyph ? name : `${glyph} ${name}`));
     const prompt = `another ${tree.isContinuous ? "leaf" : tree.model.images ? "answer" : "move"}…`;
     rival.replaceChildren(new Option(prompt, ""), ...names.map((n, i) => new Option(n, `${i}`)));
-  }
-
-  /** @param {number | undefined} choice */
-  ask(choice) {
-    rival.value = `${choice ?? ""}`;
-    return this.#desk.player.watch({ rival: choice ?? null });
-  }
-
-  /** @param {Frame} frame */
-  show({ why_not }) {
+  });
+  watch(["rival"], (state) => {
+    rival.value = `${state.rival ?? ""}`;
+    player.setExtras({ rival: state.rival ?? null });
+  });
+  watch(["model", "frame"], ({ model, frame: { why_not } }) => {
     setText(byId("why-not"), why_not?.sentence ?? "");
-    byId("try-rival").hidden =
-      !why_not?.turns.length || Boolean(this.#desk.player.now?.model.recording);
-  }
-
-  #turn() {
-    const { player } = this.#desk;
-    if (!player.now?.frame.why_not) return;
-    const { model, frame } = player.now;
-    let { forced } = frame.meddling;
-    for (const [node, right] of frame.why_not?.turns ?? []) forced = withPair(forced, node, right);
-    player.pause();
-    player.edit({ forced, mode: model.mode === "hard" ? null : "hard" });
-    rival.focus();
-  }
+    byId("try-rival").hidden = !why_not?.turns.length || Boolean(model.recording);
+  });
 }

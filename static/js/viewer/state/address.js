@@ -1,37 +1,33 @@
-// The page's address, which holds the instant and what is chosen in it.
+// The page's address holds the instant, and what is chosen in it.
 // Edits follow the #, which no server sees and so none limits.
 
-/** @import { Edit, Load } from "./messages.js" */
+/** @import { Edit, Load } from "../../shared/messages.js" */
+/** @import { LoadedState } from "./viewer-state.js" */
 
 /**
- * @typedef {object} Place
+ * @typedef {object} AddressFields
  * @property {string} [model]
  * @property {string} [clip]
  * @property {number} [seed]
  * @property {number} [step]
  * @property {number} [node]
  * @property {string} [overlay]
- * @property {number} [not] The choice of "Why not".
- * @property {number} [check] The frame's checksum.
+ * @property {number} [not] "Why not" asks about this choice.
+ * @property {number} [check] This is the frame's checksum.
  * @property {Edit[]} [edits]
  */
 
-const QUIET_MS = 400;
-/** @type {Place} */
-let wanted = {};
-/** @type {number | undefined} */
-let timer;
-
-addEventListener("hashchange", () => location.reload());
-
-/** The server judges the seed, the step and the edits. A link with no step starts playing. */
-export function readAddress() {
-  const query = new URLSearchParams(location.search);
+/**
+ * The server judges the seed, the step and the edits, so they are not checked here.
+ * @param {{search: string, hash: string}} url
+ */
+export function parseAddress({ search, hash }) {
+  const query = new URLSearchParams(search);
   const number = (/** @type {string} */ key) =>
     query.get(key) ? Number(query.get(key)) : undefined;
   const [clip, model] = [query.get("clip"), query.get("model")];
   const ref = clip ?? model;
-  const instant = { seed: number("seed") ?? 0, step: number("step") ?? 0, edits: readEdits() };
+  const instant = { seed: number("seed") ?? 0, step: number("step") ?? 0, edits: parseEdits(hash) };
   return {
     /** @type {Load | undefined} */
     request: ref ? { ref, clip: Boolean(clip), ...instant } : undefined,
@@ -44,9 +40,12 @@ export function readAddress() {
   };
 }
 
-/** What is no JSON goes to the server as it is, to be refused like any other bad edits. */
-function readEdits() {
-  const text = new URLSearchParams(location.hash.slice(1)).get("edits") ?? "[]";
+/**
+ * Text that is not JSON goes to the server as it is, to be refused like any other bad edits.
+ * @param {string} hash
+ */
+function parseEdits(hash) {
+  const text = new URLSearchParams(hash.slice(1)).get("edits") ?? "[]";
   try {
     return JSON.parse(text) ?? text;
   } catch {
@@ -54,27 +53,40 @@ function readEdits() {
   }
 }
 
-/** @param {Place} place */
-export function addressOf({ edits, ...rest }) {
+/**
+ * @param {AddressFields} fields
+ * @param {{origin: string, pathname: string}} page
+ */
+export function formatAddress({ edits, ...rest }, { origin, pathname }) {
   const known = Object.entries(rest).filter(([, value]) => value !== undefined);
   const query = new URLSearchParams(known.map(([key, value]) => [key, `${value}`]));
   const hash = edits?.length ? `#${new URLSearchParams({ edits: JSON.stringify(edits) })}` : "";
-  return `${location.origin}${location.pathname}?${`${query}`.replaceAll("%2F", "/")}${hash}`;
+  return `${origin}${pathname}?${`${query}`.replaceAll("%2F", "/")}${hash}`;
 }
+
+export const ADDRESS_KEYS = /** @type {const} */ ([
+  "model",
+  "frame",
+  "edits",
+  "maps",
+  "node",
+  "overlay",
+  "rival",
+]);
 
 /**
- * Browsers limit how often an address may change, so while playing it lags a little.
- * @param {Place} place
+ * @param {Pick<LoadedState, (typeof ADDRESS_KEYS)[number]>} state
+ * @returns {AddressFields}
  */
-export function writeAddress(place) {
-  wanted = place;
-  if (timer === undefined) flush();
-}
-
-function flush() {
-  timer = undefined;
-  const address = addressOf(wanted);
-  if (location.href === address) return;
-  history.replaceState(null, "", address);
-  timer = setTimeout(flush, QUIET_MS);
+export function addressFields({ model, frame, edits, maps, node, overlay, rival }) {
+  const clip = model.recording?.clip;
+  const showsEvidence = overlay === "evidence" && !(maps && node === undefined);
+  return {
+    ...(clip ? { clip } : { model: model.summary.ref, edits }),
+    seed: frame.seed,
+    step: frame.step,
+    node,
+    overlay: showsEvidence ? overlay : undefined,
+    not: rival,
+  };
 }

@@ -1,161 +1,128 @@
-// The ways that one seed's game has gone, each with its outline. It knows nothing of the page.
+// A branch is one way that a seed's game has gone, with the outline of its steps.
 
-/** @import { Edit, Outline } from "./messages.js" */
-/** @import { Now, Player } from "./player.js" */
+/** @import { Position } from "../../shared/episode-player.js" */
+/** @import { Edit, Outline } from "../../shared/messages.js" */
 
-import { forkOf, same } from "./edits.js";
+import { deepEqual } from "../../shared/deep-equal.js";
+import { firstDifference } from "../../shared/edits.js";
+
+/**
+ * @typedef {object} Branch
+ * @property {number} number The original game is 0.
+ * @property {Edit[]} edits
+ * @property {number} from The branch leaves the original at this step.
+ * @property {Outline} outline
+ */
+
+/**
+ * @typedef {object} Branches
+ * @property {string} game This tells apart models, clips and seeds.
+ * @property {Branch[]} all The original comes first, and the newest last.
+ * @property {Branch} current
+ */
 
 const MOST_BRANCHES = 6;
-const STEPS_AHEAD = 20_000;
-const TELL_MS = 400;
-const LAST_STEP = 100_000;
 const COLUMNS = /** @type {const} */ (["scores", "confidence", "leaves", "differs"]);
+/** @type {Outline} */
+const EMPTY_OUTLINE = {
+  first: 0,
+  scores: [],
+  confidence: [],
+  leaves: [],
+  differs: [],
+  highlights: [],
+  over: false,
+};
 
-export class Branch {
-  /** @type {Outline} */
-  outline = {
-    first: 0,
-    scores: [],
-    confidence: [],
-    leaves: [],
-    differs: [],
-    highlights: [],
-    over: false,
-  };
+/** @param {Branch} branch */
+export const branchName = ({ number }) => (number ? `Branch ${number}` : "Original");
 
-  /**
-   * @param {number} number The original is 0.
-   * @param {Edit[]} edits
-   * @param {number} from
-   */
-  constructor(number, edits, from) {
-    this.number = number;
-    this.edits = edits;
-    this.from = from;
-  }
+/** @param {Outline} outline */
+export const firstUnknownStep = ({ first, scores }) => first + scores.length;
 
-  get name() {
-    return this.number ? `Branch ${this.number}` : "Original";
-  }
-
-  /** The first step that its outline lacks. */
-  get known() {
-    return this.outline.first + this.outline.scores.length;
-  }
-
-  /**
-   * @param {Outline} source
-   * @param {number} fork
-   */
-  keepBefore(source, fork) {
-    const cut = COLUMNS.map((column) => [column, source[column].slice(0, fork)]);
-    const highlights = source.highlights.filter(({ step }) => step < fork);
-    this.outline = { ...source, ...Object.fromEntries(cut), highlights, over: false };
-  }
-
-  /** @param {Outline} more */
-  extend(more) {
-    if (!more.scores.length) return;
-    const own = this.outline;
-    const joined = COLUMNS.map((column) => [column, [...own[column], ...more[column]]]);
-    const first = own.scores.length ? own.first : more.first;
-    this.outline = { ...more, first, ...Object.fromEntries(joined) };
-  }
+/**
+ * @param {string} game
+ * @param {Edit[]} edits
+ * @returns {Branches}
+ */
+export function startBranches(game, edits) {
+  const current = { number: 0, edits, from: 0, outline: EMPTY_OUTLINE };
+  return { game, all: [current], current };
 }
 
-export class Branches {
-  all = [new Branch(0, [], 0)];
-  current = this.all[0];
-  #game = "";
-  #made = 0;
-  #isScouting = false;
-  #player;
-  #onChange;
-
-  /**
-   * @param {Player} player
-   * @param {() => void} onChange
-   */
-  constructor(player, onChange) {
-    this.#player = player;
-    this.#onChange = onChange;
+/**
+ * An edit goes on in the current branch, unless it would overwrite what that one did later.
+ * @param {Branches} before
+ * @param {Pick<Position, "model" | "frame" | "edits">} position
+ * @returns {Branches}
+ */
+export function followEdits(before, { model, frame, edits }) {
+  const game = `${model.summary.id} ${model.recording?.clip} ${frame.seed}`;
+  const branches =
+    game === before.game ? before : startBranches(game, model.recording ? edits : []);
+  const { all, current } = branches;
+  if (deepEqual(edits, current.edits)) return branches;
+  const twin = all.find((branch) => deepEqual(branch.edits, edits));
+  if (twin) return { ...branches, current: twin };
+  const fork = firstDifference(edits, current.edits);
+  if (!current.number || current.edits.some(({ step }) => step > fork)) {
+    return addBranch(branches, edits, fork);
   }
+  const outline = outlineBefore(current.outline, fork);
+  return updateBranch(branches, current, { edits, from: Math.min(current.from, fork), outline });
+}
 
-  /**
-   * An edit goes on from the present branch, unless it would overwrite what that one did later.
-   * @param {Now} now
-   */
-  follow({ model, frame, edits }) {
-    const game = `${model.summary.id} ${model.recording?.clip} ${frame.seed}`;
-    if (game !== this.#game) {
-      this.current = new Branch(0, model.recording ? edits : [], 0);
-      [this.#game, this.#made, this.all] = [game, 0, [this.current]];
-    }
-    const { current } = this;
-    if (!same(edits, current.edits)) {
-      const fork = forkOf(edits, current.edits);
-      const twin = this.all.find((branch) => same(branch.edits, edits));
-      if (twin) this.current = twin;
-      else if (!current.number || current.edits.some(({ step }) => step > fork)) {
-        this.sprout(edits, fork);
-      } else {
-        current.keepBefore(current.outline, fork);
-        current.edits = edits;
-        current.from = Math.min(current.from, fork);
-      }
-    }
-    if (!model.images) this.#scout();
-  }
+/**
+ * The new branch becomes the current one. If there are too many, the oldest gives way.
+ * @param {Branches} branches
+ * @param {Edit[]} edits
+ * @param {number} from
+ * @returns {Branches}
+ */
+export function addBranch({ game, all, current }, edits, from) {
+  const number = all[all.length - 1].number + 1;
+  const branch = { number, edits, from, outline: outlineBefore(current.outline, from) };
+  const kept = all.length > MOST_BRANCHES ? [all[0], ...all.slice(2)] : all;
+  return { game, all: [...kept, branch], current: branch };
+}
 
-  /**
-   * @param {Edit[]} edits
-   * @param {number} from
-   */
-  sprout(edits, from) {
-    const branch = new Branch(++this.#made, edits, from);
-    branch.keepBefore(this.current.outline, from);
-    if (this.all.length > MOST_BRANCHES) this.all.splice(1, 1);
-    this.all.push(branch);
-    this.current = branch;
-  }
+/**
+ * Nothing changes if the branch has been replaced or dropped meanwhile.
+ * @param {Branches} branches
+ * @param {Branch} branch
+ * @param {Partial<Branch>} change
+ * @returns {Branches}
+ */
+export function updateBranch(branches, branch, change) {
+  const { game, all, current } = branches;
+  if (!all.includes(branch)) return branches;
+  const updated = { ...branch, ...change };
+  return {
+    game,
+    all: all.map((each) => (each === branch ? updated : each)),
+    current: current === branch ? updated : current,
+  };
+}
 
-  /** While a user drives, the future is not yet made, and the other branches wait. */
-  #wanting() {
-    const { now, driver } = this.#player;
-    if (!now || now.model.images) return undefined;
-    const { step } = now.frame;
-    const ahead = STEPS_AHEAD * (1 + Math.round(step / STEPS_AHEAD));
-    const until = Math.min(driver ? step - 1 : ahead, LAST_STEP);
-    const branches = driver ? [this.current] : [this.current, ...this.all];
-    const branch = branches.find((each) => !each.outline.over && each.known <= until);
-    return branch && { branch, until };
-  }
+/**
+ * @param {Outline} outline
+ * @param {Outline} more
+ * @returns {Outline}
+ */
+export function extendOutline(outline, more) {
+  if (!more.scores.length) return outline;
+  const joined = COLUMNS.map((column) => [column, [...outline[column], ...more[column]]]);
+  const first = outline.scores.length ? outline.first : more.first;
+  return { ...more, first, ...Object.fromEntries(joined) };
+}
 
-  async #scout() {
-    if (this.#isScouting) return;
-    this.#isScouting = true;
-    let toldAt = 0;
-    while (this.#wanting()) {
-      /** @type {Branch | undefined} */
-      let asked;
-      /** @type {Outline | undefined} */
-      let before;
-      const more = await this.#player.request("outline", (now) => {
-        this.follow(now);
-        const { branch, until } = this.#wanting() ?? {};
-        [asked, before] = [branch, branch?.outline];
-        return branch && { seed: now.frame.seed, step: branch.known, until, edits: branch.edits };
-      });
-      if (!more) break;
-      if (asked?.outline === before) asked?.extend(more);
-      if (more.over || performance.now() > toldAt + TELL_MS) {
-        toldAt = performance.now();
-        this.#onChange();
-      }
-      // A game that plays needs its share of the server.
-      await new Promise((wake) => setTimeout(wake, this.#player.playing ? 30 : 0));
-    }
-    this.#isScouting = false;
-    if (toldAt) this.#onChange();
-  }
+/**
+ * @param {Outline} outline
+ * @param {number} fork
+ * @returns {Outline}
+ */
+function outlineBefore(outline, fork) {
+  const cut = COLUMNS.map((column) => [column, outline[column].slice(0, fork)]);
+  const highlights = outline.highlights.filter(({ step }) => step < fork);
+  return { ...outline, ...Object.fromEntries(cut), highlights, over: false };
 }

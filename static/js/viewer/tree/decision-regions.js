@@ -1,5 +1,6 @@
-// Where a tree's hard path leads, over two features, with the others held as they are now.
+// The regions show where a tree's hard path leads over two features, with the others held fixed.
 
+/** @import { Model } from "../../shared/messages.js" */
 /** @import { Tree } from "./tree.js" */
 
 /** @typedef {{feature: number, range: [number, number]}} Axis */
@@ -13,16 +14,16 @@ const BORDER = [120, 128, 146, 210];
  * @param {Tree} tree
  * @param {number[]} state
  * @param {Axis[]} axes
- * @param {number} control Which continuous control is coloured.
+ * @param {number} control This continuous control is coloured.
  * @param {(action: number) => number[]} colourOf
  */
-export function regionsOf(tree, state, axes, control, colourOf) {
+export function decisionRegions(tree, state, axes, control, colourOf) {
   const questions = tree.bias.map((bias, node) => plane(tree.weightsOf(node), bias, state, axes));
   const answers = tree.values.map((values, leaf) =>
     values.map((value, i) => plane(tree.slopesOf(tree.inner + leaf, i) ?? [], value, state, axes)),
   );
-  const [picture, leaves] = [new ImageData(WIDTH, HEIGHT), new Uint16Array(WIDTH * HEIGHT)];
-  const { data } = picture;
+  const data = new Uint8ClampedArray(4 * WIDTH * HEIGHT);
+  const leaves = new Uint16Array(WIDTH * HEIGHT);
   for (let cell = 0; cell < leaves.length; cell += 1) {
     const column = cell % WIDTH;
     const row = (cell - column) / WIDTH;
@@ -42,11 +43,11 @@ export function regionsOf(tree, state, axes, control, colourOf) {
       data[4 * cell + 3] = FILL;
     }
   }
-  return picture;
+  return { data, width: WIDTH, height: HEIGHT };
 }
 
 /**
- * A weighted sum as a function of the place in the plot, which runs from 0 to 1 each way.
+ * A weighted sum becomes a function of the place in the plot, which runs from 0 to 1 each way.
  * @param {ArrayLike<number>} weights
  * @param {number} bias
  * @param {number[]} state
@@ -80,4 +81,20 @@ function highest(planes, x, y) {
  */
 function valueAt(plane, x, y) {
   return plane[0] + plane[1] * x + plane[2] * y;
+}
+
+/**
+ * The tree's questions lean most on these two features. They keep the environment's order.
+ * @param {Model} model
+ * @param {Tree | undefined} tree
+ */
+export function leadingFeatures({ features }, tree) {
+  const importance = features.map(() => 0);
+  tree?.bias.forEach((_, node) => {
+    const effects = tree.weightsOf(node).map((weight, i) => Math.abs(weight * tree.spread[i]));
+    const total = effects.reduce((sum, value) => sum + value, 0) || 1;
+    for (const [i, value] of effects.entries()) importance[i] += value / total / (node + 1);
+  });
+  const strongest = [...importance.keys()].sort((a, b) => importance[b] - importance[a]);
+  return strongest.slice(0, 2).sort((a, b) => a - b);
 }

@@ -1,19 +1,17 @@
-// The part of the path that runs on beneath a fold, in rows of its own at a readable size.
+// The part of the path that runs on beneath a fold has rows of its own, at a readable size.
 // Each node is made once, and then only shown or hidden.
 
+/** @import { NodeRenderer } from "./node-shapes.js" */
 /** @import { Tree } from "./tree.js" */
-/** @import { Art } from "./tree-nodes.js" */
 
-import { byId, svg } from "./dom.js";
+import { byId, svg } from "../../shared/dom.js";
 
 const GAP = 26;
 const EDGE = 4;
 const LEAST_SCALE = 0.7;
 const DRAWN_AHEAD = 600;
-/** @type {number | undefined} */
-let drawingAhead;
 
-export class PathStrip {
+export class FoldedPath {
   #row = byId("strip");
   /** @type {Map<number, SVGElement>} */
   #cards = new Map();
@@ -21,35 +19,42 @@ export class PathStrip {
   #shown = [];
   #buttonFor;
   #tree;
-  #art;
+  #renderer;
   #size;
+  #timer = 0;
 
   /**
    * @param {Tree} tree
-   * @param {Art} art
-   * @param {[node: number, place: number][]} hidden Each node beneath a fold, and how far beneath.
+   * @param {NodeRenderer} renderer
+   * @param {[node: number, place: number][]} hidden These nodes lie beneath a fold.
    * @param {(node: number) => Element} buttonFor
    */
-  constructor(tree, art, hidden, buttonFor) {
+  constructor(tree, renderer, hidden, buttonFor) {
     const longest = Math.max(0, ...hidden.map(([, place]) => place + 1));
     this.#tree = tree;
-    this.#art = art;
+    this.#renderer = renderer;
     this.#buttonFor = buttonFor;
-    const pitch = art.question.width + GAP;
+    const pitch = renderer.question.width + GAP;
     const room = byId("brain").clientWidth / LEAST_SCALE;
-    const inOneRow = (longest - 1) * pitch + art.leaf.width + GAP + EDGE;
+    const inOneRow = (longest - 1) * pitch + renderer.leaf.width + GAP + EDGE;
     const across = inOneRow <= room ? longest : Math.max(2, Math.floor(room / pitch));
     const rows = longest ? Math.ceil(longest / across) : 1;
     const width =
-      rows > 1 ? (across - 1) * pitch + Math.max(pitch, art.leaf.width + GAP) + EDGE : inOneRow;
-    const height = Math.max(art.question.height, art.leaf.height) + 2 * EDGE;
+      rows > 1
+        ? (across - 1) * pitch + Math.max(pitch, renderer.leaf.width + GAP) + EDGE
+        : inOneRow;
+    const height = Math.max(renderer.question.height, renderer.leaf.height) + 2 * EDGE;
     this.#size = { width, height, across, rows };
     this.#row.style.setProperty("--shape", `${width / (height * rows)}`);
     this.#row.classList.toggle("wrapped", rows > 1);
     this.#row.replaceChildren();
     byId("beneath").hidden = !longest;
-    clearTimeout(drawingAhead);
     this.#drawAhead(hidden.slice(0, DRAWN_AHEAD));
+  }
+
+  /** A path that is replaced must stop drawing ahead. */
+  dispose() {
+    clearTimeout(this.#timer);
   }
 
   /**
@@ -58,7 +63,7 @@ export class PathStrip {
    */
   #drawAhead([next, ...rest]) {
     if (!next) return;
-    drawingAhead = setTimeout(() => {
+    this.#timer = setTimeout(() => {
       if (!this.#cards.has(next[0])) this.#draw(...next);
       this.#drawAhead(rest);
     });
@@ -83,10 +88,10 @@ export class PathStrip {
 
   /**
    * @param {number} node
-   * @param {number} place How far beneath its fold it lies.
+   * @param {number} place The node lies this far beneath its fold.
    */
   #draw(node, place) {
-    const [{ question, leaf }, whole] = [this.#art, this.#size];
+    const [{ question, leaf }, whole] = [this.#renderer, this.#size];
     const { width } = this.#tree.isLeaf(node) ? leaf : question;
     const [left, room] = [-width / 2 - GAP, width + GAP + EDGE];
     const d = `M${left + 6} ${Math.min(question.height, leaf.height) / 2}h${GAP - 12}`;
@@ -102,7 +107,7 @@ export class PathStrip {
     card.style.height = `${100 / whole.rows}%`;
     this.#cards.set(node, card);
     card.setAttribute("data-place", `${place}`);
-    // In order of depth, so that Tab follows the path.
+    // The cards stand in order of depth, so that Tab follows the path.
     return this.#row.insertBefore(card, this.#row.querySelector(`[data-place="${place + 1}"]`));
   }
 }

@@ -1,48 +1,48 @@
-// What the nodes of all trees share. Each hangs from the middle of its top edge.
+// The nodes of all trees share these shapes. A node hangs from the middle of its top edge.
 
-/** @import { Frame } from "./messages.js" */
+/** @import { Frame } from "../../shared/messages.js" */
 /** @import { Tree } from "./tree.js" */
 
-import { blankCanvas, svg } from "./dom.js";
+import { blankCanvas, svg } from "../../shared/dom.js";
 
 /** @typedef {{width: number, height: number}} Size */
 
 /**
- * How the nodes of one tree look.
- * @typedef {object} Art
+ * A renderer draws the nodes of one tree.
+ * @typedef {object} NodeRenderer
  * @property {Size} question
  * @property {Size} leaf
- * @property {number} gap Between neighbours.
- * @property {number} drop Between a question and its children.
+ * @property {number} gap This much lies between neighbours.
+ * @property {number} drop This much lies between a question and its children.
  * @property {(node: number) => Element[]} draw
- * @property {(node: number) => string} says What a node holds, in words, or nothing.
+ * @property {(node: number) => string} describe The words for a node may be empty.
  * @property {(frame: Frame) => void} [update]
  */
 
-/** The room that a tree with names gives each node for its own. */
+/** In a tree with names, each node is this much taller. */
 export const CAPTION = 18;
 export const CAPTION_SIZE = 15;
 
 const ruler = blankCanvas(1, 1);
 
 /** @param {string} text */
-export function widthOf(text, size = 14) {
+export function textWidth(text, size = 14) {
   ruler.font = `600 ${size}px system-ui, sans-serif`;
   return ruler.measureText(text).width;
 }
 
 /**
- * A node's name in one line: squeezed a little, and then cut.
+ * A name that is too long for its line is squeezed a little, and then cut.
  * @param {string} name
  * @param {number} room
  * @param {number} y
  */
 export function caption(name, room, y) {
   const letters = [...name];
-  while (widthOf(letters.join(""), CAPTION_SIZE) > 1.4 * room) letters.splice(-2, 2, "…");
+  while (textWidth(letters.join(""), CAPTION_SIZE) > 1.4 * room) letters.splice(-2, 2, "…");
   const text = letters.join("");
   const squeeze = {
-    textLength: Math.min(room, widthOf(text, CAPTION_SIZE)),
+    textLength: Math.min(room, textWidth(text, CAPTION_SIZE)),
     lengthAdjust: "spacingAndGlyphs",
   };
   return svg("text", { class: "caption", y, ...squeeze }, text);
@@ -65,7 +65,7 @@ export function box({ width, height }, className, margin = 0) {
 }
 
 /**
- * A leaf's logits as bars that stand 8 below its top.
+ * The bars show a leaf's logits, and begin 8 below its top.
  * @param {Tree} tree
  * @param {number} leaf
  * @param {Size} room

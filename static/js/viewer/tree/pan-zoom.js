@@ -1,6 +1,6 @@
-// Zoom and pan of the tree's panel.
+// The user can pan and zoom the tree within its panel.
 
-import { select, zoom, zoomIdentity, zoomTransform } from "../vendor/d3.js";
+import { select, zoom, zoomIdentity, zoomTransform } from "../../../vendor/d3.js";
 
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Bounds */
 
@@ -8,11 +8,11 @@ const PADDING = 16;
 const LARGEST_FIT = 1.6;
 const HANDS_OFF_MS = 2500;
 
-export class Camera {
+export class PanZoom {
   #panel;
   #zoom;
   #touchedAt = Number.NEGATIVE_INFINITY;
-  /** @type {Bounds | undefined} What was fitted last, unless the user has moved since. */
+  /** @type {Bounds | undefined} This was fitted last. A move by the user clears it. */
   #fitted;
 
   /**
@@ -60,7 +60,7 @@ export class Camera {
   }
 
   /**
-   * Pans just enough to show `bounds`, unless the user is moving the tree.
+   * The view pans just enough to show `bounds`, unless the user is moving the tree.
    * @param {Bounds} bounds
    */
   reveal({ left, right, top, bottom }) {
@@ -78,7 +78,7 @@ export class Camera {
 }
 
 /**
- * How far the span from `start` to `end` must move to lie inside the panel.
+ * The span from `start` to `end` must move this far to lie inside the panel.
  * @param {number} start
  * @param {number} end
  * @param {number} room

@@ -1,24 +1,25 @@
-// The nodes of a tree on pixels: each question is a map over the scene.
+// In a tree on pixels, each question is a map over the scene.
 // A linear leaf has a map for each action.
 
-/** @import { Frame } from "./messages.js" */
+/** @import { Frame } from "../../shared/messages.js" */
 /** @import { Tree } from "./tree.js" */
-/** @import { TreeMaps } from "./tree-maps.js" */
+/** @import { WeightMaps } from "./weight-maps.js" */
 
-import { svg } from "./dom.js";
-import { thumbnail } from "./maps.js";
-import { box, CAPTION, caption, logitBars } from "./tree-nodes.js";
+import { svg } from "../../shared/dom.js";
+import { box, CAPTION, caption, logitBars } from "./node-shapes.js";
+import { thumbnail } from "./thumbnails.js";
 
 const HEADING = 22;
 const INSET = 4;
 const MOST_GLYPHS = 4;
 
-export class PixelArt {
+export class PixelNodes {
   question = { width: 150, height: 106 };
   leaf = { width: 66, height: 86 };
   gap = 7;
   drop = 28;
-  plane = 0;
+  #maps;
+  #plane;
   #tree;
   #scene;
   #grid;
@@ -30,11 +31,13 @@ export class PixelArt {
 
   /**
    * @param {Tree} tree
-   * @param {TreeMaps} maps
+   * @param {WeightMaps} maps
    * @param {HTMLCanvasElement} scene
+   * @param {number} plane
    */
-  constructor(tree, maps, scene) {
-    this.maps = maps;
+  constructor(tree, maps, scene, plane) {
+    this.#maps = maps;
+    this.#plane = plane;
     this.#tree = tree;
     this.#scene = scene;
     // Many leaves stand side by side, so they grow tall and not wide.
@@ -49,7 +52,7 @@ export class PixelArt {
       const height = Math.ceil(actions / across) * pitch + 2 * INSET;
       this.leaf = { width: across * pitch + 2 * INSET, height };
     }
-    const named = Object.keys(tree.model.marks.names).map(Number);
+    const named = Object.keys(tree.names).map(Number);
     if (named.some((node) => tree.isLeaf(node))) this.leaf.height += CAPTION;
     if (named.every((node) => tree.isLeaf(node))) return;
     this.question.height += CAPTION - 4;
@@ -65,7 +68,7 @@ export class PixelArt {
   }
 
   /** @param {number} node */
-  says(node) {
+  describe(node) {
     const tree = this.#tree;
     if (!tree.isLeaf(node)) return "";
     return tree.slopes ? "a map for each answer" : tree.model.actions[tree.actionOf(node)].name;
@@ -82,7 +85,7 @@ export class PixelArt {
 
   /** @param {Float32Array} row */
   #picture(row) {
-    return thumbnail(this.maps.pixels, this.#scene, this.maps.weights(row, this.plane));
+    return thumbnail(this.#maps.pixels, this.#scene, this.#maps.weights(row, this.#plane));
   }
 
   /** @param {number} leaf */

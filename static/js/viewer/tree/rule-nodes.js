@@ -1,12 +1,13 @@
-// The nodes of a tree on named features: rules, with the live value against the threshold.
+// In a tree on named features, each question is a rule, with its live value against the threshold.
 
-/** @import { Frame, Rules } from "./messages.js" */
+/** @import { Frame, Rules } from "../../shared/messages.js" */
 /** @import { Tree } from "./tree.js" */
 
-import { actionColour } from "./colours.js";
-import { setText, svg } from "./dom.js";
-import { box, CAPTION, CAPTION_SIZE, caption, logitBars, widthOf } from "./tree-nodes.js";
-import { spellAbout } from "./wording.js";
+import { actionColour } from "../../shared/colours.js";
+import { setText, svg } from "../../shared/dom.js";
+import { formatNumber } from "../../shared/format.js";
+import { box, CAPTION, CAPTION_SIZE, caption, logitBars, textWidth } from "./node-shapes.js";
+import { wrapFormula } from "./wrap-formula.js";
 
 const LINE = 18;
 const PADDING = 10;
@@ -17,7 +18,7 @@ const WIDEST_LEAF = 210;
 const MOST_LINES = 3;
 const MOST_CONTROLS = 6;
 
-export class RuleArt {
+export class RuleNodes {
   gap = 14;
   drop = 36;
   #tree;
@@ -74,7 +75,7 @@ export class RuleArt {
   }
 
   /** @param {number} node */
-  says(node) {
+  describe(node) {
     const { questions, leaves } = this.#rules;
     return questions[node]?.rule ?? leaves[node - questions.length].join("\n");
   }
@@ -89,7 +90,7 @@ export class RuleArt {
       const x = reach * Math.tanh((sum - threshold) / (usual || 1));
       needle.setAttribute("transform", `translate(${x.toFixed(1)})`);
       needle.setAttribute("class", sum > threshold ? "needle right" : "needle left");
-      setText(value, spellAbout(sum, usual));
+      setText(value, formatNumber(sum, usual));
     }
   }
 
@@ -129,29 +130,12 @@ export class RuleArt {
   }
 }
 
-/**
- * Breaks only before a sign. The weakest terms come last, and give way if there are too many.
- * @param {string} formula
- * @param {number} most
- * @param {number} widest
- */
-function wrapped(formula, most, widest) {
-  const terms = formula.split(/ (?=[-+>] )/);
-  const ending = terms.at(-1)?.startsWith(">") ? terms.splice(-1) : [];
-  for (let kept = Math.min(terms.length, 8 * most); ; kept -= 1) {
-    const more = kept < terms.length ? ["+ …"] : [];
-    const lines = [""];
-    for (const term of [...terms.slice(0, kept), ...more, ...ending]) {
-      const longer = `${lines.at(-1)} ${term}`.trim();
-      if (lines.at(-1) && widthOf(longer) > widest && term !== more[0]) lines.push(term);
-      else lines[lines.length - 1] = longer;
-    }
-    if (lines.length <= most || kept === 1) return lines;
-  }
-}
+/** @type {(formula: string, mostLines: number, widest: number) => string[]} */
+const wrapped = (formula, mostLines, widest) =>
+  wrapFormula(formula, mostLines, (line) => textWidth(line) <= widest);
 
 /**
- * One size for all, so that the levels of the tree stay in line.
+ * All nodes of a kind have one size, so that the levels of the tree stay in line.
  * @param {string[][]} texts
  * @param {string[]} names
  * @param {number} narrowest
@@ -160,8 +144,8 @@ function wrapped(formula, most, widest) {
  */
 function sizeFor(texts, names, narrowest, moreWidth, moreHeight) {
   const own = [
-    ...texts.flat().map((line) => widthOf(line)),
-    ...names.map((name) => Math.min(widthOf(name, CAPTION_SIZE), WIDEST_LEAF)),
+    ...texts.flat().map((line) => textWidth(line)),
+    ...names.map((name) => Math.min(textWidth(name, CAPTION_SIZE), WIDEST_LEAF)),
   ];
   const width = Math.max(narrowest, ...own.map((each) => each + 2 * PADDING + moreWidth));
   const lines = Math.max(1, ...texts.map(({ length }) => length));

@@ -1,14 +1,16 @@
-// What a tree's numbers mean. It knows nothing of the page.
+// A Tree gives meaning to the arrays that the server sends. Questions are numbered before leaves.
 
-/** @import { Frame, Model, Route, TreeArrays } from "./messages.js" */
+/** @import { Frame, Marks, Model, Route, TreeArrays } from "../../shared/messages.js" */
 
 export class Tree {
   /**
    * @param {Model} model
    * @param {TreeArrays} arrays
+   * @param {Marks["names"]} names
    */
-  constructor(model, arrays) {
+  constructor(model, arrays, names) {
     this.model = model;
+    this.names = names;
     this.children = arrays.children;
     this.bias = arrays.bias;
     this.sharpness = arrays.sharpness;
@@ -39,7 +41,7 @@ export class Tree {
 
   /** @param {number} node */
   name(node) {
-    return this.model.marks.names[node]?.text ?? "";
+    return this.names[node]?.text ?? "";
   }
 
   /** @param {number} node */
@@ -62,7 +64,7 @@ export class Tree {
   }
 
   /**
-   * Its logits, or the constant part of each continuous control.
+   * The values are a leaf's logits, or the constant part of each continuous control.
    * @param {number} leaf
    */
   valuesOf(leaf) {
@@ -70,7 +72,7 @@ export class Tree {
   }
 
   /**
-   * Of a linear leaf: the weights behind one action's logit, or one continuous control.
+   * A linear leaf has these weights behind one action's logit, or one continuous control.
    * @param {number} leaf
    * @param {number} action
    */
@@ -81,7 +83,7 @@ export class Tree {
 
   /**
    * @param {number} leaf
-   * @param {ArrayLike<number>} inputs What the tree sees, which only a linear leaf minds.
+   * @param {ArrayLike<number>} inputs Only a linear leaf uses what the tree sees.
    */
   logitsOf(leaf, inputs) {
     return this.valuesOf(leaf).map((value, action) => {
@@ -100,7 +102,7 @@ export class Tree {
   }
 
   /**
-   * The actions of the leaves under a node, the commonest first. Linear leaves have no favourite.
+   * This lists the actions under a node, the commonest first. Linear leaves have no favourite.
    * @param {number} node
    */
   favoured(node) {
@@ -120,7 +122,7 @@ export class Tree {
   }
 
   /**
-   * Of a tree on named features: the sum that a question compares with its threshold.
+   * A question on named features compares this sum with its threshold.
    * @param {number} node
    * @param {number[]} state
    */
@@ -130,7 +132,7 @@ export class Tree {
 }
 
 /**
- * What a model sees in this frame.
+ * The inputs are what a model sees in this frame.
  * @param {Frame} frame
  */
 export function inputsOf({ observation, state }) {
@@ -143,7 +145,7 @@ export function chanceOfRight(margin) {
 }
 
 /**
- * The question on the path that was nearest to going the other way. A lone leaf has none.
+ * This question of the path was nearest to going the other way. A lone leaf has none.
  * @param {Route} route
  * @returns {number | undefined}
  */

@@ -1,0 +1,57 @@
+// This is all that the Lab knows, apart from what is typed in a form and not yet sent.
+
+/** @import { JobState, Listing, Preview } from "../shared/messages.js" */
+
+/**
+ * @typedef {object} LabState
+ * @property {Listing[]} listings
+ * @property {string} chosenProfile The user chose this profile, but it may have been deleted since.
+ * @property {string} [verb] This verb's tab is open.
+ * @property {JobState[]} [jobs]
+ * @property {Record<string, Preview | Error | null>} previews A verb may have one for its form.
+ * @property {string} treeType The Distil form fits this type of tree.
+ * @property {string} notice
+ */
+
+const GALLERY = "gallery";
+
+/**
+ * The gallery is not listed, because nothing can be written into it.
+ * @param {Listing[]} listings
+ */
+export const ownProfiles = (listings) =>
+  listings.map(({ profile }) => profile).filter((name) => name !== GALLERY);
+
+/** @param {Pick<LabState, "listings" | "chosenProfile">} state */
+export const currentProfile = ({ listings, chosenProfile }) =>
+  ownProfiles(listings).includes(chosenProfile) ? chosenProfile : "default";
+
+/**
+ * The current profile comes first, with its newest models first.
+ * @param {Pick<LabState, "listings" | "chosenProfile">} state
+ * @returns {Listing[]}
+ */
+export function listingsInOrder(state) {
+  const own = state.listings.find(({ profile }) => profile === currentProfile(state));
+  if (!own) return [];
+  const items = [...own.items].sort((a, b) => b.created.localeCompare(a.created));
+  return [{ ...own, items }, ...state.listings.filter((other) => other !== own)];
+}
+
+/**
+ * @param {Listing[]} listings
+ * @param {string | null} ref
+ */
+export const findModel = (listings, ref) =>
+  listings.flatMap(({ items }) => items).find((model) => model.ref === ref);
+
+/** @param {JobState} job */
+export const isBusy = ({ state }) => state === "waiting" || state === "running";
+
+/**
+ * A field that lists no fitters is for all of them.
+ * @param {string | undefined} fitters Spaces separate the types of tree.
+ * @param {string} treeType
+ */
+export const suitsTreeType = (fitters, treeType) =>
+  fitters === undefined || fitters.split(/\s+/).includes(treeType);

@@ -1,0 +1,49 @@
+// These functions turn numbers, features and moves into text.
+
+/** @import { Feature, Frame, Model } from "./messages.js" */
+
+const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+
+/** @param {number} share */
+export const formatPercent = (share) => `${Math.round(100 * share)}\u00a0%`;
+
+/**
+ * @param {number} count
+ * @param {string} one
+ * @param {string} many
+ */
+export const formatCount = (count, one, many) =>
+  `${NUMBERS.format(count)} ${count === 1 ? one : many}`;
+
+/**
+ * The text has enough decimals to tell apart numbers of the usual size.
+ * @param {number} value
+ * @param {number} [usual]
+ */
+export function formatNumber(value, usual) {
+  const places = usual ? Math.ceil(1.5 - Math.log10(usual)) : 3;
+  return value.toFixed(Math.min(Math.max(places, 0), 12)).replace("-", "−");
+}
+
+/** @param {number} score */
+export function formatScore(score) {
+  return NUMBERS.format(score).replace("-", "−");
+}
+
+/** @param {Feature} feature */
+export function formatFeature({ name, unit }) {
+  return unit ? `${name} (${unit})` : name;
+}
+
+/**
+ * @param {Model} model
+ * @param {Frame["action"]} action
+ */
+export function formatMove({ actions, bounds }, action) {
+  if (!Array.isArray(action)) return actions[action].name;
+  const coarse = action.length > 2 ? 10 : 1;
+  const values = action.map((value, i) =>
+    formatNumber(value, (coarse * (bounds[i][1] - bounds[i][0])) / 2),
+  );
+  return values.length > 1 ? values.join(", ") : `${actions[0].name} ${values[0]}`;
+}

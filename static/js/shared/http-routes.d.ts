@@ -1,0 +1,35 @@
+// These are the JSON routes that the pages call. `id` fills the `{id}` in a route's path.
+
+import type {
+  Census,
+  Clips,
+  Exhibit,
+  Form,
+  JobState,
+  Listing,
+  Preview,
+  StateSpace,
+} from "./messages.js";
+
+export interface Routes {
+  "GET /api/csrf": { reply: { token: string } };
+  "GET /api/gallery": { reply: Exhibit[] };
+  "GET /api/clips": { reply: Clips };
+  "GET /api/states/{id}": { id: string; reply: StateSpace };
+  "GET /api/visits/{id}": { id: string; reply: Census };
+  "GET /api/profiles": { reply: Listing[] };
+  "POST /api/profiles": { body: { name: string }; reply: { profile: string } };
+  "DELETE /api/profiles/{id}": { id: string; reply: object };
+  "PATCH /api/models/{id}": { id: string; body: { name: string }; reply: { ref: string } };
+  "DELETE /api/models/{id}": { id: string; reply: object };
+  "GET /api/jobs": { reply: JobState[] };
+  "POST /api/jobs": { body: Form; reply: JobState };
+  "DELETE /api/jobs/{id}": { id: string; reply: object };
+  "POST /api/uploads": { body: FormData; reply: JobState };
+  "POST /api/preview": { body: Form; reply: Preview | null };
+}
+
+/** A route that has neither an id nor a body takes no argument. */
+export type RouteArguments<Route extends keyof Routes> = keyof Routes[Route] extends "reply"
+  ? []
+  : [Omit<Routes[Route], "reply">];

@@ -1,0 +1,81 @@
+// Some fields of the viewer's state follow from others. The store applies this to each change.
+
+/** @import { LoadedState, ViewerState } from "./viewer-state.js" */
+
+import { deepEqual } from "../../shared/deep-equal.js";
+import { usualSpeed } from "../../shared/episode-player.js";
+import { leadingFeatures } from "../tree/decision-regions.js";
+import { closestCall, inputsOf, Tree } from "../tree/tree.js";
+import { initialFolds } from "../tree/tree-layout.js";
+import { WeightMaps } from "../tree/weight-maps.js";
+import { followEdits } from "./branches.js";
+import { timelineMarks } from "./timeline-marks.js";
+import { isLoaded } from "./viewer-state.js";
+
+/**
+ * A derived value keeps its identity while it is equal, so that its watchers stay idle.
+ * @param {ViewerState} next The store made this copy, so it may be changed in place.
+ * @param {ViewerState} previous
+ * @returns {ViewerState}
+ */
+export function deriveState(next, previous) {
+  if (!isLoaded(next)) return next;
+  /** @param {(keyof ViewerState)[]} keys */
+  const changed = (...keys) => keys.some((key) => next[key] !== previous[key]);
+  const { model, marks, frame } = next;
+
+  if (model.summary.id !== previous.modelId) Object.assign(next, stateForNewModel(next));
+  else if (changed("marks") && model.tree && !deepEqual(marks.names, next.tree?.names)) {
+    next.tree = new Tree(model, model.tree, marks.names);
+  }
+  if (changed("model")) next.onlyMistakes = false;
+  if (frame.over) next.isManual = false;
+  if (changed("frame")) next.activeEdits = keepIfEqual(next.activeEdits, frame.meddling);
+
+  if (next.followsClosestCall && frame.route) next.node = closestCall(frame.route) ?? 0;
+  if (next.node !== undefined && !next.tree?.has(next.node)) next.node = undefined;
+  if (next.node !== undefined && !next.tree?.isLeaf(next.node)) next.forcedQuestion = next.node;
+  if (changed("tree", "node", "frame"))
+    next.leafLogits = keepIfEqual(next.leafLogits, leafLogits(next));
+
+  next.branches = followEdits(next.branches, next);
+  if (changed("branches", "marks"))
+    next.timelineMarks = keepIfEqual(next.timelineMarks, timelineMarks(next));
+  return next;
+}
+
+/**
+ * Choices that name a part of one model mean nothing in another.
+ * @param {LoadedState} state
+ * @returns {Partial<ViewerState>}
+ */
+function stateForNewModel({ model, marks }) {
+  const tree = model.tree ? new Tree(model, model.tree, marks.names) : undefined;
+  const [across, up = across] = model.features.length ? leadingFeatures(model, tree) : [0];
+  return {
+    modelId: model.summary.id,
+    tree,
+    maps: tree && model.pixels ? new WeightMaps(tree, model.pixels) : undefined,
+    folded: tree ? initialFolds(tree) : new Set(),
+    node: undefined,
+    leafAction: undefined,
+    forcedQuestion: 0,
+    rival: undefined,
+    plane: 0,
+    stateSpace: undefined,
+    plotFeatures: [across, up],
+    plotControl: 0,
+    stepsPerSecond: usualSpeed(model),
+    isManual: false,
+    isErasing: false,
+  };
+}
+
+/** @param {LoadedState} state */
+function leafLogits({ tree, node, frame }) {
+  if (node === undefined || !tree?.isLeaf(node) || tree.isContinuous) return undefined;
+  return tree.logitsOf(node, inputsOf(frame));
+}
+
+/** @type {<Value>(old: Value, fresh: Value) => Value} */
+const keepIfEqual = (old, fresh) => (deepEqual(old, fresh) ? old : fresh);

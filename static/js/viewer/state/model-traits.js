@@ -1,0 +1,29 @@
+// A model's traits decide which parts of the page it has. The markup names them in `data-for`.
+
+/** @import { Model } from "../../shared/messages.js" */
+
+/**
+ * @param {Model} model
+ * @param {boolean} isExported
+ */
+export function traitsOf({ summary, pixels, images, recording, replay }, isExported) {
+  const traits = [
+    summary.kind,
+    pixels ? "pixels" : "features",
+    images ? "images" : "game",
+    recording ? "recorded" : "live",
+    recording?.has_original && "original",
+    !isExported && "served",
+    !replay && "playable",
+    pixels?.player && "following",
+    summary.oracle && !recording && "judged",
+  ];
+  return traits.filter((trait) => typeof trait === "string");
+}
+
+/**
+ * @param {string[]} traits
+ * @param {string | null} needs Spaces separate the traits that are needed.
+ */
+export const hasTraits = (traits, needs) =>
+  !needs || needs.split(" ").every((trait) => traits.includes(trait));

@@ -1,0 +1,69 @@
+// The loader has the server play each branch ahead, for the timeline and the table of branches.
+
+/** @import { Outline } from "../../shared/messages.js" */
+/** @import { Panel } from "../context.js" */
+/** @import { Branch } from "./branches.js" */
+/** @import { ViewerState } from "./viewer-state.js" */
+
+import { sleep } from "../../shared/sleep.js";
+import { extendOutline, firstUnknownStep, updateBranch } from "./branches.js";
+
+const STEPS_AHEAD = 20_000;
+const LAST_STEP = 100_000;
+const STORE_EVERY_MS = 400;
+const RETRY_MS = 1000;
+
+/**
+ * During manual play the future is not yet made, and the other branches wait.
+ * @param {ViewerState} state
+ */
+export function missingOutline({ model, frame, branches: { all, current }, isManual }) {
+  if (!frame || model?.images) return undefined;
+  const ahead = STEPS_AHEAD * (1 + Math.round(frame.step / STEPS_AHEAD));
+  const until = Math.min(isManual ? frame.step - 1 : ahead, LAST_STEP);
+  const candidates = isManual ? [current] : [current, ...all];
+  const branch = candidates.find(({ outline }) => lacksSteps(outline, until));
+  return branch && { branch, until };
+}
+
+/** @type {(outline: Outline, until: number) => boolean} */
+const lacksSteps = (outline, until) => !outline.over && firstUnknownStep(outline) <= until;
+
+/** @type {Panel} */
+export function mountOutlineLoader({ store, player, watch }) {
+  let isBusy = false;
+
+  watch(["branches", "frame", "isManual"], async () => {
+    if (isBusy) return;
+    isBusy = true;
+    let deadline = 0;
+    for (let next = missingOutline(store.state); next; next = missingOutline(store.state)) {
+      const outline = await fetchSteps(next.branch, next.until, deadline);
+      store.set({ branches: updateBranch(store.state.branches, next.branch, { outline }) });
+      deadline = performance.now() + STORE_EVERY_MS;
+    }
+    isBusy = false;
+  });
+
+  /**
+   * Replies gather until the deadline, because each change of an outline repaints the timeline.
+   * @param {Branch} branch
+   * @param {number} until
+   * @param {number} deadline
+   */
+  async function fetchSteps(branch, until, deadline) {
+    const isWanted = () => missingOutline(store.state)?.branch === branch;
+    let { outline } = branch;
+    do {
+      const request = { step: firstUnknownStep(outline), until, edits: branch.edits };
+      const more = await player.ask("outline", ({ frame }) =>
+        isWanted() ? { seed: frame.seed, ...request } : undefined,
+      );
+      if (more) outline = extendOutline(outline, more);
+      else if (isWanted()) await sleep(RETRY_MS);
+      // A game that plays needs its share of the server.
+      await sleep(store.state.isPlaying ? 30 : 0);
+    } while (isWanted() && lacksSteps(outline, until) && performance.now() < deadline);
+    return outline;
+  }
+}

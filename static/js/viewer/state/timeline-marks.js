@@ -1,0 +1,33 @@
+// A mark on the timeline is a user's bookmark, or a highlight that the server has found.
+
+/** @import { LoadedState } from "./viewer-state.js" */
+
+import { deepEqual } from "../../shared/deep-equal.js";
+
+/** @import { Highlight } from "../../shared/messages.js" */
+/** @typedef {{kind: Highlight["kind"] | "user", step: number, title: string, node?: number | null}} TimelineMark */
+
+/**
+ * @param {Pick<LoadedState, "model" | "marks" | "frame" | "branches">} state
+ * @returns {TimelineMark[]}
+ */
+export function timelineMarks({ model, marks, frame, branches: { current } }) {
+  const first = model.recording?.first ?? 0;
+  /** @type {TimelineMark[]} */
+  const own = marks.bookmarks
+    .filter(({ seed, step }) => seed === frame.seed && step >= first)
+    .filter(({ edits }) => deepEqual(edits, current.edits))
+    .map(({ step, title, node }) => ({ kind: "user", step, title, node }));
+  return [...own, ...current.outline.highlights].sort((a, b) => a.step - b.step);
+}
+
+/**
+ * @param {TimelineMark[]} marks
+ * @param {number} here
+ * @param {1 | -1} direction
+ */
+export function nextMark(marks, here, direction) {
+  return direction > 0
+    ? marks.find(({ step }) => step > here)
+    : marks.findLast(({ step }) => step < here);
+}

@@ -1,0 +1,96 @@
+// This is all that the viewer knows. Panels read it from the store, and change it there.
+
+/** @import { PlayerState, Position } from "../../shared/episode-player.js" */
+/** @import { ClipListing, Listing, Meddling, StateSpace } from "../../shared/messages.js" */
+/** @import { TourStop } from "../tour-stops.js" */
+/** @import { Tree } from "../tree/tree.js" */
+/** @import { WeightMaps } from "../tree/weight-maps.js" */
+/** @import { Branches } from "./branches.js" */
+/** @import { Slideshow } from "./slideshow.js" */
+/** @import { TimelineMark } from "./timeline-marks.js" */
+
+import { NO_EDITS } from "../../shared/edits.js";
+import { INITIAL_PLAYER_STATE } from "../../shared/episode-player.js";
+import { startBranches } from "./branches.js";
+
+/**
+ * @typedef {object} ViewerFields
+ *
+ * These follow from other fields, in derived-state.js. No panel sets them.
+ * @property {string} [modelId] It stays the same when the same model is loaded again.
+ * @property {Tree} [tree] An oracle has none.
+ * @property {WeightMaps} [maps] Only a tree on pixels has them.
+ * @property {number[]} [leafLogits] The chosen leaf gives these on this frame.
+ * @property {Meddling} activeEdits These edits are in force on this frame.
+ * @property {TimelineMark[]} timelineMarks
+ * @property {number} forcedQuestion The "Force" control acts on the question chosen last.
+ *
+ * These come from the server, besides what the player stores.
+ * @property {HTMLCanvasElement} [scene] A pixel node's map lies over this scenery.
+ * @property {Branches} branches
+ * @property {Listing[]} [listings]
+ * @property {ClipListing[]} clips
+ * @property {StateSpace} [stateSpace]
+ *
+ * The user chooses these.
+ * @property {number} [node]
+ * @property {number} [leafAction] A linear leaf shows this action's map, and else its choice's.
+ * @property {boolean} followsClosestCall
+ * @property {"weights" | "evidence"} overlay
+ * @property {number} opacity It runs from 0 to 1.
+ * @property {number} plane
+ * @property {ReadonlySet<number>} folded
+ * @property {boolean} tracksPath
+ * @property {number} [rival] "Why not" asks about this choice.
+ * @property {number[]} plotFeatures The state-space plots have these across and up.
+ * @property {number} plotControl The state-space plots are coloured by this control.
+ * @property {boolean} onlyMistakes
+ * @property {boolean} isErasing
+ * @property {string} tab
+ * @property {string} title The next bookmark, clip or export gets this title.
+ *
+ * These belong to the page as a whole.
+ * @property {boolean} isLoading
+ * @property {string} notice A problem stays until it is mended.
+ * @property {{text: string, milliseconds: number}} [toast] Good news fades.
+ * @property {Shortcut[]} shortcuts
+ * @property {boolean} usesKeyboard The focus last moved by Tab, and not by a pointer.
+ * @property {{stops: TourStop[], index: number}} [tour]
+ * @property {Slideshow} [slideshow]
+ */
+
+/** @typedef {{key: string, label: string, does: string, run: () => void}} Shortcut */
+/** @typedef {PlayerState & ViewerFields} ViewerState */
+/** @typedef {ViewerState & Position} LoadedState A model is loaded, so there is a frame. */
+
+/** @type {ViewerState} */
+export const INITIAL_VIEWER_STATE = {
+  ...INITIAL_PLAYER_STATE,
+  activeEdits: NO_EDITS,
+  timelineMarks: [],
+  forcedQuestion: 0,
+  branches: startBranches("", []),
+  clips: [],
+  followsClosestCall: false,
+  overlay: "weights",
+  opacity: 0.8,
+  plane: 0,
+  folded: new Set(),
+  tracksPath: true,
+  plotFeatures: [],
+  plotControl: 0,
+  onlyMistakes: false,
+  isErasing: false,
+  tab: "why",
+  title: "",
+  isLoading: false,
+  notice: "",
+  shortcuts: [],
+  usesKeyboard: false,
+};
+
+/**
+ * @param {ViewerState} state
+ * @returns {state is LoadedState}
+ */
+export const isLoaded = (state) => state.frame !== undefined;

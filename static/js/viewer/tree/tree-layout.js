@@ -1,0 +1,82 @@
+// The layout says where each node of a tree stands, and which nodes its folds hide.
+
+/** @import { NodeRenderer, Size } from "./node-shapes.js" */
+/** @import { Tree } from "./tree.js" */
+
+import { hierarchy, tree as tidyTree } from "../../../vendor/d3.js";
+
+/**
+ * @typedef {object} PlacedNode
+ * @property {number} node
+ * @property {number} x A node hangs from the middle of its top edge.
+ * @property {number} y
+ * @property {Size} size
+ * @property {{path: string, isRight: boolean}} [edge] The edge comes from its parent.
+ */
+
+const OPEN_LEAVES = 32;
+const OPEN_DEPTH = 2;
+const EDGE_OFFSET = 26;
+
+/** @param {Tree} tree */
+const allNodes = (tree) => hierarchy(0, (node) => tree.children[node]).descendants();
+
+/**
+ * A large tree opens folded, so that what shows can be read.
+ * @param {Tree} tree
+ */
+export function initialFolds(tree) {
+  const deep = allNodes(tree).filter(({ depth, children }) => children && depth >= OPEN_DEPTH);
+  return new Set(tree.inner < OPEN_LEAVES ? [] : deep.map(({ data }) => data));
+}
+
+/**
+ * The result holds the visible nodes, each before its children.
+ * @param {Tree} tree
+ * @param {ReadonlySet<number>} folded
+ * @param {Pick<NodeRenderer, "question" | "leaf" | "gap" | "drop">} sizes
+ */
+export function layOutTree(tree, folded, { question, leaf, gap, drop }) {
+  const sizeOf = (/** @type {number} */ node) => (tree.isLeaf(node) ? leaf : question);
+  const root = hierarchy(0, (node) => (folded.has(node) ? [] : tree.children[node]));
+  const layout = /** @type {typeof tidyTree<number>} */ (tidyTree)()
+    .nodeSize([1, 1])
+    .separation((a, b) => (sizeOf(a.data).width + sizeOf(b.data).width) / 2 + gap);
+  const tops = [0];
+  root.each(({ data, depth }) => {
+    tops[depth + 1] = Math.max(tops[depth + 1] ?? 0, tops[depth] + sizeOf(data).height + drop);
+  });
+
+  /** @type {PlacedNode[]} */
+  const placed = [];
+  layout(root).eachBefore(({ data: node, x, depth, parent }) => {
+    const y = tops[depth];
+    let edge;
+    if (parent) {
+      const isRight = tree.children[parent.data][1] === node;
+      const [fromX, bend] = [parent.x + (isRight ? EDGE_OFFSET : -EDGE_OFFSET), y - drop];
+      const curve = `C${fromX} ${y - drop / 4} ${x} ${bend + drop / 4} ${x} ${y}`;
+      edge = { path: `M${fromX} ${tops[depth - 1] + question.height}V${bend}${curve}`, isRight };
+    }
+    placed.push({ node, x, y, size: sizeOf(node), edge });
+  });
+  return placed;
+}
+
+/**
+ * Each hidden node comes with its place beneath the uppermost fold, which is 0 for a child.
+ * @param {Tree} tree
+ * @param {ReadonlySet<number>} folded
+ * @returns {[node: number, place: number][]}
+ */
+export function hiddenNodes(tree, folded) {
+  const uppermost = allNodes(tree).filter(
+    (each) => each.ancestors().findLast(({ data }) => folded.has(data)) === each,
+  );
+  return uppermost.flatMap((fold) =>
+    fold
+      .descendants()
+      .slice(1)
+      .map(({ data, depth }) => /** @type {[number, number]} */ ([data, depth - fold.depth - 1])),
+  );
+}

@@ -1,0 +1,20 @@
+/**
+ * A line breaks only before a sign. The weakest terms come last, and give way if there are too many.
+ * @param {string} formula
+ * @param {number} most
+ * @param {(line: string) => boolean} fits
+ */
+export function wrapFormula(formula, most, fits) {
+  const terms = formula.split(/ (?=[-+>] )/);
+  const ending = terms.at(-1)?.startsWith(">") ? terms.splice(-1) : [];
+  for (let kept = Math.min(terms.length, 8 * most); ; kept -= 1) {
+    const more = kept < terms.length ? ["+ …"] : [];
+    const lines = [""];
+    for (const term of [...terms.slice(0, kept), ...more, ...ending]) {
+      const longer = `${lines.at(-1)} ${term}`.trim();
+      if (lines.at(-1) && !fits(longer) && term !== more[0]) lines.push(term);
+      else lines[lines.length - 1] = longer;
+    }
+    if (lines.length <= most || kept === 1) return lines;
+  }
+}
