@@ -46,6 +46,7 @@ export function createLabContext(chosenProfile) {
         !notice && store.state.jobs?.some(isBusy) ? BUSY_POLL_MS : IDLE_POLL_MS,
       );
     });
+    return polls;
   }
 
   /**

@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { RaceLoop } from "../../static/js/race/race-loop.js";
+import {
+  chooseSides,
+  describeStanding,
+  rivalOf,
+  withScore,
+} from "../../static/js/race/race-state.js";
+import { Store } from "../../static/js/shared/store.js";
+import { fakeServer, frameAt, LAST_STEP, pixelModel, ruleModel } from "./fixtures.js";
+
+const MODELS = [
+  { ref: "gallery/pong-tree", game: "Pong", oracle: "gallery/pong-oracle" },
+  { ref: "gallery/pong-oracle", game: "Pong" },
+  { ref: "own/lonely", game: "Pole" },
+];
+
+test("a model races its oracle, or another model of its game, or itself", () => {
+  assert.deepEqual(
+    MODELS.map(({ ref }) => rivalOf(MODELS, ref)),
+    ["gallery/pong-oracle", "gallery/pong-tree", "own/lonely"],
+  );
+});
+
+test("an unknown model is named, and the usual one takes its place", () => {
+  assert.deepEqual(chooseSides(MODELS, new URLSearchParams("left=gone")), {
+    refs: ["gallery/pong-tree", "gallery/pong-oracle"],
+    unknown: "gone",
+  });
+});
+
+test("skipped steps get a score, and a finished game gets no more", () => {
+  assert.deepEqual(withScore([0, 1], { step: 3, score: 7 }), [0, 1, 7, 7]);
+  assert.deepEqual(withScore([0, 1], { step: 1, score: 1 }), [0, 1]);
+});
+
+test("the standing names who leads, and who wins at the end", () => {
+  const standing = (step) =>
+    describeStanding({
+      positions: [ruleModel(), pixelModel()].map((model) => ({ model, frame: frameAt(step) })),
+      scores: [
+        [0, 1],
+        [0, 2, 4],
+      ],
+    });
+  assert.equal(standing(2), "Step 2: pixels leads by 3.");
+  assert.equal(standing(LAST_STEP), "Step 2: pixels wins by 3.");
+});
+
+test("both sides are always stored at the same step, up to the end", async () => {
+  const store = new Store({
+    refs: ["gallery/rules", "gallery/pixels"],
+    seed: 3,
+    stepsPerSecond: 2000,
+    positions: [],
+  });
+  const race = new RaceLoop(store, (listeners) => fakeServer().connect(listeners));
+  assert.equal(await race.lineUp(), true);
+  store.watch(["positions"], ({ positions: [left, right] }) =>
+    assert.equal(left.frame.step, right.frame.step),
+  );
+  await race.play();
+  assert.deepEqual(
+    store.state.scores.map((scores) => [scores.length, scores.at(-1)]),
+    [
+      [21, 200],
+      [21, 200],
+    ],
+  );
+  assert.equal(store.state.isRacing, false);
+});
