@@ -86,7 +86,7 @@ def _merged(by_fitter: dict[str, SettingField], *, is_shared: bool) -> Option:
         owners.setdefault(setting.default_text, []).append(name)
     text = first.default_text
     if len(owners) > 1:
-        text = " | ".join(f"{listed(names)}: {own}" for own, names in owners.items() if own)
+        text = "; ".join(f"for {listed(names)}, {own}" for own, names in owners.items() if own)
     agree = all(other.fixed_default == first.fixed_default for other in others)
     return Option(
         first, first.fixed_default if agree else None, text, () if is_shared else tuple(by_fitter)

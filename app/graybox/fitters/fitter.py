@@ -28,7 +28,7 @@ class Fitter(ABC, Generic[OwnSettings]):
     name: ClassVar[str]
     """The TYPE that users give to `distill`, and that a tree's lineage keeps."""
     summary: ClassVar[str]
-    """A few words for help, which finish the sentence "It asks ..."."""
+    """One sentence for help and the Lab, which says what its trees are like."""
     settings_type: ClassVar[type[FitterSettings]] = FitterSettings
     accepts: ClassVar[tuple[str, ...]] = ("features", "discrete")
     """The kinds of observation space and of action space that it can learn."""

@@ -22,8 +22,8 @@ class LoadedModel:
     def __init__(self, storage: Storage, entry: Entry) -> None:
         self.storage, self.entry = storage, entry
         self.policy, self.summary = load_model(entry), summarise(storage, entry)
-        self.book = MarksFile(storage, entry)
-        self.marks = self.book.read()
+        self.marks_file = MarksFile(storage, entry)
+        self.marks = self.marks_file.read()
         self.oracle_view: View | None = None
         parent = self.policy.lineage.oracle if isinstance(self.policy, Tree) else None
         self._oracle = storage.with_id(parent, near=entry)

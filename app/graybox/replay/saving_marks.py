@@ -15,12 +15,12 @@ def name_node(session: Session, naming: NameRequest) -> None:
     nodes = tree.shape.nodes if isinstance(tree, Tree) else 0
     if naming.node >= nodes:
         raise GrayboxError(f"This model has {nodes} nodes. Name one below {nodes}.")
-    session.loaded.book.name(naming.node, plain_text(naming.text))
+    session.loaded.marks_file.name(naming.node, plain_text(naming.text))
 
 
 def add_bookmark(session: Session, keep: SaveRequest) -> None:
     _check_stored(session)
-    session.loaded.book.add(bookmark_of(session, keep))
+    session.loaded.marks_file.add(bookmark_of(session, keep))
 
 
 def keep_clip(session: Session, keep: SaveRequest) -> str:

@@ -69,11 +69,13 @@ class SettingField:
 
     @property
     def default_text(self) -> str:
-        """Spell all its defaults for help, as in "6; 30 on images"."""
+        """Spell all its defaults for help, as in "6 (30 on images)"."""
         others = dict(self.other_defaults or {})
         usual = others.pop("usual", self.default)
         parts = [f"{value} {_SITUATIONS[name]}" for name, value in others.items() if value != usual]
-        return "; ".join(parts if usual in (None, "") else [str(usual), *parts])
+        if usual in (None, ""):
+            return ", ".join(parts)
+        return f"{usual} ({', '.join(parts)})" if parts else str(usual)
 
     @property
     def expected(self) -> str:

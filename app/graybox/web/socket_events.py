@@ -1,9 +1,11 @@
-"""What each event of the socket does."""
+"""What each event of the socket does. The browser's types are generated from these signatures."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, get_type_hints
 
 import msgspec
+from msgspec import Struct
 
 from graybox.errors import GrayboxError
 from graybox.exports.session_download import download_of
@@ -32,29 +34,85 @@ from graybox.store.node_names_and_bookmarks import Bookmark
 from graybox.store.storage import Storage
 from graybox.web.session_pool import SessionPool
 
-Request = TypeVar("Request", bound=msgspec.Struct)
-Handler = Callable[[str, Any], msgspec.Struct]
-"""From a tab and its message to the answer."""
+Handler = Callable[[str, Any], Struct]
+"""A handler takes a tab's id and its message, and returns the answer."""
 
 _CHANGES = ("name", "bookmark", "unmark", "save", "discard")
 
 
-def handlers_for(storage: Storage, sessions: SessionPool, *, read_only: bool) -> dict[str, Handler]:
-    def load(tab: str, message: Any) -> LoadReply:
-        session = sessions.load(tab, _parsed(message, LoadRequest))
+@dataclass(frozen=True)
+class _Events:
+    """Each public method is the event of that name."""
+
+    _storage: Storage
+    _sessions: SessionPool
+
+    def load(self, tab: str, request: LoadRequest) -> LoadReply:
+        session = self._sessions.load(tab, request)
         return LoadReply(session.model, session.frame())
 
-    def discard(_: str, message: Any) -> ClipRef:
-        clip = find_clip(storage, _parsed(message, ClipRef).ref)
+    def step(self, tab: str) -> Frame:
+        (session := self._sessions.session(tab)).advance()
+        return session.frame()
+
+    def reset(self, tab: str, request: Position) -> Frame:
+        (session := self._sessions.session(tab)).reset(request)
+        return session.frame()
+
+    def draw(self, tab: str, request: Drawing) -> Frame:
+        (session := self._sessions.session(tab)).draw(request)
+        return session.frame()
+
+    def watch(self, tab: str, request: WatchRequest) -> Frame:
+        (session := self._sessions.session(tab)).watch(request)
+        return session.frame()
+
+    def outline(self, tab: str, request: OutlineRequest) -> Outline:
+        return self._sessions.session(tab).outline(request)
+
+    def name(self, tab: str, request: NameRequest) -> MarksReply:
+        saving_marks.name_node(session := self._sessions.session(tab), request)
+        return _with_fresh_marks(session)
+
+    def bookmark(self, tab: str, request: SaveRequest) -> MarksReply:
+        saving_marks.add_bookmark(session := self._sessions.session(tab), request)
+        return _with_fresh_marks(session)
+
+    def unmark(self, tab: str, request: Bookmark) -> MarksReply:
+        (session := self._sessions.session(tab)).loaded.marks_file.remove(request)
+        return _with_fresh_marks(session)
+
+    def save(self, tab: str, request: SaveRequest) -> ClipRef:
+        return ClipRef(saving_marks.keep_clip(self._sessions.session(tab), request))
+
+    def discard(self, tab: str, request: ClipRef) -> ClipRef:
+        clip = find_clip(self._storage, request.ref)
         clip.path.unlink()
         return ClipRef(clip.ref)
 
-    def in_session(handler: Callable[[Session, Any], msgspec.Struct]) -> Handler:
-        return lambda tab, message: handler(sessions.session(tab), message)
+    def export(self, tab: str, request: ExportRequest) -> Download:
+        return download_of(self._sessions.session(tab), request)
 
-    handlers: dict[str, Handler] = {"load": load, "discard": discard}
-    for handler in (step, reset, draw, watch, outline, name, bookmark, unmark, save, export):
-        handlers[handler.__name__] = in_session(handler)
+
+_SIGNATURES = {
+    name: get_type_hints(method) for name, method in vars(_Events).items() if name[0] != "_"
+}
+EVENTS: dict[str, tuple[type[Struct] | None, type[Struct]]] = {
+    name: (types.get("request"), types["return"]) for name, types in _SIGNATURES.items()
+}
+"""The request and the reply of each event. Any event may get a `Refusal` instead."""
+
+
+def handlers_for(storage: Storage, sessions: SessionPool, *, read_only: bool) -> dict[str, Handler]:
+    events = _Events(storage, sessions)
+
+    def handler(name: str) -> Handler:
+        method, (kind, _) = getattr(events, name), EVENTS[name]
+        if kind is None:
+            return lambda tab, message: method(tab)
+        return lambda tab, message: method(tab, _parsed(message, kind))
+
+    handlers = {name: handler(name) for name in EVENTS}
     return handlers | dict.fromkeys(_CHANGES if read_only else (), _refuse_change)
 
 
@@ -62,60 +120,13 @@ def _refuse_change(*_: Any) -> Refusal:
     return Refusal("This server is read-only. A link or a download keeps the moment instead.")
 
 
-def step(session: Session, _: Any) -> Frame:
-    session.advance()
-    return session.frame()
-
-
-def reset(session: Session, message: Any) -> Frame:
-    session.reset(_parsed(message, Position))
-    return session.frame()
-
-
-def draw(session: Session, message: Any) -> Frame:
-    session.draw(_parsed(message, Drawing))
-    return session.frame()
-
-
-def watch(session: Session, message: Any) -> Frame:
-    session.watch(_parsed(message, WatchRequest))
-    return session.frame()
-
-
-def outline(session: Session, message: Any) -> Outline:
-    return session.outline(_parsed(message, OutlineRequest))
-
-
-def name(session: Session, message: Any) -> MarksReply:
-    saving_marks.name_node(session, _parsed(message, NameRequest))
-    return _marked(session)
-
-
-def bookmark(session: Session, message: Any) -> MarksReply:
-    saving_marks.add_bookmark(session, _parsed(message, SaveRequest))
-    return _marked(session)
-
-
-def unmark(session: Session, message: Any) -> MarksReply:
-    session.loaded.book.remove(_parsed(message, Bookmark))
-    return _marked(session)
-
-
-def save(session: Session, message: Any) -> ClipRef:
-    return ClipRef(saving_marks.keep_clip(session, _parsed(message, SaveRequest)))
-
-
-def export(session: Session, message: Any) -> Download:
-    return download_of(session, _parsed(message, ExportRequest))
-
-
-def _marked(session: Session) -> MarksReply:
+def _with_fresh_marks(session: Session) -> MarksReply:
     loaded = session.loaded
-    loaded.marks = loaded.book.read()
+    loaded.marks = loaded.marks_file.read()
     return MarksReply(loaded.marks, session.frame())
 
 
-def _parsed(message: Any, kind: type[Request]) -> Request:
+def _parsed(message: Any, kind: type[Struct]) -> Struct:
     try:
         return msgspec.convert(message or {}, kind, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:

@@ -18,11 +18,11 @@ _USAGE = "[PROFILE] DATASET TYPE [ARGS_FILE]"
 
 def make_app() -> typer.Typer:
     """Offer the fitters that are registered by now."""
-    types = " ".join(f"{name} asks {fitter.summary}." for name, fitter in fitters().items())
+    types = "\n".join(f"  {name:<9} {fitter.summary}" for name, fitter in fitters().items())
     app = typer.Typer()
-    app.command(
-        help=f"Fit a tree to a dataset.\n\nTYPE is one of: {', '.join(fitters())}. {types}"
-    )(with_flags(distill, fitter_options()))
+    # Click wraps a paragraph unless it begins with a backspace.
+    about = f"Fit a tree to a dataset.\n\n\b\nTYPE is one of these:\n{types}"
+    app.command(help=about)(with_flags(distill, fitter_options()))
     return app
 
 

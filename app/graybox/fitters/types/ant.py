@@ -42,7 +42,7 @@ class AntSettings(NeuralSettings, frozen=True):
 @register
 class Ant(NeuralFitter[AntSettings]):
     name = "ant"
-    summary = "as an sdt does, and each leaf has a map or a sum for every action"
+    summary = "It asks as an sdt does, and each leaf has a map or a sum for every action."
     settings_type = AntSettings
     most_leaves = 64
     has_dense_leaves = True

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @register
 class Cart(TabularFitter):
     name = "cart"
-    summary = "one named feature against a threshold"
+    summary = "Each question holds one named feature against a threshold."
     rank = 3
 
     def __init__(self, samples: Samples, settings: TabularSettings) -> None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @register
 class Oblique(TabularFitter):
     name = "oblique"
-    summary = "a short weighted sum of named features against a threshold"
+    summary = "Each question holds a short sum of named features against a threshold."
     most_leaves = 64
     suggested_for = ("features",)
     rank = 4

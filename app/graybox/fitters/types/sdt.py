@@ -30,7 +30,7 @@ class SdtSettings(NeuralSettings, frozen=True):
 @register
 class Sdt(NeuralFitter[SdtSettings]):
     name = "sdt"
-    summary = "a weight map over the screen, or a sum of all features"
+    summary = "Each question is a weight map over the screen, or a sum of all features."
     settings_type = SdtSettings
     suggested_for = ("images",)
     rank = 1

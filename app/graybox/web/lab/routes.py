@@ -17,6 +17,7 @@ from graybox.envs.gym_ids import find_registration
 from graybox.errors import GrayboxError
 from graybox.fitters.registry import fitters
 from graybox.pipeline.importing.file_checks import MAX_BYTES
+from graybox.prose import listed
 from graybox.replay.messages import Refusal
 from graybox.settings.verbs import ALGORITHMS, TEACHER
 from graybox.store.storage import Storage
@@ -62,9 +63,11 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
     def page() -> str:
         return render_template(
             "lab.html",
-            fields=form_options(),
+            options=form_options(),
             algorithms=[*reversed(ALGORITHMS), TEACHER],
             fitters=fitters().values(),
+            pixel_types=_types_for("pixels"),
+            feature_types=_types_for("features"),
             env_ids=_env_ids(),
             current=storage.profile().name,
             max_bytes=MAX_BYTES,
@@ -141,6 +144,12 @@ def _body(kind: type[Body]) -> Body:
         return msgspec.json.decode(request.get_data(), type=kind)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
         raise GrayboxError(f"The request cannot be read: {error}.") from None
+
+
+def _types_for(observations: str) -> str:
+    return listed(
+        [name for name, fitter in fitters().items() if observations in fitter.accepts], "or"
+    )
 
 
 def _env_ids() -> list[str]:

@@ -1,0 +1,45 @@
+// The race page lines up the two models that its address names, and starts them.
+
+/** @import { RaceState } from "./race-state.js" */
+
+import { byId, showMessage } from "../shared/dom.js";
+import { INITIAL_PLAYER_STATE } from "../shared/episode-player.js";
+import { fetchJson } from "../shared/http.js";
+import { connectSocket } from "../shared/socket.js";
+import { Store } from "../shared/store.js";
+import { mountRaceControls } from "./controls.js";
+import { RaceLoop } from "./race-loop.js";
+import { chooseSides } from "./race-state.js";
+import { mountScoreboard } from "./scoreboard.js";
+
+const listings = await fetchJson("GET /api/profiles");
+const models = listings.flatMap(({ items }) => items).filter((m) => m.kind !== "dataset" && m.env);
+const query = new URLSearchParams(location.search);
+const { refs, unknown } = chooseSides(models, query);
+const seed = Number(query.get("seed") ?? 0);
+
+/** @type {RaceState} */
+const initial = {
+  models,
+  refs,
+  seed: Number.isFinite(seed) ? seed : Number.NaN,
+  stepsPerSecond: INITIAL_PLAYER_STATE.stepsPerSecond,
+  isRacing: false,
+  positions: [],
+  scores: [[], []],
+  notice: "",
+};
+const store = new Store(initial);
+const race = new RaceLoop(store, connectSocket);
+mountRaceControls(store, race);
+mountScoreboard(store);
+store.watch(["notice"], ({ notice }) => showMessage(byId("notice"), notice));
+
+if (await race.lineUp()) {
+  race.useUsualSpeed();
+  race.play();
+}
+if (unknown)
+  store.set({
+    notice: `There is no model “${unknown}” that plays a game. Choose one from the list.`,
+  });

@@ -1,0 +1,319 @@
+// The player drives one session on the server. It loads, steps and plays a model's episode,
+// resumes after a lost connection, and writes each frame into a store.
+
+/** @import { Connect } from "./connection.js" */
+/** @import { Drawing, Edit, Events, Frame, Position, LoadRequest, Marks, Interventions, Model, WatchRequest } from "./messages.js" */
+
+import { deepEqual } from "./deep-equal.js";
+import { withEdit } from "./edits.js";
+import { RefusalError } from "./refusal-error.js";
+import { sleep } from "./sleep.js";
+
+/**
+ * @typedef {object} Position The player has a position once a model is loaded.
+ * @property {Model} model
+ * @property {Marks} marks These are the current node names and bookmarks.
+ * @property {Frame} frame
+ * @property {Edit[]} edits
+ * @property {ImageBitmap | undefined} picture
+ */
+
+/**
+ * @typedef {object} PlayerSettings
+ * @property {boolean} isPlaying
+ * @property {boolean} isManual The user makes the moves.
+ * @property {number} stepsPerSecond
+ */
+
+/** @typedef {Partial<Position> & PlayerSettings} PlayerState */
+
+/**
+ * @typedef {object} PlayerOptions
+ * @property {Connect} connect
+ * @property {(message: string) => void} onNotice An empty message clears the last one.
+ * @property {(model: Model) => Promise<object>} [prepare] Its result is stored with the model.
+ * @property {(model: Model, step: number) => number} [nextImage] It orders a set of images.
+ */
+
+const MOST_STEPS_WAITING = 30;
+
+/** @type {PlayerState} */
+export const INITIAL_PLAYER_STATE = { isPlaying: false, isManual: false, stepsPerSecond: 15 };
+
+/**
+ * The speed is in steps a second. An Atari game's step is four frames, and other steps are shorter.
+ * @param {Model | undefined} model
+ */
+export function usualSpeed(model) {
+  return model?.images ? 1 : model?.pixels ? 15 : 30;
+}
+
+/** @param {Pick<PlayerState, "model" | "frame">} state */
+export function isAtEnd({ model, frame }) {
+  return Boolean(frame && (frame.over || frame.step === model?.recording?.last));
+}
+
+export class Player {
+  /** @type {(() => Interventions["action"]) | undefined} This gives each move during manual play. */
+  readUserMove;
+  #store;
+  #options;
+  #connection;
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+  #run = 0;
+  #stepsWaiting = 0;
+  /** @type {Required<WatchRequest>} */
+  #extras = { rival: null, oracle: false };
+  /** @type {Partial<Interventions> | undefined} */
+  #pendingEdit;
+  /** @type {number | undefined} */
+  #pendingSeek;
+  /** @type {Drawing | undefined} */
+  #drawing;
+
+  /**
+   * @param {{readonly state: PlayerState, set(change: Partial<PlayerState>): void}} store
+   * @param {PlayerOptions} options
+   */
+  constructor(store, options) {
+    this.#store = store;
+    this.#options = options;
+    this.#connection = options.connect({
+      onLost: () => options.onNotice("The server is not answering. Trying again…"),
+      onBack: () => this.#resume(),
+    });
+  }
+
+  get position() {
+    const { state } = this.#store;
+    return state.frame && /** @type {Position} */ (state);
+  }
+
+  /**
+   * @param {LoadRequest} request
+   * @param {boolean} thenPlay
+   */
+  async load(request, thenPlay) {
+    const isLoaded = await this.#inTurn(async () => {
+      let { model, frame } = await this.#connection.ask("load", request);
+      if (model.summary.id !== this.position?.model.summary.id) this.#extras.rival = null;
+      if (this.#extras.oracle || this.#extras.rival !== null) {
+        frame = await this.#connection.ask("watch", this.#extras);
+      }
+      const prepared = await this.#options.prepare?.(model);
+      const edits = model.recording?.saved.edits ?? request.edits ?? [];
+      await this.#show(frame, { ...prepared, model, marks: model.marks, edits });
+      this.#options.onNotice("");
+      return true;
+    });
+    if (isLoaded) thenPlay ? this.play() : this.pause();
+    return Boolean(isLoaded);
+  }
+
+  /** @param {Position} instant If it has no edits, a game of the same seed keeps its own. */
+  async reset(instant) {
+    if (await this.#move((at) => this.#goTo(at, instant))) this.#options.onNotice("");
+  }
+
+  /**
+   * Of many calls while the server is busy, as from a drag, only the last is sent.
+   * @param {number} step
+   */
+  seek(step) {
+    this.pause();
+    this.#pendingSeek = step;
+    return this.#move(async (at) => {
+      const wanted = this.#pendingSeek;
+      this.#pendingSeek = undefined;
+      if (wanted !== undefined) await this.#goTo(at, { seed: at.frame.seed, step: wanted });
+    });
+  }
+
+  /** @param {(at: Position) => number} stepFrom It runs in its turn, so quick presses add up. */
+  jump(stepFrom) {
+    this.pause();
+    return this.#move((at) =>
+      this.#goTo(at, { seed: at.frame.seed, step: Math.max(0, stepFrom(at)) }),
+    );
+  }
+
+  /**
+   * The change holds from the present step on. Changes gather while the server is busy.
+   * @param {Partial<Interventions>} change
+   */
+  edit(change) {
+    this.#pendingEdit = { ...this.#pendingEdit, ...change };
+    return this.#move(async (at) => {
+      const [gathered, { seed, step, label }] = [this.#pendingEdit, at.frame];
+      this.#pendingEdit = undefined;
+      if (!gathered) return;
+      const edits = withEdit(at.edits, at.model.images ? 0 : step, gathered);
+      const drawing = at.model.images && label === null ? this.#drawing : undefined;
+      const frame = await this.#connection.ask("reset", { seed, step, edits });
+      await this.#show(drawing ? await this.#connection.ask("draw", drawing) : frame, { edits });
+    });
+  }
+
+  /** Manual play ends, and the model makes the moves again. */
+  async handBack() {
+    if (!this.#store.state.isManual) return;
+    this.#store.set({ isManual: false });
+    await this.edit({ action: null });
+  }
+
+  /**
+   * Each frame can bring extras along: the oracle's opinion, and why a rival choice lost.
+   * @param {WatchRequest} change
+   */
+  async setExtras(change) {
+    if (deepEqual({ ...this.#extras, ...change }, this.#extras)) return true;
+    Object.assign(this.#extras, change);
+    return this.#move(async () => this.#show(await this.#connection.ask("watch", this.#extras)));
+  }
+
+  /** @param {Drawing} drawing */
+  draw(drawing) {
+    this.#drawing = drawing;
+    return this.#move(async () => this.#show(await this.#connection.ask("draw", drawing)));
+  }
+
+  /**
+   * This sends an event that does not move the game. A refusal goes to the user, and gives no reply.
+   * @template {keyof Events} Name
+   * @param {Name} event
+   * @param {Events[Name]["request"] | ((at: Position) => Events[Name]["request"] | undefined)} request
+   *   A function runs in its turn, and may call the request off.
+   * @returns {Promise<Events[Name]["reply"] | undefined>}
+   */
+  ask(event, request) {
+    return this.#inTurn(async () => {
+      const at = this.position;
+      if (!at || !this.#connection.isConnected()) return undefined;
+      const sent = typeof request === "function" ? request(at) : request;
+      if (sent === undefined) return undefined;
+      const reply = await this.#connection.ask(event, sent);
+      if ("marks" in reply) await this.#show(reply.frame, { marks: reply.marks });
+      return reply;
+    });
+  }
+
+  /** @param {Interventions["action"]} [action] This is the user's move, as it was when pressed. */
+  async step(action) {
+    this.pause();
+    // A held key must not leave a backlog that plays on after it is let go.
+    if (this.#stepsWaiting > MOST_STEPS_WAITING) return;
+    this.#stepsWaiting += 1;
+    await this.#move((at) => this.#advance(at, 1, action));
+    this.#stepsWaiting -= 1;
+  }
+
+  pause() {
+    this.#run += 1;
+    this.#store.set({ isPlaying: false });
+  }
+
+  /**
+   * After a finished game, this plays the next seed. The promise resolves when the playing stops.
+   * @param {number} [until] The game pauses at this step.
+   * @param {number} [stepsPerSecond] This overrides the chosen speed.
+   */
+  async play(until = Infinity, stepsPerSecond = undefined) {
+    const [store, start] = [this.#store, this.position];
+    if (!start) return;
+    const run = ++this.#run;
+    const stepsLeft = () => until - (store.state.frame?.step ?? 0);
+    store.set({ isPlaying: true });
+    if (isAtEnd(start)) await this.reset({ seed: start.frame.seed + 1, step: 0 });
+    let due = performance.now();
+    while (run === this.#run) {
+      // A tab that cannot draw every step keeps the pace by skipping frames.
+      const period = 1000 / (stepsPerSecond ?? store.state.stepsPerSecond);
+      const late = Math.max(0, Math.floor((performance.now() - due) / period));
+      const steps = store.state.isManual ? 1 : Math.min(1 + late, stepsLeft());
+      const moved = await this.#move(async (at) => run === this.#run && this.#advance(at, steps));
+      if (!moved || run !== this.#run) return;
+      if (isAtEnd(store.state) || stepsLeft() <= 0) return this.pause();
+      // A late step is made up for, but a long stall is not.
+      due = Math.max(due + steps * period, performance.now() - 100);
+      const early = due - performance.now();
+      if (early > 0) await sleep(early);
+    }
+  }
+
+  #resume() {
+    if (!this.position) return this.#options.onNotice("");
+    const { model, frame, edits } = this.position;
+    const clip = model.recording?.clip;
+    const source = clip ? { ref: clip, clip: true } : { ref: model.summary.ref, edits };
+    this.load({ ...source, seed: frame.seed, step: frame.step }, this.#store.state.isPlaying);
+  }
+
+  /**
+   * @param {Position} at
+   * @param {number} steps
+   * @param {Interventions["action"]} [action]
+   */
+  async #advance(
+    at,
+    steps,
+    action = this.#store.state.isManual ? this.readUserMove?.() : undefined,
+  ) {
+    const { model, frame } = at;
+    const nextImage = model.images ? this.#options.nextImage?.(model, frame.step) : undefined;
+    const next = { seed: frame.seed, step: nextImage ?? frame.step + steps };
+    const edits = action !== undefined && withEdit(at.edits, frame.step, { action });
+    if (edits && !deepEqual(edits, at.edits)) return this.#goTo(at, { ...next, edits });
+    if (model.images || steps > 1) return this.#goTo(at, next);
+    return this.#show(await this.#connection.ask("step", null));
+  }
+
+  /**
+   * @param {Position} at
+   * @param {Position} instant
+   */
+  async #goTo({ model, frame, edits }, instant) {
+    const arrived = await this.#connection.ask("reset", instant);
+    const kept = arrived.seed === frame.seed ? edits : [];
+    await this.#show(arrived, { edits: model.recording ? edits : (instant.edits ?? kept) });
+  }
+
+  /** @param {(at: Position) => Promise<unknown>} exchange */
+  #move(exchange) {
+    return this.#inTurn(async () => {
+      if (!this.position || !this.#connection.isConnected()) return false;
+      await exchange(this.position);
+      return true;
+    });
+  }
+
+  /**
+   * Exchanges run one at a time. One that is refused or cut off gives no result.
+   * @template Result
+   * @param {() => Promise<Result>} exchange
+   */
+  async #inTurn(exchange) {
+    const turn = this.#queue.then(exchange);
+    this.#queue = turn.catch(() => {});
+    try {
+      return await turn;
+    } catch (error) {
+      if (error instanceof RefusalError) {
+        this.pause();
+        this.#options.onNotice(error.message);
+      } else if (this.#connection.isConnected()) throw error;
+      return undefined;
+    }
+  }
+
+  /**
+   * A frame is stored together with all that belongs to it, so the parts of a page always agree.
+   * @param {Frame} frame
+   * @param {Partial<Position>} [more]
+   */
+  async #show(frame, more) {
+    const picture = frame.png ? await createImageBitmap(new Blob([frame.png])) : undefined;
+    this.#store.state.picture?.close();
+    this.#store.set({ ...more, frame, picture });
+  }
+}

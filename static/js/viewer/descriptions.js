@@ -1,0 +1,134 @@
+// These sentences describe a model and its nodes.
+
+/** @import { Complexity, Frame, Model, DecisionPath } from "../shared/messages.js" */
+/** @import { Tree } from "./tree/tree.js" */
+
+import { formatCount, formatNumber, formatPercent, formatScore } from "../shared/format.js";
+import { chanceOfRight, inputsOf } from "./tree/tree.js";
+
+/**
+ * A formula may break only before a sign.
+ * @param {string} formula
+ */
+function typeset(formula) {
+  return formula.replaceAll(/ (?![-+>] )/g, "\u00a0").replaceAll(" -", " −");
+}
+
+/** @param {Model} model */
+export function describeModel({ summary, mode, images, marks }) {
+  const { ref, leaves, algo, steps, score, refined, search } = summary;
+  const training = steps ? `${algo}, ${formatCount(steps, "step", "steps")}` : algo;
+  const facts = [ref, leaves ? formatCount(leaves, "leaf", "leaves") : training, `mode ${mode}`];
+  if (score && images) {
+    const count = formatCount(score.episodes, "test image", "test images");
+    facts.push(`reads ${score.mean.toFixed(1)}\u00a0% of ${count} right`);
+  } else if (score) {
+    const mean = formatScore(score.mean);
+    facts.push(`scores ${mean} over ${formatCount(score.episodes, "game", "games")}`);
+  }
+  if (search) facts.push(`fidelity ${formatPercent(search.verdict.fidelity / 100)}`);
+  if (refined) facts.push("refined");
+  if (Object.values(marks.names).some(({ by }) => by === "model"))
+    facts.push("names guessed by an AI");
+  return facts.join(" · ");
+}
+
+/**
+ * @param {Complexity} size
+ * @param {DecisionPath} route
+ */
+export function describeComplexity(size, { phi }) {
+  const [now, shortest, mean, longest] = [
+    phi,
+    size.phi_shortest,
+    size.phi_mean,
+    size.phi_longest,
+  ].map((value) => value.toFixed(2));
+  const parameters = formatCount(size.parameters, "parameter", "parameters");
+  return `Complexity Φ ${now} now (shortest ${shortest}, mean ${mean}, longest ${longest}) · ${parameters}, ${size.non_zero.toLocaleString("en")} not zero`;
+}
+
+/**
+ * @param {Tree} tree
+ * @param {number | undefined} node
+ * @param {Frame} frame
+ * @param {DecisionPath} route
+ * @param {string | undefined} plane It names the plane whose weights show, and is empty for evidence.
+ * @param {number} mapped A linear leaf shows the map of this action.
+ * @returns {[title: string, text: string]}
+ */
+export function describePixelNode(tree, node, frame, route, plane, mapped) {
+  const { actions, images } = tree.model;
+  if (node === undefined) {
+    const [seen, shown, answer] = images
+      ? ["image", "image", "answer"]
+      : ["screen", "game", "move"];
+    const leaves = tree.slopes
+      ? `A leaf has a map for each ${answer}, and the one that scores highest wins.`
+      : `A click on a leaf shows how it ranks the ${answer}s.`;
+    return [
+      "Click a node to look inside",
+      `Each numbered picture is a question about the ${seen}. A click lays it over the ${shown}. ${leaves}`,
+    ];
+  }
+  const more = plane === "motion" ? "Growing brighter" : `More ${plane}`;
+  if (tree.isLeaf(node)) {
+    const move = actions[tree.actionOf(node, inputsOf(frame))].name;
+    if (!tree.slopes) return [`${tree.title(node)} chooses ${move}`, ""];
+    const { name } = actions[mapped];
+    return [
+      `${tree.title(node)} ${route.path.includes(node) ? "chooses" : "would choose"} ${move}`,
+      plane
+        ? `${more} on amber speaks for ${name}, and on blue against.`
+        : `Amber is what speaks for ${name} now, and blue against.`,
+    ];
+  }
+  const title = describeAnswer(tree, node, frame, route);
+  if (!plane) {
+    return [title, "What tipped it on this frame: blue pulls left, and amber pulls right."];
+  }
+  return [
+    title,
+    `Where it looks. ${more} on blue sends it left, and on amber sends it right. Clear places do not count.`,
+  ];
+}
+
+/**
+ * @param {Tree} tree
+ * @param {number | undefined} node
+ * @param {Frame} frame
+ * @param {DecisionPath} route
+ * @returns {[title: string, text: string]}
+ */
+export function describeRuleNode(tree, node, frame, route) {
+  if (node === undefined || !tree.rules)
+    return ["", "Click a node to look inside, and to name it."];
+  if (tree.isLeaf(node)) {
+    const lines = tree.rules.leaves[node - tree.inner];
+    if (!tree.isContinuous) {
+      return [`${tree.title(node)} chooses ${lines[0]}`, lines.slice(1).map(typeset).join("\n")];
+    }
+    return [`${tree.title(node)} sets, within the bounds`, lines.map(typeset).join("\n")];
+  }
+  const { rule, usual } = tree.rules.questions[node];
+  const sum = formatNumber(tree.sumOf(node, frame.state), usual);
+  return [
+    describeAnswer(tree, node, frame, route),
+    `Is ${typeset(rule)}?\nThe left side is now ${sum}.`,
+  ];
+}
+
+/**
+ * @param {Tree} tree
+ * @param {number} node
+ * @param {Frame} frame
+ * @param {DecisionPath} route
+ */
+function describeAnswer(tree, node, { meddling }, { path, margins }) {
+  const [title, answer] = [tree.title(node), tree.answer(node, margins[node] > 0)];
+  if (meddling.forced.some(([forced]) => forced === node))
+    return `${title} is forced to say ${answer}`;
+  const asked = path.includes(node) ? "says" : "is not asked now, and would say";
+  const sure = tree.rules ? "" : `, ${formatPercent(chanceOfRight(Math.abs(margins[node])))} sure`;
+  return `${title} ${asked} ${answer}${sure}`;
+}

@@ -1,0 +1,21 @@
+// A heading and a few words say what the chosen node does on this frame.
+
+/** @import { Panel } from "../context.js" */
+
+import { byId, setText } from "../../shared/dom.js";
+import { describePixelNode, describeRuleNode } from "../descriptions.js";
+import { mappedAction, OVERLAY_KEYS } from "../state/node-overlay.js";
+
+/** @type {Panel} */
+export function mountNodeDescription({ watch }) {
+  watch(OVERLAY_KEYS, (state) => {
+    const { tree, maps, node, frame, overlay, plane } = state;
+    if (!tree || !frame.route) return;
+    const planeName = overlay === "evidence" ? "" : maps?.pixels.planes[plane];
+    const [title, text] = maps
+      ? describePixelNode(tree, node, frame, frame.route, planeName, mappedAction(state))
+      : describeRuleNode(tree, node, frame, frame.route);
+    setText(byId("chosen-title"), title);
+    setText(byId("chosen-text"), text);
+  });
+}

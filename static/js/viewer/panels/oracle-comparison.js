@@ -1,0 +1,103 @@
+// The Oracle tab shows the oracle's choice on the same frame, and what each of the two relies on.
+
+/** @import { Frame, Opinion } from "../../shared/messages.js" */
+/** @import { Panel } from "../context.js" */
+/** @import { LoadedState } from "../state/viewer-state.js" */
+/** @import { Tree } from "../tree/tree.js" */
+
+import { byId, html, setText } from "../../shared/dom.js";
+import { formatMove, formatPercent } from "../../shared/format.js";
+import { paintScreen } from "../../shared/screen-canvas.js";
+import { closestCall } from "../tree/tree.js";
+import { shiftMap } from "../tree/weight-maps.js";
+
+const MOST_FEATURES = 8;
+const OPACITY = 0.9;
+
+const COMPARISON_KEYS = /** @type {const} */ ([
+  "model",
+  "tree",
+  "maps",
+  "node",
+  "frame",
+  "picture",
+]);
+
+/** @type {Panel} */
+export function mountOracleComparison({ player, watch }) {
+  watch(["tab"], ({ tab }) => player.setExtras({ oracle: tab === "oracle" }));
+  watch([...COMPARISON_KEYS, "tab"], (state) => state.tab === "oracle" && showComparison(state));
+  watch(["branches", "frame"], ({ branches, frame }) => {
+    const { differs, first } = branches.current.outline;
+    byId("differs").hidden = !differs[frame.step - first];
+  });
+  watch(["model"], ({ model }) => {
+    const query = new URLSearchParams({ left: model.summary.ref });
+    byId("race-it", HTMLAnchorElement).href = `/race?${query}`;
+  });
+}
+
+/** @param {Pick<LoadedState, (typeof COMPARISON_KEYS)[number]>} state */
+function showComparison({ model, tree, maps, node, frame, picture }) {
+  const { oracle, route } = frame;
+  byId("opinion").hidden = !oracle;
+  const missing = model.summary.oracle
+    ? "Asking its oracle…"
+    : "Its oracle is not in the storage, so there is nothing to compare.";
+  setText(
+    byId("no-opinion"),
+    oracle ? "" : model.replay ? "Its oracle needs its environment." : missing,
+  );
+  if (!oracle || !tree || !route) return;
+
+  const { action, scores, score_kind, agrees } = oracle;
+  const sure = score_kind === "probabilities" ? ` (${formatPercent(scores[Number(action)])})` : "";
+  setText(byId("tree-choice"), formatMove(model, frame.choice));
+  setText(byId("oracle-choice"), formatMove(model, action) + sure);
+  setText(byId("agreement"), agrees ? "They agree" : "They differ");
+  byId("agreement").className = `badge ${agrees ? "passed" : "failed"}`;
+
+  const asked = node !== undefined && !tree.isLeaf(node) ? node : closestCall(route);
+  const tipped = `What tipped ${tree.title(asked ?? 0).toLowerCase()}`;
+  const sides = `amber for ${tree.answer(asked ?? 0, true)}, blue for ${tree.answer(asked ?? 0, false)}`;
+  setText(byId("tree-heeds"), asked === undefined ? "It asks nothing." : `${tipped}: ${sides}.`);
+  if (maps && oracle.pixels && picture) {
+    const seen = new Uint8Array(frame.observation);
+    const evidence = asked === undefined ? undefined : maps.evidence(tree.weightsOf(asked), seen);
+    const own = evidence && shiftMap(maps.pixels, evidence, frame.slide);
+    const theirs = shiftMap(oracle.pixels, new Float32Array(oracle.saliency), oracle.slide);
+    const [left, right] = ["tree-evidence", "saliency"].map((id) => byId(id, HTMLCanvasElement));
+    paintScreen(left, model, picture, own, OPACITY);
+    paintScreen(right, { ...model, pixels: oracle.pixels }, picture, theirs, OPACITY);
+  } else showFeatures(tree, asked, frame, oracle);
+}
+
+/**
+ * @param {Tree} tree
+ * @param {number | undefined} asked
+ * @param {Frame} frame
+ * @param {Opinion} oracle
+ */
+function showFeatures(tree, asked, { state }, { features, saliency }) {
+  const weights = asked === undefined ? [] : [...tree.weightsOf(asked)];
+  const terms = weights.map((weight, i) => weight * (state[i] - (tree.rules?.ranges[i][1] ?? 0)));
+  const full = Math.max(...terms.map(Math.abs)) || 1;
+  const own = terms.map((term) => term / full);
+  byId("tree-bars").replaceChildren(...bars(tree.model.features, own));
+  byId("oracle-bars").replaceChildren(...bars(features, saliency));
+}
+
+/**
+ * Of many features, only the strongest show, in their own order.
+ * @param {{name: string}[]} features
+ * @param {number[]} values Each lies from -1 to 1.
+ */
+function bars(features, values) {
+  const strongest = [...values.keys()].sort((a, b) => Math.abs(values[b]) - Math.abs(values[a]));
+  const shown = strongest.slice(0, MOST_FEATURES).sort((a, b) => a - b);
+  return shown.map((i) => {
+    const bar = html("i", { className: values[i] > 0 ? "right" : "left" });
+    bar.style.width = `${100 * Math.abs(values[i])}%`;
+    return html("li", {}, html("span", {}, features[i].name), bar);
+  });
+}

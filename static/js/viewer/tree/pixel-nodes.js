@@ -1,0 +1,159 @@
+// In a tree on pixels, each question is a map over the scene.
+// A linear leaf has a map for each action.
+
+/** @import { Frame } from "../../shared/messages.js" */
+/** @import { Tree } from "./tree.js" */
+/** @import { WeightMaps } from "./weight-maps.js" */
+
+import { svg } from "../../shared/dom.js";
+import { box, CAPTION, caption, logitBars } from "./node-shapes.js";
+import { thumbnail } from "./thumbnails.js";
+
+const HEADING = 22;
+const INSET = 4;
+const MOST_GLYPHS = 4;
+
+export class PixelNodes {
+  question = { width: 150, height: 106 };
+  leaf = { width: 66, height: 86 };
+  gap = 7;
+  drop = 28;
+  #maps;
+  #plane;
+  #tree;
+  #scene;
+  #grid;
+  #heading = HEADING;
+  /** @type {Map<string, Element>} */
+  #cells = new Map();
+  /** @type {Element | undefined} */
+  #winner;
+
+  /**
+   * @param {Tree} tree
+   * @param {WeightMaps} maps
+   * @param {HTMLCanvasElement} scene
+   * @param {number} plane
+   */
+  constructor(tree, maps, scene, plane) {
+    this.#maps = maps;
+    this.#plane = plane;
+    this.#tree = tree;
+    this.#scene = scene;
+    // Many leaves stand side by side, so they grow tall and not wide.
+    const [actions, leaves] = [tree.model.actions.length, tree.inner + 1];
+    const across = Math.max(2, Math.min(Math.ceil(Math.sqrt(actions)), Math.floor(32 / leaves)));
+    const pitch = leaves > 4 ? 48 : 68;
+    this.#grid = { across, pitch };
+    const isNamed = tree.model.actions.some(({ name, glyph }) => name !== glyph);
+    if (!isNamed) this.leaf = { width: 54, height: 58 };
+    if (tree.model.images) this.question = { width: 116, height: 120 };
+    if (tree.slopes) {
+      const height = Math.ceil(actions / across) * pitch + 2 * INSET;
+      this.leaf = { width: across * pitch + 2 * INSET, height };
+    }
+    const named = Object.keys(tree.names).map(Number);
+    if (named.some((node) => tree.isLeaf(node))) this.leaf.height += CAPTION;
+    if (named.every((node) => tree.isLeaf(node))) return;
+    this.question.height += CAPTION - 4;
+    this.#heading += CAPTION;
+  }
+
+  /** @param {number} node */
+  draw(node) {
+    if (!this.#tree.isLeaf(node)) return this.#drawQuestion(node);
+    const { width, height } = this.leaf;
+    const name = caption(this.#tree.name(node), width - 2 * INSET, height - 7);
+    return [...(this.#tree.slopes ? this.#drawLinearLeaf(node) : this.#drawLeaf(node)), name];
+  }
+
+  /** @param {number} node */
+  describe(node) {
+    const tree = this.#tree;
+    if (!tree.isLeaf(node)) return "";
+    return tree.slopes ? "a map for each answer" : tree.model.actions[tree.actionOf(node)].name;
+  }
+
+  /** @param {Frame} frame */
+  update({ route, action }) {
+    const winner = this.#cells.get(`${route?.path.at(-1)} ${action}`);
+    if (winner === this.#winner) return;
+    this.#winner?.classList.remove("winner");
+    winner?.classList.add("winner");
+    this.#winner = winner;
+  }
+
+  /** @param {Float32Array} row */
+  #picture(row) {
+    return thumbnail(this.#maps.pixels, this.#scene, this.#maps.weights(row, this.#plane));
+  }
+
+  /** @param {number} leaf */
+  #drawLinearLeaf(leaf) {
+    const { across, pitch } = this.#grid;
+    const place = { x: 1, y: 1, width: pitch - 2, height: pitch - 2 };
+    const cells = this.#tree.model.actions.map(({ glyph }, action) => {
+      const x = ((action % across) - across / 2) * pitch;
+      const y = INSET + Math.floor(action / across) * pitch;
+      const href = this.#picture(this.#tree.slopesOf(leaf, action) ?? new Float32Array());
+      const cell = svg(
+        "g",
+        { class: "cell", transform: `translate(${x} ${y})`, "data-action": action },
+        svg("rect", { class: "well", ...place }),
+        svg("image", { href, preserveAspectRatio: "none", ...place }),
+        svg("rect", { class: "frame", ...place }),
+        svg("text", { x: 4, y: 15 }, glyph),
+      );
+      this.#cells.set(`${leaf} ${action}`, cell);
+      return cell;
+    });
+    return [box(this.leaf, "box"), ...cells];
+  }
+
+  /** @param {number} node */
+  #drawQuestion(node) {
+    const [tree, size] = [this.#tree, this.question];
+    const width = size.width - 2 * INSET;
+    const place = {
+      x: -width / 2,
+      y: this.#heading,
+      width,
+      height: size.height - this.#heading - INSET,
+    };
+    const favours = tree.children[node].map((child, side) => {
+      let glyphs = "";
+      for (const action of tree.favoured(child)) {
+        const { glyph } = tree.model.actions[action];
+        if (glyphs.length + glyph.length > MOST_GLYPHS) break;
+        glyphs += `${glyph}${tree.model.images ? " " : "\u2009"}`;
+      }
+      const x = side ? width / 2 - 1 : 1 - width / 2;
+      return svg("text", { class: `favours ${side ? "right" : "left"}`, x, y: 17 }, glyphs.trim());
+    });
+    const href = this.#picture(tree.weightsOf(node));
+    // Beside digits, a bare number would pass for one.
+    const number = `${tree.model.images ? "Q" : ""}${node + 1}`;
+    return [
+      box(size, "box"),
+      svg("text", { class: "number", y: 17 }, number),
+      ...favours,
+      caption(tree.name(node), width, HEADING + 11),
+      svg("rect", { class: "well", ...place }),
+      svg("image", { href, preserveAspectRatio: "none", ...place }),
+    ];
+  }
+
+  /** @param {number} leaf */
+  #drawLeaf(leaf) {
+    const tree = this.#tree;
+    const { name, glyph } = tree.model.actions[tree.actionOf(leaf)];
+    const [first, ...rest] = (name === glyph ? "" : name).split(/(?<=-)| (?=\+)/);
+    const lines = [first, rest.join("").replace("+ fire", rest.length > 1 ? "+•" : "+ fire")];
+    return [
+      box(this.leaf, "box"),
+      ...logitBars(tree, leaf, { width: this.leaf.width - 3 * INSET, height: 18 }),
+      svg("text", { class: "glyph", y: 47 }, glyph),
+      ...lines.map((line, row) => svg("text", { class: "name", y: 64 + 14 * row }, line)),
+    ];
+  }
+}

@@ -1,0 +1,154 @@
+// In a tree on named features, each question is a rule, with its live value against the threshold.
+
+/** @import { Frame, Rules } from "../../shared/messages.js" */
+/** @import { Tree } from "./tree.js" */
+
+import { actionColour } from "../../shared/colours.js";
+import { setText, svg } from "../../shared/dom.js";
+import { formatNumber } from "../../shared/format.js";
+import { box, CAPTION, CAPTION_SIZE, caption, logitBars, textWidth } from "./node-shapes.js";
+import { wrapFormula } from "./wrap-formula.js";
+
+const LINE = 18;
+const PADDING = 10;
+const GAUGE = 30;
+const BADGE = 14;
+const WIDEST = 340;
+const WIDEST_LEAF = 210;
+const MOST_LINES = 3;
+const MOST_CONTROLS = 6;
+
+export class RuleNodes {
+  gap = 14;
+  drop = 36;
+  #tree;
+  #rules;
+  /** @type {string[][]} */
+  #lines;
+  /** @type {Map<number, {needle: Element, value: Element}>} */
+  #gauges = new Map();
+
+  /**
+   * @param {Tree} tree
+   * @param {Rules} rules
+   */
+  constructor(tree, rules) {
+    this.#tree = tree;
+    this.#rules = rules;
+    const questions = rules.questions.map(({ rule }) => wrapped(rule, MOST_LINES, WIDEST));
+    const leaves = rules.leaves.map((lines) =>
+      lines
+        .slice(0, MOST_CONTROLS)
+        .flatMap((line) =>
+          lines.length > 1 ? wrapped(line, 1, WIDEST) : wrapped(line, MOST_LINES, WIDEST_LEAF),
+        ),
+    );
+    this.#lines = [...questions, ...leaves];
+    const names = this.#lines.map((_, node) => tree.name(node));
+    const [above, below] = [names.slice(0, tree.inner), names.slice(tree.inner)];
+    this.question = sizeFor(questions, above, 170, 2 * BADGE, GAUGE);
+    this.leaf = sizeFor(leaves, below, 70, 0, tree.isContinuous || tree.slopes ? 0 : 42);
+  }
+
+  /** @param {number} node */
+  draw(node) {
+    const tree = this.#tree;
+    if (!tree.isLeaf(node)) return this.#drawQuestion(node);
+    const { height, named } = this.leaf;
+    const name = caption(tree.name(node), this.leaf.width - PADDING, height - 9);
+    const middle = (height - named) / 2;
+    if (tree.isContinuous || tree.slopes)
+      return [box(this.leaf, "box"), ...this.#text(node, middle), name];
+    const action = tree.actionOf(node);
+    const width = Math.min(this.leaf.width - 2 * PADDING, 14 * tree.model.actions.length);
+    return [
+      box(this.leaf, "box"),
+      svg(
+        "g",
+        { style: `--action: rgb(${actionColour(action, tree.model.actions.length)})` },
+        ...logitBars(tree, node, { width, height: 20 }),
+        svg("text", { class: "glyph", y: 49 }, tree.model.actions[action].glyph),
+      ),
+      ...this.#text(node, 23 + middle),
+      name,
+    ];
+  }
+
+  /** @param {number} node */
+  describe(node) {
+    const { questions, leaves } = this.#rules;
+    return questions[node]?.rule ?? leaves[node - questions.length].join("\n");
+  }
+
+  /** @param {Frame} frame */
+  update({ state }) {
+    const reach = this.question.width / 2 - PADDING - 30;
+    for (const [node, { needle, value }] of this.#gauges) {
+      if (!needle.closest("#tree, .shown")) continue;
+      const { threshold, usual } = this.#rules.questions[node];
+      const sum = this.#tree.sumOf(node, state);
+      const x = reach * Math.tanh((sum - threshold) / (usual || 1));
+      needle.setAttribute("transform", `translate(${x.toFixed(1)})`);
+      needle.setAttribute("class", sum > threshold ? "needle right" : "needle left");
+      setText(value, formatNumber(sum, usual));
+    }
+  }
+
+  /** @param {number} node */
+  #drawQuestion(node) {
+    const { width, height, named } = this.question;
+    const end = width / 2 - PADDING;
+    const value = svg("text", { y: -8 });
+    const needle = svg("g", { class: "needle" }, svg("circle", { r: 5 }), value);
+    this.#gauges.set(node, { needle, value });
+    return [
+      box(this.question, "box"),
+      svg("text", { class: "number faint", x: 13 - width / 2, y: 22 }, `${node + 1}`),
+      caption(this.#tree.name(node), width - 2 * (PADDING + BADGE), 21),
+      ...this.#text(node, (height - GAUGE + named) / 2 + 1),
+      svg(
+        "g",
+        { class: "gauge", transform: `translate(0 ${height - 13})` },
+        svg("path", { class: "left", d: `M${18 - end} 0H0` }),
+        svg("path", { class: "right", d: `M0 0H${end - 24}` }),
+        svg("path", { class: "threshold", d: "M0 -5V5" }),
+        svg("text", { class: "left", x: 7 - end, y: 4 }, "no"),
+        svg("text", { class: "right", x: end - 9, y: 4 }, "yes"),
+        needle,
+      ),
+    ];
+  }
+
+  /**
+   * @param {number} node
+   * @param {number} middle
+   */
+  #text(node, middle) {
+    const lines = this.#lines[node];
+    const first = middle + 5 - (LINE * (lines.length - 1)) / 2;
+    return lines.map((line, row) => svg("text", { class: "rule", y: first + LINE * row }, line));
+  }
+}
+
+/** @type {(formula: string, mostLines: number, widest: number) => string[]} */
+const wrapped = (formula, mostLines, widest) =>
+  wrapFormula(formula, mostLines, (line) => textWidth(line) <= widest);
+
+/**
+ * All nodes of a kind have one size, so that the levels of the tree stay in line.
+ * @param {string[][]} texts
+ * @param {string[]} names
+ * @param {number} narrowest
+ * @param {number} moreWidth
+ * @param {number} moreHeight
+ */
+function sizeFor(texts, names, narrowest, moreWidth, moreHeight) {
+  const own = [
+    ...texts.flat().map((line) => textWidth(line)),
+    ...names.map((name) => Math.min(textWidth(name, CAPTION_SIZE), WIDEST_LEAF)),
+  ];
+  const width = Math.max(narrowest, ...own.map((each) => each + 2 * PADDING + moreWidth));
+  const lines = Math.max(1, ...texts.map(({ length }) => length));
+  const named = names.some(Boolean) ? CAPTION : 0;
+  return { width, height: LINE * lines + 16 + moreHeight + named, named };
+}

@@ -1,0 +1,197 @@
+// The view draws a tree as SVG, and lights the red path on it.
+
+/** @import { Frame, DecisionPath } from "../../shared/messages.js" */
+/** @import { NodeRenderer } from "./node-shapes.js" */
+/** @import { Bounds } from "./pan-zoom.js" */
+/** @import { Tree } from "./tree.js" */
+
+import { byId, svg } from "../../shared/dom.js";
+import { FoldedPath } from "./folded-path.js";
+import { box } from "./node-shapes.js";
+import { PanZoom } from "./pan-zoom.js";
+import { hiddenNodes, layOutTree } from "./tree-layout.js";
+
+/**
+ * @typedef {object} DrawnNode
+ * @property {Bounds} bounds
+ * @property {Element} button
+ * @property {Element} ring
+ * @property {Element} [edge] The edge comes from its parent.
+ * @property {Element} [litEdge]
+ */
+
+/**
+ * @typedef {object} TreeListeners
+ * @property {(node: number, action?: number) => void} onChoose A linear leaf's map adds its action.
+ * @property {(node: number) => void} onFold
+ * @property {() => boolean} usesKeyboard Otherwise Space plays the game, and presses no node.
+ */
+
+export class TreeView {
+  #edges = byId("edges", SVGGElement);
+  #nodes = byId("nodes", SVGGElement);
+  panZoom = new PanZoom(byId("tree"), [this.#edges, this.#nodes]);
+  /** @type {Map<number, DrawnNode>} */
+  #drawn = new Map();
+  /** @type {NodeRenderer | undefined} */
+  #renderer;
+  /** @type {FoldedPath | undefined} */
+  #foldedPath;
+  #listeners;
+
+  /** @param {TreeListeners} listeners */
+  constructor(listeners) {
+    this.#listeners = listeners;
+  }
+
+  /**
+   * @param {Tree} tree
+   * @param {NodeRenderer} renderer
+   * @param {ReadonlySet<number>} folded
+   */
+  draw(tree, renderer, folded) {
+    const [edges, lights] = [svg("g", {}), svg("g", {})];
+    this.#renderer = renderer;
+    this.#edges.replaceChildren(edges, lights);
+    this.#nodes.replaceChildren();
+    this.#drawn.clear();
+
+    for (const { node, x, y, size, edge } of layOutTree(tree, folded, renderer)) {
+      const transform = `translate(${x} ${y})`;
+      const button = this.#nodeButton(tree, renderer, node);
+      button.setAttribute("transform", transform);
+      this.#nodes.append(button);
+      if (!tree.isLeaf(node)) {
+        this.#nodes.append(this.#foldButton(tree, node, folded.has(node), x, y + size.height));
+      }
+
+      const ring = box(size, "ring", 1);
+      ring.setAttribute("transform", transform);
+      ring.setAttribute("data-node", `${node}`);
+      lights.append(ring);
+      const half = size.width / 2;
+      const bounds = { left: x - half, right: x + half, top: y, bottom: y + size.height };
+      /** @type {DrawnNode} */
+      const drawn = { bounds, button, ring };
+      if (edge) {
+        const { path: d, isRight } = edge;
+        drawn.edge = edges.appendChild(svg("path", { class: isRight ? "edge right" : "edge", d }));
+        drawn.litEdge = lights.appendChild(svg("path", { class: "lit-edge", d }));
+      }
+      this.#drawn.set(node, drawn);
+    }
+    this.#foldedPath?.dispose();
+    this.#foldedPath = new FoldedPath(tree, renderer, hiddenNodes(tree, folded), (node) =>
+      this.#nodeButton(tree, renderer, node),
+    );
+    if (this.panZoom.isFitted) this.fit();
+  }
+
+  fit() {
+    const all = [...this.#drawn.values()].map(({ bounds }) => bounds);
+    this.panZoom.fit({
+      left: Math.min(...all.map(({ left }) => left)),
+      right: Math.max(...all.map(({ right }) => right)),
+      top: 0,
+      bottom: Math.max(...all.map(({ bottom }) => bottom)),
+    });
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {DecisionPath} route
+   * @param {number | undefined} chosen
+   */
+  light(frame, route, chosen) {
+    const { path, likeliest, reach } = route;
+    this.#foldedPath?.show(
+      path.filter((node) => !this.#drawn.has(node)),
+      chosen,
+    );
+    this.#renderer?.update?.(frame);
+    const [turns, forced] = [new Map(frame.why_not?.turns), new Map(frame.meddling.forced)];
+    for (const [node, { button, ring, edge, litEdge }] of this.#drawn) {
+      const onPath = path.includes(node);
+      ring.classList.toggle("on-path", onPath);
+      ring.classList.toggle("likeliest", node === likeliest && !onPath);
+      button.classList.toggle("would-turn", turns.has(node));
+      button.classList.toggle("forced", forced.has(node));
+      litEdge?.classList.toggle("on-path", onPath);
+      updateAttribute(edge, "stroke-width", (1.25 + 4 * reach[node]).toFixed(1));
+      updateAttribute(button, "aria-pressed", `${node === chosen}`);
+    }
+  }
+
+  /** @param {number[]} path */
+  revealPath(path) {
+    const end = this.#drawn.get(path.findLast((node) => this.#drawn.has(node)) ?? 0);
+    if (end) this.panZoom.reveal(end.bounds);
+  }
+
+  /**
+   * @param {Tree} tree
+   * @param {NodeRenderer} renderer
+   * @param {number} node
+   */
+  #nodeButton(tree, renderer, node) {
+    const button = svg("g", { class: "node", "data-node": node }, ...renderer.draw(node));
+    this.#makeButton(
+      button,
+      [tree.fullTitle(node), renderer.describe(node)].filter(Boolean).join(": "),
+      (event) => {
+        const cell = /** @type {Element} */ (event.target).closest("[data-action]");
+        this.#listeners.onChoose(node, cell ? Number(cell.getAttribute("data-action")) : undefined);
+      },
+    );
+    return button;
+  }
+
+  /**
+   * @param {Tree} tree
+   * @param {number} node
+   * @param {boolean} isFolded
+   * @param {number} x
+   * @param {number} y
+   */
+  #foldButton(tree, node, isFolded, x, y) {
+    const transform = `translate(${x} ${y + 11})`;
+    const button = svg(
+      "g",
+      { class: "fold", transform, id: `fold-${node}` },
+      svg("circle", { r: 8 }),
+      svg("text", { y: 5 }, isFolded ? "+" : "−"),
+    );
+    const label = isFolded
+      ? `Unfold the ${tree.leavesUnder(node).length} leaves under question ${node + 1}`
+      : `Fold question ${node + 1}`;
+    button.append(svg("title", {}, label));
+    this.#makeButton(button, label, () => {
+      this.#listeners.onFold(node);
+      byId(`fold-${node}`).focus({ preventScroll: true });
+    });
+    return button;
+  }
+
+  /**
+   * @param {SVGElement} element
+   * @param {string} label
+   * @param {(event: Event) => void} press
+   */
+  #makeButton(element, label, press) {
+    Object.assign(element, { role: "button", tabIndex: 0, ariaLabel: label });
+    element.addEventListener("click", press);
+    element.addEventListener("keydown", (event) => {
+      const isSpace = event.key === " " && this.#listeners.usesKeyboard();
+      if (event.key === "Enter" || isSpace) press(event);
+    });
+  }
+}
+
+/**
+ * @param {Element | undefined} element
+ * @param {string} attribute
+ * @param {string} value
+ */
+function updateAttribute(element, attribute, value) {
+  if (element?.getAttribute(attribute) !== value) element?.setAttribute(attribute, value);
+}

@@ -1,0 +1,154 @@
+// A Tree gives meaning to the arrays that the server sends. Questions are numbered before leaves.
+
+/** @import { Frame, Marks, Model, DecisionPath, TreeArrays } from "../../shared/messages.js" */
+
+export class Tree {
+  /**
+   * @param {Model} model
+   * @param {TreeArrays} arrays
+   * @param {Marks["names"]} names
+   */
+  constructor(model, arrays, names) {
+    this.model = model;
+    this.names = names;
+    this.children = arrays.children;
+    this.bias = arrays.bias;
+    this.sharpness = arrays.sharpness;
+    this.values = arrays.values;
+    this.rules = arrays.rules;
+    this.inner = arrays.children.length;
+    this.weights = new Float32Array(arrays.weights);
+    this.slopes = arrays.slopes ? new Float32Array(arrays.slopes) : undefined;
+    this.centre = new Float32Array(arrays.centre);
+    this.spread = new Float32Array(arrays.spread);
+    this.isContinuous = model.bounds.length > 0;
+  }
+
+  /** @param {number} node */
+  has(node) {
+    return Number.isInteger(node) && node >= 0 && node <= 2 * this.inner;
+  }
+
+  /** @param {number} node */
+  isLeaf(node) {
+    return node >= this.inner;
+  }
+
+  /** @param {number} node */
+  title(node) {
+    return this.isLeaf(node) ? `Leaf ${node - this.inner + 1}` : `Question ${node + 1}`;
+  }
+
+  /** @param {number} node */
+  name(node) {
+    return this.names[node]?.text ?? "";
+  }
+
+  /** @param {number} node */
+  fullTitle(node) {
+    return [this.title(node), this.name(node)].filter(Boolean).join(": ");
+  }
+
+  /**
+   * A map has only sides. A rule or a name can be said yes to.
+   * @param {number} node
+   * @param {boolean} right
+   */
+  answer(node, right) {
+    return (this.rules || this.name(node) ? ["no", "yes"] : ["left", "right"])[Number(right)];
+  }
+
+  /** @param {number} node */
+  weightsOf(node) {
+    return this.weights.subarray(node * this.centre.length, (node + 1) * this.centre.length);
+  }
+
+  /**
+   * The values are a leaf's logits, or the constant part of each continuous control.
+   * @param {number} leaf
+   */
+  valuesOf(leaf) {
+    return this.values[leaf - this.inner];
+  }
+
+  /**
+   * A linear leaf has these weights behind one action's logit, or one continuous control.
+   * @param {number} leaf
+   * @param {number} action
+   */
+  slopesOf(leaf, action) {
+    const row = (leaf - this.inner) * this.model.actions.length + action;
+    return this.slopes?.subarray(row * this.centre.length, (row + 1) * this.centre.length);
+  }
+
+  /**
+   * @param {number} leaf
+   * @param {ArrayLike<number>} inputs Only a linear leaf uses what the tree sees.
+   */
+  logitsOf(leaf, inputs) {
+    return this.valuesOf(leaf).map((value, action) => {
+      const slopes = this.slopesOf(leaf, action);
+      return slopes?.reduce((sum, w, i) => sum + w * (inputs[i] - this.centre[i]), value) ?? value;
+    });
+  }
+
+  /**
+   * @param {number} leaf
+   * @param {ArrayLike<number>} [inputs]
+   */
+  actionOf(leaf, inputs = this.centre) {
+    const logits = this.logitsOf(leaf, inputs);
+    return logits.indexOf(Math.max(...logits));
+  }
+
+  /**
+   * This lists the actions under a node, the commonest first. Linear leaves have no favourite.
+   * @param {number} node
+   */
+  favoured(node) {
+    if (this.slopes) return [];
+    const actions = this.leavesUnder(node).map((leaf) => this.actionOf(leaf));
+    const votes = (/** @type {number} */ action) => actions.filter((a) => a === action).length;
+    return [...new Set(actions)].sort((a, b) => votes(b) - votes(a));
+  }
+
+  /**
+   * @param {number} node
+   * @returns {number[]}
+   */
+  leavesUnder(node) {
+    if (this.isLeaf(node)) return [node];
+    return this.children[node].flatMap((child) => this.leavesUnder(child));
+  }
+
+  /**
+   * A question on named features compares this sum with its threshold.
+   * @param {number} node
+   * @param {number[]} state
+   */
+  sumOf(node, state) {
+    return this.weightsOf(node).reduce((sum, weight, i) => sum + weight * state[i], 0);
+  }
+}
+
+/**
+ * The inputs are what a model sees in this frame.
+ * @param {Frame} frame
+ */
+export function inputsOf({ observation, state }) {
+  return state.length ? state : new Uint8Array(observation);
+}
+
+/** @param {number} margin */
+export function chanceOfRight(margin) {
+  return 1 / (1 + Math.exp(-margin));
+}
+
+/**
+ * This question of the path was nearest to going the other way. A lone leaf has none.
+ * @param {DecisionPath} route
+ * @returns {number | undefined}
+ */
+export function closestCall({ path, margins }) {
+  return path.slice(0, -1).sort((a, b) => Math.abs(margins[a]) - Math.abs(margins[b]))[0];
+}
