@@ -10,7 +10,7 @@ from viewing import open_outlined, viewer_after
 
 from graybox.play.edits import Edit
 from graybox.replay.frame_cache import CACHE_BYTES
-from graybox.replay.messages import LoadRequest, OutlineRequest, Position
+from graybox.replay.messages import LoadRequest, OutlineRequest, SeekRequest
 from graybox.replay.session import Session
 from graybox.store.storage import Storage
 
@@ -51,7 +51,7 @@ def replay_rate() -> None:
     """Beyond the cache, a rewind plays the game again."""
     session = Session(Storage(), LoadRequest(ref="gallery/pong-tree", seed=1))
     began = time.perf_counter()
-    session.reset(Position(step=2_000))
+    session.reset(SeekRequest(step=2_000))
     print(f"Beyond the cache: {(time.perf_counter() - began) / 2:.1f} s for each 1,000 steps")
 
 
@@ -63,10 +63,10 @@ def memory_growth() -> float:
         frame = session.frame()
         played += 1
         if frame.step == 200:
-            session.reset(Position(seed=frame.seed, step=201, edits=(Edit(150, mode="greedy"),)))
+            session.reset(SeekRequest(seed=frame.seed, step=201, edits=(Edit(150, mode="greedy"),)))
             session.outline(OutlineRequest(seed=frame.seed, until=200))
         if frame.over:
-            session.reset(Position(seed=frame.seed + 1))
+            session.reset(SeekRequest(seed=frame.seed + 1))
         if played % WARM_STEPS == 0:
             sizes[played] = psutil.Process().memory_info().rss
     growth: float = max(sizes.values()) / sizes[WARM_STEPS]

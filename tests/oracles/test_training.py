@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 import torch
-from helpers import gray, random_observations
+from helpers import ROOT, gray, random_observations
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
@@ -33,6 +33,20 @@ def test_stock_stable_baselines3_loads_an_oracle_and_acts_alike(algo, preset):
     observations = random_observations(0, 40, ours.view)
     expected, _ = stock.predict(observations, deterministic=True)
     assert np.array_equal(ours.predict(observations)[0], expected)
+
+
+def test_stock_ppo_loads_a_stored_oracle_that_names_our_network():
+    """Released files name `graybox.oracles.networks.SmallCNN`, so that path must stay."""
+    ours, stock = (
+        graybox.load("pong-oracle"),
+        PPO.load(ROOT / "models/pong-oracle.zip", device="cpu"),
+    )
+    network = type(stock.policy.features_extractor)
+    assert f"{network.__module__}.{network.__name__}" == "graybox.oracles.networks.SmallCNN"
+    observations = random_observations(0, 40, ours.view)
+    assert np.array_equal(
+        ours.predict(observations)[0], stock.predict(observations, deterministic=True)[0]
+    )
 
 
 @pytest.mark.parametrize(("algo", "steps"), [("PPO", "40k"), ("A2C", "40k"), ("DQN", "15k")])

@@ -8,13 +8,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from helpers import gray, random_observations, random_rule_tree
+from helpers import gray, random_observations, random_rule_tree, random_tree
 
 import graybox
 from graybox.envs.episode_starts import Start
 from graybox.envs.images.drawn_digits import drawn_digits
 from graybox.play.rollout import play
-from graybox.settings.view_names import ThresholdKind
+from graybox.settings.view_names import ThresholdKind, ViewName
+from graybox.views.named_views import named_view
 from graybox.views.pixel_steps import Threshold
 
 HOSTILE = ['"""\\', "import os", "if", "<b>&", "observation", "größe", "1st", "x); print(1"]
@@ -46,7 +47,10 @@ def test_python_needs_only_the_standard_library(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:.*out of date")
-@pytest.mark.parametrize("name", ["pong-tree", "mspacman-tree", "mspacman-ant", "thesis", "memory"])
+@pytest.mark.parametrize(
+    "name",
+    ["pong-tree", "pong-ant", "enduro-ant", "mspacman-tree", "mspacman-ant", "thesis", "memory"],
+)
 def test_python_includes_the_view(name):
     if name == "thesis":
         recording = graybox.generate("mspacman-oracle", steps=600)
@@ -58,6 +62,24 @@ def test_python_includes_the_view(name):
     act, moves = act_of(tree), list(islice(play(tree, [Start(0)]), 400))
     assert len({move.action for move in moves}) > 1
     assert [act(move.frame) for move in moves] == [move.action for move in moves]
+
+
+@pytest.mark.parametrize("name", get_args(ViewName))
+def test_python_rebuilds_every_named_view_from_the_screen(name):
+    """Each cell of the view has a weight, and the leaves differ, so a wrong plane changes moves."""
+    player, view = graybox.load("breakout-ant"), named_view(name, "ALE/Breakout-v5")
+    frames = [move.frame for move in islice(play(player, [Start(0)]), 20, 60)]
+    seen = np.array(list(map(view.start(), frames))).reshape(len(frames), -1)
+    tree = replace(
+        random_tree(0),
+        view=view,
+        weights=np.random.default_rng(0).normal(size=(7, seen.shape[1])).astype(np.float32),
+        centre=seen.mean(axis=0).astype(np.float32),
+        spread=np.ones(seen.shape[1], np.float32),
+    )
+    expected = tree.predict(seen.reshape(-1, *view.shape))[0].tolist()
+    assert len(set(expected)) > 1
+    assert list(map(act_of(tree), frames)) == expected
 
 
 @pytest.mark.parametrize("kind", get_args(ThresholdKind))

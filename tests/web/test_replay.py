@@ -11,7 +11,7 @@ import pytest
 from helpers import ROOT, observation_in
 
 import graybox
-from graybox.replay.messages import LoadRequest, Position
+from graybox.replay.messages import LoadRequest, SeekRequest
 from graybox.replay.session import Session
 from graybox.store.storage import Storage
 
@@ -65,7 +65,7 @@ def test_every_step_is_exact_when_the_cache_holds_only_a_few():
             frames.append(session.frame())
             session.advance()
         for step in [*range(49, 30, -1), *np.random.default_rng(0).permutation(50)[:15].tolist()]:
-            session.reset(Position(step=step))
+            session.reset(SeekRequest(step=step))
             assert session.frame() == frames[step]
 
 

@@ -13,13 +13,11 @@ _BAR = 24
 
 def describe_tree(tree: Policy) -> str:
     assert isinstance(tree, Tree)
-    rules = (
-        as_text(tree)
-        if wording_of(tree).reads_as_text
-        else "Its questions are maps: see `gray web`.\n"
-    )
-    if not (search := tree.lineage.search):
-        return f"\n{rules}"
+    search, rules = tree.lineage.search, as_text(tree)
+    if not wording_of(tree).reads_as_text:
+        rules = "Its questions are maps: see `gray web`.\n" if search else ""
+    if not search:
+        return f"\n{rules}" if rules else ""
     return "\n".join(["", *_curve(search, tree.leaves), "", rules, *_verdict(tree, search), ""])
 
 

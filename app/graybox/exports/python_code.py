@@ -6,6 +6,7 @@ import unicodedata
 import zlib
 from base64 import b85encode
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from importlib.resources import files
 from itertools import starmap
 from pprint import pformat
@@ -18,7 +19,6 @@ from graybox.exports.text_json_dot import branches
 from graybox.spaces.arrays import softmax
 from graybox.trees.formulas import controls_of, question_of, spell_number, spell_sum
 from graybox.trees.tree import Tree
-from graybox.trees.wording import wording_of
 
 _TAKEN = (
     *("observation", "float", "map", "margins", "leaves", "features"),
@@ -35,24 +35,44 @@ def best(*logits):
 """
 
 
+@dataclass(frozen=True)
+class _Output:
+    """The exported file turns a leaf's sums into an action with the functions named here."""
+
+    on_hard_path: str
+    in_mixture: str
+    preamble: tuple[str, ...]
+    """These lines come before the tree, whatever its mode."""
+    plays_scores: bool
+    """Whether a leaf's scores are played as they are."""
+
+
 def as_python(tree: Tree) -> str:
-    head = [
+    return re.sub(r"\n{4,}", "\n\n\n", "\n".join(_BODIES[tree.view.form](tree))).rstrip() + "\n"
+
+
+def _output_of(tree: Tree) -> _Output:
+    if tree.chooses:
+        return _Output("best", "softmax", (), plays_scores=False)
+    bounds = _constant("BOUNDS", list(tree.env.action_space.bounds))
+    return _Output("clip", "clip", (bounds, "\n" + _CLIP), plays_scores=True)
+
+
+def _head(tree: Tree, *, is_mixed: bool) -> list[str]:
+    return [
         '"""A decision tree, exported by Graybox. `act(observation)` gives its action."""',
         "",
-        *(["import math", "import random", ""] if _is_mixed(tree) else []),
+        *(["import math", "import random", ""] if is_mixed else []),
         _constant("ENV", tree.env.id),
         _constant("ACTIONS", [label.name for label in tree.env.action_space.labels()]),
     ]
-    parts = _BODIES[tree.view.form](tree)
-    return re.sub(r"\n{4,}", "\n\n\n", "\n".join([*head, *parts])).rstrip() + "\n"
 
 
 def _on_features(tree: Tree) -> Iterator[str]:
     memory = tree.view.exported_constants()
+    yield from _head(tree, is_mixed=_is_mixed(tree))
     yield _constant("FEATURES", [feature.name for feature in tree.features])
-    if not tree.chooses:
-        yield _constant("BOUNDS", list(tree.env.action_space.bounds))
-        yield "\n" + _CLIP
+    yield from _output_of(tree).preamble
     if _is_mixed(tree):
         yield from _mixing(tree)
     elif tree.has_scored_choices:
@@ -80,7 +100,8 @@ def _decision(tree: Tree, names: Sequence[str]) -> Iterator[str]:
         if tree.has_fixed_choices:
             return repr(softmax(tree.values[leaf]).tolist())
         sums = (spell_sum(c.terms, names, c.number, "*") for c in controls_of(tree, leaf))
-        joining = ("softmax" if _is_mixed(tree) else "best") if tree.chooses else "clip"
+        output = _output_of(tree)
+        joining = output.in_mixture if _is_mixed(tree) else output.on_hard_path
         return f"{joining}({', '.join(sums)})"
 
     def answer(leaf: int) -> list[str]:
@@ -104,6 +125,7 @@ def _on_pixels(tree: Tree) -> Iterator[str]:
     arrays = [tree.centre, tree.weights, tree.bias, tree.sharpness, tree.values]
     numbers = np.concatenate(arrays if tree.slopes is None else [*arrays, tree.slopes], axis=None)
     packed = b85encode(zlib.compress(numbers.astype("<f4").tobytes())).decode()
+    yield from _head(tree, is_mixed=True)
     yield from starmap(_constant, tree.view.exported_constants().items())
     yield (
         "PACKED = ("
@@ -119,14 +141,14 @@ _BODIES = {"features": _on_features, "planes": _on_pixels}
 
 def _mixing(tree: Tree) -> Iterator[str]:
     yield _constant("MODE", tree.mode)
-    yield _constant("CONTINUOUS", not tree.chooses)
+    yield _constant("CONTINUOUS", _output_of(tree).plays_scores)
     yield _constant("CHILDREN", tree.shape.children.tolist())
     yield _part("inference_modes")
 
 
 def _is_mixed(tree: Tree) -> bool:
-    """Whether it takes more than `if` and `else` to play it."""
-    return tree.mode != "hard" or not wording_of(tree).reads_as_text
+    """Tell whether it takes more than `if` and `else` to play a tree on features."""
+    return tree.mode != "hard"
 
 
 def _part(name: str) -> str:

@@ -11,13 +11,14 @@ from graybox.fitters.shared_settings import FitterSettings
 from graybox.prose import listed
 from graybox.settings.domains import Domain
 from graybox.settings.fields import describe_fields
-from graybox.views.named_views import check_view_choice, has_named_views
+from graybox.views.named_views import check_view_choice
 
 _PUBLISHED = {"merge": False, "weigh": False}
 _FORCED: dict[str, dict[str, Any]] = {
     "paper": _PUBLISHED,
     "thesis": _PUBLISHED,
-    "images": {"weigh": False},
+    "features": {"view": None},
+    "images": {"view": None, "weigh": False},
 }
 """In each of these situations, the values hold whatever was typed."""
 _NEEDS: dict[str, tuple[tuple[Domain, ...], str]] = {
@@ -57,8 +58,7 @@ def resolve_settings(request: FitRequest, env: EnvSpec, steps: int | None = None
     values = {field.name: field.default_in(situations) for field in fields} | typed
     for situation in situations:
         values |= _FORCED.get(situation, {})
-    if not has_named_views(env):
-        values["view"] = None
+
     if depth := typed.get("depth"):
         values["max_leaves"] = min(typed.get("max_leaves", 1 << depth), 1 << depth)
     settings: FitterSettings = fitter.complete(fitter.settings_type(**values), typed, domain, steps)

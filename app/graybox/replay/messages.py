@@ -17,7 +17,7 @@ from graybox.trees.wording import Rules
 from graybox.views.screen_layout import PixelLayout
 
 
-class Position(Struct, kw_only=True, forbid_unknown_fields=True):
+class SeekRequest(Struct, kw_only=True, forbid_unknown_fields=True):
     """A moment of a game, which is reached by playing from its seed."""
 
     seed: Seed = 0
@@ -26,13 +26,13 @@ class Position(Struct, kw_only=True, forbid_unknown_fields=True):
     """If left out, the game keeps its own, and another seed begins without any."""
 
 
-class LoadRequest(Position):
+class LoadRequest(SeekRequest):
     ref: str
     clip: bool = False
     """Whether `ref` names a clip, and not a model."""
 
 
-class OutlineRequest(Position):
+class OutlineRequest(SeekRequest):
     """Asks for the outline of a game, from `step` on."""
 
     until: StepNumber = MAX_STEP

@@ -13,7 +13,7 @@ from graybox.replay.messages import (
     LoadRequest,
     Outline,
     OutlineRequest,
-    Position,
+    SeekRequest,
     WatchRequest,
 )
 from graybox.replay.source import ReplaySource, Steps
@@ -43,7 +43,7 @@ class Session:
             source.clip_info,
         )
 
-    def reset(self, position: Position) -> None:
+    def reset(self, position: SeekRequest) -> None:
         """Go to a position. A request that is refused leaves the session as it was."""
         (seed, edits), edited_policy = self._episode(position), self.edited_policy
         if edits != edited_policy.schedule.edits:
@@ -85,7 +85,7 @@ class Session:
     def steps_around(self) -> Steps:
         return self.source.steps_around(self.seed, self.moment.step, self.edited_policy)
 
-    def _episode(self, position: Position) -> tuple[int, Edits]:
+    def _episode(self, position: SeekRequest) -> tuple[int, Edits]:
         """Without edits of its own, a position keeps the present ones if its seed is the same."""
         kept = self.edited_policy.schedule.edits if position.seed == self.seed else ()
         return self.source.episode(

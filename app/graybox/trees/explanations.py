@@ -1,6 +1,6 @@
 """Why a tree made its move, and why not another, each in one sentence."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import log
 
 import numpy as np
@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from graybox.errors import GrayboxError
 from graybox.prose import listed
+from graybox.spaces.arrays import Array
 from graybox.trees.formulas import spell_roughly
 from graybox.trees.interventions import StepDecision
 from graybox.trees.tree import Trace, Tree
@@ -46,9 +47,43 @@ def why_not(turn: StepDecision, rival: int, names: NodeNames) -> WhyNot:
 def check_rival(tree: object, rival: int) -> None:
     if not isinstance(tree, Tree):
         raise GrayboxError("An oracle has no questions to turn. Load a tree to ask it why not.")
-    choices = tree.env.action_space.size if tree.chooses else tree.leaves
+    choices = _rivals_of(tree).count
     if rival >= choices:
         raise GrayboxError(f"This tree has {choices} choices. Give a rival below {choices}.")
+
+
+class _RivalActions:
+    """Where leaves choose, the alternatives to a move are the other actions."""
+
+    verb = "choose"
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self.count = tree, tree.env.action_space.size
+
+    def name(self, rival: int, title_of: Callable[[int], str]) -> str:
+        return self._tree.env.action_space.spell(rival)
+
+    def leaves_for(self, rival: int, seen: Array) -> list[int]:
+        return np.flatnonzero(self._tree.leaf_outputs(seen).argmax(axis=1) == rival).tolist()
+
+
+class _RivalLeaves:
+    """Continuous actions are too many to name, so the alternatives are the other leaves."""
+
+    verb = "reach"
+
+    def __init__(self, tree: Tree) -> None:
+        self._first_leaf, self.count = tree.shape.inner, tree.leaves
+
+    def name(self, rival: int, title_of: Callable[[int], str]) -> str:
+        return title_of(self._first_leaf + rival)
+
+    def leaves_for(self, rival: int, seen: Array) -> list[int]:
+        return [rival]
+
+
+def _rivals_of(tree: Tree) -> _RivalActions | _RivalLeaves:
+    return _RivalActions(tree) if tree.chooses else _RivalLeaves(tree)
 
 
 class _Explainer:
@@ -67,7 +102,7 @@ class _Explainer:
         because = [self._clause(node, to == tree.shape.children[node, RIGHT]) for node, to in ways]
         if tree.mode == "soft":
             return f"It {does} from all leaves together, and at the likeliest {listed(because)}."
-        if tree.mode == "soft-stochastic" and tree.chooses:
+        if tree.mode == "soft-stochastic" and tree.score_kind == "probabilities":
             because.append(f"{self._title(leaf)} draws it")
         elif tree.has_scored_choices:
             because.append(f"{self._title(leaf)} scores it highest")
@@ -81,18 +116,14 @@ class _Explainer:
         to_leaves = tree.shape.turns[:, :, inner:]
         against = np.where(self._margins[:, None] > 0, to_leaves[LEFT], to_leaves[RIGHT])
         counts, costs = against.sum(axis=0), np.abs(self._margins) @ against
-        outputs = tree.leaf_outputs(self._turn.seen)
-        if tree.chooses:
-            verb, wanted = "choose", tree.env.action_space.spell(rival)
-            givers = np.flatnonzero(outputs.argmax(axis=1) == rival).tolist()
-        else:
-            verb, wanted, givers = "reach", self._title(inner + rival), [rival]
+        rivals = _rivals_of(tree)
+        wanted, givers = rivals.name(rival, self._title), rivals.leaves_for(rival, self._turn.seen)
         if not givers:
             return self._said(self._never(wanted, rival, int(counts.argmin())), [])
         leaf = min(givers, key=lambda giver: (counts[giver], costs[giver]))
         nodes = np.flatnonzero(against[:, leaf]).tolist()
         if not nodes:
-            return self._said(f"it does {verb} {wanted}", [])
+            return self._said(f"it does {rivals.verb} {wanted}", [])
         turns = [(node, bool(self._margins[node] <= 0)) for node in nodes]
         musts = [
             f"{self._title(node)} would have to say {self._answer(node, right)} ({self._gap(node)})"

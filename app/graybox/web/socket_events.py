@@ -22,9 +22,9 @@ from graybox.replay.messages import (
     NameRequest,
     Outline,
     OutlineRequest,
-    Position,
     Refusal,
     SaveRequest,
+    SeekRequest,
     WatchRequest,
 )
 from graybox.replay.session import Session
@@ -55,7 +55,7 @@ class _Events:
         (session := self._sessions.session(tab)).advance()
         return session.frame()
 
-    def reset(self, tab: str, request: Position) -> Frame:
+    def reset(self, tab: str, request: SeekRequest) -> Frame:
         (session := self._sessions.session(tab)).reset(request)
         return session.frame()
 

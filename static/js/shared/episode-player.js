@@ -2,7 +2,7 @@
 // resumes after a lost connection, and writes each frame into a store.
 
 /** @import { Connect } from "./connection.js" */
-/** @import { Drawing, Edit, Events, Frame, Position, LoadRequest, Marks, Interventions, Model, WatchRequest } from "./messages.js" */
+/** @import { Drawing, Edit, Events, Frame, SeekRequest, LoadRequest, Marks, Interventions, Model, WatchRequest } from "./messages.js" */
 
 import { deepEqual } from "./deep-equal.js";
 import { withEdit } from "./edits.js";
@@ -111,7 +111,7 @@ export class Player {
     return Boolean(isLoaded);
   }
 
-  /** @param {Position} instant If it has no edits, a game of the same seed keeps its own. */
+  /** @param {SeekRequest} instant If it has no edits, a game of the same seed keeps its own. */
   async reset(instant) {
     if (await this.#move((at) => this.#goTo(at, instant))) this.#options.onNotice("");
   }
@@ -270,7 +270,7 @@ export class Player {
 
   /**
    * @param {Position} at
-   * @param {Position} instant
+   * @param {SeekRequest} instant
    */
   async #goTo({ model, frame, edits }, instant) {
     const arrived = await this.#connection.ask("reset", instant);

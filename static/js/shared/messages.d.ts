@@ -455,7 +455,7 @@ export interface LoadRequest {
   edits?: Edit[];
 }
 
-export interface Position {
+export interface SeekRequest {
   seed?: number;
   step?: number;
   edits?: Edit[];
@@ -515,7 +515,7 @@ export interface JobForm {
 export interface Events {
   load: { request: LoadRequest; reply: LoadReply };
   step: { request: null; reply: Frame };
-  reset: { request: Position; reply: Frame };
+  reset: { request: SeekRequest; reply: Frame };
   draw: { request: Drawing; reply: Frame };
   watch: { request: WatchRequest; reply: Frame };
   outline: { request: OutlineRequest; reply: Outline };

@@ -66,7 +66,7 @@ def _answers(tree: Tree, seen: Array) -> Iterator[tuple[int, Array, float]]:
     for node in questions:
         margin = float(tree.weights[node] @ centred + tree.bias[node])
         yield node, tree.weights[node] * (1 if margin > 0 else -1), abs(margin)
-    if tree.slopes is not None and tree.chooses and tree.env.action_space.size > 1:
+    if tree.slopes is not None and tree.has_scored_choices and tree.env.action_space.size > 1:
         logits = tree.values[leaf] + tree.slopes[leaf] @ centred
         second, best = np.argsort(logits)[-2:]
         slopes = tree.slopes[leaf]

@@ -73,11 +73,12 @@ def show(
             f"{size.parameters:,} parameters, {size.non_zero:,} not zero"
         )
     print_facts(facts)
-    if summary.kind == "tree" and (summary.features or summary.search):
+    if summary.kind == "tree":
         from graybox.cli.search_report import describe_tree
         from graybox.store.load_model import load_model
 
-        typer.echo(describe_tree(load_model(entry)))
+        if description := describe_tree(load_model(entry)):
+            typer.echo(description)
 
 
 @app.command()

@@ -12,6 +12,7 @@ from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.errors import GrayboxError
 from graybox.fitters.improve.population import population_actor
 from graybox.fitters.tabular.leaf_fitting import row_losses
+from graybox.fitters.tabular.losses import loss_of
 from graybox.fitters.tabular.scaled_samples import ScaledSamples, Scaling
 from graybox.fitters.tabular.scaled_tree import ScaledTree, from_scaled, to_scaled
 from graybox.play.lockstep import play_in_lockstep
@@ -30,8 +31,9 @@ _FAST_STRANDS = 16
 
 
 def tunable_count(tree: Tree) -> int:
-    leaves = tree.values.size + (0 if tree.slopes is None else np.count_nonzero(tree.slopes))
-    return int(np.count_nonzero(tree.weights) + tree.bias.size + (0 if tree.chooses else leaves))
+    terms = [tree.values[:, None], *([] if tree.slopes is None else [tree.slopes.swapaxes(1, 2)])]
+    leaves = loss_of(tree.env.action_space).tunable(np.concatenate(terms, axis=1))
+    return int(np.count_nonzero(tree.weights) + tree.bias.size + leaves.sum())
 
 
 class _CmaRun:
@@ -44,9 +46,7 @@ class _CmaRun:
         # A feature that a test does without stays out, so that the rules stay short.
         self._free_tests = start.tests != 0
         self._free_tests[:, 0] = True
-        tunes_leaves = scaling.loss.is_regression
-        self._free_leaves = (start.leaves != 0) & tunes_leaves
-        self._free_leaves[:, 0] = tunes_leaves
+        self._free_leaves = scaling.loss.tunable(start.leaves)
         mean = np.append(start.tests[self._free_tests], start.leaves[self._free_leaves])
         # CMA-ES needs two dimensions at least; a spare one does no harm.
         self._search = CMA(np.append(mean, 0), step, seed=seed, population_size=population)

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from graybox.fitters.samples import Samples
+from graybox.fitters.tabular.linear_leaf import PRIOR, SATURATED, fit_line
 from graybox.fitters.tabular.rounding import to_nearest
 from graybox.spaces.actions import ActionSpace
 from graybox.spaces.arrays import Array
@@ -14,26 +15,26 @@ from graybox.spaces.arrays import Array
 if TYPE_CHECKING:
     from torch import Tensor
 
-SATURATED = 0.98
-"""An action this near its bound is met by any prediction beyond it, which is clipped."""
-PRIOR = 1e-3
-
 
 class Loss(ABC):
     """Targets and the outputs of leaves are scaled as `(value - middle) / reach`."""
 
     middle: Array
     reach: Array
-    is_regression: ClassVar[bool]
-    """Whether a leaf's outputs are the action itself, so that they may be linear, and tuned."""
 
     @abstractmethod
     def targets(self, samples: Samples, temperature: float) -> Array:
         """Return (samples, actions): what the leaves should give."""
 
     @abstractmethod
-    def best_constant(self, targets: Array, weights: Array) -> Array:
-        """Return (1, actions): the constant leaf that fits these rows best."""
+    def best_leaf(
+        self, inputs: Array, targets: Array, weights: Array, *, linear: bool, sparsity: float
+    ) -> Array:
+        """Return (terms, actions): the leaf that fits these rows best, `linear` if it can be."""
+
+    @abstractmethod
+    def tunable(self, leaves: Array) -> Array:
+        """Return a mask of those numbers of (leaves, terms, actions) that refining may change."""
 
     @abstractmethod
     def of_leaf(self, leaf: Array, inputs: Array, targets: Array) -> Array:
@@ -73,18 +74,21 @@ class Loss(ABC):
 
 
 class _CrossEntropy(Loss):
-    is_regression = False
-
     def __init__(self, space: ActionSpace) -> None:
         self.middle, self.reach = np.zeros(space.size), np.ones(space.size)
 
     def targets(self, samples: Samples, temperature: float) -> Array:
         return samples.targets(temperature)
 
-    def best_constant(self, targets: Array, weights: Array) -> Array:
+    def best_leaf(
+        self, inputs: Array, targets: Array, weights: Array, *, linear: bool, sparsity: float
+    ) -> Array:
         total = (weights @ targets)[None] + PRIOR
         logits: Array = np.log(total / total.sum())
         return logits
+
+    def tunable(self, leaves: Array) -> Array:
+        return np.zeros(leaves.shape, bool)
 
     def of_leaf(self, leaf: Array, inputs: Array, targets: Array) -> Array:
         """It is the chance that the oracle acts otherwise."""
@@ -115,8 +119,6 @@ class _CrossEntropy(Loss):
 
 
 class _SquaredError(Loss):
-    is_regression = True
-
     def __init__(self, space: ActionSpace) -> None:
         self._space, (low, high) = space, np.array(space.bounds).T
         self.middle, self.reach = (low + high) / 2, np.where(high > low, (high - low) / 2, 1)
@@ -125,9 +127,19 @@ class _SquaredError(Loss):
         scaled: Array = (samples.scores() - self.middle) / self.reach
         return scaled
 
-    def best_constant(self, targets: Array, weights: Array) -> Array:
+    def best_leaf(
+        self, inputs: Array, targets: Array, weights: Array, *, linear: bool, sparsity: float
+    ) -> Array:
+        if linear:
+            return fit_line(inputs, targets, sparsity)
         mean: Array = (weights @ targets)[None] / max(float(weights.sum()), PRIOR)
         return mean
+
+    def tunable(self, leaves: Array) -> Array:
+        """A feature that a leaf does without stays out, so that its formula stays short."""
+        free: Array = leaves != 0
+        free[:, 0] = True
+        return free
 
     def of_leaf(self, leaf: Array, inputs: Array, targets: Array) -> Array:
         predicted = (inputs[:, : len(leaf)] @ leaf).clip(-1, 1)
