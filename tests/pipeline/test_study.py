@@ -182,7 +182,7 @@ def test_ray_gives_the_same_trees_also_when_a_worker_is_killed(
     def busy(head):
         for process in head.children(recursive=True):
             with suppress(psutil.Error):
-                if "_attempt_there" in " ".join(process.cmdline()):
+                if "run_packed" in " ".join(process.cmdline()):
                     return process
         return None
 

@@ -1,12 +1,13 @@
-"""A study's steps on a Ray cluster. Files travel as bytes, so workers need share no disk."""
+"""Running a study's steps on Ray. Files travel as bytes, so its workers need no shared disk."""
 
 import logging
 import os
 import socket
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from secrets import token_hex
@@ -19,63 +20,57 @@ from urllib.parse import urlsplit
 from graybox.errors import GrayboxError
 from graybox.pipeline.study.local_executor import TRIES, Executor
 from graybox.pipeline.study.steps import StepOutcome, StudyStep, perform
-from graybox.play.worker_process import ONE_CORE, attempt
+from graybox.play.worker_process import ONE_CORE, pack, run_packed
 from graybox.progress import Progress, no_progress
 from graybox.store.entries import Entry
-from graybox.user_modules import imported_modules
 
 _CONNECT_SECONDS = 5
 
 
-def _perform_there(
-    step: StudyStep, contents: Sequence[bytes | None]
-) -> tuple[StepOutcome, bytes | None]:
-    with TemporaryDirectory() as place:
+def _perform_remotely(step: StudyStep, *contents: bytes | None) -> tuple[StepOutcome, bytes | None]:
+    """`contents` holds the step's input files, and the file that it makes is returned as bytes."""
+    with TemporaryDirectory() as scratch:
         files: list[Entry | None] = []
         for number, (file, content) in enumerate(zip(step.files, contents, strict=True)):
             if file and content:
-                (folder := Path(place, str(number))).mkdir()
+                (folder := Path(scratch, str(number))).mkdir()
                 (folder / file.path.name).write_bytes(content)
                 file = Entry(folder / file.path.name, file.profile)
             files.append(file)
-        made = Path(place, "made")
+        made = Path(scratch, "made")
         outcome = perform(replace(step, files=tuple(files)), made, no_progress)
         return outcome, (made / outcome.file).read_bytes() if outcome.file else None
-
-
-def _attempt_there(modules: Sequence[str], step: StudyStep, *contents: bytes | None) -> Any:
-    return attempt(modules, lambda: _perform_there(step, contents))
 
 
 class _RayExecutor:
     def __init__(self, ray: ModuleType) -> None:
         self._ray = ray
-        self._task = ray.remote(num_cpus=1, max_retries=TRIES - 1)(_attempt_there)
-        self._sent: dict[Path, Any] = {}
+        self._task = ray.remote(num_cpus=1, max_retries=TRIES - 1)(run_packed)
+        self._uploaded: dict[Path, Any] = {}
 
     async def perform(self, step: StudyStep, folder: Path, progress: Progress) -> StepOutcome:
-        contents = [file and self._send(file.path) for file in step.files]
+        contents = [file and self._upload(file.path) for file in step.files]
         try:
-            status, result = await self._task.remote(imported_modules(), step, *contents)
+            result = await self._task.remote(pack(partial(_perform_remotely, step)), *contents)
         except self._ray.exceptions.RayError as error:
             cause = str(error).strip().splitlines()[-1]
             raise GrayboxError(f"Ray could not run it: {cause}") from error
-        if status == "failed":
-            raise GrayboxError(result)
+        if isinstance(result, GrayboxError):
+            raise result
         outcome: StepOutcome = result[0]
         if outcome.file:
             folder.mkdir(exist_ok=True)
             (folder / Path(outcome.file).name).write_bytes(result[1])
         return outcome
 
-    def _send(self, path: Path) -> Any:
-        if path not in self._sent:
-            self._sent[path] = self._ray.put(path.read_bytes())
-        return self._sent[path]
+    def _upload(self, path: Path) -> Any:
+        if path not in self._uploaded:
+            self._uploaded[path] = self._ray.put(path.read_bytes())
+        return self._uploaded[path]
 
 
 def private_cluster(home: Path) -> dict[str, str]:
-    """The variables that keep a new cluster on loopback and to itself."""
+    """Return the environment variables that keep a new cluster on loopback and to itself."""
     # Without this file Ray asks the clouds' metadata addresses where it runs.
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     return {
@@ -91,27 +86,32 @@ def private_cluster(home: Path) -> dict[str, str]:
 
 @contextmanager
 def ray_executor(address: str | None, workers: int) -> Iterator[Executor]:
-    """Without an address, on a cluster of `workers` that lasts as long as the study."""
+    """Join the cluster at `address`, or start one of `workers` that lasts as long as the study."""
     with ExitStack() as stack:
-        own: dict[str, Any] = {}
+        cluster_options: dict[str, Any] = {}
         if address is None:
             home = Path(stack.enter_context(TemporaryDirectory()))
             stack.enter_context(patch.dict(os.environ, private_cluster(home)))
-            own = {"num_cpus": workers, "include_dashboard": False}
+            cluster_options = {"num_cpus": workers, "include_dashboard": False}
         elif address != "auto":
-            _check_answers(address)
-        ray = _imported_ray()
-        quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+            _check_reachable(address)
+        ray = _import_ray()
         stack.callback(ray.shutdown)
         try:
-            ray.init(address or "local", runtime_env={"env_vars": ONE_CORE}, **quiet, **own)
+            ray.init(
+                address or "local",
+                runtime_env={"env_vars": ONE_CORE},
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+                **cluster_options,
+            )
         except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             raise GrayboxError(f"Ray did not start: {' '.join(str(error).split())}") from error
         yield _RayExecutor(ray)
 
 
-def _imported_ray() -> ModuleType:
-    """Late, because it reads its variables as it loads."""
+def _import_ray() -> ModuleType:
+    """Ray is imported late, because it reads its environment variables as it loads."""
     try:
         return import_module("ray")
     except ImportError:
@@ -120,11 +120,11 @@ def _imported_ray() -> ModuleType:
         ) from None
 
 
-def _check_answers(address: str) -> None:
-    """Ray itself would wait for minutes."""
+def _check_reachable(address: str) -> None:
+    """Ray itself would wait for minutes before it gave up."""
     try:
-        place = urlsplit(address if "//" in address else f"//{address}")
-        socket.create_connection((place.hostname, place.port or 0), _CONNECT_SECONDS).close()
+        url = urlsplit(address if "//" in address else f"//{address}")
+        socket.create_connection((url.hostname, url.port or 0), _CONNECT_SECONDS).close()
     except (OSError, ValueError) as error:
         raise GrayboxError(
             f"No Ray cluster answers at {address}. Give the HOST:PORT that `ray start` printed."

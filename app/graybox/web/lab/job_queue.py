@@ -21,8 +21,8 @@ from graybox.store.profiles import Profile
 from graybox.web.lab.job_forms import JobRequest
 from graybox.web.lab.job_verbs import JobResult, run_job
 
-MOST_RUNNING, MOST_JOBS = 4, 50
-_LOG_BYTES = 20_000
+MAX_RUNNING, MAX_JOBS = 4, 50
+_LOG_TAIL_BYTES = 20_000
 
 
 class JobState(Struct):
@@ -36,14 +36,14 @@ class JobState(Struct):
     curves: dict[str, Curve] = {}
     log: str = ""
     message: str = ""
-    """What it found, or why it failed."""
+    """The message says what the job found, or why it failed."""
     ref: str | None = None
     kind: str | None = None
     study: str | None = None
 
 
-class _Folder:
-    """Locked while it is in use, so that those of a killed server can be told and removed."""
+class _JobFolder:
+    """A folder is locked while in use, so that those left by a killed server can be removed."""
 
     def __init__(self, home: Path, name: str) -> None:
         self.path = home / name
@@ -56,15 +56,16 @@ class _Folder:
         Path(self._lock.lock_file).unlink(missing_ok=True)
 
     def without_path(self, text: str) -> str:
+        """A user knows an upload by its name, and not by the folder in which it was put."""
         return text.replace(f"{self.path / 'upload'}{os.sep}", "").replace(
             str(self.path / "upload"), "The upload"
         )
 
 
 class _Job:
-    def __init__(self, order: JobRequest, folder: _Folder) -> None:
-        self.order, self._folder = order, folder
-        self._state, self._curves = JobState(folder.path.name, order.title), Curves()
+    def __init__(self, request: JobRequest, folder: _JobFolder) -> None:
+        self.request, self._folder = request, folder
+        self._state, self._curves = JobState(folder.path.name, request.title), Curves()
         self._log, self._lock = folder.path / "log", Lock()
         self._worker: Worker | None = None
         self._thread: Thread | None = None
@@ -78,18 +79,18 @@ class _Job:
     def is_over(self) -> bool:
         return self.state not in ("waiting", "running")
 
-    def shown(self) -> JobState:
+    def snapshot(self) -> JobState:
         with self._lock:
             self._read_log()
             return structs.replace(self._state, curves=self._curves.by_measure())
 
-    def start(self, then: Callable[[], None]) -> None:
+    def start(self, on_end: Callable[[], None]) -> None:
         with self._lock:
             if self.state == "waiting":
                 with self._log.open("ab") as log:
                     self._state.state, self._worker = "running", Worker(log)
-                self._worker.give_way()
-                self._thread = Thread(target=self._run, args=(self._worker, then), daemon=True)
+                self._worker.lower_priority()
+                self._thread = Thread(target=self._run, args=(self._worker, on_end), daemon=True)
                 self._thread.start()
 
     def cancel(self) -> None:
@@ -98,44 +99,44 @@ class _Job:
                 return
             self._state.state = "cancelled"
         if self._worker and self._thread:
-            self._worker.stop()
+            self._worker.close()
             self._thread.join()
         else:
             self._folder.remove()
 
-    def _run(self, worker: Worker, then: Callable[[], None]) -> None:
-        order, state = self.order, self._state
+    def _run(self, worker: Worker, on_end: Callable[[], None]) -> None:
+        request, state = self.request, self._state
         try:
-            work = partial(run_job, order.work, self._folder.path / "made", order.told)
-            found = worker.call(work, self._progress)
+            work = partial(run_job, request.work, self._folder.path / "made", request.told)
+            result = worker.call(work, self._record_progress)
             with self._lock:
                 if state.state == "running":
-                    self._keep(found)
+                    self._store_result(result)
         except (GrayboxError, OSError) as error:
             with self._lock:
                 if state.state == "running":
                     state.state, state.message = "failed", self._folder.without_path(str(error))
         finally:
-            worker.stop()
+            worker.close()
             with self._lock:
                 self._read_log()
                 self._folder.remove()
-            then()
+            on_end()
 
-    def _keep(self, found: JobResult) -> None:
-        order, state = self.order, self._state
-        state.ref, state.study = order.ref, order.study
-        if made := found.made:
+    def _store_result(self, result: JobResult) -> None:
+        request, state = self.request, self._state
+        state.ref, state.study = request.ref, request.study
+        if made := result.made:
             state.kind = kind_of(made.card)
             move = partial(os.replace, made.path)
-            entry = order.profile.add(state.kind, order.name or made.name, move)
+            entry = request.profile.add(state.kind, request.name or made.name, move)
             if made.notes_path.exists():
                 entry.note(score=made.notes().score)
             state.ref = entry.ref
-        state.state = "failed" if found.has_failed else "done"
-        state.message = self._folder.without_path(found.text)
+        state.state = "failed" if result.has_failed else "done"
+        state.message = self._folder.without_path(result.text)
 
-    def _progress(self, task: str, done: int, total: int, note: str = "") -> None:
+    def _record_progress(self, task: str, done: int, total: int, note: str = "") -> None:
         with self._lock:
             state = self._state
             if task != state.task or done == total:
@@ -147,7 +148,7 @@ class _Job:
     def _read_log(self) -> None:
         """A job that is over has no folder, and keeps what was last read."""
         with suppress(FileNotFoundError), self._log.open("rb") as log:
-            log.seek(max(0, self._log.stat().st_size - _LOG_BYTES))
+            log.seek(max(0, self._log.stat().st_size - _LOG_TAIL_BYTES))
             self._state.log = log.read().decode(errors="replace")
 
 
@@ -155,18 +156,18 @@ class JobQueue:
     def __init__(self, home: Path) -> None:
         self._home, self._lock = home, Lock()
         self._jobs: dict[str, _Job] = {}
-        for left in home.glob("*.lock"):
+        for lock_file in home.glob("*.lock"):
             with suppress(OSError, Timeout):
-                _Folder(home, left.stem).remove()
+                _JobFolder(home, lock_file.stem).remove()
 
-    def add(self, order_in: Callable[[Path], JobRequest]) -> JobState:
-        """`order_in` is given a folder for the job's upload."""
-        if sum(not job.is_over for job in self._all()) >= MOST_JOBS:
-            raise GrayboxError(f"{MOST_JOBS} jobs are under way. Wait for one, or cancel it.")
-        folder = _Folder(self._home, uuid4().hex)
+    def add(self, make_request: Callable[[Path], JobRequest]) -> JobState:
+        """`make_request` is given the folder for the job's upload."""
+        if sum(not job.is_over for job in self._all_jobs()) >= MAX_JOBS:
+            raise GrayboxError(f"{MAX_JOBS} jobs are under way. Wait for one, or cancel it.")
+        folder = _JobFolder(self._home, uuid4().hex)
         try:
             (folder.path / "made").mkdir(parents=True)
-            job = _Job(order_in(folder.path / "upload"), folder)
+            job = _Job(make_request(folder.path / "upload"), folder)
         except BaseException as error:
             folder.remove()
             if isinstance(error, GrayboxError):
@@ -174,14 +175,14 @@ class JobQueue:
             raise
         with self._lock:
             over = [name for name, old in self._jobs.items() if old.is_over]
-            for name in over[:-MOST_JOBS]:
+            for name in over[:-MAX_JOBS]:
                 del self._jobs[name]
             self._jobs[folder.path.name] = job
         self._start_next()
-        return job.shown()
+        return job.snapshot()
 
     def shown(self) -> list[JobState]:
-        return [job.shown() for job in self._all()]
+        return [job.snapshot() for job in self._all_jobs()]
 
     def end(self, name: str) -> None:
         """Cancel a job, or forget one that is over."""
@@ -193,16 +194,16 @@ class JobQueue:
         job.cancel()
 
     def check_idle(self, profile: Profile) -> None:
-        if any(job.order.profile == profile and not job.is_over for job in self._all()):
+        if any(job.request.profile == profile and not job.is_over for job in self._all_jobs()):
             raise GrayboxError(f"A job works in {profile.name}. Wait for it, or cancel it.")
 
-    def _all(self) -> list[_Job]:
+    def _all_jobs(self) -> list[_Job]:
         with self._lock:
             return list(self._jobs.values())
 
     def _start_next(self) -> None:
         with self._lock:
             jobs = self._jobs.values()
-            free = MOST_RUNNING - sum(job.state == "running" for job in jobs)
+            free = MAX_RUNNING - sum(job.state == "running" for job in jobs)
             for job in [job for job in jobs if job.state == "waiting"][:free]:
                 job.start(self._start_next)
