@@ -9,9 +9,9 @@ from gunicorn.app.base import BaseApplication
 from graybox.play.parallel import cores
 from graybox.settings.verbs import ServerSettings
 
-_MOST_PROCESSES = 8
+_MAX_PROCESSES = 8
 _SPARE_THREADS = 100
-"""For pages and pictures, and for tabs that have no session."""
+"""These threads serve pages, pictures and the tabs that have no session."""
 
 
 def run_gunicorn(
@@ -21,8 +21,8 @@ def run_gunicorn(
     threads = 2 * server_settings.max_sessions + _SPARE_THREADS
     settings = {
         "bind": f"fd://{os.dup(listener.fileno())}",
-        # The Lab's jobs belong to one process. Two for a core even out who gets which tabs.
-        "workers": min(2 * cores(), _MOST_PROCESSES) if server_settings.read_only else 1,
+        # The Lab's jobs belong to one process. Two for each core spread the tabs more evenly.
+        "workers": min(2 * cores(), _MAX_PROCESSES) if server_settings.read_only else 1,
         "worker_class": "gthread",
         "threads": threads,
         "worker_connections": 2 * threads,

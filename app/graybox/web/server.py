@@ -1,4 +1,4 @@
-"""Serving the application: to its user on loopback, or to a room."""
+"""Serving the application: to one user on loopback, or to others who hold a token."""
 
 import errno
 import os
@@ -21,16 +21,16 @@ from graybox.store.storage import Storage
 from graybox.web.access_control import AccessControl, is_shared, other_names, token_of
 from graybox.web.app import create_app
 
-_ALONE = ServerSettings()
+_LOCAL = ServerSettings()
 
 
-class _Handler(WSGIRequestHandler):
+class _RequestHandler(WSGIRequestHandler):
     # A frame is several small packets, and waiting to join them costs 40 ms a step.
     disable_nagle_algorithm = True
 
     def run_wsgi(self) -> None:
         super().run_wsgi()
-        # What a closed WebSocket leaves unread is no next request.
+        # The bytes that a closed WebSocket leaves unread must not be parsed as another request.
         self.close_connection = True
 
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
@@ -41,9 +41,9 @@ class Viewer:
     """A server that runs beside the program that started it. A notebook shows it inline."""
 
     def __init__(self, storage: Storage, port: int, ref: str | None) -> None:
-        with _listener(_ALONE.host, port) as listener:
-            self._server = _plain_server(_gated(storage, _ALONE), listener)
-        self.url = _address(_ALONE.host, self._server.port, ref, None)
+        with _listen(_LOCAL.host, port) as listener:
+            self._server = _werkzeug_server(_guarded_app(storage, _LOCAL), listener)
+        self.url = _url(_LOCAL.host, self._server.port, ref, None)
         self._thread = Thread(target=self._server.serve_forever, daemon=True)
         self._thread.start()
 
@@ -68,24 +68,24 @@ def serve(
     *,
     browser: bool,
     tell: Callable[[str], None],
-    server_settings: ServerSettings = _ALONE,
+    server_settings: ServerSettings = _LOCAL,
 ) -> None:
-    """Until Ctrl-C. The address that is told and opened shows `ref`, or else the gallery."""
-    with _listener(server_settings.host, port) as listener:
-        app, port = _gated(storage, server_settings), listener.getsockname()[1]
-        is_everywhere = ip_address(listener.getsockname()[0]).is_unspecified
-        url = _address(_ALONE.host if is_everywhere else server_settings.host, port, ref, app.token)
+    """Serve until Ctrl-C. The URL that is printed and opened shows `ref`, or else the gallery."""
+    with _listen(server_settings.host, port) as listener:
+        app, port = _guarded_app(storage, server_settings), listener.getsockname()[1]
+        on_all_interfaces = ip_address(listener.getsockname()[0]).is_unspecified
+        url = _url(_LOCAL.host if on_all_interfaces else server_settings.host, port, ref, app.token)
         tell(f"Graybox is at {url} (Ctrl-C stops it)")
-        if is_everywhere:
+        if on_all_interfaces:
             name = (*app.names, socket.gethostname())[0]
-            tell(f"Others reach it at {_address(name, port, ref, app.token)}")
+            tell(f"Others reach it at {_url(name, port, ref, app.token)}")
         if browser:
             open_browser(url)
         # A step's sums are small, and idle helper threads spin on the cores that the browser needs.
-        os.environ.setdefault("OMP_NUM_THREADS", "1")  # For PyTorch, which loads later.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch reads this when it loads, later.
         with threadpool_limits(1):
             if app.token is None or sys.platform == "win32":
-                _plain_server(app, listener).serve_forever()
+                _werkzeug_server(app, listener).serve_forever()
             else:
                 from graybox.web.gunicorn_server import run_gunicorn
 
@@ -97,13 +97,13 @@ def open_browser(url: str) -> None:
     Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
-def _address(host: str, port: int, ref: str | None, token: str | None) -> str:
+def _url(host: str, port: int, ref: str | None, token: str | None) -> str:
     query = {key: value for key, value in (("model", ref), ("token", token)) if value}
     page = f"{'viewer' if ref else ''}?{urlencode(query, safe='/')}".removesuffix("?")
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/{page}"
 
 
-def _listener(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family)
@@ -118,14 +118,14 @@ def _listener(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def _gated(storage: Storage, server_settings: ServerSettings) -> AccessControl:
+def _guarded_app(storage: Storage, server_settings: ServerSettings) -> AccessControl:
     draw_offscreen()
     token = token_of(storage) if is_shared(server_settings) else None
     return AccessControl(create_app(storage, server_settings), token, other_names(server_settings))
 
 
-def _plain_server(app: AccessControl, listener: socket.socket) -> BaseWSGIServer:
+def _werkzeug_server(app: AccessControl, listener: socket.socket) -> BaseWSGIServer:
     host, port = listener.getsockname()[:2]
     return make_server(
-        host, port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()
+        host, port, app, threaded=True, request_handler=_RequestHandler, fd=listener.fileno()
     )

@@ -1,14 +1,13 @@
-"""The socket. An event's acknowledgement is its answer, so nothing queues for a slow tab."""
+"""The viewer's socket. An event's answer is its acknowledgement, so none queue for a slow tab."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
-from wsgiref.types import WSGIEnvironment
 
 import msgspec
-import socketio
 from engineio.async_drivers._websocket_wsgi import SimpleWebSocketWSGI
-from werkzeug import Request
+from flask import Flask, request
+from flask_socketio import SocketIO
 
 from graybox.errors import GrayboxError
 from graybox.replay.messages import Refusal
@@ -23,50 +22,42 @@ MAX_MESSAGE_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
-class _Tab:
-    wants_text: bool
+class _Client:
+    wants_base64: bool
     """Python's own client takes each binary part in a thread of its own, and can mix them up."""
-    pace: MessageRateLimit | None
+    rate_limit: MessageRateLimit | None
 
 
-def socket_server(storage: Storage, server_settings: ServerSettings) -> socketio.Server:
-    sessions, turns, tabs = (
-        SessionPool(storage, server_settings.max_sessions),
-        AnswerLock(),
-        dict[str, _Tab](),
-    )
+def add_socket(app: Flask, storage: Storage, server_settings: ServerSettings) -> None:
+    """Serve the socket at `/socket.io`, with one session for each connection."""
+    sessions, answer_lock = SessionPool(storage, server_settings.max_sessions), AnswerLock()
     handlers = handlers_for(storage, sessions, read_only=server_settings.read_only)
+    clients: dict[str, _Client] = {}
 
-    def connect(sid: str, environ: WSGIEnvironment, *_: Any) -> None:
-        wants_text = Request(environ, shallow=True).args.get("bytes") == "base64"
-        tabs[sid] = _Tab(wants_text, MessageRateLimit() if is_shared(server_settings) else None)
+    def connect(*_: Any) -> None:
+        rate_limit = MessageRateLimit() if is_shared(server_settings) else None
+        clients.setdefault(_sid(), _Client(request.args.get("bytes") == "base64", rate_limit))
 
-    def disconnect(sid: str, *_: Any) -> None:
-        tabs.pop(sid, None)
-        sessions.leave(sid)
+    def disconnect(*_: Any) -> None:
+        clients.pop(_sid(), None)
+        sessions.leave(_sid())
 
     def answer(event: Any, sid: str, message: Any = None, *_: Any) -> Any:
-        if (tab := tabs.get(sid)) is None:
+        if (client := clients.get(sid)) is None:
             return None
         try:
-            if tab.pace:
-                tab.pace.check()
+            if client.rate_limit:
+                client.rate_limit.check()
             if event not in handlers:
                 raise GrayboxError(f"There is no such event. Send one of: {', '.join(handlers)}.")
-            with turns.taken():
+            with answer_lock.taken():
                 reply = handlers[event](sid, message)
         except (GrayboxError, OSError) as error:
             reply = Refusal(str(error))
-        return msgspec.to_builtins(reply, builtin_types=[] if tab.wants_text else [bytes])
+        return msgspec.to_builtins(reply, builtin_types=[] if client.wants_base64 else [bytes])
 
-    server = _bare_server(server_settings)
-    for event, handler in (("connect", connect), ("disconnect", disconnect), ("*", answer)):
-        server.on(event, handler)
-    return server
-
-
-def _bare_server(server_settings: ServerSettings) -> socketio.Server:
-    server = socketio.Server(
+    socketio = SocketIO(
+        app,
         async_mode="threading",
         # Handlers that ran concurrently would answer a tab's steps out of order.
         async_handlers=False,
@@ -76,13 +67,24 @@ def _bare_server(server_settings: ServerSettings) -> socketio.Server:
         # Polls could each reach another of a read-only server's processes.
         transports=["websocket"] if server_settings.read_only else None,
     )
-    server.eio._async = server.eio._async | {"websocket": _WebSocket}
-    return server
+    socketio.on_event("connect", connect)
+    socketio.on_event("disconnect", disconnect)
+    # No answer reads Flask's request, so a step is spared the cost of building one.
+    socketio.server.on("*", answer)
+    # Engine.IO has no public way to choose this class, so pyproject.toml bounds its version.
+    socketio.server.eio._async = socketio.server.eio._async | {"websocket": _CappedWebSocket}
 
 
-class _WebSocket(SimpleWebSocketWSGI):  # type: ignore[misc]
+def _sid() -> str:
+    """Flask-SocketIO adds the connection's id to the request."""
+    sid: str = request.sid  # type: ignore[attr-defined]
+    return sid
+
+
+class _CappedWebSocket(SimpleWebSocketWSGI):  # type: ignore[misc]
+    """This stops reading at the cap. Engine.IO measures a message only once it holds all of it."""
+
     def __init__(self, handler: Any, server: Any) -> None:
-        # Engine.IO measures a message only once it holds all of it.
         super().__init__(handler, server, max_message_size=MAX_MESSAGE_BYTES)
 
     def close(self) -> None:
