@@ -179,7 +179,7 @@ export class Player {
   }
 
   /**
-   * This sends an event that does not move the game. A refusal goes to the user, and gives no reply.
+   * This sends an event that does not move the game. A refusal is shown, and gives no reply.
    * @template {keyof Events} Name
    * @param {Name} event
    * @param {Events[Name]["request"] | ((at: Position) => Events[Name]["request"] | undefined)} request

@@ -53,7 +53,7 @@ export function describeComplexity(size, { phi }) {
  * @param {number | undefined} node
  * @param {Frame} frame
  * @param {Route} route
- * @param {string | undefined} plane It names the plane whose weights show, and is empty for evidence.
+ * @param {string | undefined} plane This plane's weights show. It is empty for evidence.
  * @param {number} mapped A linear leaf shows the map of this action.
  * @returns {[title: string, text: string]}
  */

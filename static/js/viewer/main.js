@@ -24,7 +24,6 @@ import { mountImageReadout } from "./panels/image-readout.js";
 import { mountInferenceMode } from "./panels/inference-mode.js";
 import { mountKeyboardShortcuts } from "./panels/keyboard-shortcuts.js";
 import { mountLeafPlot } from "./panels/leaf-plot.js";
-import { mountLinks } from "./panels/links.js";
 import { mountManualPlay } from "./panels/manual-play.js";
 import { mountModelPicker } from "./panels/model-picker.js";
 import { mountMomentCaption } from "./panels/moment-caption.js";
@@ -37,6 +36,7 @@ import { mountOracleComparison } from "./panels/oracle-comparison.js";
 import { mountOracleScores } from "./panels/oracle-scores.js";
 import { mountOverlayControls } from "./panels/overlay-controls.js";
 import { mountPageLayout } from "./panels/page-layout.js";
+import { mountPermalink } from "./panels/permalink.js";
 import { mountPlaybackControls } from "./panels/playback-controls.js";
 import { mountPresentation } from "./panels/presentation.js";
 import { mountSavedClips } from "./panels/saved-clips.js";
@@ -88,7 +88,7 @@ const PANELS = [
   mountBookmarks,
   mountSavedClips,
   mountFileExport,
-  mountLinks,
+  mountPermalink,
 
   // These show and present the tree, and make up the "Why" tab.
   mountTreeDiagram,

@@ -16,7 +16,7 @@ export function mountNodeTooltip({ store, watch }) {
     const node = target instanceof Element ? target.closest(".node") : null;
     if (node === pointed) return;
     pointed = node;
-    // A redrawn tree loses the focus while its nodes are being replaced, so the tooltip waits.
+    // Placing the tooltip forces a layout, which can wait until the page is drawn.
     requestAnimationFrame(show);
   }
 

@@ -33,7 +33,7 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
   );
   /** @type {Plotted | undefined} */
   let plotted;
-  /** @type {string | undefined} The regions were painted with the other features at these values. */
+  /** @type {string | undefined} The regions show the other features at these values. */
   let paintedSlice;
 
   function showPresentState() {

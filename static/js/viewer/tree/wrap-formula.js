@@ -1,5 +1,5 @@
 /**
- * A line breaks only before a sign. The weakest terms come last, and give way if there are too many.
+ * A line breaks only before a sign. The weakest terms come last, and give way if room is short.
  * @param {string} formula
  * @param {number} most
  * @param {(line: string) => boolean} fits

@@ -9,7 +9,7 @@ import { isLoaded } from "../state/viewer-state.js";
 const QUIET_MS = 400;
 
 /** @type {Panel} */
-export function mountLinks({ store, player, watch, showToast, addShortcuts, isExported }) {
+export function mountPermalink({ store, player, watch, showToast, addShortcuts, isExported }) {
   addEventListener("hashchange", () => location.reload());
   if (isExported) return;
   let isQuiet = false;
