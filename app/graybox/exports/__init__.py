@@ -1,1 +1,1 @@
-"""Code, figures, videos and pages that show a tree without Graybox."""
+"""This package exports code, figures, videos and pages that show a tree without Graybox."""

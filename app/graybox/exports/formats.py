@@ -1,4 +1,4 @@
-"""Write a tree in a format that needs no Graybox."""
+"""This module chooses an export's format, and writes a tree in the formats that are text."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -32,7 +32,7 @@ _WRITERS: dict[str, Callable[[Tree], str]] = {
 }
 
 
-def _written(tree: Tree, file_format: str) -> str:
+def _render(tree: Tree, file_format: str) -> str:
     return _WRITERS[one_of(file_format, _WRITERS, "format")](tree)
 
 
@@ -47,7 +47,7 @@ def exportable(model: Policy) -> Tree:
 
 
 def export_model(model: Policy, file_format: str, output: Path | None) -> str:
-    content = _written(exportable(model), file_format)
+    content = _render(exportable(model), file_format)
     if output:
         write_whole(output, content.encode())
     return content

@@ -1,4 +1,4 @@
-"""A node's map over the game's picture, for figures and videos."""
+"""This module paints a node's map over the game's picture, for figures and videos."""
 
 import cv2
 import numpy as np
@@ -26,18 +26,25 @@ def check_overlay(tree: Tree, overlay: Overlay) -> None:
             raise GrayboxError(f"This tree has {count} {what}. Choose one below {count}.")
 
 
-def overlaid_node(turn: StepDecision, overlay: Overlay) -> int | None:
-    assert isinstance(turn.decision, Trace)
+def overlaid_node(decision: StepDecision, overlay: Overlay) -> int | None:
+    """Return the chosen node, or else the question on the path with the smallest margin.
+
+    Return None if the overlay is switched off.
+    """
+    assert isinstance(decision.decision, Trace)
     if overlay.overlay == "none":
         return None
     if overlay.node is not None:
         return overlay.node
-    margins = turn.decision.margins[0]
-    return min(turn.path[:-1], key=lambda node: abs(margins[node]), default=turn.path[0])
+    margins = decision.decision.margins[0]
+    return min(decision.path[:-1], key=lambda node: abs(margins[node]), default=decision.path[0])
 
 
-def picture_with(tree: Tree, moment: Moment, turn: StepDecision, overlay: Overlay) -> Image | None:
-    picture, node = decode_png(moment.png) if moment.png else None, overlaid_node(turn, overlay)
+def picture_with(
+    tree: Tree, moment: Moment, decision: StepDecision, overlay: Overlay
+) -> Image | None:
+    """Return the moment's picture with the node's map over it, where it has such a map."""
+    picture, node = decode_png(moment.png) if moment.png else None, overlaid_node(decision, overlay)
     if picture is None or node is None or not (layout := tree.view.layout(*picture.shape[:2])):
         return picture
     if (leaf := node - tree.shape.inner) < 0:
@@ -45,17 +52,18 @@ def picture_with(tree: Tree, moment: Moment, turn: StepDecision, overlay: Overla
     elif tree.slopes is None:
         return picture
     else:
-        best = tree.leaf_outputs(turn.seen)[leaf].argmax()
+        best = tree.leaf_outputs(decision.seen)[leaf].argmax()
         row = tree.slopes[leaf, best if overlay.action is None else overlay.action]
     if overlay.overlay == "evidence":
-        cells = evidence_map(tree, row, turn.seen)
+        cells = evidence_map(tree, row, decision.seen)
     else:
         cells = weight_map(tree, row, overlay.plane)
     top, bottom = layout.screen.top, layout.screen.bottom
     size = (picture.shape[1], bottom - top)
     small = painted(on_screen(cells, moment.observation.slide))
     paint = cv2.resize(small, size, interpolation=cv2.INTER_NEAREST) / 255
-    # The game's own colours would be taken for the map's. Contrast keeps its sprites in sight.
+    # The game is made gray, as its colours would be mistaken for the map's.
+    # More contrast keeps its sprites visible.
     gray = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None].repeat(3, axis=2) / 255
     gray = np.where(gray < 0.5, 2 * gray**2, 1 - 2 * (1 - gray) ** 2)
     gray *= tree.env.display.dimming

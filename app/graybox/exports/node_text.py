@@ -1,4 +1,4 @@
-"""What figures show of one node: its rule on named features, or its weight maps."""
+"""A figure shows each node as its rule on named features, or as its weight maps."""
 
 import re
 from abc import ABC, abstractmethod
@@ -19,7 +19,7 @@ _COLUMNS, _MAP_COLUMNS = 40, 16
 _FORMULAS = TextWrapper(
     _COLUMNS, subsequent_indent="\xa0\xa0", break_long_words=False, break_on_hyphens=False
 )
-_MOST_TERMS = 8
+_MAX_TERMS = 8
 
 
 class NodeText(ABC):
@@ -43,12 +43,12 @@ class _RuleText(NodeText):
         return [*wrap(title, _COLUMNS), *chain(*map(_FORMULAS.wrap, glued))], None
 
     def note(self, node: int, seen: Array, overlay: Overlay) -> list[str]:
-        """The note of a question is its arithmetic on this step."""
+        """Return a question's arithmetic on this step. A leaf has no note."""
         tree = self._tree
         if node >= tree.shape.inner:
             return []
         question, lines = question_of(tree, node), []
-        for term in question.terms[:_MOST_TERMS]:
+        for term in question.terms[:_MAX_TERMS]:
             name = shorten(tree.features[term.feature].name, 20, placeholder="…")
             value = seen[term.feature]
             lines.append(f"{term.weight:.4g} · {name} ({value:.3g}) = {term.weight * value:z.3g}")
@@ -74,7 +74,7 @@ class _MapText(NodeText):
         return lines, self._maps(tree.slopes[node - inner], across)
 
     def note(self, node: int, seen: Array, overlay: Overlay) -> list[str]:
-        """The note is a key to the map that lies over the game."""
+        """Return a key to the map that lies over the game."""
         tree = self._tree
         is_question = node < tree.shape.inner
         if not is_question and tree.slopes is None:

@@ -1,4 +1,7 @@
-"""One HTML file that replays a game: the viewer itself, with its server's answers built in."""
+"""An offline page is one HTML file that replays a game.
+
+It is the viewer itself, with the server's answers built in.
+"""
 
 import gzip
 from base64 import b64encode
@@ -23,7 +26,7 @@ from graybox.trees.interventions import StepDecision
 def page_of(
     loaded: LoadedModel, opening: Bookmark, steps: Iterable[tuple[Moment, StepDecision]]
 ) -> bytes:
-    # Raw observations compress well, and base64 inside gzip needs no reader but the browser's own.
+    # Raw observations compress well, and a browser reads gzip and base64 without a library.
     playback = gzip.compress(msgspec.json.encode(_playback(loaded, opening, steps)), 6)
     return standalone_html("viewer.html", playback=b64encode(playback).decode())
 
@@ -33,24 +36,26 @@ def _playback(
 ) -> Playback:
     tree, steps = exportable(loaded.policy), iter(steps)
     first = next(steps)
-    chart, frames, names = Timeline(first[0].step), [], loaded.marks.texts
-    for moment, turn in chain([first], steps):
-        chart.add([(moment, turn)])
-        frames.append(frame_of(opening.seed, moment, turn, names))
-    chart.over = True
+    timeline, frames, names = Timeline(first[0].step), [], loaded.marks.texts
+    for moment, decision in chain([first], steps):
+        timeline.add([(moment, decision)])
+        frames.append(frame_of(opening.seed, moment, decision, names))
+    timeline.over = True
     labelled = [frame for frame in frames if frame.label is not None]
     wrong = [frame.step for frame in labelled if frame.label != frame.action]
     model = describe(
         loaded,
         first[0],
         images=ImageSetInfo(frames[-1].step + 1, wrong, is_test=True) if labelled else None,
-        recording=ClipInfo(opening, frames[0].step, frames[-1].step, None, has_original=False),
+        clip=ClipInfo(opening, frames[0].step, frames[-1].step, None, has_original=False),
     )
-    # The file is for others, who have no use for a place on this machine.
+    # The file is meant for other people, so it leaves out this machine's paths.
     model.summary = structs.replace(model.summary, path="", ref=loaded.entry.name, settings={})
-    own = [b for b in model.marks.bookmarks if (b.seed, b.edits) == (opening.seed, opening.edits)]
+    matching = [
+        b for b in model.marks.bookmarks if (b.seed, b.edits) == (opening.seed, opening.edits)
+    ]
     model.marks = structs.replace(
-        model.marks, bookmarks=(opening, *own) if opening.title else tuple(own)
+        model.marks, bookmarks=(opening, *matching) if opening.title else tuple(matching)
     )
     scene = still_png(tree.env, "scene") if tree.view.is_on_screen else None
-    return Playback(model, frames, chart.outline(0), scene)
+    return Playback(model, frames, timeline.outline(0), scene)

@@ -1,4 +1,4 @@
-"""Figures, pages and videos of a stored tree, as the command line asks for them."""
+"""This module exports figures, pages and videos of a stored tree, as the settings describe them."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,7 +25,7 @@ from graybox.trees.interventions import EditedPolicy, StepDecision
 
 
 class _Excerpt:
-    """The part of a game that the settings name."""
+    """An excerpt is the part of a game that the settings name."""
 
     def __init__(self, storage: Storage, entry: Entry, settings: ExportSettings) -> None:
         draw_offscreen()
@@ -40,25 +40,30 @@ class _Excerpt:
         edits = () if settings.mode in (None, tree.mode) else (Edit(0, mode=settings.mode),)
         self.opening = Bookmark("", settings.seed, settings.step or 0, edits, node)
         self._source = live_source_for(self.loaded)
-        self._most = settings.steps or self._source.excerpt_steps
+        self._max_steps = settings.steps or self._source.excerpt_steps
 
     def steps(self) -> Iterator[tuple[Moment, StepDecision]]:
         edited_policy = EditedPolicy(self.tree, self.opening.edits)
-        return self._source.excerpt(self.opening.seed, edited_policy, self.opening.step, self._most)
+        return self._source.excerpt(
+            self.opening.seed, edited_policy, self.opening.step, self._max_steps
+        )
 
 
 def export_play(
     storage: Storage, entry: Entry, file_format: str, settings: ExportSettings, output: Path | None
 ) -> bytes:
-    """A page, or a picture: of the tree alone, unless a setting asks for its play."""
-    take = _Excerpt(storage, entry, settings)
+    """Return a page or a picture, and write it to `output` if that is given.
+
+    A picture shows the tree alone, unless a setting asks for its play.
+    """
+    excerpt = _Excerpt(storage, entry, settings)
     if file_format == "html":
-        content = page_of(take.loaded, take.opening, take.steps())
+        content = page_of(excerpt.loaded, excerpt.opening, excerpt.steps())
     else:
         if settings == ExportSettings():
-            svg = as_svg(take.tree, take.loaded.marks.texts)
+            svg = as_svg(excerpt.tree, excerpt.loaded.marks.texts)
         else:
-            svg = StepFigure(take.loaded, take.overlay).svg(*next(take.steps()))
+            svg = StepFigure(excerpt.loaded, excerpt.overlay).svg(*next(excerpt.steps()))
         content = svg.encode() if file_format == "svg" else as_png(svg)
     if output:
         write_whole(output, content)
@@ -73,17 +78,17 @@ def record_video(
     output: Path,
     progress: Progress,
 ) -> int:
-    """How many steps the video has."""
+    """Write a video of the tree's play, and return the number of steps in it."""
     from graybox.exports.video import write_video
 
-    take = _Excerpt(storage, entry, settings)
-    figure, env = StepFigure(take.loaded, take.overlay), take.tree.env
+    excerpt = _Excerpt(storage, entry, settings)
+    figure, env = StepFigure(excerpt.loaded, excerpt.overlay), excerpt.tree.env
     # Playing is far quicker than filming, and the progress bar needs the length.
-    steps = list(take.steps())
+    steps = list(excerpt.steps())
 
     def pictures() -> Iterator[Image]:
-        for done, (moment, turn) in enumerate(steps, start=1):
-            yield figure.pixels(moment, turn, settings.width / WIDTH)
+        for done, (moment, decision) in enumerate(steps, start=1):
+            yield figure.pixels(moment, decision, settings.width / WIDTH)
             progress("Filming", done, len(steps), "")
 
     fps = settings.fps or env.display.fps

@@ -1,4 +1,7 @@
-"""A tree as a Python file. Users' names enter it only as literals, or cut down to identifiers."""
+"""This module writes a tree as a Python file.
+
+Names from users enter the file only as literals, or reduced to identifiers.
+"""
 
 import keyword
 import re
@@ -20,7 +23,7 @@ from graybox.spaces.arrays import softmax
 from graybox.trees.formulas import controls_of, question_of, spell_number, spell_sum
 from graybox.trees.tree import Tree
 
-_TAKEN = (
+_RESERVED_NAMES = (
     *("observation", "float", "map", "margins", "leaves", "features"),
     *("clip", "combine", "best", "softmax"),
 )
@@ -44,7 +47,7 @@ class _Output:
     preamble: tuple[str, ...]
     """These lines come before the tree, whatever its mode."""
     plays_scores: bool
-    """Whether a leaf's scores are played as they are."""
+    """This is true if a leaf's scores are played as they are, as continuous controls."""
 
 
 def as_python(tree: Tree) -> str:
@@ -58,7 +61,7 @@ def _output_of(tree: Tree) -> _Output:
     return _Output("clip", "clip", (bounds, "\n" + _CLIP), plays_scores=True)
 
 
-def _head(tree: Tree, *, is_mixed: bool) -> list[str]:
+def _header(tree: Tree, *, is_mixed: bool) -> list[str]:
     return [
         '"""A decision tree, exported by Graybox. `act(observation)` gives its action."""',
         "",
@@ -68,82 +71,82 @@ def _head(tree: Tree, *, is_mixed: bool) -> list[str]:
     ]
 
 
-def _on_features(tree: Tree) -> Iterator[str]:
+def _feature_tree_lines(tree: Tree) -> Iterator[str]:
     memory = tree.view.exported_constants()
-    yield from _head(tree, is_mixed=_is_mixed(tree))
+    yield from _header(tree, is_mixed=_is_mixed(tree))
     yield _constant("FEATURES", [feature.name for feature in tree.features])
     yield from _output_of(tree).preamble
     if _is_mixed(tree):
-        yield from _mixing(tree)
+        yield from _mixture_lines(tree)
     elif tree.has_scored_choices:
         yield "\n" + _BEST
     if memory:
         yield from starmap(_constant, memory.items())
-        yield _part("step_memory")
+        yield _template("step_memory")
     names = _identifiers([feature.name for feature in tree.features])
     yield f"\n\ndef {'choose' if memory else 'act'}(observation):"
     body = [
         f"({', '.join(names)}{',' * (len(names) == 1)}) = map(float, observation)",
-        *_decision(tree, names),
+        *_decision_lines(tree, names),
     ]
     yield indent("\n".join(body), "    ")
 
 
-def _decision(tree: Tree, names: Sequence[str]) -> Iterator[str]:
+def _decision_lines(tree: Tree, names: Sequence[str]) -> Iterator[str]:
     def total(node: int) -> str:
         return spell_sum(question_of(tree, node).terms, names, times="*")
 
     def threshold(node: int) -> str:
         return spell_number(question_of(tree, node).number)
 
-    def opinion(leaf: int) -> str:
+    def leaf_output(leaf: int) -> str:
         if tree.has_fixed_choices:
             return repr(softmax(tree.values[leaf]).tolist())
         sums = (spell_sum(c.terms, names, c.number, "*") for c in controls_of(tree, leaf))
         output = _output_of(tree)
-        joining = output.in_mixture if _is_mixed(tree) else output.on_hard_path
-        return f"{joining}({', '.join(sums)})"
+        function = output.in_mixture if _is_mixed(tree) else output.on_hard_path
+        return f"{function}({', '.join(sums)})"
 
-    def answer(leaf: int) -> list[str]:
+    def leaf_lines(leaf: int) -> list[str]:
         if not tree.has_fixed_choices:
-            return [f"return {opinion(leaf)}"]
+            return [f"return {leaf_output(leaf)}"]
         action = int(tree.values[leaf].argmax())
         return [f"return {action}  # {tree.env.action_space.names[action]!r}"]
 
     if not _is_mixed(tree):
-        yield from branches(tree, lambda node: f"{total(node)} > {threshold(node)}", answer)
+        yield from branches(tree, lambda node: f"{total(node)} > {threshold(node)}", leaf_lines)
         return
     yield "margins = ["
     for node, sharpness in enumerate(tree.sharpness.tolist()):
         yield f"    {sharpness!r} * ({total(node)} - {threshold(node)}),"
     yield "]"
-    yield from ["leaves = [", *(f"    {opinion(leaf)}," for leaf in range(tree.leaves)), "]"]
+    yield from ["leaves = [", *(f"    {leaf_output(leaf)}," for leaf in range(tree.leaves)), "]"]
     yield "return combine(margins, leaves)"
 
 
-def _on_pixels(tree: Tree) -> Iterator[str]:
+def _pixel_tree_lines(tree: Tree) -> Iterator[str]:
     arrays = [tree.centre, tree.weights, tree.bias, tree.sharpness, tree.values]
     numbers = np.concatenate(arrays if tree.slopes is None else [*arrays, tree.slopes], axis=None)
     packed = b85encode(zlib.compress(numbers.astype("<f4").tobytes())).decode()
-    yield from _head(tree, is_mixed=True)
+    yield from _header(tree, is_mixed=True)
     yield from starmap(_constant, tree.view.exported_constants().items())
     yield (
         "PACKED = ("
         + "".join(f"\n    {packed[i : i + 88]!r}" for i in range(0, len(packed), 88))
         + "\n)"
     )
-    yield from _mixing(tree)
-    yield _part("pixel_view")
+    yield from _mixture_lines(tree)
+    yield _template("pixel_view")
 
 
-_BODIES = {"features": _on_features, "planes": _on_pixels}
+_BODIES = {"features": _feature_tree_lines, "planes": _pixel_tree_lines}
 
 
-def _mixing(tree: Tree) -> Iterator[str]:
+def _mixture_lines(tree: Tree) -> Iterator[str]:
     yield _constant("MODE", tree.mode)
     yield _constant("CONTINUOUS", _output_of(tree).plays_scores)
     yield _constant("CHILDREN", tree.shape.children.tolist())
-    yield _part("inference_modes")
+    yield _template("inference_modes")
 
 
 def _is_mixed(tree: Tree) -> bool:
@@ -151,7 +154,7 @@ def _is_mixed(tree: Tree) -> bool:
     return tree.mode != "hard"
 
 
-def _part(name: str) -> str:
+def _template(name: str) -> str:
     return "\n" + (files(__package__) / "python_parts" / f"{name}.py.txt").read_text("utf-8")
 
 
@@ -165,7 +168,7 @@ def _identifiers(names: Sequence[str]) -> list[str]:
         letters = unicodedata.normalize("NFKD", name).lower()
         word = "_".join(re.findall("[a-z0-9]+", letters))
         word = word if word[:1].isalpha() else f"x{word}"
-        while keyword.iskeyword(word) or word in _TAKEN or word in chosen:
+        while keyword.iskeyword(word) or word in _RESERVED_NAMES or word in chosen:
             word += "_"
         chosen.append(word)
     return chosen

@@ -1,4 +1,4 @@
-"""What the page exports of the instant that it shows."""
+"""This module exports the moment that a tab shows, as a figure or as an offline page."""
 
 from msgspec.structs import replace
 

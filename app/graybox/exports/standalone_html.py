@@ -1,4 +1,4 @@
-"""A page that holds every file that the served one links to, and so opens offline."""
+"""A standalone page holds every file that the served page links to, so it opens offline."""
 
 import posixpath
 import re
@@ -33,7 +33,10 @@ def standalone_html(template: str, **context: Any) -> bytes:
 
 
 def _import_map(entries: list[str]) -> dict[str, dict[str, str]]:
-    """The entry modules and all that they import, each named by its path under `static`."""
+    """Map the entry modules, and all that they import, to data URLs.
+
+    Each module is named by its path under `static`.
+    """
     urls: dict[str, str] = {}
     waiting = list(entries)
     while waiting:
@@ -45,7 +48,10 @@ def _import_map(entries: list[str]) -> dict[str, dict[str, str]]:
 
 
 def _with_bare_imports(name: str) -> tuple[str, list[str]]:
-    """A module's source and its imports. In a data URL, it cannot import by a relative path."""
+    """Return a module's source with its relative imports made bare, and the names that it imports.
+
+    A module in a data URL cannot import by a relative path.
+    """
     imported = []
 
     def resolve(match: re.Match[str]) -> str:

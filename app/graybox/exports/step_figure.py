@@ -1,4 +1,4 @@
-"""One step as a picture: the tree and its path, the game under a node's map, and why."""
+"""A step figure shows the tree and its path, the game under a node's map, and the explanation."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ _NOTE, _SENTENCE = Area(1080, 500, 500, 284), Area(20, 790, 1560, 104)
 
 
 class StepFigure:
-    """Its parts lie apart, so that a video draws again only those that changed."""
+    """A step figure is made of parts that do not overlap, so a video redraws only what changed."""
 
     def __init__(self, loaded: LoadedModel, overlay: Overlay) -> None:
         self._tree, self._overlay = exportable(loaded.policy), overlay
@@ -52,19 +52,19 @@ class StepFigure:
         self._drawn_tree: Callable[[tuple[int, ...]], str] = lru_cache(64)(self._draw_tree)
         self._raster: Callable[[Area, str, float], Image] = lru_cache(96)(_raster)
 
-    def svg(self, moment: Moment, turn: StepDecision) -> str:
-        parts = [area.framing(body) for area, body in self._parts(moment, turn).items()]
-        if (picture := picture_with(self._tree, moment, turn, self._overlay)) is not None:
+    def svg(self, moment: Moment, decision: StepDecision) -> str:
+        parts = [area.framing(body) for area, body in self._parts(moment, decision).items()]
+        if (picture := picture_with(self._tree, moment, decision, self._overlay)) is not None:
             area = self._area_of(picture)
             sharp = cv2.cvtColor(
-                self._sized(picture, 2 * area.width, 2 * area.height), cv2.COLOR_RGB2RGBA
+                self._resized(picture, 2 * area.width, 2 * area.height), cv2.COLOR_RGB2RGBA
             )
             size = f'width="{area.width}" height="{area.height}"'
             parts.append(area.framing(f'<image {size} href="{png_url(np.asarray(sharp))}"/>'))
         return svg_document(WIDTH, HEIGHT, "\n".join(parts))
 
-    def pixels(self, moment: Moment, turn: StepDecision, zoom: float) -> Image:
-        """(height, width, RGB), with even sides, as video wants them."""
+    def pixels(self, moment: Moment, decision: StepDecision, zoom: float) -> Image:
+        """Return the figure as (height, width, RGB). The sides are even, as video encoders need."""
         canvas = np.full(
             (2 * round(HEIGHT * zoom / 2), 2 * round(WIDTH * zoom / 2), 3), 255, np.uint8
         )
@@ -73,51 +73,51 @@ class StepFigure:
             room = canvas[round(area.y * zoom) :, round(area.x * zoom) :]
             room[: len(part), : part.shape[1]] = part[: len(room), : room.shape[1]]
 
-        for area, body in self._parts(moment, turn).items():
+        for area, body in self._parts(moment, decision).items():
             paste(area, self._raster(area, body, zoom))
-        if (picture := picture_with(self._tree, moment, turn, self._overlay)) is not None:
+        if (picture := picture_with(self._tree, moment, decision, self._overlay)) is not None:
             area = self._area_of(picture)
-            paste(area, self._sized(picture, round(area.width * zoom), round(area.height * zoom)))
+            paste(area, self._resized(picture, round(area.width * zoom), round(area.height * zoom)))
         return canvas
 
-    def _parts(self, moment: Moment, turn: StepDecision) -> dict[Area, str]:
+    def _parts(self, moment: Moment, decision: StepDecision) -> dict[Area, str]:
         tree = self._tree
-        title = f"{self._game[:50]} · a tree of {tree.leaves} leaves · mode {turn.policy.mode}"
+        title = f"{self._game[:50]} · a tree of {tree.leaves} leaves · mode {decision.policy.mode}"
         title += " · names are model-labelled" * self._is_model_labelled
         caption = tree.env.display.caption.format(step=moment.step, score=round(moment.score, 1))
         return {
             _TITLE: _lines([title], 26, 'font-weight="bold"'),
-            _TREE: self._drawn_tree(tuple(turn.path)),
+            _TREE: self._drawn_tree(tuple(decision.path)),
             _SCORE: _lines([caption], 22),
-            _NOTE: _lines(self._note(turn), 18, 'fill="#454c5e"'),
-            _SENTENCE: _lines(wrap(why(turn, self._names), 124, max_lines=3), 22),
+            _NOTE: _lines(self._note(decision), 18, 'fill="#454c5e"'),
+            _SENTENCE: _lines(wrap(why(decision, self._names), 124, max_lines=3), 22),
         }
 
     def _draw_tree(self, path: tuple[int, ...]) -> str:
-        drawing = TreeDiagram(self._tree, self._names, path)
-        scale = min(_TREE.width / drawing.width, _TREE.height / drawing.height, 2)
-        left, top = (_TREE.width - scale * drawing.width), (_TREE.height - scale * drawing.height)
+        diagram = TreeDiagram(self._tree, self._names, path)
+        scale = min(_TREE.width / diagram.width, _TREE.height / diagram.height, 2)
+        left, top = (_TREE.width - scale * diagram.width), (_TREE.height - scale * diagram.height)
         placed = f"translate({left / 2:.0f} {top / 2:.0f}) scale({scale:.3f})"
-        return f'<g transform="{placed}">{drawing.body()}</g>'
+        return f'<g transform="{placed}">{diagram.body()}</g>'
 
-    def _note(self, turn: StepDecision) -> list[str]:
-        """What lies over the game. Of named features, the node's arithmetic."""
-        tree, node = self._tree, overlaid_node(turn, self._overlay)
+    def _note(self, decision: StepDecision) -> list[str]:
+        """Return the text under the game: a key to the map, or a question's arithmetic."""
+        tree, node = self._tree, overlaid_node(decision, self._overlay)
         if node is None:
             return []
         inner = tree.shape.inner
         title = f"Question {node + 1}" if node < inner else f"Leaf {node - inner + 1}"
         lines = wrap(title + (f": {self._names[node]}" if node in self._names else ""), 48)
-        return [*lines, *node_text_of(tree).note(node, turn.seen, self._overlay)]
+        return [*lines, *node_text_of(tree).note(node, decision.seen, self._overlay)]
 
     def _area_of(self, picture: Image) -> Area:
         height, width = self._tree.env.display.aspect or picture.shape[:2]
         scale = min(_GAME.width / width, _GAME.height / height)
         return Area(_GAME.x, _GAME.y, round(scale * width), round(scale * height))
 
-    def _sized(self, picture: Image, width: int, height: int) -> Image:
-        way = cv2.INTER_NEAREST if self._tree.env.display.is_pixel_art else cv2.INTER_AREA
-        return np.asarray(cv2.resize(picture, (width, height), interpolation=way))
+    def _resized(self, picture: Image, width: int, height: int) -> Image:
+        interpolation = cv2.INTER_NEAREST if self._tree.env.display.is_pixel_art else cv2.INTER_AREA
+        return np.asarray(cv2.resize(picture, (width, height), interpolation=interpolation))
 
 
 def as_png(svg: str, zoom: float = 1.5) -> bytes:

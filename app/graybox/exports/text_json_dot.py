@@ -1,4 +1,4 @@
-"""A tree as indented rules, as JSON, and as a Graphviz graph."""
+"""This module writes a tree as indented rules, as JSON and as a Graphviz graph."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -14,7 +14,7 @@ _INDENT = "    "
 def branches(
     tree: Tree, question: Callable[[int], str], leaf: Callable[[int], list[str]], node: int = 0
 ) -> Iterator[str]:
-    """The hard path as `if`, `elif` and `else` lines."""
+    """Yield the lines of the tree's hard decisions, as `if`, `elif` and `else` branches."""
     keyword = "if"
     if node >= tree.shape.inner:
         yield from leaf(node - tree.shape.inner)

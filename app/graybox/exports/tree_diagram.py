@@ -1,4 +1,4 @@
-"""A tree as an SVG picture."""
+"""This module draws a tree as an SVG picture."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -14,10 +14,10 @@ from graybox.trees.tree import Tree
 from graybox.trees.wording import wording_of
 
 RED, BLUE, AMBER = "#d81e2c", "#1668c7", "#a85f00"
-_LETTER, _LINE = 7.3, 17
-_PADDING, _GAP, _DROP, _MAP = 10, 14, 48, 120
-_MOST_LEAVES = 32
-"""Of a larger tree, a picture with a path shows only that path and what branches off it."""
+_LETTER_WIDTH, _LINE_HEIGHT = 7.3, 17
+_PADDING, _GAP, _LEVEL_GAP, _MAP_SIDE = 10, 14, 48, 120
+_MAX_LEAVES_SHOWN = 32
+"""A picture of a path in a tree with more leaves shows only that path and its side branches."""
 
 
 @dataclass
@@ -29,16 +29,17 @@ class _Box:
 
     @property
     def width(self) -> float:
-        return max(_LETTER * max(map(len, self.lines)), _MAP * bool(self.picture)) + 2 * _PADDING
+        text_width = _LETTER_WIDTH * max(map(len, self.lines))
+        return max(text_width, _MAP_SIDE * bool(self.picture)) + 2 * _PADDING
 
     @property
     def height(self) -> float:
-        return _LINE * len(self.lines) + _MAP * bool(self.picture) + 2 * _PADDING
+        return _LINE_HEIGHT * len(self.lines) + _MAP_SIDE * bool(self.picture) + 2 * _PADDING
 
 
 def as_svg(tree: Tree, names: NodeNames | None = None) -> str:
-    drawing = TreeDiagram(tree, names or {})
-    return svg_document(drawing.width, drawing.height, drawing.body())
+    diagram = TreeDiagram(tree, names or {})
+    return svg_document(diagram.width, diagram.height, diagram.body())
 
 
 def svg_document(width: float, height: float, body: str) -> str:
@@ -63,8 +64,9 @@ def png_url(rgba: Image) -> str:
 class TreeDiagram:
     def __init__(self, tree: Tree, names: NodeNames, path: Sequence[int] = ()) -> None:
         self._tree, self._names, self._path = tree, names, path
-        opened = path[:-1] if path and tree.leaves > _MOST_LEAVES else range(tree.shape.inner)
-        self._children = {node: tree.shape.children[node].tolist() for node in opened}
+        is_large = tree.leaves > _MAX_LEAVES_SHOWN
+        expanded = path[:-1] if path and is_large else range(tree.shape.inner)
+        self._children = {node: tree.shape.children[node].tolist() for node in expanded}
         shown = sorted({0, *(child for pair in self._children.values() for child in pair)})
         self._boxes = {node: self._box(node) for node in shown}
         self.width = self._place(0, _GAP)
@@ -73,16 +75,16 @@ class TreeDiagram:
             level = [box for node, box in self._boxes.items() if depths[node] == depth]
             for box in level:
                 box.y = top
-            top += max(box.height for box in level) + _DROP
-        self.height = top - _DROP + _GAP
+            top += max(box.height for box in level) + _LEVEL_GAP
+        self.height = top - _LEVEL_GAP + _GAP
 
     def body(self) -> str:
         edges = [
-            self._edge(parent, child, side)
+            self._edge_svg(parent, child, side)
             for parent, pair in self._children.items()
             for side, child in enumerate(pair)
         ]
-        return "\n".join([*edges, *map(self._drawn, self._boxes)])
+        return "\n".join([*edges, *map(self._node_svg, self._boxes)])
 
     def _box(self, node: int) -> _Box:
         shape = self._tree.shape
@@ -92,7 +94,7 @@ class TreeDiagram:
         return _Box(lines, None if picture is None else png_url(picture))
 
     def _place(self, node: int, left: float) -> float:
-        """Give a branch the room from `left` on, and return where the next may begin."""
+        """Lay out a subtree from `left` on, and return the x at which the next one may begin."""
         box = self._boxes[node]
         if node not in self._children:
             box.x = left + box.width / 2
@@ -106,7 +108,7 @@ class TreeDiagram:
             right += overhang
         return max(right, box.x + box.width / 2 + _GAP)
 
-    def _edge(self, parent: int, child: int, side: int) -> str:
+    def _edge_svg(self, parent: int, child: int, side: int) -> str:
         above, below = self._boxes[parent], self._boxes[child]
         word = wording_of(self._tree).answers(is_named=parent in self._names)[side]
         colour = (BLUE, AMBER)[side]
@@ -124,7 +126,7 @@ class TreeDiagram:
             f'fill="{colour}" text-anchor="{"start" if side else "end"}"',
         )
 
-    def _drawn(self, node: int) -> str:
+    def _node_svg(self, node: int) -> str:
         box, fill = self._boxes[node], "#fff" if node in self._children else "#f0f2f6"
         left, top = box.x - box.width / 2, box.y + _PADDING
         stroke = f'stroke="{RED}" stroke-width="4"' if node in self._path else 'stroke="#9fa7ba"'
@@ -132,14 +134,14 @@ class TreeDiagram:
             f'<rect x="{left:.0f}" y="{box.y:.0f}" width="{box.width:.0f}" '
             f'height="{box.height:.0f}" rx="7" fill="{fill}" {stroke} data-node="{node}"/>',
             *(
-                svg_text(line, left + _PADDING, top + _LINE * row + 12)
+                svg_text(line, left + _PADDING, top + _LINE_HEIGHT * row + 12)
                 for row, line in enumerate(box.lines)
             ),
         ]
         if box.picture:
             parts.append(
-                f'<image x="{box.x - _MAP / 2:.0f}" '
-                f'y="{top + _LINE * len(box.lines):.0f}" width="{_MAP}" '
-                f'height="{_MAP}" preserveAspectRatio="none" href="{box.picture}"/>'
+                f'<image x="{box.x - _MAP_SIDE / 2:.0f}" '
+                f'y="{top + _LINE_HEIGHT * len(box.lines):.0f}" width="{_MAP_SIDE}" '
+                f'height="{_MAP_SIDE}" preserveAspectRatio="none" href="{box.picture}"/>'
             )
         return "".join(parts)

@@ -1,4 +1,4 @@
-"""Figures, one after another, as MP4 or GIF."""
+"""This module encodes a sequence of pictures as MP4 or GIF."""
 
 from collections.abc import Iterator
 from itertools import chain, product
@@ -10,11 +10,12 @@ from PIL import Image as Pillow
 
 from graybox.spaces.arrays import Image
 
-_CUBE = [level for colour in product((0, 64, 128, 192, 255), repeat=3) for level in colour]
-_OWN_COLOURS = 128
+_COLOUR_CUBE = [level for colour in product((0, 64, 128, 192, 255), repeat=3) for level in colour]
+_FIRST_FRAME_COLOURS = 128
 
 
 def write_video(path: Path, file_format: str, pictures: Iterator[Image], fps: int) -> int:
+    """Write the pictures to `path`, and return how many there were."""
     first, count = next(pictures), 0
     palette = _palette(first) if file_format == "gif" else None
     with av.open(str(path), "w", file_format) as container:
@@ -32,9 +33,12 @@ def write_video(path: Path, file_format: str, pictures: Iterator[Image], fps: in
 
 
 def _palette(first: Image) -> Pillow.Image:
-    """One for all frames, so that a GIF stores only what changes. The cube is for later scenes."""
-    palette = Pillow.fromarray(first).quantize(_OWN_COLOURS)
-    palette.putpalette([*(palette.getpalette() or [])[: 3 * _OWN_COLOURS], *_CUBE])
+    """Return one palette for all frames, so that a GIF stores only what changes.
+
+    It holds the first frame's colours, and a colour cube for later scenes.
+    """
+    palette = Pillow.fromarray(first).quantize(_FIRST_FRAME_COLOURS)
+    palette.putpalette([*(palette.getpalette() or [])[: 3 * _FIRST_FRAME_COLOURS], *_COLOUR_CUBE])
     return palette
 
 

@@ -1,1 +1,1 @@
-"""A game, a clip or a set of images, which a viewer steps through, rewinds and changes."""
+"""This package lets a viewer step through, rewind and change a game, a clip or a set of images."""

@@ -1,4 +1,4 @@
-"""A clip's stored moments in place of a game."""
+"""This source replays the stored moments of a clip."""
 
 from graybox.errors import GrayboxError
 from graybox.play.edits import Edits
@@ -14,7 +14,7 @@ from graybox.trees.interventions import EditedPolicy
 
 
 class ClipSource(ReplaySource):
-    """Its seed and its edits are those that were saved, whatever a tab asks for."""
+    """A clip source always keeps the saved seed and edits, whatever a tab asks for."""
 
     def __init__(self, storage: Storage, clip: Clip) -> None:
         self._clip, self._card = clip, clip.card

@@ -1,4 +1,4 @@
-"""Any step of a game, reached by replay, behind a bounded cache of recent frames.
+"""The frame cache reaches any step of a game by replay, and keeps a bounded set of recent frames.
 
 The emulator's own saved states are not exact under sticky actions. Playing from the seed is.
 """
@@ -12,7 +12,7 @@ from graybox.trees.interventions import EditedPolicy
 
 CACHE_BYTES = 32_000_000
 _SCREENS_BEFORE = 400
-"""So many steps before a wanted one are kept too, where a picture takes no drawing."""
+"""The number of steps before a requested one that are cached too, if frames need no rendering."""
 
 
 class FrameCache:
@@ -20,42 +20,42 @@ class FrameCache:
         self._live_game = live_game
         self._seed: int | None = None
         self._schedule = EditSchedule()
-        self._is_on_course = False
-        """Whether the stage stands somewhere in this game."""
-        self._end: int | None = None
+        self._is_game_valid = False
+        """This is true if the live game stands at a step of the current seed and edits."""
+        self._last_step: int | None = None
         self._recent: OrderedDict[int, Moment] = OrderedDict()
         self._bytes = 0
 
     def moment(self, seed: int, step: int, edited_policy: EditedPolicy) -> Moment:
-        self._follow(seed, edited_policy.schedule)
-        step = step if self._end is None else min(step, self._end)
+        self._invalidate(seed, edited_policy.schedule)
+        step = step if self._last_step is None else min(step, self._last_step)
         if step in self._recent:
             self._recent.move_to_end(step)
             return self._recent[step]
         live_game = self._live_game
-        if not self._is_on_course or live_game.now.step > step:
+        if not self._is_game_valid or live_game.now.step > step:
             live_game.begin(seed)
-            self._is_on_course = True
+            self._is_game_valid = True
         before = _SCREENS_BEFORE if edited_policy.policy.env.frame_is_picture else DRAWINGS_BEFORE
         while live_game.now.step < step and not live_game.now.over:
             if live_game.now.step >= step - before and live_game.now.step not in self._recent:
                 self._keep(live_game.pictured())
             live_game.advance(edited_policy.decide(live_game.now))
         if live_game.now.over:
-            self._end = live_game.now.step
+            self._last_step = live_game.now.step
         return self._recent.get(live_game.now.step) or self._keep(live_game.pictured())
 
-    def _follow(self, seed: int, script: EditSchedule) -> None:
-        """Forget what another seed, or other edits, have made untrue."""
-        if seed == self._seed and script is self._schedule:
+    def _invalidate(self, seed: int, schedule: EditSchedule) -> None:
+        """Forget the frames that another seed, or other edits, have made invalid."""
+        if seed == self._seed and schedule is self._schedule:
             return
-        fork = script.fork(self._schedule) if seed == self._seed else -1
-        self._seed, self._schedule = seed, script
+        fork = schedule.fork(self._schedule) if seed == self._seed else -1
+        self._seed, self._schedule = seed, schedule
         if fork is None:
             return
-        self._is_on_course = self._is_on_course and self._live_game.now.step <= fork
-        if self._end is not None and self._end > fork:
-            self._end = None
+        self._is_game_valid = self._is_game_valid and self._live_game.now.step <= fork
+        if self._last_step is not None and self._last_step > fork:
+            self._last_step = None
         for step in [step for step in self._recent if step > fork]:
             self._bytes -= self._recent.pop(step).size
 

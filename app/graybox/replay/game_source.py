@@ -1,4 +1,4 @@
-"""A model's own game as a source of moments."""
+"""This source gives the moments of a game that the model plays live."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -16,7 +16,7 @@ from graybox.settings.verbs import MAX_CLIP_STEPS
 from graybox.trees.interventions import EditedPolicy, StepDecision
 
 _STEPS_BEFORE = MAX_CLIP_STEPS - 1_000
-"""A clip of a long game begins at most this far before the step at which it is saved."""
+"""A clip of a long game begins at most this many steps before the step at which it is saved."""
 
 
 class GameSource(LiveSource):

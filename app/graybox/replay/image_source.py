@@ -1,4 +1,4 @@
-"""Test images in place of a game, and what a user draws."""
+"""This source steps through test images in place of a game, and takes a user's drawings."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -22,7 +22,7 @@ from graybox.trees.interventions import EditedPolicy, StepDecision
 
 
 class ImageSource(LiveSource):
-    """A step is the number of an image. After the last image comes the first."""
+    """An image source shows one image at each step. After the last image comes the first."""
 
     excerpt_steps = 100
     example_stride, examples_per_leaf = 5, 4
@@ -34,7 +34,7 @@ class ImageSource(LiveSource):
 
     def moment(self, seed: int, step: int, edited_policy: EditedPolicy) -> Moment:
         step = min(step, self._count - 1)
-        return _moment_of(self._test.images[step], step, int(self._test.labels[step]))
+        return _moment_of(self._test_set.images[step], step, int(self._test_set.labels[step]))
 
     def outline(self, request: OutlineRequest, edits: Edits) -> Outline:
         raise GrayboxError("Images follow no course. Load a model that plays a game.")
@@ -68,7 +68,9 @@ class ImageSource(LiveSource):
 
     @property
     def image_set_info(self) -> ImageSetInfo:
-        wrong = decide_all(self.loaded.policy, self._test.images).actions != self._test.labels
+        wrong = (
+            decide_all(self.loaded.policy, self._test_set.images).actions != self._test_set.labels
+        )
         return ImageSetInfo(self._count, np.flatnonzero(wrong).tolist(), self._dataset is not None)
 
     @property
@@ -77,10 +79,10 @@ class ImageSource(LiveSource):
 
     @property
     def _count(self) -> int:
-        return len(self._test.labels)
+        return len(self._test_set.labels)
 
     @cached_property
-    def _test(self) -> LabelledImages:
+    def _test_set(self) -> LabelledImages:
         if self._dataset:
             return read_images(self._dataset, "test")
         digits, labels = drawn_digits(self._env.observation_space)

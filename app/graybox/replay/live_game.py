@@ -1,9 +1,7 @@
-"""A model's game, played step by step under a user's edits."""
+"""This module plays a model's game step by step, under a user's edits."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-
-import numpy as np
 
 from graybox.envs.engine import Engine
 from graybox.envs.episode_starts import Start
@@ -19,19 +17,23 @@ from graybox.views.feature_view import FeatureView
 from graybox.views.view import View
 
 DRAWINGS_BEFORE = 12
-"""A picture can hang on those just before it: a lander's sparks fade only as they are drawn."""
+"""The number of steps to render before a wanted picture.
+
+A picture can depend on those just before it: a lander's sparks fade only as they are drawn.
+"""
 
 
 class LiveGame:
-    """It rests between a frame and the move that is made in it."""
+    """A live game is a running episode that waits between a frame and the action taken in it."""
 
     now: Moment
-    """Without its picture, which costs more than the step."""
+    """The current moment. It has no picture, as a picture costs more than a step."""
 
     def __init__(self, policy: Policy, oracle_view: View | None = None, *, draws: bool = True):
         self.stand_in_reason: str | None = None
-        """Why a tree steps through its stored examples, and not through a game."""
-        self._own, self._page, self._oracle = policy.view, policy.view.in_own_units(), oracle_view
+        """The reason why a tree steps through its stored examples and not a game, if it does."""
+        self._policy_view, self._oracle_view = policy.view, oracle_view
+        self._display_view = policy.view.in_own_units()
         try:
             self._engine: Engine = policy.env.make_engine(draws=draws)
         except GrayboxError as error:
@@ -42,40 +44,41 @@ class LiveGame:
                 str(error) if policy.env.id else "Logged play has no environment."
             )
             self._engine = LogEngine(rows)
-            self._own = self._page = FeatureView(rows.shape[1])
-            self._oracle = None
-        self._views = list(dict.fromkeys(filter(None, [self._own, self._page, self._oracle])))
-
-    @property
-    def frame(self) -> np.ndarray:
-        return self._episode.step.frame
+            self._policy_view = self._display_view = FeatureView(rows.shape[1])
+            self._oracle_view = None
+        views = (self._policy_view, self._display_view, self._oracle_view)
+        self._views = list(dict.fromkeys(filter(None, views)))
 
     def begin(self, seed: int) -> None:
         self._episode = Episode(self._engine, Start(seed), self._views)
         self._sliders = [view.slider() for view in self._views]
-        self._arrive(rng_state_of(self._episode.rng))
+        self._update_now(rng_state_of(self._episode.rng))
 
-    def advance(self, turn: StepDecision) -> None:
-        self._episode.advance(turn.action)
-        self._arrive(turn.rng_state)
+    def advance(self, decision: StepDecision) -> None:
+        self._episode.advance(decision.action)
+        self._update_now(decision.rng_state)
 
     def pictured(self) -> Moment:
+        """Return the current moment with its picture, if the environment can draw one."""
         picture = self._engine.picture(self._episode.step)
         return replace(self.now, png=None if picture is None else encode_png(picture))
 
     def play(self, seed: int, edited_policy: EditedPolicy) -> Iterator[StepDecision]:
-        """The whole game, its last frame included. `now` is that of each turn."""
+        """Yield the decision of every step, including the last frame's.
+
+        While a decision is yielded, `now` is the moment in which it was made.
+        """
         self.begin(seed)
         while True:
-            turn = edited_policy.decide(self.now)
-            yield turn
+            decision = edited_policy.decide(self.now)
+            yield decision
             if self.now.over:
                 return
-            self.advance(turn)
+            self.advance(decision)
 
-    def _arrive(self, rng_state: RngState) -> None:
+    def _update_now(self, rng_state: RngState) -> None:
         episode, step = self._episode, self._episode.step
-        sights = {
+        by_view = {
             view: Observation(observation, slide_for(step.frame))
             for view, observation, slide_for in zip(
                 self._views, episode.observations, self._sliders, strict=True
@@ -83,11 +86,11 @@ class LiveGame:
         }
         self.now = Moment(
             episode.length,
-            sights[self._own],
+            by_view[self._policy_view],
             rng_state,
             episode.score,
             step.lives,
             step.over,
-            state=self._page.readings(sights[self._page].array),
-            oracle_observation=sights[self._oracle] if self._oracle else None,
+            state=self._display_view.readings(by_view[self._display_view].array),
+            oracle_observation=by_view[self._oracle_view] if self._oracle_view else None,
         )

@@ -1,4 +1,4 @@
-"""Choosing the source from which a model gets fresh moments."""
+"""This module chooses the live source for a model: a game, or a set of test images."""
 
 from graybox.replay.game_source import GameSource
 from graybox.replay.image_source import ImageSource

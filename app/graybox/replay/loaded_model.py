@@ -1,4 +1,4 @@
-"""A stored model as the viewer and the exports meet it, with its marks and its oracle."""
+"""The viewer and the exports use a stored model together with its marks and its oracle."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -15,7 +15,7 @@ from graybox.store.summaries import summarise
 from graybox.trees.tree import Tree
 from graybox.views.view import View
 
-_loading = ThreadPoolExecutor(1, "oracles")
+_oracle_loader = ThreadPoolExecutor(1, "oracles")
 
 
 class LoadedModel:
@@ -34,14 +34,14 @@ class LoadedModel:
         return hash(self.summary.id)
 
     def __eq__(self, other: object) -> bool:
-        """Whether it plays the same games, beside the same oracle."""
+        """Tell whether both models play the same games and have the same oracle."""
         if not isinstance(other, LoadedModel):
             return False
         mine, theirs = ((each.entry.card, each._oracle) for each in (self, other))
         return mine == theirs
 
     def oracle_opinion(self) -> Future[OracleOpinion | None]:
-        """It loads aside, so that a tree plays without waiting for PyTorch."""
+        """Load the oracle in a thread, so that its tree plays without waiting for PyTorch."""
         oracle = self._oracle if self.oracle_view else None
         return _oracle_opinion(oracle, oracle and oracle.card.id)
 
@@ -49,9 +49,9 @@ class LoadedModel:
 @lru_cache(maxsize=8)
 def _oracle_opinion(oracle: Entry | None, _id: str | None) -> Future[OracleOpinion | None]:
     def load() -> OracleOpinion | None:
-        # The tree plays on beside an oracle that is damaged, or whose environment is not at hand.
+        # The tree still plays if its oracle is damaged, or the oracle's environment is missing.
         with suppress(GrayboxError, OSError):
             return OracleOpinion(load_model(oracle)) if oracle else None
         return None
 
-    return _loading.submit(load)
+    return _oracle_loader.submit(load)

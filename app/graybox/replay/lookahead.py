@@ -1,4 +1,4 @@
-"""Playing ahead of a tab, so that its timeline can show the whole game."""
+"""This module plays ahead of a tab, so that the tab's timeline can show the whole game."""
 
 import time
 from concurrent.futures import wait
@@ -14,12 +14,12 @@ from graybox.replay.timeline import Timeline
 from graybox.trees.interventions import EditedPolicy
 
 _BATCH = 16
-_SECONDS_A_CALL = 0.025
-"""A tab's steps wait behind its call, so each is short."""
+_SECONDS_PER_CALL = 0.025
+"""The time for which one call plays. It is short, as the tab's steps wait behind the call."""
 
 
 class Lookahead:
-    """It plays ahead of the tab in a game of its own, a little at each call."""
+    """A lookahead plays ahead of a tab in a game of its own, a little at each call."""
 
     def __init__(self, loaded: LoadedModel) -> None:
         self._loaded = loaded
@@ -40,27 +40,27 @@ class Lookahead:
             self._timeline = Timeline()
         self._seed, self._schedule = request.seed, edited_policy.schedule
 
-        deadline, opinion = time.monotonic() + _SECONDS_A_CALL, self._loaded.oracle_opinion()
-        wait([opinion], _SECONDS_A_CALL)
+        deadline, opinion = time.monotonic() + _SECONDS_PER_CALL, self._loaded.oracle_opinion()
+        wait([opinion], _SECONDS_PER_CALL)
         timeline = self._timeline
         while opinion.done() and not timeline.over and timeline.next_step <= request.until:
             steps = min(_BATCH, request.until + 1 - timeline.next_step)
-            timeline.add(self._played(edited_policy, steps), opinion.result())
+            timeline.add(self._play(edited_policy, steps), opinion.result())
             if time.monotonic() > deadline:
                 break
         return timeline.outline(request.step)
 
-    def _played(self, edited_policy: EditedPolicy, steps: int) -> Steps:
+    def _play(self, edited_policy: EditedPolicy, steps: int) -> Steps:
         for _ in range(steps):
             moment = self._live_game.now
-            turn = edited_policy.decide(moment)
-            yield moment, turn
+            decision = edited_policy.decide(moment)
+            yield moment, decision
             if moment.over:
                 return
-            self._live_game.advance(turn)
+            self._live_game.advance(decision)
 
 
 @lru_cache(maxsize=24)
 def shared_lookahead(loaded: LoadedModel, _seed: int) -> Lookahead:
-    """A game without edits is the same in every tab, so it is played only once."""
+    """Return the lookahead of an unedited game, which all tabs share so that it is played once."""
     return Lookahead(loaded)

@@ -1,4 +1,4 @@
-"""A model and its decisions, as the page needs them."""
+"""These functions build the messages that describe a model and its decisions to the page."""
 
 import numpy as np
 
@@ -28,9 +28,9 @@ from graybox.views.view import View
 def describe(
     loaded: LoadedModel,
     moment: Moment,
-    replay: str | None = None,
+    stand_in_reason: str | None = None,
     images: ImageSetInfo | None = None,
-    recording: ClipInfo | None = None,
+    clip: ClipInfo | None = None,
 ) -> Model:
     policy = loaded.policy
     view, actions = policy.view.in_own_units(), policy.env.action_space
@@ -43,16 +43,16 @@ def describe(
         bounds=actions.bounds,
         features=view.features(policy.env),
         pixels=_layout(view, moment),
-        tree=_arrays(policy) if isinstance(policy, Tree) else None,
-        replay=replay,
+        tree=_tree_arrays(policy) if isinstance(policy, Tree) else None,
+        replay=stand_in_reason,
         images=images,
         marks=loaded.marks,
-        recording=recording,
+        recording=clip,
     )
 
 
-def frame_of(seed: int, moment: Moment, turn: StepDecision, names: NodeNames) -> Frame:
-    view = turn.policy.view
+def frame_of(seed: int, moment: Moment, decision: StepDecision, names: NodeNames) -> Frame:
+    view = decision.policy.view
     return Frame(
         seed=seed,
         step=moment.step,
@@ -60,14 +60,14 @@ def frame_of(seed: int, moment: Moment, turn: StepDecision, names: NodeNames) ->
         lives=moment.lives,
         over=moment.over,
         png=moment.png,
-        observation=view.plane_bytes(turn.seen),
-        state=list(view.readings(turn.seen) if turn.interventions.held else moment.state),
-        action=np.asarray(turn.action).tolist(),
-        scores=turn.decision.scores[0].tolist(),
-        route=_route(turn),
-        choice=np.asarray(turn.choice).tolist(),
-        sentence=why(turn, names),
-        interventions=turn.interventions,
+        observation=view.plane_bytes(decision.seen),
+        state=list(view.readings(decision.seen) if decision.interventions.held else moment.state),
+        action=np.asarray(decision.action).tolist(),
+        scores=decision.decision.scores[0].tolist(),
+        route=_decision_path(decision),
+        choice=np.asarray(decision.choice).tolist(),
+        sentence=why(decision, names),
+        interventions=decision.interventions,
         checksum=view.checksum(moment.observation.array, moment.state),
         label=moment.label,
         slide=moment.observation.slide,
@@ -75,25 +75,28 @@ def frame_of(seed: int, moment: Moment, turn: StepDecision, names: NodeNames) ->
 
 
 def opinion_on(
-    opinion: OracleOpinion, observation: Observation, moment: Moment, turn: StepDecision
+    opinion: OracleOpinion, observation: Observation, moment: Moment, decision: StepDecision
 ) -> Opinion:
-    """The oracle sees the frame as it is, whatever was erased for the tree."""
-    oracle, wanted = opinion.oracle, opinion.decide(observation.array[None])
+    """Return the oracle's opinion of a step.
+
+    The oracle sees the frame as it is, whatever was erased for the tree.
+    """
+    oracle, oracle_decision = opinion.oracle, opinion.decide(observation.array[None])
     view = oracle.view
     return Opinion(
-        action=wanted.actions[0].tolist(),
-        scores=wanted.scores[0].tolist(),
+        action=oracle_decision.actions[0].tolist(),
+        scores=oracle_decision.scores[0].tolist(),
         score_kind=oracle.score_kind,
-        agrees=not opinion.dissent(wanted, np.array([turn.choice]))[0],
+        agrees=not opinion.dissent(oracle_decision, np.array([decision.choice]))[0],
         saliency=opinion.saliency(observation.array).round(3).tolist(),
-        features=view.features(turn.policy.env),
+        features=view.features(decision.policy.env),
         pixels=_layout(view, moment),
         slide=observation.slide,
     )
 
 
-def _route(turn: StepDecision) -> DecisionPath | None:
-    trace, path = turn.decision, turn.path
+def _decision_path(decision: StepDecision) -> DecisionPath | None:
+    trace, path = decision.decision, decision.path
     if not isinstance(trace, Trace):
         return None
     return DecisionPath(
@@ -111,7 +114,7 @@ def _layout(view: View, moment: Moment) -> PixelLayout | None:
     return view.layout(*decode_png(moment.png or b"").shape[:2])
 
 
-def _arrays(tree: Tree) -> TreeArrays:
+def _tree_arrays(tree: Tree) -> TreeArrays:
     def packed(array: Floats) -> bytes:
         return array.astype("<f4").tobytes()
 

@@ -1,4 +1,4 @@
-"""What travels over the socket. The browser's types are generated from these."""
+"""These messages pass between the server and the page, whose types are generated from them."""
 
 from typing import Annotated, Literal
 
@@ -18,30 +18,34 @@ from graybox.views.screen_layout import PixelLayout
 
 
 class SeekRequest(Struct, kw_only=True, forbid_unknown_fields=True):
-    """A moment of a game, which is reached by playing from its seed."""
+    """A seek request names a moment of a game, which is reached by playing from its seed."""
 
     seed: Seed = 0
     step: StepNumber = 0
     edits: Edits | UnsetType = UNSET
-    """If left out, the game keeps its own, and another seed begins without any."""
+    """The edits to play under.
+
+    If they are left out, the same seed keeps its edits, and another seed begins without any.
+    """
 
 
 class LoadRequest(SeekRequest):
     ref: str
     clip: bool = False
-    """Whether `ref` names a clip, and not a model."""
+    """This is true if `ref` names a clip, and false if it names a model."""
 
 
 class OutlineRequest(SeekRequest):
-    """Asks for the outline of a game, from `step` on."""
+    """An outline request asks for the timeline of a game, from `step` on."""
 
     until: StepNumber = MAX_STEP
 
 
 class WatchRequest(Struct, forbid_unknown_fields=True):
-    """What each frame is to bring along."""
+    """A watch request says which extras each frame is to include."""
 
     rival: Index | None = None
+    """The action to ask "why not?" about. If actions are continuous, it is a leaf, from 0."""
     oracle: bool = False
 
 
@@ -54,7 +58,7 @@ class SaveRequest(Struct, forbid_unknown_fields=True):
     title: Title = ""
     node: Index | None = None
     episode: bool = False
-    """Of a clip: the whole game, and not only this frame."""
+    """This is true if a clip is to hold the whole game, and not only this frame."""
 
 
 class ClipRef(Struct, forbid_unknown_fields=True):
@@ -62,18 +66,20 @@ class ClipRef(Struct, forbid_unknown_fields=True):
 
 
 class Overlay(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """An overlay says which node's map lies over the game in a figure or a video."""
+
     node: Index | None = None
-    """If none is chosen, it is the path's closest call."""
+    """The node to show. If it is None, the path's question with the smallest margin is shown."""
     overlay: Literal["weights", "evidence", "none"] = "weights"
     plane: Index = 0
     action: Index | None = None
-    """Whose map a linear leaf shows, if not that of its choice."""
+    """The action whose map a linear leaf shows. If it is None, the leaf's best action is shown."""
 
 
 class ExportRequest(Overlay, frozen=True):
     format: Literal["svg", "png", "html"]
     title: Title = ""
-    """Of a page: a bookmark at the step at which it opens."""
+    """The title of a bookmark at the step at which an exported page opens."""
 
 
 class Download(Struct):
@@ -84,11 +90,11 @@ class Download(Struct):
 class Drawing(Struct, forbid_unknown_fields=True):
     side: Annotated[int, Meta(ge=1, le=512)]
     ink: bytes
-    """A square, row by row, from 0 for none to 255."""
+    """The pixels of a square, row by row, from 0 for no ink to 255."""
 
 
 class TreeArrays(Struct):
-    """The fields of `Tree`. Bytes hold little-endian float32, row by row."""
+    """These are the arrays of a `Tree`. Bytes hold little-endian float32 values, row by row."""
 
     children: list[list[int]]
     weights: bytes
@@ -102,24 +108,24 @@ class TreeArrays(Struct):
 
 
 class ImageSetInfo(Struct):
-    """What a model of labelled images steps through."""
+    """This message describes the images that a model of labelled images steps through."""
 
     count: int
     mistakes: list[int]
     is_test: bool
-    """Else its dataset is not stored, and these are digits that Graybox drew."""
+    """This is false if the dataset is not stored. The images are then digits that Graybox drew."""
 
 
 class ClipInfo(Struct):
-    """Stored frames, which nothing that a user does can change."""
+    """This message describes stored frames, which nothing that a user does can change."""
 
     saved: Bookmark
     first: int
     last: int
     clip: str | None
-    """None in an exported page."""
+    """The reference of the clip, or None in an exported page."""
     has_original: bool
-    """Whether its model is stored, so that the same instant can be opened live."""
+    """This is true if the clip's model is stored, so that the same moment can be opened live."""
 
 
 class Model(Struct):
@@ -129,24 +135,24 @@ class Model(Struct):
     score_kind: ScoreKind
     actions: list[ActionLabel]
     bounds: tuple[tuple[float, float], ...]
-    """Of each continuous control."""
+    """The lowest and the highest value of each continuous control."""
     features: tuple[Feature, ...]
     pixels: PixelLayout | None
     tree: TreeArrays | None
     replay: str | None
-    """Why a tree steps through its stored examples, and not through a game."""
+    """The reason why a tree steps through its stored examples and not a game, if it does."""
     images: ImageSetInfo | None
     marks: Marks
     recording: ClipInfo | None
 
 
 class DecisionPath(Struct):
-    """How a tree came to its action."""
+    """A decision path shows how a tree came to its action."""
 
     path: list[int]
     """The nodes from the root to a leaf."""
     likeliest: int
-    # Socket.IO searches a list for bytes, item by item, and a tuple not.
+    # These are tuples, as Socket.IO searches every item of a list for bytes, but skips a tuple.
     margins: tuple[float, ...]
     reach: tuple[float, ...]
     phi: float
@@ -154,21 +160,21 @@ class DecisionPath(Struct):
 
 
 class Opinion(Struct):
-    """What the tree's oracle makes of the same frame."""
+    """An opinion is what the tree's oracle decides on the same frame."""
 
     action: int | list[float]
     scores: list[float]
     score_kind: ScoreKind
     agrees: bool
     saliency: list[float]
-    """Of each of its cells or features, from -1 to 1."""
+    """The saliency of each of the oracle's cells or features, from -1 to 1."""
     features: tuple[Feature, ...]
     pixels: PixelLayout | None
     slide: tuple[int, int]
 
 
 class Frame(Struct):
-    """One moment, and the action that the model is about to take in it."""
+    """A frame is one moment, with the action that the model is about to take in it."""
 
     seed: int
     step: int
@@ -177,24 +183,27 @@ class Frame(Struct):
     over: bool
     png: bytes | None
     observation: bytes
-    """What a model sees of a picture."""
+    """The planes that the model sees. They are empty for a model on named features."""
     state: list[float]
     """The named features, in their own units."""
     action: int | list[float]
     scores: list[float]
     route: DecisionPath | None
     choice: int | list[float]
-    """The model's own, which is the action unless a user has taken over."""
+    """The model's own choice, which equals `action` unless a user has taken over."""
     sentence: str
     interventions: Interventions = field(name="meddling")
     checksum: int
-    """Of what the game showed, before any edit. Another one means that a replay has drifted."""
+    """A checksum of what the game showed, before any edit.
+
+    A different checksum at the same step means that a replay has drifted.
+    """
     why_not: WhyNot | None = None
     oracle: Opinion | None = None
     label: int | None = None
-    """Of a test image."""
+    """The true class of a test image."""
     slide: tuple[int, int] = (0, 0)
-    """The cells down and across by which the view has followed the player."""
+    """The number of cells, down and across, by which the view has moved to follow the player."""
 
 
 class LoadReply(Struct):
@@ -208,7 +217,10 @@ class MarksReply(Struct):
 
 
 class Outline(Struct):
-    """As many steps from `first` on as are known by now. Ask again from where it ends."""
+    """An outline holds the timeline's steps from `first` on, as far as they are known by now.
+
+    A tab asks again from where the outline ends.
+    """
 
     first: int
     scores: list[float]
@@ -217,12 +229,12 @@ class Outline(Struct):
     """The node at the end of each path, or -1 for an oracle."""
     differs: list[bool]
     highlights: list[Highlight]
-    """Of the whole game so far."""
+    """The highlights of the whole game so far, and not only of these steps."""
     over: bool
 
 
 class Playback(Struct):
-    """What an exported page holds in place of a server."""
+    """A playback is the data that an exported page holds in place of a server."""
 
     model: Model
     frames: list[Frame]
@@ -237,12 +249,12 @@ class Example(Struct):
 
 
 class NodeStats(Struct):
-    """A tree's own play, from seed 0 up."""
+    """Node statistics describe a tree's unedited play, from seed 0 up."""
 
     moves: int
     shares: list[float]
     typical: list[list[int]]
-    """For each node, some of the examples."""
+    """The typical frames of each node, as indices into `examples`."""
     examples: list[Example]
 
 
@@ -260,11 +272,11 @@ class Clips(Struct):
 
 
 class Visits(Struct):
-    """Steps of play, game after game."""
+    """Visits are the states and actions of a policy's play, game after game."""
 
     states: list[list[float]]
     actions: list[list[float]]
-    """One index, or the continuous controls."""
+    """The action of each step, as one index or as the continuous controls."""
 
 
 class StateSpace(Struct):

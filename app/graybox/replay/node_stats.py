@@ -1,4 +1,4 @@
-"""How often each node of a tree is reached, and by what frames."""
+"""This module counts how often each node of a tree is reached, and picks its typical frames."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,8 +18,8 @@ from graybox.store.storage import Storage
 from graybox.trees.tree import Tree
 
 _MOVES = 1_500
-_SHOWN = 4
-_WIDEST = 200
+_EXAMPLES_PER_NODE = 4
+_THUMBNAIL_WIDTH = 200
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,13 @@ def _node_stats_of(loaded: LoadedModel, _content_key: object) -> NodeStats:
     if not isinstance(tree, Tree):
         raise GrayboxError("An oracle has no nodes to count. Choose a tree.")
     visits, candidates = np.zeros(tree.shape.nodes), []
-    for move, (seed, turn, pictured) in enumerate(islice(source.unedited_play(), _MOVES)):
-        path = turn.path
+    for move, (seed, decision, pictured) in enumerate(islice(source.unedited_play(), _MOVES)):
+        path = decision.path
         visits[path] += 1
         if move % source.example_stride == 0 or visits[path[-1]] <= source.examples_per_leaf:
             moment = pictured()
-            example = Example(seed, moment.step, moment.png and _small(moment.png))
-            candidates.append(_Candidate(example, path, turn.seen.ravel()))
+            example = Example(seed, moment.step, moment.png and _thumbnail(moment.png))
+            candidates.append(_Candidate(example, path, decision.seen.ravel()))
     typical = [_typical(tree, candidates, node) for node in range(tree.shape.nodes)]
     used = sorted({index for indices in typical for index in indices})
     return NodeStats(
@@ -58,21 +58,24 @@ def _node_stats_of(loaded: LoadedModel, _content_key: object) -> NodeStats:
 
 
 def _typical(tree: Tree, candidates: list[_Candidate], node: int) -> list[int]:
-    """From the half of its frames that lie nearest their mean, and far apart in time."""
-    own = np.flatnonzero([node in candidate.path for candidate in candidates])
-    if len(own) > _SHOWN:
-        seen = np.array([candidates[index].seen for index in own], np.float32)
+    """Return the indices of a few candidates that are typical of the node.
+
+    They come from the half of its frames that lie nearest their mean, and are spread over time.
+    """
+    reaching = np.flatnonzero([node in candidate.path for candidate in candidates])
+    if len(reaching) > _EXAMPLES_PER_NODE:
+        seen = np.array([candidates[index].seen for index in reaching], np.float32)
         scale = tree.view.distance_units(tree.spread)
         distances = np.square((seen - seen.mean(axis=0)) / scale).sum(axis=1)
-        near = np.sort(own[distances.argsort()[: max(_SHOWN, len(own) // 2)]])
-        own = near[np.linspace(0, len(near) - 1, _SHOWN).astype(int)]
-    indices: list[int] = own.tolist()
+        near = np.sort(reaching[distances.argsort()[: max(_EXAMPLES_PER_NODE, len(reaching) // 2)]])
+        reaching = near[np.linspace(0, len(near) - 1, _EXAMPLES_PER_NODE).astype(int)]
+    indices: list[int] = reaching.tolist()
     return indices
 
 
-def _small(png: bytes) -> bytes:
+def _thumbnail(png: bytes) -> bytes:
     picture = decode_png(png)
-    if (scale := _WIDEST / picture.shape[1]) >= 1:
+    if (scale := _THUMBNAIL_WIDTH / picture.shape[1]) >= 1:
         return png
     small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return encode_png(small.astype(np.uint8))

@@ -1,4 +1,4 @@
-"""Pictures of a game."""
+"""This module encodes and decodes a game's pictures, and gives an environment's still pictures."""
 
 import os
 from functools import lru_cache
@@ -13,21 +13,22 @@ from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.spaces.arrays import Image
 
-_FLAT_ART = (
+_PNG_SETTINGS = (
     *(cv2.IMWRITE_PNG_COMPRESSION, 1),
     *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_DEFAULT),
     *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE),
 )
-"""On games these are faster than OpenCV's own settings, and give smaller files."""
+"""These PNG settings are faster on game pictures than OpenCV's own, and give smaller files."""
 
 
 def draw_offscreen() -> None:
-    """Environments draw with pygame, which must open no window or sound card, nor eat SIGTERM."""
+    """Keep pygame from opening a window or a sound card, and from swallowing SIGTERM."""
     os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", SDL_NO_SIGNAL_HANDLERS="1")
 
 
 def encode_png(picture: Image) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), _FLAT_ART)[1].tobytes()
+    bgr = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".png", bgr, _PNG_SETTINGS)[1].tobytes()
 
 
 def decode_png(png: bytes) -> Image:
@@ -35,7 +36,7 @@ def decode_png(png: bytes) -> Image:
 
 
 def still_png(env: EnvSpec, which: str) -> bytes | None:
-    """Return its `cover` or its `scene`, or None if it is not at hand or cannot draw."""
+    """Return the environment's `cover` or `scene`, or None if it is missing or cannot draw."""
     try:
         return _still_pngs(msgspec.json.encode(env.record())).get(which)
     except GrayboxError:

@@ -1,4 +1,4 @@
-"""What a session can put into the storage: names, bookmarks and clips."""
+"""These functions store a session's names of nodes, bookmarks and clips."""
 
 from graybox.errors import GrayboxError
 from graybox.replay.messages import NameRequest, SaveRequest
@@ -9,36 +9,39 @@ from graybox.store.profiles import GALLERY
 from graybox.trees.tree import Tree
 
 
-def name_node(session: Session, naming: NameRequest) -> None:
+def name_node(session: Session, request: NameRequest) -> None:
     _check_stored(session)
     tree = session.loaded.policy
     nodes = tree.shape.nodes if isinstance(tree, Tree) else 0
-    if naming.node >= nodes:
+    if request.node >= nodes:
         raise GrayboxError(f"This model has {nodes} nodes. Name one below {nodes}.")
-    session.loaded.marks_file.name(naming.node, plain_text(naming.text))
+    session.loaded.marks_file.name(request.node, plain_text(request.text))
 
 
-def add_bookmark(session: Session, keep: SaveRequest) -> None:
+def add_bookmark(session: Session, request: SaveRequest) -> None:
     _check_stored(session)
-    session.loaded.marks_file.add(bookmark_of(session, keep))
+    session.loaded.marks_file.add(bookmark_of(session, request))
 
 
-def keep_clip(session: Session, keep: SaveRequest) -> str:
-    """Beside a model of the user's, or else in the current profile."""
+def keep_clip(session: Session, request: SaveRequest) -> str:
+    """Save a clip, and return its reference.
+
+    The clip goes into the model's profile, or into the current one if the model is in the gallery.
+    """
     session.source.check_savable()
     loaded, moments = session.loaded, [session.moment]
-    if keep.episode:
+    if request.episode:
         moments = [moment for moment, _ in session.steps_around()]
     home = loaded.entry.profile
     profile = loaded.storage.profile(None if home == GALLERY else home)
-    saved = bookmark_of(session, keep)
+    saved = bookmark_of(session, request)
     return save_clip(profile, loaded.entry, saved, loaded.summary.game, moments).ref
 
 
-def bookmark_of(session: Session, keep: SaveRequest) -> Bookmark:
+def bookmark_of(session: Session, request: SaveRequest) -> Bookmark:
     step, game = session.moment.step, session.loaded.summary.game
-    title = plain_text(keep.title) or f"{game[:40]}, seed {session.seed}, step {step}"
-    return Bookmark(title, session.seed, step, session.edited_policy.schedule.edits, keep.node)
+    title = plain_text(request.title) or f"{game[:40]}, seed {session.seed}, step {step}"
+    return Bookmark(title, session.seed, step, session.edited_policy.schedule.edits, request.node)
 
 
 def _check_stored(session: Session) -> None:

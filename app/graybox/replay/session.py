@@ -1,4 +1,4 @@
-"""One tab's model, and the moment that it shows."""
+"""A session holds one tab's model and the moment that the tab shows."""
 
 from msgspec import UNSET, structs
 
@@ -31,7 +31,7 @@ def open_source(storage: Storage, request: LoadRequest) -> ReplaySource:
 
 class Session:
     def __init__(self, storage: Storage, request: LoadRequest) -> None:
-        self._opened, self._watch, self.seed = request, WatchRequest(), request.seed
+        self._load_request, self._watch, self.seed = request, WatchRequest(), request.seed
         self.source = source = open_source(storage, request)
         self.loaded, self.edited_policy = source.loaded, EditedPolicy(source.loaded.policy)
         self.reset(request)
@@ -66,17 +66,21 @@ class Session:
     def reopening(self) -> tuple[LoadRequest, WatchRequest]:
         """Return the requests that bring a new session to this moment."""
         edits, step = self.edited_policy.schedule.edits, self.moment.step
-        return structs.replace(self._opened, seed=self.seed, step=step, edits=edits), self._watch
+        return structs.replace(
+            self._load_request, seed=self.seed, step=step, edits=edits
+        ), self._watch
 
     def frame(self) -> Frame:
         moment, names = self.moment, self.loaded.marks.texts
-        decision, rival = self.edited_policy.decide(moment), self._watch.rival
-        seen = moment.oracle_observation if self._watch.oracle else None
-        opinion = self.loaded.oracle_opinion().result() if seen else None
+        decision, alternative = self.edited_policy.decide(moment), self._watch.rival
+        observation = moment.oracle_observation if self._watch.oracle else None
+        opinion = self.loaded.oracle_opinion().result() if observation else None
         return structs.replace(
             frame_of(self.seed, moment, decision, names),
-            why_not=None if rival is None else why_not(decision, rival, names),
-            oracle=opinion_on(opinion, seen, moment, decision) if opinion and seen else None,
+            why_not=None if alternative is None else why_not(decision, alternative, names),
+            oracle=opinion_on(opinion, observation, moment, decision)
+            if opinion and observation
+            else None,
         )
 
     def outline(self, request: OutlineRequest) -> Outline:
@@ -86,7 +90,10 @@ class Session:
         return self.source.steps_around(self.seed, self.moment.step, self.edited_policy)
 
     def _episode(self, position: SeekRequest) -> tuple[int, Edits]:
-        """Without edits of its own, a position keeps the present ones if its seed is the same."""
+        """Return the seed and the edits to play.
+
+        A position without edits of its own keeps the present ones if its seed is the same.
+        """
         kept = self.edited_policy.schedule.edits if position.seed == self.seed else ()
         return self.source.episode(
             position.seed, kept if position.edits is UNSET else position.edits

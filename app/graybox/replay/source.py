@@ -1,4 +1,4 @@
-"""The one protocol of a game, a clip and a set of images, so that a session never asks which."""
+"""A game, a clip and a set of images share one protocol, so a session never asks which it has."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -37,7 +37,7 @@ class ReplaySource(ABC):
         """Return the whole episode, or as much of it as a clip holds, with that step in it."""
 
     def episode(self, seed: int, edits: Edits) -> tuple[int, Edits]:
-        """Return the seed and the edits that hold when a tab asks for these."""
+        """Return the seed and the edits that are played when a tab asks for these."""
         return seed, edits
 
     def next_step(self, step: int) -> int:
@@ -47,7 +47,7 @@ class ReplaySource(ABC):
         raise GrayboxError("This model plays a game. Load one that reads images to draw for it.")
 
     def check_savable(self) -> None:
-        """Refuse here if no clip can be made of it."""
+        """Raise an error if no clip can be made of this source."""
         return
 
     @property
@@ -70,7 +70,7 @@ class LiveSource(ReplaySource):
     example_stride: int
     """The node statistics consider one step in this many as a typical frame."""
     examples_per_leaf: ClassVar[int] = 1
-    """They also consider the first so many steps that reach each leaf."""
+    """The node statistics also consider this many of the first steps that reach each leaf."""
 
     @property
     def content_key(self) -> object:
@@ -79,11 +79,11 @@ class LiveSource(ReplaySource):
 
     @abstractmethod
     def excerpt(self, seed: int, edited_policy: EditedPolicy, first: int, steps: int) -> Steps:
-        """Return up to so many steps from `first` on, with their pictures."""
+        """Return at most `steps` steps from `first` on, with their pictures."""
 
     @abstractmethod
     def unedited_play(self) -> Iterator[tuple[int, StepDecision, Callable[[], Moment]]]:
-        """Yield each step's seed and decision, and a function that gives it with its picture."""
+        """Yield each step's seed, its decision, and a function that returns its pictured moment."""
 
 
 def check_reached(first: int, last: int) -> None:

@@ -1,4 +1,4 @@
-"""Where an oracle and its tree go, and what they do there."""
+"""This module gathers the states that an oracle and its tree visit, and their actions there."""
 
 from itertools import count, islice
 
@@ -14,22 +14,27 @@ from graybox.trees.tree import EXAMPLES, Tree
 
 
 def state_space_of(policy: Policy) -> StateSpace:
-    """A tree brings its oracle's play along, so the oracle itself need not be stored."""
+    """Return the visits of a policy and, if it is a tree, those of its oracle.
+
+    A tree holds examples of its oracle's play, so the oracle itself need not be stored.
+    """
     if policy.view.form != "features":
         raise GrayboxError("A model on pixels has no named features to plot. Choose another model.")
     if not isinstance(policy, Tree):
-        return StateSpace(oracle=_played(policy), tree=None)
+        return StateSpace(oracle=_play_visits(policy), tree=None)
     if policy.examples is None:
-        return StateSpace(oracle=None, tree=_played(policy))
-    seen = policy.examples.observations
+        return StateSpace(oracle=None, tree=_play_visits(policy))
+    states = policy.examples.observations
     try:
-        own = _played(policy)
+        tree_visits = _play_visits(policy)
     except GrayboxError:
-        own = _visits(seen, policy.decide(seen, [np.random.default_rng(0)] * len(seen)).actions)
-    return StateSpace(oracle=_visits(seen, policy.examples.actions), tree=own)
+        tree_visits = _visits(
+            states, policy.decide(states, [np.random.default_rng(0)] * len(states)).actions
+        )
+    return StateSpace(oracle=_visits(states, policy.examples.actions), tree=tree_visits)
 
 
-def _played(policy: Policy) -> Visits:
+def _play_visits(policy: Policy) -> Visits:
     games = play(policy, map(Start, count()), [policy.view.in_own_units()], emulators=1)
     moves = list(islice(games, EXAMPLES))
     return _visits(

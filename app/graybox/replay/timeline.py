@@ -1,4 +1,4 @@
-"""The course of a whole game, for its timeline."""
+"""This module records the course of a whole game for the viewer's timeline."""
 
 from array import array
 from collections.abc import Iterable
@@ -12,11 +12,11 @@ from graybox.replay.messages import Outline
 from graybox.trees.interventions import StepDecision
 from graybox.trees.tree import Trace
 
-_MOST_STEPS_A_CALL = 10_000
+_MAX_STEPS_PER_CALL = 10_000
 
 
 class Timeline:
-    """A few numbers for each step."""
+    """A timeline keeps a few numbers for each step, such as the score and the confidence."""
 
     def __init__(self, first: int = 0) -> None:
         self._first, self.over = first, False
@@ -24,7 +24,7 @@ class Timeline:
             array("d") for _ in range(5)
         )
         self._leaves = array("i")
-        self._before: np.ndarray | None = None
+        self._previous: np.ndarray | None = None
 
     @property
     def next_step(self) -> int:
@@ -33,44 +33,47 @@ class Timeline:
     def add(
         self, steps: Iterable[tuple[Moment, StepDecision]], opinion: OracleOpinion | None = None
     ) -> None:
-        sights, choices = [], []
-        for moment, turn in steps:
+        oracle_observations, choices = [], []
+        for moment, decision in steps:
             seen = moment.observation.array
-            self._motion.append(turn.policy.view.changed_cells(self._before, seen))
-            self._before, self.over = seen, moment.over
+            self._motion.append(decision.policy.view.changed_cells(self._previous, seen))
+            self._previous, self.over = seen, moment.over
             self._scores.append(moment.score)
             self._lives.append(moment.lives)
-            self._confidence.append(_confidence(turn))
-            self._leaves.append((turn.path or [-1])[-1])
-            sights.append(moment.oracle_observation)
-            choices.append(turn.choice)
-        if opinion and (known := [observation.array for observation in sights if observation]):
+            self._confidence.append(_confidence(decision))
+            self._leaves.append((decision.path or [-1])[-1])
+            oracle_observations.append(moment.oracle_observation)
+            choices.append(decision.choice)
+        if opinion and (known := [each.array for each in oracle_observations if each]):
             self._dissent.extend(
                 opinion.dissent(opinion.decide(np.stack(known)), np.array(choices))
             )
         else:
-            self._dissent.extend([0] * len(sights))
+            self._dissent.extend([0] * len(oracle_observations))
 
-    def outline(self, step: int, most: int = _MOST_STEPS_A_CALL) -> Outline:
+    def outline(self, step: int) -> Outline:
         start = max(0, step - self._first)
-        part = slice(start, start + most)
+        part = slice(start, start + _MAX_STEPS_PER_CALL)
         columns = (self._scores, self._lives, self._motion, self._confidence, self._dissent)
-        course, scores = StepSeries(*map(np.array, columns)), self._scores[part].tolist()
+        series, scores = StepSeries(*map(np.array, columns)), self._scores[part].tolist()
         return Outline(
             first=self._first + start,
             scores=scores,
             confidence=self._confidence[part].tolist(),
             leaves=self._leaves[part].tolist(),
-            differs=(course.dissent[part] > 0).tolist(),
-            highlights=highlights_of(course, self._first) if scores else [],
+            differs=(series.dissent[part] > 0).tolist(),
+            highlights=highlights_of(series, self._first) if scores else [],
             over=self.over and part.stop >= len(self._scores),
         )
 
 
-def _confidence(turn: StepDecision) -> float:
-    """How sure the closest call on the path was, or an oracle of its best action."""
-    decision = turn.decision
-    if isinstance(decision, Trace):
-        closest = np.abs(decision.margins[0, turn.path[:-1]]).min(initial=np.inf)
+def _confidence(decision: StepDecision) -> float:
+    """Return the probability of the likelier answer at the least certain question on the path.
+
+    An oracle's confidence is the probability of its best action, or 1 if it gives no probabilities.
+    """
+    batch = decision.decision
+    if isinstance(batch, Trace):
+        closest = np.abs(batch.margins[0, decision.path[:-1]]).min(initial=np.inf)
         return float(1 / (1 + np.exp(-closest)))
-    return float(decision.scores.max()) if turn.policy.score_kind == "probabilities" else 1.0
+    return float(batch.scores.max()) if decision.policy.score_kind == "probabilities" else 1.0

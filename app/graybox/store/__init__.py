@@ -1,1 +1,1 @@
-"""Profiles, the registry of models, and their file formats."""
+"""This package stores models and datasets in profiles, and defines their file formats."""

@@ -1,4 +1,4 @@
-"""Which file holds which kind, and reading its card without loading the rest."""
+"""This module reads the card of a stored file without loading the rest of the file."""
 
 from pathlib import Path
 
@@ -33,7 +33,10 @@ def card_in(archive: Archive) -> bytes:
 
 
 def tree_metadata(card: bytes) -> dict[str, str]:
-    """A zip has a checksum for each member, and a safetensors file has none."""
+    """Return the header of a tree's file, which holds the card and its checksum.
+
+    A zip has a checksum for each member, but a safetensors file has none of its own.
+    """
     return {CARD_MEMBER: card.decode(), CHECKSUM: content_id([card])}
 
 

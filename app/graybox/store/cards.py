@@ -1,4 +1,4 @@
-"""The card inside every stored file: what it is, what it plays, and how it was made."""
+"""Every stored file holds a card, which says what it is, what it plays and how it was made."""
 
 from datetime import UTC, datetime
 from functools import cached_property
@@ -28,7 +28,7 @@ def library_versions() -> dict[str, str]:
 
 class Provenance(Struct, frozen=True):
     settings: dict[str, Any]
-    """Everything the verb was told, the seed included."""
+    """All the settings that the verb was given, including the seed."""
     created: datetime = msgspec.field(
         default_factory=lambda: datetime.now(UTC).replace(microsecond=0)
     )
@@ -37,7 +37,7 @@ class Provenance(Struct, frozen=True):
 
 class _Card(Struct, frozen=True, dict=True, kw_only=True, tag_field="kind"):
     id: str
-    """A hash of the file's content. Links use it, so that renaming breaks nothing."""
+    """A hash of the file's content. Links use it, so that renaming the file breaks nothing."""
     env_record: EnvRecord = msgspec.field(name="env")
     made: Provenance
     format: int = FORMAT
@@ -58,22 +58,25 @@ class OracleCard(_Card, frozen=True, tag="oracle"):
     algo: str
     steps: int
     acting: ActorSpec | str
-    """How its network acts, or the name of a hand-written rule set."""
+    """A description of how the network acts, or the name of a hand-written rule set."""
     mode: str = "greedy"
 
 
 class DatasetCard(_Card, frozen=True, tag="dataset"):
     oracle: str | None
-    """None for logged play, and for a policy that has no file."""
+    """The id of the oracle that played.
+
+    It is None for logged play, and for a policy with no file.
+    """
     score_kind: ScoreKind
     steps: Annotated[int, Meta(ge=1)]
     episodes: Annotated[int, Meta(ge=0)]
     returns: tuple[float, ...]
     """The raw scores of the episodes that were played to their end."""
     tree_view: FeatureView | None = None
-    """What a tree must see of named features to act as the oracle did."""
+    """The view of named features that a tree needs in order to act as the oracle did."""
     test_images: int = 0
-    """Of labelled images, whose `steps` are the training split."""
+    """The size of the test split of labelled images. `steps` is then that of the training split."""
 
 
 class TreeCard(_Card, frozen=True, tag="tree"):

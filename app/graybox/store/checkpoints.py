@@ -1,4 +1,4 @@
-"""Unfinished training, kept so that the same command can go on with it."""
+"""A checkpoint keeps unfinished training, so that the same command can resume it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ from graybox.store.safe_files import claimed, reading, write_whole
 
 
 class Checkpoint:
-    """The checkpoint of one run. Runs that were told the same things share it."""
+    """A checkpoint is the saved state of one run. Runs with the same arguments share it."""
 
     def __init__(self, profile_folder: Path, run: dict[str, Any]) -> None:
         key = content_id([msgspec.json.encode(run, order="sorted")])
@@ -23,7 +23,7 @@ class Checkpoint:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Hold the run for this process, and drop the checkpoint once the run is complete."""
+        """Lock the run for this process, and delete the checkpoint once the run is complete."""
         refusal = "Another process is running this training. Wait for it, or pass another --seed."
         with claimed(self.path.with_suffix(".lock"), refusal):
             yield

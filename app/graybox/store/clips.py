@@ -1,4 +1,7 @@
-"""A saved frame or episode. It keeps its frames and its model, so it needs no replay to open."""
+"""A clip is a saved frame or episode.
+
+It holds its frames and its model, so it opens without a replay.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -34,12 +37,12 @@ from graybox.views.screen_layout import Slide
 from graybox.views.view import View
 
 _SUFFIX, _MOMENTS = ".clip", "moments.msgpack"
-_Word = Annotated[bytes, Meta(min_length=16, max_length=16)]
+_Uint128 = Annotated[bytes, Meta(min_length=16, max_length=16)]
 
 
 class ClipCard(Struct, frozen=True):
     saved: Bookmark
-    """The instant at which it was saved."""
+    """A bookmark of the moment at which the clip was saved."""
     first: int
     last: int
     game: str
@@ -53,7 +56,7 @@ class _StoredMoment(Struct):
     step: int
     observation: bytes
     slide: Slide
-    rng_state: tuple[_Word, _Word] = msgspec.field(name="luck")
+    rng_state: tuple[_Uint128, _Uint128] = msgspec.field(name="luck")
     score: float
     lives: int
     over: bool
@@ -87,11 +90,11 @@ class Clip:
             shape = view.shape
             if view.is_on_screen and not all(map(_has_picture, stored)):
                 raise ValueError("a picture is missing")
-            return [_restored(each, view, shape) for each in stored]
+            return [_from_stored(each, view, shape) for each in stored]
 
     @contextmanager
     def own_model(self) -> Iterator[Entry]:
-        """Its copy of the model, for when the original has been removed."""
+        """Yield the clip's own copy of the model, for use when the original has been removed."""
         with TemporaryDirectory(prefix="graybox-") as folder:
             with reading(self.path), Archive(self.path) as archive:
                 path = Path(archive.extract(self.card.model_file, folder))
@@ -114,7 +117,10 @@ def find_clip(storage: Storage, ref: str) -> Clip:
 def save_clip(
     profile: Profile, model: Entry, saved: Bookmark, game: str, moments: Sequence[Moment]
 ) -> Clip:
-    """Nothing is overwritten. The file is named after the title, as far as a name can be."""
+    """Save the moments as a new clip, without overwriting another.
+
+    The file is named after the title, as far as the rules for names allow.
+    """
     profile.prepare()
     file: Literal["model.safetensors", "model.zip"] = (
         "model.zip" if model.path.suffix == ".zip" else "model.safetensors"
@@ -126,7 +132,7 @@ def save_clip(
         with ZipFile(draft, "w", ZIP_DEFLATED) as archive:
             archive.writestr(CARD_MEMBER, msgspec.json.encode(card))
             archive.writestr(file, model.path.read_bytes())
-            archive.writestr(_MOMENTS, msgspec.msgpack.encode([*map(_stored, moments)]))
+            archive.writestr(_MOMENTS, msgspec.msgpack.encode([*map(_to_stored, moments)]))
         with profile.locked():
             taken = {clip.path.stem.casefold() for clip in clips_in(profile)}
             name = free_name(name or "saved", lambda n: n.casefold() in taken or not is_name(n))
@@ -143,17 +149,19 @@ def _has_picture(stored: _StoredMoment) -> bool:
     return False
 
 
-def _stored(moment: Moment) -> _StoredMoment:
+def _to_stored(moment: Moment) -> _StoredMoment:
     state, stream = (word.to_bytes(16) for word in moment.rng_state)
-    seen = moment.observation
-    plain = (moment.score, moment.lives, moment.over, moment.png, moment.state, moment.label)
-    return _StoredMoment(moment.step, seen.array.tobytes(), seen.slide, (state, stream), *plain)
+    observation = moment.observation
+    fields = (moment.score, moment.lives, moment.over, moment.png, moment.state, moment.label)
+    return _StoredMoment(
+        moment.step, observation.array.tobytes(), observation.slide, (state, stream), *fields
+    )
 
 
-def _restored(stored: _StoredMoment, view: View, shape: tuple[int, ...]) -> Moment:
+def _from_stored(stored: _StoredMoment, view: View, shape: tuple[int, ...]) -> Moment:
     observation = Observation(
         np.frombuffer(stored.observation, view.dtype).reshape(shape), stored.slide
     )
     state, stream = map(int.from_bytes, stored.rng_state)
-    plain = (stored.score, stored.lives, stored.over, stored.png, stored.state)
-    return Moment(stored.step, observation, (state, stream), *plain, label=stored.label)
+    fields = (stored.score, stored.lives, stored.over, stored.png, stored.state)
+    return Moment(stored.step, observation, (state, stream), *fields, label=stored.label)

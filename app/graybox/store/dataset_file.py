@@ -1,4 +1,4 @@
-"""A dataset on disk: a zip of one compressed chunk per episode, and a card."""
+"""A dataset's file is a zip that holds a card and one compressed chunk for each episode."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ from graybox.store.safe_files import reading
 
 @dataclass
 class Contents:
-    """What was written, for the card."""
+    """The contents are the facts about the written episodes that the card needs."""
 
     chunk_ids: list[str] = field(default_factory=list)
     returns: list[float] = field(default_factory=list)
@@ -38,7 +38,7 @@ def write_dataset(
     with ZipFile(path, "w") as archive:
         for number, recording in enumerate(recordings):
             chunk = _pack(recording)
-            archive.writestr(_member(number), chunk)
+            archive.writestr(_member_name(number), chunk)
             contents.chunk_ids.append(content_id([chunk]))
             if recording.finished:
                 contents.returns.append(recording.score)
@@ -48,12 +48,14 @@ def write_dataset(
 def read_dataset(path: Path, card: DatasetCard, episodes: range) -> Iterator[Recording]:
     with reading(path), Archive(path) as archive:
         for number in episodes:
-            recording = _unpack(archive.unpack(_member(number)), card.env.observation_space.dtype)
-            _check(recording, card)
+            recording = _unpack(
+                archive.unpack(_member_name(number)), card.env.observation_space.dtype
+            )
+            _check_recording(recording, card)
             yield recording
 
 
-def _check(recording: Recording, card: DatasetCard) -> None:
+def _check_recording(recording: Recording, card: DatasetCard) -> None:
     env, space, actions = card.env, card.env.action_space, recording.actions
     if (steps := len(actions)) > env.longest_episode:
         raise LimitError(
@@ -71,7 +73,7 @@ def _check(recording: Recording, card: DatasetCard) -> None:
         raise ValueError("the episode is not of this environment")
 
 
-def _member(number: int) -> str:
+def _member_name(number: int) -> str:
     return f"episodes/{number:06}.safetensors"
 
 

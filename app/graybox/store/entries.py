@@ -1,4 +1,4 @@
-"""One stored oracle, dataset or tree, and the notes that live beside it."""
+"""An entry is one stored oracle, dataset or tree. Its notes lie in a file beside it."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,9 +17,9 @@ from graybox.trees.audit_result import Audit
 
 
 class Score(Struct, frozen=True):
-    """The result of `gray evaluate`: game `i` was reset with `seed + i`.
+    """A score is the result of `gray evaluate`, in which game `i` was reset with `seed + i`.
 
-    A test image counts as an episode that scores 100 if it is read right.
+    A test image counts as an episode that scores 100 if it is classified correctly.
     """
 
     mean: float
@@ -37,7 +37,7 @@ _Measured = TypeVar("_Measured", Score, Audit)
 
 
 class Notes(Struct, frozen=True):
-    """What was learnt about a model after it was made."""
+    """Notes hold what was measured of a model after it was made."""
 
     id: str
     score: Score | None = None
@@ -49,7 +49,7 @@ class Notes(Struct, frozen=True):
 class Entry:
     path: Path
     profile: str | None
-    """None for a file that was given by its path."""
+    """The name of the file's profile, or None for a file that lies outside every profile."""
 
     @property
     def name(self) -> str:
@@ -73,6 +73,7 @@ class Entry:
 
     @property
     def companions(self) -> tuple[Path, ...]:
+        """The paths of the files that are renamed and removed together with this one."""
         return self.notes_path, self.marks_path
 
     def notes(self) -> Notes:
@@ -85,14 +86,16 @@ class Entry:
         return Notes(self.card.id)
 
     def note(self, score: Score | None = None, audit: Audit | None = None) -> None:
-        """What came from more games is never replaced by what came from fewer."""
+        """Store a score or an audit, unless the one already stored came from more games."""
         with FileLock(self.path.with_name(LOCK)):
             old = Notes(self.card.id)
             with suppress(DamageError):
                 old = self.notes()
-            notes = Notes(old.id, _surer(score, old.score), _surer(audit, old.audit))
+            notes = Notes(
+                old.id, _with_more_episodes(score, old.score), _with_more_episodes(audit, old.audit)
+            )
             write_record(self.notes_path, notes)
 
 
-def _surer(new: _Measured | None, old: _Measured | None) -> _Measured | None:
-    return max(filter(None, (new, old)), key=lambda found: found.episodes, default=None)
+def _with_more_episodes(new: _Measured | None, old: _Measured | None) -> _Measured | None:
+    return max(filter(None, (new, old)), key=lambda result: result.episodes, default=None)

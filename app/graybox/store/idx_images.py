@@ -1,4 +1,4 @@
-"""Labelled images in IDX files, as MNIST is published."""
+"""This module reads labelled images from IDX files, the format in which MNIST is published."""
 
 import gzip
 import re
@@ -22,25 +22,25 @@ from graybox.store.safe_files import reading
 MAX_IMAGES = 1_000_000
 MAX_BYTES = 500_000_000
 _NAME = re.compile(r"(train|t10k|test)[-_. ]*(images|labels)[-_. ]*idx\d[-_. ]*ubyte(\.gz)?$", re.I)
-_DEEPEST = 2  # torchvision keeps them in MNIST/raw, and Kaggle gives each a folder.
+_MAX_DEPTH = 2  # torchvision keeps the files in MNIST/raw, and Kaggle gives each a folder.
 _GZIP = b"\x1f\x8b"
 _UNSIGNED_BYTES = b"\0\0\x08"
 _REMEDY = "Download it again."
 
 
 def holds_idx(path: Path) -> bool:
-    """Whether it is a folder or a zip with IDX files, or one of those files."""
-    with _opened(path) as folder:
+    """Tell whether `path` is an IDX file, or a folder or a zip that holds some."""
+    with _open_folder(path) as folder:
         return folder is not None and any(_idx_files(folder))
 
 
 def read_idx(path: Path) -> Splits:
     found: dict[tuple[str, str], list[Traversable]] = {}
-    with _opened(path) as folder:
-        for file, named in _idx_files(folder) if folder else ():
-            split = "train" if named[1].lower() == "train" else "t10k"
-            found.setdefault((split, named[2].lower()), []).append(file)
-        train, test = (_split(path, split, found) for split in ("train", "t10k"))
+    with _open_folder(path) as folder:
+        for file, match in _idx_files(folder) if folder else ():
+            split = "train" if match[1].lower() == "train" else "t10k"
+            found.setdefault((split, match[2].lower()), []).append(file)
+        train, test = (_read_split(path, split, found) for split in ("train", "t10k"))
     if train.images.shape[1:] != test.images.shape[1:]:
         raise GrayboxError(
             f"The training and test images in {path} differ in size. Keep one set in the folder."
@@ -49,7 +49,7 @@ def read_idx(path: Path) -> Splits:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Traversable | None]:
+def _open_folder(path: Path) -> Iterator[Traversable | None]:
     if path.is_file() and not _NAME.search(path.name) and zipfile.is_zipfile(path):
         with ExitStack() as stack:
             with reading(path, _REMEDY):
@@ -62,17 +62,17 @@ def _opened(path: Path) -> Iterator[Traversable | None]:
 
 
 def _idx_files(folder: Traversable, depth: int = 0) -> Iterator[tuple[Traversable, re.Match[str]]]:
-    # A Mac leaves a hidden twin beside each file.
+    # macOS leaves a hidden file of a similar name beside each file.
     for entry in sorted(folder.iterdir(), key=str):
         if entry.name.startswith("."):
             continue
         if entry.is_dir():
-            yield from _idx_files(entry, depth + 1) if depth < _DEEPEST else ()
-        elif named := _NAME.search(entry.name):
-            yield entry, named
+            yield from _idx_files(entry, depth + 1) if depth < _MAX_DEPTH else ()
+        elif match := _NAME.search(entry.name):
+            yield entry, match
 
 
-def _split(
+def _read_split(
     path: Path, split: str, found: dict[tuple[str, str], list[Traversable]]
 ) -> LabelledImages:
     arrays = []
@@ -99,9 +99,9 @@ def _split(
 def _read_array(file: Traversable, axes: int) -> Array:
     with reading(Path(str(file)), _REMEDY), file.open("rb") as raw:
         # Browsers unpack a download and leave `.gz` in its name, so the content decides.
-        is_packed = raw.read(2) == _GZIP
+        is_gzipped = raw.read(2) == _GZIP
         raw.seek(0)
-        stream: IO[bytes] | gzip.GzipFile = gzip.GzipFile(fileobj=raw) if is_packed else raw
+        stream: IO[bytes] | gzip.GzipFile = gzip.GzipFile(fileobj=raw) if is_gzipped else raw
         if stream.read(4) != _UNSIGNED_BYTES + bytes([axes]):
             what = "gray images" if axes > 1 else "labels"
             raise GrayboxError(f"{file} is no IDX file of {what} in bytes. {_REMEDY}")

@@ -1,4 +1,4 @@
-"""A dataset of labelled images on disk: a zip of its two splits, and a card."""
+"""The file of a dataset of labelled images is a zip that holds its two splits and a card."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,19 +16,22 @@ from graybox.store.entries import Entry
 from graybox.store.json_records import content_id
 from graybox.store.safe_files import reading
 
-_VALIDATION_SHARE = 11  # Odd, as MNIST alternates between two groups of writers.
+_VALIDATION_STRIDE = 11  # The stride is odd, as MNIST alternates between two groups of writers.
 
 
 @dataclass(frozen=True)
 class LabelledImages:
     images: Array
-    """(rows, height, width), in bytes."""
+    """The images, as (rows, height, width) bytes."""
     labels: Array
-    """(rows,)"""
+    """The class of each image, as (rows,)."""
 
     def without_validation(self) -> tuple["LabelledImages", "LabelledImages"]:
-        """What models learn from, and every eleventh image, on which to choose among them."""
-        held_out = np.arange(len(self.labels)) % _VALIDATION_SHARE == 0
+        """Split into the images that models learn from, and those for choosing among models.
+
+        Every eleventh image goes into the second set.
+        """
+        held_out = np.arange(len(self.labels)) % _VALIDATION_STRIDE == 0
         return (
             LabelledImages(self.images[~held_out], self.labels[~held_out]),
             LabelledImages(self.images[held_out], self.labels[held_out]),
@@ -42,7 +45,10 @@ class Splits:
 
     @property
     def id(self) -> str:
-        """The same for everyone who imports these images, so that a shared tree finds them."""
+        """A hash of the images and labels.
+
+        It is the same for everyone who imports them, so that a shared tree finds its dataset.
+        """
         parts = (self.train.images, self.train.labels, self.test.images, self.test.labels)
         return content_id(str(part.shape).encode() + part.tobytes() for part in parts)
 

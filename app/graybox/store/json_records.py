@@ -1,4 +1,4 @@
-"""The version that every stored file carries, and the JSON files that lie beside models."""
+"""This module holds the format version of stored files, content ids and checksummed JSON files."""
 
 import json
 from collections.abc import Iterable
@@ -39,7 +39,10 @@ def check_format(stored: int) -> None:
 
 
 def decode_versioned(text: bytes | str, kind: Any) -> Any:
-    """The version is looked at first, as a newer file may differ in any other way."""
+    """Decode JSON as `kind`.
+
+    The format version is checked first, as a newer file may differ in any other way.
+    """
     check_format(msgspec.json.decode(text, type=Versioned).format)
     return msgspec.json.decode(text, type=kind)
 
@@ -51,7 +54,10 @@ def write_record(path: Path, record: Struct) -> None:
 
 
 def read_record(path: Path, kind: type[Stored], remedy: str) -> Stored:
-    """A file without a checksum is taken as it is, so that one can be edited by hand."""
+    """Read a JSON file as `kind`, and verify its checksum.
+
+    A file without a checksum is accepted as it is, so that a user can edit one by hand.
+    """
     with reading(path, remedy):
         check_size(path.stat().st_size, MAX_JSON_BYTES)
         text = path.read_text("utf-8-sig")
@@ -63,5 +69,5 @@ def read_record(path: Path, kind: type[Stored], remedy: str) -> Stored:
 
 
 def _checksum(fields: dict[str, Any]) -> str:
-    # Python's own encoder, as it spells a number alike in every release.
+    # Python's own encoder is used, as it spells a number the same way in every release.
     return content_id([json.dumps(fields, sort_keys=True).encode()])

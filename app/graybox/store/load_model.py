@@ -1,4 +1,4 @@
-"""Opening whatever can play."""
+"""This module loads a stored tree or oracle as a policy."""
 
 from graybox.errors import GrayboxError
 from graybox.fitters.registry import suggested_fitter
@@ -14,7 +14,7 @@ def load_model(entry: Entry) -> Policy:
     if isinstance(card, TreeCard):
         model = read_tree(entry.path, card)
     elif isinstance(card, OracleCard):
-        # Imported late, so that a tree plays without waiting for PyTorch.
+        # The import is late, so that a tree plays without waiting for PyTorch.
         from graybox.store.oracle_file import read_oracle
 
         model = read_oracle(entry.path, card)

@@ -1,4 +1,4 @@
-"""Names of profiles and models. Each becomes a file name, on any system."""
+"""This module checks the names of profiles and models, which must be file names on any system."""
 
 import re
 from collections.abc import Callable
@@ -29,7 +29,7 @@ def check_name(text: str, what: str) -> str:
 
 
 def free_name(name: str, is_taken: Callable[[str], object]) -> str:
-    """With a number added if need be, and cut to fit."""
+    """Return `name`, with a number added if it is taken, and cut to the greatest length."""
 
     def with_suffix(suffix: str) -> str:
         room = MAX_NAME_LENGTH - len(suffix)

@@ -1,4 +1,4 @@
-"""The names of a tree's nodes, and the bookmarks of a model's games."""
+"""A model's marks are the names of its nodes and the bookmarks of its games."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -50,21 +50,25 @@ class Marks(Struct, frozen=True):
 
 
 class MarksFile:
-    """The gallery is read-only, so a user's marks on it lie in the storage, over its own."""
+    """A marks file reads and changes the marks of one model.
+
+    The gallery is read-only, so a user's marks on a gallery model are kept in the storage. The
+    user's names of nodes override those that ship with the model.
+    """
 
     def __init__(self, storage: Storage, entry: Entry) -> None:
-        self._id, self._own = entry.card.id, entry.marks_path
+        self._id, self._path = entry.card.id, entry.marks_path
         self._shipped = Marks(self._id)
         if entry.profile == GALLERY:
             self._shipped = self._read(entry.marks_path)
-            self._own = storage.root / f".{GALLERY}" / f"{self._id}.marks.json"
+            self._path = storage.root / f".{GALLERY}" / f"{self._id}.marks.json"
 
     def read(self) -> Marks:
-        own = self._read(self._own)
+        own = self._read(self._path)
         return structs.replace(own, names=self._shipped.names | own.names)
 
     def name(self, node: int, text: str) -> None:
-        """An empty text takes the user's name away."""
+        """Give a node a name. An empty text removes the name that the user gave it."""
 
         def renamed(marks: Marks) -> Marks:
             names = {other: name for other, name in marks.names.items() if other != node}
@@ -85,8 +89,8 @@ class MarksFile:
         self._change(lambda marks: _without(marks, bookmark))
 
     def _change(self, change: Callable[[Marks], Marks]) -> None:
-        with FileLock(self._own.parent / LOCK):
-            write_record(self._own, change(self._read(self._own)))
+        with FileLock(self._path.parent / LOCK):
+            write_record(self._path, change(self._read(self._path)))
 
     def _read(self, path: Path) -> Marks:
         if path.exists():
@@ -102,5 +106,5 @@ def _without(marks: Marks, bookmark: Bookmark) -> Marks:
 
 
 def plain_text(text: str) -> str:
-    """One line, of what can be printed."""
+    """Return the text as one line of printable characters."""
     return "".join(filter(str.isprintable, " ".join(text.split())))

@@ -1,4 +1,4 @@
-"""An oracle on disk: Stable-Baselines3's own zip, with a card added. Its pickles are never run."""
+"""An oracle's file is a Stable-Baselines3 zip with a card added. Its pickles are never run."""
 
 from io import BytesIO
 from pathlib import Path
@@ -21,13 +21,16 @@ from graybox.views.view import View
 
 
 def oracle_id(agent_zip: bytes, env: EnvSpec, view: View) -> str:
-    """The same weights with other statistics, or in another environment, are another oracle."""
+    """Return a hash of the weights, the environment and the view.
+
+    The same weights with other statistics, or in another environment, are another oracle.
+    """
     with Archive(BytesIO(agent_zip)) as archive:
         return content_id([archive.unpack(WEIGHTS), msgspec.json.encode([env.record(), view])])
 
 
 def write_oracle(path: Path, agent_zip: bytes | None, card: OracleCard) -> None:
-    """Hand-written rules have no zip of their own."""
+    """Write the agent's zip with the card added. For hand-written rules, `agent_zip` is None."""
     path.write_bytes(agent_zip or b"")
     with ZipFile(path, "a") as archive:
         archive.writestr(CARD_MEMBER, msgspec.json.encode(card))

@@ -1,4 +1,4 @@
-"""A profile: one folder of oracles, datasets and trees."""
+"""A profile is one folder of oracles, datasets and trees."""
 
 import shutil
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from graybox.store.safe_files import LOCK, draft_in, publish, sweep_drafts
 GALLERY = "gallery"
 DEFAULT = "default"
 MARKER = "profile.json"
-"""Only folders that hold this file are profiles, so no other folder can be deleted as one."""
+"""The file that marks a folder as a profile, so that no other folder can be deleted as one."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Profile:
     folder: Path
 
     def entries(self) -> list[Entry]:
-        """Every stored file, by name. A damaged one fails only when its card is used."""
+        """List the stored files by name. A damaged one fails only when its card is read."""
         paths = [path for suffix in SUFFIXES.values() for path in self.folder.glob(f"*{suffix}")]
         paths.sort(key=lambda path: path.name.casefold())
         return [Entry(path, self.name) for path in paths if is_name(path.stem) and path.is_file()]
@@ -62,7 +62,10 @@ class Profile:
             )
 
     def prepare(self, name: str | None = None) -> None:
-        """Fail now, and not after hours of work, if a result cannot be saved here as `name`."""
+        """Create the profile if need be, and check that a result can be saved in it as `name`.
+
+        A command calls this first, so that it does not fail after hours of work.
+        """
         self.check_free(name)
         if (marker := self.folder / MARKER).exists():
             read_record(marker, Versioned, f'Write {{"format": {FORMAT}}} in it.')
@@ -74,7 +77,7 @@ class Profile:
         return FileLock(self.folder / LOCK)
 
     def add(self, kind: str, name: str, write: Callable[[Path], None]) -> Entry:
-        """Store what `write` writes. Nothing is overwritten: a taken name gains a suffix."""
+        """Store the file that `write` writes. If the name is taken, a number is added to it."""
         self.prepare()
         with draft_in(self.folder) as draft:
             write(draft)

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all, and saying so when one cannot be read."""
+"""This module writes a file whole or not at all, and reports a file that cannot be read."""
 
 import os
 import struct
@@ -21,7 +21,10 @@ from graybox.errors import GrayboxError, LimitError
 
 DRAFT = ".draft-"
 LOCK = ".lock"
-"""In each folder. It is held while a name is taken, or a file is read and written anew."""
+"""The name of each folder's lock file.
+
+The lock is held while a name is being taken, or a file is being read and rewritten.
+"""
 _ABANDONED_SECONDS = 24 * 3600
 _SIGNS_OF_DAMAGE = (
     AssertionError,
@@ -51,7 +54,7 @@ class DamageError(GrayboxError):
 
 @contextmanager
 def draft_in(folder: Path) -> Iterator[Path]:
-    """A hidden path to write to. Whatever was not published from it is removed."""
+    """Yield a hidden path to write to, and remove the file afterwards unless it was published."""
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f"{DRAFT}{uuid4().hex}"
     try:
@@ -61,7 +64,7 @@ def draft_in(folder: Path) -> Iterator[Path]:
 
 
 def sweep_drafts(folder: Path) -> None:
-    """Remove what killed processes were writing."""
+    """Remove the old drafts that killed processes left behind."""
     for draft in folder.glob(f"{DRAFT}*"):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
@@ -69,6 +72,7 @@ def sweep_drafts(folder: Path) -> None:
 
 
 def publish(draft: Path, target: Path) -> None:
+    """Flush a draft to disk, and move it to `target` in one atomic step."""
     with draft.open("rb+") as file:
         os.fsync(file.fileno())
     draft.replace(target)
@@ -82,7 +86,7 @@ def write_whole(target: Path, content: bytes) -> None:
 
 @contextmanager
 def claimed(lock: Path, refusal: str) -> Iterator[None]:
-    """Hold something for this process, or refuse at once."""
+    """Hold a lock file for this process, or raise `refusal` at once if it is held already."""
     try:
         held = FileLock(lock).acquire(timeout=0)
     except Timeout:

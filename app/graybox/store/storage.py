@@ -1,4 +1,4 @@
-"""The storage folder: its profiles, and finding what a reference names."""
+"""The storage is the folder of all profiles. It finds the file that a reference names."""
 
 import os
 import shutil
@@ -21,14 +21,14 @@ class Storage:
         self._current_file = self.root / ".current"
 
     def profiles(self) -> list[Profile]:
-        """The gallery, then the user's own. `default` is always among them."""
+        """List the gallery and then the user's own profiles, which always include `default`."""
         made = {marker.parent.name for marker in self.root.glob(f"*/{MARKER}")}
         names = sorted(filter(is_name, (made | {DEFAULT}) - {GALLERY}), key=str.casefold)
         own = [Profile(name, self.root / name) for name in names]
         return [Profile(GALLERY, bundled_files.MODELS), *own]
 
     def profile(self, name: str | None = None) -> Profile:
-        """The profile of that name, or the current one."""
+        """Return the profile of that name, or the current one if no name is given."""
         if name is None:
             chosen = (
                 self._current_file.read_text("utf-8", "replace")
@@ -51,12 +51,12 @@ class Storage:
         return profile
 
     def profile_for(self, name: str) -> Profile:
-        """The profile of that name, or the one that `prepare` would make."""
+        """Return the writable profile of that name, or the one that `prepare` would create."""
         if profile := self._find_profile(check_name(name, "profile")):
             profile.check_writable()
             return profile
         profile = Profile(name, self.root / name)
-        # A kill can come between a new folder and its marker.
+        # A process may have been killed after it made the folder and before it wrote the marker.
         if profile.folder.exists() and not _holds_only_drafts(profile.folder):
             raise GrayboxError(f"{profile.folder} exists, and is no profile. Choose another name.")
         return profile
@@ -73,7 +73,10 @@ class Storage:
             shutil.rmtree(profile.folder)
 
     def resolve(self, ref: str, profile: Profile | None = None) -> Entry:
-        """What a user typed: `NAME` (in `profile` or the current one), `PROFILE/NAME` or a path."""
+        """Find the file that a user named by `NAME`, `PROFILE/NAME` or a path.
+
+        A bare name is looked up in `profile` or the current one, and then in the gallery.
+        """
         path = Path(ref)
         names_a_file = path.suffix in SUFFIXES.values()
         if names_a_file and os.path.isfile(path):
@@ -88,7 +91,7 @@ class Storage:
         return self.registered(ref)
 
     def registered(self, ref: str) -> Entry:
-        """`PROFILE/NAME` and never a path, for references that come in a request."""
+        """Find the file named `PROFILE/NAME`. Requests use this, as it never accepts a path."""
         profile, _, name = ref.partition("/")
         if not (is_name(profile) and is_name(Path(name).stem) and Path(name).name == name):
             raise GrayboxError(
@@ -97,7 +100,10 @@ class Storage:
         return self.profile(profile).get(name)
 
     def with_id(self, content_id: str | None, near: Entry | None = None) -> Entry | None:
-        """The file with this content, whatever it is called now. `near`'s folder comes first."""
+        """Find the file with this content id, whatever its name.
+
+        `near`'s folder is searched first.
+        """
         for entry in self._entries_from(near) if content_id else ():
             with suppress(GrayboxError):
                 if entry.card.id == content_id:
@@ -127,7 +133,8 @@ class Storage:
                 raise GrayboxError(f"{renamed.ref} exists already. Choose another name.")
             pairs = zip(entry.companions, renamed.companions, strict=True)
             moving = [(old, new) for old, new in pairs if old.exists()]
-            # Copied first, so that after a kill the model has them under either name.
+            # The companions are copied first, so that a killed process never parts them from
+            # the model.
             for old, new in moving:
                 write_whole(new, old.read_bytes())
             entry.path.rename(renamed.path)

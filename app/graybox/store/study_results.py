@@ -1,4 +1,4 @@
-"""What a study found, kept in the profile that holds its models."""
+"""A study's results are stored in the profile that holds its models."""
 
 from datetime import datetime
 from typing import Any
@@ -17,11 +17,21 @@ _FILE = "study.json"
 
 class StudyScores(Struct, frozen=True):
     choice: float
-    """The mean of the games that choose among models, or the validation images' percentage."""
+    """The score by which models are chosen.
+
+    It is the mean return of the selection games, or the accuracy on the validation images in
+    percent.
+    """
     returns: list[float]
-    """Of fresh games, on seeds from 0 up. Of images, only the percentage of the test set."""
+    """The returns of fresh games, on seeds from 0 up.
+
+    A model of images has one value here, which is its test accuracy in percent.
+    """
     actions: list[int]
-    """How often it took each action, or its first control lay in each part of its range."""
+    """The number of times that the model took each action.
+
+    If the actions are continuous, this is a histogram of the first control over its range.
+    """
 
     @property
     def mean(self) -> float:
@@ -32,7 +42,7 @@ class ModelResult(Struct, frozen=True, kw_only=True):
     ref: str
     id: str
     settings: dict[str, Any]
-    """Those that the experiment changed, but for the seed."""
+    """The settings that the experiment changed, apart from the seed."""
     seed: int
     seconds: float
     curves: dict[str, Curve]
@@ -48,7 +58,7 @@ class OracleResult(ModelResult, frozen=True):
 class DatasetResult(ModelResult, frozen=True):
     steps: int
     mean_return: float | None
-    """None where no episode was played to its end."""
+    """The mean return of the finished episodes, or None if no episode was played to its end."""
     is_kept: bool
 
 
@@ -68,7 +78,7 @@ class TaskResult(Struct, frozen=True):
     name: str
     actions: list[str]
     test_images: int
-    """0 for a game."""
+    """The number of test images, which is 0 for a game."""
     chance: StudyScores | None
     oracles: list[OracleResult]
     datasets: list[DatasetResult]
@@ -79,7 +89,7 @@ class TaskResult(Struct, frozen=True):
         return max(self.oracles, key=lambda oracle: oracle.scores.choice, default=None)
 
     def best_tree(self, max_nodes: float = float("inf")) -> TreeResult | None:
-        """Of equal scorers, the smallest."""
+        """Return the best tree of at most `max_nodes` nodes. A tie goes to the smaller tree."""
         small = (tree for tree in self.trees if tree.complexity.nodes <= max_nodes)
         return max(small, key=lambda t: (t.scores.choice, -t.complexity.nodes), default=None)
 
@@ -111,6 +121,6 @@ def read_study(profile: Profile) -> Study:
 
 
 def study_profiles(storage: Storage) -> list[Profile]:
-    """The latest first."""
+    """List the profiles that hold a study, with the latest study first."""
     found = [profile for profile in storage.profiles() if (profile.folder / _FILE).exists()]
     return sorted(found, key=lambda profile: -(profile.folder / _FILE).stat().st_mtime)

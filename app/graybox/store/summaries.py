@@ -1,4 +1,4 @@
-"""What is stored, in the form that `gray list`, `gray show` and the viewer give out."""
+"""A summary describes a stored file for `gray list`, `gray show` and the viewer."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -19,13 +19,13 @@ from graybox.trees.lineage import Search
 
 
 class Summary(Struct, kw_only=True):
-    """A key that does not apply to the kind is left out."""
+    """A summary describes one stored file. Keys that do not apply to its kind are left out."""
 
     ref: str
     name: str
     kind: str
     env: str | None
-    """None for logged play and for images."""
+    """The id of the environment, or None for logged play and for images."""
     game: str
     id: str
     algo: str | UnsetType = UNSET
@@ -37,7 +37,10 @@ class Summary(Struct, kw_only=True):
     steps: int | UnsetType = UNSET
     episodes: int | UnsetType = UNSET
     image_size: tuple[int, int] | UnsetType = UNSET
-    """Of labelled images and their models. A score is then the percentage read right."""
+    """The size of an image, for labelled images and their models.
+
+    A score is then the percentage of images that are classified correctly.
+    """
     test_images: int | UnsetType = UNSET
     validation_accuracy: float | UnsetType = UNSET
     env_kwargs: dict[str, Any] | UnsetType = UNSET
@@ -45,10 +48,10 @@ class Summary(Struct, kw_only=True):
     actions: tuple[str, ...]
     refined: bool | UnsetType = UNSET
     search: Search | UnsetType = UNSET
-    """Of a tree from `explain`: the curve of score against leaves, and the final verdict."""
+    """The curve of score against leaves and the final verdict, if `explain` made the tree."""
     planes: tuple[str, ...] | UnsetType = UNSET
     oracle: str | UnsetType | None = UNSET
-    """None when the oracle is not stored."""
+    """The reference of the oracle that this came from, or None if that oracle is not stored."""
     round_scores: tuple[float, ...] | UnsetType = UNSET
     score: Score | UnsetType | None = UNSET
     audit: Audit | UnsetType = UNSET
@@ -121,7 +124,7 @@ def _with_notes(summary: Summary, entry: Entry) -> Summary:
 
 def list_profile(storage: Storage, profile: Profile) -> Listing:
     listing, entries = Listing(profile.name, [], []), profile.entries()
-    # A study's hundreds of trees share a few oracles.
+    # The lookup is cached, as a study's hundreds of trees share a few oracles.
     with_id = cache(lambda parent: storage.with_id(parent, near=entries[0]))
     for entry in entries:
         try:

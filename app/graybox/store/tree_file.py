@@ -1,4 +1,4 @@
-"""A tree on disk: one safetensors file, with its card in the header."""
+"""A tree is stored as one safetensors file, with its card in the header."""
 
 from pathlib import Path
 from typing import cast

@@ -1,1 +1,1 @@
-"""The viewer's server."""
+"""This package is the web server of the gallery, the viewer, the reports and the Lab."""

@@ -1,4 +1,7 @@
-"""Who may reach the server. It wraps the whole application, as Flask's checks miss the socket."""
+"""Access control decides who may reach the server.
+
+It wraps the whole application, as Flask's own checks do not cover the socket.
+"""
 
 import os
 import socket
@@ -29,7 +32,10 @@ def other_names(server_settings: ServerSettings) -> tuple[str, ...]:
 
 
 def is_shared(server_settings: ServerSettings) -> bool:
-    """Another name for loopback means a proxy, through which others come."""
+    """Tell whether other people may reach the server.
+
+    An extra host name on loopback means that they come through a proxy.
+    """
     return not is_loopback(server_settings.host) or bool(other_names(server_settings))
 
 
@@ -42,7 +48,7 @@ def _is_address(host: str) -> bool:
 
 
 def token_of(storage: Storage) -> str:
-    """It is kept, so that links and open tabs outlive a restart."""
+    """Return the server's token. It is stored, so that links and open tabs outlive a restart."""
     if given := os.environ.get("GRAYBOX_TOKEN"):
         return given
     path = storage.root / ".token"
@@ -58,36 +64,43 @@ def token_of(storage: Storage) -> str:
 class AccessControl:
     app: WSGIApplication
     token: str | None
-    """None on loopback."""
+    """The token that requests must carry, or None if the server is not shared."""
     names: tuple[str, ...]
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         # Pictures are compressed already, and a compressed message has no bound on its size.
         environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)
-        return (self._instead(Request(environ, shallow=True)) or self.app)(environ, start_response)
+        app = self._intercept(Request(environ, shallow=True)) or self.app
+        return app(environ, start_response)
 
-    def _instead(self, request: Request) -> Response | HTTPException | None:
-        if not self._is_own(request.headers.get("Host", "")):
+    def _intercept(self, request: Request) -> Response | HTTPException | None:
+        """Return a refusal or a redirect, or None if the request may go on to the application."""
+        if not self._is_own_host(request.headers.get("Host", "")):
             return Forbidden("Open Graybox by the address that it printed, or pass --allow-host.")
         if self.token is None or request.path == "/healthz":
             return None
         bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        linked = self._is_token(request.args.get("token"))
-        if not (linked or self._is_token(bearer) or self._is_token(request.cookies.get(_COOKIE))):
+        has_link_token = self._is_token(request.args.get("token"))
+        cookie = request.cookies.get(_COOKIE)
+        if not (has_link_token or self._is_token(bearer) or self._is_token(cookie)):
             return Forbidden("This server needs its token. Open the link that `gray web` printed.")
-        if not (linked and "text/html" in request.headers.get("Accept", "")):
+        if not (has_link_token and "text/html" in request.headers.get("Accept", "")):
             return None
-        # A browser keeps it as a cookie, so that it stays out of the links that people copy.
+        # A browser keeps the token as a cookie, so that it stays out of the links that people copy.
         rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
-        onward = redirect(f"{quote(request.path)}?{rest}".removesuffix("?"))
-        onward.set_cookie(_COOKIE, self.token, httponly=True, samesite="Lax")
-        return onward
+        response = redirect(f"{quote(request.path)}?{rest}".removesuffix("?"))
+        response.set_cookie(_COOKIE, self.token, httponly=True, samesite="Lax")
+        return response
 
     def _is_token(self, given: str | None) -> bool:
         return compare_digest((given or "").encode(), (self.token or "").encode())
 
-    def _is_own(self, host: str) -> bool:
-        """Another site could point its own name at this machine, but not an address."""
+    def _is_own_host(self, host: str) -> bool:
+        """Tell whether a Host header names this server.
+
+        Another site could point its own name at this machine, but it cannot do so with an IP
+        address.
+        """
         try:
             name = urlsplit(f"//{host}").hostname or ""
         except ValueError:

@@ -1,4 +1,4 @@
-"""What all routes answer with."""
+"""This module encodes the JSON responses of all routes."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Sharing one process fairly among its tabs."""
+"""These limits share one process fairly among its tabs."""
 
 import time
 from collections import deque
@@ -13,18 +13,21 @@ _PATIENCE_SECONDS = 0.1
 
 
 class AnswerLock:
-    """Threads that pass Python's lock to and fro at every array take twice as long for a step."""
+    """The answer lock makes the threads of a process answer one at a time.
+
+    A step takes twice as long when threads pass the GIL to and fro at every array operation.
+    """
 
     def __init__(self) -> None:
         self._lock, self._began = Lock(), 0.0
 
     @contextmanager
     def taken(self) -> Iterator[None]:
-        """One answer at a time, but nobody waits for a long one."""
-        has_turn = self._lock.acquire(blocking=False)
-        while not has_turn and time.monotonic() - self._began < _PATIENCE_SECONDS:
-            has_turn = self._lock.acquire(timeout=_PATIENCE_SECONDS)
-        if not has_turn:
+        """Wait for the lock, but go on without it if the answer that holds it takes long."""
+        has_lock = self._lock.acquire(blocking=False)
+        while not has_lock and time.monotonic() - self._began < _PATIENCE_SECONDS:
+            has_lock = self._lock.acquire(timeout=_PATIENCE_SECONDS)
+        if not has_lock:
             yield
             return
         self._began = time.monotonic()
@@ -35,7 +38,7 @@ class AnswerLock:
 
 
 class MessageRateLimit:
-    """Of one tab."""
+    """A message rate limit caps how many messages one tab may send in a second."""
 
     def __init__(self) -> None:
         self._answered: deque[float] = deque(maxlen=MAX_MESSAGES_A_SECOND)

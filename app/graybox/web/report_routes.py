@@ -1,4 +1,4 @@
-"""The routes that serve the reports of studies."""
+"""These routes serve the reports of studies."""
 
 from io import BytesIO
 from typing import TYPE_CHECKING
@@ -19,7 +19,7 @@ def report_routes(storage: Storage) -> Blueprint:
     routes = Blueprint("reports", __name__)
 
     def report_of(name: str) -> "Report":
-        # Imported late, so that the viewer starts without SciPy.
+        # The import is late, so that the viewer starts without SciPy.
         from graybox.pipeline.report.document import report_of
 
         return report_of(storage.profile(name))

@@ -1,4 +1,4 @@
-"""The places of a server, which all of its processes draw on."""
+"""This module limits the number of sessions across all of a server's processes."""
 
 import multiprocessing
 import time
@@ -6,43 +6,49 @@ from secrets import randbits
 
 from graybox.errors import GrayboxError
 
-_GIVEN_UP_SECONDS = 60
+_RECLAIM_SECONDS = 60
 
 Lease = tuple[int, int]
-"""A place, and the number by which its holder is known."""
+"""A lease is a tab's right to one session.
+
+It holds the index of a slot, and a random number that identifies the holder.
+"""
 
 
 class SessionLimit:
-    """An idle place goes to whoever needs it, so those of a process that died come back too."""
+    """A session limit hands out leases on a fixed number of slots in shared memory.
+
+    An idle slot goes to whoever needs it, so the slots of a process that died come back too.
+    """
 
     def __init__(self, limit: int) -> None:
         self._holders = multiprocessing.RawArray("q", limit)
-        self._used = multiprocessing.RawArray("d", limit)
+        self._last_used = multiprocessing.RawArray("d", limit)
         self._lock = multiprocessing.Lock()
 
     def take(self) -> Lease:
         with self._lock:
-            places, now = range(len(self._used)), time.monotonic()
-            place = min(places, key=lambda one: (bool(self._holders[one]), self._used[one]))
-            if self._holders[place] and now - self._used[place] < _GIVEN_UP_SECONDS:
+            slots, now = range(len(self._last_used)), time.monotonic()
+            slot = min(slots, key=lambda one: (bool(self._holders[one]), self._last_used[one]))
+            if self._holders[slot] and now - self._last_used[slot] < _RECLAIM_SECONDS:
                 raise GrayboxError(
-                    f"The server is full: {len(places)} are watching. Try again in a minute."
+                    f"The server is full: {len(slots)} are watching. Try again in a minute."
                 )
-            self._holders[place], self._used[place] = randbits(62) + 1, now
-            return place, self._holders[place]
+            self._holders[slot], self._last_used[slot] = randbits(62) + 1, now
+            return slot, self._holders[slot]
 
-    def holds(self, ticket: Lease | None) -> bool:
-        return ticket is not None and self._holders[ticket[0]] == ticket[1]
+    def holds(self, lease: Lease | None) -> bool:
+        return lease is not None and self._holders[lease[0]] == lease[1]
 
-    def renew(self, ticket: Lease | None) -> Lease:
-        """The same place, or another if that has gone to someone else."""
+    def renew(self, lease: Lease | None) -> Lease:
+        """Return the same lease, or a new one if the tab no longer holds its slot."""
         with self._lock:
-            if ticket and self.holds(ticket):
-                self._used[ticket[0]] = time.monotonic()
-                return ticket
+            if lease and self.holds(lease):
+                self._last_used[lease[0]] = time.monotonic()
+                return lease
         return self.take()
 
-    def give_back(self, ticket: Lease | None) -> None:
+    def give_back(self, lease: Lease | None) -> None:
         with self._lock:
-            if ticket and self.holds(ticket):
-                self._holders[ticket[0]] = 0
+            if lease and self.holds(lease):
+                self._holders[lease[0]] = 0

@@ -1,4 +1,4 @@
-"""The sessions of this process's tabs: capped in number, and freed while they idle."""
+"""The pool holds the sessions of this process's tabs. It caps their number, and frees idle ones."""
 
 import time
 from dataclasses import dataclass
@@ -14,55 +14,55 @@ IDLE_SECONDS = 600
 
 
 @dataclass
-class _Slot:
+class _TabState:
     session: Session | None = None
     parked: tuple[LoadRequest, WatchRequest] | None = None
-    """Where a freed session stood. It goes on from there with its next message."""
-    ticket: Lease | None = None
-    used: float = 0
+    """The requests that reopen a freed session where it stood, at the next message of its tab."""
+    lease: Lease | None = None
+    last_used: float = 0
 
 
 class SessionPool:
     def __init__(self, storage: Storage, limit: int) -> None:
-        self._storage, self._places, self._lock = storage, SessionLimit(limit), Lock()
-        self._seats: dict[str, _Slot] = {}
+        self._storage, self._limit, self._lock = storage, SessionLimit(limit), Lock()
+        self._tabs: dict[str, _TabState] = {}
 
     def load(self, tab: str, request: LoadRequest) -> Session:
-        """A load that fails leaves the tab's game as it was."""
+        """Open a new session for the tab. A load that fails leaves the tab's game as it was."""
         with self._lock:
-            seat = self._seats.setdefault(tab, _Slot())
-            self._use(seat)
+            state = self._tabs.setdefault(tab, _TabState())
+            self._renew(state)
             self._free_idle()
         try:
-            session = seat.session = Session(self._storage, request)
+            session = state.session = Session(self._storage, request)
         finally:
-            if seat.session is None or tab not in self._seats:
-                self._places.give_back(seat.ticket)
+            if state.session is None or tab not in self._tabs:
+                self._limit.give_back(state.lease)
         return session
 
     def session(self, tab: str) -> Session:
         with self._lock:
-            seat = self._seats.get(tab, _Slot())
-            if seat.session:
-                self._use(seat)
-                return seat.session
-        if seat.parked is None:
+            state = self._tabs.get(tab, _TabState())
+            if state.session:
+                self._renew(state)
+                return state.session
+        if state.parked is None:
             raise GrayboxError("No model is loaded. Choose one, and press Load session.")
-        session = self.load(tab, seat.parked[0])
-        session.watch(seat.parked[1])
+        session = self.load(tab, state.parked[0])
+        session.watch(state.parked[1])
         return session
 
     def leave(self, tab: str) -> None:
         with self._lock:
-            self._places.give_back(self._seats.pop(tab, _Slot()).ticket)
+            self._limit.give_back(self._tabs.pop(tab, _TabState()).lease)
             self._free_idle()
 
-    def _use(self, seat: _Slot) -> None:
-        seat.ticket, seat.used = self._places.renew(seat.ticket), time.monotonic()
+    def _renew(self, state: _TabState) -> None:
+        state.lease, state.last_used = self._limit.renew(state.lease), time.monotonic()
 
     def _free_idle(self) -> None:
-        for seat in self._seats.values():
-            is_idle = time.monotonic() - seat.used > IDLE_SECONDS
-            if seat.session and (is_idle or not self._places.holds(seat.ticket)):
-                seat.parked, seat.session = seat.session.reopening(), None
-                self._places.give_back(seat.ticket)
+        for state in self._tabs.values():
+            is_idle = time.monotonic() - state.last_used > IDLE_SECONDS
+            if state.session and (is_idle or not self._limit.holds(state.lease)):
+                state.parked, state.session = state.session.reopening(), None
+                self._limit.give_back(state.lease)

@@ -1,4 +1,7 @@
-"""What each event of the socket does. The browser's types are generated from these signatures."""
+"""This module handles the socket's events.
+
+The browser's types are generated from the signatures.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,12 +40,12 @@ from graybox.web.session_pool import SessionPool
 Handler = Callable[[str, Any], Struct]
 """A handler takes a tab's id and its message, and returns the answer."""
 
-_CHANGES = ("name", "bookmark", "unmark", "save", "discard")
+_WRITING_EVENTS = ("name", "bookmark", "unmark", "save", "discard")
 
 
 @dataclass(frozen=True)
 class _Events:
-    """Each public method is the event of that name."""
+    """Each public method handles the event of the same name."""
 
     _storage: Storage
     _sessions: SessionPool
@@ -113,7 +116,7 @@ def handlers_for(storage: Storage, sessions: SessionPool, *, read_only: bool) ->
         return lambda tab, message: method(tab, _parsed(message, kind))
 
     handlers = {name: handler(name) for name in EVENTS}
-    return handlers | dict.fromkeys(_CHANGES if read_only else (), _refuse_change)
+    return handlers | dict.fromkeys(_WRITING_EVENTS if read_only else (), _refuse_change)
 
 
 def _refuse_change(*_: Any) -> Refusal:

@@ -1,4 +1,4 @@
-"""The pages, and the JSON and pictures that they use."""
+"""These routes serve the gallery, the viewer and the race, with the JSON and pictures they use."""
 
 from itertools import chain
 
@@ -25,7 +25,7 @@ def viewer_routes(storage: Storage) -> Blueprint:
     routes = Blueprint("site", __name__)
 
     def listings() -> list[Listing]:
-        # Read on every request, so that a new model shows without a restart.
+        # The profiles are read on every request, so that a new model shows without a restart.
         return [list_profile(storage, profile) for profile in storage.profiles()]
 
     @routes.get("/")

@@ -1,1 +1,1 @@
-"""Logged play from other programs, as CSV or NPZ."""
+"""This package reads play that other programs have logged as CSV or NPZ."""

@@ -1,4 +1,4 @@
-"""What a column of a CSV, or an array of an NPZ, is called when it is no feature."""
+"""These names mark a column of a CSV, or an array of an NPZ, as something other than a feature."""
 
 import numpy as np
 
@@ -15,8 +15,8 @@ END = (
 
 
 def episode_begins(columns: dict[str, Array]) -> Array | None:
-    """Whether each row is the first of an episode, from whichever of these columns there are."""
-    signs = [np.append(True, v[1:] != v[:-1]) for key, v in columns.items() if key in EPISODE]
-    signs += [values != 0 for key, values in columns.items() if key in START]
-    signs += [np.append(True, values[:-1] != 0) for key, values in columns.items() if key in END]
-    return np.any(signs, axis=0) if signs else None
+    """Tell for each row whether it begins an episode, or return None if no column says so."""
+    flags = [np.append(True, v[1:] != v[:-1]) for key, v in columns.items() if key in EPISODE]
+    flags += [values != 0 for key, values in columns.items() if key in START]
+    flags += [np.append(True, values[:-1] != 0) for key, values in columns.items() if key in END]
+    return np.any(flags, axis=0) if flags else None

@@ -1,4 +1,4 @@
-"""Logged play in CSV, as programs write it and as spreadsheets save it."""
+"""This module reads logged play from CSV, as programs write it and as spreadsheets save it."""
 
 import csv
 import re
@@ -23,7 +23,7 @@ _CONTROL = re.compile(r"actions?(_.+|\W*\d+\W*)")
 _BOOKKEEPING = re.compile(
     r"|t|step|steps|timestep|time_step|index|seed|return|unnamed:_\d+|next_.+"
 )
-_TRUTHS = {"true": "1", "false": "0"}
+_BOOLEANS = {"true": "1", "false": "0"}
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null"}
 _NUMBER = re.compile(r"\W*\d.*|true|false|[-+]?(nan|inf)", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -44,26 +44,26 @@ class _Column:
 
 
 def read_csv(path: Path) -> Log:
-    lines, columns = _table_in(path)
+    lines, columns = _read_table(path)
     decimal_comma = _has_decimal_commas(path, columns)
 
     def numbers(chosen: list[_Column]) -> Array:
-        parsed = [_numbers(path, column, lines, decimal_comma) for column in chosen]
+        parsed = [_parse_numbers(path, column, lines, decimal_comma) for column in chosen]
         return np.array(parsed).reshape(len(chosen), len(lines)).T
 
     actions = [c for c in columns if c.key in column_roles.ACTION] or [
         c for c in columns if _CONTROL.fullmatch(c.key)
     ]
     rewards = [c for c in columns if c.key in column_roles.REWARD and c.has_numbers]
-    marks = {
+    episode_columns = {
         c.key: numbers([c])[:, 0] for c in columns if c.key in column_roles.START + column_roles.END
     }
-    marks |= {c.key: np.array(c.cells) for c in columns if c.key in column_roles.EPISODE}
+    episode_columns |= {c.key: np.array(c.cells) for c in columns if c.key in column_roles.EPISODE}
     others = [
         column
         for column in columns
         if column not in actions + rewards
-        and column.key not in marks
+        and column.key not in episode_columns
         and not _BOOKKEEPING.fullmatch(column.key)
         and not _CONTROL.fullmatch(column.key)
     ]
@@ -71,26 +71,26 @@ def read_csv(path: Path) -> Log:
     words = [
         cell for cell in actions[0].cells if cell.lower() not in _MISSING and cell[0].isalpha()
     ]
-    named = len(actions) == 1 and len(words) == len(lines)
+    has_named_actions = len(actions) == 1 and len(words) == len(lines)
     return Log(
         observations=numbers(features),
-        actions=np.array(words) if named else numbers(actions),
+        actions=np.array(words) if has_named_actions else numbers(actions),
         rewards=numbers(rewards[:1])[:, 0] if rewards else None,
-        begins=column_roles.episode_begins(marks),
+        begins=column_roles.episode_begins(episode_columns),
         feature_names=tuple(column.title for column in features),
         control_names=tuple(column.title for column in actions),
         left_out=tuple(column.title for column in others if not column.has_numbers),
     )
 
 
-def _table_in(path: Path) -> tuple[list[int], list[_Column]]:
-    """Each row's line number, and the columns under the header."""
+def _read_table(path: Path) -> tuple[list[int], list[_Column]]:
+    """Return each row's line number, and the columns under the header."""
     text = str(from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best() or "")
     try:
         found = [
-            (line, mark, row)
-            for mark in _SEPARATORS
-            for line, row in islice(_rows(text, mark), _ROWS_ABOVE_HEADER)
+            (line, separator, row)
+            for separator in _SEPARATORS
+            for line, row in islice(_rows(text, separator), _ROWS_ABOVE_HEADER)
             if _is_header(row)
         ]
         if not found:
@@ -98,7 +98,7 @@ def _table_in(path: Path) -> tuple[list[int], list[_Column]]:
                 f"{path} has no header with a column called action. Name each column: the "
                 "features, action (or action_0, action_1, ...), and if you like reward and episode."
             )
-        # A title may hold the word too, but the header is the widest row that does.
+        # A title above the table may also say "action", so the widest such row is the header.
         first, separator, header = max(
             found, key=lambda entry: (sum(map(bool, entry[2])), -entry[0])
         )
@@ -124,7 +124,7 @@ def _table_in(path: Path) -> tuple[list[int], list[_Column]]:
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Line numbers and cells, without empty rows or empty cells at the end."""
+    """Yield the line number and cells of each row, skipping empty rows and trailing empty cells."""
     reader = csv.reader(StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     for row in reader:
         cells = [cell.strip() for cell in row]
@@ -142,8 +142,11 @@ def _is_header(row: list[str]) -> bool:
 
 
 def _has_decimal_commas(path: Path, columns: list[_Column]) -> bool:
-    """One number that can be read only one way settles it for the file."""
-    marked = [
+    """Tell whether the file marks decimals with commas.
+
+    One number that can be read in only one way settles that for the whole file.
+    """
+    with_separators = [
         cell
         for column in columns
         for cell in column.cells
@@ -151,10 +154,10 @@ def _has_decimal_commas(path: Path, columns: list[_Column]) -> bool:
     ]
     certain = {
         "," if cell.rfind(",") > cell.rfind(".") else ".": cell
-        for cell in marked
+        for cell in with_separators
         if not _GROUPED.fullmatch(cell) and not re.search(r"([.,])\d+\1", cell)
     }
-    doubtful = next((cell for cell in marked if "," in cell), None)
+    doubtful = next((cell for cell in with_separators if "," in cell), None)
     if len(certain) > 1 or (not certain and doubtful):
         shown = " beside ".join(certain.values()) or doubtful
         raise GrayboxError(
@@ -164,11 +167,13 @@ def _has_decimal_commas(path: Path, columns: list[_Column]) -> bool:
     return "," in certain
 
 
-def _numbers(path: Path, column: _Column, lines: list[int], decimal_comma: bool) -> list[float]:
+def _parse_numbers(
+    path: Path, column: _Column, lines: list[int], decimal_comma: bool
+) -> list[float]:
     grouping, point = ".," if decimal_comma else ",."
     numbers = []
     for line, cell in zip(lines, column.cells, strict=True):
-        text = _TRUTHS.get(cell.lower(), cell).replace("\N{MINUS SIGN}", "-")
+        text = _BOOLEANS.get(cell.lower(), cell).replace("\N{MINUS SIGN}", "-")
         try:
             number = float(
                 re.sub(rf"[{grouping}\s](?=\d{{3}}(\D|$))", "", text).replace(point, ".")

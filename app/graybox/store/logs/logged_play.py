@@ -1,4 +1,4 @@
-"""Logged play, whichever file it came from, and how it becomes a dataset."""
+"""This module turns logged play, from a file of any format, into the episodes of a dataset."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,20 +22,23 @@ from graybox.spaces.observations import MAX_FEATURES, Feature, FeatureSpace
 @dataclass(frozen=True)
 class Log:
     observations: Array
-    """(steps, features)"""
+    """The observations, as (steps, features)."""
     actions: Array
-    """(steps, columns) of numbers, or (steps,) of words."""
+    """The actions, as (steps, columns) numbers or as (steps,) words."""
     rewards: Array | None = None
     begins: Array | None = None
-    """(steps,): whether a row is the first of an episode."""
+    """The flags that say which rows begin an episode, as (steps,)."""
     feature_names: tuple[str, ...] | None = None
     control_names: tuple[str, ...] | None = None
     left_out: tuple[str, ...] = ()
-    """Columns without a number, such as remarks."""
+    """The titles of the columns that were ignored because they hold no number, such as remarks."""
 
 
 def as_dataset(log: Log, env: EnvSpec | None) -> tuple[EnvSpec, Iterator[Recording]]:
-    """Without an environment, the spaces are what the log shows."""
+    """Return the log's environment and its episodes.
+
+    If `env` is None, the spaces are inferred from the log.
+    """
     if not 0 < log.observations.shape[1] <= MAX_FEATURES:
         raise GrayboxError(
             f"The log has {log.observations.shape[1]:,} features. Give it from 1 to "
@@ -43,37 +46,39 @@ def as_dataset(log: Log, env: EnvSpec | None) -> tuple[EnvSpec, Iterator[Recordi
         )
     observations = log.observations
     if env is None:
-        env = _spaces_in(log)
-    elif (observations.shape[1], _width(log)) != (
+        env = _infer_env(log)
+    elif (observations.shape[1], _action_columns(log)) != (
         *env.observation_space.shape,
         prod(env.action_space.shape),
     ):
         named = f" ({', '.join(log.feature_names)})" if log.feature_names else ""
         raise GrayboxError(
             f"{env.id} has {env.describe_spaces()}, but the log has {observations.shape[1]} "
-            f"features{named} and {_width(log)} action columns. Pass the right --env, or none."
+            f"features{named} and {_action_columns(log)} action columns. "
+            "Pass the right --env, or none."
         )
     elif log.feature_names:
         # Columns that bear the environment's own names may stand in any order.
         logged = [plain(Feature.parse(name).name) for name in log.feature_names]
         if set(logged) == set(wanted := list(map(plain, env.observation_space.names))):
             observations = observations[:, [logged.index(name) for name in wanted]]
-    return env, _recordings(log, observations, _actions_in(log, env), env)
+    return env, _recordings(log, observations, _parse_actions(log, env), env)
 
 
 def plain(name: str) -> str:
+    """Return a name in lower case and with underscores, so that its spellings compare equal."""
     return "_".join(name.casefold().replace("-", " ").split())
 
 
-def _width(log: Log) -> int:
+def _action_columns(log: Log) -> int:
     return 1 if log.actions.ndim == 1 else int(log.actions.shape[1])
 
 
-def _spaces_in(log: Log) -> EnvSpec:
+def _infer_env(log: Log) -> EnvSpec:
     observations = FeatureSpace.numbered(log.observations.shape[1])
     if log.feature_names:
         observations = FeatureSpace(tuple(map(Feature.parse, log.feature_names)))
-    actions = _action_space_in(log)
+    actions = _infer_action_space(log)
     if actions.size > MAX_ACTIONS:
         raise GrayboxError(
             f"The log has {actions.size:,} different actions, over the limit of {MAX_ACTIONS}. "
@@ -82,19 +87,19 @@ def _spaces_in(log: Log) -> EnvSpec:
     return LogSpec(observation_space=observations, action_space=actions)
 
 
-def _action_space_in(log: Log) -> ActionSpace:
+def _infer_action_space(log: Log) -> ActionSpace:
     actions = log.actions
     if actions.ndim == 1:
         spellings = {plain(word): word for word in sorted(set(actions.tolist()), reverse=True)}
         return DiscreteActions(tuple(spellings[key] for key in sorted(spellings)))
-    is_whole = _width(log) == 1 and (actions == actions.round()).all()
+    is_whole = _action_columns(log) == 1 and (actions == actions.round()).all()
     if is_whole and 0 <= actions.min() <= actions.max() < MAX_ACTIONS:
         return DiscreteActions.numbered(int(actions.max()) + 1)
     controls = ContinuousActions.numbered(actions.min(axis=0), actions.max(axis=0))
     return structs.replace(controls, names=log.control_names or controls.names)
 
 
-def _actions_in(log: Log, env: EnvSpec) -> Array:
+def _parse_actions(log: Log, env: EnvSpec) -> Array:
     space, numbers = env.action_space, log.actions
     if numbers.ndim == 1:
         by_name = {plain(name): number for name, number in space.named_actions().items()}
@@ -110,8 +115,8 @@ def _actions_in(log: Log, env: EnvSpec) -> Array:
 
 
 def _recordings(log: Log, observations: Array, actions: Array, env: EnvSpec) -> Iterator[Recording]:
-    firsts = np.flatnonzero([] if log.begins is None else log.begins[1:]) + 1
-    for rows in np.split(np.arange(len(actions)), firsts):
+    episode_starts = np.flatnonzero([] if log.begins is None else log.begins[1:]) + 1
+    for rows in np.split(np.arange(len(actions)), episode_starts):
         frames = FramePacker()
         for frame in observations[rows].astype(env.observation_space.dtype):
             frames.add(frame)

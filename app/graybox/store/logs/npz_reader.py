@@ -1,4 +1,4 @@
-"""Logged play in NumPy's NPZ."""
+"""This module reads logged play from NumPy's NPZ files."""
 
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def read_npz(path: Path) -> Log:
         names = tuple(map(str, archive[keys["feature_names"]])) if "feature_names" in keys else None
     steps = len(arrays[action_key])
     for key, array in arrays.items():
-        _check(path, key, array, steps, single=key not in (observation_key, action_key))
+        _check_array(path, key, array, steps, single=key not in (observation_key, action_key))
     observations, actions = (
         arrays.pop(key).reshape(steps, -1) for key in (observation_key, action_key)
     )
@@ -52,7 +52,7 @@ def read_npz(path: Path) -> Log:
     return Log(observations, actions, rewards, column_roles.episode_begins(columns), names)
 
 
-def _check(path: Path, key: str, array: Array, steps: int, *, single: bool) -> None:
+def _check_array(path: Path, key: str, array: Array, steps: int, *, single: bool) -> None:
     if not array.size or len(array) != steps or (single and array.size != steps):
         raise GrayboxError(
             f"In {path}, {key} has shape {array.shape} beside {steps} actions. "

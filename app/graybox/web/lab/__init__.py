@@ -1,1 +1,1 @@
-"""The Lab: every step without a terminal."""
+"""The Lab lets a user train, import, distil and evaluate in the browser, without a terminal."""

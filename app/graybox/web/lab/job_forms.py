@@ -1,4 +1,4 @@
-"""From a form to a job. A request names only stored files, and never a path or a module."""
+"""This module turns a form into a job. A form names only stored files, never a path or a module."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -41,7 +41,7 @@ SETTINGS: dict[Verb, type[Settings]] = {
 class JobForm(Struct, frozen=True, forbid_unknown_fields=True):
     verb: Verb
     source: Text
-    """The REF to work on, or the environment to train in."""
+    """The reference of the file to work on, or the environment to train in."""
     kind: Text = ""
     """The algorithm, or the type of tree."""
     steps: Text | int = ""
@@ -55,8 +55,9 @@ class JobRequest:
     title: str
     work: job_verbs.Work
     told: tuple[Any, ...]
+    """The arguments that `work` takes after the scratch profile and the progress callback."""
     profile: Profile
-    """Where it writes."""
+    """The profile that the job writes to."""
     name: str | None = None
     ref: str | None = None
     study: str | None = None
@@ -77,17 +78,18 @@ def job_request_of(storage: Storage, form: JobForm) -> JobRequest:
     profile = storage.profile(form.profile)
     if form.verb in ("evaluate", "audit"):
         model = storage.registered(form.source)
-        told, home = (storage, model, settings), storage.profile(model.profile)
+        arguments, home = (storage, model, settings), storage.profile(model.profile)
         if form.verb == "audit":
-            return JobRequest(f"Audit {model.ref}", job_verbs.audit, told, home, ref=model.ref)
-        return JobRequest(f"Score {model.ref}", job_verbs.score, told, home, ref=model.ref)
+            return JobRequest(f"Audit {model.ref}", job_verbs.audit, arguments, home, ref=model.ref)
+        return JobRequest(f"Score {model.ref}", job_verbs.score, arguments, home, ref=model.ref)
     profile.check_free(form.name)
-    return JobRequest(*_making(storage, form, settings), profile, form.name)
+    return JobRequest(*_creation_work(storage, form, settings), profile, form.name)
 
 
-def _making(
+def _creation_work(
     storage: Storage, form: JobForm, settings: Any
 ) -> tuple[str, job_verbs.Work, tuple[Any, ...]]:
+    """Return the title, the function and the arguments of a job that makes a new file."""
     if form.verb == "train":
         algo = one_of(form.kind, (*ALGORITHMS, TEACHER), "algorithm")
         steps = parse_steps(str(form.steps).strip())
@@ -105,8 +107,8 @@ def _making(
     if form.verb == "explain":
         return f"Explain {source.ref}", job_verbs.explain, (source, settings)
     if form.verb == "generate":
-        told = (source, source.card.env, parse_steps(str(form.steps).strip()), settings)
-        return f"Record {source.ref}", worker_verbs.make_dataset, told
+        arguments = (source, source.card.env, parse_steps(str(form.steps).strip()), settings)
+        return f"Record {source.ref}", worker_verbs.make_dataset, arguments
 
     oracle = oracle_entry(storage, source, settings, Storage.registered)
     return (

@@ -1,4 +1,4 @@
-"""What each kind of job does in its worker. A model that it makes stays in `scratch`."""
+"""These functions do the Lab's jobs in a worker. A model that a job makes stays in `scratch`."""
 
 import sys
 from collections.abc import Callable
@@ -41,10 +41,10 @@ Work = Callable[..., Entry | JobResult]
 def import_upload(
     scratch: Profile, progress: Progress, path: Path, options: ImportOptions
 ) -> JobResult:
-    said: list[str] = []
+    messages: list[str] = []
     progress("Reading", 0, 1)
-    entry = import_path(scratch, path, options, None, said.append)
-    return JobResult(" ".join(said), entry)
+    entry = import_path(scratch, path, options, None, messages.append)
+    return JobResult(" ".join(messages), entry)
 
 
 def teach(
@@ -104,15 +104,15 @@ def audit(
 def study(
     scratch: Profile, progress: Progress, storage: Storage, experiment: Experiment, workers: int
 ) -> JobResult:
-    engine = partial(local_executor, workers)
+    executor = partial(local_executor, workers)
     find = stored_only(storage)
-    run = run_study(storage, experiment, engine, progress, _log, find, scratch.folder)
+    run = run_study(storage, experiment, executor, progress, _log, find, scratch.folder)
     for failure in run.study.failures:
         _log(f"Failed: {failure.step}: {failure.message}")
     text = f"Steps: {run.ran} run, {run.reused} reused, {len(run.study.failures)} failed."
     return JobResult(text, has_failed=bool(run.study.failures))
 
 
-def run_job(work: Work, scratch: Path, told: tuple[Any, ...], progress: Progress) -> JobResult:
-    result = work(Profile("", scratch), progress, *told)
+def run_job(work: Work, scratch: Path, arguments: tuple[Any, ...], progress: Progress) -> JobResult:
+    result = work(Profile("", scratch), progress, *arguments)
     return result if isinstance(result, JobResult) else JobResult(made=result)

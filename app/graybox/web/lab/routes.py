@@ -1,4 +1,4 @@
-"""The Lab's page, and the routes that change the storage."""
+"""These routes serve the Lab's page, and change the storage."""
 
 from functools import partial
 from secrets import compare_digest, token_urlsafe
@@ -32,7 +32,7 @@ Body = TypeVar("Body", bound=Struct)
 _MAX_FORM_BYTES = 100_000
 
 
-class _Named(Struct):
+class _NameBody(Struct):
     name: Text
 
 
@@ -41,7 +41,7 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
     csrf_token = token_urlsafe()
 
     @routes.before_request
-    def refuse_strangers() -> ResponseReturnValue | None:
+    def check_access() -> ResponseReturnValue | None:
         given = request.headers.get("X-CSRF-Token", "").encode()
         if read_only:
             reason = "This server is read-only, and has no Lab."
@@ -80,8 +80,8 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
     @routes.post("/api/jobs")
     def start_job() -> Response:
-        order = job_request_of(storage, _body(JobForm))
-        return as_json(jobs.add(lambda _: order))
+        job = job_request_of(storage, _body(JobForm))
+        return as_json(jobs.add(lambda _: job))
 
     @routes.delete("/api/jobs/<name>")
     def end_job(name: str) -> Response:
@@ -101,7 +101,7 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
     @routes.post("/api/profiles")
     def create_profile() -> Response:
-        return as_json({"profile": storage.create_profile(_body(_Named).name).name})
+        return as_json({"profile": storage.create_profile(_body(_NameBody).name).name})
 
     @routes.delete("/api/profiles/<name>")
     def delete_profile(name: str) -> Response:
@@ -115,7 +115,7 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
     @routes.patch("/api/models/<path:ref>")
     def rename(ref: str) -> Response:
-        return as_json({"ref": storage.rename(storage.registered(ref), _body(_Named).name).ref})
+        return as_json({"ref": storage.rename(storage.registered(ref), _body(_NameBody).name).ref})
 
     @routes.delete("/api/models/<path:ref>")
     def remove(ref: str) -> Response:
@@ -127,7 +127,7 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
         return as_json(Refusal(str(error))), 400
 
     @routes.errorhandler(OSError)
-    def unwritten(error: OSError) -> ResponseReturnValue:
+    def storage_failed(error: OSError) -> ResponseReturnValue:
         return as_json(Refusal(f"{error}. Check the storage's permissions and free space.")), 507
 
     @routes.errorhandler(RequestEntityTooLarge)

@@ -1,4 +1,4 @@
-"""From dropped files to a job: an import, or a study."""
+"""This module turns uploaded files into a job, which is an import or a study."""
 
 import re
 from collections.abc import Sequence
@@ -21,21 +21,21 @@ from graybox.web.lab import job_verbs
 from graybox.web.lab.job_forms import JobRequest
 
 MAX_FILES = 500
-_DEEPEST = 5
+_MAX_PATH_PARTS = 5
 
 
 def upload_request(
     storage: Storage, profile: Profile, files: Sequence[FileStorage], env: str | None, folder: Path
 ) -> JobRequest:
-    path = _saved(files, folder)
+    path = _save_files(files, folder)
     if path.suffix.lower() == ".toml":
         experiment = read_experiment(path)
         _check_no_paths(experiment)
         plan_tasks(storage, experiment, stored_only(storage))
         home = storage.profile_for(study_name(experiment))
-        told = (storage, experiment, cores())
+        arguments = (storage, experiment, cores())
         return JobRequest(
-            f"Run the study {home.name}", job_verbs.study, told, home, study=home.name
+            f"Run the study {home.name}", job_verbs.study, arguments, home, study=home.name
         )
     profile.check_writable()
     check_importable(path)
@@ -44,20 +44,26 @@ def upload_request(
 
 
 def _check_no_paths(experiment: Experiment) -> None:
-    """An environment may open a file that its arguments name, as MuJoCo's `xml_file` does."""
+    """Refuse an experiment whose environment arguments name a file.
+
+    An environment may open such a file, as MuJoCo does with `xml_file`.
+    """
     for cell in experiment.oracles:
         for key, value in cell.env_kwargs.items():
             if re.search(r"file|path", key) or re.search(r"[/\\]", repr(value)):
                 raise GrayboxError(f"{cell.table}: {key} names a file. Use `gray run` for that.")
 
 
-def _saved(files: Sequence[FileStorage], folder: Path) -> Path:
-    """The one file or folder that was sent, or else the folder that holds them all."""
+def _save_files(files: Sequence[FileStorage], folder: Path) -> Path:
+    """Save the files in `folder`.
+
+    Return the one file or folder that was sent, or `folder` itself if there are several.
+    """
     if not files:
         raise GrayboxError("No file came. Choose an agent's zip, or its folder.")
     for file in files:
-        parts = PurePosixPath((file.filename or "").replace("\\", "/")).parts[-_DEEPEST:]
-        path = folder.joinpath(*map(_plain, parts or ["file"]))
+        parts = PurePosixPath((file.filename or "").replace("\\", "/")).parts[-_MAX_PATH_PARTS:]
+        path = folder.joinpath(*map(_safe_file_name, parts or ["file"]))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             file.save(path)
@@ -67,6 +73,6 @@ def _saved(files: Sequence[FileStorage], folder: Path) -> Path:
     return folder if others else first
 
 
-def _plain(part: str) -> str:
+def _safe_file_name(part: str) -> str:
     name = PurePosixPath(part)
     return as_name(name.stem) + (f".{as_name(name.suffix)[:20]}" if name.suffix else "")

@@ -1,4 +1,4 @@
-"""What a model would see of an Atari game, with a form's settings."""
+"""A preview shows what a model would see of an Atari game, with a form's settings."""
 
 import numpy as np
 from msgspec import Struct
@@ -34,14 +34,14 @@ class Preview(Struct):
     view: str
     screen: str
     rows: tuple[int, int]
-    """Of the screen, that are not cropped away."""
+    """The range of the screen's rows that the view does not crop away."""
     size: tuple[int, int]
     follows: bool
     planes: list[Plane]
 
 
 def preview_of(storage: Storage, form: JobForm) -> Preview | None:
-    """Return None where the form names nothing that has named views."""
+    """Return the preview, or None if the form's environment has no named views."""
     settings: FitterSettings | TrainSettings
     if form.verb == "distill":
         env = storage.registered(form.source).card.env
@@ -52,18 +52,18 @@ def preview_of(storage: Storage, form: JobForm) -> Preview | None:
         settings = resolve_settings(request, env)
         name = str(settings.view)
     else:
-        entry, settings = (
+        registration, settings = (
             find_registration(form.source),
             parse_settings(TrainSettings, form.settings),
         )
-        if not (entry and is_atari(entry)) or settings.start:
+        if not (registration and is_atari(registration)) or settings.start:
             return None
-        env, name = resolve_env(entry.id), settings.view or ORACLE_VIEWS[settings.preset]
+        env, name = resolve_env(registration.id), settings.view or ORACLE_VIEWS[settings.preset]
     view = named_view(name, env.id or "", settings.threshold, settings.threshold_level)
-    return _played(env, name, view)
+    return _preview_after_random_play(env, name, view)
 
 
-def _played(env: EnvSpec, name: str, view: PixelView) -> Preview:
+def _preview_after_random_play(env: EnvSpec, name: str, view: PixelView) -> Preview:
     engine, observe = env.make_engine(), view.start()
     step = engine.reset(0)
     seen = observe(step.frame)
@@ -72,12 +72,12 @@ def _played(env: EnvSpec, name: str, view: PixelView) -> Preview:
             step = engine.step(move)
             seen = observe(step.frame)
     planes = [
-        Plane(title, _address(np.dstack([plane] * 3)))
+        Plane(title, _png_url(np.dstack([plane] * 3)))
         for title, plane in zip(view.planes, seen, strict=True)
     ]
     rows, (height, width) = view.screen_rows(SCREEN.height), seen.shape[1:]
-    return Preview(name, _address(step.frame), rows, (width, height), bool(view.follow), planes)
+    return Preview(name, _png_url(step.frame), rows, (width, height), bool(view.follow), planes)
 
 
-def _address(picture: Image) -> str:
+def _png_url(picture: Image) -> str:
     return data_url("png", encode_png(picture))
