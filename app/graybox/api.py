@@ -1,4 +1,4 @@
-"""The Python API: the verbs, on stored models and on the user's own objects."""
+"""The Python API. Its verbs work on stored models and on the user's own objects."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -60,7 +60,10 @@ Names = Sequence[str] | None
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Play from `generate`. It lasts as long as this object, unless it is saved."""
+    """A dataset holds the play that `generate` recorded.
+
+    Its files are deleted along with this object, so `save` it to keep it.
+    """
 
     _entry: Entry = field(repr=False)
     _oracle: Policy = field(repr=False)
@@ -68,12 +71,12 @@ class Dataset:
 
 
 def load(ref: Place, *, storage: Place | None = None) -> Policy:
-    """The oracle or tree at `NAME`, `PROFILE/NAME` or a path. It has SB3's `predict`."""
-    return _policy(ref, None, None, storage)
+    """Load the oracle or tree at `NAME`, `PROFILE/NAME` or a path. It has SB3's `predict`."""
+    return _as_policy(ref, None, None, storage)
 
 
 def make_env(model: Policy) -> gymnasium.Env[Any, Any]:
-    """The model's game, with raw rewards, whose observations are what that model sees."""
+    """Return the model's environment, with raw rewards and the observations that it sees."""
     return ViewedEnv(model.env, model.view, draws=True)
 
 
@@ -90,13 +93,13 @@ def generate(
     **settings: Any,
 ) -> Dataset:
     """Record an agent's play. The settings are those of `gray generate`."""
-    chosen = parse_settings(GenerateSettings, settings)
+    parsed = parse_settings(GenerateSettings, settings)
     if not isinstance(steps, int) or steps < 1:
         raise GrayboxError(f"steps must be a whole number from 1, not {steps!r}.")
-    policy = _named(_policy(agent, env, env_kwargs, storage), feature_names, action_names)
+    policy = _with_names(_as_policy(agent, env, env_kwargs, storage), feature_names, action_names)
     folder = Path(mkdtemp(prefix="graybox-"))
     with _progress(progress) as report:
-        entry = record(Profile("", folder), policy, steps, chosen, "play", report)
+        entry = record(Profile("", folder), policy, steps, parsed, "play", report)
     dataset = Dataset(entry, policy, steps)
     finalize(dataset, rmtree, folder, ignore_errors=True)
     return dataset
@@ -120,7 +123,7 @@ def distill(
         if isinstance(dataset, Dataset):
             return distill(dataset._entry, dataset._oracle, request, report)
         store = Storage(storage)
-        with _opened(dataset, store, ImportOptions()) as entry:
+        with _open_entry(dataset, store, ImportOptions()) as entry:
             return distill(entry, oracle_of(store, entry, request), request, report)
 
 
@@ -135,20 +138,23 @@ def explain(
     progress: bool = False,
     **settings: Any,
 ) -> Tree:
-    """The smallest tree that plays as well. The settings are those of `gray explain`."""
+    """Find the smallest tree that plays as well as the agent.
+
+    The settings are those of `gray explain`.
+    """
     from graybox.pipeline.explain.explain_entry import explain_entry
     from graybox.pipeline.explain.explain_oracle import explain
 
-    chosen = parse_settings(ExplainSettings, settings)
+    parsed = parse_settings(ExplainSettings, settings)
     if isinstance(agent, str | PathLike):
         options = ImportOptions(
-            _unbuilt(env), env_kwargs or {}, None, None, feature_names, action_names
+            _require_unbuilt(env), env_kwargs or {}, None, None, feature_names, action_names
         )
-        with _opened(agent, Storage(storage), options) as entry, _progress(progress) as report:
-            return explain_entry(entry, options, chosen, report, None)
-    policy = _named(_policy(agent, env, env_kwargs, storage), feature_names, action_names)
+        with _open_entry(agent, Storage(storage), options) as entry, _progress(progress) as report:
+            return explain_entry(entry, options, parsed, report, None)
+    policy = _with_names(_as_policy(agent, env, env_kwargs, storage), feature_names, action_names)
     with _progress(progress) as report:
-        return explain(policy, chosen, report)
+        return explain(policy, parsed, report)
 
 
 def evaluate(
@@ -162,22 +168,24 @@ def evaluate(
     storage: Place | None = None,
     progress: bool = False,
 ) -> Any:
-    """`mean`, `std` and `returns` of whole games. Game `i` is reset with `seed + i`.
+    """Play whole games, and return a result with their `mean`, `std` and `returns`.
 
-    Of a model for images: `accuracy`, `precision`, `recall`, `f1` and `confusion` on the test
-    split of its dataset, or of the one at `env`.
+    Game `i` is reset with `seed + i`.
+
+    A model for images is tested on the test split of its dataset, or of the one at `env`. The
+    result then has `accuracy`, `precision`, `recall`, `f1` and `confusion`.
     """
-    chosen = parse_settings(EvaluateSettings, {"episodes": episodes, "seed": seed})
+    parsed = parse_settings(EvaluateSettings, {"episodes": episodes, "seed": seed})
     if isinstance(agent, str | PathLike) and not is_foreign(Path(agent)):
         agent = load(agent, storage=storage)
     if isinstance(agent, Policy) and isinstance(agent.env, ImageSetSpec):
         return _classify(
-            agent.in_mode(mode or agent.mode), agent.env, env, chosen.seed, Storage(storage)
+            agent.in_mode(mode or agent.mode), agent.env, env, parsed.seed, Storage(storage)
         )
-    policy = _policy(agent, env, env_kwargs, storage)
+    policy = _as_policy(agent, env, env_kwargs, storage)
     with _progress(progress) as report:
         return score_games(
-            policy.in_mode(mode or policy.mode), chosen.episodes, chosen.seed, report
+            policy.in_mode(mode or policy.mode), parsed.episodes, parsed.seed, report
         )
 
 
@@ -189,10 +197,13 @@ def audit(
     progress: bool = False,
     **settings: Any,
 ) -> Audit:
-    """What `gray audit --json` gives, as attributes. A stored oracle need not be passed."""
+    """Audit a tree, and return what `gray audit --json` gives, as attributes.
+
+    The tree's own oracle need not be passed if it is stored.
+    """
     from graybox.pipeline.audit import audit, auditable, own_oracle
 
-    chosen = parse_settings(AuditSettings, settings)
+    parsed = parse_settings(AuditSettings, settings)
     audited = auditable(load(tree, storage=storage) if isinstance(tree, str | PathLike) else tree)
     if oracle is None:
         oracle = own_oracle(Storage(storage), audited)
@@ -203,7 +214,7 @@ def audit(
 
         oracle = UserPolicy(oracle, audited.env)
     with _progress(progress) as report:
-        return audit(audited, oracle, chosen, report)
+        return audit(audited, oracle, parsed, report)
 
 
 def save(
@@ -214,14 +225,14 @@ def save(
     storage: Place | None = None,
 ) -> str:
     """Store a tree or a dataset, and return its reference. Nothing is overwritten."""
-    home = Storage(storage).profile(profile)
-    home.check_free(name)
+    destination = Storage(storage).profile(profile)
+    destination.check_free(name)
     if isinstance(made, Dataset):
         name = name or default_name(made._entry.card.env, "data", made.steps)
-        return home.add_copy("dataset", name, made._entry.path).ref
+        return destination.add_copy("dataset", name, made._entry.path).ref
     if not isinstance(made, Tree):
         raise GrayboxError("`save` takes a tree or a dataset. `gray import` stores an agent.")
-    return save_tree(home, made, name).ref
+    return save_tree(destination, made, name).ref
 
 
 def export(
@@ -231,18 +242,22 @@ def export(
     *,
     storage: Place | None = None,
 ) -> str:
-    """The tree as `python`, `text`, `json`, `dot`, `svg` or `html`. It replaces any `output`."""
+    """Return the tree as `python`, `text`, `json`, `dot`, `svg` or `html`.
+
+    If `output` is given, the result is also written there, and replaces any file of that name.
+    """
     path = None if output is None else Path(output)
-    model, chosen = _policy(tree, None, None, storage), format or format_for(path)
-    if chosen.lower() != "html":
-        return export_model(model, chosen, path)
+    model, file_format = _as_policy(tree, None, None, storage), format or format_for(path)
+    if file_format.lower() != "html":
+        return export_model(model, file_format, path)
 
     from graybox.exports.play_exports import export_play
 
-    store, shown = Storage(storage), exportable(model)
+    store, exported = Storage(storage), exportable(model)
     with TemporaryDirectory(prefix="graybox-") as folder:
-        entry = store.with_id(shown.id) or save_tree(Profile("unsaved", Path(folder)), shown, None)
-        return export_play(store, entry, "html", ExportSettings(mode=shown.mode), path).decode()
+        scratch = Profile("unsaved", Path(folder))
+        entry = store.with_id(exported.id) or save_tree(scratch, exported, None)
+        return export_play(store, entry, "html", ExportSettings(mode=exported.mode), path).decode()
 
 
 def serve(
@@ -255,8 +270,8 @@ def serve(
 ) -> "Viewer | None":
     """Run the viewer until Ctrl-C. A tree that is not stored yet is saved first.
 
-    In a notebook, or with `block=False`, it runs aside on a free port. The result then shows
-    inline, and has `url` and `stop()`.
+    In a notebook, or with `block=False`, the viewer runs in the background on a free port. The
+    result then shows inline, and has `url` and `stop()`.
     """
     from graybox.web import server
 
@@ -270,21 +285,23 @@ def serve(
     # An editor may import ipykernel into a plain script. Only a running kernel is a notebook.
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     in_notebook = hasattr(shell, "kernel")
-    opens = not in_notebook if browser is None else browser
+    opens_browser = not in_notebook if browser is None else browser
     if not in_notebook if block is None else block:
-        server.serve(store, DEFAULT_PORT if port is None else port, ref, browser=opens, tell=tell)
+        server.serve(
+            store, DEFAULT_PORT if port is None else port, ref, browser=opens_browser, tell=tell
+        )
         return None
     viewer = server.Viewer(store, port or 0, ref)
-    if opens:
+    if opens_browser:
         server.open_browser(viewer.url)
     return viewer
 
 
 def _classify(
-    model: Policy, own: ImageSetSpec, dataset: Any, seed: int, store: Storage
+    model: Policy, spec: ImageSetSpec, dataset: Any, seed: int, store: Storage
 ) -> Classification:
-    with _opened(dataset, store, ImportOptions()) if dataset else nullcontext() as other:
-        test = read_images(images_of(store, own, other), "test")
+    with _open_entry(dataset, store, ImportOptions()) if dataset else nullcontext() as entry:
+        test = read_images(images_of(store, spec, entry), "test")
     return classify(model, test.images, test.labels, seed)
 
 
@@ -292,11 +309,11 @@ def _progress(shown: bool) -> AbstractContextManager[Progress]:
     return progress_bars() if shown else nullcontext(no_progress)
 
 
-def _named(policy: Policy, features: Names, actions: Names) -> Policy:
+def _with_names(policy: Policy, features: Names, actions: Names) -> Policy:
     return policy.with_env(policy.env.with_names(features, actions))
 
 
-def _unbuilt(env: Env) -> Env:
+def _require_unbuilt(env: Env) -> Env:
     if isinstance(env, gymnasium.Env):
         raise GrayboxError(
             "Graybox plays many games at once, so it needs an id or a function that builds the "
@@ -305,11 +322,13 @@ def _unbuilt(env: Env) -> Env:
     return env
 
 
-def _policy(agent: Any, env: Env, kwargs: dict[str, Any] | None, storage: Place | None) -> Policy:
-    env = _unbuilt(env)
+def _as_policy(
+    agent: Any, env: Env, kwargs: dict[str, Any] | None, storage: Place | None
+) -> Policy:
+    env = _require_unbuilt(env)
     if isinstance(agent, str | PathLike):
         options = ImportOptions(env, kwargs or {})
-        with _opened(agent, Storage(storage), options) as entry:
+        with _open_entry(agent, Storage(storage), options) as entry:
             agent = load_model(entry)
     if isinstance(agent, Policy):
         return agent.with_env(moved_to(agent.env, env, kwargs))
@@ -322,8 +341,8 @@ def _policy(agent: Any, env: Env, kwargs: dict[str, Any] | None, storage: Place 
 
 
 @contextmanager
-def _opened(ref: Place, store: Storage, options: ImportOptions) -> Iterator[Entry]:
-    """A stored entry, or someone else's file, imported for as long as it is needed."""
+def _open_entry(ref: Place, store: Storage, options: ImportOptions) -> Iterator[Entry]:
+    """Yield a stored entry, or import a foreign file for as long as it is needed."""
     if not is_foreign(Path(ref)):
         yield store.resolve(fspath(ref))
         return

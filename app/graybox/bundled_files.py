@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
-# A wheel carries them inside the package; a checkout has them at its top level.
+# A wheel carries these folders inside the package. A checkout has them at its top level.
 _ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
 
 MODELS = _ROOT / "models"

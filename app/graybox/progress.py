@@ -1,4 +1,4 @@
-"""How long work reports on itself, without knowing who listens."""
+"""Callbacks through which long work reports its progress, without knowing who listens."""
 
 from dataclasses import dataclass, field
 from typing import Protocol, Self
@@ -9,33 +9,33 @@ class Progress(Protocol):
 
 
 class TaskProgress(Protocol):
-    """The `Progress` of one task."""
+    """A TaskProgress is a `Progress` whose task is already fixed."""
 
     def __call__(self, done: int, total: int, note: str = "") -> None: ...
 
 
 class CurveNote(str):
-    """A note that is also a point of a learning curve."""
+    """A CurveNote is a progress note that is also a point of a learning curve."""
 
     measure: str
     value: float
 
     def __new__(cls, measure: str, value: float, more: str = "") -> Self:
-        reading = super().__new__(cls, f"{measure} {value:.1f}{more}")
-        reading.measure, reading.value = measure, value
-        return reading
+        note = super().__new__(cls, f"{measure} {value:.1f}{more}")
+        note.measure, note.value = measure, value
+        return note
 
     def __getnewargs__(self) -> tuple[str, float, str]:  # type: ignore[override]
         return self.measure, self.value, self.removeprefix(f"{self.measure} {self.value:.1f}")
 
 
 Curve = list[tuple[float, float]]
-"""Each point is how many tasks were done, the current one in part, and the reading then."""
+"""Each point holds the number of tasks done, with a fraction for the current one, and a value."""
 
 
 @dataclass
 class Curves:
-    """A `Progress` that keeps each measure's last reading in every hundredth of a task."""
+    """This `Progress` keeps each measure's last value in every hundredth of a task."""
 
     _tasks: dict[str, dict[str, int]] = field(default_factory=dict)
     _points: dict[str, dict[float, float]] = field(default_factory=dict)
@@ -43,21 +43,21 @@ class Curves:
     def __call__(self, task: str, done: int, total: int, note: str = "") -> None:
         if isinstance(note, CurveNote):
             tasks = self._tasks.setdefault(note.measure, {})
-            place = round(tasks.setdefault(task, len(tasks)) + done / total, 2)
-            self._points.setdefault(note.measure, {})[place] = round(note.value, 3)
+            position = round(tasks.setdefault(task, len(tasks)) + done / total, 2)
+            self._points.setdefault(note.measure, {})[position] = round(note.value, 3)
 
     def by_measure(self) -> dict[str, Curve]:
         return {measure: list(points.items()) for measure, points in self._points.items()}
 
 
 def no_progress(task: str, done: int, total: int, note: str = "") -> None:
-    """The `Progress` of a caller who wants none."""
+    """Ignore a report. This is the `Progress` of a caller who wants none."""
 
 
 def with_heading(heading: str, progress: Progress) -> Progress:
-    """For work that is done more than once."""
+    """Put a heading before each task's name, to tell apart the runs of repeated work."""
 
-    def headed(task: str, done: int, total: int, note: str = "") -> None:
+    def report(task: str, done: int, total: int, note: str = "") -> None:
         progress(f"{heading}: {task}", done, total, note)
 
-    return headed
+    return report

@@ -1,4 +1,4 @@
-"""Reading a zip that anyone may have made."""
+"""Safe reading of a zip file that anyone may have made."""
 
 from pathlib import Path
 from typing import IO
@@ -7,10 +7,12 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from graybox.errors import LimitError
 
 MAX_GROWTH = 1_000_000_000
-"""How many bytes more than its own a zip may unpack to."""
+"""The number of bytes by which a zip's unpacked size may exceed its own."""
 
 
 class Archive(ZipFile):
+    """An archive is a zip file that is refused if it could unpack to too many bytes."""
+
     def __init__(self, file: Path | IO[bytes]) -> None:
         super().__init__(file)
         try:
@@ -24,7 +26,10 @@ class Archive(ZipFile):
         return sum(member.file_size for member in self.infolist())
 
     def unpack(self, name: str) -> bytes:
-        """Unlike `read`, it stops at the size that the member declares. Its CRC is checked."""
+        """Return a member's bytes, and check its CRC.
+
+        Unlike `read`, this stops at the size that the member declares.
+        """
         with self.open(name) as member:
             return member.read(self.getinfo(name).file_size + 1)
 

@@ -24,11 +24,11 @@ _PIPE_WIDTH = 400  # A script that reads a table needs each ref on one line.
 
 
 def console(*, stderr: bool = False) -> Console:
-    # Without markup, a name in brackets stays text.
-    made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
-    if not made.is_terminal:
-        made.width = _PIPE_WIDTH
-    return made
+    # Markup is off, so that a name in brackets stays text.
+    result = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not result.is_terminal:
+        result.width = _PIPE_WIDTH
+    return result
 
 
 def tell(message: str) -> None:
@@ -37,7 +37,10 @@ def tell(message: str) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """A bar per task on a terminal. In a log, a line twice a minute and as each task ends."""
+    """Yield a `Progress` that shows a bar for each task on a terminal.
+
+    In a log, it prints a line twice a minute and as each task ends.
+    """
     stderr = console(stderr=True)
     if not stderr.is_terminal:
         yield _progress_lines()
@@ -61,16 +64,16 @@ def progress_bars() -> Iterator[Progress]:
 
 
 def _progress_lines() -> Progress:
-    told_at = -float("inf")
+    printed_at = -float("inf")
     finished: set[str] = set()
 
     def advance(task: str, done: int, total: int, note: str = "") -> None:
-        nonlocal told_at
-        if task in finished or (done < total and time.monotonic() - told_at < _LOG_SECONDS):
+        nonlocal printed_at
+        if task in finished or (done < total and time.monotonic() - printed_at < _LOG_SECONDS):
             return
         if done == total:
             finished.add(task)
-        told_at = time.monotonic()
+        printed_at = time.monotonic()
         tell(f"{task}: {done:,}/{total:,} {note}".rstrip())
 
     return advance

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from graybox.errors import GrayboxError
 
-# This belongs to the process, as `sys.modules` does.
+# This list belongs to the process, as `sys.modules` does.
 _imported: list[str] = []
 
 
@@ -14,8 +14,8 @@ def import_typed(module: str) -> None:
     """Import a module by its name, looking in the working directory too, or by its `.py` file."""
     path = Path(module)
     folder, name = (path.parent, path.stem) if path.suffix == ".py" else (Path(), module)
-    if (place := str(folder.absolute())) not in sys.path:
-        sys.path.insert(0, place)
+    if (search_path := str(folder.absolute())) not in sys.path:
+        sys.path.insert(0, search_path)
     importlib.invalidate_caches()
     try:
         importlib.import_module(name)

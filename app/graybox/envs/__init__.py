@@ -1,1 +1,1 @@
-"""What is played or stepped through: Gymnasium environments, Atari games, images and logs."""
+"""The things that models play or step through: Gymnasium tasks, Atari games, images and logs."""

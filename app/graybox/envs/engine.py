@@ -1,4 +1,4 @@
-"""What every environment offers to training, recording, evaluation and the viewer."""
+"""The protocols through which training, recording, evaluation and the viewer play games."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +9,13 @@ from graybox.spaces.arrays import Action, Array, Image
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """The game after a decision, or at its start."""
+    """A step is the state of a game after a decision, or at its start."""
 
     frame: Array
-    """Its features. Or (height, width, RGB): the brighter of two screens, as sprites flicker."""
+    """The features, or an Atari screen as (height, width, RGB).
+
+    A screen is the pixelwise maximum of the last two, because sprites flicker.
+    """
     reward: float
     lives: int
     terminated: bool
@@ -24,16 +27,22 @@ class Step:
 
 
 class Engine(Protocol):
-    """A seed and a list of actions give the same game as Gymnasium's own."""
+    """An engine plays one game at a time.
+
+    A seed and a list of actions give the same game as in Gymnasium itself.
+    """
 
     def reset(self, seed: int | None, scramble: int = 0) -> Step:
-        """Start a game, and make `scramble` random moves. `None` carries the generator on."""
+        """Start a game, and make `scramble` random moves.
+
+        If `seed` is None, the random generator carries on from its current state.
+        """
         ...
 
     def step(self, action: Action) -> Step: ...
 
     def picture(self, step: Step) -> Image | None:
-        """What a person would see at the latest step, if the environment can draw it."""
+        """Return what a person would see at the latest step, if the environment can draw it."""
         ...
 
 
@@ -41,7 +50,7 @@ class EnvBatch(Protocol):
     """A batch holds many games that begin together, for searches that play thousands."""
 
     speed: int
-    """It plays about this many steps in the time of one step of Gymnasium's."""
+    """The batch plays about this many steps in the time that Gymnasium takes for one."""
 
     def reset(self, seeds: Sequence[int]) -> Array:
         """Start one game for each seed, and return their frames as (games, features)."""

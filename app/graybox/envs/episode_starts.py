@@ -16,10 +16,12 @@ _TRAINING_SEEDS = (2**40, 2**53)
 class Start:
     seed: int
     scramble: int = 0
-    """Random moves that are made before the policy takes over."""
+    """The number of random moves that are made before the policy takes over."""
 
 
 class Purpose(IntEnum):
+    """Each purpose draws its own stream of training starts from the same seed."""
+
     ORACLE = 0
     RECORDING = 1
     DAGGER = 2
@@ -28,7 +30,10 @@ class Purpose(IntEnum):
 
 
 def training_starts(seed: int, purpose: Purpose, *, scrambled: bool) -> Iterator[Start]:
-    """Endless starts. Scrambling half suits games that always begin alike: no route is enough."""
+    """Yield starts without end. If `scrambled`, about half of them begin with random moves.
+
+    That suits games that always begin alike, because one memorised route is then not enough.
+    """
     rng = np.random.default_rng([seed, purpose])
     while True:
         scramble = int(rng.integers(1, MAX_SCRAMBLE + 1)) if rng.random() < 0.5 else 0

@@ -15,7 +15,7 @@ if SWING_UP not in gym.registry:
     )
 
 _ATARI = "ale_py.env:AtariEnv"
-# Other environments under old names: phys2d/Pendulum-v0 is not the retired Pendulum-v0.
+# These namespaces reuse old names: phys2d/Pendulum-v0 is not the retired Pendulum-v0.
 _LOOKALIKES = ("phys2d/", "tabular/")
 # These kept their observations up to -v4, and lost some in -v5.
 _SAME_OBSERVATIONS = {"Humanoid": "Humanoid-v4", "HumanoidStandup": "HumanoidStandup-v4"}
@@ -30,14 +30,14 @@ def short_id(env_id: str) -> str:
 
 
 def find_registration(env_id: str) -> Registration | None:
-    """Gymnasium's entry, in any letter case and with or without its namespace.
+    """Return Gymnasium's entry for an id in any letter case, with or without its namespace.
 
     This is a look-up and never `gym.spec`, so that an id from a file cannot import a module.
     """
     if env_id in gym.registry:
         return None if _is_retired(gym.registry[env_id]) else gym.registry[env_id]
     wanted = env_id.lower()
-    # The shortest first, so that a plain id is never taken for its twin in a namespace.
+    # The shortest ids come first, so that a plain id is never taken for its twin in a namespace.
     for known in sorted(gym.registry, key=len):
         short = known if known.startswith(_LOOKALIKES) else short_id(known)
         if wanted in (known.lower(), short.lower()):
@@ -61,7 +61,7 @@ def registration(env_id: str, modules: tuple[str, ...] = ()) -> Registration:
 
 
 def successor(env_id: str) -> str | None:
-    """Today's id for one that Gymnasium has retired."""
+    """Return the current id that replaces one that Gymnasium has retired."""
     name, _, version = env_id.rpartition("-v")
     if find_registration(env_id) or not version.isdecimal():
         return None
@@ -79,5 +79,5 @@ def is_atari(entry: Registration) -> bool:
 
 
 def _is_retired(entry: Registration) -> bool:
-    """Gymnasium keeps some old ids, with a function that only raises an error."""
+    """Tell whether this is an old id that Gymnasium keeps only to raise an error."""
     return getattr(entry.entry_point, "__name__", "").startswith("_raise")

@@ -1,4 +1,4 @@
-"""An environment in the flat form in which files store it, which is that of format 1."""
+"""The flat form in which files store an environment. It is that of file format 1."""
 
 from typing import Annotated, Any
 
@@ -9,14 +9,14 @@ from graybox.spaces.observations import MAX_IMAGE_SIDE, Feature
 
 
 class PlayRules(Struct, frozen=True, forbid_unknown_fields=True):
-    """How an agent's decisions reach the game, beyond what the environment id fixes."""
+    """Play rules say how an agent's decisions reach the game, beyond what its id fixes."""
 
     frame_skip: Annotated[int, Meta(ge=1, le=100)] = 1
-    """Environment steps per decision. Ids that skip frames themselves need only 1."""
+    """The number of environment steps per decision. Ids that skip frames need only 1."""
     max_noops: Annotated[int, Meta(ge=0, le=1000)] = 0
     """Each game starts with up to this many idle frames, so that not all games are the same."""
     auto_fire: bool = False
-    """Press FIRE at the start and after a lost life, for games that wait for it."""
+    """Whether to press FIRE at the start and after a lost life, for games that wait for it."""
 
 
 class ImagesRecord(Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,7 +26,10 @@ class ImagesRecord(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class EnvRecord(Struct, frozen=True, forbid_unknown_fields=True):
-    """Content ids and the keys of a study's steps hash its JSON, so its fields keep their order."""
+    """A record is the stored form of an environment.
+
+    Content ids and the keys of a study's steps hash its JSON, so its fields must keep their order.
+    """
 
     id: str | None
     rules: PlayRules

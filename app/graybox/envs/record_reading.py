@@ -13,7 +13,10 @@ from graybox.spaces.observations import MAX_FEATURES, FeatureSpace
 
 
 def env_from(record: EnvRecord) -> EnvSpec:
-    """Raise ValueError if the record describes nothing that Graybox could have stored."""
+    """Return the spec that a record describes.
+
+    Raise ValueError if it describes nothing that Graybox could have stored.
+    """
     names, features = record.actions, record.features
     if (
         not 0 < len(names) <= MAX_ACTIONS

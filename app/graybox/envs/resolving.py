@@ -15,24 +15,24 @@ from graybox.user_modules import imported_modules
 
 
 def resolve_env(env: str | Builder, kwargs: dict[str, Any] | None = None) -> EnvSpec:
-    """The environment behind an id or a function that builds it, with its default play rules."""
+    """Return the spec for an id or a function that builds it, with its default play rules."""
     kwargs = _storable(kwargs or {})
     if isinstance(env, str):
         entry = registration(env)
         if is_atari(entry):
             return AtariSpec.with_default_rules(entry.id, kwargs)
-        own = not str(entry.entry_point).startswith(("gymnasium.", "graybox."))
-        modules = imported_modules() or (_home_of(entry.entry_point),)
-        return GymSpec.described(entry.id, kwargs, modules=modules if own else ())
+        is_custom = not str(entry.entry_point).startswith(("gymnasium.", "graybox."))
+        modules = imported_modules() or (_module_of(entry.entry_point),)
+        return GymSpec.described(entry.id, kwargs, modules=modules if is_custom else ())
     builder = remember_builder(env)
     built = build_gym_env("", kwargs, builder, ())
-    # An id can be opened again anywhere, so it is kept where it says everything.
+    # An id can be opened again anywhere, so it is preferred if it describes the environment fully.
     if (entry := built.spec) and not entry.additional_wrappers and _is_registered(entry):  # type: ignore[assignment]
-        own_kwargs = registration(entry.id).kwargs
+        default_kwargs = registration(entry.id).kwargs
         changed = {
             key: value
             for key, value in entry.kwargs.items()
-            if key != "render_mode" and value != own_kwargs.get(key)
+            if key != "render_mode" and value != default_kwargs.get(key)
         }
         if entry.max_episode_steps != registration(entry.id).max_episode_steps:
             changed["max_episode_steps"] = entry.max_episode_steps
@@ -73,5 +73,5 @@ def _is_registered(entry: Any) -> bool:
     return plain and known is not None and known.entry_point == entry.entry_point
 
 
-def _home_of(entry_point: object) -> str:
+def _module_of(entry_point: object) -> str:
     return entry_point.partition(":")[0] if isinstance(entry_point, str) else entry_point.__module__

@@ -1,4 +1,4 @@
-"""What a model plays. Other packages ask a spec what it can do, and not what kind it is."""
+"""The spec of what a model plays. Other packages ask it what it can do, not what kind it is."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -24,9 +24,9 @@ class Stills:
     """Two pictures stand for an environment where no game is running."""
 
     cover: Image
-    """A frame of random play."""
+    """A frame from random play."""
     scene: Image
-    """The same place without what moves in it, as far as that can be told."""
+    """The same scene without what moves in it, as far as that can be told."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,10 @@ class EnvSpec(ABC):
     budget: ClassVar[PlayBudget] = USUAL_BUDGET
     display: ClassVar[Display] = USUAL_DISPLAY
     why_no_play: ClassVar[str | None] = None
-    """If it has no game, this finishes a sentence about its model, and names the remedy."""
+    """The reason why there is no game to play, or None if there is one.
+
+    It finishes a sentence about the model, and names the remedy.
+    """
     can_be_scored: ClassVar[bool] = True
     plays_in_batches: ClassVar[bool] = False
     """Whether `make_batch` works."""
@@ -52,7 +55,7 @@ class EnvSpec(ABC):
     frame_is_picture: ClassVar[bool] = False
     """Whether a step's picture comes without any drawing."""
     warm_up_steps: ClassVar[int] = 0
-    """The first steps of a game are no samples if they show something else than the game."""
+    """The number of opening steps that show something other than the game, and are no samples."""
     longest_episode: ClassVar[float] = float("inf")
 
     @property
@@ -88,11 +91,11 @@ class EnvSpec(ABC):
         raise GrayboxError(f"{self.title} cannot be played many games at a time.")
 
     def playfield(self) -> tuple[int, int] | None:
-        """Return the rows [top, bottom) that lie clear of a score bar, if it is known to have one."""
+        """Return the rows [top, bottom) that lie clear of a score bar, if one is known."""
         return None
 
     def stills(self) -> Stills | None:
-        """Return None if it cannot draw."""
+        """Return its cover and its scene, or None if it cannot draw."""
         return None
 
     def source(self) -> str | Builder:
@@ -102,13 +105,13 @@ class EnvSpec(ABC):
         return self.id
 
     def check_movable(self) -> None:
-        """Refuse here if a model of this spec can play in no other environment."""
+        """Raise GrayboxError if a model of this spec can play in no other environment."""
         return
 
     def adopt(self, other: "EnvSpec") -> "EnvSpec":
         """Return `other` as a model of this spec would play it, or refuse if it does not fit."""
         if other.domain != self.domain:
-            raise self._another_game(other)
+            raise self._other_game_error(other)
         if other.describe_spaces() != self.describe_spaces():
             raise GrayboxError(
                 f"{other.id} has {other.describe_spaces()}, but this model has "
@@ -146,7 +149,7 @@ class EnvSpec(ABC):
             steps.append(engine.step(self.action_space.unbatch(self.action_space.sample([rng]))[0]))
         return steps
 
-    def _another_game(self, other: "EnvSpec") -> GrayboxError:
+    def _other_game_error(self, other: "EnvSpec") -> GrayboxError:
         return GrayboxError(
             f"This model plays {self.id}, and {other.id} is another game. "
             "Leave the environment out, or choose a model that was made for it."

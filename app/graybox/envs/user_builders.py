@@ -1,4 +1,4 @@
-"""Environments that a function of the user's builds."""
+"""A registry of the user's own functions that build environments."""
 
 import sys
 from collections.abc import Callable
@@ -12,12 +12,15 @@ from graybox.user_modules import imported_modules
 
 Builder = Callable[..., gym.Env[Any, Any]]
 
-# This belongs to the process, as `sys.modules` and Gymnasium's registry do.
+# This registry belongs to the process, as `sys.modules` and Gymnasium's own registry do.
 _builders: dict[str, Builder] = {}
 
 
 def remember_builder(build: Builder) -> str:
-    """The name under which `find_builder` gives it back: in any process, if it can be imported."""
+    """Return the name under which `find_builder` finds this function again.
+
+    The name also works in other processes if the function can be imported.
+    """
     for name, known in _builders.items():
         if known is build:
             return name

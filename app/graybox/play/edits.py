@@ -1,4 +1,4 @@
-"""What a user does to a game. With the seed, that is all it takes to play it again."""
+"""The edits that a user makes to a game. With the seed, they are enough to play it again."""
 
 from bisect import bisect_right
 from itertools import zip_longest
@@ -17,21 +17,21 @@ EditedAction = Index | tuple[Number, ...]
 
 
 class Interventions(Struct, frozen=True):
-    """Everything that is in force at one step."""
+    """Interventions are all the user's changes that are in force at one step."""
 
     action: EditedAction | None = None
-    """Played in place of the model's own."""
+    """The action that is played in place of the model's own."""
     mode: str | None = None
     forced: tuple[tuple[int, bool], ...] = ()
-    """Questions, and whether each must go right."""
+    """The forced questions, each with whether it must go right."""
     erased: tuple[int, ...] = ()
-    """Cells of the screen, row by row, that the tree sees at their usual value."""
+    """The cells of the screen, counted row by row, that the tree sees at their usual value."""
     held: tuple[tuple[int, float], ...] = ()
-    """Named features, and the value that the tree sees of each."""
+    """The named features that are held, each with the value that the tree sees."""
 
 
 class Edit(Struct, frozen=True, forbid_unknown_fields=True):
-    """Fields of `Meddling` that hold from this step until another edit sets them."""
+    """An edit sets fields of `Interventions`, from its step until another edit sets them."""
 
     step: StepNumber
     action: EditedAction | UnsetType | None = UNSET
@@ -58,7 +58,10 @@ class EditSchedule:
         return self._states[bisect_right(self._steps, step)]
 
     def fork(self, other: "EditSchedule") -> int | None:
-        """The first step whose move may differ. Its frame, and all before it, are the same."""
+        """Return the first step whose move may differ, or None if the edits are the same.
+
+        That step's frame, and all frames before it, are the same under both schedules.
+        """
         for pair in zip_longest(self.edits, other.edits):
             if pair[0] != pair[1]:
                 return min(edit.step for edit in pair if edit)

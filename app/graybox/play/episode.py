@@ -11,27 +11,30 @@ from graybox.views.view import View
 
 
 class Episode:
-    """A game is its start and its actions. It owns the engine until it is dropped."""
+    """An episode is a game in progress, which its start and its actions determine.
+
+    It owns the engine until it is dropped.
+    """
 
     step: Step
     observations: list[Array]
-    """The current frame through each view."""
+    """The current frame as seen through each view."""
 
     def __init__(self, engine: Engine, start: Start, views: Sequence[View]) -> None:
         self.start = start
         self.rng = np.random.default_rng(start.seed)
-        """For the policy's own draws."""
+        """The generator for the policy's own random draws."""
         self.length = 0
         self.score = 0.0
         self.engine = engine
         self._observers = [view.start() for view in views]
-        self._arrive(engine.reset(start.seed, start.scramble), None)
+        self._receive(engine.reset(start.seed, start.scramble), None)
 
     def advance(self, action: Action) -> None:
         self.length += 1
-        self._arrive(self.engine.step(action), action)
+        self._receive(self.engine.step(action), action)
 
-    def _arrive(self, step: Step, action: Action | None) -> None:
+    def _receive(self, step: Step, action: Action | None) -> None:
         self.step = step
         self.score += step.reward
         self.observations = [observe(step.frame, action) for observe in self._observers]

@@ -1,4 +1,4 @@
-"""Playing a fleet's games in lockstep, without an object for each move."""
+"""Playing a batch of games in lockstep, without an object for each move."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,38 +11,43 @@ from graybox.spaces.arrays import Array
 from graybox.views.view import View
 
 Actor = Callable[[Array], Array]
-"""From (games, features) to each game's action. Row `i` is always the same game."""
+"""An actor maps (games, features) to each game's action. Row `i` is always the same game."""
 
 
 @dataclass(frozen=True)
 class LockstepResult:
     returns: Array
-    """(games,)"""
+    """The return of each game, as (games,)."""
     steps: int
     observations: list[Array]
-    """(steps, features) for each watched view: every state in which a move was made, by game."""
+    """Every state in which a move was made, as (steps, features) for each watched view.
+
+    The states are ordered by game.
+    """
 
 
 def play_in_lockstep(
     env_batch: EnvBatch, view: View, act: Actor, seeds: Sequence[int], watched: Sequence[View] = ()
 ) -> LockstepResult:
-    observe, watchers = view.start(), [other.start() for other in watched]
-    seen: list[list[Array]] = [[] for _ in watched]
+    observe, observers = view.start(), [other.start() for other in watched]
+    states_by_view: list[list[Array]] = [[] for _ in watched]
     frames, actions = env_batch.reset(seeds), None
     returns, playing, steps = np.zeros(len(seeds)), np.ones(len(seeds), bool), 0
-    owners: list[Array] = [np.zeros(0)]
+    game_indices: list[Array] = [np.zeros(0)]
     while still_playing := int(np.count_nonzero(playing)):
         if watched:
-            owners.append(np.flatnonzero(playing))
-        for watch, states in zip(watchers, seen, strict=True):
-            states.append(watch(frames, actions)[playing])
+            game_indices.append(np.flatnonzero(playing))
+        for observer, states in zip(observers, states_by_view, strict=True):
+            states.append(observer(frames, actions)[playing])
         actions = act(observe(frames, actions))
         frames, rewards, over = env_batch.step(actions, playing)
         returns += rewards
         steps += still_playing
         playing = playing & ~over
-    order = np.argsort(np.concatenate(owners), kind="stable")
-    return LockstepResult(returns, steps, [np.concatenate(states)[order] for states in seen])
+    order = np.argsort(np.concatenate(game_indices), kind="stable")
+    return LockstepResult(
+        returns, steps, [np.concatenate(states)[order] for states in states_by_view]
+    )
 
 
 def actor_of(policy: Policy, seeds: Sequence[int]) -> Actor:

@@ -13,7 +13,7 @@ RngState = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Observation:
-    """A frame through one view."""
+    """An observation is a frame as seen through one view."""
 
     array: Array
     slide: Slide = (0, 0)
@@ -32,17 +32,17 @@ class Moment:
     """The named features, in their own units."""
     oracle_observation: Observation | None = None
     label: int | None = None
-    """Of a test image."""
+    """The true class, if this moment shows a test image."""
 
     @property
     def size(self) -> int:
-        """About how many bytes it holds."""
-        sights = (
+        """The approximate number of bytes that it holds."""
+        array_sizes = (
             observation.array.nbytes
             for observation in (self.observation, self.oracle_observation)
             if observation
         )
-        return 1_000 + len(self.png or b"") + 32 * len(self.state) + sum(sights)
+        return 1_000 + len(self.png or b"") + 32 * len(self.state) + sum(array_sizes)
 
 
 def rng_state_of(rng: np.random.Generator) -> RngState:

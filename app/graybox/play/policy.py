@@ -1,4 +1,4 @@
-"""The one protocol that oracles and trees both meet."""
+"""The interface that oracles and trees share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -15,22 +15,22 @@ from graybox.spaces.actions import ActionSpace, ScoreKind
 from graybox.spaces.arrays import Array, Floats, Generators
 from graybox.views.view import View
 
-_NEGLIGIBLE = 1e-2
+_LOG_OFFSET = 1e-2
 
 
 @dataclass(frozen=True)
 class Decisions:
     actions: Array
-    """(batch,), or (batch, controls) where they are continuous."""
+    """The actions, as (batch,), or as (batch, controls) if they are continuous."""
     scores: Floats
-    """(batch, actions), of the policy's `score_kind`."""
+    """The scores, as (batch, actions). The policy's `score_kind` says what they mean."""
 
 
 class Policy(ABC):
     env: EnvSpec
     view: View
     mode: str
-    """How scores become an action."""
+    """The name of the way in which scores become an action."""
     score_kind: ScoreKind = "probabilities"
     id: str | None = None
     """The content id of its file, if it has one."""
@@ -39,7 +39,7 @@ class Policy(ABC):
 
     @abstractmethod
     def decide(self, observations: Array, rngs: Generators) -> Decisions:
-        """Observations are (batch, *view.shape).
+        """Choose an action for each observation of (batch, *view.shape).
 
         Each row draws from its own generator, so that a game does not depend on its batch.
         """
@@ -50,7 +50,7 @@ class Policy(ABC):
 
     @abstractmethod
     def in_mode(self, mode: str) -> Self:
-        """The same model, choosing its actions another way."""
+        """Return the same model, choosing its actions in another mode."""
 
     def with_env(self, env: EnvSpec) -> Self:
         moved = copy(self)
@@ -64,7 +64,10 @@ class Policy(ABC):
         episode_start: NDArray[np.bool_] | None = None,
         deterministic: bool = True,
     ) -> tuple[Array, None]:
-        """Stable-Baselines3's interface, for one observation or a batch. The mode decides."""
+        """Act on one observation or a batch, through Stable-Baselines3's interface.
+
+        `deterministic` is ignored, because the policy's mode says how it chooses.
+        """
         shape, given = self.view.shape, np.shape(observation)
         if given not in (shape, (*given[:1], *shape)):
             raise GrayboxError(
@@ -81,9 +84,12 @@ def decisions_from(actions: Array, space: ActionSpace) -> Decisions:
     return Decisions(space.clip(actions), space.scores_of(actions))
 
 
-def score_gaps(scores: Floats, kind: ScoreKind, rival: Callable[..., Floats]) -> Floats:
-    """(batch,): how far the best score leads the `rival` one, such as `np.min`."""
+def score_gaps(scores: Floats, kind: ScoreKind, baseline: Callable[..., Floats]) -> Floats:
+    """Return how far the best score of each row leads a baseline, as (batch,).
+
+    `baseline` reduces each row of scores to one, as `np.min` does.
+    """
     if kind == "probabilities":
-        scores = np.log(scores + _NEGLIGIBLE)
-    gaps: Floats = (scores.max(axis=1) - rival(scores, axis=1)).astype(np.float64)
+        scores = np.log(scores + _LOG_OFFSET)
+    gaps: Floats = (scores.max(axis=1) - baseline(scores, axis=1)).astype(np.float64)
     return gaps

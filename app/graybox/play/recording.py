@@ -20,13 +20,13 @@ class Recording:
     frame_shape: tuple[int, ...]
     frame_dtype: str
     packed_frames: bytes
-    """One Zstandard stream of each frame XOR the one before."""
+    """A Zstandard stream that holds each frame XORed with the one before."""
     actions: Array
-    """(steps,), or (steps, controls)."""
+    """The actions, as (steps,) or (steps, controls)."""
     rewards: Floats
-    """(steps,)"""
+    """The reward of each action, as (steps,)."""
     scores: Floats
-    """(steps, actions)"""
+    """The policy's scores at each step, as (steps, actions)."""
     score: float
     finished: bool
 
@@ -39,7 +39,7 @@ class Recording:
                 yield content.view(dtype).reshape(self.frame_shape)
 
     def observations(self, view: View) -> Array:
-        """(steps, *view.shape)"""
+        """Return the frames as seen through a view, as (steps, *view.shape)."""
         return np.stack(list(map(view.start(), self.frames(), [None, *self.actions])))
 
 
@@ -59,7 +59,7 @@ class FramePacker:
 
 
 class Recorder:
-    """Collects the moves of one episode."""
+    """A recorder collects the moves of one episode."""
 
     def __init__(self, env: EnvSpec, first: Move) -> None:
         self._env = env
@@ -91,14 +91,14 @@ class Recorder:
 
 
 class Recorders:
-    """Collects the moves of episodes that are played at once."""
+    """This keeps a recorder for each of several episodes that are played at once."""
 
     def __init__(self, env: EnvSpec) -> None:
         self._env = env
         self._open: dict[object, Recorder] = {}
 
     def add(self, move: Move) -> Recording | None:
-        """The episode, if this move ends it."""
+        """Add a move, and return the episode's recording if the move ends it."""
         if move.episode not in self._open:
             self._open[move.episode] = Recorder(self._env, move)
         self._open[move.episode].add(move)

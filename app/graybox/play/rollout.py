@@ -13,17 +13,20 @@ from graybox.spaces.arrays import Action, Array, Floats
 from graybox.views.view import View
 
 EMULATORS = 8
-"""Enough to batch a network's work. Each one more costs the time of loading a ROM."""
+"""This many games at once are enough to batch a network's work.
+
+Each further one costs the time of loading a ROM.
+"""
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """What the policy saw and did. `episode` is already one step further."""
+    """A move is what the policy saw and did. Its `episode` is already one step further."""
 
     episode: Episode
     frame: Array
     observations: list[Array]
-    """Through the policy's view, then through each of the other views."""
+    """The frame as seen through the policy's view, then through each of the other views."""
     action: Action
     scores: Floats
 

@@ -1,1 +1,1 @@
-"""Every setting, defined once. Flags, TOML keys and Python keywords derive from these."""
+"""The settings of the verbs. Flags, TOML keys and Python keywords derive from them."""

@@ -1,4 +1,4 @@
-"""The defaults that depend on what is played, as one step of an Atari game costs many others."""
+"""The defaults that depend on what is played. An Atari step costs far more than other steps."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -15,6 +15,7 @@ class PlayBudget:
     """`explain` scores its tree on this many fresh games."""
     audit_episodes: int
     audit_part_episodes: int
+    """`audit` plays this many games for each question and each named feature."""
     import_episodes: int
     """`import` checks an agent's recorded return on this many games."""
     uses_workers: bool

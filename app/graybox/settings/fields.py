@@ -1,4 +1,4 @@
-"""Describing a settings struct, and checking values against it."""
+"""Describing the fields of a settings struct, and checking values against them."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -32,7 +32,7 @@ def default_for(**situations: Any) -> Meta:
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
-    """Each field is annotated with its limits and a description."""
+    """This is the base of all settings. Each field is annotated with its limits and help text."""
 
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
@@ -55,15 +55,15 @@ class SettingField:
     limits: tuple[float, float] | None
     is_steps: bool
     other_defaults: dict[str, Any] | None
-    """It is None for a setting whose default is the same in every situation."""
+    """The defaults by situation. This is None if the default is the same in every situation."""
 
     @property
     def fixed_default(self) -> Any:
-        """Typing this value changes nothing. It is None if the default varies."""
+        """The value that changes nothing when it is typed, or None if the default varies."""
         return self.default if self.other_defaults is None else None
 
     def default_in(self, situations: Sequence[str]) -> Any:
-        """The first of the situations that has a default of its own decides."""
+        """Return the default of the first situation that has its own, or else the usual one."""
         others = self.other_defaults or {}
         return next((others[name] for name in situations if name in others), self.default)
 
@@ -117,7 +117,7 @@ def describe_fields(settings: type[Settings]) -> list[SettingField]:
 
 
 def changed(settings: Settings) -> dict[str, Any]:
-    """The values that are not the defaults."""
+    """Return the values that differ from their defaults."""
     values = ((field, getattr(settings, field.name)) for field in structs.fields(settings))
     return {field.name: value for field, value in values if value != field.default}
 
@@ -151,7 +151,7 @@ def _checked(field: SettingField, value: Any) -> Any:
     if field.choices and isinstance(value, str):
         return one_of(value, field.choices, field.name)
     if field.is_steps and isinstance(value, str):
-        with suppress(GrayboxError):  # The setting's own limits then word the refusal.
+        with suppress(GrayboxError):  # The check below then gives the error message.
             value = parse_steps(value)
     try:
         return getattr(msgspec.convert({field.name: value}, field.owner, strict=False), field.name)

@@ -1,4 +1,4 @@
-"""Settings as a front offers them: as flags in help, and as fields of the Lab's forms."""
+"""Settings as users are offered them: as flags in help, and as fields of the Lab's forms."""
 
 from dataclasses import dataclass
 from typing import Any

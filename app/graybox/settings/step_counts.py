@@ -8,7 +8,7 @@ MAX_STEPS = 1_000_000_000
 
 
 def parse_steps(text: str) -> int:
-    """Such as 100000, 100_000, 100,000, 1e5, 100k or 0.1M."""
+    """Read a number of steps, such as 100000, 100_000, 100,000, 1e5, 100k or 0.1M."""
     number = r"\d{1,3}(?:[,_]\d{3})+|\d+(?:\.\d+)?(?:e\d{1,2})?"
     match = re.fullmatch(rf"({number})([km]?)", text.lower())
     if match:

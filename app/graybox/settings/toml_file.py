@@ -24,7 +24,7 @@ def read_toml(path: Path, what: str, example: str) -> dict[str, Any]:
 
 
 def read_args_file(path: Path, table: str) -> dict[str, Any]:
-    """Its keys may stand at the top, or under a heading `[table]`."""
+    """Read a settings file, whose keys may stand at the top or under a heading `[table]`."""
     values = read_toml(path, "settings file", "It holds one setting a line, such as: depth = 3")
     settings: dict[str, Any] = {}
     for heading, content in values.items():

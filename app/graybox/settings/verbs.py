@@ -29,7 +29,7 @@ DEEPEST = 64
 MAX_SEED = 2**31 - 1
 MAX_STEP = 100_000
 MAX_CLIP_STEPS = 10_000
-Seed = Annotated[int, Meta(ge=0, le=MAX_SEED, description="Seed of every random choice.")]
+Seed = Annotated[int, Meta(ge=0, le=MAX_SEED, description="The seed of every random choice.")]
 Device = Annotated[str, Meta(description="Where PyTorch computes: auto, cpu, cuda or cuda:N.")]
 
 
@@ -48,7 +48,8 @@ class TrainSettings(Settings, frozen=True):
     threshold: ThresholdSetting = None
     threshold_level: ThresholdLevel = None
     start: Annotated[
-        str | None, Meta(description="An Atari oracle of `gray train` to go on from, in its view.")
+        str | None,
+        Meta(description="Go on training this Atari oracle of `gray train`, in its own view."),
     ] = None
     seed: Seed = 0
     device: Device = "auto"
@@ -58,7 +59,8 @@ class GenerateSettings(Settings, frozen=True):
     mode: Annotated[
         str | None,
         Meta(
-            description="How the model chooses. Atari oracles record as sampled, which visits more."
+            description="How the model chooses actions. Atari oracles sample theirs by default, "
+            "which visits more states."
         ),
     ] = None
     seed: Seed = 0
@@ -68,17 +70,20 @@ class ExplainSettings(Settings, frozen=True):
     max_leaves: Annotated[int, Meta(ge=1, le=64, description="The largest tree to try.")] = 8
     keep: Annotated[
         float,
-        Meta(ge=0, le=200, description="Percent of the oracle's gain over random play to keep."),
+        Meta(
+            ge=0, le=200, description="Keep this percentage of the oracle's gain over random play."
+        ),
     ] = 98.0
     refine: Annotated[
-        bool, Meta(description="Let CMA-ES tune trees that copying leaves short of the goal.")
+        bool, Meta(description="Let CMA-ES tune the trees that miss the goal by imitation alone.")
     ] = True
     effort: Annotated[
-        float, Meta(ge=0.01, le=100, description="Multiplies the steps that the search plays.")
+        float,
+        Meta(ge=0.01, le=100, description="Multiply the steps that the search plays by this."),
     ] = 1.0
     episodes: Annotated[
         Annotated[int, Meta(ge=2, le=10_000)] | None,
-        Meta(description="Fresh games for the final score."),
+        Meta(description="The number of fresh games for the final score."),
         default_for(usual=USUAL_BUDGET.final_episodes, atari=ATARI_BUDGET.final_episodes),
     ] = None
     seeds: Annotated[
@@ -88,31 +93,34 @@ class ExplainSettings(Settings, frozen=True):
 
 
 class EvaluateSettings(Settings, frozen=True):
-    episodes: Annotated[int, Meta(ge=1, le=100_000, description="Whole games to play.")] = 100
+    episodes: Annotated[
+        int, Meta(ge=1, le=100_000, description="The number of whole games to play.")
+    ] = 100
     seed: Annotated[
         int, Meta(ge=0, le=MAX_SEED, description="Game i is reset with this seed + i.")
     ] = 0
     mode: Annotated[
         str | None,
         Meta(
-            description="If not the model's own. Trees: hard, greedy, soft, hard-stochastic or "
-            "soft-stochastic. Oracles: greedy or sampled."
+            description="The mode to play in, if not the model's own. Trees take hard, greedy, "
+            "soft, hard-stochastic or soft-stochastic. Oracles take greedy or sampled."
         ),
     ] = None
     env: Annotated[
-        str | None, Meta(description="Another environment that it fits, or other images.")
+        str | None,
+        Meta(description="Another environment that the model fits, or another set of images."),
     ] = None
 
 
 class AuditSettings(Settings, frozen=True):
     episodes: Annotated[
         Annotated[int, Meta(ge=2, le=1000)] | None,
-        Meta(description="Games for each score."),
+        Meta(description="The number of games for each score."),
         default_for(usual=USUAL_BUDGET.audit_episodes, atari=ATARI_BUDGET.audit_episodes),
     ] = None
     part_episodes: Annotated[
         Annotated[int, Meta(ge=2, le=1000)] | None,
-        Meta(description="Games for each question and each named feature."),
+        Meta(description="The number of games for each question and each named feature."),
         default_for(usual=USUAL_BUDGET.audit_part_episodes, atari=ATARI_BUDGET.audit_part_episodes),
     ] = None
     seed: Annotated[
@@ -121,14 +129,14 @@ class AuditSettings(Settings, frozen=True):
 
 
 class ExportSettings(Settings, frozen=True):
-    seed: Annotated[int, Meta(ge=0, le=MAX_SEED, description="Seed of the game.")] = 0
+    seed: Annotated[int, Meta(ge=0, le=MAX_SEED, description="The seed of the game.")] = 0
     step: Annotated[
         Annotated[int, Meta(ge=0, le=MAX_STEP)] | None,
-        Meta(description="The step of a figure, or the first of a replay."),
+        Meta(description="The step that a figure shows, or the first step of a replay."),
     ] = None
     steps: Annotated[
         Annotated[int, Meta(ge=1, le=MAX_CLIP_STEPS)] | None,
-        Meta(description="Steps of a replay, if not the whole game, or 100 images."),
+        Meta(description="The number of steps in a replay, if not the whole game or 100 images."),
     ] = None
     question: Annotated[
         Annotated[int, Meta(ge=1, le=2**20)] | None,
@@ -136,44 +144,57 @@ class ExportSettings(Settings, frozen=True):
     ] = None
     overlay: Annotated[
         Literal["weights", "evidence", "none"],
-        Meta(description="Where that question looks, or what tipped it."),
+        Meta(description="Show where that question looks, or what tipped its answer."),
     ] = "weights"
-    mode: Annotated[Mode | None, Meta(description="If not the tree's own.")] = None
+    mode: Annotated[
+        Mode | None, Meta(description="The mode to play in, if not the tree's own.")
+    ] = None
 
 
 class RecordSettings(ExportSettings, frozen=True):
     fps: Annotated[
         Annotated[int, Meta(ge=1, le=50)] | None,
-        Meta(description="Steps a second."),
+        Meta(description="The number of steps shown each second."),
         default_for(usual=USUAL_DISPLAY.fps, atari=ATARI_DISPLAY.fps, images=IMAGE_DISPLAY.fps),
     ] = None
-    width: Annotated[int, Meta(ge=320, le=3840, description="In pixels.")] = 1280
+    width: Annotated[
+        int, Meta(ge=320, le=3840, description="The width of the video, in pixels.")
+    ] = 1280
 
 
 class StudySettings(Settings, frozen=True):
     name: Annotated[
-        str | None, Meta(description="Of the study and its profile, if not the file's.")
+        str | None,
+        Meta(description="The name of the study and of its profile, if not that of the file."),
     ] = None
     episodes: Annotated[
-        int, Meta(ge=3, le=5_000, description="Fresh games for each score that is reported.")
+        int, Meta(ge=3, le=5_000, description="The number of fresh games for each reported score.")
     ] = 100
     choice_episodes: Annotated[
-        int, Meta(ge=1, le=5_000, description="Other games, by which the best are chosen.")
+        int,
+        Meta(
+            ge=1, le=5_000, description="The number of other games, which choose the best models."
+        ),
     ] = 100
     max_nodes: Annotated[
-        int, Meta(ge=1, le=2047, description="The limit for the best small tree. Leaves count.")
+        int,
+        Meta(ge=1, le=2047, description="The most nodes, leaves included, of the best small tree."),
     ] = 15
 
 
 class ServerSettings(Settings, frozen=True):
     host: Annotated[
-        str, Meta(description="0.0.0.0 serves your network, to those who have its link.")
+        str,
+        Meta(
+            description="The address to listen on. 0.0.0.0 serves those on your network who have "
+            "the link."
+        ),
     ] = "127.0.0.1"
     read_only: Annotated[
         bool, Meta(description="Visitors can watch, but change nothing. There is no Lab.")
     ] = False
     max_sessions: Annotated[
-        int, Meta(ge=1, le=1000, description="Games that tabs may have open at once.")
+        int, Meta(ge=1, le=1000, description="The most games that tabs may have open at once.")
     ] = 64
     allow_host: Annotated[
         str, Meta(description="Other names by which the server is reached, with commas between.")

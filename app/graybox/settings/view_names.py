@@ -23,7 +23,7 @@ ViewName = Literal[
     "nature",
 ]
 ORACLE_VIEWS = {"default": "colour-history", "sb3": "nature", "thesis": "thesis-oracle"}
-"""By preset."""
+"""The name of the view that each training preset gives an oracle."""
 ThresholdKind = Literal[
     "binary",
     "inverse",
@@ -36,7 +36,11 @@ ThresholdKind = Literal[
 ThresholdName = Literal["none", ThresholdKind]
 
 ThresholdSetting = Annotated[
-    ThresholdName | None, Meta(description="Applied to the view. Only the thesis's are binary.")
+    ThresholdName | None,
+    Meta(
+        description="The threshold to apply to the view. Only the thesis's views are binary "
+        "by default."
+    ),
 ]
 ThresholdLevel = Annotated[
     Annotated[int, Meta(ge=0, le=255)] | None,

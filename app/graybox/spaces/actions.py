@@ -19,11 +19,17 @@ MAX_ACTIONS = 256
 
 Bounds = tuple[tuple[float, float], ...]
 ScoreKind = Literal["probabilities", "q-values", "choice", "actions"]
-"""A policy without scores gives 1 for its `choice` and 0 elsewhere, or its continuous `actions`."""
+"""The meaning of a policy's scores.
+
+A policy that has none gives 1 for its `choice` and 0 elsewhere, or its continuous `actions`.
+"""
 
 
 class ActionSpace(Struct, frozen=True, tag_field="space"):
-    """Scores are (batch, size), and actions are (batch, *shape)."""
+    """An action space says what a policy can do.
+
+    Scores are (batch, size), and actions are (batch, *shape).
+    """
 
     names: tuple[str, ...]
     """Each score has a name: that of an action to choose, or of a control to set."""
@@ -40,11 +46,11 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
     """The kind of scores that `activate` gives."""
     title: ClassVar[str]
     verb: ClassVar[str]
-    """What a policy does with an action, in a sentence."""
+    """The verb that says what a policy does with an action, such as "choose" or "set"."""
     agreement_unit: ClassVar[str]
     """The words that follow a percentage from `agreement`."""
     fidelity_phrase: ClassVar[str]
-    """What a tree does whose agreement with its oracle is `{percent}`."""
+    """The phrase that says of a tree that it agrees with its oracle by `{percent}`."""
 
     @property
     def size(self) -> int:
@@ -145,7 +151,7 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
 
     @abstractmethod
     def parse(self, numbers: Array) -> Array | None:
-        """Read numbers of shape (batch, *shape) as actions, or return None if one is none."""
+        """Read (batch, *shape) numbers as actions, or return None if any is invalid."""
 
     @abstractmethod
     def edit_fault(self, action: int | tuple[float, ...]) -> str | None:
@@ -154,7 +160,7 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
     # Comparing
 
     def stand_ins(self) -> list[int]:
-        """Return, for each score, the first one whose action does the same."""
+        """Return, for each action, the index of the first action that does the same."""
         return list(range(self.size))
 
     @abstractmethod
@@ -167,11 +173,11 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
 
     @abstractmethod
     def dissent(self, scores: Floats, actions: Array) -> Floats:
-        """Return (batch,): how much the scores prefer another action. It is 0 where they agree."""
+        """Return how much the scores prefer another action, as (batch,). It is 0 if they agree."""
 
     @abstractmethod
     def support_lost(self, scores: Floats, changed: Floats) -> Floats:
-        """Return (batch,): how far each row of `changed` moves away from one row of `scores`."""
+        """Return how far each row of `changed` moves away from one row of `scores`, as (batch,)."""
 
     @abstractmethod
     def constant_actions(self, played: Array) -> list[tuple[str, Array]]:

@@ -26,5 +26,5 @@ def softmax(logits: Floats) -> Floats:
 def sample_rows(probabilities: Floats, rngs: Generators) -> Ints:
     """Draw one index from each row of (batch, choices), each with its own generator."""
     draws = np.array([rng.random() for rng in rngs])
-    passed: Ints = (probabilities.cumsum(axis=1)[:, :-1] <= draws[:, None]).sum(axis=1)
-    return passed
+    indices: Ints = (probabilities.cumsum(axis=1)[:, :-1] <= draws[:, None]).sum(axis=1)
+    return indices

@@ -10,14 +10,14 @@ from graybox.prose import listed
 from graybox.spaces.actions import ActionSpace, Bounds, ScoreKind
 from graybox.spaces.arrays import Action, Array, Floats, Generators
 
-_SAME_CONTROL = 0.1
+_AGREEMENT_TOLERANCE = 0.1
 """Two values agree when they lie within this share of the control's range."""
-_MOST_SPELT = 2
+_MAX_SPELT_CONTROLS = 2
 _BINS = 9
 
 
 class ContinuousActions(ActionSpace, frozen=True):
-    """The scores of a continuous action are its own values."""
+    """An action sets each of several controls. Its scores are its own values."""
 
     ranges: Bounds
 
@@ -48,7 +48,7 @@ class ContinuousActions(ActionSpace, frozen=True):
 
     @property
     def _limits(self) -> Array:
-        """The array is (2, controls): the lowest values, then the highest."""
+        """The lowest values and then the highest, as (2, controls)."""
         return np.array(self.ranges).T
 
     def describe(self) -> str:
@@ -61,7 +61,7 @@ class ContinuousActions(ActionSpace, frozen=True):
         return f"{self.size} finite numbers"
 
     def spell(self, action: Action) -> str:
-        if self.size > _MOST_SPELT:
+        if self.size > _MAX_SPELT_CONTROLS:
             return f"{self.size} controls"
         pairs = zip(self.names, np.asarray(action), strict=True)
         return listed([f"{name} = {value:.2f}" for name, value in pairs])
@@ -114,20 +114,20 @@ class ContinuousActions(ActionSpace, frozen=True):
         return None
 
     def agreement(self, actions: Array, wanted: Array) -> float:
-        """It is the share of the wanted actions' variance that is accounted for."""
+        """Return the percentage of the wanted actions' variance that is accounted for."""
         error, variance = np.square(actions - wanted).mean(), wanted.var(axis=0).mean()
         return 100 * max(0.0, 1 - float(error / max(variance, 1e-12)))
 
     def constant_agreement(self, known: Array, wanted: Array) -> float:
-        """The mean action accounts for none of the variance."""
+        """Return 0, because the mean action accounts for none of the variance."""
         return 0
 
     def dissent(self, scores: Floats, actions: Array) -> Floats:
         gaps = (abs(scores - actions) / np.ptp(self._limits, axis=0)).mean(axis=1)
-        return np.where(gaps > _SAME_CONTROL, gaps, 0)
+        return np.where(gaps > _AGREEMENT_TOLERANCE, gaps, 0)
 
     def support_lost(self, scores: Floats, changed: Floats) -> Floats:
-        """It is how far all controls move, added up."""
+        """Return how far the controls move, added up over all controls."""
         moved: Floats = abs(changed - scores).sum(axis=1)
         return moved
 
@@ -142,9 +142,11 @@ class ContinuousActions(ActionSpace, frozen=True):
         return [(f"{name} controls", held[None]) for name, held in controls.items()]
 
     def bin_names(self) -> list[str]:
-        """The bars divide the range of the first control."""
+        """Name the bars, which divide the range of the first control."""
         edges = np.linspace(*self.ranges[0], _BINS + 1)
-        return [f"{self.names[0]} {round(at, 6) + 0:.3g}" for at in (edges[1:] + edges[:-1]) / 2]
+        return [
+            f"{self.names[0]} {round(middle, 6) + 0:.3g}" for middle in (edges[1:] + edges[:-1]) / 2
+        ]
 
     def histogram(self, actions: Array) -> list[int]:
         return list(map(int, np.histogram(actions[:, 0], _BINS, self.ranges[0])[0]))

@@ -85,21 +85,21 @@ class DiscreteActions(ActionSpace, frozen=True):
         return None
 
     def agreement(self, actions: Array, wanted: Array) -> float:
-        """Actions that do the same count as equal."""
-        stand_in = np.array(self.stand_ins())
-        return 100 * float((stand_in[actions] == stand_in[wanted]).mean())
+        """Return the percentage of equal actions. Actions that do the same count as equal."""
+        canonical = np.array(self.stand_ins())
+        return 100 * float((canonical[actions] == canonical[wanted]).mean())
 
     def constant_agreement(self, known: Array, wanted: Array) -> float:
         return 100 * float(np.mean(wanted == np.bincount(known).argmax()))
 
     def dissent(self, scores: Floats, actions: Array) -> Floats:
-        stand_in = np.array(self.stand_ins())
-        alike = stand_in == stand_in[actions][:, None]
-        lead = scores.max(axis=1) - np.where(alike, scores, -np.inf).max(axis=1)
+        canonical = np.array(self.stand_ins())
+        is_equivalent = canonical == canonical[actions][:, None]
+        lead = scores.max(axis=1) - np.where(is_equivalent, scores, -np.inf).max(axis=1)
         return np.asarray(lead, np.float64)
 
     def support_lost(self, scores: Floats, changed: Floats) -> Floats:
-        """It is what the best action loses of its lead over the mean score."""
+        """Return how much the best action loses of its lead over the mean score."""
         best = scores.argmax()
         lost: Floats = (scores[best] - scores.mean()) - (changed[:, best] - changed.mean(axis=1))
         return lost

@@ -39,7 +39,7 @@ class ObservationSpace(Struct, frozen=True, tag_field="space"):
     @property
     @abstractmethod
     def names(self) -> tuple[str, ...]:
-        """The names of those of its numbers that have one."""
+        """The names of a frame's numbers, if they have names."""
 
     @abstractmethod
     def describe(self) -> str:
@@ -55,7 +55,7 @@ class ObservationSpace(Struct, frozen=True, tag_field="space"):
 
 
 class FeatureSpace(ObservationSpace, frozen=True):
-    """A frame is a list of numbers, each with a name."""
+    """In a feature space, a frame is a list of numbers, each with a name."""
 
     features: tuple[Feature, ...]
     kind: ClassVar[str] = "features"
@@ -82,7 +82,10 @@ class FeatureSpace(ObservationSpace, frozen=True):
 
 
 class ImageSpace(ObservationSpace, frozen=True):
-    """A frame is a picture of bytes: (height, width) if it is gray, or else with its channels."""
+    """In an image space, a frame is a picture of bytes.
+
+    It is (height, width) if it is gray, and (height, width, channels) otherwise.
+    """
 
     height: int
     width: int

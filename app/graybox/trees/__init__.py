@@ -1,1 +1,1 @@
-"""The Tree value and its inference. NumPy only."""
+"""The Tree value, with its inference, explanations and size. None of it needs PyTorch."""

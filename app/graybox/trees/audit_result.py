@@ -1,4 +1,4 @@
-"""What an audit found out about a tree's hard path."""
+"""The results of an audit of a tree's hard path."""
 
 from typing import Literal
 
@@ -8,7 +8,7 @@ CheckName = Literal["blind", "masked", "scrambled", "deletion"]
 
 
 class Estimate(Struct, frozen=True):
-    """A mean over games, with Student's 95 % interval."""
+    """An estimate is a mean over games, with Student's 95 % interval."""
 
     mean: float
     low: float
@@ -16,49 +16,52 @@ class Estimate(Struct, frozen=True):
 
 
 class AuditScores(Struct, frozen=True):
-    """On the same starts. Without the oracle, it and `kept` are None."""
+    """These scores come from the same starts. `oracle` and `kept` are None without an oracle."""
 
     tree: Estimate
     oracle: Estimate | None
     random: Estimate
     kept: Estimate | None
-    """The percentage of the oracle's gain over random play."""
+    """The percentage of the oracle's gain over random play that the tree keeps."""
 
 
 class BlindPlay(Struct, frozen=True):
-    """Play that looks at nothing."""
+    """These are the scores of play that looks at nothing."""
 
     best: Estimate
     constant: Estimate
     action: str
-    """The one that scores best when it is held."""
+    """The action that scores best when it is held."""
     replay: Estimate
-    """The tree's own moves from another game."""
+    """The score of replaying the tree's own moves from another game."""
     lead: float
-    """Of the tree over the best, in standard errors, up to 1,000."""
+    """The tree's lead over the best blind play, in standard errors, up to 1,000."""
 
 
 class MaskedInput(Struct, frozen=True):
-    """The score while a part of the input stays at its usual value."""
+    """This is the tree's score while a part of its input stays at its usual value."""
 
     hidden: str
     is_seen: bool
-    """Else the tree has no weight there, and the score is its own."""
+    """Whether the tree has any weight on that part. If it has none, the score is its own."""
     score: Estimate
     loss: Estimate
-    """In points."""
+    """The points that the tree loses while the part is hidden."""
 
 
 class Fidelity(Struct, frozen=True):
-    """In percent, on the tree's own play."""
+    """Fidelity is the tree's agreement with its oracle on the tree's own play, in percent."""
 
     overall: Estimate
     critical: Estimate | None
-    """On the quarter of the states where the oracle's scores differ most, if it has scores."""
+    """The agreement on the quarter of the states where the oracle's scores differ most.
+
+    It is None if the oracle has no scores.
+    """
 
 
 class Deletion(Struct, frozen=True):
-    """The percentage of answers that flip when inputs are hidden."""
+    """The deletion test finds the percentage of answers that flip when inputs are hidden."""
 
     strongest: Estimate
     others: Estimate
@@ -68,11 +71,11 @@ class Deletion(Struct, frozen=True):
 class NodeFindings(Struct, frozen=True):
     node: int
     reached: Estimate
-    """The percentage of moves that pass through it."""
+    """The percentage of moves that pass through the node."""
     usual: Literal["left", "right"] | None
-    """A leaf has no answer, and nor has a question that is never asked."""
+    """The node's usual answer. It is None for a leaf, and for a question that is never asked."""
     worth: Estimate | None
-    """The points that are lost when it always gives its usual answer."""
+    """The points that are lost when the node always gives its usual answer."""
     deletion: Deletion | None
 
 
@@ -83,19 +86,19 @@ class Check(Struct, frozen=True):
 
 
 class Audit(Struct, frozen=True):
-    """Game `i` was reset with `seed + i`."""
+    """An audit holds the results of all tests. Game `i` was reset with `seed + i`."""
 
     episodes: int
     part_episodes: int
-    """The first of those games, for each node and each named feature."""
+    """The first this many of those games were played for each node and each named feature."""
     seed: int
     mode: str
     score: AuditScores
     blind: BlindPlay
     masked: tuple[MaskedInput, ...]
-    """The score bar, if one is known, or each named feature that the tree uses."""
+    """The results of hiding the score bar, if known, or each named feature that the tree uses."""
     scrambled: AuditScores | None
-    """After 100 random moves. Only Atari games begin alike, and need it."""
+    """The scores after 100 random moves. Only Atari games, which all begin alike, have them."""
     fidelity: Fidelity | None
     deletion: Deletion | None
     nodes: tuple[NodeFindings, ...]

@@ -1,4 +1,4 @@
-"""How much a reader has to take in to follow a tree."""
+"""Measures of how much a reader has to take in to follow a tree."""
 
 from math import log2
 
@@ -10,18 +10,21 @@ from graybox.trees.tree import Tree
 
 class Complexity(Struct, frozen=True):
     nodes: int
-    """Questions and leaves."""
+    """The number of questions and leaves together."""
     phi_shortest: float
     phi_mean: float
-    """By the mean path, where every leaf counts alike."""
+    """The Φ of the mean path, where every leaf counts alike."""
     phi_longest: float
     parameters: int
-    """Φ knows only the shape, so a lone leaf with a dense map would pass for simple without it."""
+    """The number of weights, biases, leaf values and slopes.
+
+    Φ knows only the shape, so by Φ alone a lone leaf with a dense map would pass for simple.
+    """
     non_zero: int
 
 
 def phi(nodes: int, nodes_on_path: float) -> float:
-    """The thesis's Φ. Leaves count as nodes in both terms."""
+    """Return the thesis's complexity measure Φ. Leaves count as nodes in both terms."""
     return log2(nodes) + nodes_on_path
 
 

@@ -1,4 +1,4 @@
-"""Why a tree made its move, and why not another, each in one sentence."""
+"""Sentences that say why a tree made its move, and why it did not make another."""
 
 from collections.abc import Callable, Mapping
 from math import log
@@ -24,35 +24,43 @@ CLOSE_CALL = log(60 / 40)
 class WhyNot(Struct):
     sentence: str
     turns: list[tuple[int, bool]]
-    """The fewest questions that must answer otherwise, root first, and whether each must go right.
-    Empty if the hard path makes that choice already or no leaf does."""
+    """The fewest questions that must answer otherwise, and whether each must go right.
+
+    The root comes first. The list is empty if the hard path makes that choice already, or if no
+    leaf does.
+    """
 
 
-def why(turn: StepDecision, names: NodeNames) -> str:
-    space, taken = turn.policy.env.action_space, turn.interventions.action is not None
-    you = f"You play {space.spell(turn.action)}. " * taken
-    verb = space.verb + "s" * (not taken)
-    does = f"{'would ' * taken}{verb} {space.spell(turn.choice)}"
-    if not isinstance(turn.policy, Tree):
-        return f"{you}The oracle {does}. It is a black box, so it has no path to show."
-    return you + _Explainer(turn, names).why(does)
+def why(decision: StepDecision, names: NodeNames) -> str:
+    """Say why the model chose its action at this step."""
+    space = decision.policy.env.action_space
+    is_overridden = decision.interventions.action is not None
+    prefix = f"You play {space.spell(decision.action)}. " * is_overridden
+    verb = space.verb + "s" * (not is_overridden)
+    action_phrase = f"{'would ' * is_overridden}{verb} {space.spell(decision.choice)}"
+    if not isinstance(decision.policy, Tree):
+        return f"{prefix}The oracle {action_phrase}. It is a black box, so it has no path to show."
+    return prefix + _Explainer(decision, names).why(action_phrase)
 
 
-def why_not(turn: StepDecision, rival: int, names: NodeNames) -> WhyNot:
-    """Of the hard path. `rival` is an action, or a leaf from 0 if actions are continuous."""
-    check_rival(turn.policy, rival)
-    return _Explainer(turn, names).why_not(rival)
+def why_not(decision: StepDecision, alternative: int, names: NodeNames) -> WhyNot:
+    """Say what would have to change for the hard path to choose an alternative.
+
+    `alternative` is an action, or a leaf counted from 0 if actions are continuous.
+    """
+    check_rival(decision.policy, alternative)
+    return _Explainer(decision, names).why_not(alternative)
 
 
-def check_rival(tree: object, rival: int) -> None:
+def check_rival(tree: object, alternative: int) -> None:
     if not isinstance(tree, Tree):
         raise GrayboxError("An oracle has no questions to turn. Load a tree to ask it why not.")
-    choices = _rivals_of(tree).count
-    if rival >= choices:
+    choices = _alternatives_of(tree).count
+    if alternative >= choices:
         raise GrayboxError(f"This tree has {choices} choices. Give a rival below {choices}.")
 
 
-class _RivalActions:
+class _AlternativeActions:
     """Where leaves choose, the alternatives to a move are the other actions."""
 
     verb = "choose"
@@ -60,14 +68,15 @@ class _RivalActions:
     def __init__(self, tree: Tree) -> None:
         self._tree, self.count = tree, tree.env.action_space.size
 
-    def name(self, rival: int, title_of: Callable[[int], str]) -> str:
-        return self._tree.env.action_space.spell(rival)
+    def name(self, alternative: int, title_of: Callable[[int], str]) -> str:
+        return self._tree.env.action_space.spell(alternative)
 
-    def leaves_for(self, rival: int, seen: Array) -> list[int]:
-        return np.flatnonzero(self._tree.leaf_outputs(seen).argmax(axis=1) == rival).tolist()
+    def leaves_for(self, alternative: int, observation: Array) -> list[int]:
+        choices = self._tree.leaf_outputs(observation).argmax(axis=1)
+        return np.flatnonzero(choices == alternative).tolist()
 
 
-class _RivalLeaves:
+class _AlternativeLeaves:
     """Continuous actions are too many to name, so the alternatives are the other leaves."""
 
     verb = "reach"
@@ -75,73 +84,81 @@ class _RivalLeaves:
     def __init__(self, tree: Tree) -> None:
         self._first_leaf, self.count = tree.shape.inner, tree.leaves
 
-    def name(self, rival: int, title_of: Callable[[int], str]) -> str:
-        return title_of(self._first_leaf + rival)
+    def name(self, alternative: int, title_of: Callable[[int], str]) -> str:
+        return title_of(self._first_leaf + alternative)
 
-    def leaves_for(self, rival: int, seen: Array) -> list[int]:
-        return [rival]
+    def leaves_for(self, alternative: int, observation: Array) -> list[int]:
+        return [alternative]
 
 
-def _rivals_of(tree: Tree) -> _RivalActions | _RivalLeaves:
-    return _RivalActions(tree) if tree.chooses else _RivalLeaves(tree)
+def _alternatives_of(tree: Tree) -> _AlternativeActions | _AlternativeLeaves:
+    return _AlternativeActions(tree) if tree.chooses else _AlternativeLeaves(tree)
 
 
 class _Explainer:
-    def __init__(self, turn: StepDecision, names: NodeNames) -> None:
-        assert isinstance(turn.policy, Tree)
-        assert isinstance(turn.decision, Trace)
-        self._tree, self._turn, self._names = turn.policy, turn, names
-        self._wording = wording_of(turn.policy)
-        self._margins, self._forced = turn.decision.margins[0], dict(turn.interventions.forced)
+    def __init__(self, decision: StepDecision, names: NodeNames) -> None:
+        assert isinstance(decision.policy, Tree)
+        assert isinstance(decision.decision, Trace)
+        self._tree, self._decision, self._names = decision.policy, decision, names
+        self._wording = wording_of(decision.policy)
+        self._margins = decision.decision.margins[0]
+        self._forced = dict(decision.interventions.forced)
 
-    def why(self, does: str) -> str:
-        tree, (*asked, leaf) = self._tree, self._turn.path
+    def why(self, action_phrase: str) -> str:
+        tree, (*asked, leaf) = self._tree, self._decision.path
         if not asked:
-            return f"It asks nothing, and {does}."
-        ways = zip(asked, [*asked[1:], leaf], strict=True)
-        because = [self._clause(node, to == tree.shape.children[node, RIGHT]) for node, to in ways]
+            return f"It asks nothing, and {action_phrase}."
+        edges = zip(asked, [*asked[1:], leaf], strict=True)
+        because = [
+            self._clause(node, child == tree.shape.children[node, RIGHT]) for node, child in edges
+        ]
         if tree.mode == "soft":
-            return f"It {does} from all leaves together, and at the likeliest {listed(because)}."
+            return (
+                f"It {action_phrase} from all leaves together, "
+                f"and at the likeliest {listed(because)}."
+            )
         if tree.mode == "soft-stochastic" and tree.score_kind == "probabilities":
             because.append(f"{self._title(leaf)} draws it")
         elif tree.has_scored_choices:
             because.append(f"{self._title(leaf)} scores it highest")
         elif leaf in self._names:
-            does += f" at {self._title(leaf)}"
-        return f"It {does}, because {listed(because)}."
+            action_phrase += f" at {self._title(leaf)}"
+        return f"It {action_phrase}, because {listed(because)}."
 
-    def why_not(self, rival: int) -> WhyNot:
+    def why_not(self, alternative: int) -> WhyNot:
         tree, inner = self._tree, self._tree.shape.inner
-        # (inner, leaves): where the way to a leaf goes against a question's answer.
+        # `against` is (inner, leaves), and is 1 where a leaf's path goes against an answer.
         to_leaves = tree.shape.turns[:, :, inner:]
         against = np.where(self._margins[:, None] > 0, to_leaves[LEFT], to_leaves[RIGHT])
         counts, costs = against.sum(axis=0), np.abs(self._margins) @ against
-        rivals = _rivals_of(tree)
-        wanted, givers = rivals.name(rival, self._title), rivals.leaves_for(rival, self._turn.seen)
-        if not givers:
-            return self._said(self._never(wanted, rival, int(counts.argmin())), [])
-        leaf = min(givers, key=lambda giver: (counts[giver], costs[giver]))
+        alternatives = _alternatives_of(tree)
+        wanted = alternatives.name(alternative, self._title)
+        candidates = alternatives.leaves_for(alternative, self._decision.seen)
+        if not candidates:
+            return self._result(self._never_chosen(wanted, alternative, int(counts.argmin())), [])
+        leaf = min(candidates, key=lambda candidate: (counts[candidate], costs[candidate]))
         nodes = np.flatnonzero(against[:, leaf]).tolist()
         if not nodes:
-            return self._said(f"it does {rivals.verb} {wanted}", [])
+            return self._result(f"it does {alternatives.verb} {wanted}", [])
         turns = [(node, bool(self._margins[node] <= 0)) for node in nodes]
-        musts = [
-            f"{self._title(node)} would have to say {self._answer(node, right)} ({self._gap(node)})"
+        requirements = [
+            f"{self._title(node)} would have to say {self._answer(node, right)} "
+            f"({self._shortfall(node)})"
             for node, right in turns
         ]
-        return self._said(f"for {wanted}, {listed(musts)}", turns)
+        return self._result(f"for {wanted}, {listed(requirements)}", turns)
 
-    def _never(self, wanted: str, rival: int, leaf: int) -> str:
+    def _never_chosen(self, wanted: str, alternative: int, leaf: int) -> str:
         tree = self._tree
         if tree.slopes is None:
             return f"no leaf chooses {wanted}, so the tree never does"
-        logits = tree.leaf_outputs(self._turn.seen)[leaf]
+        logits = tree.leaf_outputs(self._decision.seen)[leaf]
         return (
             f"no leaf would choose {wanted} here: in {self._title(tree.shape.inner + leaf)} it "
-            f"scores {spell_roughly(logits.max() - logits[rival])} below the winner"
+            f"scores {spell_roughly(logits.max() - logits[alternative])} below the winner"
         )
 
-    def _said(self, sentence: str, turns: list[tuple[int, bool]]) -> WhyNot:
+    def _result(self, sentence: str, turns: list[tuple[int, bool]]) -> WhyNot:
         sentence = "on the hard path, " * (self._tree.mode != "hard") + sentence
         return WhyNot(f"{sentence[0].upper()}{sentence[1:]}.", turns)
 
@@ -155,7 +172,7 @@ class _Explainer:
         fact = None if node in self._names else self._wording.fact(node, right=right)
         return (fact or f"{title} says {answer}") + narrowly
 
-    def _gap(self, node: int) -> str:
+    def _shortfall(self, node: int) -> str:
         if node in self._forced:
             return "it is forced now"
         return self._wording.shortfall(node, self._margins[node])

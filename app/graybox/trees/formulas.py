@@ -15,7 +15,7 @@ class Term(Struct, frozen=True):
 
 
 class Formula(Struct, frozen=True):
-    """The weighted sum of its terms, with the most influential first, and a number.
+    """A formula is a weighted sum of terms, with the most influential first, and a number.
 
     A question compares the sum with that number. A leaf adds it.
     """
@@ -31,14 +31,17 @@ def question_of(tree: Tree, node: int) -> Formula:
 
 
 def controls_of(tree: Tree, leaf: int) -> list[Formula]:
-    """One for each continuous control, or for each action's logit. `leaf` counts from 0."""
+    """Return a formula for each continuous control, or for each action's logit.
+
+    `leaf` counts from 0.
+    """
     slopes = np.zeros((tree.env.action_space.size, 0)) if tree.slopes is None else tree.slopes[leaf]
     pairs = zip(slopes, tree.values[leaf].tolist(), strict=True)
     return [Formula(_terms(row, tree.spread), value) for row, value in pairs]
 
 
 def spell_number(number: float) -> str:
-    """Exactly, and without an exponent."""
+    """Spell a number exactly, and without an exponent."""
     return np.format_float_positional(number + 0.0, trim="-")
 
 

@@ -13,30 +13,31 @@ from graybox.spaces.arrays import Action, Array
 from graybox.trees.tree import Trace, Tree
 from graybox.views.follow_player import slid
 
-_CERTAIN = 40.0
-"""Log-odds that no draw goes against."""
+_CERTAIN_LOG_ODDS = 40.0
+"""These log-odds are so high that no random draw goes against them."""
 
 
 def with_answers(tree: Tree, answers: Iterable[tuple[int, bool]]) -> Tree:
-    """A copy whose given questions go right, or left, whatever it sees."""
+    """Return a copy of the tree whose given questions go right, or left, whatever it sees."""
     weights, bias, sharpness = tree.weights.copy(), tree.bias.copy(), tree.sharpness.copy()
     for node, goes_right in answers:
-        weights[node], bias[node], sharpness[node] = 0, 1 if goes_right else -1, _CERTAIN
+        weights[node], bias[node], sharpness[node] = 0, 1 if goes_right else -1, _CERTAIN_LOG_ODDS
     return replace(tree, weights=weights, bias=bias, sharpness=sharpness)
 
 
 @dataclass(frozen=True)
 class StepDecision:
-    """What was made of one moment."""
+    """A step decision holds what a policy saw and chose at one step, under a user's edits."""
 
     policy: Policy
-    """In the mode, and with the answers, that were in force."""
+    """The policy, with the mode and the forced answers that were in force."""
     interventions: Interventions
     seen: Array
+    """The observation that the policy got, after any cells were erased or features held."""
     decision: Decisions
-    """The model's own, as a batch of one."""
+    """The model's own decision, as a batch of one."""
     rng_state: RngState
-    """What its draws left."""
+    """The state of the policy's random generator after this step."""
 
     @property
     def choice(self) -> Action:
@@ -44,55 +45,58 @@ class StepDecision:
 
     @property
     def action(self) -> Action:
-        """What is played."""
-        taken = self.interventions.action
-        if taken is None:
+        """The action that is played: the user's if there is one, and otherwise the model's."""
+        user_action = self.interventions.action
+        if user_action is None:
             return self.choice
         space = self.policy.env.action_space
-        return space.unbatch(space.clip(np.array([taken])))[0]
+        return space.unbatch(space.clip(np.array([user_action])))[0]
 
     @property
     def path(self) -> list[int]:
-        """From the root to a leaf. An oracle has none."""
+        """The nodes from the root to a leaf. The list is empty for an oracle."""
         trace = self.decision
         return trace.shape.path_to(int(trace.ends[0])) if isinstance(trace, Trace) else []
 
 
 class EditedPolicy:
+    """An edited policy applies a user's edits to a policy, each from its own step on."""
+
     def __init__(self, policy: Policy, edits: Edits = ()) -> None:
         for edit in edits:
-            _check(policy, edit)
+            _check_edit(policy, edit)
         self.policy, self.schedule = policy, EditSchedule(edits)
         self._rng = np.random.default_rng()
-        self._altered = (Interventions(), policy)
+        self._cached_policy = (Interventions(), policy)
         self._latest: tuple[Observation, StepDecision] | None = None
 
     def decide(self, moment: Moment) -> StepDecision:
-        """A moment that has just been shown is next played, so the latest turn is kept."""
+        """Return the decision at a moment.
+
+        The latest one is cached, because a moment that has just been shown is played next.
+        """
         if self._latest is None or self._latest[0] is not moment.observation:
-            self._latest = moment.observation, self._turn_at(moment)
+            self._latest = moment.observation, self._decision_at(moment)
         return self._latest[1]
 
-    def _turn_at(self, moment: Moment) -> StepDecision:
+    def _decision_at(self, moment: Moment) -> StepDecision:
         interventions = self.schedule.at(moment.step)
-        policy, seen = (
-            self._policy_under(interventions),
-            self._seen(moment.observation, interventions),
-        )
+        policy = self._policy_under(interventions)
+        seen = self._edited_observation(moment.observation, interventions)
         restore_rng_state(self._rng, moment.rng_state)
         decision = policy.decide(seen[None], [self._rng])
         return StepDecision(policy, interventions, seen, decision, rng_state_of(self._rng))
 
     def _policy_under(self, interventions: Interventions) -> Policy:
         wanted = Interventions(mode=interventions.mode, forced=interventions.forced)
-        if wanted != self._altered[0]:
+        if wanted != self._cached_policy[0]:
             policy = self.policy.in_mode(wanted.mode) if wanted.mode else self.policy
             if isinstance(policy, Tree) and wanted.forced:
                 policy = with_answers(policy, wanted.forced)
-            self._altered = (wanted, policy)
-        return self._altered[1]
+            self._cached_policy = (wanted, policy)
+        return self._cached_policy[1]
 
-    def _seen(self, observation: Observation, interventions: Interventions) -> Array:
+    def _edited_observation(self, observation: Observation, interventions: Interventions) -> Array:
         seen = observation.array
         if interventions.held:
             seen = seen.copy()
@@ -106,7 +110,7 @@ class EditedPolicy:
         return seen
 
 
-def _check(policy: Policy, edit: Edit) -> None:
+def _check_edit(policy: Policy, edit: Edit) -> None:
     tree = policy if isinstance(policy, Tree) else None
     if isinstance(edit.mode, str):
         policy.in_mode(edit.mode)

@@ -1,4 +1,4 @@
-"""Where a tree came from, and what was found when it was chosen."""
+"""The record of where a tree came from, and of what was found when it was chosen."""
 
 from typing import Literal
 
@@ -6,18 +6,18 @@ from msgspec import Struct
 
 
 class CurvePoint(Struct, frozen=True):
-    """The best tree of one size, on the games that chose among them."""
+    """A curve point is the best tree of one size, scored on the games that chose among trees."""
 
     leaves: int
     type: str
     refined: bool
     score: float
     kept: float
-    """The percentage of the oracle's gain over random play."""
+    """The percentage of the oracle's gain over random play that the tree keeps."""
 
 
 class Verdict(Struct, frozen=True):
-    """The chosen tree's hard path, on games that played no part in fitting or choosing it."""
+    """A verdict scores the chosen tree's hard path on games that did not fit or choose it."""
 
     episodes: int
     score: float
@@ -26,8 +26,10 @@ class Verdict(Struct, frozen=True):
     random_score: float
     kept: float
     fidelity: float
-    """On the tree's own play: the percentage of moves that the oracle would make too, or of the
-    variance of its continuous actions that the tree accounts for."""
+    """The percentage of moves in the tree's own play that the oracle would make too.
+
+    With continuous actions, it is the percentage of their variance that the tree accounts for.
+    """
 
 
 class SeedResult(Struct, frozen=True):
@@ -36,11 +38,11 @@ class SeedResult(Struct, frozen=True):
     score: float
     fidelity: float
     same_rules: bool
-    """Whether it found the saved tree's rules again."""
+    """Whether the search with this seed found the saved tree's rules again."""
 
 
 class Search(Struct, frozen=True):
-    """What `explain` found."""
+    """A search holds what `explain` found."""
 
     keep: float
     reached: bool
@@ -50,19 +52,22 @@ class Search(Struct, frozen=True):
     """A dataset cannot play, so its scores are percentages of agreement on held-out steps."""
     seeds: tuple[SeedResult, ...] = ()
     score_interval: tuple[float, float] | None = None
-    """95 % intervals of the mean over seeds."""
+    """This field and the next are 95 % intervals of the mean over seeds."""
     fidelity_interval: tuple[float, float] | None = None
 
 
 class Lineage(Struct, frozen=True):
     type: str = "tree"
-    """The name of the fitter that made it."""
+    """The name of the fitter that made the tree."""
     refined: bool = False
-    """Tuned for its own return. It may play better, and be a worse account of its oracle."""
+    """Whether the tree was tuned for its own return.
+
+    It may then play better, and be a worse account of its oracle.
+    """
     oracle: str | None = None
     dataset: str | None = None
     round_scores: tuple[float, ...] = ()
-    """Of each DAgger round. They chose this tree, so they are no measure of it."""
+    """The score of each DAgger round. These chose the tree, so they are no fair measure of it."""
     search: Search | None = None
     validation_accuracy: float | None = None
-    """On held-out training images, from 0 to 1: what to choose settings by."""
+    """The accuracy on held-out training images, from 0 to 1. Settings should be chosen by it."""

@@ -45,7 +45,7 @@ def prune(tree: Tree, visits: Ints) -> Tree:
 
 
 def _merged(tree: Tree, left: _Leaf, right: _Leaf) -> _Leaf | None:
-    """One leaf for both, if they agree."""
+    """Return one leaf that replaces both, or None if they disagree."""
     visits = left.visits + right.visits
     if not tree.has_fixed_choices:
         slopes = tree.slopes
@@ -60,7 +60,7 @@ def _merged(tree: Tree, left: _Leaf, right: _Leaf) -> _Leaf | None:
 
 
 def _rebuilt(tree: Tree, root: _Leaf | _Question) -> Tree:
-    """Questions are numbered level by level, and leaves from left to right."""
+    """Build the tree under `root`, numbering questions by level and leaves from left to right."""
     questions = [root] if isinstance(root, _Question) else []
     for question in questions:
         questions += [side for side in question.sides if isinstance(side, _Question)]
@@ -86,7 +86,7 @@ def _rebuilt(tree: Tree, root: _Leaf | _Question) -> Tree:
 
 
 def renumbered(tree: Tree) -> Tree:
-    """The same tree, numbered in reading order."""
+    """Return the same tree, numbered in reading order."""
 
     def part(node: int) -> _Leaf | _Question:
         if (leaf := node - tree.shape.inner) >= 0:

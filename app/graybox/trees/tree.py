@@ -1,4 +1,4 @@
-"""The one Tree value, and its five ways to decide."""
+"""The Tree value that every fitter makes, and its five inference modes."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -22,28 +22,28 @@ EXAMPLES = 2_000
 
 @dataclass(frozen=True)
 class Trace(Decisions):
-    """Decisions, with how the tree came to them."""
+    """A trace holds a batch of decisions, and how the tree came to them."""
 
     margins: Floats
-    """(batch, inner): the log-odds of going right."""
+    """The log-odds of going right at each inner node, as (batch, inner)."""
     ends: Ints
-    """(batch,): the node where the shown path ends."""
+    """The node where the shown path ends, as (batch,)."""
     shape: TreeShape
 
     @cached_property
     def reach(self) -> Floats:
-        """(batch, nodes): the probability of the way to each node."""
+        """The probability of reaching each node, as (batch, nodes)."""
         return self.shape.reach(self.margins)
 
     @property
     def likeliest(self) -> Ints:
-        """(batch,): the node of the most probable leaf."""
+        """The node of the most probable leaf, as (batch,)."""
         return self.shape.likeliest(self.reach)
 
 
 @dataclass(frozen=True)
 class Examples:
-    """The first steps of the play that a tree on features was fitted to."""
+    """Examples are the first steps of the play that a tree on features was fitted to."""
 
     observations: Floats
     actions: Array
@@ -51,25 +51,34 @@ class Examples:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree(Policy):
-    """Node `i` asks whether `weights[i] · (x - centre) + bias[i]` is above zero, to go right."""
+    """A tree is a policy whose inner nodes ask linear questions.
+
+    Node `i` goes right if `weights[i] · (x - centre) + bias[i]` is above zero.
+    """
 
     env: EnvSpec
     view: View
     shape: TreeShape
     weights: Floats
-    """(inner, features), where the features are the observation, flattened."""
+    """The weights of the questions, as (inner, features). Features are the flat observation."""
     bias: Floats
-    """(inner,)"""
+    """The bias of each question, as (inner,)."""
     sharpness: Floats
-    """(inner,): turns a test's value into log-odds, so that the test can keep its own units."""
+    """The factor that turns each question's value into log-odds, as (inner,).
+
+    It lets a question keep its own units.
+    """
     values: Floats
-    """(leaves, actions): logits, or continuous actions."""
+    """The logits or continuous actions of each leaf, as (leaves, actions)."""
     centre: Floats
-    """(features,): the mean of the training pixels. Named features are not centred."""
+    """The mean of the training pixels, as (features,). Named features are not centred."""
     spread: Floats
-    """(features,): the standard deviation of the training observations."""
+    """The standard deviation of the training observations, as (features,)."""
     slopes: Floats | None = None
-    """(leaves, actions, features): linear leaves add `slopes · (x - centre)` to their values."""
+    """The slopes of linear leaves, as (leaves, actions, features).
+
+    A linear leaf adds `slopes · (x - centre)` to its values.
+    """
     examples: Examples | None = None
     mode: Mode = "hard"
     lineage: Lineage = field(default_factory=Lineage)
@@ -143,7 +152,7 @@ class Tree(Policy):
         return None if self.slopes is None else self.slopes.astype(np.float64)
 
     def margins(self, observations: Array) -> Floats:
-        """(batch, inner)"""
+        """Return the log-odds of going right at each inner node, as (batch, inner)."""
         return self._margins(self._centred(observations))
 
     def _centred(self, observations: Array) -> Floats:
@@ -157,12 +166,12 @@ class Tree(Policy):
         return margins
 
     def hard_leaves(self, observations: Array) -> Ints:
-        """(batch,): the leaf at the end of the hard path, counted from 0."""
+        """Return the leaf at the end of each hard path, counted from 0, as (batch,)."""
         goes_right = (self.margins(observations) > 0).astype(np.int64)
         return self.shape.descend(goes_right) - self.shape.inner
 
     def leaf_outputs(self, observation: Array) -> Floats:
-        """(leaves, actions): the logits, or unclipped controls, of every leaf for one frame."""
+        """Return every leaf's logits or unclipped controls for one frame, as (leaves, actions)."""
         outputs = self.values.astype(np.float64)
         if (slopes := self._exact_slopes) is not None:
             outputs += slopes @ self._centred(observation[None])[0]
@@ -180,20 +189,23 @@ class Tree(Policy):
             ends = shape.descend((draws < np.exp(-np.logaddexp(0, -margins))).astype(np.int64))
 
         if self.mode == "soft":
-            everywhere = np.full((shape.leaves, len(ends)), np.arange(shape.leaves)[:, None])
-            opinions = np.stack([self._opinions(centred, leaves) for leaves in everywhere])
-            scores = np.einsum("bl,lba->ba", shape.reach(margins)[:, shape.inner :], opinions)
+            each_leaf = np.full((shape.leaves, len(ends)), np.arange(shape.leaves)[:, None])
+            by_leaf = np.stack([self._leaf_scores(centred, leaves) for leaves in each_leaf])
+            scores = np.einsum("bl,lba->ba", shape.reach(margins)[:, shape.inner :], by_leaf)
         else:
-            scores = self._opinions(centred, ends - shape.inner)
+            scores = self._leaf_scores(centred, ends - shape.inner)
         space = self.env.action_space
         actions = space.draw(scores, rngs) if self.mode == "soft-stochastic" else space.best(scores)
         return Trace(actions, scores, margins, ends, shape)
 
-    def _opinions(self, centred: Floats, leaves: Ints) -> Floats:
-        """(batch, actions): the probabilities, or continuous actions, of a leaf for each row."""
-        opinions = self.values[leaves].astype(np.float64)
+    def _leaf_scores(self, centred: Floats, leaves: Ints) -> Floats:
+        """Return each row's scores at its given leaf, as (batch, actions).
+
+        They are probabilities, or continuous actions.
+        """
+        outputs = self.values[leaves].astype(np.float64)
         if (slopes := self._exact_slopes) is not None:
             for leaf in set(leaves.tolist()):
                 rows = leaves == leaf
-                opinions[rows] += centred[rows] @ slopes[leaf].T
-        return self.env.action_space.activate(opinions)
+                outputs[rows] += centred[rows] @ slopes[leaf].T
+        return self.env.action_space.activate(outputs)

@@ -12,10 +12,13 @@ LEFT, RIGHT = 0, 1
 
 @dataclass(frozen=True, eq=False)
 class TreeShape:
-    """Inner nodes are numbered from the root, 0, each before its children. Leaves come last."""
+    """A shape says which nodes of a binary tree are the children of which.
+
+    Inner nodes are numbered from the root, 0, each before its children. Leaves come last.
+    """
 
     children: Ints
-    """(inner, 2): the left and right child of each inner node."""
+    """The left and the right child of each inner node, as (inner, 2)."""
 
     def __post_init__(self) -> None:
         parents = np.arange(self.inner)[:, None]
@@ -44,7 +47,10 @@ class TreeShape:
 
     @cached_property
     def turns(self) -> Floats:
-        """(2, inner, nodes): 1 where the way to a node turns LEFT, or RIGHT, at an inner node."""
+        """The turns on the path to each node, as (2, inner, nodes).
+
+        An entry is 1 where the path turns to that side, LEFT or RIGHT, at that inner node.
+        """
         turns = np.zeros((2, self.inner, self.nodes))
         for parent, pair in enumerate(self.children):
             for side, child in enumerate(pair):
@@ -54,25 +60,31 @@ class TreeShape:
 
     @cached_property
     def depths(self) -> Ints:
-        """(nodes,): the questions asked on the way to each node."""
+        """The number of questions on the path to each node, as (nodes,)."""
         depths = np.zeros(self.nodes, np.int64)
         for parent, pair in enumerate(self.children):
             depths[pair] = depths[parent] + 1
         return depths
 
     def split(self, leaf: int) -> "TreeShape":
-        """With a new last inner node in place of a leaf, whose twin is the new last leaf."""
+        """Return the shape in which a leaf is replaced by a new last inner node.
+
+        The leaf becomes that node's left child, and its right child is a new last leaf.
+        """
         children = self.children + (self.children >= self.inner)
         kept = self.inner + 1 + leaf
         children[children == kept] = self.inner
         return TreeShape(np.vstack([children, [kept, self.nodes + 1]]))
 
     def path_to(self, node: int) -> list[int]:
-        """From the root to `node`, both included."""
+        """Return the nodes from the root to `node`, both included."""
         return [*np.flatnonzero(self.turns[:, :, node].any(axis=0)).tolist(), node]
 
     def reach(self, margins: Floats) -> Floats:
-        """(batch, nodes), from each inner node's log-odds of going right, (batch, inner)."""
+        """Return the probability of reaching each node, as (batch, nodes).
+
+        `margins` holds each inner node's log-odds of going right, as (batch, inner).
+        """
         log_right, log_left = -np.logaddexp(0, -margins), -np.logaddexp(0, margins)
         reach: Floats = np.exp(log_right @ self.turns[RIGHT] + log_left @ self.turns[LEFT])
         return reach
@@ -82,8 +94,8 @@ class TreeShape:
         return nodes
 
     def descend(self, goes_right: Ints) -> Ints:
-        """The node where each row of answers, (batch, inner), ends."""
-        if len(goes_right) == 1:  # The viewer's case, in which arrays cost more than they save.
+        """Return the node at which each row of answers, (batch, inner), ends."""
+        if len(goes_right) == 1:  # The viewer asks for one row, where a plain loop is faster.
             node = 0
             while node < self.inner:
                 node = self.children.item(node, goes_right.item(0, node))
@@ -91,6 +103,6 @@ class TreeShape:
         rows = np.arange(len(goes_right))
         nodes = np.zeros(len(rows), np.int64)
         while len(rows := rows[nodes[rows] < self.inner]):
-            at = nodes[rows]
-            nodes[rows] = self.children[at, goes_right[rows, at]]
+            current = nodes[rows]
+            nodes[rows] = self.children[current, goes_right[rows, current]]
         return nodes

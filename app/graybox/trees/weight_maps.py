@@ -10,23 +10,29 @@ _BLUE, _AMBER = (30, 136, 255), (255, 160, 0)
 
 
 def weight_map(tree: Tree, row: Floats, plane: int = 0) -> Floats:
-    """One plane, faded where the picture seldom changes. All planes share a scale."""
+    """Return one plane of a row of weights, faded where the picture seldom changes.
+
+    All planes share a scale.
+    """
     spread = tree.spread.reshape(tree.view.shape)
-    usual = np.array([np.median(part[part > 0]) if part.any() else 1 for part in spread])
-    faded = row.reshape(spread.shape) * np.minimum(1, 3 * spread / usual[:, None, None])
+    median_spread = np.array([np.median(part[part > 0]) if part.any() else 1 for part in spread])
+    faded = row.reshape(spread.shape) * np.minimum(1, 3 * spread / median_spread[:, None, None])
     scaled: Floats = faded[plane] / (np.quantile(abs(faded), 0.99) or abs(faded).max() or 1)
     return scaled
 
 
 def evidence_map(tree: Tree, row: Floats, observation: Array) -> Floats:
-    """What each cell adds to a row's sum on this frame, over all planes."""
+    """Return what each cell adds to a row's sum on this frame, over all planes."""
     cells = (row * (observation.ravel() - tree.centre)).reshape(observation.shape).sum(axis=0)
     scaled: Floats = cells / (abs(cells).max() or 1)
     return scaled
 
 
 def on_screen(cells: Floats, slide: Slide) -> Floats:
-    """Where a view that follows the player now lies. What falls beyond an edge counts for it."""
+    """Move a map to where a view that follows the player now lies on the screen.
+
+    Whatever falls beyond an edge is added to that edge.
+    """
     rows, columns = (
         (np.arange(side) + shift).clip(0, side - 1)
         for side, shift in zip(cells.shape, slide, strict=True)
@@ -37,6 +43,6 @@ def on_screen(cells: Floats, slide: Slide) -> Floats:
 
 
 def painted(cells: Floats) -> Image:
-    """RGBA: blue below zero, amber above, and clear at zero."""
+    """Colour a map as RGBA: blue below zero, amber above, and clear at zero."""
     hues = np.where(cells[..., None] > 0, _AMBER, _BLUE)
     return np.dstack([hues, 255 * abs(cells).clip(0, 1)]).astype(np.uint8)

@@ -22,11 +22,11 @@ class Question(Struct):
 
 
 class Rules(Struct):
-    """A tree on named features, spelt out."""
+    """Rules spell out a tree on named features."""
 
     questions: list[Question]
     leaves: list[list[str]]
-    """An action's name, or its formulas."""
+    """The lines of each leaf: an action's name, or the leaf's formulas."""
     ranges: list[tuple[float, float, float]]
     """The lowest, the mean and the highest value of each feature in play."""
 
@@ -62,7 +62,7 @@ class Wording(ABC):
         return None
 
     def leaf(self, leaf: int) -> list[str]:
-        """Return its action's name, or a line for each output. `leaf` counts from 0."""
+        """Return a leaf's action by name, or a line for each output. `leaf` counts from 0."""
         tree = self._tree
         if tree.has_fixed_choices:
             return [tree.env.action_space.spell(int(tree.values[leaf].argmax()))]
@@ -98,13 +98,13 @@ class RuleWording(Wording):
 
     def rules(self) -> Rules:
         tree = self._tree
-        usual = np.linalg.norm(tree.weights * tree.spread, axis=1)
+        deviations = np.linalg.norm(tree.weights * tree.spread, axis=1)
         if tree.examples:
-            usual = (tree.examples.observations @ tree.weights.T).std(axis=0)
-        seen = tree.examples.observations if tree.examples else np.outer([-3, 3], tree.spread)
-        ranges = np.stack([seen.min(axis=0), seen.mean(axis=0), seen.max(axis=0)], axis=1)
+            deviations = (tree.examples.observations @ tree.weights.T).std(axis=0)
+        states = tree.examples.observations if tree.examples else np.outer([-3, 3], tree.spread)
+        ranges = np.stack([states.min(axis=0), states.mean(axis=0), states.max(axis=0)], axis=1)
         numbers = zip(
-            (0 - tree.bias).tolist(), tree.sharpness.tolist(), usual.tolist(), strict=True
+            (0 - tree.bias).tolist(), tree.sharpness.tolist(), deviations.tolist(), strict=True
         )
         return Rules(
             questions=[Question(self.question(node), *own) for node, own in enumerate(numbers)],

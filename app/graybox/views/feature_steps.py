@@ -20,7 +20,7 @@ _Actions = Annotated[int, Meta(ge=1, le=MAX_ACTIONS)]
 
 class _Step(Struct, frozen=True, forbid_unknown_fields=True, tag_field="step", tag=str.lower):
     def start(self) -> FeatureTransform:
-        """The step as a function, with no memory of earlier episodes."""
+        """Return the step as a function, with no memory of earlier episodes."""
         raise NotImplementedError
 
     def name_features(self, features: Features, actions: tuple[str, ...]) -> Features:
@@ -28,7 +28,7 @@ class _Step(Struct, frozen=True, forbid_unknown_fields=True, tag_field="step", t
 
 
 class Normalise(_Step, frozen=True):
-    """The statistics of Stable-Baselines3's `VecNormalize`."""
+    """Normalise the features by the statistics of Stable-Baselines3's `VecNormalize`."""
 
     mean: tuple[float, ...]
     deviation: tuple[Annotated[float, Meta(gt=0)], ...]
@@ -76,26 +76,29 @@ class TimeLeft(_Step, frozen=True):
 
 
 class Recent(_Step, frozen=True):
-    """The last `frames` observations, oldest first, and zero before the game began."""
+    """Stack the last `frames` observations, oldest first, with zeros before the game began."""
 
     frames: _Frames
 
     def start(self) -> FeatureTransform:
-        recall = _memory(self.frames)
-        return lambda frame, _: recall(frame)
+        stack = _stacker(self.frames)
+        return lambda frame, _: stack(frame)
 
     def name_features(self, features: Features, actions: tuple[str, ...]) -> Features:
-        return _aged(features, self.frames)
+        return _stacked_features(features, self.frames)
 
 
 class Trail(_Step, frozen=True):
-    """The last observations, then the last continuous actions: the RL Zoo's `HistoryWrapper`."""
+    """Stack the last observations, then the last continuous actions.
+
+    This is what the RL Zoo's `HistoryWrapper` does.
+    """
 
     frames: _Frames
     controls: _Actions
 
     def start(self) -> FeatureTransform:
-        observations, actions = _memory(self.frames), _memory(self.frames)
+        observations, actions = _stacker(self.frames), _stacker(self.frames)
 
         def with_trail(frame: Array, action: Action | None) -> Array:
             shape = (*frame.shape[:-1], self.controls)
@@ -106,24 +109,24 @@ class Trail(_Step, frozen=True):
 
     def name_features(self, features: Features, actions: tuple[str, ...]) -> Features:
         controls = tuple(Feature(f"last {name}") for name in actions)
-        return _aged(features, self.frames) + _aged(controls, self.frames)
+        return _stacked_features(features, self.frames) + _stacked_features(controls, self.frames)
 
 
 FeatureStep = Normalise | PreviousAction | TimeLeft | Recent | Trail
 
 
-def _memory(frames: int) -> Callable[[Array], Array]:
+def _stacker(frames: int) -> Callable[[Array], Array]:
     past: deque[Array] = deque(maxlen=frames)
 
-    def recall(newest: Array) -> Array:
+    def stack(newest: Array) -> Array:
         if not past:
             past.extend([np.zeros_like(newest)] * frames)
         past.append(newest)
         return np.concatenate(past, axis=-1)
 
-    return recall
+    return stack
 
 
-def _aged(features: Features, frames: int) -> Features:
+def _stacked_features(features: Features, frames: int) -> Features:
     ages = range(frames - 1, 0, -1)
     return (*(Feature(f"{f.name} {age} back", f.unit) for age in ages for f in features), *features)

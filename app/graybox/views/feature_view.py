@@ -18,7 +18,10 @@ from graybox.views.view import MAX_VIEW_NUMBERS, Observer, View
 
 
 class FeatureView(View, frozen=True, tag="features"):
-    """Its observer also takes a batch of games that began together."""
+    """A feature view shows named features after a list of steps.
+
+    Its observer also takes a batch of games that began together.
+    """
 
     inputs: Annotated[int, Meta(ge=1, le=MAX_FEATURES)]
     steps: Annotated[tuple[FeatureStep, ...], Meta(max_length=16)] = ()
@@ -58,7 +61,7 @@ class FeatureView(View, frozen=True, tag="features"):
         return np.eye(self.shape[0], dtype=bool)
 
     def checksum(self, observation: Array, readings: Sequence[float]) -> int:
-        """Features may differ in their last digits from one processor to another."""
+        """Hash the rounded readings, as their last digits may differ between processors."""
         return crc32((np.round(readings, 3) + 0.0).tobytes())
 
     def exported_constants(self) -> dict[str, Any]:
@@ -82,7 +85,7 @@ class FeatureView(View, frozen=True, tag="features"):
         return np.where(spread > 0, spread, 1)
 
     def required_of_trees(self) -> "FeatureView":
-        """A tree needs this view's memory, but the environment's own units."""
+        """Return a view that keeps this one's memory, but has the environment's own units."""
         kept = tuple(step for step in self.steps if isinstance(step, PreviousAction | Recent))
         return FeatureView(self.inputs, kept)
 

@@ -11,10 +11,16 @@ from graybox.views.screen_layout import Slide
 
 
 class Follow(PlayerTrack, frozen=True, forbid_unknown_fields=True, tag_field="step", tag="follow"):
-    """This step comes last, and slides by whole cells, so motion stays relative to the screen."""
+    """Slide the view so that the player stays in its middle.
+
+    This step comes last, and slides by whole cells, so motion stays relative to the screen.
+    """
 
     def start(self, playfield: tuple[int, int], cells: tuple[int, ...]) -> Callable[[Image], Slide]:
-        """For one episode's screens. While the player is hidden, the view stays where it was."""
+        """Return a function from each screen of one episode to the view's slide.
+
+        While the player is hidden, the view stays where it was.
+        """
         slide = (0, 0)
         (top, bottom), (height, width) = playfield, cells
 
@@ -36,7 +42,7 @@ class Follow(PlayerTrack, frozen=True, forbid_unknown_fields=True, tag_field="st
 
 
 def slid(planes: Image, slide: Slide) -> Image:
-    """Of (planes, height, width). Beyond an edge, the edge repeats."""
+    """Shift an array of (planes, height, width) by a slide. Beyond an edge, the edge repeats."""
     for axis, cells in enumerate(slide, start=1):
         if cells:
             planes = planes.take(np.arange(cells, cells + planes.shape[axis]), axis, mode="clip")

@@ -34,18 +34,20 @@ _SHRINK = 4  # A whole factor keeps every cell of a map on the same screen pixel
 def named_view(
     name: str, env_id: str, threshold: ThresholdName | None = None, level: int | None = None
 ) -> PixelView:
-    """One of the views that the settings offer by name, fitted to a game.
+    """Return one of the views that the settings offer by name, fitted to a game.
 
-    The thesis's views are binary unless told otherwise, and so is any view that is given a level.
-    A view that would follow the player stands still where none is found.
+    The thesis's views are binary unless told otherwise, and so is any view that is given a level. A
+    view that would follow the player stands still where none is found.
     """
     game = facts_of(env_id)
     top, bottom = playfield_of(env_id)
     crop, shrink = Crop(top, bottom), Resize((bottom - top) // _SHRINK, SCREEN.width // _SHRINK)
     kind = threshold or ("binary" if name.startswith("thesis") or level is not None else "none")
-    cut = () if kind == "none" else (Threshold(game.threshold if level is None else level, kind),)
-    gray: tuple[PixelStep, ...] = (crop, Gray(), shrink, *cut)
-    colour: tuple[PixelStep, ...] = (crop, shrink, *cut)
+    thresholds = (
+        () if kind == "none" else (Threshold(game.threshold if level is None else level, kind),)
+    )
+    gray: tuple[PixelStep, ...] = (crop, Gray(), shrink, *thresholds)
+    colour: tuple[PixelStep, ...] = (crop, shrink, *thresholds)
     views: dict[str, tuple[PixelStep, ...]] = {
         "gray": gray,
         "gray-motion": (*gray, Motion()),
@@ -54,10 +56,10 @@ def named_view(
         "colour": colour,
         "colour-motion": (*colour, Motion()),
         "colour-history": (*colour, History(3)),
-        "shapes-motion": (crop, Shapes(), shrink, *cut, Motion()),
-        "thesis": (Gray(), Resize(52, 40), *cut),
-        "thesis-oracle": (Gray(), Resize(105, 80), *cut),
-        "nature": (Gray(), Resize(84, 84), *cut, History(3)),
+        "shapes-motion": (crop, Shapes(), shrink, *thresholds, Motion()),
+        "thesis": (Gray(), Resize(52, 40), *thresholds),
+        "thesis-oracle": (Gray(), Resize(105, 80), *thresholds),
+        "nature": (Gray(), Resize(84, 84), *thresholds, History(3)),
     }
     track = find_player(env_id) if name.endswith("-follow") else None
     follow = [Follow(*structs.astuple(track))] if track else []
@@ -65,7 +67,7 @@ def named_view(
 
 
 def wrapper_view(side: int, frames: int) -> PixelView:
-    """What Stable-Baselines3's `AtariWrapper` and `VecFrameStack` show."""
+    """Return the view that Stable-Baselines3's `AtariWrapper` and `VecFrameStack` give."""
     return PixelView((Gray(), Resize(side, side), Stack(frames)))
 
 

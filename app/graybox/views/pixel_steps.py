@@ -1,4 +1,4 @@
-"""The named steps of a view of the screen. Each maps an image, (height, width, planes), on."""
+"""The named steps of a view of the screen. Each transforms a (height, width, planes) image."""
 
 from collections import deque
 from collections.abc import Callable
@@ -28,7 +28,7 @@ _ADAPTIVE = {
     "adaptive-mean": cv2.ADAPTIVE_THRESH_MEAN_C,
     "adaptive-gaussian": cv2.ADAPTIVE_THRESH_GAUSSIAN_C,
 }
-_NEIGHBOURHOOD, _LEEWAY = 11, 2
+_NEIGHBOURHOOD, _ADAPTIVE_OFFSET = 11, 2
 _ROW_STRIDE = 8
 """A row's median is taken from one pixel in so many, for speed."""
 
@@ -38,7 +38,7 @@ cv2.setNumThreads(0)
 
 class _Step(Struct, frozen=True, forbid_unknown_fields=True, tag_field="step", tag=str.lower):
     def start(self) -> ImageTransform:
-        """The step as a function, with no memory of earlier episodes."""
+        """Return the step as a function, with no memory of earlier episodes."""
         raise NotImplementedError
 
     def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
@@ -84,7 +84,7 @@ class Gray(_Step, frozen=True):
 
 
 class Shapes(_Step, frozen=True):
-    """White wherever a pixel is unlike most of its row.
+    """Make a pixel white wherever it is unlike most of its row.
 
     A car is then the same to a linear test on grass, on snow and at night, whatever its paint.
     """
@@ -92,8 +92,8 @@ class Shapes(_Step, frozen=True):
     def start(self) -> ImageTransform:
         def shapes(image: Image) -> Image:
             gray = _brightness(image)
-            some = np.sort(gray[:, ::_ROW_STRIDE], axis=1, kind="stable")
-            return cast(Image, (gray != some[:, None, some.shape[1] // 2]) * np.uint8(255))
+            sampled = np.sort(gray[:, ::_ROW_STRIDE], axis=1, kind="stable")
+            return cast(Image, (gray != sampled[:, None, sampled.shape[1] // 2]) * np.uint8(255))
 
         return shapes
 
@@ -102,23 +102,29 @@ class Shapes(_Step, frozen=True):
 
 
 class Threshold(_Step, frozen=True):
-    """OpenCV's thresholds. `binary` is white where a pixel is brighter than `level`, else black.
+    """Apply one of OpenCV's thresholds.
 
-    The adaptive ones ignore `level`, and compare a pixel with its neighbourhood.
+    `binary` is white where a pixel is brighter than `level`, and black elsewhere. The adaptive
+    kinds ignore `level`, and compare a pixel with its neighbourhood.
     """
 
     level: Annotated[int, Meta(ge=0, le=255)]
     kind: ThresholdKind = "binary"
 
     def start(self) -> ImageTransform:
-        def cut(plane: Image) -> Any:
+        def threshold(plane: Image) -> Any:
             if self.kind in _FIXED:
                 return cv2.threshold(plane, self.level, 255, _FIXED[self.kind])[1]
             return cv2.adaptiveThreshold(
-                plane, 255, _ADAPTIVE[self.kind], cv2.THRESH_BINARY, _NEIGHBOURHOOD, _LEEWAY
+                plane,
+                255,
+                _ADAPTIVE[self.kind],
+                cv2.THRESH_BINARY,
+                _NEIGHBOURHOOD,
+                _ADAPTIVE_OFFSET,
             )
 
-        return lambda image: np.dstack([cut(plane) for plane in image.transpose(2, 0, 1)])
+        return lambda image: np.dstack([threshold(plane) for plane in image.transpose(2, 0, 1)])
 
 
 class History(_Step, frozen=True):
@@ -189,7 +195,7 @@ class Changes(_Step, frozen=True):
 
 
 class Stack(_Step, frozen=True):
-    """The last `frames` images, oldest first and black before the game began, as SB3 stacks."""
+    """Stack the last `frames` images as SB3 does: oldest first, and black before the game."""
 
     frames: _Frames
 

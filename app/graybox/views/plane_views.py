@@ -29,7 +29,7 @@ _PATCHES = 11
 
 
 class PlaneView(View, frozen=True):
-    """Its observations are (planes, height, width)."""
+    """A plane view gives observations of bytes, as (planes, height, width)."""
 
     form: ClassVar[Literal["features", "planes"]] = "planes"
     dtype: ClassVar[type] = np.uint8
@@ -44,7 +44,7 @@ class PlaneView(View, frozen=True):
         return gym.spaces.Box(0, 255, self.shape, np.uint8)
 
     def occlusion_masks(self) -> Array:
-        """Each patch is hidden in all planes at once."""
+        """Return a mask for each patch, which hides it in all planes at once."""
         rows, columns = (np.arange(side) * min(_PATCHES, side) // side for side in self.shape[1:])
         patches = product(np.unique(rows), np.unique(columns))
         masks = np.array([np.outer(rows == row, columns == column) for row, column in patches])
@@ -72,7 +72,7 @@ class PlaneView(View, frozen=True):
 
 
 class PixelView(PlaneView, frozen=True, tag="pixels"):
-    """It shows an Atari screen after a list of steps."""
+    """A pixel view shows an Atari screen after a list of steps."""
 
     steps: Annotated[tuple[PixelStep | Follow, ...], Meta(max_length=16)]
 
@@ -132,13 +132,14 @@ class PixelView(PlaneView, frozen=True, tag="pixels"):
         _, rows, columns = self.shape
         x = (columns // 2 + 0.5) * screen.width / columns
         y = screen.top + (rows // 2 + 0.5) * (screen.bottom - screen.top) / rows
-        return x if follow.across else fmean(follow.columns), y if follow.down else fmean(
-            follow.rows
+        return (
+            x if follow.across else fmean(follow.columns),
+            y if follow.down else fmean(follow.rows),
         )
 
 
 class ImageView(PlaneView, frozen=True, tag="image"):
-    """It shows a gray image as it is, in one plane."""
+    """An image view shows a gray image as it is, in one plane."""
 
     height: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]
     width: Annotated[int, Meta(ge=1, le=MAX_IMAGE_SIDE)]

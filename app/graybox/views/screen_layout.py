@@ -1,13 +1,13 @@
-"""Where the cells of a view lie on the picture of a game."""
+"""The types that say where the cells of a view lie on the picture of a game."""
 
 from msgspec import Struct
 
 Slide = tuple[int, int]
-"""The middle of a view lies this many cells down and across from that of the playfield."""
+"""A slide counts the cells, down and across, from the playfield's middle to a view's middle."""
 
 
 class Screen(Struct):
-    """The size of the picture, and the rows [top, bottom) that the model's planes cover."""
+    """A screen is a picture's size, with the rows [top, bottom) that the model's planes cover."""
 
     width: int
     height: int
@@ -16,11 +16,11 @@ class Screen(Struct):
 
 
 class PixelLayout(Struct):
-    """What a model sees of a picture."""
+    """A layout says what a model sees of a picture."""
 
     screen: Screen
     planes: tuple[str, ...]
     shape: tuple[int, ...]
-    """Of an observation: planes, height, width."""
+    """The shape of an observation, as (planes, height, width)."""
     player: tuple[float, float] | None
-    """Of a view that follows the player: the screen's x and y at which a map holds it."""
+    """The screen's x and y at which a map holds the player, if the view follows the player."""

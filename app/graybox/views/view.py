@@ -1,4 +1,4 @@
-"""The questions that every view answers. Fitters, panels and exports ask nothing else."""
+"""The interface of a view. Fitters, panels and exports use nothing else of one."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -22,7 +22,10 @@ class Observer(Protocol):
 
 
 class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_field="of"):
-    """A view is stored with its model, so what an existing one does must never change."""
+    """A view turns an environment's frames into a model's observations.
+
+    It is stored with its model, so what an existing one does must never change.
+    """
 
     version: Literal[1] = 1
 
@@ -103,7 +106,10 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
         return 1
 
     def required_of_trees(self) -> "View | None":
-        """Return what a tree must see to act as a model with this view, or None if it may choose."""
+        """Return what a tree must see to act as a model with this view.
+
+        The result is None if the tree may choose its own view.
+        """
         return None
 
     def in_own_units(self) -> "View":

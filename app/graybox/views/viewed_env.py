@@ -1,4 +1,4 @@
-"""The engine and a view, as a Gymnasium environment."""
+"""A Gymnasium environment that is made of an engine and a view."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from graybox.views.view import View
 
 
 class ViewedEnv(gym.Env[Array, Any]):
-    """Whole games with raw rewards, whose observations are what a model with this view sees."""
+    """This environment plays whole games with raw rewards, and observes them through a view."""
 
     def __init__(self, env: EnvSpec, view: View, *, draws: bool = False) -> None:
         self.metadata = {"render_modes": ["rgb_array"], "render_fps": 15}
@@ -25,20 +25,22 @@ class ViewedEnv(gym.Env[Array, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        """On Atari, `options["scramble"]` random moves are made before the first observation."""
+        """Start a game. On Atari, `options["scramble"]` random moves are made first."""
         super().reset(seed=seed)
         self._observe = self._view.start()
-        return self._see(self._engine.reset(seed, (options or {}).get("scramble", 0)), None)
+        return self._observe_step(
+            self._engine.reset(seed, (options or {}).get("scramble", 0)), None
+        )
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         move = self._actions.single(action)
         step = self._engine.step(move)
-        observation, info = self._see(step, move)
+        observation, info = self._observe_step(step, move)
         return observation, step.reward, step.terminated, step.truncated, info
 
     def render(self) -> Any:
         return self._step and self._engine.picture(self._step)
 
-    def _see(self, step: Step, action: Action | None) -> tuple[Array, dict[str, Any]]:
+    def _observe_step(self, step: Step, action: Action | None) -> tuple[Array, dict[str, Any]]:
         self._step = step
         return self._observe(step.frame, action), {"lives": step.lives}

@@ -11,25 +11,26 @@ from graybox.envs.gym_ids import is_atari, registration
 from graybox.errors import GrayboxError, one_of
 
 _SETTINGS = ("mode", "difficulty", "repeat_action_probability", "frameskip", "full_action_space")
-_MOST_SPARE = 32
+_MAX_SPARE = 32
 
 
 @dataclass(frozen=True)
 class Emulator:
     atari: AtariEnv
-    """Its own actions never stick."""
+    """The emulator itself, with its own sticky actions turned off."""
     settings: dict[str, Any]
     switched_on: ALEState
+    """The emulator's state just after it loaded the ROM."""
 
     def give_back(self) -> None:
         _spare[repr(self.settings)].append(self)
 
 
-_spare: dict[str, deque[Emulator]] = defaultdict(lambda: deque(maxlen=_MOST_SPARE))
+_spare: dict[str, deque[Emulator]] = defaultdict(lambda: deque(maxlen=_MAX_SPARE))
 
 
 def borrow(env_id: str, kwargs: dict[str, Any]) -> Emulator:
-    """An emulator that is as it was when it was switched on."""
+    """Return an emulator in its power-on state. A spare one is reused if there is one."""
     entry = registration(env_id)
     if not is_atari(entry):
         raise GrayboxError(f"This model sees pixels, and {env_id} is no Atari game. Make it again.")
@@ -38,12 +39,12 @@ def borrow(env_id: str, kwargs: dict[str, Any]) -> Emulator:
     }
     try:
         settings["repeat_action_probability"] = float(settings["repeat_action_probability"])
-        return _used(settings) or _new(settings)
+        return _reuse_spare(settings) or _load_emulator(settings)
     except (AssertionError, RuntimeError, TypeError, ValueError, gym.error.Error) as error:
         raise GrayboxError(f"{env_id} refuses {kwargs}: {error} Check --env-kwargs.") from error
 
 
-def _used(settings: dict[str, Any]) -> Emulator | None:
+def _reuse_spare(settings: dict[str, Any]) -> Emulator | None:
     try:
         emulator = _spare[repr(settings)].pop()
     except IndexError:
@@ -53,6 +54,6 @@ def _used(settings: dict[str, Any]) -> Emulator | None:
     return emulator
 
 
-def _new(settings: dict[str, Any]) -> Emulator:
+def _load_emulator(settings: dict[str, Any]) -> Emulator:
     atari = AtariEnv(**settings | {"repeat_action_probability": 0.0})
     return Emulator(atari, settings, atari.ale.cloneState(include_rng=True))

@@ -25,30 +25,31 @@ class AtariEngine:
         emulator = borrow(env_id, kwargs)
         self._rules, self._actions = rules, actions
         self._atari, self._ale = emulator.atari, emulator.atari.ale
-        self._own_skip: int | tuple[int, int] = emulator.settings["frameskip"]
-        self._joystick = self._ale.getMinimalActionSet()
+        self._emulator_skip: int | tuple[int, int] = emulator.settings["frameskip"]
+        self._action_set = self._ale.getMinimalActionSet()
         self._lives = 0
         self._stickiness: float = emulator.settings["repeat_action_probability"]
-        self._stick = StickyJoystick(self._stickiness, None)
-        self._switched_on: ALEState | None = emulator.switched_on
+        self._sticky_joystick = StickyJoystick(self._stickiness, None)
+        self._power_on_state: ALEState | None = emulator.switched_on
         if self._ale.getFrameNumber() or "mode" in kwargs:
-            # It plays frames while it starts, as Berzerk does, so it must draw for itself.
+            # This game plays frames while it starts, as Berzerk does, so the emulator must draw
+            # the sticky actions itself.
             self._ale.setFloat("repeat_action_probability", self._stickiness)
-            self._stick, self._switched_on = StickyJoystick(0, None), None
+            self._sticky_joystick, self._power_on_state = StickyJoystick(0, None), None
             self._atari.load_game()
         else:
             weakref.finalize(self, emulator.give_back)
         if tuple(self._atari.get_action_meanings()) != actions:
             raise GrayboxError(
-                f"{env_id} has {len(self._joystick)} actions that are not this model's "
+                f"{env_id} has {len(self._action_set)} actions that are not this model's "
                 f"{len(actions)}. It was made for another game: distil or train it again."
             )
 
     def reset(self, seed: int | None, scramble: int = 0) -> Step:
-        if seed is not None and self._switched_on is not None:
-            _, own_seed = self._atari.seed_game(seed)
-            self._stick = StickyJoystick(self._stickiness, int(own_seed))
-            self._ale.restoreState(self._switched_on)
+        if seed is not None and self._power_on_state is not None:
+            _, emulator_seed = self._atari.seed_game(seed)
+            self._sticky_joystick = StickyJoystick(self._stickiness, int(emulator_seed))
+            self._ale.restoreState(self._power_on_state)
             seed = None
         frame, _ = self._atari.reset(seed=seed)
         self._lives = self._ale.lives()
@@ -57,9 +58,9 @@ class AtariEngine:
         if self._rules.max_noops:
             idle = int(rng.integers(1, self._rules.max_noops + 1))
             step = self._hold(_NOOP, idle)
-        step = self._serve(step)
+        step = self._auto_fire(step)
         for _ in range(scramble):
-            step = _followed_by(step, self.step(int(rng.integers(len(self._joystick)))))
+            step = _followed_by(step, self.step(int(rng.integers(len(self._action_set)))))
             if step.over:
                 return self.reset(None)
         return step
@@ -67,25 +68,25 @@ class AtariEngine:
     def step(self, action: Action) -> Step:
         step = self._hold(int(action), self._frames_per_decision())
         lost_life, self._lives = step.lives < self._lives, step.lives
-        return self._serve(step) if lost_life and not step.over else step
+        return self._auto_fire(step) if lost_life and not step.over else step
 
     def picture(self, step: Step) -> Image:
         return step.frame
 
-    def _serve(self, step: Step) -> Step:
+    def _auto_fire(self, step: Step) -> Step:
         if not self._rules.auto_fire:
             return step
         frames = _FIRE_PRESSES * self._frames_per_decision()
         return _followed_by(step, self._hold(self._actions.index("FIRE"), frames))
 
     def _frames_per_decision(self) -> int:
-        skip, repeats = self._own_skip, self._rules.frame_skip
+        skip, repeats = self._emulator_skip, self._rules.frame_skip
         if isinstance(skip, int):
             return skip * repeats
         return sum(int(self._atari.np_random.integers(*skip)) for _ in range(repeats))
 
     def _hold(self, action: int, frames: int) -> Step:
-        ale, button, press = self._ale, self._joystick[action], self._stick.press
+        ale, button, press = self._ale, self._action_set[action], self._sticky_joystick.press
         reward = sum(ale.act(press(button), 1.0) for _ in range(frames - 1))
         frame = ale.getScreenRGB()
         reward += ale.act(press(button), 1.0)

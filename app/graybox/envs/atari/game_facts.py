@@ -14,7 +14,7 @@ class GameFacts:
     """The gray level at which the thesis's binary view splits black from white."""
     waits_for_fire: bool = True
     moves: dict[str, str] = field(default_factory=dict)
-    """Joystick directions that move the player another way on the screen."""
+    """The direction on the screen for each joystick direction that moves the player another way."""
 
 
 _GAMES = {

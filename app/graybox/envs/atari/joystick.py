@@ -24,7 +24,10 @@ _ARROWS = {
 
 
 class JoystickActions(DiscreteActions, frozen=True):
-    """The names are the emulator's own, such as UPLEFTFIRE."""
+    """These are the actions of an Atari game.
+
+    Their names are the emulator's, such as UPLEFTFIRE.
+    """
 
     env_id: str
 

@@ -18,7 +18,7 @@ from graybox.envs.spec import EnvSpec, Stills
 from graybox.settings.domains import ATARI_BUDGET, ATARI_DISPLAY
 
 _COVER_MOVES = 140
-_OPENING = 10  # The console's power-on picture is no part of the game.
+_POWER_ON_STEPS = 10  # The console's power-on picture is no part of the game.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,11 +68,13 @@ class AtariSpec(EnvSpec):
 
     def stills(self) -> Stills:
         frames = [step.frame for step in self._random_play(self.make_engine(), _COVER_MOVES)]
-        return Stills(frames[-1], np.median(frames[_OPENING + 1 :: 10], axis=0).astype(np.uint8))
+        return Stills(
+            frames[-1], np.median(frames[_POWER_ON_STEPS + 1 :: 10], axis=0).astype(np.uint8)
+        )
 
     def adopt(self, other: EnvSpec) -> EnvSpec:
         if (other.domain, other.title) != (self.domain, self.title):
-            raise self._another_game(other)
+            raise self._other_game_error(other)
         return other
 
     def record(self) -> EnvRecord:

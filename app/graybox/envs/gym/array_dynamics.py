@@ -13,7 +13,7 @@ from graybox.envs.gym_ids import SWING_UP
 from graybox.spaces.arrays import Array
 
 Transition = tuple[Array, Array, Array]
-"""The next state, the reward, and whether the game has ended."""
+"""A transition holds the next state, the reward, and whether the game has ended."""
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,12 @@ class Dynamics:
     advance: Callable[[Array, Array], Transition]
     observe: Callable[[Array], Array]
     speed: int
-    """About how many steps it plays in the time of one step of Gymnasium's."""
+    """These dynamics play about this many steps in the time that Gymnasium takes for one."""
 
 
 def _mountain_car(state: Array, action: Array) -> Transition:
-    pull = 0.001 * (action - 1) - 0.0025 * np.cos(3 * state[0])
-    velocity = (state[1] + pull).clip(-0.07, 0.07)
+    acceleration = 0.001 * (action - 1) - 0.0025 * np.cos(3 * state[0])
+    velocity = (state[1] + acceleration).clip(-0.07, 0.07)
     position = (state[0] + velocity).clip(-1.2, 0.6)
     velocity[(position == -1.2) & (velocity < 0)] = 0
     arrived = (position >= 0.5) & (velocity >= 0)
@@ -41,19 +41,24 @@ def _pendulum(state: Array, action: Array) -> Transition:
 
 
 def _acrobot(state: Array, action: Array) -> Transition:
-    """One Runge-Kutta step of 0.2 s."""
-    slopes = [_acrobot_slope(state, action - 1)]
+    """Advance by one Runge-Kutta step of 0.2 s."""
+    derivatives = [_acrobot_derivative(state, action - 1)]
     for seconds in (0.1, 0.1, 0.2):
-        slopes.append(_acrobot_slope(state + seconds * slopes[-1], action - 1))
-    moved = state + 0.2 / 6 * (slopes[0] + 2 * (slopes[1] + slopes[2]) + slopes[3])
-    fastest = np.pi * np.array([[4], [9]])
-    moved = np.concatenate([_wrapped(moved[:2]), moved[2:].clip(-fastest, fastest)])
-    high = np.cos(moved[0]) + np.cos(moved[0] + moved[1]) < -1
-    return moved, high - 1.0, high
+        derivatives.append(_acrobot_derivative(state + seconds * derivatives[-1], action - 1))
+    moved = state + 0.2 / 6 * (
+        derivatives[0] + 2 * (derivatives[1] + derivatives[2]) + derivatives[3]
+    )
+    max_spins = np.pi * np.array([[4], [9]])
+    moved = np.concatenate([_wrapped(moved[:2]), moved[2:].clip(-max_spins, max_spins)])
+    reached_goal = np.cos(moved[0]) + np.cos(moved[0] + moved[1]) < -1
+    return moved, reached_goal - 1.0, reached_goal
 
 
-def _acrobot_slope(state: Array, torque: Array) -> Array:
-    """Sutton and Barto's equations, for links of length, mass and inertia 1."""
+def _acrobot_derivative(state: Array, torque: Array) -> Array:
+    """Return the state's derivative by Sutton and Barto's equations.
+
+    The links have a length, a mass and an inertia of 1.
+    """
     upper, lower, upper_spin, lower_spin = state
     cos, sin = np.cos(lower), np.sin(lower)
     inertia, coupling = 3.5 + cos, 1.25 + cos / 2
@@ -62,9 +67,9 @@ def _acrobot_slope(state: Array, torque: Array) -> Array:
         14.7 * np.sin(upper) + lower_weight - sin * lower_spin * (lower_spin / 2 + upper_spin)
     )
     lower_load = torque + coupling / inertia * upper_load - sin * upper_spin**2 / 2 - lower_weight
-    lower_gain = lower_load / (1.25 - coupling**2 / inertia)
-    upper_gain = -(coupling * lower_gain + upper_load) / inertia
-    return np.array([upper_spin, lower_spin, upper_gain, lower_gain])
+    lower_acceleration = lower_load / (1.25 - coupling**2 / inertia)
+    upper_acceleration = -(coupling * lower_acceleration + upper_load) / inertia
+    return np.array([upper_spin, lower_spin, upper_acceleration, lower_acceleration])
 
 
 def _wrapped(angle: Array) -> Array:

@@ -19,7 +19,8 @@ from graybox.spaces.observations import MAX_FEATURES, FeatureSpace
 GymEnv = gym.Env[Any, Any]
 
 
-_building = RLock()  # Building imports, and threads that import one package can break each other.
+# Building imports packages, and threads that import the same one can break each other.
+_build_lock = RLock()
 
 
 def build_gym_env(
@@ -30,7 +31,7 @@ def build_gym_env(
     *,
     draws: bool = False,
 ) -> GymEnv:
-    with _building:
+    with _build_lock:
         built = (
             find_builder(builder)(**kwargs) if builder else _make(env_id, kwargs, modules, draws)
         )
@@ -66,22 +67,24 @@ def _make(env_id: str, kwargs: dict[str, Any], modules: tuple[str, ...], draws: 
 
 def spaces_of(built: GymEnv, name: str) -> tuple[FeatureSpace, ActionSpace]:
     """Return the spaces of a built environment, with numbered names."""
-    seen, done = built.observation_space, built.action_space
-    if isinstance(seen, spaces.Dict) or not seen.is_np_flattenable:
+    observations, actions = built.observation_space, built.action_space
+    if isinstance(observations, spaces.Dict) or not observations.is_np_flattenable:
         raise GrayboxError(
-            f"{name} has {type(seen).__name__} observations, and a tree reads a list of numbers. "
-            "Wrap it in gymnasium.wrappers.FlattenObservation."
+            f"{name} has {type(observations).__name__} observations, and a tree reads a list of "
+            "numbers. Wrap it in gymnasium.wrappers.FlattenObservation."
         )
-    if (features := spaces.flatdim(seen)) > MAX_FEATURES:
+    if (features := spaces.flatdim(observations)) > MAX_FEATURES:
         raise GrayboxError(
             f"{name} shows {features:,} numbers a step, over the limit of {MAX_FEATURES:,}. "
             "Graybox reads pixels from Atari games only: give it the state behind the picture."
         )
-    if isinstance(done, spaces.Discrete) and done.start == 0 and done.n <= MAX_ACTIONS:
-        return FeatureSpace.numbered(features), DiscreteActions.numbered(int(done.n))
-    if isinstance(done, spaces.Box) and done.is_bounded() and done.low.size <= MAX_ACTIONS:
-        return FeatureSpace.numbered(features), ContinuousActions.numbered(done.low, done.high)
+    if isinstance(actions, spaces.Discrete) and actions.start == 0 and actions.n <= MAX_ACTIONS:
+        return FeatureSpace.numbered(features), DiscreteActions.numbered(int(actions.n))
+    if isinstance(actions, spaces.Box) and actions.is_bounded() and actions.low.size <= MAX_ACTIONS:
+        return FeatureSpace.numbered(features), ContinuousActions.numbered(
+            actions.low, actions.high
+        )
     raise GrayboxError(
-        f"{name} takes {done} as actions. Wrap it so that it takes a Discrete space from 0 or a "
+        f"{name} takes {actions} as actions. Wrap it so that it takes a Discrete space from 0 or a "
         f"Box with finite bounds, of up to {MAX_ACTIONS} entries."
     )

@@ -11,6 +11,8 @@ from graybox.spaces.arrays import Array
 
 
 class EngineBatch:
+    """This batch steps one real environment for each game."""
+
     speed = 1
 
     def __init__(self, make_engine: Callable[[], GymEngine], actions: ActionSpace) -> None:
@@ -27,23 +29,25 @@ class EngineBatch:
         frames, rewards, over = self._frames.copy(), np.zeros(len(playing)), ~playing
         moves = self._actions.unbatch(actions)
         for game in np.flatnonzero(playing).tolist():
-            frames[game], rewards[game], _, ended, cut = self._engines[game].advance(moves[game])
-            over[game] = ended or cut
+            frames[game], rewards[game], _, terminated, truncated = self._engines[game].advance(
+                moves[game]
+            )
+            over[game] = terminated or truncated
         self._frames = frames
         return frames, rewards, over
 
 
 class DynamicsBatch:
-    """The real environment deals the starts, and `dynamics` takes them from there."""
+    """This batch takes its start states from the real environment, and steps by `dynamics`."""
 
-    def __init__(self, dealer: GymEngine, dynamics: Dynamics) -> None:
-        self._dealer, self._dynamics, self.speed = dealer, dynamics, dynamics.speed
+    def __init__(self, engine: GymEngine, dynamics: Dynamics) -> None:
+        self._engine, self._dynamics, self.speed = engine, dynamics, dynamics.speed
 
     def reset(self, seeds: Sequence[int]) -> Array:
         starts = {}
         for seed in set(seeds):
-            self._dealer.reset(seed)
-            starts[seed] = self._dealer.built.get_wrapper_attr("state")
+            self._engine.reset(seed)
+            starts[seed] = self._engine.built.get_wrapper_attr("state")
         self._state = np.array([starts[seed] for seed in seeds], np.float64).T.copy()
         self._frames, self._steps = self._dynamics.observe(self._state).T.copy(), 0
         return self._frames
@@ -56,4 +60,4 @@ class DynamicsBatch:
         )
         self._state[:, games], frames[games] = state, self._dynamics.observe(state).T
         self._frames, self._steps = frames, self._steps + 1
-        return frames, rewards, over | (self._steps >= self._dealer.limit)
+        return frames, rewards, over | (self._steps >= self._engine.limit)

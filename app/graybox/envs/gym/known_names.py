@@ -14,13 +14,16 @@ class KnownNames:
 
 
 def _names(title: str, features: str, actions: str) -> KnownNames:
-    """Both lists are separated by commas, and a feature's unit follows a colon."""
+    """Parse two lists that are separated by commas. A feature's unit follows a colon."""
     named = tuple(Feature(*feature.split(":")) for feature in features.split(", "))
     return KnownNames(title, named, tuple(actions.split(", ")))
 
 
 def _robot(title: str, joints: str, pose: str, speeds: str) -> KnownNames:
-    """MuJoCo lists the body's pose, each joint's angle, the body's speeds, each joint's spin."""
+    """Name a robot's features and controls.
+
+    MuJoCo lists the body's pose, each joint's angle, the body's speeds, and each joint's spin.
+    """
     angles, spins = (
         ", ".join(f"{joint} {what}" for joint in joints.split(", "))
         for what in ("angle:rad", "spin:rad/s")
@@ -74,6 +77,6 @@ KNOWN = {
 
 
 def names_of(env_id: str | None) -> KnownNames | None:
-    """For any version of a known id."""
+    """Return the names for any version of a known id, or None for an unknown one."""
     by_name = {unversioned(known): names for known, names in KNOWN.items()}
     return by_name.get(unversioned(env_id or ""))

@@ -24,9 +24,12 @@ _COVER_MOVES = 25
 class GymSpec(EnvSpec):
     id: str
     builder: str | None = None
-    """If a user's function builds it, this is `module:function`."""
+    """The name of the user's function that builds it, if any, as `module:function`."""
     modules: tuple[str, ...] = ()
-    """The user imported these to get it. Only messages use them: a file never causes an import."""
+    """The modules that the user imported to get it.
+
+    Only messages use them, because a file must never cause an import.
+    """
 
     plays_in_batches = True
 
@@ -37,7 +40,7 @@ class GymSpec(EnvSpec):
         builder: str | None = None,
         modules: tuple[str, ...] = (),
     ) -> "GymSpec":
-        """Build it once, to learn its spaces and any names that it declares or is known by."""
+        """Build the environment once, to learn its spaces and its declared or known names."""
         built = build_gym_env(env_id, kwargs, builder, modules)
         observations, actions = spaces_of(built, env_id)
         if known := names_of(env_id):
@@ -69,8 +72,8 @@ class GymSpec(EnvSpec):
     def make_engine(self, *, draws: bool = False) -> GymEngine:
         built = self.build(draws=draws)
         observations, actions = spaces_of(built, self.id)
-        own = self.observation_space.shape, self.action_space.describe()
-        if (observations.shape, actions.describe()) != own:
+        expected = self.observation_space.shape, self.action_space.describe()
+        if (observations.shape, actions.describe()) != expected:
             raise GrayboxError(
                 f"{self.id} gives {observations.describe()} a step and has {actions.size} actions, "
                 "which are not this model's. It was made for another environment: make it again."

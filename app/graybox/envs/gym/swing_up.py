@@ -15,20 +15,22 @@ _PIXELS_PER_METRE = 115
 
 
 def observe(state: Array) -> Array:
-    """The state is position, velocity, angle from upright, spin."""
+    """Return the observation of a state: position, velocity, angle from upright, and spin."""
     x, velocity, angle, spin = state
     return np.array([x, velocity, np.cos(angle), np.sin(angle), spin])
 
 
 def advance(state: Array, action: Array | int) -> tuple[Array, Array, Array]:
-    """One Euler step, of one game or of a game in each column."""
+    """Advance one game, or a game in each column, by one Euler step."""
     _, velocity, cos, sin, spin = observe(state)
     push = _FORCE * (action - 1) - _FRICTION * velocity
     swing = _POLE_MASS * _LENGTH * spin * spin * sin
     inertia = 4 * _MASS - 3 * _POLE_MASS * cos * cos
     acceleration = (-2 * swing + 3 * _POLE_MASS * _G * sin * cos + 4 * push) / inertia
-    turning = (-3 * swing * cos + 6 * _MASS * _G * sin + 6 * push * cos) / (_LENGTH * inertia)
-    moved = state + _SECONDS * np.array([velocity, acceleration, spin, turning])
+    angular_acceleration = (-3 * swing * cos + 6 * _MASS * _G * sin + 6 * push * cos) / (
+        _LENGTH * inertia
+    )
+    moved = state + _SECONDS * np.array([velocity, acceleration, spin, angular_acceleration])
     return moved, (1 + np.cos(moved[2])) / 2, abs(moved[0]) > _EDGE
 
 
@@ -53,20 +55,23 @@ class SwingUp(gym.Env[Array, np.int64]):
         return observe(self.state).astype(np.float32), float(reward), bool(fell_off), False, {}
 
     def render(self) -> Any:
-        def at(x: float, y: float) -> tuple[int, int]:
+        def to_pixel(x: float, y: float) -> tuple[int, int]:
             height, width = _PICTURE
-            return round(width / 2 + x * _PIXELS_PER_METRE), round(
-                height / 2 - y * _PIXELS_PER_METRE
+            return (
+                round(width / 2 + x * _PIXELS_PER_METRE),
+                round(height / 2 - y * _PIXELS_PER_METRE),
             )
 
         x, _, cos, sin, _ = observe(self.state)
         picture: Image = np.full((*_PICTURE, 3), 255, np.uint8)
-        cv2.line(picture, at(-_EDGE, 0), at(_EDGE, 0), (150, 156, 170), 2)
+        cv2.line(picture, to_pixel(-_EDGE, 0), to_pixel(_EDGE, 0), (150, 156, 170), 2)
         for edge in (-_EDGE, _EDGE):
-            cv2.line(picture, at(edge, -0.12), at(edge, 0.12), (150, 156, 170), 3)
-        cv2.rectangle(picture, at(x - 0.22, -0.11), at(x + 0.22, 0.11), (39, 45, 61), -1)
+            cv2.line(picture, to_pixel(edge, -0.12), to_pixel(edge, 0.12), (150, 156, 170), 3)
+        cv2.rectangle(
+            picture, to_pixel(x - 0.22, -0.11), to_pixel(x + 0.22, 0.11), (39, 45, 61), -1
+        )
         # A positive angle leans left: pushing right raises it.
-        tip = at(x - 2 * _LENGTH * sin, 2 * _LENGTH * cos)
-        cv2.line(picture, at(x, 0), tip, (202, 152, 101), 9, cv2.LINE_AA)
-        cv2.circle(picture, at(x, 0), 4, (255, 255, 255), -1, cv2.LINE_AA)
+        tip = to_pixel(x - 2 * _LENGTH * sin, 2 * _LENGTH * cos)
+        cv2.line(picture, to_pixel(x, 0), tip, (202, 152, 101), 9, cv2.LINE_AA)
+        cv2.circle(picture, to_pixel(x, 0), 4, (255, 255, 255), -1, cv2.LINE_AA)
         return picture

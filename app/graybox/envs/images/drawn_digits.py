@@ -1,4 +1,4 @@
-"""Making a drawing look like one of MNIST's images, and drawing digits in its absence."""
+"""Making a drawing look like an MNIST image, and drawing digits where MNIST is not at hand."""
 
 import cv2
 import numpy as np
@@ -6,17 +6,17 @@ import numpy as np
 from graybox.spaces.arrays import Array, Image
 from graybox.spaces.observations import ImageSpace
 
-_BOX = 20 / 28
-_PAD = 112
+_BOX_SHARE = 20 / 28
+_CANVAS_SIDE = 112
 _SLANTS = (0.0, 0.25, -0.1)
 
 
 def centred(drawing: Image, images: ImageSpace) -> Image:
-    """As MNIST was prepared: fitted into a box with a margin, around its centre of mass."""
+    """Fit a drawing into a box with a margin, and centre it on its mass, as MNIST does."""
     left, top, width, height = cv2.boundingRect(drawing)
     if not width:
         return np.zeros((images.height, images.width), np.uint8)
-    scale = _BOX * min(images.width / width, images.height / height)
+    scale = _BOX_SHARE * min(images.width / width, images.height / height)
     size = (max(1, round(width * scale)), max(1, round(height * scale)))
     ink = drawing[top : top + height, left : left + width]
     small = cv2.resize(ink.astype(np.float32), size, interpolation=cv2.INTER_AREA)
@@ -29,20 +29,23 @@ def centred(drawing: Image, images: ImageSpace) -> Image:
 
 
 def drawn_digits(images: ImageSpace) -> tuple[Array, Array]:
-    """Images and labels from a pen's strokes, to show a tree where MNIST is not at hand."""
+    """Return images of digits drawn from pen strokes, and their labels.
+
+    They serve to show a tree where MNIST is not at hand.
+    """
     drawings = []
     for slant in _SLANTS:
         for strokes in _STROKES:
-            pad = np.zeros((_PAD, _PAD), np.uint8)
+            canvas = np.zeros((_CANVAS_SIDE, _CANVAS_SIDE), np.uint8)
             for stroke in strokes:
                 points = 8 * np.reshape(stroke, (-1, 2)) + [28, 16]
-                points[:, 0] += (slant * (_PAD / 2 - points[:, 1])).astype(int)
-                cv2.polylines(pad, [points.astype(np.int32)], False, 255, 10, cv2.LINE_AA)
-            drawings.append(centred(pad, images))
+                points[:, 0] += (slant * (_CANVAS_SIDE / 2 - points[:, 1])).astype(int)
+                cv2.polylines(canvas, [points.astype(np.int32)], False, 255, 10, cv2.LINE_AA)
+            drawings.append(centred(canvas, images))
     return np.stack(drawings), np.tile(np.arange(len(_STROKES)), len(_SLANTS))
 
 
-# For each digit, its strokes as x, y, x, y, ... on a grid of 7 across and 10 down.
+# Each digit is a list of strokes. A stroke is x, y, x, y, ... on a grid of 7 across and 10 down.
 _STROKES = (
     [(4, 0, 2, 1, 0, 4, 0, 8, 2, 10, 4, 10, 6, 8, 7, 4, 6, 1, 4, 0)],
     [(3, 0, 3, 10)],

@@ -1,11 +1,11 @@
-"""Stored observations as an engine, for a model whose environment is not at hand."""
+"""An engine that shows stored observations, for a model whose environment is not at hand."""
 
 from graybox.envs.engine import Step
 from graybox.spaces.arrays import Action, Array
 
 
 class LogEngine:
-    """Every seed shows the same rows, whatever is done."""
+    """This engine shows the same rows in order, whatever the seed and the actions."""
 
     def __init__(self, rows: Array) -> None:
         self._rows, self._row = rows, 0

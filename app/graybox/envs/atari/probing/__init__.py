@@ -1,1 +1,1 @@
-"""What can be learnt about any Atari game by playing it at random and watching the screen."""
+"""Probes that learn about any Atari game by playing it at random and watching the screen."""

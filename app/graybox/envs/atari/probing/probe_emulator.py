@@ -13,7 +13,7 @@ _SERVE_FRAMES = 8
 
 
 class ProbeEmulator:
-    """Every console of a game plays the same, so that all machines find the same facts."""
+    """A probe emulator always plays a game the same way, so all machines find the same facts."""
 
     def __init__(self, env_id: str) -> None:
         rom = registration(env_id).kwargs["game"]
@@ -26,7 +26,10 @@ class ProbeEmulator:
         self.actions = tuple(names)
 
     def wander(self, pushes: int, longest: int) -> Iterator[bool]:
-        """Random pushes of up to `longest` frames. Yields whether each changed score or lives."""
+        """Make random pushes, each of which holds one action for up to `longest` frames.
+
+        After each push, yield whether it changed the score or the lives.
+        """
         ale = self._ale
         for push in range(pushes):
             lives, action = ale.lives(), str(self._rng.choice(self.actions))
@@ -38,7 +41,7 @@ class ProbeEmulator:
             yield scored or died
 
     def steady_screen(self) -> Image:
-        """The brighter of this screen and the next, as some things show on every other one."""
+        """Return the maximum of this screen and the next, as some things show on every other."""
         screen: Image = self._ale.getScreenRGB()
         np.maximum(screen, self.outcomes(self.actions[:1], 1)[0], out=screen)
         return screen
@@ -46,15 +49,15 @@ class ProbeEmulator:
     def outcomes(
         self, actions: Sequence[str], frames: int, *, within_life: bool = False
     ) -> list[Image]:
-        """The screen after holding each action from this moment. The game stays where it was."""
-        moment, lives, screens = self._ale.cloneState(), self._ale.lives(), []
+        """Return the screen after holding each action from now. The game stays where it was."""
+        state, lives, screens = self._ale.cloneState(), self._ale.lives(), []
         for action in actions:
             for _ in range(frames):
                 self._push(action, 1)
                 if within_life and self._ale.lives() != lives:
                     break
             screens.append(self._ale.getScreenRGB())
-            self._ale.restoreState(moment)
+            self._ale.restoreState(state)
         return screens
 
     def _push(self, action: str, frames: int) -> bool:
