@@ -1,1 +1,1 @@
-"""Statistics of played games."""
+"""Measurements of models: scores, fidelity, audits, and the statistics of reports."""

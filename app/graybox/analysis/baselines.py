@@ -1,4 +1,4 @@
-"""Holding trees against their oracle and against random play, all on the same starts."""
+"""Comparing trees with their oracle and with random play, all on the same starts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,20 +17,23 @@ class RelativeScore:
     score: float
     standard_error: float
     kept: float
-    """The percentage of the oracle's gain over random play."""
+    """The percentage of the oracle's gain over random play that the tree keeps."""
     kept_error: float
 
 
 def kept_share(score: float, oracle: float, chance: float) -> float:
+    """Return the percentage of the oracle's gain over random play that `score` keeps."""
     # An oracle that is no better than chance has no gain; matching it then counts as 100.
     return 100 + 100 * (score - oracle) / max(abs(oracle - chance), 1e-9)
 
 
 class Baselines:
+    """Baselines are the scores of an oracle and of random play on one set of seeds."""
+
     def __init__(self, oracle: Policy, seeds: Sequence[int], progress: Progress) -> None:
         self.seeds = seeds
-        self._oracle = returns_of(oracle, seeds, progress, "Scoring the oracle")
-        self.oracle_score = float(self._oracle.mean())
+        self._oracle_returns = returns_of(oracle, seeds, progress, "Scoring the oracle")
+        self.oracle_score = float(self._oracle_returns.mean())
         chance = returns_of(RandomPolicy(oracle.env), seeds, progress, "Scoring random play")
         self.random_score = float(chance.mean())
 
@@ -38,10 +41,11 @@ class Baselines:
         return kept_share(score, self.oracle_score, self.random_score)
 
     def grade(self, returns: Array) -> RelativeScore:
+        """Compare a tree's returns on these seeds with the two baselines."""
         score, root = float(returns.mean()), np.sqrt(len(returns))
-        # Start by start, so that the luck of the start cancels.
-        doubt = float((returns - self._oracle).std(ddof=1) / root)
+        # The returns are paired by start, so that easy and hard starts cancel out.
+        paired_error = float((returns - self._oracle_returns).std(ddof=1) / root)
         kept = self.kept(score)
         return RelativeScore(
-            score, float(returns.std(ddof=1) / root), kept, self.kept(score + doubt) - kept
+            score, float(returns.std(ddof=1) / root), kept, self.kept(score + paired_error) - kept
         )

@@ -12,14 +12,17 @@ _BLOCK = 500
 class ClassScore(Struct, frozen=True):
     name: str
     precision: float
-    """0 for a class that is never the answer."""
+    """The share of this class's predictions that are right. It is 0 if there are none."""
     recall: float
     f1: float
     images: int
 
 
 class Classification(Struct, frozen=True):
-    """Shares run from 0 to 1. Precision, recall and F1 are means over the classes that occur."""
+    """A classification holds a model's scores on labelled images, as shares from 0 to 1.
+
+    Precision, recall and F1 are means over the classes that occur.
+    """
 
     mode: str
     images: int
@@ -29,11 +32,14 @@ class Classification(Struct, frozen=True):
     f1: float
     classes: list[ClassScore]
     confusion: list[list[int]]
-    """A row for each label, and a column for each answer."""
+    """The confusion matrix, with a row for each label and a column for each prediction."""
 
 
 def decide_all(policy: Policy, images: Array, seed: int = 0) -> Decisions:
-    """Image `i` draws from the seed `seed + i`, as game `i` does."""
+    """Return the policy's decisions on all images.
+
+    The random draws for image `i` come from the seed `seed + i`, as those for game `i` do.
+    """
     observations, blocks = images[:, None], []
     for first in range(0, len(images), _BLOCK):
         block = observations[first : first + _BLOCK]
@@ -47,13 +53,17 @@ def classify(policy: Policy, images: Array, labels: Array, seed: int = 0) -> Cla
     names = policy.env.action_space.names
     confusion = np.zeros((len(names), len(names)), np.int64)
     np.add.at(confusion, (labels, decide_all(policy, images, seed).actions), 1)
-    right, labelled, answered = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-    shares = right / np.maximum([answered, labelled, (answered + labelled) / 2], 0.5)
-    precision, recall, f1 = shares[:, labelled + answered > 0].mean(axis=1).tolist()
+    correct, labelled, predicted = (
+        confusion.diagonal(),
+        confusion.sum(axis=1),
+        confusion.sum(axis=0),
+    )
+    shares = correct / np.maximum([predicted, labelled, (predicted + labelled) / 2], 0.5)
+    precision, recall, f1 = shares[:, labelled + predicted > 0].mean(axis=1).tolist()
     return Classification(
         policy.mode,
         len(labels),
-        float(right.sum() / len(labels)),
+        float(correct.sum() / len(labels)),
         precision,
         recall,
         f1,

@@ -1,4 +1,4 @@
-"""How far a tree speaks for its oracle."""
+"""Measuring how often a tree acts as its oracle would."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -15,17 +15,19 @@ _BATCH = 500
 
 
 def agreement_with(policy: Policy, actions: Array, scores: Array) -> float:
-    """Return the percentage to which a policy's actions are those that an oracle's scores favour."""
+    """Return the agreement, in percent, of `actions` with the best actions by `scores`."""
     space = policy.env.action_space
     return space.agreement(actions, space.best(scores))
 
 
 def fidelity(tree: Policy, oracle: Policy, seeds: Sequence[int]) -> float:
-    """Their agreement on the tree's own play."""
+    """Return the tree's agreement with the oracle, in percent, on the tree's own play."""
     moves = islice(play(tree, map(Start, seeds), [oracle.view]), _MOST_STEPS)
-    taken, wanted = [], []
+    actions, oracle_scores = [], []
     while batch := list(islice(moves, _BATCH)):
-        seen = np.stack([move.observations[1] for move in batch])
-        wanted.append(oracle.decide(seen, [np.random.default_rng(0)] * len(batch)).scores)
-        taken += [move.action for move in batch]
-    return agreement_with(tree, np.array(taken), np.concatenate(wanted))
+        observations = np.stack([move.observations[1] for move in batch])
+        oracle_scores.append(
+            oracle.decide(observations, [np.random.default_rng(0)] * len(batch)).scores
+        )
+        actions += [move.action for move in batch]
+    return agreement_with(tree, np.array(actions), np.concatenate(oracle_scores))

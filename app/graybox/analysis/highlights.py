@@ -1,4 +1,4 @@
-"""The steps of a game that are worth a look."""
+"""Finding the notable steps of a game, such as lost lives, rewards and close calls."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,9 +10,9 @@ from graybox.spaces.arrays import Floats
 
 HighlightKind = Literal["life", "reward", "close", "differs"]
 
-_MOST = 8
-"""Of each kind, but every lost life counts."""
-_CLOSE = 0.6
+_MOST_PER_KIND = 8
+"""The most highlights of one kind. Lost lives are exempt, and are all shown."""
+_CLOSE_CALL_CONFIDENCE = 0.6
 _LONGEST_FREEZE, _SHORTEST_FREEZE, _STILL = 90, 6, 0.25
 
 
@@ -24,34 +24,35 @@ class Highlight(Struct):
 
 @dataclass(frozen=True)
 class StepSeries:
-    """Each is (steps,), from the first step on."""
+    """A step series holds one value for each step of a game, in arrays of shape (steps,)."""
 
     scores: Floats
     lives: Floats
     motion: Floats
-    """How much of the picture changed on the way to each step."""
+    """The amount by which the picture changed on the way to each step."""
     confidence: Floats
     dissent: Floats
 
 
-def highlights_of(course: StepSeries, first: int = 0) -> list[Highlight]:
-    rewards = np.diff(course.scores, prepend=course.scores[:1])
+def highlights_of(series: StepSeries, first: int = 0) -> list[Highlight]:
+    """Return the highlights in order. `first` is the number of the series' first step."""
+    rewards = np.diff(series.scores, prepend=series.scores[:1])
     sizes = abs(rewards)
-    # Where nearly every step is rewarded, only an outlier is news.
+    # Where most steps are rewarded, only an outlier is worth showing.
     if np.count_nonzero(sizes) > len(sizes) / 2:
         sizes = sizes * (sizes > 10 * np.median(sizes))
-    losses = (np.flatnonzero(np.diff(course.lives) < 0) + 1).tolist()
+    life_losses = (np.flatnonzero(np.diff(series.lives) < 0) + 1).tolist()
     found = [
         *(
-            Highlight("life", _last_chance(course.motion, step), f"Lost life {number}")
-            for number, step in enumerate(losses, start=1)
+            Highlight("life", _step_before_freeze(series.motion, step), f"Lost life {number}")
+            for number, step in enumerate(life_losses, start=1)
         ),
         *(Highlight("reward", step, f"Reward {rewards[step]:+.4g}") for step in _peaks(sizes)),
         *(
-            Highlight("close", step, f"Close call, {course.confidence[step]:.0%} sure")
-            for step in _peaks(_CLOSE - course.confidence)
+            Highlight("close", step, f"Close call, {series.confidence[step]:.0%} sure")
+            for step in _peaks(_CLOSE_CALL_CONFIDENCE - series.confidence)
         ),
-        *(Highlight("differs", step, "The oracle disagrees") for step in _peaks(course.dissent)),
+        *(Highlight("differs", step, "The oracle disagrees") for step in _peaks(series.dissent)),
     ]
     for highlight in found:
         highlight.step += first
@@ -59,18 +60,22 @@ def highlights_of(course: StepSeries, first: int = 0) -> list[Highlight]:
 
 
 def _peaks(strengths: Floats) -> list[int]:
-    """The strongest steps above zero, spread over the game."""
-    left, room = strengths.copy(), max(5, len(strengths) // (3 * _MOST))
+    """Return the strongest steps above zero, kept apart so that they spread over the game."""
+    remaining, gap = strengths.copy(), max(5, len(strengths) // (3 * _MOST_PER_KIND))
     peaks: list[int] = []
-    left[0] = 0  # A first frame shows no motion yet, so no model is at its best there.
-    while len(peaks) < _MOST and left[step := int(left.argmax())] > 0:
+    # A first frame shows no motion yet, so no model is at its best there.
+    remaining[0] = 0
+    while len(peaks) < _MOST_PER_KIND and remaining[step := int(remaining.argmax())] > 0:
         peaks.append(step)
-        left[max(0, step - room) : step + room] = 0
+        remaining[max(0, step - gap) : step + gap] = 0
     return peaks
 
 
-def _last_chance(motion: Floats, counted: int) -> int:
-    """Many games freeze for a dying scene before they count the life. This is the step before."""
+def _step_before_freeze(motion: Floats, counted: int) -> int:
+    """Return the last step of play before a life was lost.
+
+    Many games freeze for a dying scene, and count the life only afterwards, at step `counted`.
+    """
     start = max(1, counted - _LONGEST_FREEZE)
     still = motion[start:counted] < _STILL * np.median(motion[1 : counted + 1])
     # Sprites that vanish, or a blink, do not end a freeze.

@@ -32,11 +32,11 @@ class Evaluation(Struct, frozen=True):
     mean: float
     std: float
     returns: list[float]
-    """Raw scores. Game `i` was reset with `seed + i`."""
+    """The raw score of each game. Game `i` was reset with `seed + i`."""
 
 
 def standard_error(result: Evaluation) -> float:
-    """Of the mean of two games or more."""
+    """Return the standard error of the mean score. The result must hold two games or more."""
     return result.std / sqrt(result.episodes - 1)
 
 
@@ -50,6 +50,7 @@ def score_games(policy: Policy, episodes: int, seed: int, progress: Progress) ->
 def returns_of(
     policy: Policy, seeds: Sequence[int], progress: Progress, task: str, scramble: int = 0
 ) -> Array:
+    """Play one game for each seed, and return the raw scores in the order of the seeds."""
     scores: dict[int, float] = {}
 
     def report() -> None:
@@ -58,9 +59,11 @@ def returns_of(
     if policy.env.plays_in_batches:
         env_batch = policy.env.make_batch(exact=True)
         for first in range(0, len(seeds), _GAMES_TOGETHER):
-            some = seeds[first : first + _GAMES_TOGETHER]
-            games = play_in_lockstep(env_batch, policy.view, actor_of(policy, some), some)
-            scores.update(zip(some, games.returns.tolist(), strict=True))
+            batch_seeds = seeds[first : first + _GAMES_TOGETHER]
+            games = play_in_lockstep(
+                env_batch, policy.view, actor_of(policy, batch_seeds), batch_seeds
+            )
+            scores.update(zip(batch_seeds, games.returns.tolist(), strict=True))
             report()
     else:
         progress(task, 0, len(seeds))
@@ -74,7 +77,11 @@ def returns_of(
 def over_workers(
     job: Callable[[Sequence[_Game]], Iterator[_Result]], games: Sequence[_Game], *, apart: bool
 ) -> Iterator[_Result]:
-    """Each worker gets a share of the games, if there are enough to pay for starting it."""
+    """Run `job` on the games, and yield its results in no fixed order.
+
+    If `apart` is set, the games are shared among workers, as far as there are enough games to pay
+    for starting them.
+    """
     workers = max(1, min(cores(), len(games) // _GAMES_FOR_A_WORKER)) if apart else 1
     return interleave([partial(job, games[first::workers]) for first in range(workers)])
 

@@ -1,4 +1,4 @@
-"""What several seeds of one search have in common."""
+"""Comparing the results that one search gives with several seeds."""
 
 from collections.abc import Sequence
 
@@ -7,28 +7,33 @@ from scipy import stats
 
 from graybox.trees.tree import Tree
 
-_SAME_ACTIONS = 95
-_MATTERS = 0.2
+_MIN_AGREEMENT = 95
+_MIN_INFLUENCE = 0.2
 
 
 def interval(values: Sequence[float]) -> tuple[float, float]:
-    """Student's 95 % interval of their mean."""
-    mean, reach = np.mean(values), stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
-    return float(mean - reach), float(mean + reach)
+    """Return Student's 95 % confidence interval for the mean of the values."""
+    mean, half_width = np.mean(values), stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+    return float(mean - half_width), float(mean + half_width)
 
 
 def same_rules(tree: Tree, other: Tree) -> bool:
-    """Whether their questions rest on the same features, and they act alike on the examples."""
+    """Tell whether two trees ask about the same features, and act alike on the examples.
+
+    If `tree` has no examples, their weights must be equal.
+    """
     if tree.examples is None:
         return bool(np.array_equal(tree.weights, other.weights))
-    seen = tree.examples.observations
-    rngs = [np.random.default_rng(0)] * len(seen)
-    alike = tree.env.action_space.agreement(
-        other.decide(seen, rngs).actions, tree.decide(seen, rngs).actions
+    observations = tree.examples.observations
+    rngs = [np.random.default_rng(0)] * len(observations)
+    agreement = tree.env.action_space.agreement(
+        other.decide(observations, rngs).actions, tree.decide(observations, rngs).actions
     )
-    return _questions(tree) == _questions(other) and alike >= _SAME_ACTIONS
+    return (
+        _features_by_question(tree) == _features_by_question(other) and agreement >= _MIN_AGREEMENT
+    )
 
 
-def _questions(tree: Tree) -> list[list[int]]:
-    sway = abs(tree.weights * tree.spread)
-    return sorted(np.flatnonzero(row >= _MATTERS * row.max()).tolist() for row in sway)
+def _features_by_question(tree: Tree) -> list[list[int]]:
+    influence = abs(tree.weights * tree.spread)
+    return sorted(np.flatnonzero(row >= _MIN_INFLUENCE * row.max()).tolist() for row in influence)

@@ -1,1 +1,1 @@
-"""Ways to fit and improve a Tree."""
+"""The fitters, which make a Tree from samples, and the methods that improve it by play."""

@@ -1,4 +1,4 @@
-"""What a user asks of `distill`: a tree type, and the settings that were typed."""
+"""A user's request to `distill`, and the options that all fitters together offer."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,11 +13,14 @@ from graybox.settings.options import Option
 
 @dataclass(frozen=True)
 class FitRequest:
-    """It holds only names and plain values, so a worker process can be sent it."""
+    """A fit request is a tree type and the settings that the user typed.
+
+    It holds only names and plain values, so it can be sent to a worker process.
+    """
 
     type: str
     typed: dict[str, Any] = field(default_factory=dict)
-    """It may hold settings of other fitters, which are ignored."""
+    """The settings that the user typed. Those that belong to other fitters are ignored."""
 
     @staticmethod
     def parse(tree_type: str, *sources: Mapping[str, Any]) -> "FitRequest":
@@ -33,21 +36,22 @@ class FitRequest:
 
     @property
     def applicable(self) -> dict[str, Any]:
+        """The typed settings that this request's fitter has."""
         own = self.fitter.settings_type.__struct_fields__
         return {name: value for name, value in self.typed.items() if name in own}
 
     @property
     def seed(self) -> int:
-        return self._bare().seed
+        return self._unresolved_settings().seed
 
     @property
     def teacher(self) -> str | None:
-        return self._bare().teacher
+        return self._unresolved_settings().teacher
 
     @property
     def plays_rounds(self) -> bool:
-        """Whether it asks for DAgger, if the dataset has an oracle."""
-        return bool(self.typed.get("rounds", self._bare().preset == "default"))
+        """Whether the request asks for DAgger rounds, provided that the dataset has an oracle."""
+        return bool(self.typed.get("rounds", self._unresolved_settings().preset == "default"))
 
     def changed(self) -> dict[str, Any]:
         """Return the typed values, less those that only repeat a default that never varies."""
@@ -57,15 +61,19 @@ class FitRequest:
         }
 
     def warnings(self, spell: Callable[[str], str] = str) -> list[str]:
-        """Say which settings are ignored. `spell` writes a name as the user's front does."""
+        """Return a warning for each typed setting that this fitter ignores.
+
+        `spell` writes a setting's name as the user would type it, such as a flag or a keyword.
+        """
         ignored = self.typed.keys() - self.applicable.keys()
         return [
-            f"{spell(option.field.name)} is for {listed(option.fitters)}, so {self.type} ignores it."
+            f"{spell(option.field.name)} is for {listed(option.fitters)}, "
+            f"so {self.type} ignores it."
             for option in (fitter_options() if ignored else ())
             if option.field.name in ignored
         ]
 
-    def _bare(self) -> FitterSettings:
+    def _unresolved_settings(self) -> FitterSettings:
         return self.fitter.settings_type(**self.applicable)
 
 
@@ -76,10 +84,10 @@ def fitter_options() -> list[Option]:
     for fitter in known.values():
         for setting in describe_fields(fitter.settings_type):
             by_name.setdefault(setting.name, {})[fitter.name] = setting
-    return [_merged(owned, is_shared=len(owned) == len(known)) for owned in by_name.values()]
+    return [_merged_option(owned, is_shared=len(owned) == len(known)) for owned in by_name.values()]
 
 
-def _merged(by_fitter: dict[str, SettingField], *, is_shared: bool) -> Option:
+def _merged_option(by_fitter: dict[str, SettingField], *, is_shared: bool) -> Option:
     first, *others = by_fitter.values()
     owners: dict[str, list[str]] = {}
     for name, setting in by_fitter.items():
@@ -94,6 +102,6 @@ def _merged(by_fitter: dict[str, SettingField], *, is_shared: bool) -> Option:
 
 
 def _fields_for(fitter: AnyFitter) -> dict[str, SettingField]:
-    """The fitter's own fields check its values, and those of the others check the rest."""
+    """Return the fields of all fitters by name. Where names clash, this fitter's field wins."""
     owners = (*fitters().values(), fitter)
     return {own.name: own for owner in owners for own in describe_fields(owner.settings_type)}

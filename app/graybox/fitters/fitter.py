@@ -1,7 +1,7 @@
-"""What a fitter is: a name, its own settings, what it accepts, and `fit`.
+"""The base class of all fitters: a name, settings, the spaces that it accepts, and `fit`.
 
-The command line imports every fitter to show its help, so a fitter's module loads NumPy and
-PyTorch only inside `fit`.
+The command line imports every fitter to show its help, so a fitter's module loads NumPy and PyTorch
+only when a tree is fitted.
 """
 
 from __future__ import annotations
@@ -23,42 +23,45 @@ OwnSettings = TypeVar("OwnSettings", bound=FitterSettings)
 
 
 class Fitter(ABC, Generic[OwnSettings]):
-    """The class describes a type of tree. An instance fits one, again after each DAgger round."""
+    """A fitter's class describes one type of tree, and an instance fits one tree of that type.
+
+    DAgger calls `fit` on the same instance again after each round.
+    """
 
     name: ClassVar[str]
     """The TYPE that users give to `distill`, and that a tree's lineage keeps."""
     summary: ClassVar[str]
-    """One sentence for help and the Lab, which says what its trees are like."""
+    """One sentence that describes this fitter's trees, for the help and the Lab."""
     settings_type: ClassVar[type[FitterSettings]] = FitterSettings
     accepts: ClassVar[tuple[str, ...]] = ("features", "discrete")
-    """The kinds of observation space and of action space that it can learn."""
+    """The kinds of observation space and of action space that the fitter can learn."""
     presets: ClassVar[tuple[str, ...]] = ()
     most_leaves: ClassVar[int] = MAX_LEAVES
     needs_two_actions: ClassVar[bool] = False
-    """Whether it fails on play that only ever takes one action."""
+    """Whether the fitter fails on a dataset in which only one action is ever taken."""
     has_dense_leaves: ClassVar[bool] = False
     """Whether each leaf weighs every input for every action, which CMA-ES cannot tune."""
     suggested_for: ClassVar[tuple[Domain, ...]] = ()
-    """Hints and the Lab propose it for these kinds of dataset."""
+    """The kinds of dataset for which hints and the Lab suggest this fitter."""
     rank: ClassVar[int] = 100
-    """Lists show the fitters in this order, and then by name."""
+    """The fitter's position in lists. Fitters of equal rank are sorted by name."""
 
     def __init__(self, samples: Samples, settings: OwnSettings) -> None:
         self.samples, self.settings = samples, settings
 
     @abstractmethod
     def fit(self, report: TaskProgress) -> Tree:
-        """Fit the samples as they are now, and report (done, total) on the way."""
+        """Fit a tree to the current samples, and report progress as (done, total)."""
 
     def begin_from(self, smaller: Tree) -> None:
-        """Take a smaller tree of the same samples as a start, if that helps."""
+        """Start the next fit from a smaller tree of the same samples, if the fitter can use one."""
         return
 
     @classmethod
     def complete(
         cls, settings: OwnSettings, typed: Mapping[str, Any], domain: Domain, steps: int | None
     ) -> OwnSettings:
-        """Work out the settings that follow from others, or from the dataset's `steps`."""
+        """Fill in the settings that follow from other settings, or from the dataset's `steps`."""
         return settings
 
     @classmethod

@@ -1,4 +1,4 @@
-"""The fitters that this process knows. Help, forms, experiment files and reports all ask here."""
+"""The registry of fitters, from which help, forms, experiment files and reports are derived."""
 
 import inspect
 import pkgutil
@@ -16,23 +16,26 @@ AnyFitter = type[Fitter[Any]]
 Registered = TypeVar("Registered", bound=AnyFitter)
 
 _RESERVED = {"name", "json", "storage", "modules", "words", "type", "samples", "task", "seeds"}
-"""The command line and experiment files use these keys themselves."""
+"""The keys that the command line and experiment files use, and so no fitter's setting may."""
 
-# This belongs to the process, as Gymnasium's registry does.
+# The registry is global to the process, as Gymnasium's is.
 _registered: dict[str, AnyFitter] = {}
 
 
 def register(fitter: Registered) -> Registered:
-    """Decorate a fitter with this, in a module of `fitters/types` or one given to `--import`."""
-    what, name = fitter.__qualname__, getattr(fitter, "name", "")
+    """Add a fitter's class to the registry.
+
+    Use this as a decorator, in a module of `fitters/types` or in one given to `--import`.
+    """
+    class_name, name = fitter.__qualname__, getattr(fitter, "name", "")
     if not (re.fullmatch(r"[a-z][a-z0-9-]*", name) and hasattr(fitter, "summary")):
-        raise GrayboxError(f"Give the fitter {what} a `name` in lower case, and a `summary`.")
+        raise GrayboxError(f"Give the fitter {class_name} a `name` in lower case, and a `summary`.")
     if inspect.isabstract(fitter):
-        raise GrayboxError(f"Give the fitter {what} a method `fit`.")
+        raise GrayboxError(f"Give the fitter {class_name} a method `fit`.")
     if name in fitters():
-        raise GrayboxError(f"There is a fitter called {name} already. Rename {what}.")
+        raise GrayboxError(f"There is a fitter called {name} already. Rename {class_name}.")
     if taken := _RESERVED.intersection(fitter.settings_type.__struct_fields__):
-        raise GrayboxError(f"Graybox itself uses the key {min(taken)}. Rename it in {what}.")
+        raise GrayboxError(f"Graybox itself uses the key {min(taken)}. Rename it in {class_name}.")
     others = {
         f.name: f.type
         for known in _registered.values()
@@ -42,14 +45,14 @@ def register(fitter: Registered) -> Registered:
         if others.get(field.name, field.type) is not field.type:
             raise GrayboxError(
                 f"Another fitter's {field.name} is of another type, and both would share one flag. "
-                f"Rename it in {what}."
+                f"Rename it in {class_name}."
             )
     _registered[name] = fitter
     return fitter
 
 
 def fitters() -> dict[str, AnyFitter]:
-    """Return them by name, in the order in which lists show them."""
+    """Return all fitters by name, in the order in which lists show them."""
     for module in _built_in_modules():
         import_module(module)
     return dict(sorted(_registered.items(), key=lambda item: (item[1].rank, item[0])))
@@ -62,7 +65,10 @@ def find_fitter(name: str) -> AnyFitter:
 
 
 def fitter_of(tree_type: str) -> AnyFitter:
-    """Return a stored tree's fitter. The tree needs none, so the base class stands in if it is gone."""
+    """Return the fitter that made a stored tree, or the base class if it is not registered.
+
+    A stored tree works without its fitter, so a missing one is no error.
+    """
     return fitters().get(tree_type, cast(AnyFitter, Fitter))
 
 

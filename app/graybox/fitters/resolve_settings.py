@@ -1,4 +1,4 @@
-"""From a request to a fitter's settings for one dataset, with nothing left open."""
+"""Turning a fit request into a fitter's complete settings for one dataset."""
 
 from collections.abc import Callable
 from typing import Any
@@ -20,8 +20,8 @@ _FORCED: dict[str, dict[str, Any]] = {
     "features": {"view": None},
     "images": {"view": None, "weigh": False},
 }
-"""In each of these situations, the values hold whatever was typed."""
-_NEEDS: dict[str, tuple[tuple[Domain, ...], str]] = {
+"""The values that a preset or a kind of dataset forces, whatever the user typed."""
+_RESTRICTED: dict[str, tuple[tuple[Domain, ...], str]] = {
     "refine": (
         ("features", "atari"),
         "--refine tunes a tree by play, and these are labelled images. Leave it out.",
@@ -35,7 +35,7 @@ _NEEDS: dict[str, tuple[tuple[Domain, ...], str]] = {
         "--teacher is for labelled images: a recording has its own scores. Leave it out.",
     ),
 }
-"""Each of these settings works only on some kinds of dataset, and is refused on the others."""
+"""The settings that suit only some kinds of dataset: those kinds, and the error for the rest."""
 _KINDS = {
     "features": "named features",
     "pixels": "pixels",
@@ -45,13 +45,16 @@ _KINDS = {
 
 
 def resolve_settings(request: FitRequest, env: EnvSpec, steps: int | None = None) -> FitterSettings:
-    """Fill in every default, or refuse what does not suit the dataset. `steps` is its length."""
+    """Fill in every default, and refuse settings that do not suit the dataset.
+
+    `steps` is the length of the dataset.
+    """
     fitter, typed, domain = request.fitter, request.applicable, env.domain
     _check_spaces(fitter, env)
     check_view_choice(env, *map(typed.get, ("view", "threshold", "threshold_level")))
     for name in request.changed():
-        if name in _NEEDS and domain not in _NEEDS[name][0]:
-            raise GrayboxError(_NEEDS[name][1])
+        if name in _RESTRICTED and domain not in _RESTRICTED[name][0]:
+            raise GrayboxError(_RESTRICTED[name][1])
 
     situations = fitter.settings_type(**typed).situations(domain)
     fields = describe_fields(fitter.settings_type)
@@ -67,19 +70,19 @@ def resolve_settings(request: FitRequest, env: EnvSpec, steps: int | None = None
 
 
 def can_learn(fitter: AnyFitter, env: EnvSpec) -> bool:
-    return not _unaccepted(fitter, env)
+    return not _unaccepted_kinds(fitter, env)
 
 
-def _unaccepted(fitter: AnyFitter, env: EnvSpec) -> list[str]:
+def _unaccepted_kinds(fitter: AnyFitter, env: EnvSpec) -> list[str]:
     kinds = (env.observation_space.kind, env.action_space.kind)
     return [kind for kind in kinds if kind not in fitter.accepts]
 
 
 def _check_spaces(fitter: AnyFitter, env: EnvSpec) -> None:
-    if kinds := _unaccepted(fitter, env):
+    if kinds := _unaccepted_kinds(fitter, env):
         raise GrayboxError(
-            f"A tree of type {fitter.name} cannot learn {_KINDS[kinds[0]]}, which this dataset has. "
-            f"Use {_others(env, lambda other: True)}."
+            f"A tree of type {fitter.name} cannot learn {_KINDS[kinds[0]]}, "
+            f"which this dataset has. Use {_alternatives(env, lambda other: True)}."
         )
 
 
@@ -93,16 +96,17 @@ def _check_settings(fitter: AnyFitter, settings: FitterSettings, env: EnvSpec) -
     if settings.refine and fitter.has_dense_leaves and env.plays_in_batches:
         raise GrayboxError(
             "On named features, --refine tunes trees with constant leaves. "
-            f"Use {_others(env, lambda other: not other.has_dense_leaves)}, or leave it out."
+            f"Use {_alternatives(env, lambda other: not other.has_dense_leaves)}, or leave it out."
         )
     if settings.max_leaves > fitter.most_leaves:
-        larger = _others(env, lambda other: other.most_leaves >= settings.max_leaves)
+        larger = _alternatives(env, lambda other: other.most_leaves >= settings.max_leaves)
         raise GrayboxError(
             f"A tree of type {fitter.name} has at most {fitter.most_leaves} leaves. "
             f"Lower --depth or --max-leaves, or use {larger}."
         )
 
 
-def _others(env: EnvSpec, is_suited: Callable[[AnyFitter], bool]) -> str:
+def _alternatives(env: EnvSpec, is_suited: Callable[[AnyFitter], bool]) -> str:
+    """Name the fitters that can learn `env` and pass `is_suited`, for an error message."""
     suited = (other for other in fitters().values() if can_learn(other, env) and is_suited(other))
     return listed([other.name for other in suited], "or")

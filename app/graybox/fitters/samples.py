@@ -1,4 +1,4 @@
-"""What a tree is fitted to: observations, and the oracle's scores for each."""
+"""The samples that a tree is fitted to: observations, and the oracle's scores for each."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,15 +16,18 @@ from graybox.spaces.arrays import Array, Floats, softmax
 from graybox.trees.tree import EXAMPLES, Examples
 from graybox.views.view import View
 
-_BLOCK = 1024
-_RUN = 32
+_BLOCK_ROWS = 1024
+_RUN_LENGTH = 32
 _PART_BYTES = 200_000_000
 _Q_SHARPNESS = 4
 _LEAST_WEIGHT = 0.02
 
 
 class Samples:
-    """The observations are kept in `scratch`, so that memory does not bound their number."""
+    """A growing set of observations, each with the oracle's scores.
+
+    The observations are kept in the file `scratch`, so memory does not limit their number.
+    """
 
     def __init__(
         self, env: EnvSpec, view: View, score_kind: ScoreKind, scratch: BufferedRandom
@@ -39,30 +42,34 @@ class Samples:
         return sum(map(len, self._scores))
 
     def add(self, observations: Array, scores: Floats) -> None:
-        """(batch, *view.shape) and (batch, actions)."""
+        """Append observations of shape (batch, *view.shape) and scores of (batch, actions)."""
         self._scratch.seek(0, 2)
         self._scratch.write(np.asarray(observations, self.view.dtype).tobytes())
         self._scores.append(scores)
 
     def observations(self) -> Array:
-        """(samples, features), all at once: for named features, which are few."""
+        """Return all observations at once, as (samples, features).
+
+        Only named features are few enough for this.
+        """
         return self._read([range(len(self))])
 
     def blocks(self) -> Iterator[Array]:
+        """Yield all observations in order, in blocks of shape (rows, features)."""
         rows = range(len(self))
-        for first in rows[::_BLOCK]:
-            yield self._read([rows[first : first + _BLOCK]])
+        for first in rows[::_BLOCK_ROWS]:
+            yield self._read([rows[first : first + _BLOCK_ROWS]])
 
     def shuffled_parts(self, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-        """Row numbers and their observations, in parts that fit in memory.
+        """Yield row numbers and their observations, in random parts that each fit in memory.
 
-        The file is read and not mapped, as mapped pages would count as this process's memory.
+        The file is read and not mapped, because mapped pages would count as this process's memory.
         """
         rows, row_bytes = range(len(self)), self._features * np.dtype(self.view.dtype).itemsize
-        firsts = np.array(rows[::_RUN])
+        firsts = np.array(rows[::_RUN_LENGTH])
         parts = ceil(len(rows) * row_bytes / _PART_BYTES)
         for chosen in np.array_split(rng.permutation(firsts), parts):
-            runs = [rows[first : first + _RUN] for first in np.sort(chosen)]
+            runs = [rows[first : first + _RUN_LENGTH] for first in np.sort(chosen)]
             yield np.concatenate([np.arange(run.start, run.stop) for run in runs]), self._read(runs)
 
     def _read(self, runs: list[range]) -> Array:
@@ -75,42 +82,53 @@ class Samples:
         return observations
 
     def centre_and_spread(self) -> tuple[Floats, Floats]:
-        """Each feature's mean and standard deviation, which is exactly 0 where it never changes."""
+        """Return each feature's mean and standard deviation.
+
+        The deviation is exactly 0 for a feature that never changes.
+        """
         features = self.observations()
         return features.mean(axis=0), features.std(axis=0) * (np.ptp(features, axis=0) > 0)
 
     def examples(self, rows: int) -> Examples | None:
-        """Return the start of the first `rows`, the oracle's own play, for the viewer to show."""
+        """Return example states for the viewer to show.
+
+        They come from the start of the first `rows` samples, which are the oracle's own play.
+        """
         kept = slice(min(rows, EXAMPLES))
         actions = self.env.action_space.best(self.scores()[kept])
         return Examples(self.observations()[kept].copy(), actions)
 
     def scores(self) -> Floats:
+        """Return the oracle's scores, as (samples, actions). Merged actions share one score."""
         scores = np.concatenate(self._scores)
         pooled = np.max if self._score_kind == "q-values" else np.sum
         for first in np.unique(self._stand_ins):
-            twins = self._stand_ins == first
-            scores[:, twins] = pooled(scores[:, twins], axis=1, keepdims=True)
+            merged = self._stand_ins == first
+            scores[:, merged] = pooled(scores[:, merged], axis=1, keepdims=True)
         return scores
 
-    def importance(self, weigh: bool, rival: Callable[..., Floats] = np.min) -> Floats:
-        """(samples,), with a mean of 1: how far the best score leads the `rival` one.
+    def importance(self, weigh: bool, reference: Callable[..., Floats] = np.min) -> Floats:
+        """Return each sample's weight, as (samples,) with a mean of 1.
 
-        Against the worst, this is VIPER's weight.
+        The weight grows with the lead of the best score over the `reference` score. With `np.min`
+        as the reference, this is VIPER's weight.
         """
         scores = self.scores()
         if not weigh or self._score_kind == self.env.action_space.plain_scores:
             return np.ones(len(scores))
-        gaps = score_gaps(scores, self._score_kind, rival)
+        gaps = score_gaps(scores, self._score_kind, reference)
         weights: Floats = gaps + _LEAST_WEIGHT * (gaps.mean() or 1)
         return weights / float(weights.mean())
 
     def merge_actions(self, stand_ins: list[int]) -> None:
-        """From now on, actions that do the same share one score, and are taught as the first."""
+        """Give equivalent actions one shared score from now on, and teach only the first of them.
+
+        `stand_ins[i]` is the first action that has the same effect as action `i`.
+        """
         self._stand_ins = np.array(stand_ins)
 
     def targets(self, temperature: float) -> Floats:
-        """(samples, actions): the oracle's scores as probabilities."""
+        """Return the oracle's scores as probabilities, of shape (samples, actions)."""
         taught, scores = np.unique(self._stand_ins), self.scores()
         targets = np.zeros(scores.shape, scores.dtype if temperature else np.float32)
         targets[:, taught] = self._as_probabilities(scores[:, taught], temperature)
@@ -118,8 +136,8 @@ class Samples:
 
     def _as_probabilities(self, scores: Floats, temperature: float) -> Floats:
         if temperature == 0 or self._score_kind == "choice":
-            certain: Floats = np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]
-            return certain
+            one_hot: Floats = np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]
+            return one_hot
         if self._score_kind == "probabilities":
             return softmax(np.log(scores + 1e-12) / temperature)
         # Q-values have no natural scale, so their usual range is the unit.
@@ -128,7 +146,7 @@ class Samples:
 
 
 class _PixelSamples(Samples):
-    """Pixels are too many to read at once, so their sums are kept as they come."""
+    """Pixel samples keep running sums, because they are too many to read at once."""
 
     def __init__(
         self, env: EnvSpec, view: View, score_kind: ScoreKind, scratch: BufferedRandom
@@ -139,7 +157,7 @@ class _PixelSamples(Samples):
     def add(self, observations: Array, scores: Floats) -> None:
         super().add(observations, scores)
         pixels = observations.reshape(len(observations), self._features)
-        for block in np.split(pixels, range(_BLOCK, len(pixels), _BLOCK)):
+        for block in np.split(pixels, range(_BLOCK_ROWS, len(pixels), _BLOCK_ROWS)):
             self._sums[0] += block.sum(axis=0, dtype=np.uint32)
             self._sums[1] += np.square(block, dtype=np.uint16).sum(axis=0, dtype=np.uint32)
 
@@ -153,13 +171,13 @@ class _PixelSamples(Samples):
         return None
 
 
-_SAMPLES: dict[str, type[Samples]] = {"features": Samples, "planes": _PixelSamples}
+_SAMPLES_BY_FORM: dict[str, type[Samples]] = {"features": Samples, "planes": _PixelSamples}
 
 
 @contextmanager
 def scratch_samples(
     env: EnvSpec, view: View, score_kind: ScoreKind, folder: Path | None = None
 ) -> Iterator[Samples]:
-    """Yield empty samples, whose file in `folder` lasts as long as the block."""
+    """Yield an empty set of samples, whose file in `folder` is deleted when the block ends."""
     with TemporaryFile(dir=folder) as scratch:
-        yield _SAMPLES[view.form](env, view, score_kind, scratch)
+        yield _SAMPLES_BY_FORM[view.form](env, view, score_kind, scratch)

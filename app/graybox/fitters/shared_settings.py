@@ -19,15 +19,28 @@ MaxLeaves = Annotated[
 ]
 Temperature = Annotated[
     float,
-    Meta(ge=0, le=100, description="It softens the oracle's scores. 0 keeps only the best action."),
+    Meta(
+        ge=0,
+        le=100,
+        description="The temperature that softens the oracle's scores. "
+        "0 keeps only the best action.",
+    ),
 ]
 Sparsity = Annotated[
-    float, Meta(ge=0, le=100, description="The push for short rules, and for clear maps.")
+    float,
+    Meta(
+        ge=0,
+        le=100,
+        description="The strength of the penalty that keeps rules short and maps clear.",
+    ),
 ]
 
 
 class FitterSettings(Settings, frozen=True):
-    """A fitter's own settings extend these. None always means that there is no such thing."""
+    """These settings are common to all fitters, and a fitter's own settings extend them.
+
+    A value of None always means that there is no such thing, such as no limit or no teacher.
+    """
 
     depth: Annotated[
         Annotated[int, Meta(ge=1, le=MAX_DEPTH)] | None,
@@ -36,7 +49,7 @@ class FitterSettings(Settings, frozen=True):
     max_leaves: Annotated[MaxLeaves, default_for()] = 8
     view: Annotated[
         ViewName | None,
-        Meta(description="What the tree sees of an Atari game."),
+        Meta(description="The view through which the tree sees an Atari game."),
         default_for(atari="gray-motion", thesis="thesis"),
     ] = None
     threshold: ThresholdSetting = None
@@ -62,13 +75,16 @@ class FitterSettings(Settings, frozen=True):
         Meta(
             ge=0,
             le=100,
-            description="DAgger rounds, in which the tree plays and the oracle labels.",
+            description="The number of DAgger rounds, in which the tree plays "
+            "and the oracle labels.",
         ),
         default_for(atari=3, images=0, paper=0, thesis=0),
     ] = 6
     round_steps: Annotated[
         int,
-        Meta(ge=1, le=10_000_000, description="About how many steps a round plays."),
+        Meta(
+            ge=1, le=10_000_000, description="The approximate number of steps that a round plays."
+        ),
         STEPS,
         default_for(atari=30_000),
     ] = 5_000
@@ -78,7 +94,11 @@ class FitterSettings(Settings, frozen=True):
     merge: Annotated[bool, Meta(description="Teach Atari actions that do the same as one.")] = True
     refine: Annotated[
         int,
-        Meta(ge=0, le=10**10, description="Steps of play that tune the tree for its own score."),
+        Meta(
+            ge=0,
+            le=10**10,
+            description="The steps of play spent on tuning the tree for its own score.",
+        ),
         STEPS,
     ] = 0
     temperature: Annotated[Temperature, default_for(teacher=1.0)] = 0.0
@@ -88,5 +108,5 @@ class FitterSettings(Settings, frozen=True):
     seed: Seed = 0
 
     def situations(self, domain: Domain) -> tuple[str, ...]:
-        """Return the keys under which defaults are looked up, the one that wins first."""
+        """Return the keys under which defaults are looked up, with the highest priority first."""
         return (*(["teacher"] if self.teacher else []), self.preset, domain)

@@ -1,1 +1,1 @@
-"""Black boxes: training Stable-Baselines3 agents, and running them."""
+"""Oracles, the black boxes that trees imitate: training, importing and running them."""

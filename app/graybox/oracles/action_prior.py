@@ -1,4 +1,4 @@
-"""What a little blind play tells an Atari learner before it begins."""
+"""The starting knowledge that a little blind play gives an Atari agent before training."""
 
 from dataclasses import dataclass
 
@@ -15,24 +15,27 @@ class ActionPrior:
     background: Array
     """The mean observation of random play."""
     hint: int | None
-    """Where random play earns nothing: the action that earns most often when it is held.
+    """The action that is rewarded most often when held, if random play earns nothing.
 
-    Without it a learner can wait a million steps for Enduro's first point.
+    It is None otherwise. Without this hint, an agent can wait a million steps for Enduro's first
+    point.
     """
 
 
-def find_action_prior(games: VecEnv, seed: int) -> ActionPrior:
-    actions, rng = int(games.get_attr("action_space", 0)[0].n), np.random.default_rng(seed)
-    games.reset()
+def find_action_prior(envs: VecEnv, seed: int) -> ActionPrior:
+    actions, rng = int(envs.get_attr("action_space", 0)[0].n), np.random.default_rng(seed)
+    envs.reset()
     means, rewarded = [], False
-    for _ in range(_RANDOM_FRAMES // games.num_envs):
-        observations, rewards, _, _ = games.step(rng.integers(actions, size=games.num_envs))
+    for _ in range(_RANDOM_FRAMES // envs.num_envs):
+        observations, rewards, _, _ = envs.step(rng.integers(actions, size=envs.num_envs))
         means.append(np.asarray(observations).mean(axis=0))
         rewarded |= bool(rewards.any())
-    return ActionPrior(np.mean(means, axis=0), None if rewarded else _best_held(games, actions))
+    return ActionPrior(
+        np.mean(means, axis=0), None if rewarded else _best_held_action(envs, actions)
+    )
 
 
-def _best_held(games: VecEnv, actions: int) -> int | None:
-    held = np.arange(games.num_envs) % actions
-    earned = np.sum([games.step(held)[1] > 0 for _ in range(_HELD_STEPS)], axis=0)
+def _best_held_action(envs: VecEnv, actions: int) -> int | None:
+    held = np.arange(envs.num_envs) % actions
+    earned = np.sum([envs.step(held)[1] > 0 for _ in range(_HELD_STEPS)], axis=0)
     return int((np.bincount(held, earned) / np.bincount(held)).argmax()) if earned.any() else None

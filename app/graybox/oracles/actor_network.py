@@ -1,6 +1,6 @@
 """The part of a Stable-Baselines3 policy that acts, rebuilt from the names of its weights.
 
-Going by the weights makes old files and new ones alike, and needs none of the agent's classes.
+Relying on the weights treats old and new files alike, and needs none of the agent's classes.
 """
 
 import re
@@ -18,7 +18,8 @@ ACTIVATIONS = (
     *("Tanh", "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "SELU", "CELU", "Mish", "ReLU6"),
     *("Sigmoid", "Softplus", "Softsign", "Hardswish", "Hardtanh", "Identity"),
 )
-# Each family's root, then its hidden layers and its output, in the order that they run.
+# Each entry holds the prefix of one family's weights, and then its hidden layers and its output in
+# the order in which they run.
 _FAMILIES = (
     ("q_net.", ("q_net",)),
     ("quantile_net.", ("quantile_net",)),
@@ -38,26 +39,32 @@ class CustomNetworkError(GrayboxError):
         )
 
 
-def build_actor(weights: Weights, acting: ActorSpec, shape: tuple[int, ...]) -> nn.Module:
-    """From observations, (batch, *shape), to the output layer. Every acting weight is used."""
+def build_actor(weights: Weights, spec: ActorSpec, shape: tuple[int, ...]) -> nn.Module:
+    """Build the network from observations, of shape (batch, *shape), to the output layer.
+
+    If a weight that is needed for acting has no known layer, the agent is refused.
+    """
     root, stages = next((r, s) for r, s in _FAMILIES if any(k.startswith(r) for k in weights))
     own = {key.removeprefix(root): value for key, value in weights.items() if key.startswith(root)}
     own = {key: value for key, value in own.items() if not _NOT_FOR_ACTING.match(key)}
-    shared, separate = _taken(own, "features_extractor."), _taken(own, "pi_features_extractor.")
-    layers = [_trunk(separate or shared, acting, shape)]
-    if acting.activation not in ACTIVATIONS:
-        raise CustomNetworkError(f"the activation {acting.activation}")
+    shared, separate = (
+        _pop_prefixed(own, "features_extractor."),
+        _pop_prefixed(own, "pi_features_extractor."),
+    )
+    layers = [_features_extractor(separate or shared, spec, shape)]
+    if spec.activation not in ACTIVATIONS:
+        raise CustomNetworkError(f"the activation {spec.activation}")
     for stage in stages:
         numbered = (re.fullmatch(rf"{stage}(\.\d+)?\.weight", key) for key in own)
         for match in sorted(filter(None, numbered), key=lambda m: int((m[1] or ".0")[1:])):
-            linear = _linear(_taken(own, match[0].removesuffix("weight")))
-            layers += [linear, getattr(nn, acting.activation)()]
+            linear = _linear(_pop_prefixed(own, match[0].removesuffix("weight")))
+            layers += [linear, getattr(nn, spec.activation)()]
     if own or len(layers) == 1:
         raise CustomNetworkError(f"it holds {next(iter(own), 'no layer that we know')}")
     return nn.Sequential(*layers[:-1]).eval()
 
 
-def _taken(weights: Weights, prefix: str) -> Weights:
+def _pop_prefixed(weights: Weights, prefix: str) -> Weights:
     keys = [key for key in weights if key.startswith(prefix)]
     return {key.removeprefix(prefix): weights.pop(key) for key in keys}
 
@@ -69,11 +76,11 @@ def _linear(weights: Weights) -> nn.Module:
     return _loaded(nn.Linear(inputs, outputs, bias="bias" in weights), weights)
 
 
-def _trunk(weights: Weights, acting: ActorSpec, shape: tuple[int, ...]) -> nn.Module:
+def _features_extractor(weights: Weights, spec: ActorSpec, shape: tuple[int, ...]) -> nn.Module:
     if not weights:
-        return nn.Sequential(_Scale(255 if acting.scales_pixels and shape[1:] else 1), nn.Flatten())
+        return nn.Sequential(_Scale(255 if spec.scales_pixels and shape[1:] else 1), nn.Flatten())
 
-    # Imported late, so that an agent on features does not wait for Stable-Baselines3.
+    # These are imported late, so that an agent on features does not wait for Stable-Baselines3.
     from gymnasium.spaces import Box
     from stable_baselines3.common.torch_layers import NatureCNN
 
@@ -84,7 +91,7 @@ def _trunk(weights: Weights, acting: ActorSpec, shape: tuple[int, ...]) -> nn.Mo
         return _loaded(SmallCNN(space), weights)
     if shape[1:] and "linear.0.weight" in weights:
         nature = _loaded(NatureCNN(space, len(weights["linear.0.weight"])), weights)
-        return nn.Sequential(_Scale(255 if acting.scales_pixels else 1), nature)
+        return nn.Sequential(_Scale(255 if spec.scales_pixels else 1), nature)
     raise CustomNetworkError("its own features extractor")
 
 

@@ -14,7 +14,7 @@ from graybox.views.feature_steps import PreviousAction
 from graybox.views.feature_view import FeatureView
 
 HAND_WRITTEN = "hand-written"
-"""In place of an algorithm's name."""
+"""The word that stands in place of an algorithm's name for these oracles."""
 
 
 def _mountain_car(position: Array, velocity: Array) -> Array:
@@ -24,7 +24,7 @@ def _mountain_car(position: Array, velocity: Array) -> Array:
 
 
 def _cart_pole(_: Array, __: Array, angle: Array, spin: Array, pushed_right: Array) -> Array:
-    """Push toward a large lean; else along a fast spin; else the other way than last time."""
+    """Push toward a large lean. Failing that, push along a fast spin, or else alternate."""
     calm = np.where(abs(spin) >= 0.4, spin > 0, pushed_right == 0)
     return np.where(abs(angle) >= 0.08, angle > 0, calm).astype(np.int64)
 

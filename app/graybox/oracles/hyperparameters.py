@@ -21,17 +21,17 @@ SB3_CLASSES: dict[str, type[BaseAlgorithm]] = {"DQN": DQN, "A2C": A2C, "PPO": PP
 class OracleRecipe:
     emulators: int = 1
     view: str | None = None
-    """Of an Atari game."""
+    """The name of the view through which the agent sees an Atari game."""
     reward_power: float = 1.0
     """Rewards are raised to this power, keeping their sign: 0 leaves only the sign."""
     normalise_returns: bool = False
     normalise_features: bool = False
     policy: str = "MlpPolicy"
     arguments: dict[str, Any] = field(default_factory=dict)
-    """For the algorithm's constructor."""
+    """The keyword arguments for the algorithm's constructor."""
 
 
-def _falling_from(rate: float) -> LinearSchedule:
+def _linear_decay(rate: float) -> LinearSchedule:
     return LinearSchedule(rate, 0.0, 1.0)
 
 
@@ -47,13 +47,13 @@ _ON_PIXELS: dict[str, dict[str, Any]] = {
         "n_steps": 64,
         "batch_size": 256,
         "n_epochs": 3,
-        "learning_rate": _falling_from(8e-4),
+        "learning_rate": _linear_decay(8e-4),
         "clip_range": 0.15,
         "ent_coef": 0.01,
     },
     "A2C": {
         "n_steps": 8,
-        "learning_rate": _falling_from(4e-4),
+        "learning_rate": _linear_decay(4e-4),
         "gae_lambda": 0.95,
         "normalize_advantage": True,
         "ent_coef": 0.02,
@@ -63,7 +63,7 @@ _ON_PIXELS: dict[str, dict[str, Any]] = {
     "DQN": {
         "buffer_size": 100_000,
         "learning_starts": 5_000,
-        "learning_rate": _falling_from(4e-4),
+        "learning_rate": _linear_decay(4e-4),
         "batch_size": 64,
         "train_freq": 2,
         "n_steps": 3,
@@ -74,12 +74,12 @@ _ON_PIXELS: dict[str, dict[str, Any]] = {
 }
 
 _ON_FEATURES: dict[str, dict[str, Any]] = {
-    "PPO": {"n_steps": 128, "batch_size": 512, "n_epochs": 8, "learning_rate": _falling_from(2e-3)},
-    "A2C": {"n_steps": 8, "learning_rate": _falling_from(1.5e-3), "gae_lambda": 0.95},
+    "PPO": {"n_steps": 128, "batch_size": 512, "n_epochs": 8, "learning_rate": _linear_decay(2e-3)},
+    "A2C": {"n_steps": 8, "learning_rate": _linear_decay(1.5e-3), "gae_lambda": 0.95},
     "DQN": {
         "buffer_size": 50_000,
         "learning_starts": 1_000,
-        "learning_rate": _falling_from(2e-3),
+        "learning_rate": _linear_decay(2e-3),
         "batch_size": 128,
         "train_freq": 1,
         "n_steps": 3,

@@ -29,7 +29,10 @@ def train_teacher(
     device: torch.device,
     report: Callable[[int, int], None],
 ) -> Weights:
-    """It is shown `steps` images. Its weights are named as those of an actor on pixels."""
+    """Train a CNN on `steps` randomly drawn images, and return its weights.
+
+    The weights are named like those of an actor on pixels, so they load in the same way.
+    """
     rng, (height, width) = np.random.default_rng(seed), images.shape[1:]
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
@@ -39,7 +42,7 @@ def train_teacher(
     trunk.half_precision = has_fast_bfloat16(device)
     network = nn.Sequential(OrderedDict(features_extractor=trunk, action_net=head)).to(device)
     padded = pad(torch.tensor(images[:, None]), (_SHIFT,) * 4).to(device)
-    wanted = torch.tensor(labels).long().to(device)
+    targets = torch.tensor(labels).long().to(device)
     updates = ceil(steps / _BATCH)
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     for update in range(updates):
@@ -49,7 +52,7 @@ def train_teacher(
         top, left = rng.integers(2 * _SHIFT + 1, size=2)
         shifted = padded[rows, :, top : top + height, left : left + width]
         optimizer.zero_grad()
-        cross_entropy(network(shifted.float()), wanted[rows]).backward()  # type: ignore[no-untyped-call]
+        cross_entropy(network(shifted.float()), targets[rows]).backward()  # type: ignore[no-untyped-call]
         optimizer.step()
         report(min(steps, (update + 1) * _BATCH), steps)
     return dict(network.cpu().state_dict())

@@ -24,21 +24,22 @@ _SCORE_KINDS: dict[str, ScoreKind] = {
 
 
 class NetworkOracle(Policy):
-    """In mode `greedy` it takes its best action.
+    """A network oracle plays a trained agent's actor network.
 
-    In mode `sampled` it draws from its probabilities; without any, one move in 20 is random.
+    In mode `greedy` it takes its best action. In mode `sampled` it draws from its probabilities,
+    or, if it has none, takes a random action on one move in 20.
     """
 
     mode = "greedy"
 
-    def __init__(self, env: EnvSpec, view: View, acting: ActorSpec, weights: Weights) -> None:
-        self.env, self.view, self._acting = env, view, acting
-        self.score_kind = _SCORE_KINDS.get(acting.output, "actions")
-        self._actor = build_actor(weights, acting, view.shape)
+    def __init__(self, env: EnvSpec, view: View, spec: ActorSpec, weights: Weights) -> None:
+        self.env, self.view, self._spec = env, view, spec
+        self.score_kind = _SCORE_KINDS.get(spec.output, "actions")
+        self._actor = build_actor(weights, spec, view.shape)
 
     @property
     def modes(self) -> tuple[str, ...]:
-        return ("greedy", "sampled") if self._acting.output in _SCORE_KINDS else ("greedy",)
+        return ("greedy", "sampled") if self._spec.output in _SCORE_KINDS else ("greedy",)
 
     def in_mode(self, mode: str) -> Self:
         changed = copy(self)
@@ -49,7 +50,7 @@ class NetworkOracle(Policy):
         with torch.inference_mode():
             outputs = self._actor(torch.from_numpy(observations.astype(np.float32))).numpy()
         space = self.env.action_space
-        if self._acting.output not in _SCORE_KINDS:
+        if self._spec.output not in _SCORE_KINDS:
             return decisions_from(self._controls(outputs), space)
         count = space.size
         # QR-DQN has a row of quantiles for each action, and acts on their mean.
@@ -61,14 +62,14 @@ class NetworkOracle(Policy):
             scores = space.scores_of(best)
         if self.mode == "greedy":
             return Decisions(best, scores)
-        chances = scores
+        probabilities = scores
         if self.score_kind != "probabilities":
-            chances = (1 - _Q_EXPLORATION) * np.eye(count)[best] + _Q_EXPLORATION / count
-        return Decisions(sample_rows(chances, rngs), scores)
+            probabilities = (1 - _Q_EXPLORATION) * np.eye(count)[best] + _Q_EXPLORATION / count
+        return Decisions(sample_rows(probabilities, rngs), scores)
 
     def _controls(self, outputs: Array) -> Array:
-        if clip := self._acting.clip_mean:
+        if clip := self._spec.clip_mean:
             outputs = outputs.clip(-clip, clip)
-        if self._acting.output == "clipped":
+        if self._spec.output == "clipped":
             return outputs
         return self.env.action_space.stretch(np.tanh(outputs))

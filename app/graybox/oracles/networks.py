@@ -1,4 +1,4 @@
-"""The network that learns on two cores. Saved agents name this module: it must not move."""
+"""A small CNN that trains on two CPU cores. Saved agents name this module, so it must not move."""
 
 import gymnasium as gym
 import torch
@@ -10,15 +10,21 @@ _PIXEL_SCALE = 32
 
 
 class SmallCNN(BaseFeaturesExtractor):
-    """Two convolutions and a normalised layer, on frames with their background removed.
+    """This CNN applies two convolutions and a normalised layer to frames less their background.
 
     On plain `x / 255` the background swamps the sprites, and nearly all units die.
     """
 
     background: Tensor
-    """(planes, height, width): the mean observation of random play, set before training."""
+    """The mean observation of random play, as (planes, height, width).
+
+    It is set before training.
+    """
     half_precision = False
-    """Compute in bfloat16 on the CPU. Only training does, so that play is the same everywhere."""
+    """Whether to compute in bfloat16 on the CPU.
+
+    Only training does so, which keeps play the same on every machine.
+    """
 
     def __init__(self, observation_space: gym.spaces.Box) -> None:
         super().__init__(observation_space, _FEATURES)

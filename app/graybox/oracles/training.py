@@ -1,4 +1,4 @@
-"""Training an agent with Stable-Baselines3, in a way that can stop and go on."""
+"""Training an agent with Stable-Baselines3, with checkpoints from which it can resume."""
 
 import time
 from collections import deque
@@ -43,14 +43,14 @@ class Trainer:
         seed: int,
         device: torch.device,
     ) -> None:
-        games = training_games(env, view, recipe.reward_power, recipe.emulators)
-        self._games = VecNormalize(
-            games, norm_obs=recipe.normalise_features, norm_reward=recipe.normalise_returns
+        envs = training_games(env, view, recipe.reward_power, recipe.emulators)
+        self._envs = VecNormalize(
+            envs, norm_obs=recipe.normalise_features, norm_reward=recipe.normalise_returns
         )
         self._view = view
         self._agent = SB3_CLASSES[algo](
             recipe.policy,
-            self._games if recipe.normalise_returns or recipe.normalise_features else games,
+            self._envs if recipe.normalise_returns or recipe.normalise_features else envs,
             seed=seed,
             device=device,
             **deepcopy(recipe.arguments),
@@ -75,17 +75,17 @@ class Trainer:
 
     @property
     def view(self) -> View:
-        """What the agent sees, with the normalisation that it has learnt."""
-        view, games = self._view, self._games
-        if not games.norm_obs:
+        """The agent's view, including the normalisation that it has learnt."""
+        view, envs = self._view, self._envs
+        if not envs.norm_obs:
             return view
         moments = self._moments()["features"]
-        deviation = np.sqrt(moments.var + games.epsilon)
-        step = Normalise(tuple(moments.mean.tolist()), tuple(deviation.tolist()), games.clip_obs)
+        deviation = np.sqrt(moments.var + envs.epsilon)
+        step = Normalise(tuple(moments.mean.tolist()), tuple(deviation.tolist()), envs.clip_obs)
         return cast(FeatureView, view).then(step)
 
     def train(self, steps: int, progress: Progress, checkpoint: Callable[[], None]) -> None:
-        """Learn until `steps` are done in all. Calls `checkpoint` each minute and on Ctrl-C."""
+        """Train until `steps` are done in total. Call `checkpoint` each minute and on Ctrl-C."""
         saved_at = time.monotonic()
 
         def after_step(state: dict[str, Any], _: dict[str, Any]) -> bool:
@@ -100,7 +100,7 @@ class Trainer:
             return True
 
         if self._is_new and self._networks:
-            self._look_first()
+            self._apply_action_prior()
         try:
             self._agent.learn(
                 steps - self.steps_done, ConvertCallback(after_step), reset_num_timesteps=False
@@ -110,19 +110,21 @@ class Trainer:
             raise
 
     def state(self) -> dict[str, Any]:
-        """What `resume` needs, as tensors and plain numbers."""
+        """Return the state that `resume` needs, as tensors and plain numbers."""
         return {
             "steps": self.steps_done,
             "parameters": self._agent.get_parameters(),
             **{
-                name: [np.asarray(part).tolist() for part in (kept.mean, kept.var, kept.count)]
-                for name, kept in self._moments().items()
+                name: [
+                    np.asarray(part).tolist() for part in (moments.mean, moments.var, moments.count)
+                ]
+                for name, moments in self._moments().items()
             },
             "scores": list(self._scores),
         }
 
     def adopt(self, weights: dict[str, torch.Tensor]) -> None:
-        """Begin from a finished agent. The learning rate starts a new cycle."""
+        """Start from the weights of a finished agent. The learning rate begins a new cycle."""
         self._agent.policy.load_state_dict(weights)
         self._is_new = False
 
@@ -130,18 +132,18 @@ class Trainer:
         agent, self._is_new = self._agent, False
         agent.set_parameters(state["parameters"], device=agent.device)
         agent.num_timesteps = state["steps"]
-        for name, kept in self._moments().items():
-            mean, variance, kept.count = state[name]
-            kept.mean, kept.var = np.array(mean), np.array(variance)
+        for name, moments in self._moments().items():
+            mean, variance, moments.count = state[name]
+            moments.mean, moments.var = np.array(mean), np.array(variance)
         self._scores.extend(state["scores"])
-        # Other games than the first time.
+        # A new seed keeps the resumed run from replaying the games of the first one.
         agent.set_random_seed((self._seed + self.steps_done) % 2**31)
         if isinstance(agent, OffPolicyAlgorithm):
             # The replay buffer is gigabytes and is not kept, so it fills again first.
             agent.learning_starts += self.steps_done
 
     def finish(self) -> bytes:
-        """The agent as Stable-Baselines3 saves it, less what only training needs."""
+        """Return the agent as a Stable-Baselines3 zip, without what only training needs."""
         optimizer: torch.optim.Optimizer = self._agent.policy.optimizer
         optimizer.state.clear()
         saved = BytesIO()
@@ -155,14 +157,14 @@ class Trainer:
         return saved.getvalue()
 
     def _moments(self) -> dict[str, RunningMeanStd]:
-        games = self._games
-        features = {"features": cast(RunningMeanStd, games.obs_rms)} if games.norm_obs else {}
-        return {"returns": games.ret_rms, **features}
+        envs = self._envs
+        features = {"features": cast(RunningMeanStd, envs.obs_rms)} if envs.norm_obs else {}
+        return {"returns": envs.ret_rms, **features}
 
-    def _look_first(self) -> None:
-        look, policy = find_action_prior(self._games.venv, self._seed), self._agent.policy
+    def _apply_action_prior(self) -> None:
+        prior, policy = find_action_prior(self._envs.venv, self._seed), self._agent.policy
         for network in self._networks:
             # Whole numbers are the same in bfloat16, in which the network may learn.
-            network.background.copy_(torch.from_numpy(look.background.round()))
-        if look.hint is not None and isinstance(policy, ActorCriticPolicy):
-            policy.get_parameter("action_net.bias").data[look.hint] += _HINT_LOGIT
+            network.background.copy_(torch.from_numpy(prior.background.round()))
+        if prior.hint is not None and isinstance(policy, ActorCriticPolicy):
+            policy.get_parameter("action_net.bias").data[prior.hint] += _HINT_LOGIT

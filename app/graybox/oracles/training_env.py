@@ -1,4 +1,4 @@
-"""The game as a learner meets it."""
+"""The environment on which an oracle is trained."""
 
 from typing import Any, SupportsFloat
 
@@ -16,10 +16,13 @@ _STAGGER = 3_000
 
 
 class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
-    """A lost life ends the return, rewards are compressed, and half of Atari games start scrambled.
+    """This wrapper ends an episode at each lost life, and compresses the rewards.
 
-    When a whole game ends, `info["score"]` holds its raw score. An emulator's first game is cut at
-    a random step, or games of a fixed length, like Enduro's day, would run in lockstep for ever.
+    Half of all Atari games start scrambled. When a whole game ends, `info["score"]` holds its raw
+    score.
+
+    If `staggered` is set, an emulator's first game is cut at a random step. Otherwise games of a
+    fixed length, like Enduro's day, would run in lockstep for ever.
     """
 
     def __init__(self, env: ViewedEnv, reward_power: float, *, staggered: bool) -> None:

@@ -18,50 +18,55 @@ from graybox.views.named_views import plain_view, wrapper_view
 
 
 class UserPolicy(Policy):
-    """It is asked about many games in turn, so it must not remember earlier observations."""
+    """A user policy wraps a user's agent or function, so that it can serve as an oracle.
+
+    The agent is asked about many games in turn, so it must not remember earlier observations.
+    """
 
     mode = "greedy"
     portable = False
 
     def __init__(self, agent: Any, env: EnvSpec) -> None:
-
         self.env = env
         self.score_kind = env.action_space.plain_scores
-        self._ask = _asker(agent)
+        self._predict = _predict_function(agent)
         self._takes_batches = _is_stable_baselines3(agent)
         normaliser = getattr(agent, "get_vec_normalize_env", lambda: None)()
         self._normalise: Callable[[Any], Any] = (
             normaliser.normalize_obs if normaliser else np.asarray
         )
         shape = getattr(getattr(agent, "observation_space", None), "shape", None)
-        self._as_given: Callable[[Array], Any]
+        self._to_agent_format: Callable[[Array], Any]
         if isinstance(env, GymSpec):
             self.view, space = plain_view(env), env.build().observation_space
-            self._as_given = partial(spaces.unflatten, space)
+            self._to_agent_format = partial(spaces.unflatten, space)
             if self._takes_batches and shape != space.shape:
                 raise GrayboxError(
                     f"{env.id} gives observations of shape {space.shape}, but this agent expects "
                     f"{shape}. Pass a function that builds its environment with the same wrappers."
                 )
         elif self._takes_batches and shape and shape[1] == shape[2]:
-            self.view, self._as_given = wrapper_view(shape[1], shape[0]), np.asarray
+            self.view, self._to_agent_format = wrapper_view(shape[1], shape[0]), np.asarray
         else:
-            self.view, self._as_given = plain_view(env), lambda planes: planes.transpose(1, 2, 0)
+            self.view, self._to_agent_format = (
+                plain_view(env),
+                lambda planes: planes.transpose(1, 2, 0),
+            )
 
     def in_mode(self, mode: str) -> Self:
         one_of(mode, [self.mode], "mode for your own policy")
         return self
 
     def decide(self, observations: Array, rngs: Generators) -> Decisions:
-        given = list(map(self._as_given, observations))
+        inputs = list(map(self._to_agent_format, observations))
         answers = (
-            self._ask(self._normalise(np.array(given)))
+            self._predict(self._normalise(np.array(inputs)))
             if self._takes_batches
-            else list(map(self._ask, given))
+            else list(map(self._predict, inputs))
         )
-        return decisions_from(self._checked(answers, len(given)), self.env.action_space)
+        return decisions_from(self._checked_actions(answers, len(inputs)), self.env.action_space)
 
-    def _checked(self, answers: Any, rows: int) -> Array:
+    def _checked_actions(self, answers: Any, rows: int) -> Array:
         space = self.env.action_space
         with suppress(TypeError, ValueError):
             actions = space.parse(np.array(answers, np.float64).reshape(rows, *space.shape))
@@ -73,7 +78,7 @@ class UserPolicy(Policy):
         )
 
 
-def _asker(agent: Any) -> Callable[[Any], Any]:
+def _predict_function(agent: Any) -> Callable[[Any], Any]:
     if hasattr(getattr(agent, "policy", agent), "lstm_actor"):
         raise GrayboxError(
             "This agent is recurrent, and a tree has no memory to copy its state into. "
@@ -90,12 +95,12 @@ def _asker(agent: Any) -> Callable[[Any], Any]:
         {"deterministic": True} if "deterministic" in signature(agent.predict).parameters else {}
     )
 
-    def ask(observation: Any) -> Any:
+    def predict(observation: Any) -> Any:
         answer = agent.predict(observation, **options)
         has_state = isinstance(answer, tuple) and len(answer) == 2 and not np.isscalar(answer[1])
         return answer[0] if has_state else answer
 
-    return ask
+    return predict
 
 
 def _is_stable_baselines3(agent: Any) -> bool:

@@ -1,1 +1,1 @@
-"""Testing whether a tree plays by what its maps show, and how far it speaks for its oracle."""
+"""The audit, which tests whether a tree relies on what its maps show, and follows its oracle."""

@@ -1,4 +1,4 @@
-"""Play that looks at nothing: one action held, or the moves of another game."""
+"""Baselines that ignore the observations: holding one action, or replaying another game."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -16,15 +16,17 @@ from graybox.trees.audit_result import BlindPlay
 
 _TRIAL_GAMES = 2
 _Script = tuple[int, Array]
-"""A seed, and the moves to make in that game, over and over."""
+"""A script is a seed and the actions to repeat in that game until it ends."""
 
 
 def blind_play(
     env: EnvSpec, games: Sequence[PlayedGame], seeds: Sequence[int], progress: Progress
 ) -> BlindPlay:
+    """Score both kinds of blind play on `seeds`, and compare the better one with the tree."""
+
     def returns(scripts: list[_Script], task: str) -> Array:
         scores = {}
-        job = partial(_played, env)
+        job = partial(_play_scripts, env)
         for number, score in over_workers(
             job, list(enumerate(scripts)), apart=env.budget.uses_workers
         ):
@@ -32,20 +34,26 @@ def blind_play(
             progress(task, len(scores), len(scripts))
         return np.array([scores[number] for number in range(len(scripts))])
 
-    # The action is chosen on other games than it is scored on.
-    holds = env.action_space.constant_actions(np.concatenate([game.actions for game in games]))
-    trials = range(seeds[-1] + 1, seeds[-1] + 1 + _TRIAL_GAMES)
-    tried = returns([(seed, hold) for _, hold in holds for seed in trials], "Trying each action")
-    action, hold = holds[int(tried.reshape(len(holds), -1).mean(axis=1).argmax())]
-    constant = returns([(seed, hold) for seed in seeds], "Holding one action")
+    # The action is chosen on other games than those on which it is scored.
+    constants = env.action_space.constant_actions(np.concatenate([game.actions for game in games]))
+    trial_seeds = range(seeds[-1] + 1, seeds[-1] + 1 + _TRIAL_GAMES)
+    tried = returns(
+        [(seed, held) for _, held in constants for seed in trial_seeds], "Trying each action"
+    )
+    action, held = constants[int(tried.reshape(len(constants), -1).mean(axis=1).argmax())]
+    constant = returns([(seed, held) for seed in seeds], "Holding one action")
     others = [game.actions for game in (*games[1:], games[0])]
     replay = returns(list(zip(seeds, others, strict=True)), "Replaying blind")
     best = max(constant, replay, key=lambda scores: float(scores.mean()))
-    own = np.array([game.score for game in games])
-    return BlindPlay(estimate(best), estimate(constant), action, estimate(replay), lead(own, best))
+    tree_returns = np.array([game.score for game in games])
+    return BlindPlay(
+        estimate(best), estimate(constant), action, estimate(replay), lead(tree_returns, best)
+    )
 
 
-def _played(env: EnvSpec, scripts: Sequence[tuple[int, _Script]]) -> Iterator[tuple[int, float]]:
+def _play_scripts(
+    env: EnvSpec, scripts: Sequence[tuple[int, _Script]]
+) -> Iterator[tuple[int, float]]:
     engine = env.make_engine()
     for number, (seed, moves) in scripts:
         step, actions = engine.reset(seed), cycle(env.action_space.unbatch(moves))

@@ -16,52 +16,56 @@ from graybox.trees.tree import Tree
 _HIDDEN_SHARE = 0.05
 
 _Flips = list[tuple[bool, bool]]
-"""For each answer: whether hiding its strongest evidence flips it, and hiding other inputs."""
+"""A list with one pair for each answer of a node.
+
+The pair tells whether hiding the strongest evidence flips it, and whether hiding other inputs does.
+"""
 
 
 def deletion_test(
     tree: Tree, games: Sequence[PlayedGame], masking: Masking, seed: int
 ) -> tuple[Deletion | None, dict[int, Deletion]]:
-    """Over all answers, and for each node that gave any."""
+    """Return the result over all answers, and the result of each node that gave any."""
     rng = np.random.default_rng(seed)
     by_node: dict[int, list[_Flips]] = defaultdict(list)
     overall = []
     for game in games:
         flips: dict[int, _Flips] = defaultdict(list)
-        for seen in game.samples[0]:
-            for node, *pair in _trials(tree, seen, masking, rng):
+        for observation in game.samples[0]:
+            for node, *pair in _flips_on_path(tree, observation, masking, rng):
                 flips[node].append((bool(pair[0]), bool(pair[1])))
         for node, pairs in flips.items():
             by_node[node].append(pairs)
         if flips:
             overall.append([pair for pairs in flips.values() for pair in pairs])
-    found = {node: _summed_up(played) for node, played in by_node.items()}
-    return _summed_up(overall) if overall else None, found
+    found = {node: _summarise(played) for node, played in by_node.items()}
+    return _summarise(overall) if overall else None, found
 
 
-def _trials(
-    tree: Tree, seen: Array, masking: Masking, rng: np.random.Generator
+def _flips_on_path(
+    tree: Tree, observation: Array, masking: Masking, rng: np.random.Generator
 ) -> Iterator[tuple[int, bool, bool]]:
-    planes = masking.inputs_per_place
-    unusual = (seen.ravel() - masking.usual).reshape(planes, -1)
-    active = np.flatnonzero(abs(unusual).max(axis=0) > masking.noise_floor)
+    """Yield each node on the path, with its pair of results as `_Flips` describes them."""
+    planes = masking.inputs_per_position
+    deviations = (observation.ravel() - masking.usual).reshape(planes, -1)
+    active = np.flatnonzero(abs(deviations).max(axis=0) > masking.noise_floor)
     if len(active) < 2:
         return
     count = ceil(_HIDDEN_SHARE * len(active))
-    for node, weights, margin in _answers(tree, seen):
-        evidence = (weights.reshape(planes, -1)[:, active] * unusual[:, active]).sum(axis=0)
+    for node, weights, margin in _answers(tree, observation):
+        evidence = (weights.reshape(planes, -1)[:, active] * deviations[:, active]).sum(axis=0)
         ranked = np.sort(evidence)[::-1]
         others = rng.choice(ranked[count:], count, replace=False)
         yield node, ranked[:count].sum() > margin, others.sum() > margin
 
 
-def _answers(tree: Tree, seen: Array) -> Iterator[tuple[int, Array, float]]:
-    """For each node on the path: the weights that speak for its answer, and by how much it won.
+def _answers(tree: Tree, observation: Array) -> Iterator[tuple[int, Array, float]]:
+    """Yield each node on the path, the weights that favour its answer, and its margin.
 
-    A linear leaf answers with its best action, against the next best.
+    A linear leaf's answer is its best action, and its margin is the lead over the next best.
     """
-    centred = seen.ravel() - tree.centre
-    leaf = int(tree.hard_leaves(seen[None])[0])
+    centred = observation.ravel() - tree.centre
+    leaf = int(tree.hard_leaves(observation[None])[0])
     *questions, end = tree.shape.path_to(tree.shape.inner + leaf)
     for node in questions:
         margin = float(tree.weights[node] @ centred + tree.bias[node])
@@ -73,6 +77,6 @@ def _answers(tree: Tree, seen: Array) -> Iterator[tuple[int, Array, float]]:
         yield end, slopes[best] - slopes[second], float(logits[best] - logits[second])
 
 
-def _summed_up(games: list[_Flips]) -> Deletion:
+def _summarise(games: list[_Flips]) -> Deletion:
     strongest, others = np.array([np.mean(flips, axis=0) for flips in games]).T
     return Deletion(percentage(strongest), percentage(others), percentage(strongest - others, -100))

@@ -15,6 +15,10 @@ _CRITICAL_QUANTILE = 0.75
 
 
 def fidelity_of(tree: Tree, oracle: Policy, games: Sequence[PlayedGame]) -> Fidelity:
+    """Measure the agreement on all states, and on the quarter where the action matters most.
+
+    The second figure is None if the oracle gives only its actions, and no scores.
+    """
     moves = []
     for game in games:
         for_tree, for_oracle = game.samples
@@ -23,11 +27,11 @@ def fidelity_of(tree: Tree, oracle: Policy, games: Sequence[PlayedGame]) -> Fide
     overall = percentage([agreement_with(tree, *pair) / 100 for pair in moves])
     if oracle.score_kind == tree.env.action_space.plain_scores:
         return Fidelity(overall, None)
-    at_stake = [score_gaps(scores, oracle.score_kind, np.mean) for _, scores in moves]
-    bar = np.quantile(np.concatenate(at_stake), _CRITICAL_QUANTILE)
+    importance = [score_gaps(scores, oracle.score_kind, np.mean) for _, scores in moves]
+    threshold = np.quantile(np.concatenate(importance), _CRITICAL_QUANTILE)
     critical = [
         agreement_with(tree, actions[chosen], scores[chosen]) / 100
-        for (actions, scores), gaps in zip(moves, at_stake, strict=True)
-        if (chosen := gaps >= bar).any()
+        for (actions, scores), gaps in zip(moves, importance, strict=True)
+        if (chosen := gaps >= threshold).any()
     ]
     return Fidelity(overall, percentage(critical))

@@ -12,7 +12,7 @@ from graybox.spaces.arrays import Array
 from graybox.trees.audit_result import Audit, Check, spell_score
 from graybox.trees.tree import Tree
 
-_MASKED_LOSS = 5
+_ALLOWED_LOSS = 5
 """Hiding the score bar may cost a tree this percentage of its gain over random play."""
 _MOST_NAMED = 3
 
@@ -22,12 +22,12 @@ class Masking(ABC):
 
     usual: Array
     """A hidden input stays at this value."""
-    inputs_per_place: int
+    inputs_per_position: int
     """The deletion test hides this many inputs together, such as a cell in all planes."""
     noise_floor: float
     """An input is active when it lies further than this from its usual value."""
     other_inputs: str
-    """The words for what the deletion test hides for comparison."""
+    """The phrase that names the inputs which the deletion test hides for comparison."""
 
     def __init__(self, tree: Tree, games: Sequence[PlayedGame]) -> None:
         self._tree = tree
@@ -37,20 +37,20 @@ class Masking(ABC):
         """Return the name of each part to hide, and a mask of its inputs."""
 
     @abstractmethod
-    def episodes(self, whole: int, part: int) -> int:
-        """Choose between an audit's two numbers of games."""
+    def episodes(self, episodes: int, part_episodes: int) -> int:
+        """Return the number of games to play with a part hidden: `episodes` or `part_episodes`."""
 
     @abstractmethod
     def findings(self, audit: Audit) -> Iterator[Check | str]:
-        """Say what hiding the parts has shown."""
+        """Yield the checks and the sentences that say what hiding the parts has shown."""
 
 
 class _FeatureMasking(Masking):
-    inputs_per_place, noise_floor, other_inputs = 1, 0, "another feature"
+    inputs_per_position, noise_floor, other_inputs = 1, 0, "another feature"
 
     def __init__(self, tree: Tree, games: Sequence[PlayedGame]) -> None:
         super().__init__(tree, games)
-        # Named features have no centre, so theirs is that of the tree's own play.
+        # A tree on named features stores no mean, so the mean of its own play is used.
         self.usual = np.concatenate([game.samples[0] for game in games]).mean(axis=0)
 
     def parts(self) -> list[tuple[str, Array]]:
@@ -58,8 +58,8 @@ class _FeatureMasking(Masking):
         pairs = zip(names, np.eye(len(names), dtype=bool), strict=True)
         return [(name, mask) for name, mask in pairs if sees(self._tree, mask)]
 
-    def episodes(self, whole: int, part: int) -> int:
-        return part
+    def episodes(self, episodes: int, part_episodes: int) -> int:
+        return part_episodes
 
     def findings(self, audit: Audit) -> Iterator[Check | str]:
         needed = [part for part in audit.masked if part.loss.low > 0]
@@ -75,7 +75,7 @@ class _ScoreBarMasking(Masking):
 
     def __init__(self, tree: Tree, games: Sequence[PlayedGame]) -> None:
         super().__init__(tree, games)
-        self.usual, self.inputs_per_place = tree.centre, len(tree.view.planes)
+        self.usual, self.inputs_per_position = tree.centre, len(tree.view.planes)
 
     def parts(self) -> list[tuple[str, Array]]:
         env, view = self._tree.env, self._tree.view
@@ -88,8 +88,8 @@ class _ScoreBarMasking(Masking):
         mask = np.broadcast_to(outside[:, None], view.shape).ravel()
         return [(f"the score bar (all outside rows {top} to {bottom - 1})", mask)]
 
-    def episodes(self, whole: int, part: int) -> int:
-        return whole
+    def episodes(self, episodes: int, part_episodes: int) -> int:
+        return episodes
 
     def findings(self, audit: Audit) -> Iterator[Check | str]:
         if not audit.masked:
@@ -99,7 +99,7 @@ class _ScoreBarMasking(Masking):
         without = f"with it hidden, the tree scores {spell_score(bar.score.mean)}"
         if not bar.is_seen:
             yield Check("masked", True, f"It cannot see {bar.hidden}.")
-        elif 100 * bar.loss.mean <= _MASKED_LOSS * abs(gain):
+        elif 100 * bar.loss.mean <= _ALLOWED_LOSS * abs(gain):
             yield Check("masked", True, f"It does not need {bar.hidden}: {without}.")
         else:
             yield Check("masked", False, f"It relies on {bar.hidden}: {without}.")
@@ -113,12 +113,16 @@ def masking_for(tree: Tree, games: Sequence[PlayedGame]) -> Masking:
 
 
 def sees(tree: Tree, mask: Array) -> bool:
+    """Tell whether any question or linear leaf of the tree weighs an input in `mask`."""
     in_leaves = tree.slopes is not None and tree.slopes[..., mask].any()
     return bool(tree.weights[:, mask].any() or in_leaves)
 
 
 def without_inputs(tree: Tree, mask: Array, usual: Array) -> Tree:
-    """They stay at their usual values. Blacking them out would be a sight of its own."""
+    """Return a tree that acts as if the inputs in `mask` always had their `usual` values.
+
+    Setting them to black instead would show the tree a picture that it has never met.
+    """
     held = (usual - tree.centre) * mask
     slopes = tree.slopes
     return replace(

@@ -1,4 +1,4 @@
-"""Watching a tree play, to keep what the other tests need."""
+"""Playing a tree's games once, and keeping what the audit's tests need from them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -26,16 +26,16 @@ class PlayedGame:
     score: float
     actions: Array
     visits: Array
-    """(nodes,): the moves that passed through each."""
+    """The number of moves that passed through each node, as (nodes,)."""
     samples: list[Array]
-    """Evenly spaced states, through the tree's view and then each other one."""
+    """Evenly spaced states, as one array for the tree's view and one for each other view."""
 
 
 @dataclass
-class _Log:
+class _GameLog:
     stride: int = 1
     actions: list[Action] = field(default_factory=list)
-    ends: list[int] = field(default_factory=list)
+    leaves: list[int] = field(default_factory=list)
     samples: list[list[Array]] = field(default_factory=list)
 
     def add(self, move: Move, tree: Tree, most_samples: int) -> None:
@@ -44,13 +44,14 @@ class _Log:
         if len(self.samples) > most_samples:
             self.samples, self.stride = self.samples[::2], 2 * self.stride
         self.actions.append(move.action)
-        self.ends.append(int(tree.hard_leaves(move.observations[0][None])[0]))
+        self.leaves.append(int(tree.hard_leaves(move.observations[0][None])[0]))
 
     def game(self, score: float, tree: Tree) -> PlayedGame:
         shape = tree.shape
-        ends = np.bincount(self.ends, minlength=shape.leaves)
-        visits = np.concatenate([shape.turns.sum(axis=0)[:, shape.inner :] @ ends, ends])
-        samples = [np.stack(seen) for seen in zip(*self.samples, strict=True)]
+        leaf_visits = np.bincount(self.leaves, minlength=shape.leaves)
+        inner_visits = shape.turns.sum(axis=0)[:, shape.inner :] @ leaf_visits
+        visits = np.concatenate([inner_visits, leaf_visits])
+        samples = [np.stack(observations) for observations in zip(*self.samples, strict=True)]
         return PlayedGame(score, np.array(self.actions), visits, samples)
 
 
@@ -58,7 +59,7 @@ def play_and_keep(
     tree: Tree, views: Sequence[View], seeds: Sequence[int], progress: Progress
 ) -> list[PlayedGame]:
     samples = min(_SAMPLES, _MOST_INPUTS // sum(prod(view.shape) for view in (tree.view, *views)))
-    job = partial(_games, tree, views, max(_FEWEST_SAMPLES, samples // len(seeds)))
+    job = partial(_play_games, tree, views, max(_FEWEST_SAMPLES, samples // len(seeds)))
     games = {}
     for seed, game in over_workers(job, seeds, apart=tree.env.budget.uses_workers):
         games[seed] = game
@@ -66,10 +67,10 @@ def play_and_keep(
     return [games[seed] for seed in seeds]
 
 
-def _games(
+def _play_games(
     tree: Tree, views: Sequence[View], most_samples: int, seeds: Sequence[int]
 ) -> Iterator[tuple[int, PlayedGame]]:
-    logs: dict[Episode, _Log] = defaultdict(_Log)
+    logs: dict[Episode, _GameLog] = defaultdict(_GameLog)
     for move in play(tree, map(Start, seeds), views):
         episode = move.episode
         logs[episode].add(move, tree, most_samples)

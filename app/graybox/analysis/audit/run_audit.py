@@ -1,4 +1,4 @@
-"""All tests of an audit, on one set of starts."""
+"""Running all tests of an audit on one set of starts."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from graybox.analysis.audit.deletion_test import deletion_test
 from graybox.analysis.audit.fidelity_test import fidelity_of
 from graybox.analysis.audit.input_masking import Masking, masking_for, sees, without_inputs
 from graybox.analysis.audit.played_games import PlayedGame, play_and_keep
-from graybox.analysis.audit.verdict import judged
+from graybox.analysis.audit.verdict import with_verdict
 from graybox.analysis.scoring import returns_of
 from graybox.envs.episode_starts import MAX_SCRAMBLE
 from graybox.play.policy import Policy
@@ -27,32 +27,36 @@ from graybox.trees.tree_shape import RIGHT
 def audit_tree(
     tree: Tree, oracle: Policy | None, settings: AuditSettings, progress: Progress
 ) -> Audit:
-    """Of the hard path, which is the only one that reads as a chain of questions."""
+    """Audit the tree in mode `hard`, the only mode that reads as a chain of questions."""
     tree, budget = tree.in_mode("hard"), tree.env.budget
     episodes = settings.episodes or budget.audit_episodes
-    few = settings.part_episodes or budget.audit_part_episodes
-    few, seeds = min(few, episodes), range(settings.seed, settings.seed + episodes)
+    part_episodes = min(settings.part_episodes or budget.audit_part_episodes, episodes)
+    seeds = range(settings.seed, settings.seed + episodes)
     games = play_and_keep(tree, [oracle.view] if oracle else [], seeds, progress)
-    trials = _Trials(tree, oracle, games, seeds, progress)
+    tests = _PlayTests(tree, oracle, games, seeds, progress)
     masking = masking_for(tree, games)
     deletion, by_node = deletion_test(tree, games, masking, settings.seed)
     audit = Audit(
         episodes=episodes,
-        part_episodes=few,
+        part_episodes=part_episodes,
         seed=settings.seed,
         mode=tree.mode,
-        score=trials.scores(),
+        score=tests.scores(),
         blind=blind_play(tree.env, games, seeds, progress),
-        masked=trials.masked(masking, masking.episodes(episodes, few)),
-        scrambled=trials.scores(MAX_SCRAMBLE) if tree.env.starts_alike else None,
+        masked=tests.masked(masking, masking.episodes(episodes, part_episodes)),
+        scrambled=tests.scores(MAX_SCRAMBLE) if tree.env.starts_alike else None,
         fidelity=fidelity_of(tree, oracle, games) if oracle else None,
         deletion=deletion,
-        nodes=tuple(trials.node(node, few, by_node.get(node)) for node in range(tree.shape.nodes)),
+        nodes=tuple(
+            tests.node(node, part_episodes, by_node.get(node)) for node in range(tree.shape.nodes)
+        ),
     )
-    return judged(audit, tree, masking)
+    return with_verdict(audit, tree, masking)
 
 
-class _Trials:
+class _PlayTests:
+    """These tests play more games on the audit's seeds, and compare them with the tree's own."""
+
     def __init__(
         self,
         tree: Tree,
@@ -62,7 +66,7 @@ class _Trials:
         progress: Progress,
     ) -> None:
         self._tree, self._oracle, self._seeds, self._progress = tree, oracle, seeds, progress
-        self._own = np.array([game.score for game in games])
+        self._tree_returns = np.array([game.score for game in games])
         self._visits = np.array([game.visits for game in games])
         self._moves = np.array([len(game.actions) for game in games])
 
@@ -73,29 +77,34 @@ class _Trials:
             return returns_of(policy, self._seeds, report, f"Scoring {name}", scramble)
 
         return scores_of(
-            returns(self._tree, "the tree") if scramble else self._own,
+            returns(self._tree, "the tree") if scramble else self._tree_returns,
             returns(self._oracle, "the oracle") if self._oracle else None,
             returns(RandomPolicy(self._tree.env), "random play"),
         )
 
     def masked(self, masking: Masking, episodes: int) -> tuple[MaskedInput, ...]:
-        tree, own, found = self._tree, self._own[:episodes], []
+        tree, tree_returns, found = self._tree, self._tree_returns[:episodes], []
         for name, mask in masking.parts():
-            scores, is_seen = own, sees(tree, mask)
+            scores, is_seen = tree_returns, sees(tree, mask)
             if is_seen:
                 hidden = without_inputs(tree, mask, masking.usual)
                 scores = self._returns(hidden, episodes, f"Hiding {name}")
-            found.append(MaskedInput(name, is_seen, estimate(scores), estimate(own - scores)))
+            found.append(
+                MaskedInput(name, is_seen, estimate(scores), estimate(tree_returns - scores))
+            )
         return tuple(found)
 
     def node(self, node: int, episodes: int, deletion: Deletion | None) -> NodeFindings:
+        """Measure how often a node is reached, and the score lost if its answer is fixed."""
         shape, visits = self._tree.shape, self._visits.sum(axis=0)
         reached = percentage(self._visits[:, node] / self._moves)
         if node >= shape.inner or not visits[node]:
             return NodeFindings(node, reached, None, None, deletion)
         right = bool(2 * visits[shape.children[node, RIGHT]] > visits[node])
         fixed = with_answers(self._tree, [(node, right)])
-        lost = self._own[:episodes] - self._returns(fixed, episodes, f"Fixing question {node + 1}")
+        lost = self._tree_returns[:episodes] - self._returns(
+            fixed, episodes, f"Fixing question {node + 1}"
+        )
         return NodeFindings(node, reached, "right" if right else "left", estimate(lost), deletion)
 
     def _returns(self, tree: Tree, episodes: int, task: str) -> Array:

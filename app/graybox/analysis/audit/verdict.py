@@ -1,4 +1,4 @@
-"""From an audit's figures to its checks, its badge and its plain sentences."""
+"""Turning an audit's figures into its checks, its badge and its summary."""
 
 from collections.abc import Iterator
 
@@ -9,9 +9,9 @@ from graybox.trees.audit_result import Audit, Check, CheckName, spell_score
 from graybox.trees.tree import Tree
 
 LEAD_OVER_BLIND = 3
-"""Standard errors."""
+"""The lead over blind play that a tree needs to pass, in standard errors."""
 SCRAMBLED_DROP = 15
-"""Points of the share kept."""
+"""The percentage points of the oracle's gain that a tree may lose on scrambled starts."""
 _FAITHFUL, _LOOSE = 85, 60
 
 _WARNINGS: dict[CheckName, str] = {
@@ -23,7 +23,8 @@ _WARNINGS: dict[CheckName, str] = {
 _Finding = Check | str
 
 
-def judged(audit: Audit, tree: Tree, masking: Masking) -> Audit:
+def with_verdict(audit: Audit, tree: Tree, masking: Masking) -> Audit:
+    """Return the audit with its checks, its badge and its summary filled in."""
     findings = [
         *_score(audit),
         *_blind(audit),
@@ -56,14 +57,15 @@ def _blind(audit: Audit) -> Iterator[_Finding]:
     how = "replaying its moves from another game"
     if blind.best == blind.constant:
         how = f"always choosing {blind.action}"
-    rival = f"{how} scores {spell_score(blind.best.mean)}"
+    baseline = f"{how} scores {spell_score(blind.best.mean)}"
     if blind.lead >= LEAD_OVER_BLIND:
-        yield Check("blind", True, f"It plays by what it sees: {rival}.")
+        yield Check("blind", True, f"It plays by what it sees: {baseline}.")
     else:
         yield Check(
             "blind",
             False,
-            f"It may be following a routine: {rival}, which these games cannot tell from its own.",
+            f"It may be following a routine: {baseline}, "
+            "which these games cannot tell from its own.",
         )
 
 
@@ -74,8 +76,8 @@ def _scrambled(audit: Audit) -> Iterator[_Finding]:
     if usual.kept and scrambled.kept:
         holds = scrambled.kept.mean >= min(usual.kept.mean, 100) - SCRAMBLED_DROP
         result = f"it keeps {scrambled.kept.mean:.0f} % of the oracle's gain"
-        lesson = "It copes with strange starts" if holds else "It leans on the usual start"
-        yield Check("scrambled", holds, f"{lesson}: after 100 random moves {result}.")
+        conclusion = "It copes with strange starts" if holds else "It leans on the usual start"
+        yield Check("scrambled", holds, f"{conclusion}: after 100 random moves {result}.")
     else:
         yield f"After 100 random moves it scores {spell_score(scrambled.tree.mean)}."
 
@@ -84,11 +86,11 @@ def _deletion(audit: Audit, others: str) -> Iterator[_Finding]:
     if not (found := audit.deletion):
         return
     holds = found.excess.low > 0
-    lesson = "The evidence shown decides" if holds else "The evidence shown may not decide"
+    conclusion = "The evidence shown decides" if holds else "The evidence shown may not decide"
     yield Check(
         "deletion",
         holds,
-        f"{lesson}: hiding the strongest flips {found.strongest.mean:.0f} % of its answers, "
+        f"{conclusion}: hiding the strongest flips {found.strongest.mean:.0f} % of its answers, "
         f"and hiding {others} {found.others.mean:.0f} %.",
     )
 
@@ -106,8 +108,8 @@ def _questions(audit: Audit, tree: Tree) -> Iterator[_Finding]:
         )
     elif inner:
         yield "No question is worth anything that these games can measure."
-    if idle := sum(node.reached.mean == 0 for node in audit.nodes[inner:]):
-        yield f"It never reached {idle} of its {tree.leaves} leaves."
+    if unreached := sum(node.reached.mean == 0 for node in audit.nodes[inner:]):
+        yield f"It never reached {unreached} of its {tree.leaves} leaves."
 
 
 def _fidelity(audit: Audit, tree: Tree) -> Iterator[_Finding]:
@@ -118,9 +120,9 @@ def _fidelity(audit: Audit, tree: Tree) -> Iterator[_Finding]:
     if found.critical:
         share += f", and {found.critical.mean:.0f} % where the move matters most"
     if found.overall.mean >= _FAITHFUL:
-        lesson = "It speaks for its oracle"
+        conclusion = "It speaks for its oracle"
     elif (found.critical or found.overall).mean >= _LOOSE:
-        lesson = "It is a rough account of its oracle"
+        conclusion = "It is a rough account of its oracle"
     else:
-        lesson = "It plays its own way, and says little about its oracle"
-    yield f"{lesson}: it {share}."
+        conclusion = "It plays its own way, and says little about its oracle"
+    yield f"{conclusion}: it {share}."

@@ -1,4 +1,4 @@
-"""Refining a small tree by CMA-ES, for its own return instead of its likeness to the oracle."""
+"""Refining a small tree by CMA-ES, to raise its return instead of its agreement with the oracle."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -24,50 +24,52 @@ from graybox.trees.tree_shape import TreeShape
 MAX_PARAMETERS = 300
 
 _SEARCH_SHARE = 0.85
-_KNOWN_ROWS = 400
+_PENALTY_ROWS = 400
 _FRESH_STARTS = 12
-_FAST_STRANDS = 16
-"""An array fleet plays this many strands' games at once, shared among those that are left."""
+_FAST_GAMES_FACTOR = 16
+"""A fast `EnvBatch` plays this many times more games, shared among the remaining runs."""
 
 
 def tunable_count(tree: Tree) -> int:
+    """Return how many of a tree's numbers CMA-ES would tune."""
     terms = [tree.values[:, None], *([] if tree.slopes is None else [tree.slopes.swapaxes(1, 2)])]
     leaves = loss_of(tree.env.action_space).tunable(np.concatenate(terms, axis=1))
     return int(np.count_nonzero(tree.weights) + tree.bias.size + leaves.sum())
 
 
 class _CmaRun:
-    """One run of CMA-ES, over the tests of a sketch and its continuous leaves."""
+    """One run of CMA-ES tunes the tests of a tree, and its leaves if the actions are continuous."""
 
     def __init__(
-        self, start: ScaledTree, scaling: Scaling, step: float, population: int, seed: int
+        self, start: ScaledTree, scaling: Scaling, sigma: float, population: int, seed: int
     ) -> None:
         self._start = start
-        # A feature that a test does without stays out, so that the rules stay short.
+        # A feature that a test does not use stays out, so that the rules stay short.
         self._free_tests = start.tests != 0
         self._free_tests[:, 0] = True
         self._free_leaves = scaling.loss.tunable(start.leaves)
         mean = np.append(start.tests[self._free_tests], start.leaves[self._free_leaves])
-        # CMA-ES needs two dimensions at least; a spare one does no harm.
-        self._search = CMA(np.append(mean, 0), step, seed=seed, population_size=population)
+        # CMA-ES needs at least two dimensions, and a spare one does no harm.
+        self._search = CMA(np.append(mean, 0), sigma, seed=seed, population_size=population)
         self._asked: list[Array] = []
-        self.level = -np.inf
-        """A running mean of its better half's returns."""
+        self.recent_return = -np.inf
+        """A moving average of the returns of the better half of each generation."""
 
     def ask(self) -> list[ScaledTree]:
         self._asked = [self._search.ask() for _ in range(self._search.population_size)]
-        return list(map(self._sketch, self._asked))
+        return list(map(self._tree_from, self._asked))
 
     def tell(self, returns: Array) -> None:
         self._search.tell(list(zip(self._asked, (-returns).tolist(), strict=True)))
         better_half = float(np.sort(returns)[len(returns) // 2 :].mean())
-        self.level = better_half if np.isinf(self.level) else 0.7 * self.level + 0.3 * better_half
+        before = self.recent_return
+        self.recent_return = better_half if np.isinf(before) else 0.7 * before + 0.3 * better_half
 
     @property
     def centre(self) -> ScaledTree:
-        return self._sketch(self._search.mean)
+        return self._tree_from(self._search.mean)
 
-    def _sketch(self, vector: Array) -> ScaledTree:
+    def _tree_from(self, vector: Array) -> ScaledTree:
         tests, leaves = self._start.tests.copy(), self._start.leaves.copy()
         split = np.count_nonzero(self._free_tests)
         tests[self._free_tests], leaves[self._free_leaves] = vector[:split], vector[split:-1]
@@ -75,43 +77,59 @@ class _CmaRun:
 
 
 class Refiner:
-    """All rivals of a generation play the same starts, so that luck does not rank them.
+    """A refiner tunes a tree for its return by CMA-ES, within a budget of environment steps.
 
-    `leash` is the return that a rival loses for being wholly unlike the oracle in `table`. Without
-    it a tree drifts away from the oracle even where that gains nothing.
+    All candidates of a generation play the same starts, so that chance does not rank them.
+
+    `drift_penalty` is the return that a candidate loses for being wholly unlike the oracle on
+    `samples`. Without it, a tree drifts away from the oracle even where that gains nothing.
     """
 
     def __init__(
-        self, env_batch: EnvBatch, table: ScaledSamples, steps: int, seed: int, leash: float = 0
+        self,
+        env_batch: EnvBatch,
+        samples: ScaledSamples,
+        steps: int,
+        seed: int,
+        drift_penalty: float = 0,
     ) -> None:
-        self._env_batch, self._scaling, self._budget = env_batch, table.scaling, steps
+        self._env_batch, self._scaling, self._budget = env_batch, samples.scaling, steps
         self._rng = np.random.default_rng(seed)
-        self._known = table.subset(self._rng.permutation(len(table.inputs))[:_KNOWN_ROWS])
-        variance = table.scaling.loss.of_no_skill(self._known.targets)
-        self._leash = leash / max(float(variance * self._known.weights.sum()), 1e-9)
+        rows = self._rng.permutation(len(samples.inputs))[:_PENALTY_ROWS]
+        self._penalty_samples = samples.subset(rows)
+        baseline = samples.scaling.loss.baseline_loss(self._penalty_samples.targets)
+        total_baseline = float(baseline * self._penalty_samples.weights.sum())
+        self._drift_penalty = drift_penalty / max(total_baseline, 1e-9)
         self._starts = training_starts(seed, Purpose.REFINING, scrambled=False)
-        self._spent = self._games = 0
+        self._steps_played = self._games_played = 0
 
     def refine(self, tree: Tree, report: Callable[[int, int], None]) -> Tree:
-        """Tune the numbers of a tree. It comes back unmarked if no tuning beats it."""
+        """Tune a tree's numbers. If no tuned tree beats it, return the tree unchanged."""
         if not 0 < tunable_count(tree) <= MAX_PARAMETERS:
             raise GrayboxError(
                 f"Refining tunes from 1 to {MAX_PARAMETERS} numbers, and this tree has "
                 f"{tunable_count(tree)}. Choose another --max-leaves, or leave --refine out."
             )
         start = to_scaled(tree, self._scaling)
-        steps = (0.05, 0.1, 0.2, 0.4) if self._env_batch.speed > 1 else (0.08,)
-        finalists = self._finalists([(start, step) for step in steps], report)
+        sigmas = (0.05, 0.1, 0.2, 0.4) if self._env_batch.speed > 1 else (0.08,)
+        finalists = self._finalists([(start, sigma) for sigma in sigmas], report)
         winner = self._winner([tree, *finalists])
         report(self._budget, self._budget)
         return tree if winner is tree else replace(winner, lineage=Lineage(refined=True))
 
     def rethink(self, tree: Tree, leaves: int, report: Callable[[int, int], None]) -> Tree:
-        """Search from random trees too, because the oracle's way may not suit so small a tree."""
-        known = to_scaled(tree, self._scaling)
-        stump = ScaledTree(TreeShape.full(0), known.tests[:0], known.leaves[:1])
-        starts = [(self._grown(known, known, leaves), step) for step in (0.2, 0.4, 0.7, 1.0)]
-        starts += [(self._grown(stump, known, leaves), 0.7) for _ in range(_FRESH_STARTS)]
+        """Search for a tree with `leaves` leaves, both from `tree` and from random trees.
+
+        Random starts help because the oracle's strategy may not suit so small a tree.
+        """
+        fitted = to_scaled(tree, self._scaling)
+        single_leaf = ScaledTree(TreeShape.full(0), fitted.tests[:0], fitted.leaves[:1])
+        starts = [
+            (self._grow_randomly(fitted, fitted, leaves), sigma) for sigma in (0.2, 0.4, 0.7, 1.0)
+        ]
+        starts += [
+            (self._grow_randomly(single_leaf, fitted, leaves), 0.7) for _ in range(_FRESH_STARTS)
+        ]
         winner = self._winner(self._finalists(starts, report))
         report(self._budget, self._budget)
         return replace(winner, lineage=Lineage(refined=True))
@@ -119,74 +137,86 @@ class Refiner:
     def _finalists(
         self, starts: list[tuple[ScaledTree, float]], report: Callable[[int, int], None]
     ) -> list[Tree]:
-        """Late centres of the leading strand. Strands that trail are dropped on the way."""
+        """Run CMA-ES from each start and step size, and return late means of the leading run.
+
+        Runs that fall behind are dropped along the way.
+        """
         population, games = (24, 3) if self._env_batch.speed > 1 else (14, 4)
         seeds = self._rng.integers(2**31, size=len(starts)).tolist()
-        strands = [
-            _CmaRun(start, self._scaling, step, population, seed)
-            for (start, step), seed in zip(starts, seeds, strict=True)
+        runs = [
+            _CmaRun(start, self._scaling, sigma, population, seed)
+            for (start, sigma), seed in zip(starts, seeds, strict=True)
         ]
-        games, centres = games * (_FAST_STRANDS if self._env_batch.speed > 1 else 1), []
-        while (elapsed := self._spent / (_SEARCH_SHARE * self._budget)) < 1:
-            strands = strands[: max(1, round(len(starts) * min(1, 2 ** (1.5 - 6 * elapsed))))]
-            rivals = [scaled for strand in strands for scaled in strand.ask()]
-            returns = self._returns(rivals, games // len(strands)).mean(axis=1)
-            for strand, own in zip(strands, returns.reshape(len(strands), -1), strict=True):
-                strand.tell(own)
-            strands.sort(key=lambda strand: -strand.level)
-            centres.append(strands[0].centre)
-            report(min(self._spent, self._budget - 1), self._budget)
-        scaled_trees = [_thinned(centres[-1], faint) for faint in (0, 0.05, 0.15)]
-        scaled_trees.append(centres[3 * len(centres) // 4])
-        return [from_scaled(scaled, self._scaling) for scaled in scaled_trees]
+        games, centres = games * (_FAST_GAMES_FACTOR if self._env_batch.speed > 1 else 1), []
+        while (elapsed := self._steps_played / (_SEARCH_SHARE * self._budget)) < 1:
+            runs = runs[: max(1, round(len(starts) * min(1, 2 ** (1.5 - 6 * elapsed))))]
+            candidates = [tree for run in runs for tree in run.ask()]
+            returns = self._returns(candidates, games // len(runs)).mean(axis=1)
+            for run, run_returns in zip(runs, returns.reshape(len(runs), -1), strict=True):
+                run.tell(run_returns)
+            runs.sort(key=lambda run: -run.recent_return)
+            centres.append(runs[0].centre)
+            report(min(self._steps_played, self._budget - 1), self._budget)
+        finalists = [
+            _without_small_weights(centres[-1], min_share) for min_share in (0, 0.05, 0.15)
+        ]
+        finalists.append(centres[3 * len(centres) // 4])
+        return [from_scaled(tree, self._scaling) for tree in finalists]
 
     def _winner(self, trees: list[Tree]) -> Tree:
-        """Of those that cannot be told from the best, the one with the shortest rules."""
-        scaled_trees = [to_scaled(tree, self._scaling) for tree in trees]
-        terms = max(scaled.leaves.shape[1] for scaled in scaled_trees)
-        games = (1 - _SEARCH_SHARE) * self._budget * self._games / self._spent / len(trees)
+        """Return the tree with the shortest rules among those that score as well as the best."""
+        candidates = [to_scaled(tree, self._scaling) for tree in trees]
+        terms = max(candidate.leaves.shape[1] for candidate in candidates)
+        steps_left = (1 - _SEARCH_SHARE) * self._budget
+        games = steps_left * self._games_played / self._steps_played / len(trees)
         returns = self._returns(
-            [_padded(s, terms) for s in scaled_trees], int(np.clip(games, 5, 1000))
+            [_padded(candidate, terms) for candidate in candidates], int(np.clip(games, 5, 1000))
         )
         behind = returns[returns.mean(axis=1).argmax()] - returns
-        gaps, doubts = behind.mean(axis=1), behind.std(axis=1) / np.sqrt(behind.shape[1])
-        level = np.flatnonzero(gaps <= doubts / 2)
-        return trees[min(level, key=lambda index: (tunable_count(trees[index]), gaps[index]))]
+        gaps, errors = behind.mean(axis=1), behind.std(axis=1) / np.sqrt(behind.shape[1])
+        tied = np.flatnonzero(gaps <= errors / 2)
+        return trees[min(tied, key=lambda index: (tunable_count(trees[index]), gaps[index]))]
 
-    def _grown(self, scaled: ScaledTree, known: ScaledTree, leaves: int) -> ScaledTree:
-        """Split at random. New leaves take the answers of `known`, and every feature may count."""
-        varies, kept = np.append(True, self._scaling.spread > 0), scaled.shape.leaves
-        while scaled.shape.leaves < leaves:
-            leaf = int(self._rng.integers(scaled.shape.leaves))
-            scaled = scaled.split(leaf, self._rng.normal(0, 0.3, len(varies)))
-        pool = self._scaling.loss.variants(known.leaves)
-        answers = np.resize(self._rng.permutation(pool), scaled.leaves.shape)
+    def _grow_randomly(self, tree: ScaledTree, fitted: ScaledTree, leaves: int) -> ScaledTree:
+        """Split random leaves until the tree has `leaves` of them.
+
+        New leaves are drawn from those of `fitted`. Every feature that varies gets a non-zero
+        weight, so that CMA-ES may tune it.
+        """
+        varies, kept = np.append(True, self._scaling.spread > 0), tree.shape.leaves
+        while tree.shape.leaves < leaves:
+            leaf = int(self._rng.integers(tree.shape.leaves))
+            tree = tree.split(leaf, self._rng.normal(0, 0.3, len(varies)))
+        pool = self._scaling.loss.variants(fitted.leaves)
+        new_leaves = np.resize(self._rng.permutation(pool), tree.leaves.shape)
         if kept > 1:
-            answers[:kept] = scaled.leaves[:kept]
-        return ScaledTree(scaled.shape, (scaled.tests + 1e-9) * varies, answers)
+            new_leaves[:kept] = tree.leaves[:kept]
+        return ScaledTree(tree.shape, (tree.tests + 1e-9) * varies, new_leaves)
 
-    def _returns(self, scaled_trees: Sequence[ScaledTree], games: int) -> Array:
-        """(sketches, games), on the same new starts."""
-        seeds = [start.seed for start in islice(self._starts, games)] * len(scaled_trees)
-        actor = population_actor(scaled_trees, games, self._scaling)
+    def _returns(self, candidates: Sequence[ScaledTree], games: int) -> Array:
+        """Return the returns of all candidates on the same new starts, as (candidates, games)."""
+        seeds = [start.seed for start in islice(self._starts, games)] * len(candidates)
+        actor = population_actor(candidates, games, self._scaling)
         played = play_in_lockstep(self._env_batch, self._scaling.view, actor, seeds)
-        self._spent += played.steps
-        self._games += len(seeds)
+        self._steps_played += played.steps
+        self._games_played += len(seeds)
         returns = played.returns.reshape(-1, games)
-        for own, scaled in zip(returns, scaled_trees if self._leash else (), strict=False):
-            leaf_of = scaled.leaf_of(self._known.inputs)
-            own -= self._leash * row_losses(self._known, scaled.leaves, leaf_of).sum()
+        penalised = candidates if self._drift_penalty else ()
+        for tree_returns, tree in zip(returns, penalised, strict=False):
+            leaf_of = tree.leaf_of(self._penalty_samples.inputs)
+            drift = row_losses(self._penalty_samples, tree.leaves, leaf_of).sum()
+            tree_returns -= self._drift_penalty * drift
         return returns
 
 
-def _thinned(scaled: ScaledTree, faint: float) -> ScaledTree:
-    """Without the features that have little say in a test."""
-    slopes = abs(scaled.tests[:, 1:])
-    kept = slopes >= faint * np.linalg.norm(slopes, axis=1, keepdims=True)
-    return replace(scaled, tests=scaled.tests * np.insert(kept, 0, True, axis=1))
+def _without_small_weights(tree: ScaledTree, min_share: float) -> ScaledTree:
+    """Drop the weights that are less than `min_share` of their test's length."""
+    slopes = abs(tree.tests[:, 1:])
+    kept = slopes >= min_share * np.linalg.norm(slopes, axis=1, keepdims=True)
+    return replace(tree, tests=tree.tests * np.insert(kept, 0, True, axis=1))
 
 
-def _padded(scaled: ScaledTree, terms: int) -> ScaledTree:
-    """Leaves whose slopes all vanished get zeros again, so that all rivals stack."""
-    missing = terms - scaled.leaves.shape[1]
-    return replace(scaled, leaves=np.pad(scaled.leaves, ((0, 0), (0, missing), (0, 0))))
+def _padded(tree: ScaledTree, terms: int) -> ScaledTree:
+    """Pad leaves that lost all their slopes with zeros, so that the candidates can be stacked."""
+    missing = terms - tree.leaves.shape[1]
+    return replace(tree, leaves=np.pad(tree.leaves, ((0, 0), (0, missing), (0, 0))))

@@ -19,7 +19,7 @@ class RoundPlayer(Protocol):
     def play_round(
         self, tree: Tree, samples: Samples | None, steps: int, report: TaskProgress
     ) -> float:
-        """The tree's score over about `steps` steps. The states that it visits join `samples`."""
+        """Play about `steps` steps, add the visited states to `samples`, and return the score."""
         ...
 
 
@@ -30,6 +30,7 @@ class Round:
 
 
 def fit_once(fitter: Fitter[Any], report: TaskProgress) -> Tree:
+    """Fit one tree, set its lineage and mode, and prune it if the settings ask for that."""
     samples, settings = fitter.samples, fitter.settings
     fitted = fitter.fit(report)
     tree = replace(fitted, lineage=Lineage(fitter.name)).in_mode(settings.mode)
@@ -41,20 +42,24 @@ def fit_once(fitter: Fitter[Any], report: TaskProgress) -> Tree:
 
 def dagger(
     fitter: Fitter[Any],
-    rounds_player: RoundPlayer,
+    player: RoundPlayer,
     progress: Progress,
 ) -> Iterator[Round]:
-    """Round 0 copies the recording. Each round's games score its tree, then teach the next one."""
+    """Yield the tree of each round, with its score.
+
+    Round 0 imitates the recording. The games of a round score its tree, and their states then join
+    the samples for the next round.
+    """
     samples, rounds, steps = fitter.samples, fitter.settings.rounds, fitter.settings.round_steps
     for number in range(rounds + 1):
         title = f"Round {number} of {rounds}"
         tree = fit_once(fitter, partial(progress, f"{title}: fitting"))
         report = partial(progress, f"{title}: playing")
-        score = rounds_player.play_round(tree, samples if number < rounds else None, steps, report)
+        score = player.play_round(tree, samples if number < rounds else None, steps, report)
         report(steps, steps, CurveNote("score", score, f", {tree.leaves} leaves"))
         yield Round(tree, score)
 
 
 def best_round(rounds: list[Round]) -> Round:
-    """On a tie the later round wins: it has seen more."""
+    """Return the round with the best score. A tie goes to the later one, which had more data."""
     return max(reversed(rounds), key=lambda played: played.score)

@@ -1,4 +1,4 @@
-"""DAgger's games on named features, where the luck of the start is taken out of each score."""
+"""The games of DAgger's rounds on named features."""
 
 from collections.abc import Callable
 from itertools import islice
@@ -14,48 +14,54 @@ from graybox.trees.tree import Tree
 from graybox.views.view import View
 
 _GAMES_AT_ONCE, _MOST_GAMES = 10, 100
-_ORACLE_STEPS = 20_000
+_MOST_ORACLE_STEPS = 20_000
 _FEWEST_GAMES = 4
 
 
 class FeatureRounds:
-    """The oracle plays a set of starts first. A tree then plays a few, and is compared with it."""
+    """This player scores a tree against the oracle on the same starts.
+
+    The oracle plays a set of starts first, and each tree then plays a few of them. Comparing the
+    two start by start removes the effect of easy and hard starts from the score.
+    """
 
     def __init__(self, oracle: Policy, view: View, seed: int) -> None:
         self._oracle, self._view = oracle, view
         self.env_batch = oracle.env.make_batch(exact=False)
         starts = training_starts(seed, Purpose.DAGGER, scrambled=False)
         self._seeds: list[int] = []
-        self._played: list[LockstepResult] = []
-        while len(self._seeds) < _MOST_GAMES and self._steps < _ORACLE_STEPS:
+        self._oracle_games: list[LockstepResult] = []
+        while len(self._seeds) < _MOST_GAMES and self._oracle_steps < _MOST_ORACLE_STEPS:
             seeds = [start.seed for start in islice(starts, _GAMES_AT_ONCE)]
-            self._played.append(self._play(oracle, seeds))
+            self._oracle_games.append(self._play(oracle, seeds))
             self._seeds += seeds
-        self._returns = np.concatenate([games.returns for games in self._played])
-        self._turn = 0
+        self._oracle_returns = np.concatenate([games.returns for games in self._oracle_games])
+        self._next_start = 0
 
     @property
     def game_length(self) -> float:
-        return self._steps / len(self._seeds)
+        return self._oracle_steps / len(self._seeds)
 
     @property
-    def _steps(self) -> int:
-        return sum(games.steps for games in self._played)
+    def _oracle_steps(self) -> int:
+        return sum(games.steps for games in self._oracle_games)
 
     def add_oracle_play(self, samples: Samples) -> None:
-        for games in self._played:
+        for games in self._oracle_games:
             self._label(games, samples)
 
     def play_round(
         self, tree: Tree, samples: Samples | None, steps: int, report: Callable[[int, int], None]
     ) -> float:
         count = min(max(round(steps / self.game_length), _FEWEST_GAMES), len(self._seeds))
-        chosen = (self._turn + np.arange(count)) % len(self._seeds)
-        self._turn += count
+        chosen = (self._next_start + np.arange(count)) % len(self._seeds)
+        self._next_start += count
         games = self._play(tree, [self._seeds[game] for game in chosen])
         if samples is not None:
-            self._label(games, samples, most=steps)
-        return float(self._returns.mean() + (games.returns - self._returns[chosen]).mean())
+            self._label(games, samples, max_rows=steps)
+        return float(
+            self._oracle_returns.mean() + (games.returns - self._oracle_returns[chosen]).mean()
+        )
 
     def _play(self, policy: Policy, seeds: list[int]) -> LockstepResult:
         watched = [self._view, self._oracle.view]
@@ -63,9 +69,13 @@ class FeatureRounds:
             self.env_batch, policy.view, actor_of(policy, seeds), seeds, watched
         )
 
-    def _label(self, games: LockstepResult, samples: Samples, most: int | None = None) -> None:
-        """A tree that dithers until time runs out must not swamp the samples, so it is thinned."""
-        rng = np.random.default_rng(self._turn)
-        rows: Array = np.sort(rng.permutation(games.steps)[:most])
+    def _label(self, games: LockstepResult, samples: Samples, max_rows: int | None = None) -> None:
+        """Label the states of `games` with the oracle's scores, and add them to `samples`.
+
+        At most `max_rows` are kept, so that a tree that dithers until the time limit does not swamp
+        the samples.
+        """
+        rng = np.random.default_rng(self._next_start)
+        rows: Array = np.sort(rng.permutation(games.steps)[:max_rows])
         for_tree, for_oracle = (observations[rows] for observations in games.observations)
         samples.add(for_tree, self._oracle.decide(for_oracle, [rng] * len(rows)).scores)

@@ -1,4 +1,4 @@
-"""DAgger's games on Atari, streamed so that their frames need no memory."""
+"""The games of DAgger's rounds on Atari, streamed so that their frames do not fill memory."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -23,12 +23,14 @@ _WORTH_A_WORKER = 10_000
 
 
 @dataclass
-class _Stretch:
+class _Chunk:
+    """A chunk is a batch of played steps that a worker sends back."""
+
     steps: int = 0
     scores: list[float] = field(default_factory=list)
-    """Of the games that ended in it."""
+    """The scores of the games that ended in this chunk."""
     observations: list[list[Array]] = field(default_factory=list)
-    """Each frame through the tree's view, then the oracle's."""
+    """Each frame as the tree's view shows it, and then as the oracle's view does."""
 
 
 class PixelRounds:
@@ -39,35 +41,41 @@ class PixelRounds:
     def play_round(
         self, tree: Tree, samples: Samples | None, steps: int, report: Callable[[int, int], None]
     ) -> float:
-        """The oracle stays here, so that the workers need not load PyTorch."""
+        """Play about `steps` steps, add the visited states to `samples`, and return the score.
+
+        The oracle labels the states in this process, so that the workers need not load PyTorch.
+        """
         watched = [] if samples is None else [self._oracle.view]
         seeds = self._seeds.integers(2**31, size=LANES).tolist()
-        jobs = [partial(_lane, tree, watched, ceil(steps / LANES), seed) for seed in seeds]
+        jobs = [partial(_play_chunks, tree, watched, ceil(steps / LANES), seed) for seed in seeds]
         played, scores = 0, []
-        for stretch in interleave(jobs, apart=steps >= _WORTH_A_WORKER):
-            played += stretch.steps
-            scores += stretch.scores
-            if samples is not None and stretch.observations:
-                for_tree, for_oracle = map(np.stack, zip(*stretch.observations, strict=True))
+        for chunk in interleave(jobs, apart=steps >= _WORTH_A_WORKER):
+            played += chunk.steps
+            scores += chunk.scores
+            if samples is not None and chunk.observations:
+                for_tree, for_oracle = map(np.stack, zip(*chunk.observations, strict=True))
                 rngs = [np.random.default_rng(0)] * len(for_oracle)
                 samples.add(for_tree, self._oracle.decide(for_oracle, rngs).scores)
             report(min(played, steps - 1), steps)
         return fmean(scores)
 
 
-def _lane(tree: Tree, watched: list[View], steps: int, seed: int) -> Iterator[_Stretch]:
-    """Games that have begun are played out: cutting them would favour the short ones."""
-    played, stretch = 0, _Stretch()
+def _play_chunks(tree: Tree, watched: list[View], steps: int, seed: int) -> Iterator[_Chunk]:
+    """Play at least `steps` steps, and yield them in chunks.
+
+    A game that has begun is played to its end, because cutting it would favour short games.
+    """
+    played, chunk = 0, _Chunk()
     starts = training_starts(seed, Purpose.DAGGER, scrambled=True)
-    wanted = takewhile(lambda _: played < steps, starts)
-    for move in play(tree, wanted, watched, EMULATORS // LANES):
+    needed_starts = takewhile(lambda _: played < steps, starts)
+    for move in play(tree, needed_starts, watched, EMULATORS // LANES):
         played += 1
-        stretch.steps += 1
+        chunk.steps += 1
         if watched and move.episode.length > tree.env.warm_up_steps:
-            stretch.observations.append(move.observations)
+            chunk.observations.append(move.observations)
         if move.episode.step.over:
-            stretch.scores.append(move.episode.score)
-        if stretch.steps == _LABEL_BATCH:
-            yield stretch
-            stretch = _Stretch()
-    yield stretch
+            chunk.scores.append(move.episode.score)
+        if chunk.steps == _LABEL_BATCH:
+            yield chunk
+            chunk = _Chunk()
+    yield chunk

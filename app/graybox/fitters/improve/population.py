@@ -1,4 +1,4 @@
-"""Many sketches acting at once, each in its own games."""
+"""Letting a population of trees act at once, each in its own games."""
 
 from collections.abc import Sequence
 
@@ -10,21 +10,18 @@ from graybox.play.lockstep import Actor
 from graybox.spaces.arrays import Array
 
 
-def population_actor(scaled_trees: Sequence[ScaledTree], games: int, scaling: Scaling) -> Actor:
-    """The hard paths of equally large sketches, each of which plays `games` rows in a row."""
-    count, inner, nodes = (
-        len(scaled_trees),
-        scaled_trees[0].shape.inner,
-        scaled_trees[0].shape.nodes,
-    )
-    tests = np.array([scaled.tests for scaled in scaled_trees])
-    leaves = np.array([scaled.leaves for scaled in scaled_trees])
-    # A leaf leads to itself, so that every row can take the same number of turns.
+def population_actor(trees: Sequence[ScaledTree], games: int, scaling: Scaling) -> Actor:
+    """Return an actor that follows the hard paths of several trees with equally many leaves.
+
+    Each tree acts on `games` consecutive rows of the batch.
+    """
+    count, inner, nodes = len(trees), trees[0].shape.inner, trees[0].shape.nodes
+    tests = np.array([tree.tests for tree in trees])
+    leaves = np.array([tree.leaves for tree in trees])
+    # A leaf leads to itself, so that every row can descend the same number of levels.
     stay = np.arange(inner, nodes).repeat(2).reshape(-1, 2)
-    children = np.array(
-        [np.vstack([scaled.shape.children, stay]) for scaled in scaled_trees]
-    ).ravel()
-    turns = max(int(scaled.shape.depths.max()) for scaled in scaled_trees)
+    children = np.array([np.vstack([tree.shape.children, stay]) for tree in trees]).ravel()
+    depth = max(int(tree.shape.depths.max()) for tree in trees)
     owner, rows = np.arange(count).repeat(games), np.arange(count * games)
     inputs, goes_right = (
         np.ones((count, games, tests.shape[2])),
@@ -35,9 +32,9 @@ def population_actor(scaled_trees: Sequence[ScaledTree], games: int, scaling: Sc
     def act(observations: Array) -> Array:
         inputs[..., 1:] = ((observations - scaling.mean) * scale).reshape(count, games, -1)
         goes_right[..., :inner] = inputs @ tests.swapaxes(1, 2) > 0
-        at = np.zeros(len(rows), np.int64)
-        for _ in range(turns):
-            at = children[2 * (owner * nodes + at) + goes_right.ravel()[rows * nodes + at]]
-        return leaf_actor(inputs.reshape(len(rows), -1), owner, at - inner)
+        node = np.zeros(len(rows), np.int64)
+        for _ in range(depth):
+            node = children[2 * (owner * nodes + node) + goes_right.ravel()[rows * nodes + node]]
+        return leaf_actor(inputs.reshape(len(rows), -1), owner, node - inner)
 
     return act

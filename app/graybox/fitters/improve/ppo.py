@@ -25,38 +25,40 @@ from graybox.trees.tree import Tree
 _EMULATORS, _HORIZON, _BATCH = 32, 64, 512
 _EPOCHS, _CLIP, _GAE = 2, 0.2, 0.95
 _TREE_RATE, _CRITIC_RATE = 3e-3, 8e-4
-_CRITIC_ALONE = 0.1
-"""The first part of the steps, in which advantages are still noise."""
+_CRITIC_WARM_UP = 0.1
+"""The share of the updates in which only the critic learns, as its advantages are still noise."""
 _REWARD_POWER = 0.5
 _TINY = 1e-8
 
 
 def refine_by_ppo(tree: Tree, steps: int, seed: int, report: Callable[[int, int], None]) -> Tree:
-    """A network estimates the value of each state meanwhile, and is then thrown away."""
+    """Tune a tree by PPO for about `steps` steps. A CNN is the critic, and is then discarded."""
     set_random_seed(seed)  # The rollout buffer shuffles with NumPy's global generator.
-    games = VecNormalize(
+    envs = VecNormalize(
         training_games(tree.env, tree.view, _REWARD_POWER, _EMULATORS), norm_obs=False
     )
-    games.seed(seed)
-    actor, critic = _Actor(tree), _critic(tree, games)
+    envs.seed(seed)
+    actor, critic = _Actor(tree), _critic(tree, envs)
     optimizers = [torch.optim.Adam(part.parameters(), fused=True) for part in (actor, critic)]
     updates = ceil(steps / (_EMULATORS * _HORIZON))
-    for update, played in zip(range(updates), _rollouts(games, actor, critic), strict=False):
-        left = 1 - update / updates
-        learns = update >= int(_CRITIC_ALONE * updates)
+    for update, buffer in zip(range(updates), _rollouts(envs, actor, critic), strict=False):
+        remaining = 1 - update / updates
+        actor_learns = update >= int(_CRITIC_WARM_UP * updates)
         for epoch in range(_EPOCHS):
-            for batch in played.get(_BATCH):
-                if learns:
-                    _descend(optimizers[0], _surrogate(actor, batch), _TREE_RATE * left)
+            for batch in buffer.get(_BATCH):
+                if actor_learns:
+                    _gradient_step(
+                        optimizers[0], _surrogate_loss(actor, batch), _TREE_RATE * remaining
+                    )
                 if epoch == 0:
                     error = critic(batch.observations)[:, 0] - batch.returns
-                    _descend(optimizers[1], error.square().mean(), _CRITIC_RATE)
+                    _gradient_step(optimizers[1], error.square().mean(), _CRITIC_RATE)
         report(update + 1, updates)
     return replace(actor.tree(), lineage=structs.replace(tree.lineage, refined=True))
 
 
 class _Actor(nn.Module):
-    """The tree's own maps, and a smooth change to them that starts at nothing."""
+    """The actor is the tree's fixed weight maps, plus a smooth learnt change that starts at 0."""
 
     def __init__(self, tree: Tree) -> None:
         super().__init__()
@@ -81,7 +83,10 @@ class _Actor(nn.Module):
         return torch.addcmul(self._maps, self.change.weights(), self._scale)
 
     def forward(self, observations: Tensor, maps: Tensor) -> Tensor:
-        """(batch, actions): the mixture, through which the questions can learn too."""
+        """Return the action probabilities, as (batch, actions).
+
+        They are the mixture over all leaves, so the gradient reaches the questions too.
+        """
         mixture: Tensor = self.change(maps @ (observations.flatten(1) - self._centre).T).mixture()
         return mixture + _TINY
 
@@ -101,42 +106,49 @@ class _Actor(nn.Module):
         )
 
 
-def _critic(tree: Tree, games: VecNormalize) -> nn.Module:
-    network = SmallCNN(games.observation_space)  # type: ignore[arg-type]
+def _critic(tree: Tree, envs: VecNormalize) -> nn.Module:
+    network = SmallCNN(envs.observation_space)  # type: ignore[arg-type]
     network.background.copy_(torch.tensor(tree.centre).view(tree.view.shape).round())
     network.half_precision = has_fast_bfloat16(torch.device("cpu"))
     return nn.Sequential(network, nn.Linear(network.features_dim, 1))
 
 
-def _rollouts(games: VecNormalize, actor: _Actor, critic: nn.Module) -> Iterator[RolloutBuffer]:
-    spaces = (games.observation_space, games.action_space)
-    played = RolloutBuffer(_HORIZON, *spaces, "cpu", _GAE, games.gamma, _EMULATORS)
-    seen: Array = np.asarray(games.reset())
-    begins: Array = np.ones(_EMULATORS, bool)
+def _rollouts(envs: VecNormalize, actor: _Actor, critic: nn.Module) -> Iterator[RolloutBuffer]:
+    spaces = (envs.observation_space, envs.action_space)
+    buffer = RolloutBuffer(_HORIZON, *spaces, "cpu", _GAE, envs.gamma, _EMULATORS)
+    current: Array = np.asarray(envs.reset())
+    episode_starts: Array = np.ones(_EMULATORS, bool)
     while True:
-        played.reset()
+        buffer.reset()
         with torch.no_grad():
             maps = actor.maps()
             for _ in range(_HORIZON):
-                observations = torch.from_numpy(seen)
-                chances = actor(observations, maps)
-                actions = torch.multinomial(chances, 1)
-                after, rewards, ends, _ = games.step(actions.numpy()[:, 0])
-                likelihood = chances.gather(1, actions)[:, 0].log()
-                played.add(seen, actions.numpy(), rewards, begins, critic(observations), likelihood)
-                seen, begins = np.asarray(after), ends
-            played.compute_returns_and_advantage(critic(torch.from_numpy(seen)), begins)
-        yield played
+                observations = torch.from_numpy(current)
+                probabilities = actor(observations, maps)
+                actions = torch.multinomial(probabilities, 1)
+                following, rewards, dones, _ = envs.step(actions.numpy()[:, 0])
+                log_probs = probabilities.gather(1, actions)[:, 0].log()
+                buffer.add(
+                    current,
+                    actions.numpy(),
+                    rewards,
+                    episode_starts,
+                    critic(observations),
+                    log_probs,
+                )
+                current, episode_starts = np.asarray(following), dones
+            buffer.compute_returns_and_advantage(critic(torch.from_numpy(current)), episode_starts)
+        yield buffer
 
 
-def _surrogate(actor: _Actor, batch: RolloutBufferSamples) -> Tensor:
-    chances = actor(batch.observations, actor.maps()).gather(1, batch.actions.long())[:, 0]
-    ratio: Tensor = (chances.log() - batch.old_log_prob).exp()
+def _surrogate_loss(actor: _Actor, batch: RolloutBufferSamples) -> Tensor:
+    probabilities = actor(batch.observations, actor.maps()).gather(1, batch.actions.long())[:, 0]
+    ratio: Tensor = (probabilities.log() - batch.old_log_prob).exp()
     advantages = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + _TINY)
     return -torch.min(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages).mean()
 
 
-def _descend(optimizer: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
+def _gradient_step(optimizer: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
     optimizer.param_groups[0]["lr"] = rate
     optimizer.zero_grad()
     loss.backward()  # type: ignore[no-untyped-call]

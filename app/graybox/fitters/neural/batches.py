@@ -15,11 +15,11 @@ from graybox.fitters.shared_settings import FitterSettings
 @dataclass(frozen=True)
 class Rows:
     observations: Tensor
-    """(rows, features), as the view gives them."""
+    """The observations as the view gives them, of shape (rows, features)."""
     targets: Tensor
-    """(rows, actions): probabilities, times the row's weight."""
+    """The oracle's probabilities times the row's weight, as (rows, actions)."""
     rest: Tensor | None = None
-    """(rows, actions): what frozen leaves add to the mixture."""
+    """The probabilities that frozen leaves add to the mixture, as (rows, actions)."""
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -35,12 +35,13 @@ class Rows:
 
 
 class Batches:
-    """The samples as they are now. Only a bounded part of them is in memory at a time."""
+    """This class serves the current samples in batches, with only a part in memory at a time."""
 
     def __init__(self, samples: Samples, settings: FitterSettings, device: torch.device) -> None:
         self._samples, self._device = samples, device
         self.actions = samples.env.action_space.size
-        # Squared, because a tree on pixels cannot copy nearly all moves and must pick its battles.
+        # The weights are squared, because a tree on pixels cannot copy nearly every move, and must
+        # favour those that matter most.
         importance = samples.importance(settings.weigh, np.mean)[:, None] ** 2
         importance = (importance / importance.mean()).astype(np.float32)
         self._targets = torch.from_numpy(samples.targets(settings.temperature) * importance)
@@ -50,7 +51,7 @@ class Batches:
         return len(self._targets)
 
     def parts(self) -> Iterator[Rows]:
-        """All rows once. Each part is a random choice of short runs of them."""
+        """Yield every row once, in parts. Each part is a random choice of short runs of rows."""
         for rows, observations in self._samples.shuffled_parts(self._rng):
             targets = self._targets[rows].float().to(self._device)
             yield Rows(torch.from_numpy(observations).to(self._device), targets)

@@ -1,6 +1,7 @@
 """Weight maps as sums of cosine waves, of which the long ones learn fastest.
 
-Learnt pixel by pixel, a map takes very long to find that neighbours mean nearly the same.
+A map that is learnt pixel by pixel takes very long to find that neighbouring pixels mean nearly the
+same.
 """
 
 import numpy as np
@@ -27,6 +28,6 @@ class CosineBasis(nn.Module):
             self.register_buffer(name, torch.tensor(values, dtype=torch.float32))
 
     def forward(self, amplitudes: Tensor) -> Tensor:
-        """(nodes, planes * height * width), both in and out."""
+        """Turn amplitudes into weight maps. Both are (nodes, planes * height * width)."""
         waves = amplitudes.reshape(-1, *self.gains.shape) * self.gains
         return (self.rows @ waves @ self.columns).view_as(amplitudes)

@@ -1,4 +1,4 @@
-"""What the fitters of both kinds of neural tree share."""
+"""The base class of the fitters of both kinds of neural tree."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ _FEWEST_UPDATES = 400
 
 
 class NeuralFitter(Fitter[AnyNeuralSettings]):
-    """Each `fit` after the first goes on from the tree before, on samples that have grown."""
+    """A neural fitter trains one tree by gradient descent.
+
+    Each `fit` after the first continues from the previous tree, on samples that have grown.
+    """
 
     accepts = ("features", "pixels", "discrete")
     presets = ("thesis",)
@@ -46,13 +49,13 @@ class NeuralFitter(Fitter[AnyNeuralSettings]):
 
     @abstractmethod
     def recipes(self) -> dict[str, NeuralRecipe]:
-        """Return its recipe for each domain and for its presets."""
+        """Return the fitter's recipe for each domain and for each of its presets."""
 
     @abstractmethod
     def first_tree(
         self, descent: GradientDescent, batches: Batches, report: TaskProgress
     ) -> SoftTree:
-        """Give the tree its shape and its first weights."""
+        """Return the tree that training starts from, with its shape and its initial weights."""
 
     def fit(self, report: TaskProgress) -> Tree:
         return self.training.run(report)
@@ -65,7 +68,7 @@ class NeuralFitter(Fitter[AnyNeuralSettings]):
         domain: Domain,
         steps: int | None,
     ) -> AnyNeuralSettings:
-        """A few passes over a short recording of features are too few updates to learn in."""
+        """Raise the default epochs on a short recording of features, to get enough updates."""
         if not steps or "epochs" in typed or (settings.preset, domain) != ("default", "features"):
             return settings
         enough = ceil(_FEWEST_UPDATES / ceil(steps / settings.batch_size))

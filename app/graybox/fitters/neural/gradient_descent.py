@@ -17,11 +17,14 @@ from graybox.trees.tree_shape import TreeShape
 
 _SMOOTHNESS_UNIT = 1e-6
 _MOMENTUM = 0.5
-_BLOCK = 4096
+_BLOCK_ROWS = 4096
 
 
 class GradientDescent:
-    """`elapsed` is how far the training has come, from 0 to 1."""
+    """This class holds the losses and the optimiser steps that train a `SoftTree`.
+
+    In its methods, `elapsed` is the share of the training that is done, from 0 to 1.
+    """
 
     def __init__(
         self,
@@ -41,19 +44,24 @@ class GradientDescent:
         *,
         again: bool = False,
     ) -> None:
-        """One cycle of the learning rate. A tree that trains `again` is as hard as it ended."""
+        """Train the model for `epochs`, over one cycle of the learning rate.
+
+        A model that trains `again` keeps the loss with which its first training ended.
+        """
         optimizer, seen, total = self.optimizer(model), 0, epochs * len(data)
         for _ in range(epochs):
             for batch in data.batches(self.settings.batch_size, self.rng):
                 elapsed = (seen + len(batch) / 2) / total
-                pace = 1 if self.recipe.plain else min(10 * elapsed, (1 - elapsed) / 0.9)
+                rate_factor = 1 if self.recipe.plain else min(10 * elapsed, (1 - elapsed) / 0.9)
                 before, seen = seen, seen + len(batch)
-                is_read = 100 * seen // total > 100 * before // total
-                # Before the step, so that the batch is not yet learnt.
-                reading = CurveNote("agreement", self._agreement(model, batch)) if is_read else None
-                self.step(model, optimizer, batch, pace, 1 if again else elapsed)
-                if reading:
-                    report(seen, total, reading)
+                is_report_due = 100 * seen // total > 100 * before // total
+                # Agreement is measured before the step, while the batch is not yet learnt.
+                curve_note = (
+                    CurveNote("agreement", self._agreement(model, batch)) if is_report_due else None
+                )
+                self.step(model, optimizer, batch, rate_factor, 1 if again else elapsed)
+                if curve_note:
+                    report(seen, total, curve_note)
 
     def optimizer(self, model: SoftTree) -> torch.optim.Optimizer:
         recipe = self.recipe
@@ -62,11 +70,11 @@ class GradientDescent:
         if model.common is not None and not recipe.plain:
             others.append(model.common)
         # Offsets that learn as fast as a map can shut a branch before its leaves have learnt.
-        offsets_pace = 1 if recipe.learns_beta or recipe.plain else 0.1
+        offsets_factor = 1 if recipe.learns_beta or recipe.plain else 0.1
         groups: list[dict[str, Any]] = [
-            {"params": maps, "pace": 1, "weight_decay": recipe.weight_decay},
-            {"params": others, "pace": 1, "weight_decay": 0},
-            {"params": [model.offsets], "pace": offsets_pace, "weight_decay": 0},
+            {"params": maps, "rate_factor": 1, "weight_decay": recipe.weight_decay},
+            {"params": others, "rate_factor": 1, "weight_decay": 0},
+            {"params": [model.offsets], "rate_factor": offsets_factor, "weight_decay": 0},
         ]
         if recipe.plain:
             return torch.optim.SGD(groups, momentum=_MOMENTUM)
@@ -77,12 +85,12 @@ class GradientDescent:
         model: SoftTree,
         optimizer: torch.optim.Optimizer,
         batch: Rows,
-        pace: float,
+        rate_factor: float,
         elapsed: float,
     ) -> None:
         settings, weights = self.settings, model.weights()
         output = model(self.inputs.sums(weights, batch.observations, self.rng))
-        loss = self._misfit(output, batch, elapsed)
+        loss = self._imitation_loss(output, batch, elapsed)
         if guidance := self.recipe.guidance * max(0, 1 - 2 * elapsed):
             loss = loss + guidance * output.impurity(batch.targets)
         if settings.balance:
@@ -95,38 +103,39 @@ class GradientDescent:
         if settings.sparsity and self.recipe.sparsity:
             loss = loss + settings.sparsity * self.recipe.sparsity * weights.abs().sum()
         for group in optimizer.param_groups:
-            group["lr"] = settings.learning_rate * pace * group["pace"]
+            group["lr"] = settings.learning_rate * rate_factor * group["rate_factor"]
         model.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         optimizer.step()
 
     @torch.no_grad()
     def outputs(self, model: SoftTree, rows: Rows) -> Iterable[tuple[Output, Rows]]:
+        """Yield the model's output for each block of the rows, together with that block."""
         weights = model.weights()
-        for block in map(rows.__getitem__, torch.split(torch.arange(len(rows)), _BLOCK)):
+        for block in map(rows.__getitem__, torch.split(torch.arange(len(rows)), _BLOCK_ROWS)):
             yield model(self.inputs.sums(weights, block.observations, None)), block
 
-    def misfit(self, model: SoftTree, rows: Rows) -> float:
-        """The negative log-likelihood of the rows, in the form that the training ends with."""
+    def total_loss(self, model: SoftTree, rows: Rows) -> float:
+        """Return the loss summed over the rows, in the form that it has at the end of training."""
         blocks = self.outputs(model, rows)
-        return sum(float(self._misfit(out, block, 1)) * len(block) for out, block in blocks)
+        return sum(float(self._imitation_loss(out, block, 1)) * len(block) for out, block in blocks)
 
     def _agreement(self, model: SoftTree, rows: Rows) -> float:
-        """The percentage of the rows in which the mixture picks the targets' best action."""
+        """Return the percentage of rows in which the mixture picks the targets' best action."""
         picks = torch.cat([out.mixture().argmax(dim=1) for out, _ in self.outputs(model, rows)])
         return 100 * float((picks == rows.targets.argmax(dim=1)).float().mean())
 
-    def _misfit(self, output: Output, rows: Rows, elapsed: float) -> Tensor:
+    def _imitation_loss(self, output: Output, rows: Rows, elapsed: float) -> Tensor:
         # The mixture's loss finds good splits; the leaves' loss makes one path enough.
         hardness = float(np.interp(elapsed, self.recipe.hardening, (0, 1)))
         if self.recipe.leniency:
             return output.lenient_loss(rows.targets, max(self.recipe.leniency * hardness, 1e-3))
         if hardness == 1:
             return output.loss_of_leaves(rows.targets)
-        of_mixture = output.loss_of_mixture(rows.targets, rows.rest)
+        mixture_loss = output.loss_of_mixture(rows.targets, rows.rest)
         if hardness == 0:
-            return of_mixture
-        return torch.lerp(of_mixture, output.loss_of_leaves(rows.targets), hardness)
+            return mixture_loss
+        return torch.lerp(mixture_loss, output.loss_of_leaves(rows.targets), hardness)
 
     def full_tree(self, depth: int, actions: int) -> SoftTree:
         """Return a full tree with constant leaves, and random weights to start from."""
@@ -139,6 +148,6 @@ class GradientDescent:
         return SoftTree(shape, self.inputs.basis, directions, logits)
 
     def noise(self, *shape: int) -> Tensor:
-        """Weights to start from."""
+        """Return small random weights to start from."""
         size = 0.02 if self.recipe.plain else 0.1
         return (size * torch.randn(shape, generator=self.rng)).to(self.inputs.device)

@@ -1,4 +1,4 @@
-"""How observations reach a neural tree, and the way back from it to a Tree."""
+"""Scaling the inputs of a neural tree, and converting the trained model to a Tree."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar
@@ -23,13 +23,13 @@ _DROPOUT_MASKS = 4096
 
 
 class InputScaling(ABC):
-    """It centres and scales the observations, and folds both back into the finished tree."""
+    """An input scaling centres and scales observations, and folds that into the finished tree."""
 
     _RAW_SCALE: ClassVar[float]
-    """The published recipes multiply each input by this, and do nothing else."""
+    """The factor by which the published recipes multiply each input. They do not centre it."""
     basis: nn.Module
     map_shape: tuple[int, ...] | None = None
-    """The weights of a node have this shape, if they form maps that can be smoothed."""
+    """The shape of a node's weights, if they form maps that can be smoothed."""
 
     def __init__(self, samples: Samples, recipe: NeuralRecipe, device: torch.device) -> None:
         self._samples, self._recipe, self.device = samples, recipe, device
@@ -45,20 +45,23 @@ class InputScaling(ABC):
         if recipe.plain:
             self._centre, self._scale = 0 * centre, np.full_like(centre, self._RAW_SCALE)
         self.basis, self._precision = nn.Identity(), torch.float32
-        self._centre_here = torch.tensor(self._centre, dtype=torch.float64, device=device)
-        self._scale_here = torch.tensor(self._scale, dtype=torch.float32, device=device)
+        self._centre_tensor = torch.tensor(self._centre, dtype=torch.float64, device=device)
+        self._scale_tensor = torch.tensor(self._scale, dtype=torch.float32, device=device)
         self._masks: Tensor | None = None
 
     def sums(self, weights: Tensor, observations: Tensor, rng: torch.Generator | None) -> Tensor:
-        """(rows of weights, batch). With a generator, inputs drop out as in training."""
-        centred = observations.to(self._centre_here.dtype, copy=True).sub_(self._centre_here)
+        """Return the weighted sums of the scaled observations, as (rows of weights, batch).
+
+        If `rng` is given, dropout is applied to the inputs, as in training.
+        """
+        centred = observations.to(self._centre_tensor.dtype, copy=True).sub_(self._centre_tensor)
         centred = centred.to(self._precision)
         if rng is not None and self._recipe.dropout:
             centred *= self._dropout_masks(len(centred), rng)
-        return ((weights * self._scale_here).to(self._precision) @ centred.T).float()
+        return ((weights * self._scale_tensor).to(self._precision) @ centred.T).float()
 
     def _dropout_masks(self, count: int, rng: torch.Generator) -> Tensor:
-        """Rows meet a stock of masks at random, as drawing new ones would cost more than a step."""
+        """Pick `count` masks from a fixed stock. Drawing new ones would cost more than a step."""
         if self._masks is None:
             kept = 1 - self._recipe.dropout
             draws = torch.rand(_DROPOUT_MASKS, len(self.spread), generator=rng)
@@ -68,6 +71,7 @@ class InputScaling(ABC):
 
     @torch.no_grad()
     def tree(self, model: SoftTree) -> Tree:
+        """Convert the model to a Tree that applies to unscaled observations."""
         samples, shape = self._samples, model.shape
         centre, spread = samples.centre_and_spread()
         rows = model.weights().cpu().numpy() * self._scale
@@ -81,10 +85,10 @@ class InputScaling(ABC):
             slopes = _around_zero(rows[shape.inner :].reshape(-1, shape.leaves, len(spread)), 0)
             slopes = slopes.swapaxes(0, 1)
         logits = _around_zero(logits, 1)
-        return self._finished(shape, weights, bias, logits, slopes)
+        return self._build_tree(shape, weights, bias, logits, slopes)
 
     @abstractmethod
-    def _finished(
+    def _build_tree(
         self, shape: TreeShape, weights: Array, bias: Array, logits: Array, slopes: Array | None
     ) -> Tree:
         """Build the tree from numbers that apply to observations less their mean."""
@@ -93,7 +97,7 @@ class InputScaling(ABC):
 class _FeatureScaling(InputScaling):
     _RAW_SCALE = 1
 
-    def _finished(
+    def _build_tree(
         self, shape: TreeShape, weights: Array, bias: Array, logits: Array, slopes: Array | None
     ) -> Tree:
         centre, spread = self._samples.centre_and_spread()
@@ -117,9 +121,9 @@ class _PixelScaling(InputScaling):
             self._precision = torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
         # Whole numbers of this size are exact in bfloat16.
         self._centre = self._centre.round()
-        self._centre_here = torch.tensor(self._centre, dtype=self._precision, device=device)
+        self._centre_tensor = torch.tensor(self._centre, dtype=self._precision, device=device)
 
-    def _finished(
+    def _build_tree(
         self, shape: TreeShape, weights: Array, bias: Array, logits: Array, slopes: Array | None
     ) -> Tree:
         centre, spread = self._samples.centre_and_spread()
@@ -146,6 +150,6 @@ def input_scaling(samples: Samples, recipe: NeuralRecipe, device: torch.device) 
 
 
 def _around_zero(logits: Array, actions_axis: int) -> Array:
-    """What all actions have in common makes no difference."""
+    """Subtract the mean over the actions, which makes no difference to a softmax."""
     centred: Array = logits - logits.mean(axis=actions_axis, keepdims=True)
     return centred

@@ -1,4 +1,4 @@
-"""What a neural tree's training needs beyond its settings, by preset and kind of input."""
+"""The hyperparameters of a neural tree that are not settings, and so are chosen by its fitter."""
 
 from dataclasses import dataclass
 
@@ -8,18 +8,23 @@ SPARSITY_ON_SCREENS = 1e-7
 @dataclass(frozen=True)
 class NeuralRecipe:
     plain: bool = False
-    """As published: raw inputs, a weight for each pixel, and steady SGD in place of AdamW."""
+    """Whether to train as published: raw inputs, no cosine basis, and SGD at a constant rate."""
     hardening: tuple[float, float] = (0.0, 0.5)
-    """The part of the training in which the loss moves from the mixture's to the leaves'."""
+    """The span of the training in which the loss moves from the mixture's to the leaves'."""
     leniency: float = 0
-    """If set, the loss moves to this power of the mixture instead, and so gives up on outliers."""
+    """The final power of `lenient_loss`, which gives up on outliers.
+
+    If it is not 0, training moves to that loss instead of the leaves' loss.
+    """
     guidance: float = 0
-    """The early push on each question to sort the classes by itself. Balance then acts mostly
-    near the root, and fades."""
+    """The weight of an early loss that makes each question separate the classes by itself.
+
+    If it is not 0, the balance penalty acts mostly near the root, and fades during training.
+    """
     learns_beta: bool = True
     damping: float = 20
-    """How much slower short waves learn than long ones."""
+    """The strength with which short cosine waves are slowed down against long ones."""
     sparsity: float = 0
-    """The penalty on a weight's size, for each unit of the setting."""
+    """The L1 penalty on the weights, for each unit of the `sparsity` setting."""
     weight_decay: float = 0
     dropout: float = 0

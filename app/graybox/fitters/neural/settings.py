@@ -13,7 +13,8 @@ Epochs = Annotated[
     Meta(
         ge=1,
         le=1000,
-        description="Passes over the data. Each DAgger round makes a third as many, and a short recording of named features gets more.",
+        description="The number of passes over the data. Each DAgger round makes a third as many, "
+        "and a short recording of named features gets more.",
     ),
 ]
 LearningRate = Annotated[
@@ -30,7 +31,7 @@ class NeuralSettings(FitterSettings, frozen=True):
     epochs: Annotated[Epochs, default_for(images=30, thesis=50)] = 6
     batch_size: Annotated[
         int,
-        Meta(ge=1, le=16_384, description="The rows in each update."),
+        Meta(ge=1, le=16_384, description="The number of samples in each update."),
         default_for(images=512, thesis=64),
     ] = 256
     learning_rate: Annotated[LearningRate, default_for(images=0.5, thesis=0.1)] = 0.03

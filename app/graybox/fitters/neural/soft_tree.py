@@ -13,45 +13,56 @@ _TINY = 1e-6
 
 @dataclass(frozen=True)
 class Output:
+    """An output holds what a `SoftTree` computes for one batch."""
+
     margins: Tensor
-    """(batch, inner): the log-odds of going right."""
+    """The log-odds of going right, as (batch, inner)."""
     node_reach: Tensor
-    """(batch, inner)"""
+    """The probability of reaching each inner node, as (batch, inner)."""
     leaf_reach: Tensor
-    """(batch, leaves)"""
-    log_opinions: Tensor
-    """(actions, leaves), or (actions, leaves, batch) of linear leaves."""
+    """The probability of reaching each leaf, as (batch, leaves)."""
+    leaf_log_probs: Tensor
+    """The log-probability that each leaf gives each action.
+
+    The shape is (actions, leaves), or (actions, leaves, batch) if the leaves are linear.
+    """
 
     def mixture(self) -> Tensor:
-        """(batch, actions)"""
-        if self.log_opinions.dim() == 2:
-            return self.leaf_reach @ self.log_opinions.exp().T
-        return (self.leaf_reach.T * self.log_opinions.exp()).sum(dim=1).T
+        """Return the leaves' probabilities averaged by their reach, as (batch, actions)."""
+        if self.leaf_log_probs.dim() == 2:
+            return self.leaf_reach @ self.leaf_log_probs.exp().T
+        return (self.leaf_reach.T * self.leaf_log_probs.exp()).sum(dim=1).T
 
     def loss_of_leaves(self, targets: Tensor) -> Tensor:
-        """Their expected cross-entropy. A row of (batch, actions) counts as its targets sum."""
-        if self.log_opinions.dim() == 2:
-            fits = targets @ self.log_opinions
+        """Return the expected cross-entropy of the leaves.
+
+        The targets are (batch, actions), and the sum of a row is its weight.
+        """
+        if self.leaf_log_probs.dim() == 2:
+            fits = targets @ self.leaf_log_probs
         else:
-            fits = (targets.T[:, None] * self.log_opinions).sum(dim=0).T
+            fits = (targets.T[:, None] * self.leaf_log_probs).sum(dim=0).T
         return -(self.leaf_reach * fits).sum() / len(targets)
 
     def loss_of_mixture(self, targets: Tensor, rest: Tensor | None = None) -> Tensor:
-        """Its cross-entropy. `rest` is what other leaves add, where this is part of a tree."""
+        """Return the cross-entropy of the mixture.
+
+        If this tree is part of a larger one, `rest` is what the other leaves add to the mixture.
+        """
         mixture = self.mixture() + (_TINY if rest is None else rest + _TINY)
         return -(targets * mixture.log()).sum() / len(targets)
 
     def lenient_loss(self, targets: Tensor, power: float) -> Tensor:
-        """The mixture's cross-entropy as `power` nears 0, and its error rate at 1."""
+        """Return a loss that is the cross-entropy as `power` nears 0, and the error rate at 1."""
         return (targets * (1 - (self.mixture() + _TINY) ** power)).sum() / (power * len(targets))
 
     def impurity(self, targets: Tensor) -> Tensor:
-        """The entropy of the targets that reach each inner node, weighted by their share."""
+        """Return the entropy of the targets at each inner node, summed with reach as the weight."""
         shares = self.node_reach.T @ targets / len(targets) + _TINY
         return -(shares * (shares / shares.sum(dim=1, keepdim=True)).log()).sum()
 
     def imbalance(self) -> Tensor:
-        """(inner,): least where a node sends half of what reaches it each way."""
+        """Return the balance penalty, as (inner,). It is least where a node splits evenly."""
         going_right = (self.node_reach * self.margins.sigmoid()).sum(dim=0)
         alpha = (going_right + _TINY) / (self.node_reach.sum(dim=0) + 2 * _TINY)
         alpha = alpha.clamp(_TINY, 1 - _TINY)
@@ -59,12 +70,15 @@ class Output:
 
 
 class SoftTree(nn.Module):
-    """`basis` turns what is learnt into weights, row by row."""
+    """A soft tree sends each input down every branch with some probability, so it has gradients.
+
+    `basis` turns the learnt parameters into weights, row by row.
+    """
 
     turns: Tensor
     balance_weights: Tensor
     mask: Tensor | None
-    """(features,): the only inputs that linear leaves may use."""
+    """A mask of the only inputs that linear leaves may use, as (features,)."""
 
     def __init__(
         self,
@@ -74,7 +88,11 @@ class SoftTree(nn.Module):
         logits: Tensor,
         slopes: Tensor | None = None,
     ) -> None:
-        """Of shapes (inner, features), (leaves, actions) and (leaves, actions, features)."""
+        """Build the tree from its initial parameters.
+
+        `directions` is (inner, features), `logits` is (leaves, actions), and `slopes` is (leaves,
+        actions, features).
+        """
         super().__init__()
         self.shape, self.basis = shape, basis
         self.directions, self.logits = nn.Parameter(directions), nn.Parameter(logits)
@@ -95,7 +113,10 @@ class SoftTree(nn.Module):
         return None if self.own is None or self.common is None else self.own + self.common
 
     def weights(self) -> Tensor:
-        """(inner + actions * linear leaves, features), with each node's β folded in."""
+        """Return the weights of all questions and linear leaves, with each node's β folded in.
+
+        The shape is (inner + actions * linear leaves, features).
+        """
         tests: Tensor = self.log_beta.exp()[:, None] * self.basis(self.directions)
         if (slopes := self.slopes) is None:
             return tests
@@ -106,7 +127,10 @@ class SoftTree(nn.Module):
         return self.log_beta.exp() * self.offsets
 
     def forward(self, sums: Tensor) -> Output:
-        """From the products of `weights` with a batch of inputs, (rows of weights, batch)."""
+        """Compute the output from `sums`, the products of `weights()` with a batch of inputs.
+
+        `sums` is (rows of weights, batch).
+        """
         inner, leaves = self.shape.inner, self.shape.leaves
         margins = sums[:inner].T + self.bias()
         log_right = logsigmoid(margins)
@@ -116,10 +140,10 @@ class SoftTree(nn.Module):
         logits: Tensor = self.logits.T
         if self.own is not None:
             logits = logits[..., None] + sums[inner:].view(-1, leaves, len(margins))
-        log_opinions = logits.log_softmax(dim=0)
-        return Output(margins, reach[:, :inner], reach[:, inner:], log_opinions)
+        leaf_log_probs = logits.log_softmax(dim=0)
+        return Output(margins, reach[:, :inner], reach[:, inner:], leaf_log_probs)
 
 
 def roughness(maps: Tensor) -> Tensor:
-    """The squared differences of neighbouring weights in (..., height, width), summed."""
+    """Sum the squared differences of neighbouring weights in maps of (..., height, width)."""
     return maps.diff(dim=-1).square().sum() + maps.diff(dim=-2).square().sum()

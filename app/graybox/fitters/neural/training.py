@@ -17,11 +17,14 @@ from graybox.progress import TaskProgress
 from graybox.trees.tree import Tree
 
 FirstTree = Callable[[GradientDescent, Batches, TaskProgress], SoftTree]
-"""This function gives a tree its shape and its first weights."""
+"""The type of a function that gives a tree its shape and its initial weights."""
 
 
 class Training:
-    """Each `run` after the first goes on from the tree before, on samples that have grown."""
+    """A training holds one neural tree across DAgger's rounds.
+
+    Each `run` after the first continues from the previous tree, on samples that have grown.
+    """
 
     def __init__(
         self,
@@ -57,6 +60,6 @@ class Training:
         return self.tree()
 
     def tree(self) -> Tree:
-        """As it is now, which may be in the middle of a fit."""
+        """Return the tree as it is now, which may be in the middle of a fit."""
         assert self._model
         return self._descent.inputs.tree(self._model)

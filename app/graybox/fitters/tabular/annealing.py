@@ -1,4 +1,4 @@
-"""Gradient descent on many small soft trees at once, which are made harder as they learn."""
+"""Gradient descent on many small soft trees at once, whose tests sharpen as they learn."""
 
 from collections.abc import Sequence
 
@@ -15,21 +15,24 @@ _BATCH = 384
 _LEARNING_RATE = 0.09
 _SHARPNESS = (4.0, 80.0)
 _L1 = 0.02
-_FAINT = 0.08
-_SIFT_AT = 0.6
+_SMALL_WEIGHT = 0.08
+_DROP_AT = 0.6
 
 
 def anneal(
     scaled_trees: Sequence[ScaledTree],
-    table: ScaledSamples,
+    samples: ScaledSamples,
     updates: int,
     sparsity: float,
     rng: np.random.Generator,
 ) -> list[ScaledTree]:
-    """The sketches have the same number of leaves, and any shapes. Only their tests are kept.
+    """Train the tests of several trees together, and return the trees with their new tests.
 
-    Each test has length 1, so its L1 norm counts, softly, the features in it. Part of the way
-    through, the faint ones are dropped, and the rest learn to do without them.
+    The trees must have the same number of leaves, but may differ in shape. Their leaves come back
+    unchanged.
+
+    Each test is scaled to length 1, so its L1 norm is a soft count of the features in it. Part of
+    the way through, the smallest weights are dropped, and the rest learn to do without them.
     """
 
     def stacked(arrays: Sequence[np.ndarray]) -> Tensor:
@@ -38,10 +41,12 @@ def anneal(
     tests = stacked([scaled.tests for scaled in scaled_trees]).requires_grad_()
     leaves = stacked([scaled.leaves for scaled in scaled_trees]).requires_grad_()
     turns = stacked([scaled.shape.turns[:, :, scaled.shape.inner :] for scaled in scaled_trees])
-    inputs, targets = (torch.tensor(a, dtype=torch.float32) for a in (table.inputs, table.targets))
+    inputs, targets = (
+        torch.tensor(a, dtype=torch.float32) for a in (samples.inputs, samples.targets)
+    )
     # Drawing rows by their weight wastes no batch on rows that hardly count.
-    batches = rng.choice(len(inputs), (updates, _BATCH), p=table.weights / table.weights.sum())
-    used = stacked([np.append(1, table.scaling.spread > 0)]).expand_as(tests)
+    batches = rng.choice(len(inputs), (updates, _BATCH), p=samples.weights / samples.weights.sum())
+    used = stacked([np.append(1, samples.scaling.spread > 0)]).expand_as(tests)
     optimizer = torch.optim.Adam([tests, leaves], betas=(0.9, 0.99), fused=True)
     # Adam moves every weight, so the more features there are, the further it turns a test.
     rate = _LEARNING_RATE / (inputs.shape[1] - 1) ** 0.5
@@ -52,8 +57,8 @@ def anneal(
 
     for update, rows in enumerate(torch.from_numpy(batches)):
         elapsed = update / updates
-        if update == int(_SIFT_AT * updates):
-            used = (directions().detach().abs() >= min(_FAINT * sparsity, 0.2)) * used
+        if update == int(_DROP_AT * updates):
+            used = (directions().detach().abs() >= min(_SMALL_WEIGHT * sparsity, 0.2)) * used
             used[..., 0] = 1
         optimizer.param_groups[0]["lr"] = rate * (1 - elapsed) ** 1.5
         unit_tests, batch = directions(), inputs[rows]
@@ -61,9 +66,9 @@ def anneal(
         margins = batch @ (sharpness * unit_tests).mT
         log_right = logsigmoid(margins)
         log_reach = log_right @ turns[:, RIGHT] + (log_right - margins) @ turns[:, LEFT]
-        costs = table.scaling.loss.soft_costs(leaves, batch, targets[rows])
+        costs = samples.scaling.loss.soft_costs(leaves, batch, targets[rows])
         losses = (log_reach.clamp(min=-30).exp() * costs).sum(dim=2).mean(dim=1)
-        # The logarithm makes the penalty a share of the loss, however well the tree fits.
+        # The logarithm keeps the penalty in proportion to the loss, however well the tree fits.
         penalty = _L1 * sparsity * unit_tests[..., 1:].abs().sum(dim=2).mean(dim=1)
         optimizer.zero_grad()
         ((losses + 0.01).log() + penalty).sum().backward()

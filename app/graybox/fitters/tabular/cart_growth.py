@@ -1,4 +1,4 @@
-"""CART, as scikit-learn grows it: each test is one feature against a threshold."""
+"""Growing a CART tree with scikit-learn. Each test compares one feature with a threshold."""
 
 from itertools import count
 
@@ -16,16 +16,18 @@ from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
 
 
-def fit_cart(table: ScaledSamples, settings: TabularSettings) -> Tree:
-    scaling, most = table.scaling, settings.max_leaves
-    kind, labels = scaling.loss.cart(table.targets)
+def fit_cart(samples: ScaledSamples, settings: TabularSettings) -> Tree:
+    scaling, max_leaves = samples.scaling, settings.max_leaves
+    estimator_class, labels = scaling.loss.cart(samples.targets)
     depth = settings.depth or DEEPEST
-    model = kind(max_depth=depth, max_leaf_nodes=max(most, 2), random_state=settings.seed)
+    model = estimator_class(
+        max_depth=depth, max_leaf_nodes=max(max_leaves, 2), random_state=settings.seed
+    )
     # With one leaf allowed, constant labels leave nothing to split.
-    labels = labels * (most > 1)
-    # Standardised, because scikit-learn takes values within 1e-7 of each other for equal.
-    inputs = table.inputs[:, 1:].astype(np.float32)
-    grown = model.fit(inputs, labels, sample_weight=table.weights).tree_
+    labels = labels * (max_leaves > 1)
+    # The inputs are standardised, because scikit-learn treats values within 1e-7 as equal.
+    inputs = samples.inputs[:, 1:].astype(np.float32)
+    grown = model.fit(inputs, labels, sample_weight=samples.weights).tree_
 
     is_leaf = grown.children_left < 0
     order = np.argsort(is_leaf, kind="stable")
@@ -34,11 +36,13 @@ def fit_cart(table: ScaledSamples, settings: TabularSettings) -> Tree:
     leaf_of = number[model.apply(inputs)] - shape.inner
     features = grown.feature[inner]
     thresholds = [
-        _threshold(table.observations[:, feature], *shape.turns[:, node, shape.inner :][:, leaf_of])
+        _threshold(
+            samples.observations[:, feature], *shape.turns[:, node, shape.inner :][:, leaf_of]
+        )
         for node, feature in enumerate(features)
     ]
     linear = settings.leaves == "linear"
-    leaves = fit_leaves(table, leaf_of, shape.leaves, linear=linear, sparsity=settings.sparsity)
+    leaves = fit_leaves(samples, leaf_of, shape.leaves, linear=linear, sparsity=settings.sparsity)
     values, slopes = leaves_of(leaves, scaling)
     return renumbered(
         Tree(
@@ -57,7 +61,7 @@ def fit_cart(table: ScaledSamples, settings: TabularSettings) -> Tree:
 
 
 def _threshold(values: Array, goes_left: Array, goes_right: Array) -> float:
-    """The shortest number near the middle of the gap between the two sides."""
+    """Return the number with the fewest digits near the middle of the gap between two sides."""
     low, high = float(values[goes_left > 0].max()), float(values[goes_right > 0].min())
     middle = (low + high) / 2
     shorter = (round(middle, places) for places in count(-3))

@@ -1,4 +1,4 @@
-"""What the fitters of small trees on named features share."""
+"""The settings and the base class of the fitters of small trees on named features."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
@@ -12,7 +12,7 @@ from graybox.settings.domains import Domain
 
 class TabularSettings(FitterSettings, frozen=True):
     leaves: Annotated[
-        Literal["linear", "constant"], Meta(description="What a leaf holds of continuous actions.")
+        Literal["linear", "constant"], Meta(description="The kind of leaf for continuous actions.")
     ] = "linear"
     sparsity: Sparsity = 1.0
 
@@ -26,7 +26,7 @@ class TabularFitter(Fitter[TabularSettings]):
     def complete(
         cls, settings: TabularSettings, typed: Mapping[str, Any], domain: Domain, steps: int | None
     ) -> TabularSettings:
-        """The paper's trees have constant leaves."""
+        """Force constant leaves under the `paper` preset, because the paper's trees have them."""
         return (
             structs.replace(settings, leaves="constant") if settings.preset == "paper" else settings
         )

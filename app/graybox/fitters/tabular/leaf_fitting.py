@@ -1,4 +1,4 @@
-"""The best leaves for a given division of the rows."""
+"""Fitting a tree's leaves to the rows that reach them, and measuring their loss."""
 
 from functools import partial
 
@@ -9,19 +9,27 @@ from graybox.spaces.arrays import Array
 
 
 def fit_leaves(
-    table: ScaledSamples, leaf_of: Array, leaves: int, *, linear: bool, sparsity: float = 0
+    samples: ScaledSamples, leaf_of: Array, leaves: int, *, linear: bool, sparsity: float = 0
 ) -> Array:
-    """Return (leaves, 1 or 1 + features, actions)."""
-    parts = (table.subset(np.flatnonzero(leaf_of == leaf)) for leaf in range(leaves))
-    best_leaf = partial(table.scaling.loss.best_leaf, linear=linear, sparsity=sparsity)
+    """Return the best leaves for the rows that `leaf_of` assigns to them.
+
+    The result is (leaves, terms, actions), with 1 term if constant and 1 + features if linear.
+    """
+    parts = (samples.subset(np.flatnonzero(leaf_of == leaf)) for leaf in range(leaves))
+    best_leaf = partial(samples.scaling.loss.best_leaf, linear=linear, sparsity=sparsity)
     return np.array([best_leaf(part.inputs, part.targets, part.weights) for part in parts])
 
 
-def row_losses(table: ScaledSamples, leaves: Array, leaf_of: Array) -> Array:
-    """(rows,): weighted squared error, or the weighted chance that the oracle acts otherwise."""
+def row_losses(samples: ScaledSamples, leaves: Array, leaf_of: Array) -> Array:
+    """Return each row's weighted loss, as (rows,).
+
+    The loss is the squared error, or the chance that the oracle takes another action.
+    """
     losses = np.zeros(len(leaf_of))
     for number, leaf in enumerate(leaves):
         rows = np.flatnonzero(leaf_of == number)
-        losses[rows] = table.scaling.loss.of_leaf(leaf, table.inputs[rows], table.targets[rows])
-    weighted: Array = losses * table.weights
+        losses[rows] = samples.scaling.loss.leaf_losses(
+            leaf, samples.inputs[rows], samples.targets[rows]
+        )
+    weighted: Array = losses * samples.weights
     return weighted

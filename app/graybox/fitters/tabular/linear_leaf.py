@@ -5,18 +5,21 @@ import numpy as np
 from graybox.spaces.arrays import Array
 
 SATURATED = 0.98
-"""An action this near its bound is met by any prediction beyond it, which is clipped."""
+"""A scaled action beyond this size counts as being at its bound.
 
-
+Any larger prediction then fits it, because predictions are clipped.
+"""
 PRIOR = 1e-3
+"""A small regulariser that keeps the fit of a leaf defined when few rows reach it."""
 _RIDGE = 1e-3
-
-
-_FAINT = 0.1
+_SMALL_INFLUENCE = 0.1
 
 
 def fit_line(rows: Array, targets: Array, sparsity: float) -> Array:
-    """Ridge regression for each control, without the terms that barely move it in this leaf."""
+    """Fit each control by ridge regression, and return the weights as (1 + features, actions).
+
+    Terms that barely move a control in this leaf are left out.
+    """
     line = np.zeros((rows.shape[1], targets.shape[1]))
     if not len(rows):
         return line
@@ -24,21 +27,22 @@ def fit_line(rows: Array, targets: Array, sparsity: float) -> Array:
     inputs = rows - mean
     spread = inputs.std(axis=0)
     gram = inputs.T @ inputs + np.diag(_RIDGE * len(inputs) * spread**2 + PRIOR)
-    for control, wanted in enumerate(targets.T):
-        full = _clipped_regression(inputs, gram, wanted)
-        sway = abs(full) * spread
-        used = sway >= _FAINT * sparsity * min(sway.max(), 1) / 2
+    for control, target in enumerate(targets.T):
+        full = _clipped_regression(inputs, gram, target)
+        influence = abs(full) * spread
+        used = influence >= _SMALL_INFLUENCE * sparsity * min(influence.max(), 1) / 2
         used[0] = True
-        line[used, control] = _clipped_regression(inputs[:, used], gram[used][:, used], wanted)
+        line[used, control] = _clipped_regression(inputs[:, used], gram[used][:, used], target)
     line[0] -= mean @ line
     return line
 
 
-def _clipped_regression(inputs: Array, gram: Array, wanted: Array) -> Array:
-    inverse, goal = np.linalg.inv(gram), wanted
-    saturated = abs(wanted) > SATURATED
+def _clipped_regression(inputs: Array, gram: Array, target: Array) -> Array:
+    """Solve the regression so that overshooting a saturated target costs nothing."""
+    inverse, goal = np.linalg.inv(gram), target
+    saturated = abs(target) > SATURATED
     for _ in range(8 if saturated.any() else 1):
         weights: Array = inverse @ (goal @ inputs)
         predicted = inputs @ weights
-        goal = np.where(saturated & (predicted * wanted > wanted**2), predicted, wanted)
+        goal = np.where(saturated & (predicted * target > target**2), predicted, target)
     return weights

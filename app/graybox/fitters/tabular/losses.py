@@ -1,4 +1,4 @@
-"""The loss that an action space names, and all that fitting a small tree derives from it."""
+"""The loss for each kind of action space, and the parts of fitting that depend on it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -17,36 +17,42 @@ if TYPE_CHECKING:
 
 
 class Loss(ABC):
-    """Targets and the outputs of leaves are scaled as `(value - middle) / reach`."""
+    """A loss says how the leaves of a small tree are fitted and scored for one action space.
+
+    Targets and the outputs of leaves are scaled as `(value - middle) / half_range`.
+    """
 
     middle: Array
-    reach: Array
+    half_range: Array
 
     @abstractmethod
     def targets(self, samples: Samples, temperature: float) -> Array:
-        """Return (samples, actions): what the leaves should give."""
+        """Return the outputs that the leaves should give, as (samples, actions)."""
 
     @abstractmethod
     def best_leaf(
         self, inputs: Array, targets: Array, weights: Array, *, linear: bool, sparsity: float
     ) -> Array:
-        """Return (terms, actions): the leaf that fits these rows best, `linear` if it can be."""
+        """Return the leaf that fits these rows best, as (terms, actions).
+
+        The leaf is linear if `linear` is set and the loss allows it.
+        """
 
     @abstractmethod
     def tunable(self, leaves: Array) -> Array:
-        """Return a mask of those numbers of (leaves, terms, actions) that refining may change."""
+        """Return a mask of the numbers that refining may change, as (leaves, terms, actions)."""
 
     @abstractmethod
-    def of_leaf(self, leaf: Array, inputs: Array, targets: Array) -> Array:
-        """Return (rows,): what one leaf loses on each row."""
+    def leaf_losses(self, leaf: Array, inputs: Array, targets: Array) -> Array:
+        """Return the loss of one leaf on each row, as (rows,)."""
 
     @abstractmethod
     def soft_costs(self, leaves: "Tensor", inputs: "Tensor", targets: "Tensor") -> "Tensor":
-        """Return (trees, batch, leaves): the same in a form that has a gradient."""
+        """Return a differentiable loss of every leaf on every row, as (trees, batch, leaves)."""
 
     @abstractmethod
-    def of_no_skill(self, targets: Array) -> float:
-        """Return about what a tree loses on a row if it is wholly unlike the oracle."""
+    def baseline_loss(self, targets: Array) -> float:
+        """Estimate the loss per row of a tree that is wholly unlike the oracle."""
 
     @abstractmethod
     def cart(self, targets: Array) -> tuple[Any, Array]:
@@ -69,13 +75,16 @@ class Loss(ABC):
 
     @property
     def rounding_unit(self) -> Array | None:
-        """A linear leaf is rounded to a share of this, or of its own size if there is none."""
+        """The size to which a linear leaf's rounding is relative.
+
+        None means the leaf's own size.
+        """
         return None
 
 
 class _CrossEntropy(Loss):
     def __init__(self, space: ActionSpace) -> None:
-        self.middle, self.reach = np.zeros(space.size), np.ones(space.size)
+        self.middle, self.half_range = np.zeros(space.size), np.ones(space.size)
 
     def targets(self, samples: Samples, temperature: float) -> Array:
         return samples.targets(temperature)
@@ -90,14 +99,14 @@ class _CrossEntropy(Loss):
     def tunable(self, leaves: Array) -> Array:
         return np.zeros(leaves.shape, bool)
 
-    def of_leaf(self, leaf: Array, inputs: Array, targets: Array) -> Array:
-        """It is the chance that the oracle acts otherwise."""
+    def leaf_losses(self, leaf: Array, inputs: Array, targets: Array) -> Array:
+        """Return the chance that the oracle takes another action than the leaf."""
         return 1 - targets[:, leaf[0].argmax()]
 
     def soft_costs(self, leaves: "Tensor", inputs: "Tensor", targets: "Tensor") -> "Tensor":
         return -(targets @ leaves[:, :, 0].log_softmax(dim=2).mT)
 
-    def of_no_skill(self, targets: Array) -> float:
+    def baseline_loss(self, targets: Array) -> float:
         return 1
 
     def cart(self, targets: Array) -> tuple[Any, Array]:
@@ -114,17 +123,20 @@ class _CrossEntropy(Loss):
         return lambda inputs, tree, leaf: choices[tree, leaf]
 
     def variants(self, leaves: Array) -> Array:
-        """A search never changes a leaf's choice, so a lone leaf gives way to every action."""
+        """Return the leaves, or one leaf for every action if there is only one.
+
+        A search never changes a leaf's action, so copies of one leaf could never act differently.
+        """
         return np.eye(leaves.shape[2])[:, None] if len(leaves) == 1 else leaves
 
 
 class _SquaredError(Loss):
     def __init__(self, space: ActionSpace) -> None:
         self._space, (low, high) = space, np.array(space.bounds).T
-        self.middle, self.reach = (low + high) / 2, np.where(high > low, (high - low) / 2, 1)
+        self.middle, self.half_range = (low + high) / 2, np.where(high > low, (high - low) / 2, 1)
 
     def targets(self, samples: Samples, temperature: float) -> Array:
-        scaled: Array = (samples.scores() - self.middle) / self.reach
+        scaled: Array = (samples.scores() - self.middle) / self.half_range
         return scaled
 
     def best_leaf(
@@ -136,12 +148,12 @@ class _SquaredError(Loss):
         return mean
 
     def tunable(self, leaves: Array) -> Array:
-        """A feature that a leaf does without stays out, so that its formula stays short."""
+        """Leave out the features that a leaf does not use, so that its formula stays short."""
         free: Array = leaves != 0
         free[:, 0] = True
         return free
 
-    def of_leaf(self, leaf: Array, inputs: Array, targets: Array) -> Array:
+    def leaf_losses(self, leaf: Array, inputs: Array, targets: Array) -> Array:
         predicted = (inputs[:, : len(leaf)] @ leaf).clip(-1, 1)
         errors: Array = np.square(predicted - targets).sum(axis=1)
         return errors
@@ -154,7 +166,7 @@ class _SquaredError(Loss):
         highest = torch.where(targets.T > SATURATED, 0, torch.inf)
         return (predicted - targets.T).clamp(lowest, highest).square().sum(dim=2).mT
 
-    def of_no_skill(self, targets: Array) -> float:
+    def baseline_loss(self, targets: Array) -> float:
         return float(targets.var(axis=0).sum())
 
     def cart(self, targets: Array) -> tuple[Any, Array]:
@@ -163,12 +175,12 @@ class _SquaredError(Loss):
         return DecisionTreeRegressor, targets
 
     def tidy_constants(self, values: Array) -> Array:
-        return to_nearest(self._space.clip(values), self.reach)
+        return to_nearest(self._space.clip(values), self.half_range)
 
     def leaf_actor(self, leaves: Array) -> Callable[[Array, Array, Array], Array]:
         def act(inputs: Array, tree: Array, leaf: Array) -> Array:
             outputs = np.einsum("rk,rka->ra", inputs[:, : leaves.shape[2]], leaves[tree, leaf])
-            controls: Array = self.middle + self.reach * outputs.clip(-1, 1)
+            controls: Array = self.middle + self.half_range * outputs.clip(-1, 1)
             return controls
 
         return act
@@ -178,7 +190,7 @@ class _SquaredError(Loss):
 
     @property
     def rounding_unit(self) -> Array:
-        return self.reach
+        return self.half_range
 
 
 _LOSSES: dict[str, Callable[[ActionSpace], Loss]] = {

@@ -16,105 +16,116 @@ from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
 
 _UPDATES = 300
-_FIRST_RIVALS, _LATER_RIVALS = 10, 3
+_FIRST_STARTS, _LATER_STARTS = 10, 3
 _ROWS_FOR_STARTS = 3_000
 _LEAVES_IN_A_BATCH = 64
 
 
 class ObliqueSearch:
-    """All tests are learnt together, from several starts, and the best result is kept."""
+    """An oblique search learns all tests together from several starts, and keeps the best tree."""
 
     def __init__(self, samples: Samples, settings: TabularSettings) -> None:
         self._samples, self._settings = samples, settings
         self.latest: Tree | None = None
-        """The next search also starts from this tree: the last result, or a smaller tree."""
+        """The last result, or a smaller tree. The next search uses it as one of its starts."""
         self._rng = np.random.default_rng(settings.seed)
         self._linear = settings.leaves == "linear"
-        self._rivals = _FIRST_RIVALS
+        self._start_count = _FIRST_STARTS
 
     def fit(self) -> Tree:
-        table = ScaledSamples.of(self._samples, self._settings, self._rng)
-        grow = self._split_by_split if self._settings.preset == "paper" else self._all_at_once
-        scaled = self._with_leaves(grow(table), table, self._settings.sparsity)
-        self.latest, self._rivals = from_scaled(scaled, table.scaling), _LATER_RIVALS
+        samples = ScaledSamples.of(self._samples, self._settings, self._rng)
+        grow = self._fit_greedily if self._settings.preset == "paper" else self._fit_jointly
+        tree = self._with_fitted_leaves(grow(samples), samples, self._settings.sparsity)
+        self.latest, self._start_count = from_scaled(tree, samples.scaling), _LATER_STARTS
         return self.latest
 
-    def _all_at_once(self, table: ScaledSamples) -> ScaledTree:
-        limit, few = self._settings.max_leaves, self._few(table, _ROWS_FOR_STARTS)
-        if limit == 1:
-            return _stump(table)
-        first = self._rivals == _FIRST_RIVALS
-        trees = [self.latest, fit_cart(few, self._settings) if first else None]
-        known = [to_scaled(tree, table.scaling) for tree in trees if tree]
-        rivals = max(len(known), min(self._rivals, _LEAVES_IN_A_BATCH // limit))
-        # A smaller tree can be grown in many ways, so it gets half of the other places.
-        seeds = known + known[:1] * ((rivals - len(known)) // 2 * (known[0].shape.leaves < limit))
-        seeds += [_stump(table)] * (rivals - len(seeds))
-        return self._best_annealed([self._grown(seed, few, limit) for seed in seeds], table)
+    def _fit_jointly(self, samples: ScaledSamples) -> ScaledTree:
+        max_leaves = self._settings.max_leaves
+        subsample = self._subsample(samples, _ROWS_FOR_STARTS)
+        if max_leaves == 1:
+            return _single_leaf(samples)
+        is_first = self._start_count == _FIRST_STARTS
+        trees = [self.latest, fit_cart(subsample, self._settings) if is_first else None]
+        known = [to_scaled(tree, samples.scaling) for tree in trees if tree]
+        count = max(len(known), min(self._start_count, _LEAVES_IN_A_BATCH // max_leaves))
+        # A smaller tree can be grown in many ways, so it gets half of the remaining starts.
+        copies = (count - len(known)) // 2 * (known[0].shape.leaves < max_leaves)
+        starts = known + known[:1] * copies
+        starts += [_single_leaf(samples)] * (count - len(starts))
+        return self._best_annealed(
+            [self._grow_randomly(start, subsample, max_leaves) for start in starts], samples
+        )
 
-    def _split_by_split(self, table: ScaledSamples) -> ScaledTree:
-        """The paper's induction: from the root down, each split is fitted alone and then fixed."""
-        scaled, tried = _stump(table), np.zeros(1, bool)
-        while scaled.shape.leaves < self._settings.max_leaves:
-            leaf_of = scaled.leaf_of(table.inputs)
-            losses = self._leaf_losses(scaled, table) * ~tried
+    def _fit_greedily(self, samples: ScaledSamples) -> ScaledTree:
+        """Grow the tree as the paper does: from the root down, fit each split alone and fix it."""
+        tree, tried = _single_leaf(samples), np.zeros(1, bool)
+        while tree.shape.leaves < self._settings.max_leaves:
+            leaf_of = tree.leaf_of(samples.inputs)
+            losses = self._leaf_losses(tree, samples) * ~tried
             if not losses.any():
                 break
             leaf = int(losses.argmax())
-            part = table.subset(np.flatnonzero(leaf_of == leaf))
-            few = self._few(part, _ROWS_FOR_STARTS)
-            starts = [self._grown(_stump(table), few, 2) for _ in range(_LATER_RIVALS)]
+            part = samples.subset(np.flatnonzero(leaf_of == leaf))
+            subsample = self._subsample(part, _ROWS_FOR_STARTS)
+            starts = [
+                self._grow_randomly(_single_leaf(samples), subsample, 2)
+                for _ in range(_LATER_STARTS)
+            ]
             best = self._best_annealed(starts, part)
             if len(np.unique(best.leaf_of(part.inputs))) == 2:
-                scaled, tried = scaled.split(leaf, best.tests[0]), np.append(tried, False)
+                tree, tried = tree.split(leaf, best.tests[0]), np.append(tried, False)
             else:
                 tried[leaf] = True
-        return scaled
+        return tree
 
-    def _best_annealed(self, starts: list[ScaledTree], table: ScaledSamples) -> ScaledTree:
-        def loss(scaled: ScaledTree) -> float:
-            fitted = self._with_leaves(scaled, judge)
-            return float(row_losses(judge, fitted.leaves, fitted.leaf_of(judge.inputs)).sum())
+    def _best_annealed(self, starts: list[ScaledTree], samples: ScaledSamples) -> ScaledTree:
+        def loss(tree: ScaledTree) -> float:
+            fitted = self._with_fitted_leaves(tree, scoring_samples)
+            leaf_of = fitted.leaf_of(scoring_samples.inputs)
+            return float(row_losses(scoring_samples, fitted.leaves, leaf_of).sum())
 
-        judge = self._few(table, 4 * _ROWS_FOR_STARTS)
-        return min(anneal(starts, table, _UPDATES, self._settings.sparsity, self._rng), key=loss)
+        scoring_samples = self._subsample(samples, 4 * _ROWS_FOR_STARTS)
+        return min(anneal(starts, samples, _UPDATES, self._settings.sparsity, self._rng), key=loss)
 
-    def _grown(self, scaled: ScaledTree, table: ScaledSamples, leaves: int) -> ScaledTree:
-        """Split leaves at random, the worse the likelier, each through the middle of its rows."""
-        while scaled.shape.leaves < leaves:
-            chances = self._leaf_losses(scaled, table) + 1e-9 * self._may_split(scaled.shape)
+    def _grow_randomly(self, tree: ScaledTree, samples: ScaledSamples, leaves: int) -> ScaledTree:
+        """Split random leaves until the tree has `leaves` of them.
+
+        A leaf with more loss is more likely to be split. Each new test has a random direction, and
+        passes through the median of the leaf's rows.
+        """
+        while tree.shape.leaves < leaves:
+            chances = self._leaf_losses(tree, samples) + 1e-9 * self._may_split(tree.shape)
             leaf = int(self._rng.choice(len(chances), p=chances / chances.sum()))
-            rows = table.inputs[scaled.leaf_of(table.inputs) == leaf]
-            test = np.append(0, self._rng.normal(size=table.inputs.shape[1] - 1))
+            rows = samples.inputs[tree.leaf_of(samples.inputs) == leaf]
+            test = np.append(0, self._rng.normal(size=samples.inputs.shape[1] - 1))
             test[0] = -np.median(rows @ test) if len(rows) else 0
-            scaled = scaled.split(leaf, test / np.linalg.norm(test[1:]))
-        return self._with_leaves(scaled, table)
+            tree = tree.split(leaf, test / np.linalg.norm(test[1:]))
+        return self._with_fitted_leaves(tree, samples)
 
-    def _leaf_losses(self, scaled: ScaledTree, table: ScaledSamples) -> Array:
-        """(leaves,): 0 for a leaf that is too deep to split."""
-        leaf_of = scaled.leaf_of(table.inputs)
-        losses = row_losses(table, self._with_leaves(scaled, table).leaves, leaf_of)
-        totals: Array = np.bincount(leaf_of, losses, scaled.shape.leaves) * self._may_split(
-            scaled.shape
-        )
+    def _leaf_losses(self, tree: ScaledTree, samples: ScaledSamples) -> Array:
+        """Return each leaf's loss, as (leaves,). It is 0 for a leaf that is too deep to split."""
+        leaf_of = tree.leaf_of(samples.inputs)
+        losses = row_losses(samples, self._with_fitted_leaves(tree, samples).leaves, leaf_of)
+        may_split = self._may_split(tree.shape)
+        totals: Array = np.bincount(leaf_of, losses, tree.shape.leaves) * may_split
         return totals
 
     def _may_split(self, shape: TreeShape) -> Array:
         return shape.depths[shape.inner :] < (self._settings.depth or shape.nodes)
 
-    def _with_leaves(
-        self, scaled: ScaledTree, table: ScaledSamples, sparsity: float = 0
+    def _with_fitted_leaves(
+        self, tree: ScaledTree, samples: ScaledSamples, sparsity: float = 0
     ) -> ScaledTree:
-        leaf_of = scaled.leaf_of(table.inputs)
+        leaf_of = tree.leaf_of(samples.inputs)
         leaves = fit_leaves(
-            table, leaf_of, scaled.shape.leaves, linear=self._linear, sparsity=sparsity
+            samples, leaf_of, tree.shape.leaves, linear=self._linear, sparsity=sparsity
         )
-        return replace(scaled, leaves=leaves)
+        return replace(tree, leaves=leaves)
 
-    def _few(self, table: ScaledSamples, rows: int) -> ScaledSamples:
-        return table.subset(self._rng.permutation(len(table.inputs))[:rows])
+    def _subsample(self, samples: ScaledSamples, rows: int) -> ScaledSamples:
+        return samples.subset(self._rng.permutation(len(samples.inputs))[:rows])
 
 
-def _stump(table: ScaledSamples) -> ScaledTree:
-    leaves = np.zeros((1, 1, table.targets.shape[1]))
-    return ScaledTree(TreeShape.full(0), np.zeros((0, table.inputs.shape[1])), leaves)
+def _single_leaf(samples: ScaledSamples) -> ScaledTree:
+    leaves = np.zeros((1, 1, samples.targets.shape[1]))
+    return ScaledTree(TreeShape.full(0), np.zeros((0, samples.inputs.shape[1])), leaves)

@@ -10,7 +10,7 @@ def significant(numbers: Array, digits: int) -> Array:
 
 
 def to_nearest(numbers: Array, size: Array) -> Array:
-    """Rounded to between a hundredth and a thousandth of `size`."""
+    """Round to a power of ten that lies between 1/2000 and 1/200 of `size`."""
     places = np.broadcast_to(np.ceil(2.3 - np.log10(size)).astype(int), numbers.shape)
     rounded = map(round, numbers.ravel().tolist(), places.ravel().tolist())
     return np.array(list(rounded), np.float64).reshape(numbers.shape)

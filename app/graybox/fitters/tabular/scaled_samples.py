@@ -1,4 +1,4 @@
-"""Samples of named features, in memory and standardised, as the fitters of small trees need."""
+"""Standardised samples of named features, held in memory for the fitters of small trees."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,12 +13,12 @@ from graybox.spaces.arrays import Array
 from graybox.views.view import View
 
 MAX_ROWS = 60_000
-"""Beyond this, a random choice of rows fits a small tree as well."""
+"""The most rows to fit. A random subset of this size fits a small tree as well as all would."""
 
 
 @dataclass(frozen=True)
 class Scaling:
-    """How to get between the environment's own units and standardised ones."""
+    """A scaling converts between the environment's own units and standardised ones."""
 
     env: EnvSpec
     view: View
@@ -32,11 +32,14 @@ class Scaling:
 
     @property
     def scale(self) -> Array:
-        """0 for a feature that never changes, which therefore gets no weight."""
+        """The reciprocal of each spread. A constant feature gets 0, and therefore no weight."""
         return np.divide(1, self.spread, out=np.zeros_like(self.spread), where=self.spread > 0)
 
     def inputs(self, observations: Array) -> Array:
-        """(rows, 1 + features): a leading 1, so that the first weight is the bias."""
+        """Return the standardised observations, as (rows, 1 + features).
+
+        Each row starts with a 1, so that the first weight is the bias.
+        """
         standardised: Array = (observations - self.mean) * self.scale
         return np.insert(standardised, 0, 1, axis=1)
 
@@ -49,13 +52,13 @@ class Scaling:
 class ScaledSamples:
     scaling: Scaling
     observations: Array
-    """(rows, features), in their own units."""
+    """The observations in their own units, as (rows, features)."""
     inputs: Array
-    """(rows, 1 + features)"""
+    """The standardised observations after a leading 1, as (rows, 1 + features)."""
     targets: Array
-    """(rows, actions): probabilities, or continuous actions from -1 to 1."""
+    """The probabilities, or the continuous actions from -1 to 1, as (rows, actions)."""
     weights: Array
-    """(rows,), with a mean of 1."""
+    """The weight of each row, as (rows,) with a mean of 1."""
 
     @staticmethod
     def of(samples: Samples, settings: FitterSettings, rng: np.random.Generator) -> "ScaledSamples":

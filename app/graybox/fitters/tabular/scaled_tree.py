@@ -1,4 +1,4 @@
-"""A tree on standardised features while it is fitted, and the way to and from a real one."""
+"""The form that a small tree has while it is fitted, and its conversion to and from a Tree."""
 
 from dataclasses import dataclass
 
@@ -13,22 +13,30 @@ from graybox.trees.tree_shape import TreeShape
 
 _DIGITS = 3
 SHARPNESS = 20.0
-"""Log-odds per standard deviation of a test's value. Only the soft modes feel it."""
+"""The log-odds per standard deviation of a test's value. Only the soft modes depend on it."""
 
 
 @dataclass(frozen=True)
 class ScaledTree:
+    """A scaled tree is a tree whose tests and leaves apply to standardised features."""
+
     shape: TreeShape
     tests: Array
-    """(inner, 1 + features): a row goes right where its product with the inputs is above zero."""
+    """The weights of the tests, as (inner, 1 + features).
+
+    A row goes right where the product of its inputs and the test is above zero.
+    """
     leaves: Array
-    """(leaves, 1 or 1 + features, actions): logits, or continuous actions from -1 to 1."""
+    """The logits, or the continuous actions from -1 to 1, as (leaves, terms, actions).
+
+    A constant leaf has 1 term, and a linear leaf has 1 + features.
+    """
 
     def leaf_of(self, inputs: Array) -> Array:
         return self.shape.descend((inputs @ self.tests.T > 0).astype(np.int64)) - self.shape.inner
 
     def split(self, leaf: int, test: Array) -> "ScaledTree":
-        """The leaf's twin is the last leaf."""
+        """Return the tree with `leaf` split by `test`. The new leaf is a copy, and comes last."""
         leaves = np.concatenate([self.leaves, self.leaves[[leaf]]])
         return ScaledTree(self.shape.split(leaf), np.vstack([self.tests, test]), leaves)
 
@@ -40,25 +48,25 @@ def to_scaled(tree: Tree, scaling: Scaling) -> ScaledTree:
 
     tests = standardised(tree.weights, tree.bias - tree.weights @ tree.centre)
     tests /= np.maximum(np.linalg.norm(tests[:, 1:], axis=1, keepdims=True), 1e-12)
-    middle, reach = scaling.loss.middle, scaling.loss.reach
+    middle, half_range = scaling.loss.middle, scaling.loss.half_range
     leaves = (tree.values - middle)[..., None]
     if tree.slopes is not None:
         leaves = standardised(tree.slopes, tree.values - middle)
-    return ScaledTree(tree.shape, tests, leaves.swapaxes(1, 2) / reach)
+    return ScaledTree(tree.shape, tests, leaves.swapaxes(1, 2) / half_range)
 
 
-def from_scaled(scaled: ScaledTree, scaling: Scaling, sharpness: Array | float = SHARPNESS) -> Tree:
-    """In the environment's units and with short numbers, so that the printed rules are exact.
+def from_scaled(tree: ScaledTree, scaling: Scaling, sharpness: Array | float = SHARPNESS) -> Tree:
+    """Return a Tree in the environment's units, rounded so that its printed rules are exact.
 
-    Each test is turned so that its most influential feature has the weight 1.
+    Each test is rescaled so that its most influential feature has the weight 1.
     """
-    tests = scaled.tests * np.append(1, scaling.spread > 0)
+    tests = tree.tests * np.append(1, scaling.spread > 0)
     lead = abs(tests[:, 1:]).argmax(axis=1)
     unit = (tests[:, 1:] * scaling.scale)[np.arange(len(tests)), lead]
     unit[unit == 0] = 1
     weights, bias, size = _in_own_units(tests / unit[:, None], scaling)
-    children = np.where(unit[:, None] > 0, scaled.shape.children, scaled.shape.children[:, ::-1])
-    values, slopes = leaves_of(scaled.leaves, scaling)
+    children = np.where(unit[:, None] > 0, tree.shape.children, tree.shape.children[:, ::-1])
+    values, slopes = leaves_of(tree.leaves, scaling)
     return renumbered(
         Tree(
             scaling.env,
@@ -76,9 +84,9 @@ def from_scaled(scaled: ScaledTree, scaling: Scaling, sharpness: Array | float =
 
 
 def leaves_of(leaves: Array, scaling: Scaling) -> tuple[Array, Array | None]:
-    """A tree's `values` and `slopes`."""
+    """Convert scaled leaves to the `values` and `slopes` of a Tree."""
     loss = scaling.loss
-    formulas = (leaves * loss.reach).swapaxes(1, 2)
+    formulas = (leaves * loss.half_range).swapaxes(1, 2)
     formulas[..., 0] += loss.middle
     if not formulas[..., 1:].any():
         return loss.tidy_constants(formulas[..., 0]), None
@@ -89,7 +97,11 @@ def leaves_of(leaves: Array, scaling: Scaling) -> tuple[Array, Array | None]:
 def _in_own_units(
     formulas: Array, scaling: Scaling, size: Array | None = None
 ) -> tuple[Array, Array, Array]:
-    """Rounded weights, a bias that makes up for their rounding, and each formula's usual size."""
+    """Convert linear formulas from standardised units to the environment's.
+
+    Return the rounded weights, a bias that makes up for their rounding, and each formula's usual
+    size.
+    """
     weights = significant(formulas[..., 1:] * scaling.scale, _DIGITS)
     if size is None:
         size = np.linalg.norm(formulas[..., 1:], axis=-1)

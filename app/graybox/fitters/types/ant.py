@@ -27,12 +27,12 @@ class AntSettings(NeuralSettings, frozen=True):
     balance: Annotated[Balance, default_for(thesis=0.0)] = 0.0
     growth_epochs: Annotated[
         int,
-        Meta(ge=1, le=1000, description="The most passes that try one split."),
+        Meta(ge=1, le=1000, description="The most epochs spent on trying one split."),
         default_for(thesis=20),
     ] = 3
     grow: Annotated[
         Literal["level", "loss"],
-        Meta(description="Split level by level, or always the leaf with the most loss."),
+        Meta(description="Split level by level, or always split the leaf with the most loss."),
     ] = "level"
     srds: Annotated[
         bool, Meta(description="Grow with sparse leaves, so that the questions must work.")
@@ -62,7 +62,7 @@ class Ant(NeuralFitter[AntSettings]):
     def first_tree(
         self, descent: GradientDescent, batches: Batches, report: TaskProgress
     ) -> SoftTree:
-        """It grows on one part of the samples, which bounds the time that growing takes."""
+        """Grow the tree on one part of the samples, which limits the time that growing takes."""
         from graybox.fitters.neural.ant_growth import Growth
 
         settings = self.settings

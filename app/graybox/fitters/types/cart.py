@@ -1,4 +1,4 @@
-"""CART: each question holds one feature against a threshold."""
+"""The CART fitter. Each question compares one feature with a threshold."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Oblique trees: each question is a short weighted sum of features."""
+"""The oblique fitter. Each question compares a short sum of features with a threshold."""
 
 from __future__ import annotations
 

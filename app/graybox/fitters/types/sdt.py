@@ -39,18 +39,18 @@ class Sdt(NeuralFitter[SdtSettings]):
     def complete(
         cls, settings: SdtSettings, typed: Mapping[str, Any], domain: Domain, steps: int | None
     ) -> SdtSettings:
-        """It takes the deepest full tree that the limit on leaves allows."""
+        """Choose the deepest full tree that the limit on leaves allows."""
         depth = settings.max_leaves.bit_length() - 1
         full = structs.replace(settings, depth=depth, max_leaves=1 << depth)
         return super().complete(full, typed, domain, steps)
 
     @classmethod
     def size_in_name(cls, tree: Tree) -> int:
-        """It is named by its depth before pruning."""
+        """Return the tree's depth before pruning."""
         return int(tree.settings.get("depth") or tree.leaves)
 
     def recipes(self) -> dict[str, NeuralRecipe]:
-        # Few leaves leave no room to mend what the first questions mixed up, nor to overfit.
+        # A tree with few leaves cannot correct mistakes of its first questions, and cannot overfit.
         is_small = self.settings.max_leaves < 2 * self.samples.env.action_space.size
         return {
             "thesis": NeuralRecipe(plain=True, hardening=(-2, -1)),

@@ -1,4 +1,4 @@
-"""What a Stable-Baselines3 zip says about its agent."""
+"""Reading an agent's weights, spaces and algorithm from a Stable-Baselines3 zip."""
 
 import json
 from base64 import b64decode
@@ -23,8 +23,8 @@ from graybox.spaces.discrete_actions import DiscreteActions
 MAX_WEIGHTS = 125_000_000
 _LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
 _OWN_EXTRACTOR = "graybox.oracles.networks.SmallCNN"
-# The first key that a file has tells its algorithm.
-_TELLS = {
+# The first of these keys that a file has identifies its algorithm.
+_ALGO_BY_KEY = {
     "n_delta": "ARS",
     "cg_max_steps": "TRPO",
     "clip_range": "PPO",
@@ -44,10 +44,10 @@ class AgentFile:
     acting: ActorSpec
     weights: Weights
     shape: tuple[int, ...]
-    """Of an observation, with a discrete one counted as one number for each value."""
+    """The shape of an observation. A discrete one counts as one number for each of its values."""
     action_space: ActionSpace
     recorded_return: float | None
-    """The mean of its last training episodes."""
+    """The mean return of the agent's last training episodes."""
     may_be_normalised: bool
 
 
@@ -57,7 +57,7 @@ def read_weights(archive: Archive) -> Weights:
         Archive(content).close()  # PyTorch's format is a zip too, which it unpacks unchecked.
     content.seek(0)
     weights: Weights = torch.load(content, "cpu", weights_only=True)
-    # A few bytes can declare a tensor of any size, whose rows are all one.
+    # A few bytes can declare a tensor of any size, whose rows all share the same memory.
     if sum(tensor.numel() for tensor in weights.values()) > MAX_WEIGHTS:
         raise LimitError(f"An agent has at most {MAX_WEIGHTS:,} weights. Train a smaller one.")
     return weights
@@ -66,29 +66,29 @@ def read_weights(archive: Archive) -> Weights:
 def read_agent(content: bytes) -> AgentFile:
     with Archive(BytesIO(content)) as archive:
         data = json.loads(archive.unpack("data"))
-        policy = pickled_name(_value(data["policy_class"]))
+        policy = pickled_name(_decoded(data["policy_class"]))
         _refuse_unsupported(policy, data)
         weights = read_weights(archive)
-    algo = next((algo for key, algo in _TELLS.items() if key in data), None)
+    algo = next((algo for key, algo in _ALGO_BY_KEY.items() if key in data), None)
     if algo is None:
         raise CustomNetworkError(f"an algorithm of its own, with {policy}")
     if algo == "TD3" and data["policy_delay"] == 1 and not data["target_noise_clip"]:
         algo = "DDPG"
-    action_space = _action_space(_value(data["action_space"]))
+    action_space = _action_space(_decoded(data["action_space"]))
     return AgentFile(
         algo=algo,
         steps=int(data["num_timesteps"]),
-        acting=_acting(algo, policy, data, continuous=action_space.kind == "continuous"),
+        acting=_actor_spec(algo, policy, data, continuous=action_space.kind == "continuous"),
         weights=weights,
-        shape=_observation_shape(_value(data["observation_space"])),
+        shape=_observation_shape(_decoded(data["observation_space"])),
         action_space=action_space,
-        recorded_return=_recorded_return(_value(data.get("ep_info_buffer"))),
+        recorded_return=_recorded_return(_decoded(data.get("ep_info_buffer"))),
         may_be_normalised=data.get("_last_original_obs") not in (None, data.get("_last_obs"))
         or algo == "ARS",
     )
 
 
-def _value(stored: Any) -> Any:
+def _decoded(stored: Any) -> Any:
     is_pickled = isinstance(stored, dict) and ":serialized:" in stored
     return unpickle(b64decode(stored[":serialized:"])) if is_pickled else stored
 
@@ -99,7 +99,7 @@ def _refuse_unsupported(policy: str, data: dict[str, Any]) -> None:
             "This agent is recurrent, and a tree has no memory to copy its state into. "
             "Train one without an LSTM, on stacked observations."
         )
-    if pickled_name(_value(data["observation_space"])).endswith(".Dict"):
+    if pickled_name(_decoded(data["observation_space"])).endswith(".Dict"):
         raise GrayboxError(
             "This agent has dict observations, and a tree reads one list of numbers. Flatten them "
             "with gymnasium.wrappers.FlattenObservation, and give graybox.explain a function that "
@@ -144,8 +144,8 @@ def _within_limit(actions: int) -> int:
     return actions
 
 
-def _acting(algo: str, policy: str, data: dict[str, Any], *, continuous: bool) -> ActorSpec:
-    options = _value(data.get("policy_kwargs")) or {}
+def _actor_spec(algo: str, policy: str, data: dict[str, Any], *, continuous: bool) -> ActorSpec:
+    options = _decoded(data.get("policy_kwargs")) or {}
     if "features_extractor_class" in options:
         extractor = pickled_name(options["features_extractor_class"])
         if not extractor.startswith((*_LIBRARIES, _OWN_EXTRACTOR)):

@@ -27,8 +27,8 @@ from graybox.views.named_views import StoredView, wrapper_view
 
 Part = TypeVar("Part", bound=msgspec.Struct)
 
-# These change neither what an agent sees nor what its actions do.
-_HARMLESS = {
+# These wrappers change neither what an agent sees nor what its actions do.
+_HARMLESS_WRAPPERS = {
     *("Monitor", "VecMonitor", "VecCheckNan", "VecTransposeImage", "RecordEpisodeStatistics"),
     *("FlattenObservation", "ClipAction", "ActionNoiseWrapper", "TruncatedOnSuccessWrapper"),
     *("ClipRewardEnv", "NormalizeReward", "TransformReward"),
@@ -37,7 +37,7 @@ _MOST_STACKED, _WIDEST = 16, 256
 
 
 def id_in_name(agent: Path) -> str | None:
-    """An environment id in the name of the file or of its folder, as in `ppo-CartPole-v1.zip`."""
+    """Find an environment id in the name of the file or its folder, as in `ppo-CartPole-v1.zip`."""
     names = {unversioned(short_id(known)) for known in gym.registry}
     for text in (agent.stem, agent.absolute().parent.name):
         found = (re.search(rf"(?<![a-z]){re.escape(name)}-v\d+", text, re.I) for name in names)
@@ -47,7 +47,7 @@ def id_in_name(agent: Path) -> str | None:
 
 
 def id_by_spaces(agent: AgentFile) -> str:
-    """The one well-known environment whose spaces are the agent's."""
+    """Return the id of the only well-known environment that has the agent's spaces, or refuse."""
     fitting = []
     for env_id, names in KNOWN.items():
         if (agent.shape, agent.action_space.size) == ((len(names.features),), len(names.actions)):
@@ -76,11 +76,11 @@ class Match:
 def match_agent(
     agent: AgentFile, env: EnvSpec, run: ZooRun, find_statistics: Callable[[], Normalise | None]
 ) -> Match:
-    """Refuse an environment whose observations or actions are not the agent's."""
+    """Work out how the agent plays `env`, and refuse it if the spaces are not the agent's."""
     if isinstance(env, AtariSpec):
         match = _on_atari(agent, env, run)
     else:
-        _check_seen(agent, env, expects_screens=False)
+        _check_observations(agent, env, expects_screens=False)
         statistics = find_statistics()
         view = _feature_view(agent, cast(GymSpec, env), run, statistics)
         match = Match(env, view, may_lack_statistics=agent.may_be_normalised and not statistics)
@@ -90,17 +90,17 @@ def match_agent(
     return match
 
 
-def _check_seen(agent: AgentFile, env: EnvSpec, *, expects_screens: bool) -> None:
+def _check_observations(agent: AgentFile, env: EnvSpec, *, expects_screens: bool) -> None:
     if expects_screens != (len(agent.shape) == 3 and min(agent.shape[1:]) > 16):
-        seen = env.observation_space.describe()
+        description = env.observation_space.describe()
         raise _mismatch(
-            f"{env.id} gives {seen} per step, but this agent expects shape {agent.shape}"
+            f"{env.id} gives {description} per step, but this agent expects shape {agent.shape}"
         )
 
 
 def _on_atari(agent: AgentFile, env: AtariSpec, run: ZooRun) -> Match:
-    _check_seen(agent, env, expects_screens=True)
-    if unknown := set(run.wrappers) - _HARMLESS - {"AtariWrapper", "VecFrameStack"}:
+    _check_observations(agent, env, expects_screens=True)
+    if unknown := set(run.wrappers) - _HARMLESS_WRAPPERS - {"AtariWrapper", "VecFrameStack"}:
         raise _unknown_wrapper(min(unknown))
     frames, height, width = agent.shape
     if height != width or height > _WIDEST or frames > _MOST_STACKED:
@@ -109,7 +109,7 @@ def _on_atari(agent: AgentFile, env: AtariSpec, run: ZooRun) -> Match:
             "Give graybox.explain a function from the screen to an action."
         )
     options = run.wrappers.get("AtariWrapper")
-    rules = _built(
+    rules = _validated(
         PlayRules,
         frame_skip=env.rules.frame_skip if options is None else options.get("frame_skip", 4),
         max_noops=(options or {}).get("noop_max", 30),
@@ -127,17 +127,23 @@ def _feature_view(
     steps = [
         _step_for(name, options, env)
         for name, options in run.wrappers.items()
-        if name not in _HARMLESS
+        if name not in _HARMLESS_WRAPPERS
     ]
     if statistics:
         # The Zoo normalises before it stacks frames; a script may do either.
-        place = next((i for i, step in enumerate(steps) if isinstance(step, Recent)), len(steps))
-        sizes = [FeatureView(inputs, tuple(steps[:end])).shape[0] for end in (place, len(steps))]
+        stack_index = next(
+            (i for i, step in enumerate(steps) if isinstance(step, Recent)), len(steps)
+        )
+        sizes = [
+            FeatureView(inputs, tuple(steps[:end])).shape[0] for end in (stack_index, len(steps))
+        ]
         if len(statistics.mean) in sizes:
-            steps.insert(place if len(statistics.mean) == sizes[0] else len(steps), statistics)
+            steps.insert(
+                stack_index if len(statistics.mean) == sizes[0] else len(steps), statistics
+            )
             statistics = None
     if run.frame_stack > 1:
-        steps.append(_built(Recent, frames=run.frame_stack))
+        steps.append(_validated(Recent, frames=run.frame_stack))
     view = FeatureView(inputs, tuple(steps))
     if view.shape != (expected := prod(agent.shape),):
         raise _mismatch(
@@ -159,16 +165,18 @@ def _step_for(wrapper: str, options: dict[str, Any], env: GymSpec) -> FeatureSte
     match wrapper:
         case "TimeFeatureWrapper":
             declared = getattr(env.build().spec, "max_episode_steps", None)
-            return _built(TimeLeft, steps=declared or options.get("max_steps", 1000))
+            return _validated(TimeLeft, steps=declared or options.get("max_steps", 1000))
         case "HistoryWrapper":
-            return _built(Trail, frames=options.get("horizon", 2), controls=env.action_space.size)
+            return _validated(
+                Trail, frames=options.get("horizon", 2), controls=env.action_space.size
+            )
         case "VecFrameStack":
-            return _built(Recent, frames=options.get("n_stack"))
+            return _validated(Recent, frames=options.get("n_stack"))
     raise _unknown_wrapper(wrapper)
 
 
-def _built(kind: type[Part], **options: Any) -> Part:
-    """Held to the bounds under which it will be read back."""
+def _validated(kind: type[Part], **options: Any) -> Part:
+    """Build a struct, and check it against the bounds that will apply when it is read back."""
     try:
         return msgspec.convert(options, kind, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:

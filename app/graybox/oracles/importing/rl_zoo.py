@@ -1,4 +1,4 @@
-"""The files that lie around an agent: the RL Zoo's settings, and normalisation statistics."""
+"""Reading the files beside an agent: the RL Zoo's settings, and normalisation statistics."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _MAX_YAML_BYTES = 100_000
 
 @dataclass(frozen=True)
 class ZooRun:
-    """It is empty for an agent that has no Zoo folder."""
+    """A Zoo run holds the settings of an agent's training. It is empty without a Zoo folder."""
 
     folder: Path | None = None
     env_id: str | None = None
@@ -33,7 +33,7 @@ class ZooRun:
 
 
 def find_agent(path: Path) -> Path:
-    """The zip that a path means: itself, or the one agent in that folder."""
+    """Return the zip that a path means: the file itself, or the only agent in that folder."""
     if not path.exists():
         with_suffix = path.with_name(f"{path.name}.zip")
         if with_suffix.is_file():
@@ -58,8 +58,10 @@ def find_agent(path: Path) -> Path:
 
 
 def config_beside(agent: Path) -> Path | None:
+    """Return the path of the `config.yml` that belongs to an agent, if there is one."""
     own = agent.with_suffix("") / "config.yml"
-    # A hub's download has them side by side; a checkpoint lies beside the final model's folder.
+    # In a download from a hub, the config lies beside the agent. A checkpoint lies beside the final
+    # model's folder, which holds the config.
     for config in (own, agent.with_name("config.yml")):
         if config.is_file():
             return config
@@ -90,19 +92,23 @@ def _run_of(folder: Path, config: dict[str, Any], arguments: dict[str, Any]) -> 
 
 
 def find_statistics(agent: Path, run: ZooRun, *, likely: bool) -> Path | None:
-    """A file with a general name counts only where the agent is `likely` to have one."""
+    """Return the path of the agent's `VecNormalize` statistics, if there are any.
+
+    A file with a generic name counts only if the agent is `likely` to have one, or if its Zoo run
+    normalises.
+    """
     names = [
         f"{agent.stem}_vecnormalize.pkl",
         re.sub(r"_(\d+_steps)$|$", r"_vecnormalize_\1.pkl", agent.stem, count=1),
         *(["vecnormalize.pkl", "vec_normalize.pkl"] if likely or run.normalises else []),
     ]
     folders = [agent.parent] if run.folder is None else [run.folder, agent.parent]
-    places = (folder / name for name in names for folder in folders)
-    return next((place for place in places if place.is_file()), None)
+    paths = (folder / name for name in names for folder in folders)
+    return next((path for path in paths if path.is_file()), None)
 
 
 def read_statistics(content: bytes) -> Normalise | None:
-    """From a pickled `VecNormalize`. It is None if that normalised only rewards."""
+    """Read a pickled `VecNormalize`. Return None if it normalised only the rewards."""
     fields = attributes_of(unpickle(content))
     if not fields["norm_obs"]:
         return None
@@ -116,7 +122,7 @@ def read_statistics(content: bytes) -> Normalise | None:
 
 
 class _Loader(yaml.SafeLoader):
-    """Reads the Zoo's Python tags as plain data."""
+    """This loader reads the Zoo's Python tags as plain data."""
 
     aliases = 0
 

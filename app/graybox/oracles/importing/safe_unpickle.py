@@ -11,7 +11,7 @@ from graybox.spaces.arrays import Array
 
 
 class Placeholder:
-    """What a pickle asked to be built: the callable's name, and everything that it was given."""
+    """A placeholder records what a pickle asked to build: the callable's name and its inputs."""
 
     name = ""
     arguments: tuple[Any, ...]
@@ -52,7 +52,7 @@ def unpickle(content: bytes) -> Any:
 
 
 def pickled_name(value: Any) -> str:
-    """The dotted name of a pickled class, or of a pickled object's class."""
+    """Return the dotted name of a pickled class, or of a pickled object's class."""
     return str(getattr(value, "name", ""))
 
 
@@ -62,7 +62,7 @@ def attributes_of(value: Any) -> dict[str, Any]:
 
 
 def array_of(value: Any) -> Array:
-    """The numbers in a pickled NumPy array or scalar, or in a plain value."""
+    """Return the numbers in a pickled NumPy array or scalar, or in a plain value."""
     if not isinstance(value, Placeholder):
         return np.array(value, np.float64)
     match value.name.rpartition(".")[2]:

@@ -1,4 +1,4 @@
-"""The members of a Stable-Baselines3 zip, known here without PyTorch."""
+"""The names of the members of a Stable-Baselines3 zip, importable without PyTorch."""
 
 WEIGHTS = "policy.pth"
 NEEDED = frozenset({"data", WEIGHTS})
