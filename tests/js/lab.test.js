@@ -24,6 +24,10 @@ test("a profile that is gone, or the gallery, gives way to the default", () => {
   );
 });
 
+test("the chosen profile stands until the listings are here", () => {
+  assert.equal(currentProfile({ listings: [], chosenProfile: "mine" }), "mine");
+});
+
 test("the current profile's newest model is offered first", () => {
   const inOrder = listingsInOrder({ listings: LISTINGS, chosenProfile: "mine" });
   assert.deepEqual(

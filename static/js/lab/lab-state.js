@@ -22,9 +22,12 @@ const GALLERY = "gallery";
 export const ownProfiles = (listings) =>
   listings.map(({ profile }) => profile).filter((name) => name !== GALLERY);
 
-/** @param {Pick<LabState, "listings" | "chosenProfile">} state */
+/**
+ * The chosen profile stands until the listings show that it is gone.
+ * @param {Pick<LabState, "listings" | "chosenProfile">} state
+ */
 export const currentProfile = ({ listings, chosenProfile }) =>
-  ownProfiles(listings).includes(chosenProfile) ? chosenProfile : "default";
+  !listings.length || ownProfiles(listings).includes(chosenProfile) ? chosenProfile : "default";
 
 /**
  * The current profile comes first, with its newest models first.

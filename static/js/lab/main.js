@@ -1,4 +1,4 @@
-// The Lab page fetches the stored models, mounts its panels, and begins to poll the jobs.
+// The Lab page mounts its panels, fetches the stored models, and begins to poll the jobs.
 
 /** @import { LabPanel } from "./context.js" */
 
@@ -15,10 +15,7 @@ import { mountTreeType } from "./tree-type.js";
 import { mountUploads } from "./uploads.js";
 import { mountViewPreviews } from "./view-preview.js";
 
-/**
- * The tree type must be mounted before the selects, whose first dataset it follows.
- * @type {LabPanel[]}
- */
+/** @type {LabPanel[]} */
 const PANELS = [
   mountProfiles,
   mountModelList,
@@ -35,6 +32,6 @@ const serversProfile = document.querySelector("main")?.dataset.profile ?? "";
 const context = createLabContext(sessionStorage.getItem("profile") ?? serversProfile);
 const { store } = context;
 store.watch(["notice"], ({ notice }) => showMessage(byId("notice"), notice));
-store.set({ notice: await failureOf(context.refreshModels()) });
 for (const mount of PANELS) mount(context);
+store.set({ notice: await failureOf(context.refreshModels()) });
 context.refreshJobs();
