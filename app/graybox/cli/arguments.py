@@ -55,7 +55,10 @@ ActionNames = Annotated[str | None, typer.Option(metavar="A,B,...", help="A name
 
 
 def typed_env(text: str) -> str:
-    """The id in Gymnasium's `module:Env-v0`, whose module is imported since the user typed it."""
+    """Return the id in Gymnasium's `module:Env-v0`, and import the module.
+
+    Importing it is safe only because the user typed its name.
+    """
     module, colon, env_id = text.rpartition(":")
     _import_modules([module] if colon else None)
     return env_id
@@ -66,7 +69,7 @@ def split_names(text: str | None) -> list[str] | None:
 
 
 def parse_env_kwargs(texts: list[str] | None) -> dict[str, Any]:
-    """JSON, a Python dict, or pairs such as `g=9.8,wind=true`; the Zoo's `g:9.8` too."""
+    """Parse JSON, a Python dict, pairs such as `g=9.8,wind=true`, or the RL Zoo's `g:9.8`."""
     kwargs: dict[str, Any] = {}
     for text in texts or ():
         if isinstance(whole := _literal(text), dict):
@@ -84,6 +87,7 @@ def parse_env_kwargs(texts: list[str] | None) -> dict[str, Any]:
 
 
 def _literal(text: str) -> Any:
+    """Parse the text as JSON or as a Python literal. If it is neither, return it unchanged."""
     for parse in (json.loads, ast.literal_eval):
         with suppress(SyntaxError, TypeError, ValueError):
             return parse(text)
@@ -91,6 +95,7 @@ def _literal(text: str) -> Any:
 
 
 def wrong_count(usage: str, example: str) -> GrayboxError:
+    """Return the error for a command that was given too many or too few arguments."""
     return GrayboxError(f"The arguments are: {usage}. For example: {example}")
 
 
@@ -101,5 +106,6 @@ def open_storage(folder: Path | None) -> "Storage":
 
 
 def check_free(output: Path | None, force: bool) -> None:
+    """Refuse to overwrite an existing file, unless `force` is set."""
     if output and output.exists() and not force:
         raise GrayboxError(f"{output} exists already. Choose another --output, or pass --force.")

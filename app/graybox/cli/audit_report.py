@@ -1,4 +1,4 @@
-"""What `gray audit` found, for a person to read."""
+"""The result of `gray audit`, as text for the terminal."""
 
 from collections.abc import Iterator
 
@@ -9,18 +9,22 @@ def describe_audit(ref: str, audit: Audit) -> str:
     last = audit.seed + audit.episodes - 1
     heading = f"{ref}, mode {audit.mode}, seeds {audit.seed} to {last}, with 95 % intervals"
     method = f"A question's worth is the score lost without it, over {audit.part_episodes} games."
-    parts = [[heading], _columns(list(_figures(audit))), [*_columns(list(_nodes(audit))), method]]
+    parts = [
+        [heading],
+        _aligned(list(_summary_rows(audit))),
+        [*_aligned(list(_node_rows(audit))), method],
+    ]
     return "\n\n".join("\n".join(lines) for lines in [*parts, [f"{audit.badge}.", *audit.summary]])
 
 
-def _figures(audit: Audit) -> Iterator[list[str]]:
-    yield from _scores("score", audit.score)
+def _summary_rows(audit: Audit) -> Iterator[list[str]]:
+    yield from _score_rows("score", audit.score)
     yield ["blind", f"always {audit.blind.action}", _points(audit.blind.constant)]
     yield ["", "its moves, replayed", _points(audit.blind.replay)]
     for number, part in enumerate(audit.masked):
         yield ["" if number else "masked", part.hidden.partition(" (all")[0], _points(part.score)]
     if audit.scrambled:
-        yield from _scores("scrambled", audit.scrambled)
+        yield from _score_rows("scrambled", audit.scrambled)
     if fidelity := audit.fidelity:
         yield ["fidelity", "overall", _percent(fidelity.overall)]
         if fidelity.critical:
@@ -30,7 +34,7 @@ def _figures(audit: Audit) -> Iterator[list[str]]:
         yield ["", "flips, others hidden", _percent(deletion.others)]
 
 
-def _scores(title: str, scores: AuditScores) -> Iterator[list[str]]:
+def _score_rows(title: str, scores: AuditScores) -> Iterator[list[str]]:
     yield [title, "tree", _points(scores.tree)]
     if scores.oracle:
         yield ["", "oracle", _points(scores.oracle)]
@@ -39,17 +43,17 @@ def _scores(title: str, scores: AuditScores) -> Iterator[list[str]]:
         yield ["", "kept", _percent(scores.kept)]
 
 
-def _nodes(audit: Audit) -> Iterator[list[str]]:
+def _node_rows(audit: Audit) -> Iterator[list[str]]:
     yield ["Node", "Reached", "Usually", "Worth", "Flips: strongest, others"]
     inner = len(audit.nodes) // 2
-    for found in audit.nodes:
-        node = found.node
+    for result in audit.nodes:
+        node = result.node
         yield [
             f"Question {node + 1}" if node < inner else f"Leaf {node - inner + 1}",
-            _percent(found.reached),
-            found.usual or "",
-            _points(found.worth) if found.worth else "",
-            _flips(found.deletion) if found.deletion else "",
+            _percent(result.reached),
+            result.usual or "",
+            _points(result.worth) if result.worth else "",
+            _flips(result.deletion) if result.deletion else "",
         ]
 
 
@@ -57,14 +61,15 @@ def _flips(deletion: Deletion) -> str:
     return f"{deletion.strongest.mean:.0f} %, {deletion.others.mean:.0f} %"
 
 
-def _points(found: Estimate) -> str:
-    return f"{spell_score(found.mean)} ({spell_score(found.low)} to {spell_score(found.high)})"
+def _points(estimate: Estimate) -> str:
+    mean, low, high = map(spell_score, (estimate.mean, estimate.low, estimate.high))
+    return f"{mean} ({low} to {high})"
 
 
-def _percent(found: Estimate) -> str:
-    return f"{found.mean:.1f} % ({found.low:.1f} to {found.high:.1f})"
+def _percent(estimate: Estimate) -> str:
+    return f"{estimate.mean:.1f} % ({estimate.low:.1f} to {estimate.high:.1f})"
 
 
-def _columns(rows: list[list[str]]) -> list[str]:
+def _aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

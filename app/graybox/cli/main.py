@@ -52,7 +52,7 @@ def make_app() -> typer.Typer:
 
 
 def remember_storage(context: typer.Context, storage: StorageFolder = None) -> None:
-    # The flag may stand before the command as well as after it.
+    # `--storage` may stand before the command as well as after it.
     if storage is not None:
         names = getattr(context.command, "commands", {})
         context.default_map = {name: {"storage": storage} for name in names}
@@ -87,7 +87,10 @@ def main() -> None:
 
 
 def _import_fitters(arguments: list[str]) -> None:
-    """A user's module may register a fitter, whose flags must exist before any are parsed."""
+    """Import the modules that `gray distill` is given with `--import`.
+
+    Such a module may register a fitter, whose flags must exist before any flag is parsed.
+    """
     words = [word for argument in arguments for word in argument.split("=", 1)]
     for flag, module in pairwise(words) if "distill" in arguments else ():
         if flag == "--import":

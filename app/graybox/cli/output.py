@@ -1,4 +1,4 @@
-"""Results on stdout; progress, hints and errors on stderr."""
+"""Printing for the commands. Results go to stdout; progress, hints and errors to stderr."""
 
 import shlex
 from pathlib import Path
@@ -15,12 +15,14 @@ if TYPE_CHECKING:
 
 
 def suggest(*command: str, storage: Path | None, modules: list[str] | None = None) -> None:
-    where = ["--storage", str(storage)] if storage else []
-    where += [word for module in modules or () for word in ("--import", module)]
-    tell(f"Next: {shlex.join(['gray', *command, *where])}")
+    """Print the natural next command, with the same `--storage` and `--import` flags."""
+    flags = ["--storage", str(storage)] if storage else []
+    flags += [word for module in modules or () for word in ("--import", module)]
+    tell(f"Next: {shlex.join(['gray', *command, *flags])}")
 
 
 def announce(storage: "Storage", entry: "Entry", json: bool) -> None:
+    """Print where an entry was saved or, with `json`, its whole summary."""
     from graybox.store.summaries import summarise
 
     if json:
@@ -34,6 +36,7 @@ def print_json(value: Any) -> None:
 
 
 def print_facts(facts: dict[str, Any]) -> None:
+    """Print one line for each key, with the values aligned."""
     width = max(map(len, facts))
     for key, value in facts.items():
         typer.echo(f"{key:<{width}}  {_in_words(value)}")

@@ -1,4 +1,4 @@
-"""What `gray evaluate` found, for a person to read."""
+"""The result of `gray evaluate`, as text for the terminal."""
 
 from graybox.analysis.classification import Classification
 from graybox.analysis.scoring import Evaluation, standard_error
@@ -17,19 +17,19 @@ def describe_games(ref: str, result: Evaluation) -> str:
 
 def describe_classes(ref: str, result: Classification) -> str:
     names = [score.name for score in result.classes]
-    label = max(map(len, ["Label", *names]))
-    cell = 1 + max(map(len, [str(max(map(max, result.confusion))), *names]))
-    heads = "".join(f"{name:>{cell}}" for name in names)
+    label_width = max(map(len, ["Label", *names]))
+    cell_width = 1 + max(map(len, [str(max(map(max, result.confusion))), *names]))
+    headings = "".join(f"{name:>{cell_width}}" for name in names)
     lines = [
         f"{ref} on {result.images:,} test images, mode {result.mode}",
         f"accuracy {100 * result.accuracy:.2f} %, precision {100 * result.precision:.2f} %, "
         f"recall {100 * result.recall:.2f} %, F1 {100 * result.f1:.2f} %",
         "",
-        f"{'':<{label}} Read as",
-        f"{'Label':<{label}}{heads}  Precision  Recall     F1",
+        f"{'':<{label_width}} Read as",
+        f"{'Label':<{label_width}}{headings}  Precision  Recall     F1",
     ]
     for score, row in zip(result.classes, result.confusion, strict=True):
-        counts = "".join(f"{count:>{cell}}" for count in row)
+        counts = "".join(f"{count:>{cell_width}}" for count in row)
         shares = f"{100 * score.precision:>11.1f}{100 * score.recall:>8.1f}{100 * score.f1:>7.1f}"
-        lines.append(f"{score.name:<{label}}{counts}{shares}")
+        lines.append(f"{score.name:<{label_width}}{counts}{shares}")
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""A tree's rules, and what `gray explain` found, for a person to read."""
+"""A tree's rules and the result of `gray explain`, as text for the terminal."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from graybox.trees.lineage import Search
 from graybox.trees.tree import Tree
 from graybox.trees.wording import wording_of
 
-_BAR = 24
+_BAR_WIDTH = 24
 
 
 def describe_tree(tree: Policy) -> str:
@@ -21,24 +21,27 @@ def describe_tree(tree: Policy) -> str:
     return "\n".join(["", *_curve(search, tree.leaves), "", rules, *_verdict(tree, search), ""])
 
 
-def _curve(search: Search, chosen: int) -> Iterator[str]:
+def _curve(search: Search, saved_leaves: int) -> Iterator[str]:
     title = "Score" if search.measure == "return" else "Agrees"
     yield f"Leaves  {'Type':<16}{title:>10}{'Kept':>9}"
     for point in search.curve:
-        bar = "#" * round(_BAR * min(max(point.kept, 0), 100) / 100)
+        bar = "#" * round(_BAR_WIDTH * min(max(point.kept, 0), 100) / 100)
         kind = point.type + ", refined" * point.refined
-        mark = "  <- saved" * (point.leaves == chosen)
+        mark = "  <- saved" * (point.leaves == saved_leaves)
         row = (
-            f"{point.leaves:>6}  {kind:<16}{point.score:>10.1f}{point.kept:>7.0f} %  {bar:<{_BAR}}"
+            f"{point.leaves:>6}  {kind:<16}{point.score:>10.1f}{point.kept:>7.0f} %  "
+            f"{bar:<{_BAR_WIDTH}}"
         )
         yield (row + mark).rstrip()
 
 
 def _verdict(tree: Tree, search: Search) -> Iterator[str]:
     verdict = search.verdict
-    of = tree.env.action_space.agreement_unit
+    unit = tree.env.action_space.agreement_unit
     if search.measure == "agreement":
-        yield f"On the last fifth of the steps, held out, it matches {verdict.fidelity:.1f} % {of}."
+        yield (
+            f"On the last fifth of the steps, held out, it matches {verdict.fidelity:.1f} % {unit}."
+        )
     else:
         yield (
             f"Score {verdict.score:.1f} (standard error {verdict.standard_error:.1f}) over "
@@ -46,7 +49,7 @@ def _verdict(tree: Tree, search: Search) -> Iterator[str]:
             f"{verdict.oracle_score:.1f} and random play {verdict.random_score:.1f}: "
             f"{verdict.kept:.1f} % kept."
         )
-        yield f"Fidelity {verdict.fidelity:.1f} %: on its own play it matches that share {of}."
+        yield f"Fidelity {verdict.fidelity:.1f} %: on its own play it matches that share {unit}."
     if tree.lineage.refined:
         yield "It was refined for its own score, so it speaks less for the oracle than a copy."
     if not search.reached:

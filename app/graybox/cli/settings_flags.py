@@ -14,12 +14,15 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def flags_of(settings: type[Settings]) -> Callable[[Command], Command]:
-    """Give a command one flag for each setting."""
+    """Return a decorator that gives a command one flag for each setting."""
     return lambda command: with_flags(command, options_of(settings))
 
 
 def with_flags(command: Command, options: Sequence[Option]) -> Command:
-    """The flags arrive in the command's `**flags`, as None when they were not typed."""
+    """Return the command with one more flag for each option.
+
+    The values arrive in the command's `**flags`. A flag that was not typed arrives as None.
+    """
 
     @wraps(command)
     def flagged(**arguments: Any) -> None:

@@ -1,4 +1,4 @@
-"""A study's plan and its outcome, on the terminal."""
+"""A study's plan and its results, as tables for the terminal or as JSON."""
 
 from typing import Any
 
@@ -11,9 +11,9 @@ from graybox.store.study_results import TreeResult
 from graybox.terminal import console
 
 
-def _table(words: list[str], numbers: list[str]) -> Table:
-    table = Table(*words, box=None, pad_edge=False)
-    for title in numbers:
+def _table(text_columns: list[str], number_columns: list[str]) -> Table:
+    table = Table(*text_columns, box=None, pad_edge=False)
+    for title in number_columns:
         table.add_column(title, justify="right")
     return table
 

@@ -16,29 +16,34 @@ from graybox.trees.tree import Tree
 def audit_entry(
     storage: Storage, entry: Entry, other: Entry | None, settings: AuditSettings, progress: Progress
 ) -> Audit:
-    """The audit is noted beside a tree of the user's, unless `other` stands in for its oracle."""
+    """Audit a stored tree against its own oracle, or against `other`.
+
+    The result is saved in the notes of a tree in one of the user's profiles, unless `other` is a
+    different model from the tree's own oracle.
+    """
     tree = auditable(load_model(entry))
     oracle = load_model(other) if other else own_oracle(storage, tree, entry)
-    found = audit(tree, oracle, settings, progress)
-    is_own = other is None or other.card.id == tree.lineage.oracle
-    if is_own and entry.profile not in (None, GALLERY):
-        entry.note(audit=found)
-    return found
+    result = audit(tree, oracle, settings, progress)
+    is_own_oracle = other is None or other.card.id == tree.lineage.oracle
+    if is_own_oracle and entry.profile not in (None, GALLERY):
+        entry.note(audit=result)
+    return result
 
 
 def audit(tree: Tree, oracle: Policy | None, settings: AuditSettings, progress: Progress) -> Audit:
     if oracle:
-        theirs, own = oracle.env, tree.env
-        if not (theirs.can_play and theirs.is_same_game(own)):
+        oracle_env, tree_env = oracle.env, tree.env
+        if not (oracle_env.can_play and oracle_env.is_same_game(tree_env)):
             raise GrayboxError(
-                f"That oracle plays {theirs.id or 'no game'}, and the tree {own.id}. "
+                f"That oracle plays {oracle_env.id or 'no game'}, and the tree {tree_env.id}. "
                 "Name an oracle of the tree's game, or none."
             )
-        oracle = oracle.with_env(own)
+        oracle = oracle.with_env(tree_env)
     return audit_tree(tree, oracle, settings, progress)
 
 
 def auditable(model: Policy) -> Tree:
+    """Return the model as a tree. Refuse an oracle, and a tree that cannot play."""
     if not isinstance(model, Tree):
         raise GrayboxError("`audit` tests a tree, and this is an oracle. `gray explain` makes one.")
     if reason := model.env.why_no_play:
@@ -47,5 +52,6 @@ def auditable(model: Policy) -> Tree:
 
 
 def own_oracle(storage: Storage, tree: Tree, near: Entry | None = None) -> Policy | None:
+    """Load the oracle that the tree came from, if it is stored. `near`'s folder comes first."""
     stored = storage.with_id(tree.lineage.oracle, near)
     return load_model(stored) if stored else None

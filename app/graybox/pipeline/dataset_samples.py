@@ -1,4 +1,4 @@
-"""From a stored dataset to the samples that a tree is fitted to."""
+"""Reading a stored dataset into the samples that a tree is fitted to."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -19,8 +19,8 @@ from graybox.store.image_dataset_file import LabelledImages
 from graybox.store.safe_files import reading
 from graybox.views.view import View
 
-_WORTH_A_WORKER = 30_000
-_HUGE = 1e100
+_MIN_STEPS_FOR_WORKERS = 30_000
+_MAX_FEATURE = 1e100
 
 
 def dataset_card(dataset: Entry) -> DatasetCard:
@@ -40,9 +40,9 @@ def read_samples(
     *,
     as_taken: bool = False,
 ) -> Action | None:
-    """Add the dataset's steps to the samples. If all take the same action, return that.
+    """Add the dataset's steps to the samples. If all take the same action, return that action.
 
-    With `as_taken`, the actions that were taken replace the oracle's scores.
+    With `as_taken`, the targets are the actions that were taken instead of the oracle's scores.
     """
     card, done = dataset_card(dataset), 0
     space, taken = card.env.action_space, list[Array]()
@@ -52,14 +52,14 @@ def read_samples(
             f"No finished episode of {dataset.name} reaches {min_return:g}: {best}. "
             "Lower --min-return, or leave it out."
         )
-    shares = [range(lane, card.episodes, LANES) for lane in range(LANES)]
-    jobs = [partial(_seen, dataset, share, samples.view, min_return) for share in shares]
-    first = card.env.warm_up_steps
-    apart = card.env.budget.uses_workers and card.steps >= _WORTH_A_WORKER
-    for observations, actions, scores in interleave(jobs, apart=apart):
+    shares = [range(index, card.episodes, LANES) for index in range(LANES)]
+    jobs = [partial(_read_episodes, dataset, share, samples.view, min_return) for share in shares]
+    warm_up = card.env.warm_up_steps
+    in_workers = card.env.budget.uses_workers and card.steps >= _MIN_STEPS_FOR_WORKERS
+    for observations, actions, scores in interleave(jobs, apart=in_workers):
         if observations is not None:
-            wanted = space.scores_of(actions) if as_taken else scores
-            samples.add(observations[first:], wanted[first:])
+            targets = space.scores_of(actions) if as_taken else scores
+            samples.add(observations[warm_up:], targets[warm_up:])
             taken.append(np.unique(actions, axis=0)[:2])
         done += len(actions)
         progress("Reading", done, card.steps)
@@ -68,29 +68,33 @@ def read_samples(
             f"{dataset.name} has only {card.steps} steps, too few to learn from. "
             "Record more: 100000 is a good start."
         )
-    different = space.unbatch(np.unique(np.concatenate(taken), axis=0))
-    return different[0] if len(different) == 1 else None
+    distinct = space.unbatch(np.unique(np.concatenate(taken), axis=0))
+    return distinct[0] if len(distinct) == 1 else None
 
 
 def add_images(samples: Samples, labelled: LabelledImages, teacher: Policy | None) -> None:
-    certain = samples.env.action_space.scores_of(labelled.labels)
+    """Add the images to the samples. Their targets are the teacher's scores, or their labels."""
+    label_scores = samples.env.action_space.scores_of(labelled.labels)
     samples.add(
-        labelled.images, decide_all(teacher, labelled.images).scores if teacher else certain
+        labelled.images, decide_all(teacher, labelled.images).scores if teacher else label_scores
     )
 
 
-def _seen(
+def _read_episodes(
     dataset: Entry, episodes: range, view: View, min_return: float | None
 ) -> Iterator[tuple[Array | None, Array, Array]]:
-    """Each episode's observations, unless it scored too little; its actions; and its scores."""
+    """Yield each episode's observations, actions and action scores.
+
+    The observations are None if `min_return` is given and the episode is unfinished or scored less.
+    """
     for recording in read_dataset(dataset.path, dataset_card(dataset), episodes):
         observations = None
         if min_return is None or (recording.finished and recording.score >= min_return):
             with reading(dataset.path):
                 observations = recording.observations(view)
-            if observations.dtype != np.uint8 and not (np.abs(observations) < _HUGE).all():
+            if observations.dtype != np.uint8 and not (np.abs(observations) < _MAX_FEATURE).all():
                 raise GrayboxError(
-                    f"{dataset.ref} holds features that are NaN or over {_HUGE:g}, which no tree "
-                    "can weigh. Mend its environment or log, and make it again."
+                    f"{dataset.ref} holds features that are NaN or over {_MAX_FEATURE:g}, "
+                    "which no tree can weigh. Mend its environment or log, and make it again."
                 )
         yield observations, recording.actions, recording.scores

@@ -1,4 +1,4 @@
-"""Names for what the user did not name."""
+"""Default names for the models and datasets that the user did not name."""
 
 import re
 
@@ -11,6 +11,6 @@ def default_name(env: EnvSpec, *parts: object) -> str:
 
 
 def as_name(text: str) -> str:
-    """Ids and file names may hold what a name may not."""
+    """Turn text into a valid name. Ids and file names may hold characters that a name may not."""
     plain = re.sub(r"[^\w .+-]+", "_", text).strip(" .+-")[:60].rstrip(" .")
     return plain if is_name(plain) else f"_{plain[:20]}_"

@@ -44,15 +44,19 @@ def distill(
     progress: Progress,
     scratch: Path | None = None,
 ) -> Tree:
-    """Samples are kept in the folder `scratch`, as the system's own is often held in memory."""
-    source = dataset_card(dataset)
-    env, can_ask = source.env, oracle is not None and source.env.can_play
-    if request.typed.get("rounds") and not can_ask:
+    """Fit a tree to a dataset, with DAgger's rounds where an oracle can be asked.
+
+    Samples are kept in the folder `scratch`, because the system's temporary folder is often held in
+    memory.
+    """
+    card = dataset_card(dataset)
+    env, can_ask_oracle = card.env, oracle is not None and card.env.can_play
+    if request.typed.get("rounds") and not can_ask_oracle:
         raise GrayboxError(
             f"DAgger asks the oracle about a game, and {dataset.name} has none. Leave --rounds out."
         )
-    settings = resolve_settings(request, env, source.steps)
-    settings = settings if can_ask else structs.replace(settings, rounds=0)
+    settings = resolve_settings(request, env, card.steps)
+    settings = settings if can_ask_oracle else structs.replace(settings, rounds=0)
     distill_data = _distill_images if env.domain == "images" else _distill_play
     return distill_data(dataset, oracle, request.fitter, settings, progress, scratch)
 
@@ -65,17 +69,18 @@ def _distill_play(
     progress: Progress,
     scratch: Path | None,
 ) -> Tree:
-    source = dataset_card(dataset)
-    env, view = source.env, tree_view(source, settings)
+    card = dataset_card(dataset)
+    env, view = card.env, tree_view(card, settings)
     refine = _refiner(env, settings)
     as_taken = settings.preset == "thesis" and not settings.temperature
-    with scratch_samples(
-        env, view, "choice" if as_taken else source.score_kind, scratch
-    ) as samples:
-        only = read_samples(dataset, samples, settings.min_return, progress, as_taken=as_taken)
-        if only is not None and fitter_type.needs_two_actions:
+    with scratch_samples(env, view, "choice" if as_taken else card.score_kind, scratch) as samples:
+        only_action = read_samples(
+            dataset, samples, settings.min_return, progress, as_taken=as_taken
+        )
+        if only_action is not None and fitter_type.needs_two_actions:
+            action = env.action_space.names[int(only_action)]
             raise GrayboxError(
-                f"Every step of {dataset.name} takes the action {env.action_space.names[int(only)]}, "
+                f"Every step of {dataset.name} takes the action {action}, "
                 f"so a tree of type {fitter_type.name} has nothing to tell apart. "
                 "Give it play with two actions or more."
             )
@@ -95,8 +100,8 @@ def _distill_play(
     return replace(
         tree,
         examples=examples,
-        lineage=Lineage(fitter_type.name, tree.lineage.refined, source.oracle, source.id, scores),
-        settings={**msgspec.to_builtins(settings), "dataset": source.made.settings},
+        lineage=Lineage(fitter_type.name, tree.lineage.refined, card.oracle, card.id, scores),
+        settings={**msgspec.to_builtins(settings), "dataset": card.made.settings},
     )
 
 
@@ -109,7 +114,10 @@ def _round_player(oracle: Policy, view: View, seed: int) -> RoundPlayer:
 def _refiner(
     env: EnvSpec, settings: FitterSettings
 ) -> Callable[[Tree, Samples, TaskProgress], Tree]:
-    """CMA-ES needs games in batches. Where there are none, the tree is refined by PPO."""
+    """Return the function that refines a fitted tree for its own score.
+
+    It uses CMA-ES where the environment can be played in batches, and PPO elsewhere.
+    """
     steps, seed = settings.refine, settings.seed
     if not steps:
         return lambda tree, samples, report: tree
@@ -118,11 +126,13 @@ def _refiner(
 
         return lambda tree, samples, report: refine_by_ppo(tree, steps, seed, report)
     env_batch = env.make_batch(exact=False)
-    env_batch.reset([0])  # Without an environment, it is better to fail before fitting.
+    env_batch.reset([0])  # If the environment cannot be made, this fails before the fitting.
 
     def by_cma_es(tree: Tree, samples: Samples, report: TaskProgress) -> Tree:
-        table = ScaledSamples.of(samples, settings, np.random.default_rng(seed))
-        return Refiner(env_batch, table, steps, seed).refine(tree, report).in_mode(tree.mode)
+        scaled_samples = ScaledSamples.of(samples, settings, np.random.default_rng(seed))
+        return (
+            Refiner(env_batch, scaled_samples, steps, seed).refine(tree, report).in_mode(tree.mode)
+        )
 
     return by_cma_es
 
@@ -141,24 +151,26 @@ def _distill_images(
             f"{settings.teacher or 'That teacher'} did not learn the images of {dataset.ref}. "
             f"Train a teacher with `gray train {dataset.ref} CNN 500k`."
         )
-    taught, held_out = read_images(dataset, "train").without_validation()
+    training, held_out = read_images(dataset, "train").without_validation()
     view = plain_view(env)
     with scratch_samples(env, view, "probabilities" if teacher else "choice", scratch) as samples:
-        add_images(samples, taught, teacher)
+        add_images(samples, training, teacher)
         tree = fit_once(fitter_type(samples, settings), partial(progress, "Fitting"))
     accuracy = classify(tree, held_out.images, held_out.labels).accuracy
-    taught_by = teacher.id if teacher else None
+    teacher_id = teacher.id if teacher else None
     lineage = Lineage(
-        fitter_type.name, False, taught_by, dataset.card.id, validation_accuracy=accuracy
+        fitter_type.name, False, teacher_id, dataset.card.id, validation_accuracy=accuracy
     )
     return replace(tree, lineage=lineage, settings=msgspec.to_builtins(settings))
 
 
 def oracle_of(storage: Storage, dataset: Entry, request: FitRequest) -> Policy | None:
+    """Load the oracle or teacher that the request needs, if it needs one."""
     entry = oracle_entry(storage, dataset, request)
     return load_model(entry) if entry else None
 
 
-def tree_view(source: DatasetCard, settings: FitterSettings) -> View:
-    cut = (settings.threshold, settings.threshold_level)
-    return source.tree_view or chosen_view(source.env, settings.view, *cut)
+def tree_view(card: DatasetCard, settings: FitterSettings) -> View:
+    """Return the view that the dataset requires of a tree, or else the one in the settings."""
+    thresholding = (settings.threshold, settings.threshold_level)
+    return card.tree_view or chosen_view(card.env, settings.view, *thresholding)

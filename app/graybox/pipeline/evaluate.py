@@ -25,26 +25,27 @@ def evaluate(
     progress: Progress,
     find: Callable[[Storage, str], Entry] = Storage.resolve,
 ) -> Evaluation | Classification:
-    """The score is noted beside a model of the user's, when it plays its own mode and environment.
+    """Score a model on whole games or, if it is a classifier, on test images.
 
-    `find` looks up the other images that `settings.env` may name.
+    The score is saved in the notes of a model in one of the user's profiles, if it played in its
+    own mode and environment. `find` looks up another set of images, which `settings.env` may name.
     """
     stored = load_model(model)
     policy = stored.in_mode(settings.mode or stored.mode)
     result: Evaluation | Classification
     if isinstance(policy.env, ImageSetSpec):
-        moved_to(policy.env, None, env_kwargs)
+        moved_to(policy.env, None, env_kwargs)  # This refuses arguments, as images take none.
         other = find(storage, settings.env) if settings.env else None
         dataset = images_of(storage, policy.env, other)
         test = read_images(dataset, "test")
         result = classify(policy, test.images, test.labels, settings.seed)
         score = Score.of_images(100 * result.accuracy, result.images, settings.seed, policy.mode)
-        at_home = dataset.card.id == policy.env.dataset
+        is_own_env = dataset.card.id == policy.env.dataset
     else:
         policy = policy.with_env(moved_to(stored.env, settings.env, env_kwargs))
         result = score_games(policy, settings.episodes, settings.seed, progress)
         score = Score(result.mean, result.std, result.episodes, settings.seed, policy.mode)
-        at_home = policy.env == stored.env
-    if at_home and policy.mode == stored.mode and model.profile not in (None, GALLERY):
+        is_own_env = policy.env == stored.env
+    if is_own_env and policy.mode == stored.mode and model.profile not in (None, GALLERY):
         model.note(score=score)
     return result

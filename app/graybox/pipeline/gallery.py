@@ -1,4 +1,4 @@
-"""Trees beside their oracles, as the home page shows them."""
+"""The trees that the home page shows, each paired with its oracle."""
 
 from contextlib import suppress
 
@@ -19,17 +19,17 @@ class GalleryItem(Struct):
 
 def gallery_items(listings: list[Listing]) -> list[GalleryItem]:
     by_ref = {item.ref: item for listing in listings for item in listing.items}
-    found = [
+    items = [
         GalleryItem(listing.profile, item, by_ref.get(item.oracle or ""))
         for listing in listings
         for item in listing.items
         if item.kind == "tree"
     ]
-    return sorted(found, key=_place)
+    return sorted(items, key=_sort_key)
 
 
 def unchosen_trees(storage: Storage) -> set[str]:
-    """The refs of the trees that a study fitted and did not choose."""
+    """Return the refs of the trees that a study fitted and did not choose."""
     refs: set[str] = set()
     for profile in study_profiles(storage):
         with suppress(GrayboxError):
@@ -40,9 +40,13 @@ def unchosen_trees(storage: Storage) -> set[str]:
     return refs
 
 
-def _place(exhibit: GalleryItem) -> tuple[bool, ...]:
-    """The Atari games lead, as a visitor knows them, and dense leaves are harder to read."""
-    tree = exhibit.tree
+def _sort_key(item: GalleryItem) -> tuple[bool, ...]:
+    """Sort Atari games first, because a visitor knows them, and image classifiers last.
+
+    Within each group, trees that failed an audit come late. So do trees with dense leaves, which
+    are harder to read.
+    """
+    tree = item.tree
     has_failed = any(not check.passed for check in tree.audit.checks) if tree.audit else False
     is_dense = fitter_of(str(tree.type)).has_dense_leaves
     return not tree.planes, bool(tree.image_size), has_failed, is_dense

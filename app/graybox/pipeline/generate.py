@@ -22,10 +22,10 @@ from graybox.store.profiles import Profile
 from graybox.trees.tree import Tree
 from graybox.views.feature_view import FeatureView
 
-# A short recording takes fewer emulators, or it would hold only the openings of games.
+# A short recording uses fewer emulators, or it would hold only the openings of games.
 _STEPS_PER_EMULATOR = 1_000
 _WORTH_A_WORKER = 20_000
-_REPORTED_STEPS = 500
+_STEPS_PER_REPORT = 500
 
 
 def generate(
@@ -40,8 +40,11 @@ def generate(
     explores = env.starts_alike and not isinstance(policy, Tree) and policy.score_kind != "choice"
     policy = policy.in_mode(settings.mode or ("sampled" if explores else policy.mode))
 
-    lanes = LANES if env.budget.uses_workers and steps >= _WORTH_A_WORKER else 1
-    jobs = [partial(_lane, policy, steps, settings.seed, lane, lanes) for lane in range(lanes)]
+    job_count = LANES if env.budget.uses_workers and steps >= _WORTH_A_WORKER else 1
+    jobs = [
+        partial(_record_share, policy, steps, settings.seed, job_index, job_count)
+        for job_index in range(job_count)
+    ]
 
     def recordings() -> Iterator[Recording]:
         done = 0
@@ -68,25 +71,30 @@ def generate(
     return profile.add("dataset", name, lambda path: write_dataset(path, recordings(), describe))
 
 
-def _lane(
-    policy: Policy, steps: int, seed: int, lane: int, lanes: int
+def _record_share(
+    policy: Policy, steps: int, seed: int, job_index: int, job_count: int
 ) -> Iterator[Recording | int]:
-    """Its share of the episodes, and between them how many more steps it has played."""
-    share, recorders = len(range(lane, steps, lanes)), Recorders(policy.env)
+    """Play one job's share of the steps, and yield its episodes.
+
+    Between the episodes it yields integers, for the progress bar: how many more steps it has
+    played.
+    """
+    share, recorders = len(range(job_index, steps, job_count)), Recorders(policy.env)
     starts = training_starts(seed, Purpose.RECORDING, scrambled=policy.env.starts_alike)
     emulators = min(EMULATORS, 1 + share // _STEPS_PER_EMULATOR)
-    moves = play(policy, islice(starts, lane, None, lanes), emulators=emulators)
-    for first in range(0, share, _REPORTED_STEPS):
-        count = min(_REPORTED_STEPS, share - first)
+    moves = play(policy, islice(starts, job_index, None, job_count), emulators=emulators)
+    for first in range(0, share, _STEPS_PER_REPORT):
+        count = min(_STEPS_PER_REPORT, share - first)
         yield from filter(None, map(recorders.add, islice(moves, count)))
         yield count
     yield from recorders.unfinished()
 
 
 def check_algorithm(model: Entry, algo: str) -> None:
-    own = model.card.algo if isinstance(model.card, OracleCard) else None
-    algo = one_of(algo, dict.fromkeys(filter(None, [*ALGORITHMS, own])), "algorithm")
-    if algo != own:
+    """Refuse an ALGO argument that is not the algorithm that trained the model."""
+    trained_with = model.card.algo if isinstance(model.card, OracleCard) else None
+    algo = one_of(algo, dict.fromkeys(filter(None, [*ALGORITHMS, trained_with])), "algorithm")
+    if algo != trained_with:
         raise GrayboxError(
             f"{model.ref} was not trained with {algo}. Leave ENV and ALGO out: it knows them."
         )

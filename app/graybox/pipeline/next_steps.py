@@ -9,7 +9,7 @@ def after_import(entry: Entry) -> list[str]:
 
 
 def after_training(oracle: Entry) -> list[str]:
-    """Where play is slow, `explain` takes hours, so the hint goes step by step."""
+    """Suggest `explain`, or `generate` where play is so slow that `explain` takes hours."""
     if oracle.card.env.budget.uses_workers:
         return ["generate", oracle.ref, "100000"]
     return ["explain", oracle.ref]

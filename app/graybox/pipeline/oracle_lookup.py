@@ -1,4 +1,4 @@
-"""The stored model that a tree asks while it is fitted."""
+"""Finding the stored oracle or teacher that labels a tree's samples while it is fitted."""
 
 from collections.abc import Callable
 
@@ -16,9 +16,13 @@ def oracle_entry(
     request: FitRequest,
     find: Callable[[Storage, str], Entry] = Storage.resolve,
 ) -> Entry | None:
-    """The model that recorded a stored dataset, or is to teach it, if the settings need one."""
+    """Return the teacher that the request names, or the oracle that recorded the dataset.
+
+    Without a teacher, return None if the dataset has no oracle or the request plays no DAgger
+    rounds.
+    """
     card = dataset_card(dataset)
-    resolve_settings(request, card.env)  # A request that is refused needs no oracle.
+    resolve_settings(request, card.env)  # Refuse a bad request before looking for its oracle.
     if request.teacher:
         return find(storage, request.teacher)
     if card.oracle is None or not request.plays_rounds:

@@ -9,7 +9,7 @@ from graybox.trees.tree import Tree
 
 
 def save_tree(profile: Profile, tree: Tree, name: str | None) -> Entry:
-
+    """Store the tree. If `explain` scored it by play, save that score in its notes too."""
     lineage = tree.lineage
     name = name or default_name(tree.env, lineage.type, fitter_of(lineage.type).size_in_name(tree))
     entry = profile.add("tree", name, lambda path: write_tree(path, tree))

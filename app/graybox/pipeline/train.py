@@ -33,18 +33,25 @@ def train(
     progress: Progress,
     start: Entry | None = None,
 ) -> Entry:
-    """The same call goes on from its checkpoint, if an earlier one was stopped."""
+    """Train an oracle and store it. A call that was stopped resumes from its checkpoint.
+
+    With `start`, training begins from the weights of that stored oracle.
+    """
     algorithm = one_of(algo, ALGORITHMS, "algorithm")
     device = choose_device(settings.device)
     recipe = oracle_recipe(env, algorithm, settings.preset)
-    cut = (settings.threshold, settings.threshold_level)
-    before = _card_to_go_on_from(start, env, algorithm, settings) if start else None
-    view = before.view if before else chosen_view(env, settings.view or recipe.view, *cut)
+    thresholding = (settings.threshold, settings.threshold_level)
+    start_card = _checked_start_card(start, env, algorithm, settings) if start else None
+    view = (
+        start_card.view
+        if start_card
+        else chosen_view(env, settings.view or recipe.view, *thresholding)
+    )
     profile.prepare(name)
     run = {"env": env.id, "algo": algorithm, "steps": steps, **msgspec.to_builtins(settings)}
     run |= {"env_kwargs": env.kwargs} if env.kwargs else {}
-    run |= {"start": before.id} if before else {}
-    earlier_steps = before.steps if before else 0
+    run |= {"start": start_card.id} if start_card else {}
+    earlier_steps = start_card.steps if start_card else 0
     checkpoint = Checkpoint(profile.folder, {**run, "device": None})
 
     with checkpoint.claimed():
@@ -71,9 +78,10 @@ def train(
         return profile.add("oracle", name, lambda path: write_oracle(path, agent, card))
 
 
-def _card_to_go_on_from(
+def _checked_start_card(
     start: Entry, env: EnvSpec, algorithm: str, settings: TrainSettings
 ) -> OracleCard:
+    """Return the card of the oracle that `--start` names, if this run can continue from it."""
     card, made = start.card, start.card.made.settings
     if not (isinstance(card, OracleCard) and card.env.domain == "atari" and "preset" in made):
         raise GrayboxError(

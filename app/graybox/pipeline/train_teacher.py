@@ -49,10 +49,16 @@ def train_on_images(
         )
     device = choose_device(settings.device)
     profile.prepare(name)
-    taught, _ = read_images(dataset, "train").without_validation()
+    training, _ = read_images(dataset, "train").without_validation()
     report = partial(progress, "Training")
     weights = train_teacher(
-        taught.images, taught.labels, env.action_space.size, steps, settings.seed, device, report
+        training.images,
+        training.labels,
+        env.action_space.size,
+        steps,
+        settings.seed,
+        device,
+        report,
     )
     content, view = BytesIO(), ImageView(*size)
     with ZipFile(content, "w") as archive, archive.open(WEIGHTS, "w") as member:

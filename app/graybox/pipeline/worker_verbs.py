@@ -1,7 +1,8 @@
-"""The verbs that make a model, in the form that a worker is given them.
+"""The verbs that make a model or a dataset, in the form in which a worker process runs them.
 
-Each takes a profile, a `Progress` and stored files. Its libraries load only where it runs.
-The keys of a study's finished steps hold these functions' names, which therefore never change.
+Each takes a profile, a `Progress` and stored files. The heavy libraries are imported only in the
+process that runs the verb. The keys of a study's finished steps include these functions' names, so
+the names must never change.
 """
 
 from typing import Any
@@ -53,6 +54,6 @@ def make_tree(
 ) -> Entry:
     from graybox.pipeline.distill import distill
 
-    asked = load_model(oracle) if oracle else None
-    tree = distill(dataset, asked, FitRequest(tree_type, typed), progress, profile.folder)
+    oracle_policy = load_model(oracle) if oracle else None
+    tree = distill(dataset, oracle_policy, FitRequest(tree_type, typed), progress, profile.folder)
     return save_tree(profile, tree, None)

@@ -1,1 +1,1 @@
-"""The commands of `gray`. Each file is named after those that it holds."""
+"""The commands of `gray`. Each file is named after the commands that it holds."""

@@ -1,4 +1,4 @@
-"""The command distill, whose tree types and flags come from the registry of fitters."""
+"""The `distill` command, whose tree types and flags come from the registry of fitters."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,7 +17,7 @@ _USAGE = "[PROFILE] DATASET TYPE [ARGS_FILE]"
 
 
 def make_app() -> typer.Typer:
-    """Offer the fitters that are registered by now."""
+    """Build the command from the fitters that have been registered so far."""
     types = "\n".join(f"  {name:<9} {fitter.summary}" for name, fitter in fitters().items())
     app = typer.Typer()
     # Click wraps a paragraph unless it begins with a backspace.

@@ -60,7 +60,7 @@ def evaluate(
 def audit(
     ref: Ref,
     oracle: Annotated[
-        str | None, typer.Option(help="The model to hold it against, if not its own oracle.")
+        str | None, typer.Option(help="The model to compare it with, if not its own oracle.")
     ] = None,
     modules: Modules = None,
     storage: StorageFolder = None,
@@ -73,20 +73,22 @@ def audit(
 
     settings = parse_settings(AuditSettings, flags)
     store = open_storage(storage)
-    tree, other = store.resolve(ref), store.resolve(oracle) if oracle else None
+    tree, other_oracle = store.resolve(ref), store.resolve(oracle) if oracle else None
     with progress_bars() as progress:
-        found = audit_entry(store, tree, other, settings, progress)
+        result = audit_entry(store, tree, other_oracle, settings, progress)
     if json:
-        print_json({"ref": tree.ref, **msgspec.to_builtins(found)})
+        print_json({"ref": tree.ref, **msgspec.to_builtins(result)})
     else:
-        typer.echo(describe_audit(tree.ref, found))
+        typer.echo(describe_audit(tree.ref, result))
     suggest("web", storage=storage, modules=modules)
 
 
 @app.command()
 @flags_of(ServerSettings)
 def web(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any.")] = DEFAULT_PORT,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port. 0 takes any free one.")
+    ] = DEFAULT_PORT,
     browser: Annotated[bool, typer.Option(help="Open the viewer in your browser.")] = True,
     modules: Modules = None,
     storage: StorageFolder = None,

@@ -1,4 +1,4 @@
-"""The commands that write a file to take away: export and record."""
+"""The commands that write a model to a file for use elsewhere: export and record."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,7 +15,7 @@ from graybox.terminal import progress_bars
 
 app = typer.Typer()
 
-_SHOW_PLAY = ("svg", "png", "html")
+_FORMATS_THAT_SHOW_PLAY = ("svg", "png", "html")
 
 
 @app.command()
@@ -24,10 +24,14 @@ def export(
     ref: Ref,
     file_format: Annotated[
         str | None,
-        typer.Option("--format", help=f"{', '.join(EXPORT_FORMATS)}. Else by the file's suffix."),
+        typer.Option(
+            "--format",
+            help=f"One of {', '.join(EXPORT_FORMATS)}. If left out, the file's suffix decides.",
+        ),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="If not to stdout.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="The file to write, if not stdout."),
     ] = None,
     force: Force = False,
     modules: Modules = None,
@@ -42,24 +46,26 @@ def export(
     settings = parse_settings(ExportSettings, flags)
     if output and not file_format and output.suffix.lower()[1:] in VIDEO_FORMATS:
         raise GrayboxError(f"`gray export` makes no video. Use `gray record {ref} -o {output}`.")
-    chosen = one_of(file_format or format_for(output), EXPORT_FORMATS, "format")
-    typed = [name for name, value in flags.items() if value is not None]
-    if typed and chosen not in _SHOW_PLAY:
-        raise GrayboxError(f"--{typed[0]} is for the formats svg, png and html. Leave it out.")
-    if chosen == "png" and not output:
+    chosen_format = one_of(file_format or format_for(output), EXPORT_FORMATS, "format")
+    typed_flags = [name for name, value in flags.items() if value is not None]
+    if typed_flags and chosen_format not in _FORMATS_THAT_SHOW_PLAY:
+        raise GrayboxError(
+            f"--{typed_flags[0]} is for the formats svg, png and html. Leave it out."
+        )
+    if chosen_format == "png" and not output:
         raise GrayboxError("A PNG is no text. Name its file with --output.")
     store = open_storage(storage)
     entry = store.resolve(ref)
     check_free(output, force)
-    if chosen in _SHOW_PLAY:
+    if chosen_format in _FORMATS_THAT_SHOW_PLAY:
         from graybox.exports.play_exports import export_play
 
-        content = export_play(store, entry, chosen, settings, output)
+        content = export_play(store, entry, chosen_format, settings, output)
     else:
-        content = export_model(load_model(entry), chosen, output).encode()
+        content = export_model(load_model(entry), chosen_format, output).encode()
     if json:
-        where = {"output": str(output)} if output else {"content": content.decode()}
-        print_json({"ref": entry.ref, "format": chosen, **where})
+        result = {"output": str(output)} if output else {"content": content.decode()}
+        print_json({"ref": entry.ref, "format": chosen_format, **result})
     else:
         typer.echo(f"Wrote {output}" if output else content.decode().removesuffix("\n"))
 
@@ -69,10 +75,12 @@ def export(
 def record(
     ref: Ref,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="If not NAME.mp4.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="The file to write, if not NAME.mp4."),
     ] = None,
     file_format: Annotated[
-        str | None, typer.Option("--format", help="mp4 or gif. Else by the file's suffix.")
+        str | None,
+        typer.Option("--format", help="Either mp4 or gif. If left out, the file's suffix decides."),
     ] = None,
     force: Force = False,
     modules: Modules = None,
@@ -83,17 +91,19 @@ def record(
     """Film a tree's game, beside the tree and its path, as MP4 or GIF."""
     settings = parse_settings(RecordSettings, flags)
     suffix = output.suffix[1:] if output else ""
-    chosen = one_of(file_format or suffix or "mp4", VIDEO_FORMATS, "video format")
+    chosen_format = one_of(file_format or suffix or "mp4", VIDEO_FORMATS, "video format")
     store = open_storage(storage)
     entry = store.resolve(ref)
-    output = output or Path(f"{entry.name}.{chosen}")
+    output = output or Path(f"{entry.name}.{chosen_format}")
     check_free(output, force)
 
     from graybox.exports.play_exports import record_video
 
     with progress_bars() as progress:
-        frames = record_video(store, entry, chosen, settings, output, progress)
+        frames = record_video(store, entry, chosen_format, settings, output, progress)
     if json:
-        print_json({"ref": entry.ref, "format": chosen, "output": str(output), "frames": frames})
+        print_json(
+            {"ref": entry.ref, "format": chosen_format, "output": str(output), "frames": frames}
+        )
     else:
         typer.echo(f"Wrote {output}, of {frames:,} steps")

@@ -62,7 +62,7 @@ def import_file(
     from graybox.pipeline.importing.any_file import import_path
     from graybox.pipeline.next_steps import after_import
 
-    options = _hints(env, env_kwargs, stats, frame_stack, feature_names, action_names)
+    options = _import_options(env, env_kwargs, stats, frame_stack, feature_names, action_names)
     store = open_storage(storage)
     entry = import_path(store.profile(), path, options, name, tell)
     announce(store, entry, json)
@@ -84,8 +84,10 @@ def explain(
     action_names: ActionNames = None,
     name: Name = None,
     web: Annotated[bool, typer.Option("--web", help="Then open the tree in the viewer.")] = False,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="For --web; 0 takes any.")] = 0,
-    browser: Annotated[bool, typer.Option(help="For --web: open your browser.")] = True,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port for --web. 0 takes any free one.")
+    ] = 0,
+    browser: Annotated[bool, typer.Option(help="Let --web open your browser.")] = True,
     storage: StorageFolder = None,
     json: Json = False,
     **flags: Any,
@@ -97,11 +99,11 @@ def explain(
     from graybox.pipeline.explain.explain_entry import explain_entry
     from graybox.pipeline.save_tree import save_tree
 
-    options = _hints(env, env_kwargs, stats, frame_stack, feature_names, action_names)
+    options = _import_options(env, env_kwargs, stats, frame_stack, feature_names, action_names)
     store = open_storage(storage)
     profile = store.profile()
     profile.check_free(name)
-    entry, options = _stored(store, source, options)
+    entry, options = _find_or_import(store, source, options)
     profile.prepare(name)
     with progress_bars() as progress:
         tree = explain_entry(entry, options, settings, progress, profile.folder)
@@ -116,7 +118,7 @@ def explain(
         suggest("web", storage=storage, modules=modules)
 
 
-def _hints(
+def _import_options(
     env: str | None,
     env_kwargs: list[str] | None,
     stats: Path | None,
@@ -137,10 +139,13 @@ def _hints(
     )
 
 
-def _stored(
+def _find_or_import(
     store: "Storage", source: str, options: "ImportOptions"
 ) -> tuple["Entry", "ImportOptions"]:
-    """The entry that `source` means, imported if need be, and the hints that are still to apply."""
+    """Return the entry that `source` names, and the options that are still to be applied.
+
+    A file from outside Graybox is imported first, which uses up the options.
+    """
     from graybox.pipeline.importing.any_file import LOG_SUFFIXES, import_path, is_foreign
     from graybox.pipeline.importing.options import ImportOptions
 

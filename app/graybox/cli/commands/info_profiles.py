@@ -54,26 +54,28 @@ def profile_set(profile: str, storage: StorageFolder = None, json: Json = False)
 
 @app.command()
 def profile_delete(
-    profile: Annotated[str | None, typer.Argument(help="If not the current one.")] = None,
+    profile: Annotated[
+        str | None, typer.Argument(help="The profile, if not the current one.")
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     storage: StorageFolder = None,
     json: Json = False,
 ) -> None:
     """Delete a profile and everything in it."""
     store = open_storage(storage)
-    doomed = store.profile(profile)
-    doomed.check_writable()
+    target = store.profile(profile)
+    target.check_writable()
     if not yes:
-        question = f"Delete {doomed.name} and its {len(doomed.entries())} models and datasets?"
+        question = f"Delete {target.name} and its {len(target.entries())} models and datasets?"
         typer.echo(f"{question} [y/N] ", nl=False, err=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise GrayboxError("Nothing was deleted. Answer y, or pass --yes.")
-    store.delete_profile(doomed)
-    _announce("Deleted profile", doomed, json)
+    store.delete_profile(target)
+    _announce("Deleted profile", target, json)
 
 
-def _announce(words: str, profile: "Profile", json: bool) -> None:
+def _announce(message: str, profile: "Profile", json: bool) -> None:
     if json:
         print_json({"profile": profile.name, "path": str(profile.folder)})
     else:
-        typer.echo(f"{words} {profile.name}")
+        typer.echo(f"{message} {profile.name}")

@@ -19,7 +19,9 @@ app = typer.Typer()
 
 @app.command("list")
 def list_items(
-    profile: Annotated[str | None, typer.Argument(help="If not the current one.")] = None,
+    profile: Annotated[
+        str | None, typer.Argument(help="The profile, if not the current one.")
+    ] = None,
     modules: Modules = None,
     storage: StorageFolder = None,
     json: Json = False,

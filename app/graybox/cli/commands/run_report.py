@@ -30,13 +30,16 @@ def run(
     file: Annotated[Path, typer.Argument(metavar="EXPERIMENT", help="A TOML file.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the plan.")] = False,
     engine: Annotated[
-        str | None, typer.Option(help="local or ray. An --address means ray.")
+        str | None, typer.Option(help="Either local or ray. An --address means ray.")
     ] = None,
     address: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="A Ray cluster, if not a new local one.")
     ] = None,
     workers: Annotated[
-        int | None, typer.Option(min=1, max=256, help="Steps at once, if not one a core, up to 8.")
+        int | None,
+        typer.Option(
+            min=1, max=256, help="How many steps run at once, if not one for each core, up to 8."
+        ),
     ] = None,
     modules: Modules = None,
     storage: StorageFolder = None,
@@ -57,14 +60,14 @@ def run(
         lines = studies.dry_run(store, experiment, tell)
         print_json(lines) if json else print_plan(lines)
         return
-    start = partial(local_executor, workers or cores())
+    make_executor = partial(local_executor, workers or cores())
     if engine == "ray":
         from graybox.pipeline.study.ray_executor import ray_executor
 
-        start = partial(ray_executor, address, workers or cores())
+        make_executor = partial(ray_executor, address, workers or cores())
     try:
         with progress_bars() as progress:
-            result = studies.run_study(store, experiment, start, progress, tell)
+            result = studies.run_study(store, experiment, make_executor, progress, tell)
     except KeyboardInterrupt:
         tell("Stopped. Run the same command again to go on from here.")
         raise
@@ -78,12 +81,18 @@ def run(
 
 @app.command()
 def report(
-    study: Annotated[str | None, typer.Argument(help="Its name, if not the latest.")] = None,
+    study: Annotated[
+        str | None, typer.Argument(help="The study's name, if not the latest study.")
+    ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="If not STUDY.html.")
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="The file to write, if not STUDY.html."
+        ),
     ] = None,
     port: Annotated[
-        int, typer.Option(min=1, max=65535, help="Of the `gray web` that its links lead to.")
+        int,
+        typer.Option(min=1, max=65535, help="The port of the `gray web` that the report links to."),
     ] = DEFAULT_PORT,
     force: Force = False,
     storage: StorageFolder = None,
@@ -99,22 +108,21 @@ def report(
     profiles = [store.profile(study.removesuffix(".toml"))] if study else study_profiles(store)
     if not profiles:
         raise GrayboxError(f"There is no study in {store.root}. `gray run` makes one.")
-    found = report_of(profiles[0])
-    output = output or Path(f"{found.study.name}.html")
+    study_report = report_of(profiles[0])
+    output = output or Path(f"{study_report.study.name}.html")
     check_free(output, force)
-    sheets = {
+    csv_files = {
         output.with_name(f"{output.stem}-tables") / f"{key}.csv": content
-        for key, content in found.spreadsheets().items()
+        for key, content in study_report.spreadsheets().items()
     }
-    for path in sheets:
+    for path in csv_files:
         check_free(path, force)
-    for path, content in (
-        sheets | {output: report_page(found, f"http://127.0.0.1:{port}")}
-    ).items():
+    page = report_page(study_report, f"http://127.0.0.1:{port}")
+    for path, content in (csv_files | {output: page}).items():
         write_whole(path, content)
     if json:
-        paths = [str(path) for path in sheets]
-        print_json({"study": found.study.name, "output": str(output), "tables": paths})
+        paths = [str(path) for path in csv_files]
+        print_json({"study": study_report.study.name, "output": str(output), "tables": paths})
     else:
-        typer.echo(f"Wrote {output}, and {len(sheets)} tables in {output.stem}-tables")
+        typer.echo(f"Wrote {output}, and {len(csv_files)} tables in {output.stem}-tables")
     suggest("web", storage=storage)

@@ -28,8 +28,8 @@ from graybox.terminal import progress_bars, tell
 
 app = typer.Typer()
 
-_TRAIN = "[PROFILE] ENV ALGO STEPS"
-_GENERATE = "[PROFILE] [ENV] [ALGO] MODEL STEPS"
+_TRAIN_USAGE = "[PROFILE] ENV ALGO STEPS"
+_GENERATE_USAGE = "[PROFILE] [ENV] [ALGO] MODEL STEPS"
 
 
 @app.command()
@@ -38,7 +38,7 @@ def train(
     words: Annotated[
         list[str],
         typer.Argument(
-            metavar=_TRAIN,
+            metavar=_TRAIN_USAGE,
             help="ALGO is DQN, A2C or PPO. With CNN, ENV is a set of images.",
         ),
     ],
@@ -53,7 +53,7 @@ def train(
 ) -> None:
     """Train an oracle. After Ctrl-C, the same command resumes."""
     if len(words) not in (3, 4):
-        raise wrong_count(_TRAIN, "gray train ALE/Pong-v5 PPO 2M")
+        raise wrong_count(_TRAIN_USAGE, "gray train ALE/Pong-v5 PPO 2M")
     env_id, algo, steps = words[-3], words[-2], parse_steps(words[-1])
     settings = parse_settings(TrainSettings, flags)
     store = open_storage(storage)
@@ -93,7 +93,7 @@ def train(
 @flags_of(GenerateSettings)
 def generate(
     words: Annotated[
-        list[str], typer.Argument(metavar=_GENERATE, help="The model knows its ENV and ALGO.")
+        list[str], typer.Argument(metavar=_GENERATE_USAGE, help="The model knows its ENV and ALGO.")
     ],
     env_kwargs: EnvKwargs = None,
     name: Name = None,
@@ -104,7 +104,7 @@ def generate(
 ) -> None:
     """Record a model's play as a dataset."""
     if not 2 <= len(words) <= 5:
-        raise wrong_count(_GENERATE, "gray generate Pong-v5_PPO_2000000 100000")
+        raise wrong_count(_GENERATE_USAGE, "gray generate Pong-v5_PPO_2000000 100000")
     steps, settings = parse_steps(words[-1]), parse_settings(GenerateSettings, flags)
     store = open_storage(storage)
     profile_name, env, algo = _leading_words(words[:-2], [p.name for p in store.profiles()])
@@ -136,11 +136,15 @@ def generate(
 
 
 def _leading_words(words: list[str], profiles: list[str]) -> tuple[str | None, ...]:
-    """PROFILE, ENV and ALGO. One word is PROFILE and two are ENV ALGO, unless an id shows."""
-    ids = [re.search(r"-v\d+$", word, re.I) and word not in profiles for word in words]
+    """Return PROFILE, ENV and ALGO from the optional words before MODEL.
+
+    One word is PROFILE, unless it looks like an environment id. Two words are ENV and ALGO, unless
+    the second looks like an id: then they are PROFILE and ENV.
+    """
+    is_env_id = [re.search(r"-v\d+$", word, re.I) and word not in profiles for word in words]
     match words:
         case [word]:
-            return (None, word, None) if ids[0] else (word, None, None)
+            return (None, word, None) if is_env_id[0] else (word, None, None)
         case [first, second]:
-            return (first, second, None) if ids[1] else (None, first, second)
+            return (first, second, None) if is_env_id[1] else (None, first, second)
     return tuple(words) or (None, None, None)

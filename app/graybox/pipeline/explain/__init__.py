@@ -1,1 +1,1 @@
-"""From an agent to the smallest tree that plays as well."""
+"""The verb `explain`, which searches for the smallest tree that plays as well as an agent."""

@@ -1,4 +1,4 @@
-"""The search on a dataset. With no oracle to ask, a tree is graded by its agreement with it."""
+"""The search on a dataset, where a tree is scored by its agreement with the logged actions."""
 
 from dataclasses import replace
 from functools import partial
@@ -17,7 +17,7 @@ from graybox.fitters.types.cart import Cart
 from graybox.fitters.types.oblique import Oblique
 from graybox.pipeline.dataset_samples import dataset_card, read_samples
 from graybox.pipeline.distill import tree_view
-from graybox.pipeline.explain.candidates import Candidate, curve_of, ladder, winner
+from graybox.pipeline.explain.candidates import Candidate, curve_of, leaf_counts, winner
 from graybox.progress import Progress, no_progress
 from graybox.settings.verbs import ExplainSettings
 from graybox.spaces.arrays import Array
@@ -25,21 +25,25 @@ from graybox.store.entries import Entry
 from graybox.trees.lineage import Lineage, Search, Verdict
 from graybox.trees.tree import Tree
 
-_FEWEST_STEPS = 20
+_MIN_STEPS = 20
 
 
 def explain_dataset(dataset: Entry, settings: ExplainSettings, progress: Progress) -> Tree:
-    """The first 60 % of the steps fit the trees, the next 20 % choose, and the last 20 % judge."""
+    """Find the smallest tree that agrees with a dataset, without an oracle to ask.
+
+    The trees are fitted to the first 60 % of the steps. The next 20 % choose among them, and the
+    last 20 % give the final score.
+    """
     card = dataset_card(dataset)
     if not can_learn(Cart, card.env) or settings.seeds > 1:
         raise GrayboxError(
             "Atari games and --seeds need an oracle that can be asked, not a dataset. "
             "Explain the oracle, or use `gray distill`."
         )
-    if card.steps < _FEWEST_STEPS:
+    if card.steps < _MIN_STEPS:
         raise GrayboxError(
             f"{dataset.name} has {card.steps} steps, too few to hold some out. "
-            f"Log at least {_FEWEST_STEPS}, and better thousands."
+            f"Log at least {_MIN_STEPS}, and better thousands."
         )
     env, view = card.env, tree_view(card, FitterSettings())
     with (
@@ -47,26 +51,26 @@ def explain_dataset(dataset: Entry, settings: ExplainSettings, progress: Progres
         scratch_samples(env, view, card.score_kind) as samples,
     ):
         read_samples(dataset, logged, None, progress)
-        seen, scores, space = logged.observations(), logged.scores(), env.action_space
+        observations, scores, space = logged.observations(), logged.scores(), env.action_space
         actions = space.best(scores)
-        fitting, choosing, judging = np.split(
-            np.arange(len(seen)), np.array([3, 4]) * len(seen) // 5
+        train_rows, validation_rows, test_rows = np.split(
+            np.arange(len(observations)), np.array([3, 4]) * len(observations) // 5
         )
-        samples.add(seen[fitting], scores[fitting])
+        samples.add(observations[train_rows], scores[train_rows])
 
-        def floor(rows: Array) -> float:
-            """What the commonest action, or the mean one, achieves."""
-            return space.constant_agreement(actions[fitting], actions[rows])
+        def baseline(rows: Array) -> float:
+            """Return the agreement of always taking the commonest action, or the mean one."""
+            return space.constant_agreement(actions[train_rows], actions[rows])
 
-        def graded(tree: Tree, rows: Array) -> RelativeScore:
-            taken = tree.decide(seen[rows], [np.random.default_rng(0)] * len(rows)).actions
+        def relative_score(tree: Tree, rows: Array) -> RelativeScore:
+            taken = tree.decide(observations[rows], [np.random.default_rng(0)] * len(rows)).actions
             score = space.agreement(taken, actions[rows])
             return RelativeScore(
-                score, 0, 100 - 100 * (100 - score) / max(100 - floor(rows), 1e-9), 0
+                score, 0, 100 - 100 * (100 - score) / max(100 - baseline(rows), 1e-9), 0
             )
 
         candidates: list[Candidate] = []
-        sizes = ladder(settings.max_leaves)
+        sizes = leaf_counts(settings.max_leaves)
         tries = [(leaves, fitter) for leaves in sizes for fitter in (Cart, Oblique)]
         for done, (leaves, fitter) in enumerate(tries):
             progress("Fitting", done, len(tries))
@@ -74,13 +78,13 @@ def explain_dataset(dataset: Entry, settings: ExplainSettings, progress: Progres
             tree = fit_once(
                 request.fitter(samples, resolve_settings(request, env)), partial(no_progress, "")
             )
-            candidates.append(Candidate(tree, graded(tree, choosing)))
+            candidates.append(Candidate(tree, relative_score(tree, validation_rows)))
             if candidates[-1].passes(settings.keep):
                 break
         progress("Fitting", len(tries), len(tries))
         best = winner(candidates, settings.keep)
-        final = graded(best.tree, judging)
-        verdict = Verdict(0, final.score, 0, 100, floor(judging), final.kept, final.score)
+        final = relative_score(best.tree, test_rows)
+        verdict = Verdict(0, final.score, 0, 100, baseline(test_rows), final.kept, final.score)
         tree = replace(best.tree, examples=logged.examples(len(logged)))
     curve = curve_of(candidates, settings.keep)
     search = Search(settings.keep, best.passes(settings.keep), curve, verdict, measure="agreement")

@@ -1,4 +1,4 @@
-"""Explaining what is in the storage."""
+"""Explaining a stored model or dataset."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -35,13 +35,13 @@ def explain_entry(
             f"{entry.ref} already holds its statistics and its stack. Leave those flags out, "
             "or import the original file again with them."
         )
-    env = _hinted(entry.card.env, options)
+    env = _with_options(entry.card.env, options)
     if isinstance(entry.card, DatasetCard):
         return replace(explain_dataset(entry, settings, progress), env=env)
     return explain(load_model(entry).with_env(env), settings, progress, scratch)
 
 
-def _hinted(env: EnvSpec, options: ImportOptions) -> EnvSpec:
+def _with_options(env: EnvSpec, options: ImportOptions) -> EnvSpec:
     return moved_to(env, options.env, options.env_kwargs).with_names(
         options.feature_names, options.action_names
     )

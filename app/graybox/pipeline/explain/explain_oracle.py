@@ -23,7 +23,11 @@ from graybox.trees.tree import Tree
 def explain(
     oracle: Policy, settings: ExplainSettings, progress: Progress, scratch: Path | None = None
 ) -> Tree:
-    """The tree's `lineage.search` holds the curve and the final score, from seeds 0 and up."""
+    """Find the smallest tree that plays as well as the oracle.
+
+    The tree's `lineage.search` holds the curve of score against leaves, and the final score. That
+    score comes from fresh games, with seeds 0 and up.
+    """
     keep, seeds = settings.keep, range(settings.seed, settings.seed + settings.seeds)
     searches = []
     for seed in seeds:
@@ -33,12 +37,14 @@ def explain(
     best = winner(winners, keep)
 
     games = range(settings.episodes or oracle.env.budget.final_episodes)
-    fresh = with_heading("Fresh games", progress)
-    final = Baselines(oracle, games, fresh)
-    verdicts = [_verdict(found.tree, oracle, final, fresh) for found in winners]
+    final_progress = with_heading("Fresh games", progress)
+    baselines = Baselines(oracle, games, final_progress)
+    verdicts = [
+        _verdict(candidate.tree, oracle, baselines, final_progress) for candidate in winners
+    ]
     chosen = winners.index(best)
     search = Search(
-        keep, best.grade.kept >= keep, curve_of(searches[chosen], keep), verdicts[chosen]
+        keep, best.relative.kept >= keep, curve_of(searches[chosen], keep), verdicts[chosen]
     )
     if len(seeds) > 1:
         search = structs.replace(
@@ -46,12 +52,12 @@ def explain(
             seeds=tuple(
                 SeedResult(
                     seed,
-                    found.tree.leaves,
+                    candidate.tree.leaves,
                     verdict.score,
                     verdict.fidelity,
-                    same_rules(best.tree, found.tree),
+                    same_rules(best.tree, candidate.tree),
                 )
-                for seed, found, verdict in zip(seeds, winners, verdicts, strict=True)
+                for seed, candidate, verdict in zip(seeds, winners, verdicts, strict=True)
             ),
             score_interval=interval([verdict.score for verdict in verdicts]),
             fidelity_interval=interval([verdict.fidelity for verdict in verdicts]),
@@ -63,20 +69,23 @@ def explain(
 def _search(
     oracle: Policy, settings: ExplainSettings, progress: Progress, scratch: Path | None
 ) -> list[Candidate]:
-    """Where the oracle leaves a tree free to choose its view, the view is searched for too."""
+    """Run the search that suits the oracle, with one seed, and return the trees that it tried.
+
+    Where the oracle leaves a tree free to choose its view, the search chooses the view too.
+    """
     if view := oracle.view.required_of_trees():
         return FeatureSearch(oracle, view, settings, progress).run()
     return search_pixels(oracle, settings, progress, scratch)
 
 
 def _verdict(tree: Tree, oracle: Policy, baselines: Baselines, progress: Progress) -> Verdict:
-    grade = baselines.grade(returns_of(tree, baselines.seeds, progress, "Scoring the tree"))
+    relative = baselines.grade(returns_of(tree, baselines.seeds, progress, "Scoring the tree"))
     return Verdict(
         episodes=len(baselines.seeds),
-        score=grade.score,
-        standard_error=grade.standard_error,
+        score=relative.score,
+        standard_error=relative.standard_error,
         oracle_score=baselines.oracle_score,
         random_score=baselines.random_score,
-        kept=grade.kept,
+        kept=relative.kept,
         fidelity=fidelity(tree, oracle, baselines.seeds),
     )

@@ -19,16 +19,18 @@ from graybox.settings.verbs import ExplainSettings, GenerateSettings
 from graybox.settings.view_names import ViewName
 from graybox.store.profiles import Profile
 
-_RECORDED_STEPS, _ROUND_STEPS, _EXAM_GAMES = 100_000, 30_000, 16
+_RECORDED_STEPS, _ROUND_STEPS, _SELECTION_GAMES = 100_000, 30_000, 16
 _VIEWS: tuple[ViewName, ...] = (
     "colour-motion-follow",
     "gray-changes-follow",
     "shapes-motion-follow",
 )
-"""For things that differ by colour, for small fast ones, and for colours that change."""
-_TRIAL = {"max_leaves": 2, "rounds": 0, "epochs": 2}
-_LEAST_EFFORT_FOR_PLAY = 0.1
-"""Trying a view and a DAgger round both play whole games, however few steps they are given."""
+"""The views to try. In order, they suit objects that differ by colour, small fast objects, and
+colours that change."""
+_TRIAL_SETTINGS = {"max_leaves": 2, "rounds": 0, "epochs": 2}
+_MIN_EFFORT_FOR_PLAY = 0.1
+"""Below this effort no views are compared and no DAgger rounds are played, because both play whole
+games however few steps they are given."""
 
 
 def search_pixels(
@@ -39,10 +41,10 @@ def search_pixels(
 
     starts = training_starts(settings.seed, Purpose.SELECTION, scrambled=False)
     baselines = Baselines(
-        oracle, [start.seed for start in islice(starts, scaled(_EXAM_GAMES))], progress
+        oracle, [start.seed for start in islice(starts, scaled(_SELECTION_GAMES))], progress
     )
-    most = settings.max_leaves
-    sizes = sorted({min(1 << depth, most) for depth in range(1, most.bit_length() + 1)})
+    max_leaves = settings.max_leaves
+    sizes = sorted({min(1 << depth, max_leaves) for depth in range(1, max_leaves.bit_length() + 1)})
     candidates = []
     with TemporaryDirectory(prefix=".", dir=scratch) as folder:
         recording = GenerateSettings(seed=settings.seed)
@@ -58,10 +60,10 @@ def search_pixels(
             )
 
         def trial(view: ViewName) -> float:
-            return candidate(f"View {view}", base | {"view": view} | _TRIAL).grade.score
+            return candidate(f"View {view}", base | {"view": view} | _TRIAL_SETTINGS).relative.score
 
         base: dict[str, Any] = {"view": _VIEWS[0], "rounds": 0, "seed": settings.seed}
-        if settings.effort >= _LEAST_EFFORT_FOR_PLAY:
+        if settings.effort >= _MIN_EFFORT_FOR_PLAY:
             view = max(_VIEWS, key=trial)
             base = {"view": view, "round_steps": scaled(_ROUND_STEPS), "seed": settings.seed}
         for leaves in sizes:

@@ -14,7 +14,7 @@ from graybox.oracles.importing.env_matching import Match, id_by_spaces, id_in_na
 from graybox.oracles.network_oracle import NetworkOracle
 from graybox.pipeline.default_names import default_name
 from graybox.pipeline.importing.file_checks import NO_AGENT, agent_at, checked_size
-from graybox.pipeline.importing.options import ImportOptions, Tell, todays_env
+from graybox.pipeline.importing.options import ImportOptions, Tell, resolve_current_env
 from graybox.play.policy import Policy
 from graybox.play.random_policy import RandomPolicy
 from graybox.progress import no_progress
@@ -26,15 +26,18 @@ from graybox.store.safe_files import reading
 from graybox.views.feature_steps import Normalise
 
 _FAR_BELOW = 0.6
-"""Of the recorded gain over random play."""
+"""An agent that keeps less than this share of its recorded gain over random play gets a warning."""
 
 
 def import_agent(
     profile: Profile, path: Path, options: ImportOptions, name: str | None, tell: Tell
 ) -> Entry:
-    """Without a name, an agent that is in the profile already is not stored twice."""
+    """Store an agent as an oracle, and warn if it scores far less than its file records.
+
+    If no name is given and the profile holds the agent already, return that entry instead.
+    """
     path = agent_at(path)
-    agent = _agent_in(path)
+    agent = _read_agent_file(path)
     config = rl_zoo.config_beside(path)
     run = rl_zoo.read_run(config) if config else rl_zoo.ZooRun()
     run = replace(run, frame_stack=options.frame_stack or run.frame_stack)
@@ -44,15 +47,17 @@ def import_agent(
         tell(
             f"The file names no environment. Its spaces are those of {env_id}; if not, pass --env."
         )
-    # The Zoo's arguments are for the Zoo's environment.
+    # The arguments in the Zoo's config apply only to the environment that the agent was trained on.
     is_stated = unversioned(str(env_id)).lower() == unversioned(stated or "").lower()
-    env = todays_env(env_id, (run.env_kwargs if is_stated else {}) | options.env_kwargs, tell)
-    found: list[str] = []
+    env = resolve_current_env(
+        env_id, (run.env_kwargs if is_stated else {}) | options.env_kwargs, tell
+    )
+    messages: list[str] = []
     match = match_agent(
-        agent, env, run, partial(_statistics, path, agent, run, options, found.append)
+        agent, env, run, partial(_statistics, path, agent, run, options, messages.append)
     )
     env, view = match.env.with_names(options.feature_names, options.action_names), match.view
-    for message in found:
+    for message in messages:
         tell(message)
 
     with reading(path):
@@ -79,7 +84,7 @@ def import_agent(
     return profile.add("oracle", name, lambda target: write_oracle(target, content, card))
 
 
-def _agent_in(path: Path) -> AgentFile:
+def _read_agent_file(path: Path) -> AgentFile:
     with reading(path, NO_AGENT):
         return read_agent(path.read_bytes())
 
@@ -87,6 +92,7 @@ def _agent_in(path: Path) -> AgentFile:
 def _statistics(
     path: Path, agent: AgentFile, run: rl_zoo.ZooRun, options: ImportOptions, tell: Tell
 ) -> Normalise | None:
+    """Find and read the agent's VecNormalize statistics. Return None if there are none to apply."""
     file = options.statistics
     if file is None and run.normalises is not False:
         file = rl_zoo.find_statistics(path, run, likely=agent.may_be_normalised)
@@ -107,6 +113,7 @@ def _statistics(
 
 
 def _likely_cause(match: Match, stated: str | None) -> str:
+    """Return the advice to give if the agent scores far less than its file records."""
     env = match.env
     if stated and unversioned(stated).lower() not in unversioned(env.id or "").lower():
         return f"It was trained on {stated}. Leave --env out, or pass that."

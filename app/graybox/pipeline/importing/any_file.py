@@ -1,4 +1,4 @@
-"""Bring in someone's agent, logged play or labelled images."""
+"""Telling what kind of file a path holds, and passing it to the right importer."""
 
 import os
 from pathlib import Path
@@ -24,44 +24,46 @@ LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".npz")
 def import_path(
     profile: Profile, path: Path, options: ImportOptions, name: str | None, tell: Tell
 ) -> Entry:
-    """`tell` hears what was found, and any warning."""
+    """Import the file or folder at `path`. Remarks and warnings are passed to `tell`."""
     profile.check_free(name)
     if holds_idx(path):
         return import_images(profile, path, options, name, tell)
     if path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
         return import_log(profile, checked_size(path), options, name, tell)
-    if path.is_file() and _is_ours(path):
-        kind = kind_of((own := Entry(path, None)).card)
+    if path.is_file() and _is_graybox_file(path):
+        kind = kind_of((entry := Entry(path, None)).card)
         if kind != "dataset":
-            load_model(own)  # What does not open is not stored.
+            load_model(entry)  # A model that does not load is not stored.
         return profile.add_copy(kind, name or as_name(path.stem), path)
 
-    # Imported late, so that a log does not wait for PyTorch.
+    # This import is late, so that importing a log does not wait for PyTorch.
     from graybox.pipeline.importing.agent import import_agent
 
     return import_agent(profile, path, options, name, tell)
 
 
 def check_importable(path: Path) -> None:
-    """A first look, which takes no time."""
+    """Make the quick checks of a path, so that a bad file is refused before the slow import."""
     if holds_idx(path):
         return
-    if path.is_file() and (path.suffix.lower() in LOG_SUFFIXES or _is_ours(path)):
+    if path.is_file() and (path.suffix.lower() in LOG_SUFFIXES or _is_graybox_file(path)):
         checked_size(path)
     else:
         agent_at(path)
 
 
 def is_foreign(path: Path) -> bool:
-    """Whether it is something to import, and no reference to what Graybox stored."""
+    """Tell whether the path is something to import, rather than something that Graybox stored."""
     if os.path.isfile(path):
-        return not _is_ours(path)
+        return not _is_graybox_file(path)
     has_agent = os.path.isdir(path) and (any(path.glob("*.zip")) or len(path.parts) > 1)
     # Stable-Baselines3 lets a path leave its `.zip` out.
-    return has_agent or (os.path.isfile(f"{path}.zip") and not _is_ours(Path(f"{path}.zip")))
+    return has_agent or (
+        os.path.isfile(f"{path}.zip") and not _is_graybox_file(Path(f"{path}.zip"))
+    )
 
 
-def _is_ours(path: Path) -> bool:
+def _is_graybox_file(path: Path) -> bool:
     if path.suffix == SUFFIXES["oracle"] and is_zipfile(path):
         with reading(path), Archive(path) as archive:
             return CARD_MEMBER in archive.namelist()

@@ -10,7 +10,6 @@ from graybox.store.safe_files import reading
 
 MAX_BYTES = 500_000_000
 
-
 NO_AGENT = (
     "It is no agent that Graybox can read: give a zip that Stable-Baselines3 saved, "
     "or logged play as CSV or NPZ."
@@ -18,17 +17,20 @@ NO_AGENT = (
 
 
 def agent_at(path: Path) -> Path:
+    """Return the zip that the path means, after checking its size and that it holds an agent."""
     path = checked_size(rl_zoo.find_agent(path))
     with reading(path, NO_AGENT), Archive(path) as archive:
         if not zip_members.NEEDED.issubset(archive.namelist()):
             raise GrayboxError(
-                f"{path} is no Stable-Baselines3 agent: it lacks `data` and `{zip_members.WEIGHTS}`. "
+                f"{path} is no Stable-Baselines3 agent: it lacks `data` and "
+                f"`{zip_members.WEIGHTS}`. "
                 "Give the zip that model.save() wrote; unpack an archive of a folder first."
             )
     return path
 
 
 def checked_size(path: Path) -> Path:
+    """Return the path, unless the file is too large. A zip is measured unpacked too."""
     size = path.stat().st_size
     if size <= MAX_BYTES and is_zipfile(path):
         with reading(path), Archive(path) as archive:

@@ -13,7 +13,7 @@ from graybox.store.image_dataset_file import write_images
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 
-_FEWEST_IMAGES = 12
+_MIN_IMAGES = 12
 
 
 def import_images(
@@ -26,10 +26,10 @@ def import_images(
     splits = read_idx(path)
     height, width = splits.train.images.shape[1:]
     labels = splits.train.labels
-    if len(labels) < _FEWEST_IMAGES:
+    if len(labels) < _MIN_IMAGES:
         raise GrayboxError(
             f"{path} has {len(labels)} training images, too few to hold some out. "
-            f"Give at least {_FEWEST_IMAGES}, and better thousands."
+            f"Give at least {_MIN_IMAGES}, and better thousands."
         )
     if labels.min() == labels.max():
         raise GrayboxError(
@@ -50,7 +50,7 @@ def import_images(
         made=Provenance({"imported": path.resolve().name}),
     )
     name = name or ("mnist" if env.dataset == MNIST else as_name(path.resolve().stem))
-    entry = profile.add("dataset", name, lambda to: write_images(to, splits, card))
+    entry = profile.add("dataset", name, lambda target: write_images(target, splits, card))
     tell(
         f"{env.title}: {card.steps:,} training images and {card.test_images:,} test "
         f"images, in {len(classes)} classes."
@@ -59,7 +59,7 @@ def import_images(
 
 
 def images_of(storage: Storage, env: ImageSetSpec, other: Entry | None = None) -> Entry:
-    """The dataset that a classifier learnt from, or `other` if that fits it."""
+    """Return the dataset that a classifier learnt from, or `other` if it suits the classifier."""
     if other is None:
         if found := storage.with_id(env.dataset):
             return found
@@ -67,11 +67,11 @@ def images_of(storage: Storage, env: ImageSetSpec, other: Entry | None = None) -
             f"This model's images ({env.title}) are not in the storage. "
             "`gray import FOLDER` brings them in from their four IDX files."
         )
-    theirs, classes, (height, width) = other.card.env, env.action_space.size, env.test_image_size
+    other_env, classes, (height, width) = other.card.env, env.action_space.size, env.test_image_size
     if (
         not isinstance(other.card, DatasetCard)
-        or theirs.observation_space != env.observation_space
-        or theirs.action_space.size > classes
+        or other_env.observation_space != env.observation_space
+        or other_env.action_space.size > classes
     ):
         raise GrayboxError(
             f"This model sorts images of {height} by {width} pixels into "

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from graybox.pipeline.default_names import as_name
-from graybox.pipeline.importing.options import ImportOptions, Tell, todays_env
+from graybox.pipeline.importing.options import ImportOptions, Tell, resolve_current_env
 from graybox.store.cards import DatasetCard, Provenance
 from graybox.store.dataset_file import Contents, write_dataset
 from graybox.store.entries import Entry
@@ -17,8 +17,10 @@ def import_log(
     profile: Profile, path: Path, options: ImportOptions, name: str | None, tell: Tell
 ) -> Entry:
     log = read_npz(path) if path.suffix.lower() == ".npz" else read_csv(path)
-    given = todays_env(options.env, options.env_kwargs, tell) if options.env else None
-    env, recordings = as_dataset(log, given and given.with_names(None, options.action_names))
+    given_env = resolve_current_env(options.env, options.env_kwargs, tell) if options.env else None
+    env, recordings = as_dataset(
+        log, given_env and given_env.with_names(None, options.action_names)
+    )
     env = env.with_names(options.feature_names, options.action_names)
     if log.left_out:
         tell(f"Left out, because they hold no numbers: {', '.join(log.left_out)}.")
@@ -38,4 +40,4 @@ def import_log(
         )
 
     name = name or as_name(path.stem)
-    return profile.add("dataset", name, lambda to: write_dataset(to, recordings, describe))
+    return profile.add("dataset", name, lambda target: write_dataset(target, recordings, describe))

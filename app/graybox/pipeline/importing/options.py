@@ -1,4 +1,4 @@
-"""What a user may say about a file that is imported."""
+"""The options of an import, and the lookup of the environment that they name."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ Tell = Callable[[str], None]
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """What the user says about a file, which overrides what the file says."""
+    """These options are what the user says about a file. They override what the file says."""
 
     env: str | Builder | None = None
     env_kwargs: dict[str, Any] = field(default_factory=dict)
@@ -25,7 +25,8 @@ class ImportOptions:
     action_names: Sequence[str] | None = None
 
 
-def todays_env(env: str | Builder, kwargs: dict[str, Any], tell: Tell) -> EnvSpec:
+def resolve_current_env(env: str | Builder, kwargs: dict[str, Any], tell: Tell) -> EnvSpec:
+    """Resolve an environment. If its id is retired, use its successor and say so."""
     if newer := isinstance(env, str) and successor(env):
         tell(f"{env} is retired, so this plays {newer}.")
     return resolve_env(newer or env, kwargs)

@@ -1,1 +1,1 @@
-"""A study in tables and figures."""
+"""The report of a study: its tables, its figures and its HTML page."""

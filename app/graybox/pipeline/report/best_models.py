@@ -1,11 +1,11 @@
-"""What a task's tables and figures have in common."""
+"""Choosing, naming and grouping a task's models, for both its tables and its figures."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
 from graybox.analysis.baselines import kept_share
-from graybox.pipeline.study.model_labels import spelt
+from graybox.pipeline.study.model_labels import spell_settings
 from graybox.store.study_results import OracleResult, StudyScores, TaskResult, TreeResult
 
 _Item = TypeVar("_Item")
@@ -14,12 +14,15 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 @dataclass(frozen=True)
 class Finalist:
+    """A finalist is a model that a report compares, or random play, whose `model` is None."""
+
     role: str
     scores: StudyScores
     model: OracleResult | TreeResult | None
 
 
 def finalists(task: TaskResult, max_nodes: int) -> list[Finalist]:
+    """Return the best oracle, the best tree, the best tree within `max_nodes`, and random play."""
     best, small = task.best_tree(), task.best_tree(max_nodes)
     chosen: dict[str, OracleResult | TreeResult | None] = {"Oracle": task.best_oracle}
     if best is small:
@@ -31,7 +34,10 @@ def finalists(task: TaskResult, max_nodes: int) -> list[Finalist]:
 
 
 def kept(task: TaskResult, score: float) -> float | None:
-    """None where the oracle has no gain over random play."""
+    """Return the percentage of the oracle's gain over random play that a score keeps.
+
+    Return None if either of the two was not scored, or if the oracle has no gain.
+    """
     oracle, chance = task.best_oracle, task.chance
     if not (oracle and chance and oracle.scores.mean > chance.mean):
         return None
@@ -39,21 +45,24 @@ def kept(task: TaskResult, score: float) -> float | None:
 
 
 def fitted_at_every_size(trees: list[TreeResult]) -> list[TreeResult]:
-    """Only settings that have all the sizes of their type and mode show what samples give."""
+    """Keep the trees whose settings were fitted at every dataset size of their type and mode.
+
+    Only those trees show the effect of the number of samples alone.
+    """
     sizes = {
-        key: {tree.samples for tree in some}
-        for of in (recipe, lambda tree: (tree.type, tree.mode))
-        for key, some in grouped(trees, of).items()
+        key: {tree.samples for tree in group}
+        for key_of in (recipe, lambda tree: (tree.type, tree.mode))
+        for key, group in grouped(trees, key_of).items()
     }
     return [tree for tree in trees if sizes[recipe(tree)] == sizes[tree.type, tree.mode]]
 
 
 def recipe(model: OracleResult | TreeResult) -> str:
-    """Its kind and settings, without the seed and the dataset."""
+    """Describe a model by its type or algorithm and its settings, without the seed."""
     if isinstance(model, TreeResult):
-        return ", ".join([model.type, *spelt(model.settings)])
+        return ", ".join([model.type, *spell_settings(model.settings)])
     steps = [f"{model.steps:,} steps"] if model.steps else []
-    return ", ".join([model.algo, *steps, *spelt(model.settings)])
+    return ", ".join([model.algo, *steps, *spell_settings(model.settings)])
 
 
 def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:

@@ -15,11 +15,13 @@ from graybox.store.study_results import ModelResult, Study, TaskResult, read_stu
 
 _Model = TypeVar("_Model", bound=ModelResult)
 
-_OPENS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
+_FORMULA_PREFIXES = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 @dataclass(frozen=True)
 class Chapter:
+    """A chapter holds the tables and figures of one task."""
+
     task: TaskResult
     tables: dict[str, Table]
     figures: dict[str, ReportFigure]
@@ -31,7 +33,7 @@ class Report:
     chapters: list[Chapter]
 
     def spreadsheets(self) -> dict[str, bytes]:
-        """One CSV file for each kind of table, with the rows of all tasks."""
+        """Return one CSV file for each kind of table, with the rows of all tasks."""
         joined: dict[str, Table] = {}
         for chapter in self.chapters:
             for key, table in chapter.tables.items():
@@ -41,14 +43,14 @@ class Report:
 
 
 def report_of(profile: Profile) -> Report:
-    study = _with_todays_names(read_study(profile), profile)
+    study = _with_current_names(read_study(profile), profile)
     limit = study.max_nodes
     chapters = [Chapter(t, tables_of(t, limit), figures_of(t, limit)) for t in study.tasks]
     return Report(study, chapters)
 
 
 def spell(cell: TableCell) -> str:
-    """As a person reads it."""
+    """Format a cell for a person to read."""
     match cell:
         case None:
             return ""
@@ -63,20 +65,20 @@ def spell(cell: TableCell) -> str:
     return cell
 
 
-def _with_todays_names(study: Study, profile: Profile) -> Study:
-    """Models may have been renamed since, and so may the profile."""
+def _with_current_names(study: Study, profile: Profile) -> Study:
+    """Update the study's names, because its models and its profile may have been renamed."""
     stored, refs = by_content(profile), {entry.ref for entry in profile.entries()}
 
-    def todays(model: _Model) -> _Model:
+    def with_current_ref(model: _Model) -> _Model:
         entry = stored.get((model.id, getattr(model, "mode", None)))
         return structs.replace(model, ref=entry.ref) if entry and model.ref not in refs else model
 
     tasks = [
         structs.replace(
             task,
-            oracles=list(map(todays, task.oracles)),
-            datasets=list(map(todays, task.datasets)),
-            trees=list(map(todays, task.trees)),
+            oracles=list(map(with_current_ref, task.oracles)),
+            datasets=list(map(with_current_ref, task.datasets)),
+            trees=list(map(with_current_ref, task.trees)),
         )
         for task in study.tasks
     ]
@@ -85,13 +87,14 @@ def _with_todays_names(study: Study, profile: Profile) -> Study:
 
 def _csv(table: Table) -> bytes:
     text, columns = StringIO(), table.columns
-    rows = ([_as_data(row.get(column)) for column in columns] for row in table.rows)
+    rows = ([_csv_value(row.get(column)) for column in columns] for row in table.rows)
     csv.writer(text).writerows([columns, *rows])
-    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the BOM to read UTF-8.
 
 
-def _as_data(cell: TableCell) -> str | float | None:
+def _csv_value(cell: TableCell) -> str | float | None:
+    """Return a cell's value for CSV. Text that a spreadsheet would run as a formula is escaped."""
     plain = cell.text if isinstance(cell, Link) else cell
-    if isinstance(plain, str) and plain.lstrip(" ").startswith(_OPENS_A_FORMULA):
+    if isinstance(plain, str) and plain.lstrip(" ").startswith(_FORMULA_PREFIXES):
         return f"'{plain}"
     return float(f"{plain:.6g}") if isinstance(plain, float) else plain

@@ -25,7 +25,7 @@ PlotTrace = dict[str, Any]
 _GRAY = "#838b9e"
 _HUES = ("#7c54d6", "#0e9f78", "#de5ca5", "#1e88ff", "#c46a2a", "#8c8420", "#2aa7b8", "#d64545")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
-_MOST_TICKS, _MOST_SERIES = 12, 5
+_MAX_TICKS, _MAX_SERIES = 12, 5
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def figures_of(task: TaskResult, max_nodes: int) -> dict[str, ReportFigure]:
 
 
 def _trace(name: str, x: Iterable[Any], y: Iterable[Any], colour: str, **more: Any) -> PlotTrace:
-    """Plotly reads tags in its labels, so a name is escaped."""
+    """Return a Plotly trace. Its name is escaped, because Plotly reads HTML tags in labels."""
     marker = {"color": colour, **more.pop("marker", {})}
     return {"name": escape(name, quote=False), "x": list(x), "y": list(y), "marker": marker, **more}
 
@@ -67,20 +67,23 @@ def _line(name: str, points: Iterable[tuple[float, float]], colour: str, **line:
     return _trace(name, x, y, colour, mode="lines" if len(x) > 1 else "markers", line=line)
 
 
-def _logarithmic(values: Iterable[float]) -> dict[str, Any]:
+def _log_axis(values: Iterable[float]) -> dict[str, Any]:
     ticks = sorted(set(values))
-    return {"type": "log", **({"tickvals": ticks} if len(ticks) <= _MOST_TICKS else {})}
+    return {"type": "log", **({"tickvals": ticks} if len(ticks) <= _MAX_TICKS else {})}
 
 
 def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> ReportFigure:
     is_log = measure == "nodes"
     traces: list[PlotTrace] = []
     scores = [tree.scores.mean for tree in task.trees]
-    # A type keeps its colour from report to report. Its fitter need not be loaded.
-    kinds = list(dict.fromkeys([*fitters(), *(tree.type for tree in task.trees)]))
-    for kind, rows in grouped(range(len(sizes)), lambda row: task.trees[row].type).items():
-        trees, own = [task.trees[row] for row in rows], [sizes[row] for row in rows]
-        traces += _kind_against_size(kind, kinds.index(kind), trees, own, is_log=is_log)
+    # A tree type keeps its colour from report to report. A type whose fitter is not registered
+    # gets a colour too.
+    tree_types = list(dict.fromkeys([*fitters(), *(tree.type for tree in task.trees)]))
+    for tree_type, rows in grouped(range(len(sizes)), lambda row: task.trees[row].type).items():
+        trees, type_sizes = [task.trees[row] for row in rows], [sizes[row] for row in rows]
+        traces += _type_against_size(
+            tree_type, tree_types.index(tree_type), trees, type_sizes, is_log=is_log
+        )
     if sizes:
         front = pareto_front(sizes, scores)
         front.append((max(sizes), front[-1][1]))
@@ -95,41 +98,43 @@ def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> ReportF
         "Nodes" if is_log else "Φ, by the mean path",
         measure_of(task).title,
         traces,
-        _logarithmic(sizes) if is_log else {},
+        _log_axis(sizes) if is_log else {},
     )
 
 
-def _kind_against_size(
-    kind: str, number: int, trees: list[TreeResult], sizes: list[float], *, is_log: bool
+def _type_against_size(
+    tree_type: str, type_index: int, trees: list[TreeResult], sizes: list[float], *, is_log: bool
 ) -> Iterator[PlotTrace]:
     scores = [tree.scores.mean for tree in trees]
-    hue, symbol = _HUES[number % len(_HUES)], _SYMBOLS[number % len(_SYMBOLS)]
+    hue, symbol = _HUES[type_index % len(_HUES)], _SYMBOLS[type_index % len(_SYMBOLS)]
     if ends := trend([log2(size) for size in sizes] if is_log else sizes, scores):
         points = zip((min(sizes), max(sizes)), ends, strict=True)
-        line = _line(f"{kind} trend", points, hue, dash="dot", width=1.5)
+        line = _line(f"{tree_type} trend", points, hue, dash="dot", width=1.5)
         yield line | {"hoverinfo": "skip", "showlegend": False}
-    about = (f"{recipe(t)}, {t.samples:,} samples, seed {t.seed}, mode {t.mode}" for t in trees)
+    hover_texts = (
+        f"{recipe(t)}, {t.samples:,} samples, seed {t.seed}, mode {t.mode}" for t in trees
+    )
     yield _trace(
-        kind,
+        tree_type,
         sizes,
         scores,
         hue,
         mode="markers",
         marker={"size": 9, "opacity": 0.75, "symbol": symbol},
         customdata=[tree.ref for tree in trees],
-        text=[escape(text, quote=False) for text in about],
+        text=[escape(text, quote=False) for text in hover_texts],
         hovertemplate="%{y:,.1f}: %{text}<extra></extra>",
     )
 
 
 def _against_samples(task: TaskResult) -> ReportFigure:
     series = grouped(task.trees, recipe)
-    if len(series) > _MOST_SERIES:
+    if len(series) > _MAX_SERIES:
         series = grouped(fitted_at_every_size(task.trees), lambda tree: f"{tree.type}, {tree.mode}")
     traces = []
     for (name, trees), colour in zip(series.items(), cycle(_HUES)):
         by_size = sorted(grouped(trees, lambda tree: tree.samples).items())
-        means = [[tree.scores.mean for tree in some] for _, some in by_size]
+        means = [[tree.scores.mean for tree in group] for _, group in by_size]
         bars = {"array": list(map(pstdev, means)), "thickness": 1, "color": colour}
         if len(by_size) > 1:
             traces.append(_trace(name, dict(by_size), map(fmean, means), colour, error_y=bars))
@@ -139,13 +144,13 @@ def _against_samples(task: TaskResult) -> ReportFigure:
         "Recorded steps",
         measure_of(task).title,
         traces,
-        _logarithmic(tree.samples for tree in task.trees),
+        _log_axis(tree.samples for tree in task.trees),
     )
 
 
 def _coloured(chosen: list[Finalist]) -> Iterator[tuple[Finalist, str]]:
     hues = iter(_HUES)
-    return ((one, _GRAY if one.role == "Oracle" else next(hues)) for one in chosen)
+    return ((finalist, _GRAY if finalist.role == "Oracle" else next(hues)) for finalist in chosen)
 
 
 def _distributions(chosen: list[Finalist]) -> ReportFigure:
@@ -156,9 +161,9 @@ def _distributions(chosen: list[Finalist]) -> ReportFigure:
 
 def _quantiles(chosen: list[Finalist]) -> ReportFigure:
     traces = [
-        _trace(one.role, *normal_quantiles(one.scores.returns), hue, mode="markers")
-        for one, hue in _coloured(chosen)
-        if varies(one.scores.returns)
+        _trace(finalist.role, *normal_quantiles(finalist.scores.returns), hue, mode="markers")
+        for finalist, hue in _coloured(chosen)
+        if varies(finalist.scores.returns)
     ]
     if traces:
         ends = [(end, end) for end in (traces[0]["x"][0], traces[0]["x"][-1])]
@@ -195,10 +200,15 @@ def _oracle_boxes(task: TaskResult) -> ReportFigure:
 def _oracle_curves(task: TaskResult) -> ReportFigure:
     trained = (oracle for oracle in task.oracles if "score" in oracle.curves)
     traces = [
-        _line(name, ((at * one.steps, score) for at, score in one.curves["score"]), hue, width=1.5)
-        | {"legendgroup": hue, "showlegend": one is oracles[0]}
+        _line(
+            name,
+            ((share * run.steps, score) for share, score in run.curves["score"]),
+            hue,
+            width=1.5,
+        )
+        | {"legendgroup": hue, "showlegend": run is oracles[0]}
         for (name, oracles), hue in zip(grouped(trained, recipe).items(), cycle(_HUES))
-        for one in oracles
+        for run in oracles
     ]
     note = "The mean of the latest 50 training games. Each seed has a line."
     return ReportFigure("Oracles as they learn", note, "Steps", "Return", traces)
@@ -208,9 +218,9 @@ def _tree_curves(task: TaskResult, measure: str) -> ReportFigure:
     is_rounds = measure == "score"
     series = grouped((tree for tree in task.trees if measure in tree.curves), recipe)
     best = [max(trees, key=lambda tree: tree.scores.choice) for trees in series.values()]
-    shown = sorted(best, key=lambda tree: -tree.scores.choice)[:_MOST_SERIES]
+    shown = sorted(best, key=lambda tree: -tree.scores.choice)[:_MAX_SERIES]
     traces = [
-        _line(recipe(tree), ((at - is_rounds, y) for at, y in tree.curves[measure]), hue, width=1.5)
+        _line(recipe(tree), ((x - is_rounds, y) for x, y in tree.curves[measure]), hue, width=1.5)
         for tree, hue in zip(shown, _HUES, strict=False)
     ]
     which = "The best tree of each of the best settings."

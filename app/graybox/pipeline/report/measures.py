@@ -9,13 +9,15 @@ from graybox.store.study_results import StudyScores, TaskResult
 
 @dataclass(frozen=True)
 class Measure:
+    """A measure says how a report names a task's scores, and which statistics apply to them."""
+
     title: str
     interval_name: str
     interval: Callable[[StudyScores], tuple[float, float]]
-    """It gives the 95 % interval of a model's mean."""
+    """The function that gives the 95 % interval of a model's mean."""
     actions_note: str
     has_episodes: bool
-    """Whether a model has many scores, which can be plotted and tested."""
+    """Whether a model has a score for each of many games, which can be plotted and tested."""
 
 
 def measure_of(task: TaskResult) -> Measure:

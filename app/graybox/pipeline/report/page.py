@@ -10,7 +10,7 @@ from graybox.pipeline.report.document import Report, spell
 
 
 def report_page(report: Report, site: str) -> bytes:
-    """Its links lead to the viewer at `site`."""
+    """Return the report as one HTML file, whose links lead to the viewer at `site`."""
     plotly = data_url("plotly.js", bundled_files.plotly_script().read_bytes())
     return standalone_html(
         "report.html", plotly=plotly, site=site.rstrip("/"), **page_context(report)
@@ -18,5 +18,6 @@ def report_page(report: Report, site: str) -> bytes:
 
 
 def page_context(report: Report) -> dict[str, Any]:
+    """Return the variables that a report's template needs."""
     figures = [msgspec.to_builtins(chapter.figures) for chapter in report.chapters]
     return {"report": report, "study": report.study, "figures": figures, "spell": spell}

@@ -24,7 +24,7 @@ from graybox.pipeline.report.measures import measure_of
 from graybox.store.study_results import ModelResult, TaskResult, TreeResult
 
 ENOUGH_KEPT = 95
-_POOLED = {
+_GROUPING_NOTES = {
     "type": "A row pools all the settings that the experiment gave it, so rows may differ in more.",
     "depth": "The depth that was allowed, or else reached. A row pools all other settings.",
     "samples": "Of the settings that were fitted at every size.",
@@ -33,14 +33,14 @@ _POOLED = {
 
 @dataclass(frozen=True)
 class Link:
-    """To a model in the viewer."""
+    """A link is a table cell that opens a model in the viewer."""
 
     text: str
     ref: str
 
 
 class Probability(float):
-    """Shown with its leading digits, however small it is."""
+    """A probability is a p-value, which is shown to three decimals or as "< 0.001"."""
 
 
 TableCell = str | int | float | Link | None
@@ -56,13 +56,14 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        """Those that hold anything."""
+        """The names of the columns that hold at least one value."""
         filled = {name for row in self.rows for name, cell in row.items() if cell is not None}
         named = dict.fromkeys(name for row in self.rows for name in row)
         return [name for name in named if name in filled]
 
     @property
     def numeric(self) -> set[str]:
+        """The names of the columns that hold numbers."""
         cells = (cell for row in self.rows for cell in row.items())
         return {name for name, cell in cells if isinstance(cell, int | float)}
 
@@ -75,7 +76,7 @@ def tables_of(task: TaskResult, max_nodes: int) -> dict[str, Table]:
             "comparison",
             "The chosen models",
             f"The 95 % interval is {measure.interval_name}.",
-            [_final_row(task, finalist) for finalist in chosen],
+            [_finalist_row(task, finalist) for finalist in chosen],
         ),
         Table(
             "tests",
@@ -83,7 +84,11 @@ def tables_of(task: TaskResult, max_nodes: int) -> dict[str, Table]:
             "Normal p is Shapiro and Wilk's: below 0.05, the returns are not normal. Oracle p is "
             "Wilcoxon's signed-rank test, game by game: below 0.05, the two differ. The gap has "
             "its 95 % bootstrap interval. Returns that never differ have no test.",
-            [_test_row(task, one) for one in chosen if one.model and measure.has_episodes],
+            [
+                _test_row(task, compared)
+                for compared in chosen
+                if compared.model and measure.has_episodes
+            ],
         ),
         *_groupings(task),
         Table(
@@ -99,7 +104,7 @@ def tables_of(task: TaskResult, max_nodes: int) -> dict[str, Table]:
     return {table.key: table for table in tables if table.rows}
 
 
-def _final_row(task: TaskResult, finalist: Finalist) -> Row:
+def _finalist_row(task: TaskResult, finalist: Finalist) -> Row:
     model, scores = finalist.model, finalist.scores
     tree = model if isinstance(model, TreeResult) else None
     low, high = measure_of(task).interval(scores)
@@ -119,21 +124,29 @@ def _final_row(task: TaskResult, finalist: Finalist) -> Row:
 
 def _test_row(task: TaskResult, finalist: Finalist) -> Row:
     returns, oracle = finalist.scores.returns, task.best_oracle
-    row: Row = {"Role": finalist.role, "SD": stdev(returns), "Normal p": _p(normality(returns))}
+    row: Row = {
+        "Role": finalist.role,
+        "SD": stdev(returns),
+        "Normal p": _probability(normality(returns)),
+    }
     if oracle and finalist.model is not oracle:
-        gaps = [own - theirs for own, theirs in zip(returns, oracle.scores.returns, strict=True)]
+        gaps = [
+            score - oracle_score
+            for score, oracle_score in zip(returns, oracle.scores.returns, strict=True)
+        ]
         low, high = bootstrap_interval(gaps)
         row |= {"Gap to oracle": fmean(gaps), "From": low, "To": high}
-        row["Oracle p"] = _p(paired_test(gaps))
+        row["Oracle p"] = _probability(paired_test(gaps))
     return row
 
 
-def _p(value: float | None) -> Probability | None:
+def _probability(value: float | None) -> Probability | None:
     return None if value is None else Probability(value)
 
 
 def _groupings(task: TaskResult) -> Iterator[Table]:
-    ways: dict[str, tuple[str, dict[str, Callable[[TreeResult], Any]]]] = {
+    """Yield the tables that average the trees by type, depth, dataset size, epochs and setting."""
+    groupings: dict[str, tuple[str, dict[str, Callable[[TreeResult], Any]]]] = {
         "type": ("tree type", {}),
         "depth": ("depth", {"Depth": lambda tree: tree.depth}),
         "samples": ("dataset size", {"Samples": lambda tree: tree.samples}),
@@ -143,18 +156,21 @@ def _groupings(task: TaskResult) -> Iterator[Table]:
         ),
         "setting": ("setting", {"Setting": recipe, "Samples": lambda tree: tree.samples}),
     }
-    for key, (title, own) in ways.items():
-        axes = {"Type": lambda tree: tree.type, "Mode": lambda tree: tree.mode} | own
+    for key, (title, extra_axes) in groupings.items():
+        axes = {"Type": lambda tree: tree.type, "Mode": lambda tree: tree.mode} | extra_axes
         trees = [tree for tree in task.trees if key != "epochs" or tree.epochs]
         trees = fitted_at_every_size(trees) if key == "samples" else trees
-        groups = grouped(trees, lambda tree: tuple(of(tree) for of in axes.values()))  # noqa: B023
+        groups = grouped(trees, lambda tree: tuple(value_of(tree) for value_of in axes.values()))  # noqa: B023
         order = sorted(groups, key=_sortable)
-        rows = [dict(zip(axes, at, strict=True)) | _summary(task, groups[at]) for at in order]
-        yield Table(f"by-{key}", f"By {title}", _POOLED.get(key, ""), rows)
+        rows = [
+            dict(zip(axes, values, strict=True)) | _summary(task, groups[values])
+            for values in order
+        ]
+        yield Table(f"by-{key}", f"By {title}", _GROUPING_NOTES.get(key, ""), rows)
 
 
 def _sortable(values: Sequence[Any]) -> list[Any]:
-    """So that depth 10 comes after depth 9."""
+    """Return a sort key that orders numbers by value, so that depth 10 comes after depth 9."""
     padded = partial(re.sub, r"\d+", lambda digits: digits[0].zfill(12))
     return [padded(value) if isinstance(value, str) else value or 0 for value in values]
 
@@ -174,13 +190,15 @@ def _summary(task: TaskResult, trees: list[TreeResult]) -> Row:
 def _samples_needed(task: TaskResult) -> Iterator[Row]:
     for name, trees in grouped(task.trees if kept(task, 0) is not None else [], recipe).items():
         by_size = grouped(trees, lambda tree: tree.samples)
-        shares = {n: kept(task, fmean(t.scores.mean for t in some)) for n, some in by_size.items()}
+        shares = {
+            n: kept(task, fmean(t.scores.mean for t in group)) for n, group in by_size.items()
+        }
         enough = [size for size, share in shares.items() if (share or 0) >= ENOUGH_KEPT]
         if len(by_size) > 1:
             yield {"Setting": name, "Samples": min(enough, default=f"Over {max(by_size):,}")}
 
 
-def _named(model: ModelResult) -> Row:
+def _name_and_seed(model: ModelResult) -> Row:
     return {"Name": Link(model.ref.partition("/")[2], model.ref), "Seed": model.seed}
 
 
@@ -188,7 +206,7 @@ def _oracle_rows(task: TaskResult) -> Iterator[Row]:
     for oracle in task.oracles:
         facts: Row = {"Algorithm": oracle.algo, "View": oracle.view, "Steps": oracle.steps}
         scores = {"For choosing": oracle.scores.choice, "Score": oracle.scores.mean}
-        yield _named(oracle) | facts | scores | {"Seconds": oracle.seconds or None}
+        yield _name_and_seed(oracle) | facts | scores | {"Seconds": oracle.seconds or None}
 
 
 def _dataset_rows(task: TaskResult) -> Iterator[Row]:
@@ -204,7 +222,7 @@ def _dataset_rows(task: TaskResult) -> Iterator[Row]:
 
 def _tree_rows(task: TaskResult) -> Iterator[Row]:
     for tree in task.trees:
-        yield _named(tree) | {
+        yield _name_and_seed(tree) | {
             "Setting": recipe(tree),
             "Mode": tree.mode,
             "Samples": tree.samples,

@@ -1,1 +1,1 @@
-"""A whole study from one experiment file."""
+"""Running a whole study from one experiment file."""

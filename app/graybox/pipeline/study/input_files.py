@@ -1,4 +1,4 @@
-"""What an experiment uses: stored files, and other people's, which are imported once."""
+"""Finding the files that an experiment uses. Files from outside Graybox are imported once."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +18,7 @@ from graybox.store.storage import Storage
 
 
 def stored_only(storage: Storage) -> Find:
-    """For an experiment that comes in a request, which may name no path."""
+    """Return a `Find` that accepts no path, for an experiment that comes in a web request."""
 
     def find(ref: str, options: ImportOptions) -> Entry:
         if "/" in ref:
@@ -29,19 +29,27 @@ def stored_only(storage: Storage) -> Find:
 
 
 def importing(
-    storage: Storage, beside: Path, step_cache: StepCache, tell: Tell, elsewhere: Path | None = None
+    storage: Storage,
+    base_folder: Path,
+    step_cache: StepCache,
+    tell: Tell,
+    import_folder: Path | None = None,
 ) -> Find:
-    """Paths start at the folder `beside`. Imports join the study, unless they go `elsewhere`."""
+    """Return a `Find` that also imports files from outside Graybox.
+
+    Relative paths start at `base_folder`. An imported file joins the study's profile, unless
+    `import_folder` is given: then it goes there.
+    """
 
     def find(ref: str, options: ImportOptions) -> Entry:
-        path = beside / Path(ref).expanduser()
+        path = base_folder / Path(ref).expanduser()
         if not (is_foreign(path) or (path.exists() and holds_idx(path))):
             return storage.resolve(str(path) if path.is_file() else ref)
         key = _fingerprint(path, options)
         if (done := step_cache.find(key)) and done.model:
             return done.model
-        if elsewhere:
-            return import_path(Profile("", elsewhere), path, options, None, tell)
+        if import_folder:
+            return import_path(Profile("", import_folder), path, options, None, tell)
         step_cache.profile.prepare()
         with TemporaryDirectory(prefix=DRAFT, dir=step_cache.profile.folder) as folder:
             entry = import_path(Profile("", Path(folder)), path, options, None, tell)
@@ -52,16 +60,16 @@ def importing(
 
 
 def _fingerprint(path: Path, options: ImportOptions) -> str:
-    """Of the files that the import may read."""
+    """Return a key that changes with the environment's options, or any file the import may read."""
     if holds_idx(path):
-        home = path if path.is_dir() else path.parent
-        near = [path, *(file for n in (1, 2, 3) for file in home.glob("*/" * (n - 1) + "*ubyte*"))]
+        root = path if path.is_dir() else path.parent
+        paths = [path, *(file for n in (1, 2, 3) for file in root.glob("*/" * (n - 1) + "*ubyte*"))]
     elif path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
-        near = [path]
+        paths = [path]
     else:
         agent = agent_at(path)
-        places = (f"{folder}*.{kind}" for folder in ("", "*/") for kind in ("pkl", "yml"))
-        near = [agent, *(file for place in places for file in agent.parent.glob(place))]
-    stats = {file.resolve(): file.stat() for file in sorted(near) if file.is_file()}
+        patterns = (f"{folder}*.{kind}" for folder in ("", "*/") for kind in ("pkl", "yml"))
+        paths = [agent, *(file for pattern in patterns for file in agent.parent.glob(pattern))]
+    stats = {file.resolve(): file.stat() for file in sorted(paths) if file.is_file()}
     files = [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()]
     return content_id([repr([path.resolve(), options.env, options.env_kwargs, files]).encode()])

@@ -1,4 +1,4 @@
-"""What a study calls its models. A label leaves the seed out."""
+"""The labels of a study's models. A label leaves the seed out."""
 
 from typing import Any
 
@@ -8,12 +8,14 @@ from graybox.pipeline.study.plan import DatasetGroup, OracleSource, Task
 from graybox.settings.fields import Settings, changed
 
 
-def varied(settings: Settings | FitRequest) -> dict[str, Any]:
+def changed_settings(settings: Settings | FitRequest) -> dict[str, Any]:
+    """Return the settings that differ from their defaults, without the seed."""
     values = changed(settings) if isinstance(settings, Settings) else settings.changed()
     return {name: value for name, value in values.items() if name != "seed"}
 
 
-def spelt(settings: dict[str, Any]) -> list[str]:
+def spell_settings(settings: dict[str, Any]) -> list[str]:
+    """Return a phrase for each setting, such as "depth 3" or "no weigh"."""
     return [
         ("" if value else "no ") + name if isinstance(value, bool) else f"{name} {value}"
         for name, value in settings.items()
@@ -24,23 +26,34 @@ def oracle_label(source: OracleSource) -> str:
     cell = source.cell
     if cell.use and source.file:
         return source.file.name
-    return ", ".join([cell.algo, f"{cell.steps} steps", *spelt(varied(cell.settings))])
-
-
-def dataset_label(cell: DatasetCell) -> str:
-    return cell.use or ", ".join([f"{cell.steps} samples", *spelt(varied(cell.settings))])
-
-
-def tree_label(cell: TreeCell, samples: int, apart: dict[str, str]) -> str:
     return ", ".join(
-        [cell.request.type, *spelt(varied(cell.request) | apart), f"{samples} samples"]
+        [cell.algo, f"{cell.steps} steps", *spell_settings(changed_settings(cell.settings))]
     )
 
 
-def apart_from_others(datasets: DatasetGroup, task: Task) -> dict[str, str]:
-    """What tells their trees from those of the task's other datasets of that size."""
+def dataset_label(cell: DatasetCell) -> str:
+    return cell.use or ", ".join(
+        [f"{cell.steps} samples", *spell_settings(changed_settings(cell.settings))]
+    )
+
+
+def tree_label(cell: TreeCell, samples: int, distinguishing: dict[str, str]) -> str:
+    return ", ".join(
+        [
+            cell.request.type,
+            *spell_settings(changed_settings(cell.request) | distinguishing),
+            f"{samples} samples",
+        ]
+    )
+
+
+def distinguishing_settings(datasets: DatasetGroup, task: Task) -> dict[str, str]:
+    """Return a setting that names these datasets, if the task has others of the same size.
+
+    It tells their trees apart from those of the other datasets.
+    """
     own = dataset_label(datasets.cells[0])
     others = {
-        dataset_label(some.cells[0]) for some in task.datasets if some.steps == datasets.steps
+        dataset_label(group.cells[0]) for group in task.datasets if group.steps == datasets.steps
     }
     return {"from": own} if len(others) > 1 else {}

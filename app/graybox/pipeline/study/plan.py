@@ -1,4 +1,4 @@
-"""An experiment's cells sorted into tasks, and checked before anything runs."""
+"""Sorting an experiment's cells into tasks, and checking them before anything runs."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -26,37 +26,38 @@ from graybox.store.entries import Entry
 from graybox.store.storage import Storage
 
 Find = Callable[[str, ImportOptions], Entry]
-"""From a reference or a path to the stored file."""
+"""A function that returns the stored file that a reference or a path names."""
 
 
 @dataclass(frozen=True)
 class OracleSource:
-    """An oracle to train or to use."""
+    """An oracle source is an oracle that a study trains, or a stored one that it uses."""
 
     cell: OracleCell
     env: EnvSpec
     file: Entry | None
-    """What it uses, or goes on from."""
+    """The stored oracle to use, or to continue training from."""
 
 
 @dataclass
 class DatasetGroup:
-    """Datasets that differ only in their seed."""
+    """A dataset group holds datasets that differ only in their seed."""
 
     cells: list[DatasetCell]
     steps: int
     file: Entry | None = None
     recorder: Entry | None = None
-    """Of a `file`, where DAgger needs it."""
+    """The oracle that recorded `file`, if DAgger needs it."""
 
     @property
     def kept(self) -> int:
+        """The number of these datasets that trees are fitted to."""
         return len(self.cells) if self.cells[0].keeps_all else 1
 
 
 @dataclass
 class Task:
-    """One game or set of images, whose oracles compete."""
+    """A task is one game or set of images, with the oracles, datasets and trees planned for it."""
 
     name: str
     env: EnvSpec
@@ -70,13 +71,20 @@ class Task:
 
     @property
     def models(self) -> int:
-        made = (len(some.cells) + some.kept * len(self.trees_for(some)) for some in self.datasets)
+        """The number of oracles, datasets and trees."""
+        made = (
+            len(group.cells) + group.kept * len(self.trees_for(group)) for group in self.datasets
+        )
         return len(self.oracles) + sum(made)
 
     @property
     def steps(self) -> int:
-        """A model is made, unless it is used, and then scored, unless it is a dataset."""
-        datasets = [cell for some in self.datasets for cell in some.cells]
+        """The number of study steps.
+
+        Each model takes a step to make, unless a stored one is used, and a step to score, unless it
+        is a dataset. Scoring random play takes one more.
+        """
+        datasets = [cell for group in self.datasets for cell in group.cells]
         used = sum(bool(cell.use) for cell in datasets)
         used += sum(bool(source.cell.use) for source in self.oracles)
         return 2 * self.models - len(datasets) - used + self.env.can_play
@@ -87,13 +95,13 @@ def plan_tasks(storage: Storage, experiment: Experiment, find: Find) -> list[Tas
     for oracle in experiment.oracles:
         with located(oracle.table):
             source = _source(oracle, find)
-            for task in _own_tasks(tasks, oracle, source.env):
+            for task in _find_or_add_tasks(tasks, oracle, source.env):
                 task.oracles.append(source)
-    for datasets in _by_all_but_seed(experiment.datasets):
+    for datasets in _group_by_all_but_seed(experiment.datasets):
         with located((first := datasets[0]).table):
             if first.use:
                 card = dataset_card(file := find(first.use, ImportOptions()))
-                for task in _own_tasks(tasks, first, card.env):
+                for task in _find_or_add_tasks(tasks, first, card.env):
                     task.datasets.append(DatasetGroup(datasets, card.steps, file))
                 continue
             for task in _named_tasks({n: t for n, t in tasks.items() if t.oracles}, first):
@@ -102,11 +110,11 @@ def plan_tasks(storage: Storage, experiment: Experiment, find: Find) -> list[Tas
         with located(tree.table):
             _add_tree(tree, _named_tasks(tasks, tree), find)
     for task in tasks.values():
-        for some in task.datasets:
-            asking = [cell for cell in task.trees_for(some) if cell.request.plays_rounds]
-            if some.file and asking and task.env.can_play:
-                with located(asking[0].table):
-                    some.recorder = oracle_entry(storage, some.file, asking[0].request)
+        for group in task.datasets:
+            dagger_cells = [cell for cell in task.trees_for(group) if cell.request.plays_rounds]
+            if group.file and dagger_cells and task.env.can_play:
+                with located(dagger_cells[0].table):
+                    group.recorder = oracle_entry(storage, group.file, dagger_cells[0].request)
     with located(experiment.path.name):
         if not tasks:
             raise GrayboxError("It has nothing to study. Add [[oracles]], or [[datasets]] to use.")
@@ -124,7 +132,7 @@ def _source(cell: OracleCell, find: Find) -> OracleSource:
     return OracleSource(cell, moved_to(file.card.env, cell.env, cell.env_kwargs), file)
 
 
-def _by_all_but_seed(cells: list[DatasetCell]) -> list[list[DatasetCell]]:
+def _group_by_all_but_seed(cells: list[DatasetCell]) -> list[list[DatasetCell]]:
     groups: dict[object, list[DatasetCell]] = {}
     for cell in cells:
         rest = structs.replace(cell.settings, seed=0)
@@ -132,7 +140,8 @@ def _by_all_but_seed(cells: list[DatasetCell]) -> list[list[DatasetCell]]:
     return list(groups.values())
 
 
-def _own_tasks(tasks: dict[str, Task], cell: GridCell, env: EnvSpec) -> Iterator[Task]:
+def _find_or_add_tasks(tasks: dict[str, Task], cell: GridCell, env: EnvSpec) -> Iterator[Task]:
+    """Yield the tasks that the cell names, or that of its environment. Add any that are new."""
     if not env.can_be_scored:
         raise GrayboxError("A study scores by play. Import that log again, with --env.")
     for name in cell.tasks or [env.id or env.title]:
@@ -146,6 +155,7 @@ def _own_tasks(tasks: dict[str, Task], cell: GridCell, env: EnvSpec) -> Iterator
 
 
 def _named_tasks(tasks: dict[str, Task], cell: GridCell) -> list[Task]:
+    """Return the existing tasks that the cell names, or all of them if it names none."""
     if not tasks:
         raise GrayboxError("It has nothing to learn from. Add [[oracles]] and [[datasets]].")
     names = {one_of(name, (t.name for t in tasks.values()), "task") for name in cell.tasks}
@@ -154,7 +164,7 @@ def _named_tasks(tasks: dict[str, Task], cell: GridCell) -> list[Task]:
 
 def _add_tree(cell: TreeCell, tasks: list[Task], find: Find) -> None:
     for task in tasks:
-        sizes = [some.steps for some in task.datasets]
+        sizes = [group.steps for group in task.datasets]
         if not sizes:
             raise GrayboxError(f"The task {task.name} has no dataset. Add [[datasets]] for it.")
         if absent := [size for size in cell.samples if size not in sizes]:

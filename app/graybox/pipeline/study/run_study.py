@@ -30,28 +30,29 @@ class StudyRun:
 
 
 def dry_run(storage: Storage, experiment: Experiment, tell: Tell) -> list[PlanLine]:
-    """It writes nothing to the storage."""
+    """Return the study's plan, with how much of it is done. Nothing is written to the storage."""
     _warn(experiment, tell)
     step_cache = StepCache(storage.profile_for(study_name(experiment)))
     with TemporaryDirectory() as scratch:
         find = importing(storage, experiment.path.parent, step_cache, tell, Path(scratch))
         tasks = plan_tasks(storage, experiment, find)
         scheduler = Scheduler(step_cache, None, 0, no_progress)
-        asyncio.run(_courses(experiment, tasks, scheduler))
-    places = {task.name: place for place, task in enumerate(tasks)}
+        asyncio.run(_run_tasks(experiment, tasks, scheduler))
+    positions = {task.name: position for position, task in enumerate(tasks)}
     kinds = ("Oracle", "Dataset", "Tree")
-    return sorted(scheduler.lines.values(), key=lambda x: (places[x.task], kinds.index(x.kind)))
+    return sorted(scheduler.lines.values(), key=lambda x: (positions[x.task], kinds.index(x.kind)))
 
 
 def run_study(
     storage: Storage,
     experiment: Experiment,
-    engine: Callable[[], AbstractContextManager[Executor]],
+    make_executor: Callable[[], AbstractContextManager[Executor]],
     progress: Progress,
     tell: Tell,
     find: Find | None = None,
     scratch: Path | None = None,
 ) -> StudyRun:
+    """Run the steps of the study that are not done yet, and store its results."""
     _warn(experiment, tell)
     profile, settings = storage.profile_for(study_name(experiment)), experiment.settings
     step_cache = StepCache(profile, scratch)
@@ -59,9 +60,9 @@ def run_study(
     tasks = plan_tasks(storage, experiment, find)
     profile.prepare()
     with step_cache.claimed():
-        with engine() as started:
-            scheduler = Scheduler(step_cache, started, sum(task.steps for task in tasks), progress)
-            results = asyncio.run(_courses(experiment, tasks, scheduler))
+        with make_executor() as executor:
+            scheduler = Scheduler(step_cache, executor, sum(task.steps for task in tasks), progress)
+            results = asyncio.run(_run_tasks(experiment, tasks, scheduler))
         study = Study(
             profile.name,
             datetime.now(UTC).replace(microsecond=0),
@@ -84,8 +85,8 @@ def _warn(experiment: Experiment, tell: Tell) -> None:
         tell(f"Warning: {warning}")
 
 
-async def _courses(
+async def _run_tasks(
     experiment: Experiment, tasks: list[Task], scheduler: Scheduler
 ) -> list[TaskResult]:
-    courses = (TaskRun(task, experiment.settings, scheduler).run() for task in tasks)
-    return await asyncio.gather(*courses)
+    runs = (TaskRun(task, experiment.settings, scheduler).run() for task in tasks)
+    return await asyncio.gather(*runs)

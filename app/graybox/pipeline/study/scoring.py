@@ -1,6 +1,6 @@
 """Scoring a study's models: once to choose among them, and once to report.
 
-The keys of finished steps hold these functions' names, which therefore never change.
+The keys of finished steps include these functions' names, so the names must never change.
 """
 
 from itertools import islice
@@ -26,19 +26,25 @@ _COUNTED_MOVES, _COUNTED_GAMES = 2_000, 100
 
 
 def score_play(
-    _: Profile, progress: Progress, model: Entry | None, env: EnvSpec, fresh: int, choosing: int
+    _: Profile,
+    progress: Progress,
+    model: Entry | None,
+    env: EnvSpec,
+    episodes: int,
+    choice_episodes: int,
 ) -> StudyScores:
-    """Without a model, of random play."""
+    """Score a model on selection games and on fresh games. Without a model, score random play."""
     policy = load_model(model).with_env(env) if model else RandomPolicy(env)
-    starts = islice(training_starts(0, Purpose.SELECTION, scrambled=False), choosing)
+    starts = islice(training_starts(0, Purpose.SELECTION, scrambled=False), choice_episodes)
     choice = returns_of(policy, [start.seed for start in starts], progress, "Choosing")
-    returns = returns_of(policy, range(fresh), progress, "Playing")
+    returns = returns_of(policy, range(episodes), progress, "Playing")
     if not np.isfinite([*choice, *returns]).all():
         raise GrayboxError(f"{env.id} gave a reward that is no number. Mend the environment.")
     return StudyScores(float(choice.mean()), returns.tolist(), _action_counts(policy))
 
 
 def score_images(_: Profile, progress: Progress, model: Entry, dataset: Entry) -> StudyScores:
+    """Score a classifier on the validation images, for choosing, and on the test images."""
     policy = load_model(model)
     held_out, test = (
         classify(policy, images.images, images.labels)
@@ -47,8 +53,8 @@ def score_images(_: Profile, progress: Progress, model: Entry, dataset: Entry) -
             read_images(dataset, "test"),
         )
     )
-    answers = np.sum(test.confusion, axis=0).tolist()
-    return StudyScores(100 * held_out.accuracy, [100 * test.accuracy], answers)
+    prediction_counts = np.sum(test.confusion, axis=0).tolist()
+    return StudyScores(100 * held_out.accuracy, [100 * test.accuracy], prediction_counts)
 
 
 def _action_counts(policy: Policy) -> list[int]:

@@ -26,7 +26,7 @@ class FinishedStep:
 
 
 def by_content(profile: Profile) -> dict[tuple[str | None, str | None], Entry]:
-    """By id and a tree's mode, which its id leaves out."""
+    """Return the profile's entries by id and mode, because a tree's id leaves its mode out."""
     found: dict[tuple[str | None, str | None], Entry] = {}
     for entry in profile.entries():
         with suppress(GrayboxError):
@@ -35,6 +35,8 @@ def by_content(profile: Profile) -> dict[tuple[str | None, str | None], Entry]:
 
 
 class StepCache:
+    """A step cache keeps a record of each finished step in the study's profile."""
+
     def __init__(self, profile: Profile, scratch: Path | None = None) -> None:
         self.profile = profile
         self._folder = profile.folder / "steps"
@@ -43,6 +45,7 @@ class StepCache:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
+        """Lock the study against other processes, and provide an empty scratch folder."""
         refusal = (
             f"Another process is running the study {self.profile.name}. Wait for it, or give "
             "this one another name."
@@ -56,7 +59,10 @@ class StepCache:
                 shutil.rmtree(self.scratch, ignore_errors=True)
 
     def find(self, key: str) -> FinishedStep | None:
-        """A step whose record is damaged, or whose model is gone, is not done."""
+        """Return the finished step with this key, even if its model has been renamed.
+
+        Return None if its record is missing or damaged, or if its model is gone.
+        """
         path = self._folder / f"{key}.json"
         try:
             outcome = read_record(path, StepOutcome, "")
@@ -69,10 +75,11 @@ class StepCache:
             if named.path.exists() and named.card.id == outcome.id:
                 return FinishedStep(outcome, named)
         renamed = self._by_content.get((outcome.id, outcome.mode))
-        is_twin = renamed is not None and self._is_recorded(renamed)
-        return FinishedStep(outcome, renamed) if renamed and not is_twin else None
+        is_from_another_step = renamed is not None and self._has_step_name(renamed)
+        return FinishedStep(outcome, renamed) if renamed and not is_from_another_step else None
 
     def enter(self, key: str, title: str, outcome: StepOutcome, folder: Path) -> FinishedStep:
+        """Record a finished step, and move the model that it made from `folder` to the profile."""
         made = folder / outcome.file if outcome.file else None
         if made:
             name = f"{as_name(title.replace(',', '').replace(':', ''))} {key[:_KEY_IN_NAME]}"
@@ -84,7 +91,11 @@ class StepCache:
         publish(made, self.profile.folder / outcome.file)
         return FinishedStep(outcome, Entry(self.profile.folder / outcome.file, self.profile.name))
 
-    def _is_recorded(self, entry: Entry) -> bool:
-        """Whether it still has the name that a step gave it. Two steps can make equal trees."""
+    def _has_step_name(self, entry: Entry) -> bool:
+        """Tell whether the entry still has the name that a step gave it.
+
+        Two steps can make equal trees, and the tree of one must not be taken for the renamed tree
+        of the other.
+        """
         key = entry.name.rpartition("_")[2]
         return len(key) == _KEY_IN_NAME and any(self._folder.glob(f"{key}*.json"))

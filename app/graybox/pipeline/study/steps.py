@@ -1,4 +1,4 @@
-"""One step of a study. Its result depends only on its verb, its files and what it is told."""
+"""One step of a study. Its result depends only on its verb, its files and its arguments."""
 
 import time
 from collections.abc import Callable
@@ -22,22 +22,30 @@ from graybox.store.study_results import StudyScores
 
 @dataclass(frozen=True)
 class StudyStep:
+    """A study step is one call of a verb, which makes a model or scores one."""
+
     title: str
     verb: Callable[..., Entry | StudyScores]
     files: tuple[Entry | None, ...]
-    told: tuple[Any, ...] = ()
+    arguments: tuple[Any, ...] = ()
 
     @cached_property
     def key(self) -> str:
+        """A hash of all that decides the step's result, under which the result is cached."""
         cards = [file and file.card for file in self.files]
-        # A tree's id is of its numbers alone.
+        # A tree's id covers only its numbers, so its environment and mode are added.
         files = [card and (card.id, card.env_record, getattr(card, "mode", None)) for card in cards]
-        told = list(map(_in_key, self.told))
-        return content_id([msgspec.json.encode([self.verb.__name__, files, told], order="sorted")])
+        arguments = list(map(_key_part, self.arguments))
+        return content_id(
+            [msgspec.json.encode([self.verb.__name__, files, arguments], order="sorted")]
+        )
 
 
-def _in_key(part: Any) -> Any:
-    """Settings leave their defaults out, so that a new setting leaves the keys as they are."""
+def _key_part(part: Any) -> Any:
+    """Return an argument in the form that a key is made from.
+
+    Settings leave their defaults out, so that adding a new setting changes no key.
+    """
     if isinstance(part, Settings):
         return changed(part)
     return part.record() if isinstance(part, EnvSpec) else part
@@ -48,7 +56,7 @@ class StepOutcome(Struct, frozen=True):
     curves: dict[str, Curve] = {}
     scores: StudyScores | None = None
     file: str | None = None
-    """The name of the model that it made."""
+    """The file name of the model that the step made."""
     id: str | None = None
     mode: str | None = None
     format: int = FORMAT
@@ -59,15 +67,15 @@ def tree_mode(entry: Entry) -> str | None:
 
 
 def perform(step: StudyStep, folder: Path, progress: Progress) -> StepOutcome:
-    """A model that it makes is left in `folder`."""
+    """Run the step in this process. A model that it makes is left in `folder`."""
     folder.mkdir(exist_ok=True)
     curves, began = Curves(), time.monotonic()
 
-    def both(task: str, done: int, total: int, note: str = "") -> None:
+    def report(task: str, done: int, total: int, note: str = "") -> None:
         curves(task, done, total, note)
         progress(task, done, total, note)
 
-    result = step.verb(Profile("", folder), both, *step.files, *step.told)
+    result = step.verb(Profile("", folder), report, *step.files, *step.arguments)
     seconds = round(time.monotonic() - began, 2)
     if isinstance(result, StudyScores):
         return StepOutcome(seconds, scores=result)
