@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -105,3 +108,12 @@ def test_pongs_actions_are_named_by_where_the_paddle_goes():
 
     names = [label.name for label in PONG.action_space.labels()]
     assert paddle_row(names.index("Up")) < paddle_row(names.index("Down"))
+
+
+def test_a_script_ends_in_silence_though_emulators_are_in_use_and_in_the_pool():
+    script = (
+        "import graybox; oracle = graybox.load('pong-oracle'); "
+        "kept = graybox.make_env(oracle); graybox.make_env(oracle)"
+    )
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert ended.stderr == b""

@@ -1,5 +1,6 @@
 """Atari emulators, kept for the next game because loading a ROM takes as long as 400 steps."""
 
+import weakref
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from typing import Any
@@ -27,6 +28,9 @@ class Emulator:
 
 
 _spare: dict[str, deque[Emulator]] = defaultdict(lambda: deque(maxlen=_MAX_SPARE))
+# ale-py prints pages about any emulator that is alive when Python ends. At exit, finalizers run
+# from the newest to the oldest, so this one comes after every engine has given its emulator back.
+weakref.finalize(Emulator, _spare.clear)
 
 
 def borrow(env_id: str, kwargs: dict[str, Any]) -> Emulator:
