@@ -11,8 +11,14 @@ from loky import cpu_count
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 
 
+def pytest_itemcollected(item):
+    """A test in a browser is slow without being marked."""
+    if "browser" in item.fixturenames:
+        item.add_marker("slow")
+
+
 def pytest_collection_modifyitems(items):
-    """The slow files first, so that neither process is left alone with one at the end."""
+    """The longest files run first, so that neither process is left alone with one at the end."""
     items.sort(key=lambda item: (item.path.parent.name != "web", item.path.stem != "test_install"))
 
 
@@ -32,7 +38,7 @@ def with_workers(monkeypatch):
 
 @pytest.fixture(scope="session")
 def made_once(tmp_path_factory, worker_id):
-    """An oracle `boxer`, its dataset `bouts` and a tree `fighter`, of a new game."""
+    """This storage holds an oracle `boxer`, its dataset `bouts` and a tree `fighter`."""
     own = tmp_path_factory.getbasetemp()
     folder = (own if worker_id == "master" else own.parent) / "made"
     with FileLock(f"{folder}.lock"):
@@ -49,7 +55,7 @@ def made_once(tmp_path_factory, worker_id):
 
 @pytest.fixture(scope="session")
 def studied_once(tmp_path_factory, worker_id):
-    """A folder with the experiment `small.toml`, and a `storage` in which it has run."""
+    """This folder holds the experiment `small.toml`, and a `storage` in which it has run."""
     own = tmp_path_factory.getbasetemp()
     folder = (own if worker_id == "master" else own.parent) / "studied"
     with FileLock(f"{folder}.lock"):
@@ -63,11 +69,11 @@ def studied_once(tmp_path_factory, worker_id):
 
 @pytest.fixture
 def samples(storage):
-    """The test's storage, holding a small file of each kind in format 1."""
+    """The test's storage holds a small file of each kind in format 1."""
     return shutil.copytree(SAMPLES / "format-1", storage) / "default"
 
 
 @pytest.fixture
 def made(made_once, storage):
-    """The test's storage, holding what `made_once` does."""
+    """The test's storage holds a copy of what `made_once` does."""
     return shutil.copytree(made_once, storage)

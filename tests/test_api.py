@@ -36,6 +36,7 @@ def test_a_function_or_an_object_is_explained_in_the_users_words(agent, env):
 
 
 @pytest.mark.parametrize("env", [corridor.build, "Corridor-v0"])
+@pytest.mark.slow
 def test_a_saved_tree_reopens_only_with_a_typed_import(env):
     tree = graybox.explain(walk, env, env_kwargs={"door": 1}, **QUICK)
     ref = graybox.save(tree, "walker")
@@ -44,6 +45,7 @@ def test_a_saved_tree_reopens_only_with_a_typed_import(env):
     assert played["returns"] == graybox.evaluate(tree).returns
 
 
+@pytest.mark.slow
 def test_the_command_line_trains_on_a_users_environment_and_keeps_its_arguments():
     flags = ["--import", "corridor.py", "--env-kwargs", "door=2", "--feature-names", "a,b"]
     made = elsewhere("train", "Corridor-v0", "a2c", "300", *flags, "--json")

@@ -57,6 +57,7 @@ def commands_of(page):
 
 
 @pytest.mark.parametrize("page", [*filter(commands_of, PAGES)], ids=lambda page: page.name)
+@pytest.mark.slow
 def test_a_pages_commands_run_in_order(page, samples, tmp_path, monkeypatch):
     """With little work each. A server would not return, and tests/web starts real ones."""
     monkeypatch.chdir(tmp_path)
@@ -73,6 +74,7 @@ def test_a_pages_commands_run_in_order(page, samples, tmp_path, monkeypatch):
         assert result.code == 0, (command, result.err)
 
 
+@pytest.mark.slow
 def test_the_python_example_runs(capsys):
     exec(re.search(r"```python\n(.*?)```", MANUAL, re.S)[1], {})
     assert capsys.readouterr().out.startswith("if velocity > ")

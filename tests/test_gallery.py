@@ -39,16 +39,19 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
         ("enduro-ant", 1, 200),
     ],
 )
+@pytest.mark.slow
 def test_an_atari_tree_plays_well(name, games, least):
     assert graybox.evaluate(name, episodes=games).mean > least
 
 
+@pytest.mark.slow
 def test_the_ant_has_five_nodes_and_beats_the_thesis():
     assert graybox.load("mspacman-ant").shape.nodes <= 5
     assert graybox.evaluate("mspacman-ant", episodes=4).mean > 1114
 
 
 @pytest.mark.parametrize(("name", "least"), [("mnist-sdt", 0.92), ("mnist-ant", 0.965)])
+@pytest.mark.slow
 def test_a_digit_tree_reads_what_its_card_says(name, least):
     accuracy = graybox.evaluate(name, mnist_folder()).accuracy
     assert accuracy >= least

@@ -3,9 +3,11 @@ import subprocess
 import sys
 from urllib.request import urlopen
 
+import pytest
 from helpers import ROOT, Client, serving
 
 
+@pytest.mark.slow
 def test_a_wheel_in_a_fresh_environment_serves_the_gallery_from_an_empty_folder(
     tmp_path, monkeypatch
 ):

@@ -8,6 +8,7 @@ from io import BytesIO
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import numpy as np
+import pytest
 import torch
 from helpers import ROOT, SAMPLES, members_of, random_tree, write_zip, zip_bomb
 from safetensors import safe_open
@@ -69,6 +70,7 @@ def sparse(path, size):
     return path
 
 
+@pytest.mark.slow
 def test_each_is_refused_and_nothing_is_stored(tmp_path, storage):
     at, wide = tmp_path.joinpath, BytesIO()
     torch.save({"action_net.weight": torch.zeros(1).expand(10**5, 10**5)}, wide)

@@ -40,6 +40,7 @@ def planted(weights_of, bias):
     )
 
 
+@pytest.mark.slow
 def test_a_tree_that_reads_only_the_score_digits_is_caught():
     def on_the_tens_and_hundreds(opening):
         weights = np.zeros_like(opening)
@@ -55,6 +56,7 @@ def test_a_tree_that_reads_only_the_score_digits_is_caught():
     assert audit.badge == "Reads the score"
 
 
+@pytest.mark.slow
 def test_a_tree_that_ignores_its_input_is_caught():
     audit = graybox.audit(planted(np.zeros_like, 1), episodes=2)
     assert audit.blind.replay == audit.score.tree
@@ -88,6 +90,7 @@ def test_fidelity_is_to_the_oracle_that_is_named():
     assert itself.score.kept.mean == 100
 
 
+@pytest.mark.slow
 def test_the_command_prints_and_keeps_the_audit_of_most_games():
     graybox.save(graybox.load("cartpole-tree"), "mine")
     printed = gray("audit", "mine", "--episodes", 6, "--seed", 3).out

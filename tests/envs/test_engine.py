@@ -59,6 +59,7 @@ def test_a_whole_game_has_the_rewards_and_length_of_gymnasiums_own(env_id):
 
 
 @pytest.mark.parametrize("env_id", [*V5_IDS, "ALE/Berzerk-v5", "ALE/DoubleDunk-v5"])
+@pytest.mark.slow
 def test_a_used_engine_sticks_on_the_same_frames_as_gymnasiums_own(env_id):
     engine = make_engine(replace(resolve_env(env_id), rules=PlayRules()))
     reference, rng = gym.make(env_id), np.random.default_rng(0)

@@ -17,6 +17,7 @@ from graybox.views.view import named_view
         ("MsPacman", (210, 164, 74), (True, True)),
     ],
 )
+@pytest.mark.slow
 def test_the_player_is_found_and_stays_in_the_middle(game, colour, axes):
     env_id = f"ALE/{game}-v5"
     player, view = find_player(env_id), named_view("colour-motion-follow", env_id)
@@ -45,6 +46,7 @@ def test_a_track_spans_the_screen_unless_something_at_its_end_has_the_same_colou
     assert paddle.columns == (8, 153)
 
 
+@pytest.mark.slow
 def test_a_view_stands_still_where_no_player_is_found():
     assert named_view("gray-motion-follow", "ALE/Boxing-v5").follow is None
 
@@ -71,5 +73,6 @@ def test_the_score_bar_of_a_game_is_found_from_its_pixels():
         ("CartPole-v1", [0, 1]),
     ],
 )
+@pytest.mark.slow
 def test_actions_that_do_the_same_are_found(env_id, expected):
     assert stand_ins(resolve_env(env_id)) == expected

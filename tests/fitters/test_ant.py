@@ -34,6 +34,7 @@ def test_a_rule_that_no_single_leaf_can_hold_makes_it_split():
     assert abs(split.weights[0]).argmax() == 0
 
 
+@pytest.mark.slow
 def test_growth_stops_where_no_split_fits_held_out_rows_better():
     def coin(a, b, c, d):
         return np.random.default_rng(1).random(len(a)) < 0.5
@@ -44,11 +45,13 @@ def test_growth_stops_where_no_split_fits_held_out_rows_better():
 @pytest.mark.parametrize(
     ("limits", "depths"), [({"max_leaves": 3}, [1, 2, 2]), ({"depth": 1}, [1, 1])]
 )
+@pytest.mark.slow
 def test_it_grows_breadth_first_up_to_its_limit(limits, depths):
     shape = grown(lambda a, b, c, d: a * a + b * b < 1.4, **limits)[0].shape
     assert sorted(shape.depths[shape.inner :]) == depths
 
 
+@pytest.mark.slow
 def test_growing_at_the_loss_leaves_a_side_that_fits_alone():
     def stripes_on_the_right(a, b, c, d):
         return (a > 0) & (np.sin(3 * b) > 0)
@@ -57,6 +60,7 @@ def test_growing_at_the_loss_leaves_a_side_that_fits_alone():
     assert [shape.depths.max() for shape in shapes] == [2, 3]
 
 
+@pytest.mark.slow
 def test_with_dagger_it_plays_and_shows_its_formulas():
     gray("generate", "acrobot-oracle", 3000, "--name", "play")
     words = ["distill", "play", "ANT", "--max-leaves", 2, "--rounds", 1, "--json"]

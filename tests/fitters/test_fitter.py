@@ -22,6 +22,7 @@ def test_it_learns_a_planted_rule_and_survives_storage(tree_type, tmp_path):
 
 
 @pytest.mark.parametrize("tree_type", TREE_TYPES)
+@pytest.mark.slow
 def test_through_dagger_it_keeps_to_its_limits_and_its_seed(tree_type):
     play = graybox.generate("acrobot-oracle", steps=2000)
     settings = {"max_leaves": 5, "depth": 2, "rounds": 1, "round_steps": 500, "seed": 3}

@@ -17,6 +17,7 @@ def logged(tmp_path, states, actions):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_cart_recovers_the_mountain_car_rules(seed):
     play = graybox.generate("mountaincar-rules", seed=seed)
     tree = graybox.distill(play, "cart", seed=seed)
@@ -28,6 +29,7 @@ def test_cart_recovers_the_mountain_car_rules(seed):
 
 @pytest.mark.filterwarnings("ignore:.*out of date")
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_cart_recovers_the_cart_pole_rules(seed):
     play = graybox.generate("cartpole-rules", seed=seed)
     tree = graybox.distill(play, "cart", seed=seed)
@@ -65,6 +67,7 @@ def test_dagger_mends_a_tree_that_copying_leaves_weak():
     assert graybox.evaluate(taught, episodes=20).mean > graybox.evaluate(copied, episodes=20).mean
 
 
+@pytest.mark.slow
 def test_refining_raises_the_score_and_marks_the_tree():
     gray("generate", "mountaincar-oracle", 3000, "--name", "play")
     words = ["distill", "play", "oblique", "--max-leaves", 2, "--rounds", 0, "--json"]

@@ -42,14 +42,17 @@ def accuracy(tree):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_the_hard_path_learns_a_planted_rule(settings):
     assert accuracy(fitted(**settings)) > 0.93
 
 
+@pytest.mark.slow
 def test_the_thesis_recipe_learns_it_too_though_plain_descent_often_sticks():
     assert any(accuracy(fitted(preset="thesis", epochs=50, seed=seed)) > 0.9 for seed in range(8))
 
 
+@pytest.mark.slow
 def test_a_tree_of_depth_10_trains_without_nan_though_its_paths_underflow():
     tree = fitted(depth=10, epochs=3, learning_rate=1)
     trace = tree.decide(planted(1, 100)[0], generators(100))
@@ -59,7 +62,7 @@ def test_a_tree_of_depth_10_trains_without_nan_though_its_paths_underflow():
 
 
 def test_without_bfloat16_it_learns_as_well(monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict, raising=False)
     assert accuracy(fitted()) > 0.93
 
 
@@ -78,6 +81,7 @@ def test_smoothness_makes_neighbours_alike():
 
 
 @pytest.mark.parametrize(("tree_type", "learnt"), [("sdt", "weights"), ("ant", "slopes")])
+@pytest.mark.slow
 def test_a_seed_gives_the_same_tree(tree_type, learnt):
     trees = (fitted(tree_type, epochs=1, seed=seed) for seed in (1, 1, 2))
     first, again, other = (getattr(tree, learnt) for tree in trees)

@@ -25,6 +25,7 @@ from graybox.views.viewed_env import ViewedEnv
 @pytest.mark.parametrize(
     ("algo", "preset"), [(PPO, "default"), (A2C, "sb3"), (A2C, "thesis"), (DQN, "default")]
 )
+@pytest.mark.slow
 def test_stock_stable_baselines3_loads_an_oracle_and_acts_alike(algo, preset):
     name = algo.__name__
     made = gray("train", "ALE/Pong-v5", name.lower(), 40, "--preset", preset, "--json").json
@@ -36,12 +37,14 @@ def test_stock_stable_baselines3_loads_an_oracle_and_acts_alike(algo, preset):
 
 
 @pytest.mark.parametrize(("algo", "steps"), [("PPO", "40k"), ("A2C", "40k"), ("DQN", "15k")])
+@pytest.mark.slow
 def test_each_algorithm_learns_cart_pole(algo, steps):
     oracle = gray("train", "CartPole-v1", algo, steps, "--json").json["ref"]
     # Random play scores 22.
     assert gray("evaluate", oracle, "--episodes", 10, "--json").json["mean"] > 120
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_work_and_the_same_command_goes_on(storage):
     words = ["train", "ALE/Pong-v5", "a2c", "600", "--preset", "thesis", "--json"]
     # A test run in the background would hand down its deafness to Ctrl-C.
@@ -60,6 +63,7 @@ def test_ctrl_c_keeps_the_work_and_the_same_command_goes_on(storage):
     assert not checkpoint.exists()
 
 
+@pytest.mark.slow
 def test_training_goes_on_from_a_finished_oracle_of_the_same_kind():
     before = gray("show", "mspacman-oracle", "--json").json
     words = ["train", "ALE/MsPacman-v5", "PPO", 10, "--start", "mspacman-oracle"]
@@ -95,6 +99,7 @@ def test_opening_an_oracle_runs_none_of_its_pickles(made, tmp_path):
 
 
 @pytest.mark.parametrize(("game", "hint"), [("Enduro", "FIRE"), ("Pong", None)])
+@pytest.mark.slow
 def test_where_random_play_earns_nothing_a_held_action_gives_a_hint(game, hint, monkeypatch):
     monkeypatch.setattr("graybox.oracles.action_prior._RANDOM_FRAMES", 900)
     spec = resolve_env(f"ALE/{game}-v5")

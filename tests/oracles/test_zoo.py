@@ -30,6 +30,7 @@ RETURNS = [
 
 
 @pytest.mark.parametrize(("name", "episodes", "expected"), RETURNS)
+@pytest.mark.slow
 def test_an_agent_imports_and_reproduces_its_return(name, episodes, expected):
     result = gray("import", zoo_agent(name), "--json")
     oracle = result.json
@@ -71,6 +72,7 @@ def test_a_lone_zip_that_collapses_gets_a_warning_and_its_remedy_works(tmp_path)
     assert (mended.code, "Warning" in mended.err) == (0, False)
 
 
+@pytest.mark.slow
 def test_a_missing_extra_says_how_to_install_it():
     hidden = "import sys; sys.modules['mujoco'] = None; import graybox.__main__"
     command = [sys.executable, "-c", hidden, "import", zoo_agent("trpo/Hopper-v3")]

@@ -8,6 +8,7 @@ from helpers import GRAY, gray, zoo_agent
 import graybox
 
 
+@pytest.mark.slow
 def test_one_command_turns_a_zoo_agent_into_rules():
     result = gray("explain", zoo_agent("ppo/CartPole-v1"), "--max-leaves", 2, "--keep", 100)
     assert re.search(r"^if .*spin.* > .*:\n    Push right\nelse:\n    Push left$", result.out, re.M)
@@ -18,6 +19,7 @@ def test_one_command_turns_a_zoo_agent_into_rules():
     assert gray("evaluate", tree["ref"], "--seed", 500, "--json").json["mean"] >= 495
 
 
+@pytest.mark.slow
 def test_the_smallest_tree_that_keeps_enough_is_saved_with_its_curve_and_a_true_score():
     tree = gray("explain", "acrobot-oracle", "--keep", 90, "--effort", 0.2, "--json").json
     search, verdict = tree["search"], tree["search"]["verdict"]
@@ -47,6 +49,7 @@ def test_seeds_add_intervals_and_compare_the_rules():
     assert "All 3 seeds found the same rules." in result.err
 
 
+@pytest.mark.slow
 def test_an_atari_oracle_is_explained_by_an_ant_that_follows_the_player():
     flags = ["--max-leaves", 2, "--effort", 0.01, "--episodes", 2, "--json"]
     tree = gray("explain", "mspacman-oracle", *flags).json
@@ -55,6 +58,7 @@ def test_an_atari_oracle_is_explained_by_an_ant_that_follows_the_player():
     assert graybox.load(tree["ref"]).view.follow
 
 
+@pytest.mark.slow
 def test_web_opens_the_new_tree():
     flags = ["--keep", "50", "--effort", "0.1", "--name", "car", "--web", "--no-browser"]
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}

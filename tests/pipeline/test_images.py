@@ -16,6 +16,7 @@ def bars(tmp_path):
 
 
 @pytest.mark.parametrize("tree_type", ["sdt", "ant"])
+@pytest.mark.slow
 def test_a_tree_learns_the_labels_and_its_score_is_noted(tree_type, bars):
     tree = gray("distill", "bars", tree_type, "--batch-size", 32, "--json").json
     assert (tree["env"], tree["oracle"]) == (None, None)
@@ -26,6 +27,7 @@ def test_a_tree_learns_the_labels_and_its_score_is_noted(tree_type, bars):
     assert gray("show", tree["ref"], "--json").json["score"]["mean"] == 100 * result["accuracy"]
 
 
+@pytest.mark.slow
 def test_a_teacher_gives_the_targets(bars):
     gray("train", "bars", "cnn", "8k", "--name", "sage")
     gray("train", "bars", "CNN", "1", "--name", "fool")
@@ -62,6 +64,7 @@ def test_what_images_cannot_do_gets_one_message(command, message, bars):
     assert message in gray(*command.split()).refusal
 
 
+@pytest.mark.slow
 def test_on_mnist_a_tree_beats_the_thesis_and_its_measures_are_scikit_learns():
     dataset = gray("import", mnist_folder(), "--json").json
     assert (dataset["name"], dataset["game"], dataset["steps"]) == ("mnist", "MNIST", 60_000)

@@ -106,6 +106,7 @@ def test_a_second_run_reuses_every_step_even_after_a_rename(studied, experiment)
     assert task["best"]["mean"] >= task["best_small"]["mean"] > -200
 
 
+@pytest.mark.slow
 def test_a_wider_grid_runs_only_what_is_new_and_a_failed_step_stops_no_other(studied, experiment):
     more = """
         [[datasets]]
@@ -132,6 +133,7 @@ def test_a_dry_run_writes_nothing(experiment, storage):
     assert not storage.exists()
 
 
+@pytest.mark.slow
 def test_a_killed_run_and_a_killed_worker_give_the_trees_of_an_unbroken_one(
     experiment, storage, studied_once
 ):
@@ -173,6 +175,7 @@ def ray_cluster():
                 head.kill()
 
 
+@pytest.mark.slow
 def test_ray_gives_the_same_trees_also_when_a_worker_is_killed(
     experiment, storage, studied_once, monkeypatch
 ):
@@ -202,6 +205,7 @@ def test_an_address_without_a_cluster_is_refused(experiment):
     assert (result.returncode, result.stderr[:29]) == (2, "Error: No Ray cluster answers")
 
 
+@pytest.mark.slow
 def test_images_beside_the_file_are_imported_once_and_scored_on_their_test_set(tmp_path, storage):
     write_bars(tmp_path / "bars")
     (file := tmp_path / "read.toml").write_text(

@@ -21,6 +21,7 @@ def test_each_verb_gives_the_keys_that_scripts_rely_on(made):
     assert tree["oracle"] == "default/boxer"
 
 
+@pytest.mark.slow
 def test_a_dataset_has_exactly_its_steps_and_the_oracles_scores():
     entry = Storage().resolve(gray("generate", "pong-oracle", 2100, "--json").json["ref"])
     recordings = list(read_dataset(entry.path, entry.card, range(entry.card.episodes)))
@@ -32,6 +33,7 @@ def test_a_dataset_has_exactly_its_steps_and_the_oracles_scores():
     assert oracle.decide(seen, []).scores == pytest.approx(recordings[1].scores, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_a_short_distillation_with_dagger_plays_far_better_than_chance(monkeypatch):
     monkeypatch.setattr("graybox.fitters.improve.pixel_rounds.EMULATORS", 2)
     gray("generate", "mspacman-oracle", 6000, "--name", "few")
@@ -57,6 +59,7 @@ def test_one_recording_serves_another_view(made):
     assert graybox.load(tree["ref"]).view.shape == (1, 52, 40)
 
 
+@pytest.mark.slow
 def test_game_i_is_reset_with_the_seed_plus_i():
     three = gray("evaluate", "mspacman-tree", "--episodes", 3, "--seed", 7, "--json").json
     last = gray("evaluate", "mspacman-tree", "--episodes", 1, "--seed", 9, "--json").json
@@ -65,6 +68,7 @@ def test_game_i_is_reset_with_the_seed_plus_i():
     assert three["std"] == pytest.approx(np.std(three["returns"]))
 
 
+@pytest.mark.slow
 def test_a_score_is_noted_only_for_the_models_own_mode(made):
     assert (
         gray("evaluate", "fighter", "--episodes", 1, "--mode", "SOFT", "--json").json["mode"]

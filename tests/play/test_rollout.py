@@ -1,6 +1,7 @@
 from itertools import islice
 
 import numpy as np
+import pytest
 from helpers import record
 
 import graybox
@@ -9,6 +10,7 @@ from graybox.play.rollout import play
 from graybox.settings.verbs import MAX_SEED
 
 
+@pytest.mark.slow
 def test_a_game_does_not_depend_on_how_many_are_played_at_once():
     tree = graybox.load("gallery/mspacman-tree").in_mode("soft-stochastic")
 

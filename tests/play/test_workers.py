@@ -91,6 +91,7 @@ def test_busy_workers_end_with_a_parent_that_is_killed():
     wait_until(lambda: all(map(has_ended, workers)), 30)
 
 
+@pytest.mark.slow
 def test_one_core_records_what_two_do(monkeypatch):
     monkeypatch.setattr("graybox.pipeline.generate._WORTH_A_WORKER", 2_000)
     words = ["generate", "mspacman-tree", 4_001, "--json"]
@@ -100,6 +101,7 @@ def test_one_core_records_what_two_do(monkeypatch):
     assert gray(*words).json["id"] == on_two["id"]
 
 
+@pytest.mark.slow
 def test_one_core_plays_the_dagger_rounds_that_two_do(monkeypatch):
     monkeypatch.setattr("graybox.fitters.improve.pixel_rounds._WORTH_A_WORKER", 1)
     recording = graybox.generate("breakout-oracle", steps=300)
@@ -112,6 +114,7 @@ def test_one_core_plays_the_dagger_rounds_that_two_do(monkeypatch):
     assert tree().lineage.round_scores == on_two.lineage.round_scores
 
 
+@pytest.mark.slow
 def test_a_script_without_a_main_guard_runs_once_and_scores_each_seed_in_order(tmp_path):
     (script := tmp_path / "score.py").write_text(
         "import graybox\nprint(graybox.evaluate('mspacman-tree', episodes=8).returns[4:7])"

@@ -47,6 +47,7 @@ def kept_files(storage):
     }
 
 
+@pytest.mark.slow
 def test_after_a_kill_at_any_moment_all_that_is_listed_opens_and_nothing_is_lost(samples, storage):
     context, rng, jobs = multiprocessing.get_context("forkserver"), Random(0), [*COMMANDS, "saving"]
     context.set_forkserver_preload(

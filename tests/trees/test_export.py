@@ -48,6 +48,7 @@ def test_python_needs_only_the_standard_library(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:.*out of date")
 @pytest.mark.parametrize("name", ["pong-tree", "mspacman-tree", "mspacman-ant", "thesis", "memory"])
+@pytest.mark.slow
 def test_python_includes_the_view(name):
     if name == "thesis":
         recording = graybox.generate("mspacman-oracle", steps=600)

@@ -32,6 +32,7 @@ def outline_of(client, **survey):
 
 
 @pytest.mark.parametrize("edits", [[], TAKEOVER, [{"step": 90, "mode": "soft-stochastic"}]])
+@pytest.mark.slow
 def test_rewinding_a_sticky_game_and_playing_on_gives_the_same_frames(edits, client):
     start = {"ref": "gallery/mspacman-tree", "seed": 3, "step": 80, "edits": edits}
     first = [client.call("load", start)["frame"], *play(client, 80)]
@@ -82,6 +83,7 @@ def test_erased_cells_take_their_usual_value_where_the_view_has_slid(client):
     assert erased["route"]["margins"] == pytest.approx(tree.margins(after[None])[0])
 
 
+@pytest.mark.slow
 def test_the_outline_is_the_game_and_marks_the_step_at_which_a_life_is_lost(client):
     end = client.call("load", {"ref": "gallery/mspacman-tree", "step": 100_000})["frame"]
     outline = outline_of(client)

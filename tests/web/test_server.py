@@ -28,6 +28,7 @@ def status_of(request):
             return error.code
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_observations_in_recording_evaluation_and_the_viewer(client):
     ref = "gallery/mspacman-tree"
     model = graybox.load(ref)
@@ -101,6 +102,7 @@ def test_only_local_host_names_are_served(path, site):
     assert status_of(Request(site + path, headers={"Host": "example.test"})) == 403
 
 
+@pytest.mark.slow
 def test_a_new_server_draws_every_card_at_once(tmp_path):
     def drawn(address):
         with urlopen(address) as response:
