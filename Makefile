@@ -2,17 +2,43 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run install test lint types benchmark
+# One thread each: PyTorch's threads crawl when they share their cores with another test.
+PYTEST = OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+.PHONY: run install test test-quick test-js test-lowest lint types benchmark
 
 run: install
 	$(BIN)/gray web $(ARGS)
 
 install: .venv/.has-product
 
-# One thread each: PyTorch's threads crawl when they share their cores with another test.
-test: .venv/.has-test
+test: .venv/.has-test test-js
 	sh tools/install_browser.sh
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) --durations 15 $(ARGS)
+
+test-quick: .venv/.has-test test-js
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-js:
+ifeq ($(shell command -v npm),)
+	@echo "Node is not installed, so the front end's unit tests are skipped."
+else
+	npm test
+endif
+
+LOWEST ?= .venv-lowest
+
+# What Graybox names is pinned to its lower bound. What those packages need is the newest.
+test-lowest: BIN = $(LOWEST)/bin
+test-lowest: export PYTHONPATH = $(CURDIR)/app
+test-lowest:
+	test -d $(LOWEST) || $(PYTHON) -m venv $(LOWEST)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
+		--extra mujoco --extra ray pyproject.toml > $(LOWEST)/lowest.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --upgrade -c $(LOWEST)/lowest.txt ".[test]"
+	$(PYTEST) -m "not slow" $(ARGS)
+	$(PYTEST) -m slow tests/envs tests/test_gallery.py $(ARGS)
 
 lint: .venv/.has-test .venv/.has-lint node_modules/.package-lock.json
 	$(BIN)/ruff check

@@ -1,4 +1,4 @@
-"""Where PyTorch computes."""
+"""Choosing the device on which PyTorch computes, and its precision."""
 
 import re
 
@@ -20,5 +20,9 @@ def choose_device(name: str) -> torch.device:
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
-    """Whether this is a CPU with bfloat16 instructions. Without them it is slower than float32."""
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    """Tell a CPU that has bfloat16 instructions. Without them, bfloat16 is slower than float32."""
+    if device.type != "cpu":
+        return False
+    if torch.__version__ < "2.13":  # The private name is used only in releases known to have it.
+        return torch.cpu._is_avx512_bf16_supported()
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

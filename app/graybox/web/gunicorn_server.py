@@ -35,7 +35,8 @@ def run_gunicorn(
     class Server(BaseApplication):  # type: ignore[misc]
         def load_config(self) -> None:
             for name, value in settings.items():
-                self.cfg.set(name, value)
+                if name in self.cfg.settings:  # Gunicorn has a control socket only since 25.1.
+                    self.cfg.set(name, value)
 
         def load(self) -> WSGIApplication:
             return app
