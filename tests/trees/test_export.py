@@ -51,6 +51,7 @@ def test_python_needs_only_the_standard_library(tmp_path):
     "name",
     ["pong-tree", "pong-ant", "enduro-ant", "mspacman-tree", "mspacman-ant", "thesis", "memory"],
 )
+@pytest.mark.slow
 def test_python_includes_the_view(name):
     if name == "thesis":
         recording = graybox.generate("mspacman-oracle", steps=600)
