@@ -69,8 +69,8 @@ def served(*flags: str) -> Iterator[tuple[str, psutil.Process]]:
     command = [sys.executable, "-m", "graybox", "web", "--no-browser", "--port", "0", *flags]
     command += ["--allow-host", "class.test", "--max-sessions", "100"]
     with TemporaryDirectory() as storage:
-        told = os.environ | {"GRAYBOX_TOKEN": TOKEN, "GRAYBOX_STORAGE": storage}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=told) as server:
+        arguments = os.environ | {"GRAYBOX_TOKEN": TOKEN, "GRAYBOX_STORAGE": storage}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=arguments) as server:
             try:
                 assert server.stdout
                 yield server.stdout.readline().split("/")[2], psutil.Process(server.pid)

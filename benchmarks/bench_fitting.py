@@ -121,7 +121,7 @@ def time_to_accuracy(title: str, curve: Curve) -> float:
 
 def main() -> None:
     splits = read_idx(Path(os.environ["MNIST"]))
-    (train, _), test = splits.train.without_validation(), splits.test
+    (train, _), test = splits.train.split_validation(), splits.test
     torch.optim.SGD(PlainNode(DEPTH).parameters())  # The first optimiser imports for a second.
     curve = default_curve(train, test)
     ours = time_to_accuracy("Default", curve)

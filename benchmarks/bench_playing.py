@@ -15,7 +15,7 @@ import graybox
 from graybox.envs.episode_starts import Start
 from graybox.play.parallel import LANES, cores, interleave
 from graybox.play.policy import Policy
-from graybox.play.rollout import EMULATORS, play
+from graybox.play.rollout import PARALLEL_GAMES, play
 
 GAME, TREE, ORACLE = "ALE/MsPacman-v5", "gallery/mspacman-tree", "gallery/mspacman-oracle"
 GAMES, STEPS = 100, 100_000
@@ -46,11 +46,11 @@ def bare_replay(games: list[Game]) -> Iterator[int]:
 def bare_oracle(oracle: Policy, steps: int, lane: int) -> Iterator[int]:
     """Emulators, the oracle's view and its network in batches, with nothing kept."""
     gym.register_envs(ale_py)
-    emulators = [gym.make(GAME).unwrapped for _ in range(EMULATORS)]
-    seeds, rngs = count(lane, LANES), [np.random.default_rng(lane)] * EMULATORS
+    emulators = [gym.make(GAME).unwrapped for _ in range(PARALLEL_GAMES)]
+    seeds, rngs = count(lane, LANES), [np.random.default_rng(lane)] * PARALLEL_GAMES
     views = [oracle.view.start() for _ in emulators]
     frames = [emulator.reset(seed=next(seeds))[0] for emulator in emulators]
-    for _ in range(steps // EMULATORS):
+    for _ in range(steps // PARALLEL_GAMES):
         seen = np.stack([view(frame) for view, frame in zip(views, frames, strict=True)])
         for number, action in enumerate(oracle.decide(seen, rngs).actions.tolist()):
             frames[number], _, over, *_ = emulators[number].step(action)

@@ -8,7 +8,7 @@ from helpers import gray, random_tree
 
 import graybox
 from graybox.replay.messages import LoadRequest, SaveRequest
-from graybox.replay.saving_marks import keep_clip
+from graybox.replay.saving_marks import save_session_clip
 from graybox.replay.session import Session
 from graybox.store.entries import Score
 from graybox.store.storage import Storage
@@ -24,8 +24,8 @@ def save(number):
     graybox.save(random_tree(number), None)
     session = Session(Storage(), LoadRequest(ref="default/rules", seed=number))
     session.loaded.book.name(number % 3, f"Name {number}")
-    keep_clip(session, SaveRequest())
-    Storage().resolve("rules").note(score=Score(number, 1, 1000, 0, "hard"))
+    save_session_clip(session, SaveRequest())
+    Storage().resolve("rules").record_result(score=Score(number, 1, 1000, 0, "hard"))
 
 
 def work_for_ever(job, storage, begun):

@@ -12,7 +12,8 @@ ASKS_A_KIND = re.compile(
     r"""isinstance\(.*\b(?!EnvSpec)\w+(Spec|Space|Actions|View)\b
     | (space\.(kind|loss)|view\.form)\b
     | \bdomain\)?\ (==|!=|not\ in)\ | \[env\.domain\] | get\(.*\.domain
-    | \b(is_atari|has_named_views)\( | (if|not)\ .*\.(chooses|reads_as_text|features|bounds|planes)\b(?![.,)(])
+    | \b(is_atari|has_named_views)\(
+    | (if|not)\ .*\.(has_discrete_actions|reads_as_text|features|bounds|planes)\b(?![.,)(])
     | (if|bool\().*\b(test_images|image_size)\b | card\.env\.test_image_size$""",
     re.VERBOSE,
 )

@@ -25,9 +25,9 @@ from graybox.pipeline.importing.any_file import import_path
 from graybox.pipeline.importing.options import ImportOptions
 from graybox.replay.messages import LoadRequest
 from graybox.replay.session import Session
-from graybox.store.json_records import content_id
 from graybox.store.storage import Storage
 from graybox.store.summaries import summarise
+from graybox.store.versioned_json import content_id
 from graybox.web.session_pool import SessionPool
 from graybox.web.socket_events import handlers_for
 

@@ -7,9 +7,9 @@ import msgspec
 from graybox.envs.resolving import resolve_env
 from graybox.oracles.hand_written import HAND_WRITTEN, RULE_SETS
 from graybox.store.cards import OracleCard, Provenance
-from graybox.store.json_records import content_id
 from graybox.store.oracle_file import write_oracle
 from graybox.store.storage import Storage
+from graybox.store.versioned_json import content_id
 
 for name, rules in RULE_SETS.items():
     env = resolve_env(rules.env_id)

@@ -17,14 +17,14 @@ import gymnasium
 from graybox.analysis.classification import Classification, classify
 from graybox.analysis.scoring import score_games
 from graybox.envs.images.spec import ImageSetSpec
-from graybox.envs.resolving import moved_to, resolve_env
+from graybox.envs.resolving import env_for_model, resolve_env
 from graybox.envs.user_builders import Builder
 from graybox.errors import GrayboxError
 from graybox.exports.formats import export_model, exportable, format_for
 from graybox.fitters.fit_request import FitRequest
 from graybox.pipeline.default_names import default_name
 from graybox.pipeline.generate import generate as record
-from graybox.pipeline.importing.any_file import import_path, is_foreign
+from graybox.pipeline.importing.any_file import import_path, needs_import
 from graybox.pipeline.importing.images import images_of
 from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.save_tree import save_tree
@@ -176,7 +176,7 @@ def evaluate(
     result then has `accuracy`, `precision`, `recall`, `f1` and `confusion`.
     """
     parsed = parse_settings(EvaluateSettings, {"episodes": episodes, "seed": seed})
-    if isinstance(agent, str | PathLike) and not is_foreign(Path(agent)):
+    if isinstance(agent, str | PathLike) and not needs_import(Path(agent)):
         agent = load(agent, storage=storage)
     if isinstance(agent, Policy) and isinstance(agent.env, ImageSetSpec):
         return _classify(
@@ -201,10 +201,12 @@ def audit(
 
     The tree's own oracle need not be passed if it is stored.
     """
-    from graybox.pipeline.audit import audit, auditable, own_oracle
+    from graybox.pipeline.audit import as_auditable_tree, audit, own_oracle
 
     parsed = parse_settings(AuditSettings, settings)
-    audited = auditable(load(tree, storage=storage) if isinstance(tree, str | PathLike) else tree)
+    audited = as_auditable_tree(
+        load(tree, storage=storage) if isinstance(tree, str | PathLike) else tree
+    )
     if oracle is None:
         oracle = own_oracle(Storage(storage), audited)
     elif isinstance(oracle, str | PathLike):
@@ -256,7 +258,7 @@ def export(
     store, exported = Storage(storage), exportable(model)
     with TemporaryDirectory(prefix="graybox-") as folder:
         scratch = Profile("unsaved", Path(folder))
-        entry = store.with_id(exported.id) or save_tree(scratch, exported, None)
+        entry = store.find_by_id(exported.id) or save_tree(scratch, exported, None)
         return export_play(store, entry, "html", ExportSettings(mode=exported.mode), path).decode()
 
 
@@ -280,7 +282,7 @@ def serve(
     if isinstance(model, str):
         ref = store.resolve(model).ref
     elif model is not None:
-        stored = store.with_id(model.id or (tree_id(model) if isinstance(model, Tree) else None))
+        stored = store.find_by_id(model.id or (tree_id(model) if isinstance(model, Tree) else None))
         ref = stored.ref if stored else save(cast(Tree, model), storage=storage)
     # An editor may import ipykernel into a plain script. Only a running kernel is a notebook.
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
@@ -331,7 +333,7 @@ def _as_policy(
         with _open_entry(agent, Storage(storage), options) as entry:
             agent = load_model(entry)
     if isinstance(agent, Policy):
-        return agent.with_env(moved_to(agent.env, env, kwargs))
+        return agent.with_env(env_for_model(agent.env, env, kwargs))
     if env is None:
         raise GrayboxError("Your own agent needs `env`: an id, or a function that builds it.")
 
@@ -343,7 +345,7 @@ def _as_policy(
 @contextmanager
 def _open_entry(ref: Place, store: Storage, options: ImportOptions) -> Iterator[Entry]:
     """Yield a stored entry, or import a foreign file for as long as it is needed."""
-    if not is_foreign(Path(ref)):
+    if not needs_import(Path(ref)):
         yield store.resolve(fspath(ref))
         return
     with TemporaryDirectory(prefix="graybox-") as folder:

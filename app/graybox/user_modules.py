@@ -10,7 +10,7 @@ from graybox.errors import GrayboxError
 _imported: list[str] = []
 
 
-def import_typed(module: str) -> None:
+def import_user_module(module: str) -> None:
     """Import a module by its name, looking in the working directory too, or by its `.py` file."""
     path = Path(module)
     folder, name = (path.parent, path.stem) if path.suffix == ".py" else (Path(), module)

@@ -5,7 +5,11 @@ import pytest
 from helpers import generators, gray, random_observations, random_rule_tree, random_tree
 
 import graybox
-from graybox.analysis.audit.confidence_intervals import estimate, lead, scores_of
+from graybox.analysis.audit.confidence_intervals import (
+    audit_scores,
+    estimate,
+    lead_in_standard_errors,
+)
 from graybox.analysis.audit.input_masking import without_inputs
 from graybox.envs.resolving import resolve_env
 from graybox.trees.interventions import with_answers
@@ -136,7 +140,7 @@ def test_intervals_hold_the_truth_about_as_often_as_they_claim():
     rng, held = np.random.default_rng(0), []
     for _ in range(400):
         tree, oracle, chance = rng.normal([[70], [110], [10]], [[20], [30], [5]], (3, 30))
-        score, kept = estimate(tree), scores_of(tree, oracle, chance).kept
+        score, kept = estimate(tree), audit_scores(tree, oracle, chance).kept
         held.append((score.low < 70 < score.high, kept.low < 60 < kept.high))
     assert np.mean(held, axis=0) == pytest.approx([0.95, 0.95], abs=0.03)
-    assert lead(np.array([3.0, 5.0]), np.array([2.0, 2.0])) == 2
+    assert lead_in_standard_errors(np.array([3.0, 5.0]), np.array([2.0, 2.0])) == 2

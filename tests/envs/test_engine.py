@@ -111,6 +111,7 @@ def test_pongs_actions_are_named_by_where_the_paddle_goes():
     assert paddle_row(names.index("Up")) < paddle_row(names.index("Down"))
 
 
+@pytest.mark.slow
 def test_a_script_ends_in_silence_though_emulators_are_in_use_and_in_the_pool():
     script = (
         "import graybox; oracle = graybox.load('pong-oracle'); "

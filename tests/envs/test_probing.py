@@ -4,7 +4,7 @@ import pytest
 from graybox.envs.atari.probing.player import find_player
 from graybox.envs.atari.probing.score_bar import find_playfield
 from graybox.envs.resolving import resolve_env
-from graybox.views.follow_player import slid
+from graybox.views.follow_player import shift_planes
 from graybox.views.named_views import named_view
 
 
@@ -52,8 +52,8 @@ def test_a_view_stands_still_where_no_player_is_found():
 
 def test_a_slide_repeats_the_edge():
     planes = np.arange(6).reshape(1, 2, 3)
-    assert slid(planes, (0, 1)).tolist() == [[[1, 2, 2], [4, 5, 5]]]
-    assert slid(planes, (-1, 0)).tolist() == [[[0, 1, 2], [0, 1, 2]]]
+    assert shift_planes(planes, (0, 1)).tolist() == [[[1, 2, 2], [4, 5, 5]]]
+    assert shift_planes(planes, (-1, 0)).tolist() == [[[0, 1, 2], [0, 1, 2]]]
 
 
 def test_the_score_bar_of_a_game_is_found_from_its_pixels():
@@ -74,4 +74,4 @@ def test_the_score_bar_of_a_game_is_found_from_its_pixels():
 )
 @pytest.mark.slow
 def test_actions_that_do_the_same_are_found(env_id, expected):
-    assert resolve_env(env_id).action_space.stand_ins() == expected
+    assert resolve_env(env_id).action_space.canonical_actions() == expected

@@ -35,7 +35,7 @@ def test_a_dataset_has_exactly_its_steps_and_the_oracles_scores():
 
 @pytest.mark.slow
 def test_a_short_distillation_with_dagger_plays_far_better_than_chance(monkeypatch):
-    monkeypatch.setattr("graybox.fitters.improve.pixel_rounds.EMULATORS", 2)
+    monkeypatch.setattr("graybox.fitters.improve.pixel_rounds.PARALLEL_GAMES", 2)
     gray("generate", "mspacman-oracle", 6000, "--name", "few")
     tree = gray("distill", "few", "sdt", "--rounds", 1, "--round-steps", "1k", "--json").json
     assert (tree["name"], len(tree["round_scores"])) == ("MsPacman-v5_sdt_4", 2)

@@ -130,7 +130,7 @@ def test_a_full_disk_gets_one_message_and_leaves_the_old_state(command, samples,
 def test_writers_of_the_same_notes_and_marks_lose_none_of_each_other(samples):
     def write(number):
         entry = Storage().resolve("maps")
-        entry.note(score=Score(0, 0, 1 + number * 5 % 16, 0, "hard"))
+        entry.record_result(score=Score(0, 0, 1 + number * 5 % 16, 0, "hard"))
         MarksFile(Storage(), entry).name(number, "Named")
 
     with ThreadPoolExecutor(8) as pool:

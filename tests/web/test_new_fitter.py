@@ -40,6 +40,7 @@ def test_it_shows_in_help_with_its_own_flag():
     )
 
 
+@pytest.mark.slow
 def test_it_distils_and_its_tree_exports_and_scores_without_it(dataset):
     done = run("distill", dataset, "stump", "--column", 1, "--epochs", 2, "--rounds", 1, *IMPORT)
     assert "Warning: --epochs is for sdt and ant, so stump ignores it." in done.stderr
@@ -73,6 +74,7 @@ def test_the_lab_offers_it_and_its_tree_plays_in_the_viewer(dataset, storage, pa
         page.close()
 
 
+@pytest.mark.slow
 def test_it_runs_in_a_study_whose_report_does_not_need_it(tmp_path):
     (tmp_path / "study.toml").write_text(STUDY)
     done = run("run", tmp_path / "study.toml", "--workers", 1, *IMPORT)

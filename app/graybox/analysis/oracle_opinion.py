@@ -22,7 +22,7 @@ class OracleOpinion:
         self.oracle = oracle.in_mode("greedy") if oracle.mode == "sampled" else oracle
         self._action_space = oracle.env.action_space
         # Probing for equivalent actions takes seconds, so cache the result before the first frame.
-        self._action_space.stand_ins()
+        self._action_space.canonical_actions()
         self._mean_observation = np.zeros(oracle.view.shape)
         if oracle.env.can_play:
             moves = islice(play(self.oracle, map(Start, count()), emulators=2), _STEPS_FOR_MEAN)

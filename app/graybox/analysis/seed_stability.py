@@ -11,7 +11,7 @@ _MIN_AGREEMENT = 95
 _MIN_INFLUENCE = 0.2
 
 
-def interval(values: Sequence[float]) -> tuple[float, float]:
+def mean_interval(values: Sequence[float]) -> tuple[float, float]:
     """Return Student's 95 % confidence interval for the mean of the values."""
     mean, half_width = np.mean(values), stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
     return float(mean - half_width), float(mean + half_width)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from graybox.errors import GrayboxError
-from graybox.user_modules import import_typed
+from graybox.user_modules import import_user_module
 
 if TYPE_CHECKING:
     from graybox.store.storage import Storage
@@ -31,7 +31,7 @@ StorageFolder = Annotated[
 
 def _import_modules(modules: list[str] | None) -> list[str] | None:
     for module in modules or ():
-        import_typed(module)
+        import_user_module(module)
     return modules
 
 

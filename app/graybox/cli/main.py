@@ -20,7 +20,7 @@ from graybox.cli.commands import (
 )
 from graybox.errors import GrayboxError, did_you_mean
 from graybox.terminal import tell
-from graybox.user_modules import import_typed
+from graybox.user_modules import import_user_module
 
 BAD_INPUT = 2
 
@@ -94,4 +94,4 @@ def _import_fitters(arguments: list[str]) -> None:
     words = [word for argument in arguments for word in argument.split("=", 1)]
     for flag, module in pairwise(words) if "distill" in arguments else ():
         if flag == "--import":
-            import_typed(module)
+            import_user_module(module)

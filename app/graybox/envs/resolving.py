@@ -23,7 +23,7 @@ def resolve_env(env: str | Builder, kwargs: dict[str, Any] | None = None) -> Env
             return AtariSpec.with_default_rules(entry.id, kwargs)
         is_custom = not str(entry.entry_point).startswith(("gymnasium.", "graybox."))
         modules = imported_modules() or (_module_of(entry.entry_point),)
-        return GymSpec.described(entry.id, kwargs, modules=modules if is_custom else ())
+        return GymSpec.from_env(entry.id, kwargs, modules=modules if is_custom else ())
     builder = remember_builder(env)
     built = build_gym_env("", kwargs, builder, ())
     # An id can be opened again anywhere, so it is preferred if it describes the environment fully.
@@ -38,10 +38,10 @@ def resolve_env(env: str | Builder, kwargs: dict[str, Any] | None = None) -> Env
             changed["max_episode_steps"] = entry.max_episode_steps
         return resolve_env(entry.id, changed)
     name = built.spec.id if built.spec else type(built.unwrapped).__name__
-    return GymSpec.described(name, kwargs, builder)
+    return GymSpec.from_env(name, kwargs, builder)
 
 
-def moved_to(
+def env_for_model(
     own: EnvSpec, other: str | Builder | None, kwargs: dict[str, Any] | None = None
 ) -> EnvSpec:
     """Return another environment for a model of `own`, or its own with other arguments."""

@@ -13,7 +13,13 @@ from graybox.envs.gym_ids import short_id
 from graybox.envs.record import EnvRecord, PlayRules
 from graybox.envs.user_builders import Builder
 from graybox.errors import GrayboxError
-from graybox.settings.domains import USUAL_BUDGET, USUAL_DISPLAY, Display, Domain, PlayBudget
+from graybox.settings.domain_defaults import (
+    USUAL_BUDGET,
+    USUAL_DISPLAY,
+    Display,
+    Domain,
+    PlayBudget,
+)
 from graybox.spaces.actions import ActionSpace
 from graybox.spaces.arrays import Image
 from graybox.spaces.observations import FeatureSpace, ObservationSpace

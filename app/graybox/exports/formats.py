@@ -8,7 +8,7 @@ from graybox.exports.python_code import as_python
 from graybox.exports.text_json_dot import as_dot, as_text, tree_as_json
 from graybox.exports.tree_diagram import as_svg
 from graybox.play.policy import Policy
-from graybox.store.safe_files import write_whole
+from graybox.store.safe_files import write_atomically
 from graybox.trees.tree import Tree
 
 _BY_SUFFIX = {
@@ -49,5 +49,5 @@ def exportable(model: Policy) -> Tree:
 def export_model(model: Policy, file_format: str, output: Path | None) -> str:
     content = _render(exportable(model), file_format)
     if output:
-        write_whole(output, content.encode())
+        write_atomically(output, content.encode())
     return content

@@ -10,7 +10,7 @@ from graybox.replay.pictures import decode_png
 from graybox.spaces.arrays import Image
 from graybox.trees.interventions import StepDecision
 from graybox.trees.tree import Trace, Tree
-from graybox.trees.weight_maps import evidence_map, on_screen, painted, weight_map
+from graybox.trees.weight_maps import colour_cells, evidence_map, on_screen, weight_map
 
 _OPACITY = 0.8
 
@@ -31,12 +31,12 @@ def overlaid_node(decision: StepDecision, overlay: Overlay) -> int | None:
 
     Return None if the overlay is switched off.
     """
-    assert isinstance(decision.decision, Trace)
+    assert isinstance(decision.output, Trace)
     if overlay.overlay == "none":
         return None
     if overlay.node is not None:
         return overlay.node
-    margins = decision.decision.margins[0]
+    margins = decision.output.margins[0]
     return min(decision.path[:-1], key=lambda node: abs(margins[node]), default=decision.path[0])
 
 
@@ -60,7 +60,7 @@ def picture_with(
         cells = weight_map(tree, row, overlay.plane)
     top, bottom = layout.screen.top, layout.screen.bottom
     size = (picture.shape[1], bottom - top)
-    small = painted(on_screen(cells, moment.observation.slide))
+    small = colour_cells(on_screen(cells, moment.observation.slide))
     paint = cv2.resize(small, size, interpolation=cv2.INTER_NEAREST) / 255
     # The game is made gray, as its colours would be mistaken for the map's.
     # More contrast keeps its sprites visible.

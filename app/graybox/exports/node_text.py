@@ -12,7 +12,7 @@ from graybox.replay.messages import Overlay
 from graybox.spaces.arrays import Array, Floats, Image
 from graybox.trees.formulas import question_of, spell_number
 from graybox.trees.tree import Tree
-from graybox.trees.weight_maps import painted, weight_map
+from graybox.trees.weight_maps import colour_cells, weight_map
 from graybox.trees.wording import wording_of
 
 _COLUMNS, _MAP_COLUMNS = 40, 16
@@ -91,7 +91,7 @@ class _MapText(NodeText):
         """Paint a grid of each row's weights on the first plane."""
         maps = np.array([weight_map(self._tree, row) for row in rows])
         maps = np.pad(maps, [(0, -len(maps) % across), (1, 1), (1, 1)])
-        return painted(
+        return colour_cells(
             np.vstack([np.hstack(list(row)) for row in np.split(maps, len(maps) // across)])
         )
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from graybox.errors import GrayboxError
+from graybox.exports.episode_page import page_of
 from graybox.exports.formats import exportable
-from graybox.exports.offline_page import page_of
 from graybox.exports.step_figure import WIDTH, StepFigure, as_png
 from graybox.exports.tree_diagram import as_svg
 from graybox.play.edits import Edit
@@ -19,7 +19,7 @@ from graybox.settings.verbs import ExportSettings, RecordSettings
 from graybox.spaces.arrays import Image
 from graybox.store.entries import Entry
 from graybox.store.node_names_and_bookmarks import Bookmark
-from graybox.store.safe_files import draft_in, publish, write_whole
+from graybox.store.safe_files import draft_in, publish, write_atomically
 from graybox.store.storage import Storage
 from graybox.trees.interventions import EditedPolicy, StepDecision
 
@@ -66,7 +66,7 @@ def export_play(
             svg = StepFigure(excerpt.loaded, excerpt.overlay).svg(*next(excerpt.steps()))
         content = svg.encode() if file_format == "svg" else as_png(svg)
     if output:
-        write_whole(output, content)
+        write_atomically(output, content)
     return content
 
 

@@ -55,7 +55,7 @@ def as_python(tree: Tree) -> str:
 
 
 def _output_of(tree: Tree) -> _Output:
-    if tree.chooses:
+    if tree.has_discrete_actions:
         return _Output("best", "softmax", (), plays_scores=False)
     bounds = _constant("BOUNDS", list(tree.env.action_space.bounds))
     return _Output("clip", "clip", (bounds, "\n" + _CLIP), plays_scores=True)

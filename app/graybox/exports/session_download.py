@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from graybox.exports.offline_page import page_of
+from graybox.exports.episode_page import page_of
 from graybox.exports.step_figure import StepFigure, as_png
 from graybox.replay.messages import Download, ExportRequest, SaveRequest
 from graybox.replay.saving_marks import bookmark_of

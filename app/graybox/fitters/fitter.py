@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from graybox.fitters.shared_settings import FitterSettings
-from graybox.settings.domains import Domain
+from graybox.settings.domain_defaults import Domain
 from graybox.settings.verbs import MAX_LEAVES
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 from graybox.errors import GrayboxError, one_of
 from graybox.fitters.fitter import Fitter
-from graybox.settings.domains import Domain
+from graybox.settings.domain_defaults import Domain
 from graybox.settings.fields import describe_fields
 
 AnyFitter = type[Fitter[Any]]

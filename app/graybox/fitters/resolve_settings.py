@@ -9,7 +9,7 @@ from graybox.fitters.fit_request import FitRequest
 from graybox.fitters.registry import AnyFitter, fitters
 from graybox.fitters.shared_settings import FitterSettings
 from graybox.prose import listed
-from graybox.settings.domains import Domain
+from graybox.settings.domain_defaults import Domain
 from graybox.settings.fields import describe_fields
 from graybox.views.named_views import check_view_choice
 

@@ -36,7 +36,7 @@ class Samples:
         self._score_kind = score_kind
         self._scratch, self._features = scratch, prod(view.shape)
         self._scores: list[Floats] = []
-        self._stand_ins: Array = np.arange(env.action_space.size)
+        self._canonical_actions: Array = np.arange(env.action_space.size)
 
     def __len__(self) -> int:
         return sum(map(len, self._scores))
@@ -102,8 +102,8 @@ class Samples:
         """Return the oracle's scores, as (samples, actions). Merged actions share one score."""
         scores = np.concatenate(self._scores)
         pooled = np.max if self._score_kind == "q-values" else np.sum
-        for first in np.unique(self._stand_ins):
-            merged = self._stand_ins == first
+        for first in np.unique(self._canonical_actions):
+            merged = self._canonical_actions == first
             scores[:, merged] = pooled(scores[:, merged], axis=1, keepdims=True)
         return scores
 
@@ -120,16 +120,16 @@ class Samples:
         weights: Floats = gaps + _LEAST_WEIGHT * (gaps.mean() or 1)
         return weights / float(weights.mean())
 
-    def merge_actions(self, stand_ins: list[int]) -> None:
+    def merge_actions(self, canonical_actions: list[int]) -> None:
         """Give equivalent actions one shared score from now on, and teach only the first of them.
 
         `stand_ins[i]` is the first action that has the same effect as action `i`.
         """
-        self._stand_ins = np.array(stand_ins)
+        self._canonical_actions = np.array(canonical_actions)
 
     def targets(self, temperature: float) -> Floats:
         """Return the oracle's scores as probabilities, of shape (samples, actions)."""
-        taught, scores = np.unique(self._stand_ins), self.scores()
+        taught, scores = np.unique(self._canonical_actions), self.scores()
         targets = np.zeros(scores.shape, scores.dtype if temperature else np.float32)
         targets[:, taught] = self._as_probabilities(scores[:, taught], temperature)
         return targets

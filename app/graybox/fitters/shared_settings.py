@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from graybox.settings.domains import Domain
+from graybox.settings.domain_defaults import Domain
 from graybox.settings.fields import STEPS, Settings, default_for
 from graybox.settings.verbs import MAX_DEPTH, MAX_LEAVES, Mode, Seed
 from graybox.settings.view_names import ThresholdLevel, ThresholdSetting, ViewName

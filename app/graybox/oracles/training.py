@@ -22,7 +22,7 @@ from graybox.oracles.action_prior import find_action_prior
 from graybox.oracles.device import has_fast_bfloat16
 from graybox.oracles.hyperparameters import SB3_CLASSES, OracleRecipe
 from graybox.oracles.networks import SmallCNN
-from graybox.oracles.training_env import training_games
+from graybox.oracles.training_env import make_training_envs
 from graybox.progress import CurveNote, Progress
 from graybox.views.feature_steps import Normalise
 from graybox.views.feature_view import FeatureView
@@ -43,7 +43,7 @@ class Trainer:
         seed: int,
         device: torch.device,
     ) -> None:
-        envs = training_games(env, view, recipe.reward_power, recipe.emulators)
+        envs = make_training_envs(env, view, recipe.reward_power, recipe.emulators)
         self._envs = VecNormalize(
             envs, norm_obs=recipe.normalise_features, norm_reward=recipe.normalise_returns
         )

@@ -65,7 +65,7 @@ class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
         return observation, reward, terminated or lost_life, truncated, info
 
 
-def training_games(env: EnvSpec, view: View, reward_power: float, emulators: int) -> VecEnv:
+def make_training_envs(env: EnvSpec, view: View, reward_power: float, emulators: int) -> VecEnv:
     def make() -> TrainingEnv:
         return TrainingEnv(ViewedEnv(env, view), reward_power, staggered=env.starts_alike)
 

@@ -21,12 +21,12 @@ def audit_entry(
     The result is saved in the notes of a tree in one of the user's profiles, unless `other` is a
     different model from the tree's own oracle.
     """
-    tree = auditable(load_model(entry))
+    tree = as_auditable_tree(load_model(entry))
     oracle = load_model(other) if other else own_oracle(storage, tree, entry)
     result = audit(tree, oracle, settings, progress)
     is_own_oracle = other is None or other.card.id == tree.lineage.oracle
     if is_own_oracle and entry.profile not in (None, GALLERY):
-        entry.note(audit=result)
+        entry.record_result(audit=result)
     return result
 
 
@@ -42,7 +42,7 @@ def audit(tree: Tree, oracle: Policy | None, settings: AuditSettings, progress: 
     return audit_tree(tree, oracle, settings, progress)
 
 
-def auditable(model: Policy) -> Tree:
+def as_auditable_tree(model: Policy) -> Tree:
     """Return the model as a tree. Refuse an oracle, and a tree that cannot play."""
     if not isinstance(model, Tree):
         raise GrayboxError("`audit` tests a tree, and this is an oracle. `gray explain` makes one.")
@@ -53,5 +53,5 @@ def auditable(model: Policy) -> Tree:
 
 def own_oracle(storage: Storage, tree: Tree, near: Entry | None = None) -> Policy | None:
     """Load the oracle that the tree came from, if it is stored. `near`'s folder comes first."""
-    stored = storage.with_id(tree.lineage.oracle, near)
+    stored = storage.find_by_id(tree.lineage.oracle, near)
     return load_model(stored) if stored else None

@@ -85,7 +85,7 @@ def _distill_play(
                 "Give it play with two actions or more."
             )
         if settings.merge:
-            samples.merge_actions(env.action_space.stand_ins())
+            samples.merge_actions(env.action_space.canonical_actions())
         recorded, rounds, fitter = len(samples), [], fitter_type(samples, settings)
         if oracle and settings.rounds:
             rounds = list(
@@ -151,7 +151,7 @@ def _distill_images(
             f"{settings.teacher or 'That teacher'} did not learn the images of {dataset.ref}. "
             f"Train a teacher with `gray train {dataset.ref} CNN 500k`."
         )
-    training, held_out = read_images(dataset, "train").without_validation()
+    training, held_out = read_images(dataset, "train").split_validation()
     view = plain_view(env)
     with scratch_samples(env, view, "probabilities" if teacher else "choice", scratch) as samples:
         add_images(samples, training, teacher)

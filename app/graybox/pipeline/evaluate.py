@@ -6,7 +6,7 @@ from typing import Any
 from graybox.analysis.classification import Classification, classify
 from graybox.analysis.scoring import Evaluation, score_games
 from graybox.envs.images.spec import ImageSetSpec
-from graybox.envs.resolving import moved_to
+from graybox.envs.resolving import env_for_model
 from graybox.pipeline.importing.images import images_of
 from graybox.progress import Progress
 from graybox.settings.verbs import EvaluateSettings
@@ -34,7 +34,7 @@ def evaluate(
     policy = stored.in_mode(settings.mode or stored.mode)
     result: Evaluation | Classification
     if isinstance(policy.env, ImageSetSpec):
-        moved_to(policy.env, None, env_kwargs)  # This refuses arguments, as images take none.
+        env_for_model(policy.env, None, env_kwargs)  # This refuses arguments, as images take none.
         other = find(storage, settings.env) if settings.env else None
         dataset = images_of(storage, policy.env, other)
         test = read_images(dataset, "test")
@@ -42,10 +42,10 @@ def evaluate(
         score = Score.of_images(100 * result.accuracy, result.images, settings.seed, policy.mode)
         is_own_env = dataset.card.id == policy.env.dataset
     else:
-        policy = policy.with_env(moved_to(stored.env, settings.env, env_kwargs))
+        policy = policy.with_env(env_for_model(stored.env, settings.env, env_kwargs))
         result = score_games(policy, settings.episodes, settings.seed, progress)
         score = Score(result.mean, result.std, result.episodes, settings.seed, policy.mode)
         is_own_env = policy.env == stored.env
     if is_own_env and policy.mode == stored.mode and model.profile not in (None, GALLERY):
-        model.note(score=score)
+        model.record_result(score=score)
     return result

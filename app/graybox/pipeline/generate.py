@@ -12,7 +12,7 @@ from graybox.errors import GrayboxError, one_of
 from graybox.play.parallel import LANES, interleave
 from graybox.play.policy import Policy
 from graybox.play.recording import Recorders, Recording
-from graybox.play.rollout import EMULATORS, play
+from graybox.play.rollout import PARALLEL_GAMES, play
 from graybox.progress import Progress
 from graybox.settings.verbs import ALGORITHMS, GenerateSettings
 from graybox.store.cards import DatasetCard, OracleCard, Provenance
@@ -64,7 +64,7 @@ def generate(
             steps=steps,
             episodes=len(contents.chunk_ids),
             returns=tuple(contents.returns),
-            tree_view=cast(FeatureView | None, view.required_of_trees()),
+            tree_view=cast(FeatureView | None, view.required_tree_view()),
             made=Provenance({**msgspec.to_builtins(settings), "steps": steps, "mode": policy.mode}),
         )
 
@@ -81,7 +81,7 @@ def _record_share(
     """
     share, recorders = len(range(job_index, steps, job_count)), Recorders(policy.env)
     starts = training_starts(seed, Purpose.RECORDING, scrambled=policy.env.starts_alike)
-    emulators = min(EMULATORS, 1 + share // _STEPS_PER_EMULATOR)
+    emulators = min(PARALLEL_GAMES, 1 + share // _STEPS_PER_EMULATOR)
     moves = play(policy, islice(starts, job_index, None, job_count), emulators=emulators)
     for first in range(0, share, _STEPS_PER_REPORT):
         count = min(_STEPS_PER_REPORT, share - first)

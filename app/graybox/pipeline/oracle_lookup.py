@@ -27,7 +27,7 @@ def oracle_entry(
         return find(storage, request.teacher)
     if card.oracle is None or not request.plays_rounds:
         return None
-    if entry := storage.with_id(card.oracle, near=dataset):
+    if entry := storage.find_by_id(card.oracle, near=dataset):
         return entry
     raise GrayboxError(
         f"DAgger needs the oracle that recorded {dataset.ref}, and it is not in the storage. "

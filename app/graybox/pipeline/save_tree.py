@@ -16,5 +16,5 @@ def save_tree(profile: Profile, tree: Tree, name: str | None) -> Entry:
     if lineage.search and lineage.search.measure == "return" and tree.mode == "hard":
         verdict = lineage.search.verdict
         deviation = verdict.standard_error * (verdict.episodes - 1) ** 0.5
-        entry.note(score=Score(verdict.score, deviation, verdict.episodes, 0, tree.mode))
+        entry.record_result(score=Score(verdict.score, deviation, verdict.episodes, 0, tree.mode))
     return entry

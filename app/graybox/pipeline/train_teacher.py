@@ -11,7 +11,7 @@ from graybox.errors import GrayboxError
 from graybox.oracles.actor_spec import ActorSpec
 from graybox.oracles.device import choose_device
 from graybox.oracles.image_teacher import train_teacher
-from graybox.oracles.importing.zip_members import WEIGHTS
+from graybox.oracles.importing.sb3_member_names import WEIGHTS
 from graybox.progress import Progress
 from graybox.settings.verbs import TEACHER, TrainSettings
 from graybox.store.cards import DatasetCard, OracleCard, Provenance
@@ -49,7 +49,7 @@ def train_on_images(
         )
     device = choose_device(settings.device)
     profile.prepare(name)
-    training, _ = read_images(dataset, "train").without_validation()
+    training, _ = read_images(dataset, "train").split_validation()
     report = partial(progress, "Training")
     weights = train_teacher(
         training.images,

@@ -12,7 +12,7 @@ from graybox.play.policy import Policy
 from graybox.spaces.arrays import Action, Array, Floats
 from graybox.views.view import View
 
-EMULATORS = 8
+PARALLEL_GAMES = 8
 """This many games at once are enough to batch a network's work.
 
 Each further one costs the time of loading a ROM.
@@ -35,7 +35,7 @@ def play(
     policy: Policy,
     starts: Iterable[Start],
     other_views: Sequence[View] = (),
-    emulators: int = EMULATORS,
+    emulators: int = PARALLEL_GAMES,
 ) -> Iterator[Move]:
     """Play every start to its end, several at once. A start is taken when an emulator is free."""
     waiting, views = iter(starts), [policy.view, *other_views]

@@ -22,7 +22,7 @@ import cloudpickle
 
 from graybox.errors import GrayboxError
 from graybox.progress import Progress
-from graybox.user_modules import import_typed, imported_modules
+from graybox.user_modules import import_user_module, imported_modules
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -115,7 +115,7 @@ def run_packed(packed: PackedJob, *arguments: Any) -> Any:
     modules, job = packed
     try:
         for module in modules:
-            import_typed(module)
+            import_user_module(module)
         return pickle.loads(job)(*arguments)
     except (GrayboxError, OSError) as error:
         return GrayboxError(str(error))

@@ -18,7 +18,7 @@ class ClipSource(ReplaySource):
 
     def __init__(self, storage: Storage, clip: Clip) -> None:
         self._clip, self._card = clip, clip.card
-        original = storage.with_id(clip.card.model_id)
+        original = storage.find_by_id(clip.card.model_id)
         if original:
             loaded = LoadedModel(storage, original)
         else:

@@ -39,11 +39,11 @@ class FrameCache:
         before = _SCREENS_BEFORE if edited_policy.policy.env.frame_is_picture else DRAWINGS_BEFORE
         while live_game.now.step < step and not live_game.now.over:
             if live_game.now.step >= step - before and live_game.now.step not in self._recent:
-                self._keep(live_game.pictured())
+                self._keep(live_game.moment_with_picture())
             live_game.advance(edited_policy.decide(live_game.now))
         if live_game.now.over:
             self._last_step = live_game.now.step
-        return self._recent.get(live_game.now.step) or self._keep(live_game.pictured())
+        return self._recent.get(live_game.now.step) or self._keep(live_game.moment_with_picture())
 
     def _invalidate(self, seed: int, schedule: EditSchedule) -> None:
         """Forget the frames that another seed, or other edits, have made invalid."""

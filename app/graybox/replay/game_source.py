@@ -9,9 +9,9 @@ from graybox.play.moment import Moment
 from graybox.replay.frame_cache import FrameCache
 from graybox.replay.live_game import DRAWINGS_BEFORE, LiveGame
 from graybox.replay.loaded_model import LoadedModel
-from graybox.replay.lookahead import Lookahead, shared_lookahead
 from graybox.replay.messages import Outline, OutlineRequest
 from graybox.replay.source import LiveSource, Steps, check_reached
+from graybox.replay.timeline_lookahead import Lookahead, shared_lookahead
 from graybox.settings.verbs import MAX_CLIP_STEPS
 from graybox.trees.interventions import EditedPolicy, StepDecision
 
@@ -38,16 +38,16 @@ class GameSource(LiveSource):
         game = LiveGame(self.loaded.policy)
         for decision in islice(game.play(seed, edited_policy), first + steps):
             if game.now.step >= first:
-                yield game.pictured(), decision
+                yield game.moment_with_picture(), decision
             elif game.now.step >= first - DRAWINGS_BEFORE:
-                game.pictured()
+                game.moment_with_picture()
         check_reached(first, game.now.step)
 
     def unedited_play(self) -> Iterator[tuple[int, StepDecision, Callable[[], Moment]]]:
         game, unedited = LiveGame(self.loaded.policy), EditedPolicy(self.loaded.policy)
         for seed in [0] if game.stand_in_reason else count():
             for decision in game.play(seed, unedited):
-                yield seed, decision, game.pictured
+                yield seed, decision, game.moment_with_picture
 
     @property
     def stand_in_reason(self) -> str | None:

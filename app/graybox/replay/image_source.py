@@ -30,7 +30,7 @@ class ImageSource(LiveSource):
     def __init__(self, loaded: LoadedModel) -> None:
         super().__init__(loaded)
         self._env = cast(ImageSetSpec, loaded.policy.env)
-        self._dataset = loaded.storage.with_id(self._env.dataset)
+        self._dataset = loaded.storage.find_by_id(self._env.dataset)
 
     def moment(self, seed: int, step: int, edited_policy: EditedPolicy) -> Moment:
         step = min(step, self._count - 1)

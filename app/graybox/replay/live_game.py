@@ -58,7 +58,7 @@ class LiveGame:
         self._episode.advance(decision.action)
         self._update_now(decision.rng_state)
 
-    def pictured(self) -> Moment:
+    def moment_with_picture(self) -> Moment:
         """Return the current moment with its picture, if the environment can draw one."""
         picture = self._engine.picture(self._episode.step)
         return replace(self.now, png=None if picture is None else encode_png(picture))

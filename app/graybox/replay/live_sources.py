@@ -4,7 +4,7 @@ from graybox.replay.game_source import GameSource
 from graybox.replay.image_source import ImageSource
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.source import LiveSource
-from graybox.settings.domains import Domain
+from graybox.settings.domain_defaults import Domain
 
 _SOURCES: dict[Domain, type[LiveSource]] = {"images": ImageSource}
 

@@ -26,7 +26,7 @@ class LoadedModel:
         self.marks = self.marks_file.read()
         self.oracle_view: View | None = None
         parent = self.policy.lineage.oracle if isinstance(self.policy, Tree) else None
-        self._oracle = storage.with_id(parent, near=entry)
+        self._oracle = storage.find_by_id(parent, near=entry)
         if self._oracle and isinstance(card := self._oracle.card, OracleCard):
             self.oracle_view = card.view
 

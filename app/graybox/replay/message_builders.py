@@ -25,7 +25,7 @@ from graybox.views.screen_layout import PixelLayout
 from graybox.views.view import View
 
 
-def describe(
+def model_message(
     loaded: LoadedModel,
     moment: Moment,
     stand_in_reason: str | None = None,
@@ -63,7 +63,7 @@ def frame_of(seed: int, moment: Moment, decision: StepDecision, names: NodeNames
         observation=view.plane_bytes(decision.seen),
         state=list(view.readings(decision.seen) if decision.interventions.held else moment.state),
         action=np.asarray(decision.action).tolist(),
-        scores=decision.decision.scores[0].tolist(),
+        scores=decision.output.scores[0].tolist(),
         route=_decision_path(decision),
         choice=np.asarray(decision.choice).tolist(),
         sentence=why(decision, names),
@@ -96,7 +96,7 @@ def opinion_on(
 
 
 def _decision_path(decision: StepDecision) -> DecisionPath | None:
-    trace, path = decision.decision, decision.path
+    trace, path = decision.output, decision.path
     if not isinstance(trace, Trace):
         return None
     return DecisionPath(

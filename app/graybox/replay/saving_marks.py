@@ -23,7 +23,7 @@ def add_bookmark(session: Session, request: SaveRequest) -> None:
     session.loaded.marks_file.add(bookmark_of(session, request))
 
 
-def keep_clip(session: Session, request: SaveRequest) -> str:
+def save_session_clip(session: Session, request: SaveRequest) -> str:
     """Save a clip, and return its reference.
 
     The clip goes into the model's profile, or into the current one if the model is in the gallery.

@@ -6,7 +6,7 @@ from graybox.play.edits import Edits
 from graybox.replay.clip_source import ClipSource
 from graybox.replay.live_sources import live_source_for
 from graybox.replay.loaded_model import LoadedModel
-from graybox.replay.message_builders import describe, frame_of, opinion_on
+from graybox.replay.message_builders import frame_of, model_message, opinion_on
 from graybox.replay.messages import (
     Drawing,
     Frame,
@@ -19,14 +19,14 @@ from graybox.replay.messages import (
 from graybox.replay.source import ReplaySource, Steps
 from graybox.store.clips import find_clip
 from graybox.store.storage import Storage
-from graybox.trees.explanations import check_rival, why_not
+from graybox.trees.explanations import check_alternative, why_not
 from graybox.trees.interventions import EditedPolicy
 
 
 def open_source(storage: Storage, request: LoadRequest) -> ReplaySource:
     if request.clip:
         return ClipSource(storage, find_clip(storage, request.ref))
-    return live_source_for(LoadedModel(storage, storage.registered(request.ref)))
+    return live_source_for(LoadedModel(storage, storage.resolve_stored(request.ref)))
 
 
 class Session:
@@ -35,7 +35,7 @@ class Session:
         self.source = source = open_source(storage, request)
         self.loaded, self.edited_policy = source.loaded, EditedPolicy(source.loaded.policy)
         self.reset(request)
-        self.model = describe(
+        self.model = model_message(
             self.loaded,
             self.moment,
             source.stand_in_reason,
@@ -60,10 +60,10 @@ class Session:
 
     def watch(self, watch: WatchRequest) -> None:
         if watch.rival is not None:
-            check_rival(self.loaded.policy, watch.rival)
+            check_alternative(self.loaded.policy, watch.rival)
         self._watch = watch
 
-    def reopening(self) -> tuple[LoadRequest, WatchRequest]:
+    def reopen_requests(self) -> tuple[LoadRequest, WatchRequest]:
         """Return the requests that bring a new session to this moment."""
         edits, step = self.edited_policy.schedule.edits, self.moment.step
         return structs.replace(

@@ -72,7 +72,7 @@ def _confidence(decision: StepDecision) -> float:
 
     An oracle's confidence is the probability of its best action, or 1 if it gives no probabilities.
     """
-    batch = decision.decision
+    batch = decision.output
     if isinstance(batch, Trace):
         closest = np.abs(batch.margins[0, decision.path[:-1]]).min(initial=np.inf)
         return float(1 / (1 + np.exp(-closest)))

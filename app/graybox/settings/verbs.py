@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
-from graybox.settings.domains import (
+from graybox.settings.domain_defaults import (
     ATARI_BUDGET,
     ATARI_DISPLAY,
     IMAGE_DISPLAY,
@@ -24,7 +24,7 @@ Mode = Literal["hard", "greedy", "soft", "hard-stochastic", "soft-stochastic"]
 DEFAULT_PORT = 8421
 MAX_DEPTH = 10
 MAX_LEAVES = 1 << MAX_DEPTH
-DEEPEST = 64
+MAX_DEPTH_BY_LEAVES = 64
 """The greatest depth of a tree when only `--max-leaves` is given."""
 MAX_SEED = 2**31 - 1
 MAX_STEP = 100_000

@@ -159,7 +159,7 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
 
     # Comparing
 
-    def stand_ins(self) -> list[int]:
+    def canonical_actions(self) -> list[int]:
         """Return, for each action, the index of the first action that does the same."""
         return list(range(self.size))
 

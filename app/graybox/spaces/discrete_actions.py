@@ -86,14 +86,14 @@ class DiscreteActions(ActionSpace, frozen=True):
 
     def agreement(self, actions: Array, wanted: Array) -> float:
         """Return the percentage of equal actions. Actions that do the same count as equal."""
-        canonical = np.array(self.stand_ins())
+        canonical = np.array(self.canonical_actions())
         return 100 * float((canonical[actions] == canonical[wanted]).mean())
 
     def constant_agreement(self, known: Array, wanted: Array) -> float:
         return 100 * float(np.mean(wanted == np.bincount(known).argmax()))
 
     def dissent(self, scores: Floats, actions: Array) -> Floats:
-        canonical = np.array(self.stand_ins())
+        canonical = np.array(self.canonical_actions())
         is_equivalent = canonical == canonical[actions][:, None]
         lead = scores.max(axis=1) - np.where(is_equivalent, scores, -np.inf).max(axis=1)
         return np.asarray(lead, np.float64)

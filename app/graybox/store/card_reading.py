@@ -7,8 +7,8 @@ from safetensors import safe_open
 from graybox.errors import GrayboxError
 from graybox.safe_zip import Archive
 from graybox.store.cards import Card, kind_of
-from graybox.store.json_records import CHECKSUM, MAX_JSON_BYTES, content_id, decode_versioned
 from graybox.store.safe_files import check_size, reading
+from graybox.store.versioned_json import CHECKSUM, MAX_JSON_BYTES, content_id, decode_versioned
 
 SUFFIXES = {"oracle": ".zip", "dataset": ".dataset", "tree": ".safetensors"}
 CARD_MEMBER = "graybox.json"

@@ -14,7 +14,7 @@ from graybox.envs.spec import EnvSpec
 from graybox.oracles.actor_spec import ActorSpec
 from graybox.settings.verbs import Mode
 from graybox.spaces.actions import ScoreKind
-from graybox.store.json_records import FORMAT
+from graybox.store.versioned_json import FORMAT
 from graybox.trees.lineage import Lineage
 from graybox.views.feature_view import FeatureView
 from graybox.views.named_views import StoredView

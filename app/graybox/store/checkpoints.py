@@ -10,8 +10,8 @@ import msgspec
 import torch
 
 from graybox.safe_zip import Archive
-from graybox.store.json_records import FORMAT, check_format, content_id
-from graybox.store.safe_files import claimed, reading, write_whole
+from graybox.store.safe_files import claimed, reading, write_atomically
+from graybox.store.versioned_json import FORMAT, check_format, content_id
 
 
 class Checkpoint:
@@ -32,7 +32,7 @@ class Checkpoint:
     def save(self, state: dict[str, Any]) -> None:
         content = BytesIO()
         torch.save({"format": FORMAT, **state}, content)
-        write_whole(self.path, content.getvalue())
+        write_atomically(self.path, content.getvalue())
 
     def load(self) -> dict[str, Any] | None:
         if not self.path.exists():

@@ -19,7 +19,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from PIL import Image
 
-from graybox.envs.atari.screen import SCREEN
+from graybox.envs.atari.screen_size import SCREEN
 from graybox.errors import GrayboxError
 from graybox.play.moment import Moment, Observation
 from graybox.safe_zip import Archive
@@ -27,12 +27,12 @@ from graybox.settings.verbs import MAX_CLIP_STEPS
 from graybox.store.card_reading import CARD_MEMBER, card_in
 from graybox.store.cards import Provenance
 from graybox.store.entries import Entry
-from graybox.store.json_records import FORMAT, decode_versioned
 from graybox.store.names import free_name, is_name
 from graybox.store.node_names_and_bookmarks import Bookmark
 from graybox.store.profiles import Profile
 from graybox.store.safe_files import draft_in, publish, reading
 from graybox.store.storage import Storage
+from graybox.store.versioned_json import FORMAT, decode_versioned
 from graybox.views.screen_layout import Slide
 from graybox.views.view import View
 

@@ -15,8 +15,8 @@ from graybox.play.recording import Recording
 from graybox.safe_zip import Archive
 from graybox.store.card_reading import CARD_MEMBER
 from graybox.store.cards import DatasetCard
-from graybox.store.json_records import content_id
 from graybox.store.safe_files import reading
+from graybox.store.versioned_json import content_id
 
 
 @dataclass

@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from graybox.store.card_reading import read_card
 from graybox.store.cards import Card
-from graybox.store.json_records import FORMAT, read_record, write_record
 from graybox.store.safe_files import LOCK, DamageError
+from graybox.store.versioned_json import FORMAT, read_record, write_record
 from graybox.trees.audit_result import Audit
 
 
@@ -85,7 +85,7 @@ class Entry:
                 return notes
         return Notes(self.card.id)
 
-    def note(self, score: Score | None = None, audit: Audit | None = None) -> None:
+    def record_result(self, score: Score | None = None, audit: Audit | None = None) -> None:
         """Store a score or an audit, unless the one already stored came from more games."""
         with FileLock(self.path.with_name(LOCK)):
             old = Notes(self.card.id)

@@ -13,8 +13,8 @@ from graybox.spaces.arrays import Array
 from graybox.store.card_reading import CARD_MEMBER
 from graybox.store.cards import DatasetCard
 from graybox.store.entries import Entry
-from graybox.store.json_records import content_id
 from graybox.store.safe_files import reading
+from graybox.store.versioned_json import content_id
 
 _VALIDATION_STRIDE = 11  # The stride is odd, as MNIST alternates between two groups of writers.
 
@@ -26,7 +26,7 @@ class LabelledImages:
     labels: Array
     """The class of each image, as (rows,)."""
 
-    def without_validation(self) -> tuple["LabelledImages", "LabelledImages"]:
+    def split_validation(self) -> tuple["LabelledImages", "LabelledImages"]:
         """Split into the images that models learn from, and those for choosing among models.
 
         Every eleventh image goes into the second set.

@@ -11,10 +11,10 @@ from graybox.errors import GrayboxError
 from graybox.play.edits import Edits, Index, StepNumber
 from graybox.settings.verbs import Seed
 from graybox.store.entries import Entry
-from graybox.store.json_records import FORMAT, read_record, write_record
 from graybox.store.profiles import GALLERY
 from graybox.store.safe_files import LOCK
 from graybox.store.storage import Storage
+from graybox.store.versioned_json import FORMAT, read_record, write_record
 
 MAX_TITLE = 80
 MAX_BOOKMARKS = 200

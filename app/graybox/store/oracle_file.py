@@ -9,14 +9,14 @@ import msgspec
 from graybox.envs.spec import EnvSpec
 from graybox.oracles.hand_written import RULE_SETS, HandWritten
 from graybox.oracles.importing.agent_file import read_weights
-from graybox.oracles.importing.zip_members import WEIGHTS
+from graybox.oracles.importing.sb3_member_names import WEIGHTS
 from graybox.oracles.network_oracle import NetworkOracle
 from graybox.play.policy import Policy
 from graybox.safe_zip import Archive
 from graybox.store.card_reading import CARD_MEMBER
 from graybox.store.cards import OracleCard
-from graybox.store.json_records import content_id
 from graybox.store.safe_files import reading
+from graybox.store.versioned_json import content_id
 from graybox.views.view import View
 
 

@@ -10,9 +10,9 @@ from filelock import FileLock
 from graybox.errors import GrayboxError, did_you_mean
 from graybox.store.card_reading import SUFFIXES
 from graybox.store.entries import Entry
-from graybox.store.json_records import FORMAT, Versioned, read_record, write_record
 from graybox.store.names import check_name, free_name, is_name
 from graybox.store.safe_files import LOCK, draft_in, publish, sweep_drafts
+from graybox.store.versioned_json import FORMAT, Versioned, read_record, write_record
 
 GALLERY = "gallery"
 DEFAULT = "default"

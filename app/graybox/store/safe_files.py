@@ -78,7 +78,7 @@ def publish(draft: Path, target: Path) -> None:
     draft.replace(target)
 
 
-def write_whole(target: Path, content: bytes) -> None:
+def write_atomically(target: Path, content: bytes) -> None:
     with draft_in(target.parent) as draft:
         draft.write_bytes(content)
         publish(draft, target)

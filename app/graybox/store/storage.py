@@ -12,7 +12,7 @@ from graybox.store.card_reading import SUFFIXES
 from graybox.store.entries import Entry
 from graybox.store.names import check_name, is_name
 from graybox.store.profiles import DEFAULT, GALLERY, MARKER, Profile
-from graybox.store.safe_files import DRAFT, write_whole
+from graybox.store.safe_files import DRAFT, write_atomically
 
 
 class Storage:
@@ -63,7 +63,7 @@ class Storage:
 
     def set_current(self, profile: Profile) -> None:
         profile.check_writable()
-        write_whole(self._current_file, profile.name.encode())
+        write_atomically(self._current_file, profile.name.encode())
 
     def delete_profile(self, profile: Profile) -> None:
         profile.check_writable()
@@ -88,9 +88,9 @@ class Storage:
                 return found or home.get(ref)
         if names_a_file and not self._find_profile(ref.partition("/")[0]):
             raise GrayboxError(f"There is no file {ref}. Check the path, or see `gray list`.")
-        return self.registered(ref)
+        return self.resolve_stored(ref)
 
-    def registered(self, ref: str) -> Entry:
+    def resolve_stored(self, ref: str) -> Entry:
         """Find the file named `PROFILE/NAME`. Requests use this, as it never accepts a path."""
         profile, _, name = ref.partition("/")
         if not (is_name(profile) and is_name(Path(name).stem) and Path(name).name == name):
@@ -99,7 +99,7 @@ class Storage:
             )
         return self.profile(profile).get(name)
 
-    def with_id(self, content_id: str | None, near: Entry | None = None) -> Entry | None:
+    def find_by_id(self, content_id: str | None, near: Entry | None = None) -> Entry | None:
         """Find the file with this content id, whatever its name.
 
         `near`'s folder is searched first.
@@ -136,7 +136,7 @@ class Storage:
             # The companions are copied first, so that a killed process never parts them from
             # the model.
             for old, new in moving:
-                write_whole(new, old.read_bytes())
+                write_atomically(new, old.read_bytes())
             entry.path.rename(renamed.path)
             for old, new in moving:
                 if not old.samefile(new):

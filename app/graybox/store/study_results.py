@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from graybox.errors import GrayboxError
 from graybox.progress import Curve
-from graybox.store.json_records import FORMAT, read_record, write_record
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
+from graybox.store.versioned_json import FORMAT, read_record, write_record
 from graybox.trees.complexity import Complexity
 
 _FILE = "study.json"

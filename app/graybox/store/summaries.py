@@ -69,10 +69,10 @@ class Listing(Struct):
 
 
 def summarise(storage: Storage, entry: Entry) -> Summary:
-    return _with_notes(_summary(entry, partial(storage.with_id, near=entry)), entry)
+    return _with_notes(_summary(entry, partial(storage.find_by_id, near=entry)), entry)
 
 
-def _summary(entry: Entry, with_id: Callable[[str | None], Entry | None]) -> Summary:
+def _summary(entry: Entry, find_by_id: Callable[[str | None], Entry | None]) -> Summary:
     card = entry.card
     summary = Summary(
         ref=entry.ref,
@@ -110,7 +110,7 @@ def _summary(entry: Entry, with_id: Callable[[str | None], Entry | None]) -> Sum
         summary.planes = card.view.planes or UNSET
     if not isinstance(card, OracleCard):
         parent = card.lineage.oracle if isinstance(card, TreeCard) else card.oracle
-        oracle = with_id(parent)
+        oracle = find_by_id(parent)
         summary.oracle = oracle.ref if oracle else None
     return summary
 
@@ -125,11 +125,11 @@ def _with_notes(summary: Summary, entry: Entry) -> Summary:
 def list_profile(storage: Storage, profile: Profile) -> Listing:
     listing, entries = Listing(profile.name, [], []), profile.entries()
     # The lookup is cached, as a study's hundreds of trees share a few oracles.
-    with_id = cache(lambda parent: storage.with_id(parent, near=entries[0]))
+    find_by_id = cache(lambda parent: storage.find_by_id(parent, near=entries[0]))
     for entry in entries:
         try:
             # A model whose notes are damaged is listed without them.
-            listing.items.append(summary := _summary(entry, with_id))
+            listing.items.append(summary := _summary(entry, find_by_id))
             _with_notes(summary, entry)
         except (GrayboxError, OSError) as error:
             listing.problems.append(str(error))

@@ -8,12 +8,12 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from graybox.errors import LimitError
-from graybox.settings.verbs import DEEPEST, MAX_LEAVES
+from graybox.settings.verbs import MAX_DEPTH_BY_LEAVES, MAX_LEAVES
 from graybox.spaces.arrays import Array
 from graybox.store.card_reading import tree_metadata
 from graybox.store.cards import Provenance, TreeCard
-from graybox.store.json_records import content_id
 from graybox.store.safe_files import reading
+from graybox.store.versioned_json import content_id
 from graybox.trees.tree import Examples, Tree
 from graybox.trees.tree_shape import TreeShape
 from graybox.views.named_views import StoredView
@@ -56,9 +56,9 @@ def read_tree(path: Path, card: TreeCard) -> Tree:
     with reading(path):
         arrays = load_file(path)
         shape, examples = TreeShape(arrays["children"]), None
-        if shape.leaves > MAX_LEAVES or shape.depths.max() > DEEPEST:
+        if shape.leaves > MAX_LEAVES or shape.depths.max() > MAX_DEPTH_BY_LEAVES:
             raise LimitError(
-                f"A tree has at most {MAX_LEAVES:,} leaves and a depth of {DEEPEST}. "
+                f"A tree has at most {MAX_LEAVES:,} leaves and a depth of {MAX_DEPTH_BY_LEAVES}. "
                 "Check where it came from."
             )
         if "example_actions" in arrays:

@@ -48,11 +48,11 @@ def why_not(decision: StepDecision, alternative: int, names: NodeNames) -> WhyNo
 
     `alternative` is an action, or a leaf counted from 0 if actions are continuous.
     """
-    check_rival(decision.policy, alternative)
+    check_alternative(decision.policy, alternative)
     return _Explainer(decision, names).why_not(alternative)
 
 
-def check_rival(tree: object, alternative: int) -> None:
+def check_alternative(tree: object, alternative: int) -> None:
     if not isinstance(tree, Tree):
         raise GrayboxError("An oracle has no questions to turn. Load a tree to ask it why not.")
     choices = _alternatives_of(tree).count
@@ -92,16 +92,16 @@ class _AlternativeLeaves:
 
 
 def _alternatives_of(tree: Tree) -> _AlternativeActions | _AlternativeLeaves:
-    return _AlternativeActions(tree) if tree.chooses else _AlternativeLeaves(tree)
+    return _AlternativeActions(tree) if tree.has_discrete_actions else _AlternativeLeaves(tree)
 
 
 class _Explainer:
     def __init__(self, decision: StepDecision, names: NodeNames) -> None:
         assert isinstance(decision.policy, Tree)
-        assert isinstance(decision.decision, Trace)
+        assert isinstance(decision.output, Trace)
         self._tree, self._decision, self._names = decision.policy, decision, names
         self._wording = wording_of(decision.policy)
-        self._margins = decision.decision.margins[0]
+        self._margins = decision.output.margins[0]
         self._forced = dict(decision.interventions.forced)
 
     def why(self, action_phrase: str) -> str:

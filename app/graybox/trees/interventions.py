@@ -11,7 +11,7 @@ from graybox.play.moment import Moment, Observation, RngState, restore_rng_state
 from graybox.play.policy import Decisions, Policy
 from graybox.spaces.arrays import Action, Array
 from graybox.trees.tree import Trace, Tree
-from graybox.views.follow_player import slid
+from graybox.views.follow_player import shift_planes
 
 _CERTAIN_LOG_ODDS = 40.0
 """These log-odds are so high that no random draw goes against them."""
@@ -34,14 +34,14 @@ class StepDecision:
     interventions: Interventions
     seen: Array
     """The observation that the policy got, after any cells were erased or features held."""
-    decision: Decisions
+    output: Decisions
     """The model's own decision, as a batch of one."""
     rng_state: RngState
     """The state of the policy's random generator after this step."""
 
     @property
     def choice(self) -> Action:
-        return self.policy.env.action_space.unbatch(self.decision.actions)[0]
+        return self.policy.env.action_space.unbatch(self.output.actions)[0]
 
     @property
     def action(self) -> Action:
@@ -55,7 +55,7 @@ class StepDecision:
     @property
     def path(self) -> list[int]:
         """The nodes from the root to a leaf. The list is empty for an oracle."""
-        trace = self.decision
+        trace = self.output
         return trace.shape.path_to(int(trace.ends[0])) if isinstance(trace, Trace) else []
 
 
@@ -106,7 +106,7 @@ class EditedPolicy:
             erased = np.zeros((1, *seen.shape[1:]), np.uint8)
             erased.flat[list(interventions.erased)] = 1
             usual = np.rint(self.policy.centre).astype(np.uint8).reshape(seen.shape)
-            seen = np.where(slid(erased, observation.slide), usual, seen)
+            seen = np.where(shift_planes(erased, observation.slide), usual, seen)
         return seen
 
 

@@ -119,19 +119,19 @@ class Tree(Policy):
         return self.view.features(self.env)
 
     @property
-    def chooses(self) -> bool:
+    def has_discrete_actions(self) -> bool:
         """Whether a leaf's outputs compete, so that only the highest one counts."""
         return self.env.action_space.loss == "cross-entropy"
 
     @property
     def has_fixed_choices(self) -> bool:
         """Whether each leaf always makes the same choice, and so can be read as its name."""
-        return self.chooses and self.slopes is None
+        return self.has_discrete_actions and self.slopes is None
 
     @property
     def has_scored_choices(self) -> bool:
         """Whether each leaf weighs the observation anew for each action, and takes the highest."""
-        return self.chooses and self.slopes is not None
+        return self.has_discrete_actions and self.slopes is not None
 
     @property
     def modes(self) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ def on_screen(cells: Floats, slide: Slide) -> Floats:
     return moved
 
 
-def painted(cells: Floats) -> Image:
+def colour_cells(cells: Floats) -> Image:
     """Colour a map as RGBA: blue below zero, amber above, and clear at zero."""
     hues = np.where(cells[..., None] > 0, _AMBER, _BLUE)
     return np.dstack([hues, 255 * abs(cells).clip(0, 1)]).astype(np.uint8)

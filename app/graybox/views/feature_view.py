@@ -65,7 +65,7 @@ class FeatureView(View, frozen=True, tag="features"):
         return crc32((np.round(readings, 3) + 0.0).tobytes())
 
     def exported_constants(self) -> dict[str, Any]:
-        if self != self.required_of_trees():
+        if self != self.required_tree_view():
             raise GrayboxError("This tree's view cannot be written as Python. Export it as json.")
         return (
             {"INPUTS": self.inputs, "VIEW": msgspec.to_builtins(self.steps)} if self.steps else {}
@@ -84,7 +84,7 @@ class FeatureView(View, frozen=True, tag="features"):
     def distance_units(self, spread: Floats) -> Floats | float:
         return np.where(spread > 0, spread, 1)
 
-    def required_of_trees(self) -> "FeatureView":
+    def required_tree_view(self) -> "FeatureView":
         """Return a view that keeps this one's memory, but has the environment's own units."""
         kept = tuple(step for step in self.steps if isinstance(step, PreviousAction | Recent))
         return FeatureView(self.inputs, kept)

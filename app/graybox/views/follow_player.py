@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from graybox.envs.atari.probing.player import PlayerTrack, solid
+from graybox.envs.atari.probing.player import PlayerTrack, solid_colour_mask
 from graybox.spaces.arrays import Image
 from graybox.views.screen_layout import Slide
 
@@ -27,7 +27,11 @@ class Follow(PlayerTrack, frozen=True, forbid_unknown_fields=True, tag_field="st
         def slide_for(screen: Image) -> Slide:
             nonlocal slide
             region = screen[slice(*self.rows), slice(*self.columns)]
-            found = cv2.findNonZero(solid(region, self.colour)) if region[1:, 1:].size else None
+            found = (
+                cv2.findNonZero(solid_colour_mask(region, self.colour))
+                if region[1:, 1:].size
+                else None
+            )
             if found is not None:
                 x, y = (found.reshape(-1, 2).sum(axis=0) // len(found)).tolist()
                 row = (self.rows[0] + y - top) * height // (bottom - top)
@@ -41,7 +45,7 @@ class Follow(PlayerTrack, frozen=True, forbid_unknown_fields=True, tag_field="st
         return planes
 
 
-def slid(planes: Image, slide: Slide) -> Image:
+def shift_planes(planes: Image, slide: Slide) -> Image:
     """Shift an array of (planes, height, width) by a slide. Beyond an edge, the edge repeats."""
     for axis, cells in enumerate(slide, start=1):
         if cells:

@@ -5,7 +5,7 @@ from msgspec import structs
 from graybox.envs.atari.game_facts import facts_of
 from graybox.envs.atari.probing.player import find_player
 from graybox.envs.atari.probing.score_bar import playfield_of
-from graybox.envs.atari.screen import SCREEN
+from graybox.envs.atari.screen_size import SCREEN
 from graybox.envs.atari.spec import AtariSpec
 from graybox.envs.images.spec import ImageSetSpec
 from graybox.envs.spec import EnvSpec

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from msgspec import Meta, Struct
 
-from graybox.envs.atari.screen import SCREEN
+from graybox.envs.atari.screen_size import SCREEN
 from graybox.settings.view_names import ThresholdKind
 from graybox.spaces.arrays import Image
 

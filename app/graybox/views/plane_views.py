@@ -12,12 +12,12 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from graybox.envs.atari.screen import SCREEN
+from graybox.envs.atari.screen_size import SCREEN
 from graybox.envs.spec import EnvSpec
 from graybox.errors import LimitError
 from graybox.spaces.arrays import Action, Array
 from graybox.spaces.observations import MAX_IMAGE_SIDE
-from graybox.views.follow_player import Follow, slid
+from graybox.views.follow_player import Follow, shift_planes
 from graybox.views.pixel_steps import Crop, PixelStep
 from graybox.views.screen_layout import PixelLayout, Screen, Slide
 from graybox.views.view import Observer, View
@@ -90,7 +90,7 @@ class PixelView(PlaneView, frozen=True, tag="pixels"):
             image = frame
             for transform in transforms:
                 image = transform(image)
-            return np.ascontiguousarray(slid(image.transpose(2, 0, 1), slide_for(frame)))
+            return np.ascontiguousarray(shift_planes(image.transpose(2, 0, 1), slide_for(frame)))
 
         return observe
 

@@ -105,7 +105,7 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
         """Return what each input is divided by, so that distances mean the same along all."""
         return 1
 
-    def required_of_trees(self) -> "View | None":
+    def required_tree_view(self) -> "View | None":
         """Return what a tree must see to act as a model with this view.
 
         The result is None if the tree may choose its own view.
@@ -114,4 +114,4 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
 
     def in_own_units(self) -> "View":
         """Return the view that people are shown, in which nothing is normalised."""
-        return self.required_of_trees() or self
+        return self.required_tree_view() or self

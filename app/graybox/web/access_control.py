@@ -27,7 +27,7 @@ def is_loopback(host: str) -> bool:
     return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
 
 
-def other_names(server_settings: ServerSettings) -> tuple[str, ...]:
+def allowed_hosts(server_settings: ServerSettings) -> tuple[str, ...]:
     return tuple(server_settings.allow_host.replace(",", " ").split())
 
 
@@ -36,7 +36,7 @@ def is_shared(server_settings: ServerSettings) -> bool:
 
     An extra host name on loopback means that they come through a proxy.
     """
-    return not is_loopback(server_settings.host) or bool(other_names(server_settings))
+    return not is_loopback(server_settings.host) or bool(allowed_hosts(server_settings))
 
 
 def _is_address(host: str) -> bool:

@@ -18,7 +18,7 @@ from graybox.errors import GrayboxError
 from graybox.replay.pictures import draw_offscreen
 from graybox.settings.verbs import ServerSettings
 from graybox.store.storage import Storage
-from graybox.web.access_control import AccessControl, is_shared, other_names, token_of
+from graybox.web.access_control import AccessControl, allowed_hosts, is_shared, token_of
 from graybox.web.app import create_app
 
 _LOCAL = ServerSettings()
@@ -121,7 +121,9 @@ def _listen(host: str, port: int) -> socket.socket:
 def _guarded_app(storage: Storage, server_settings: ServerSettings) -> AccessControl:
     draw_offscreen()
     token = token_of(storage) if is_shared(server_settings) else None
-    return AccessControl(create_app(storage, server_settings), token, other_names(server_settings))
+    return AccessControl(
+        create_app(storage, server_settings), token, allowed_hosts(server_settings)
+    )
 
 
 def _werkzeug_server(app: AccessControl, listener: socket.socket) -> BaseWSGIServer:

@@ -64,5 +64,5 @@ class SessionPool:
         for state in self._tabs.values():
             is_idle = time.monotonic() - state.last_used > IDLE_SECONDS
             if state.session and (is_idle or not self._limit.holds(state.lease)):
-                state.parked, state.session = state.session.reopening(), None
+                state.parked, state.session = state.session.reopen_requests(), None
                 self._limit.give_back(state.lease)

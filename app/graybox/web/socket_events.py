@@ -86,7 +86,7 @@ class _Events:
         return _with_fresh_marks(session)
 
     def save(self, tab: str, request: SaveRequest) -> ClipRef:
-        return ClipRef(saving_marks.keep_clip(self._sessions.session(tab), request))
+        return ClipRef(saving_marks.save_session_clip(self._sessions.session(tab), request))
 
     def discard(self, tab: str, request: ClipRef) -> ClipRef:
         clip = find_clip(self._storage, request.ref)

@@ -13,7 +13,7 @@ from graybox.pipeline.gallery import gallery_items, unchosen_trees
 from graybox.replay.messages import ClipListing, Clips, Refusal
 from graybox.replay.node_stats import node_stats_of
 from graybox.replay.pictures import still_png
-from graybox.replay.state_space import state_space_of
+from graybox.replay.visited_states import state_space_of
 from graybox.store.clips import clips_in
 from graybox.store.load_model import load_model
 from graybox.store.storage import Storage
@@ -63,11 +63,11 @@ def viewer_routes(storage: Storage) -> Blueprint:
 
     @routes.get("/api/states/<path:ref>")
     def states(ref: str) -> Response:
-        return as_json(state_space_of(load_model(storage.registered(ref))))
+        return as_json(state_space_of(load_model(storage.resolve_stored(ref))))
 
     @routes.get("/api/visits/<path:ref>")
     def visits(ref: str) -> Response:
-        return as_json(node_stats_of(storage, storage.registered(ref)))
+        return as_json(node_stats_of(storage, storage.resolve_stored(ref)))
 
     @routes.get("/api/clips")
     def clips() -> Response:
@@ -75,7 +75,7 @@ def viewer_routes(storage: Storage) -> Blueprint:
 
     @routes.get("/pictures/<any(moment, scene):kind>/<path:ref>.png")
     def picture(kind: str, ref: str) -> ResponseReturnValue:
-        env = storage.registered(ref).card.env
+        env = storage.resolve_stored(ref).card.env
         if png := still_png(env, "cover" if kind == "moment" else kind):
             return Response(png, mimetype="image/png")
         return redirect("/static/no-picture.svg")

@@ -6,7 +6,7 @@ from itertools import cycle
 
 import numpy as np
 
-from graybox.analysis.audit.confidence_intervals import estimate, lead
+from graybox.analysis.audit.confidence_intervals import estimate, lead_in_standard_errors
 from graybox.analysis.audit.played_games import PlayedGame
 from graybox.analysis.scoring import over_workers
 from graybox.envs.spec import EnvSpec
@@ -47,7 +47,11 @@ def blind_play(
     best = max(constant, replay, key=lambda scores: float(scores.mean()))
     tree_returns = np.array([game.score for game in games])
     return BlindPlay(
-        estimate(best), estimate(constant), action, estimate(replay), lead(tree_returns, best)
+        estimate(best),
+        estimate(constant),
+        action,
+        estimate(replay),
+        lead_in_standard_errors(tree_returns, best),
     )
 
 

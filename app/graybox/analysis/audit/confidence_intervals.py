@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graybox.analysis.seed_stability import interval
+from graybox.analysis.seed_stability import mean_interval
 from graybox.spaces.arrays import Array
 from graybox.trees.audit_result import AuditScores, Estimate
 
@@ -14,7 +14,7 @@ _LARGEST_LEAD = 1_000
 
 def estimate(values: Array | Sequence[float]) -> Estimate:
     """Return the mean of the values with its 95 % confidence interval."""
-    return Estimate(float(np.mean(values)), *interval(list(values)))
+    return Estimate(float(np.mean(values)), *mean_interval(list(values)))
 
 
 def percentage(shares: Array | Sequence[float], lowest: float = 0) -> Estimate:
@@ -28,14 +28,14 @@ def percentage(shares: Array | Sequence[float], lowest: float = 0) -> Estimate:
     return Estimate(found.mean, max(found.low, lowest), min(found.high, 100))
 
 
-def lead(returns: Array, baseline: Array) -> float:
+def lead_in_standard_errors(returns: Array, baseline: Array) -> float:
     """Return the mean lead over `baseline` in standard errors, with games paired by start."""
     gaps = returns - baseline
     error = max(float(gaps.std(ddof=1) / np.sqrt(len(gaps))), _TINY)
     return float(np.clip(gaps.mean() / error, -_LARGEST_LEAD, _LARGEST_LEAD))
 
 
-def scores_of(tree: Array, oracle: Array | None, chance: Array) -> AuditScores:
+def audit_scores(tree: Array, oracle: Array | None, chance: Array) -> AuditScores:
     """Summarise the returns of a tree, its oracle and random play on the same starts."""
     if oracle is None:
         return AuditScores(estimate(tree), None, estimate(chance), None)

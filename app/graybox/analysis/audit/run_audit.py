@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from graybox.analysis.audit.blind_play import blind_play
-from graybox.analysis.audit.confidence_intervals import estimate, percentage, scores_of
+from graybox.analysis.audit.confidence_intervals import audit_scores, estimate, percentage
 from graybox.analysis.audit.deletion_test import deletion_test
 from graybox.analysis.audit.fidelity_test import fidelity_of
 from graybox.analysis.audit.input_masking import Masking, masking_for, sees, without_inputs
@@ -76,7 +76,7 @@ class _PlayTests:
         def returns(policy: Policy, name: str) -> Array:
             return returns_of(policy, self._seeds, report, f"Scoring {name}", scramble)
 
-        return scores_of(
+        return audit_scores(
             returns(self._tree, "the tree") if scramble else self._tree_returns,
             returns(self._oracle, "the oracle") if self._oracle else None,
             returns(RandomPolicy(self._tree.env), "random play"),

@@ -146,10 +146,10 @@ def _find_or_import(
 
     A file from outside Graybox is imported first, which uses up the options.
     """
-    from graybox.pipeline.importing.any_file import LOG_SUFFIXES, import_path, is_foreign
+    from graybox.pipeline.importing.any_file import LOG_SUFFIXES, import_path, needs_import
     from graybox.pipeline.importing.options import ImportOptions
 
     path = Path(source)
-    if is_foreign(path) or path.suffix.lower() in LOG_SUFFIXES:
+    if needs_import(path) or path.suffix.lower() in LOG_SUFFIXES:
         return import_path(store.profile(), path, options, None, tell), ImportOptions()
     return store.resolve(source), options

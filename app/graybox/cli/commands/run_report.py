@@ -101,7 +101,7 @@ def report(
     """Write a study's figures and tables as one HTML file, and the tables as CSV beside it."""
     from graybox.pipeline.report.document import report_of
     from graybox.pipeline.report.page import report_page
-    from graybox.store.safe_files import write_whole
+    from graybox.store.safe_files import write_atomically
     from graybox.store.study_results import study_profiles
 
     store = open_storage(storage)
@@ -119,7 +119,7 @@ def report(
         check_free(path, force)
     page = report_page(study_report, f"http://127.0.0.1:{port}")
     for path, content in (csv_files | {output: page}).items():
-        write_whole(path, content)
+        write_atomically(path, content)
     if json:
         paths = [str(path) for path in csv_files]
         print_json({"study": study_report.study.name, "output": str(output), "tables": paths})

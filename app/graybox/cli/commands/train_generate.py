@@ -111,7 +111,7 @@ def generate(
     profile = store.profile(profile_name)
     model = store.resolve(words[-2], profile)
 
-    from graybox.envs.resolving import moved_to
+    from graybox.envs.resolving import env_for_model
     from graybox.pipeline.generate import check_algorithm, generate
     from graybox.pipeline.next_steps import distill_command
     from graybox.store.load_model import load_model
@@ -120,7 +120,7 @@ def generate(
         check_algorithm(model, algo)
     policy = load_model(model)
     policy = policy.with_env(
-        moved_to(policy.env, env and typed_env(env), parse_env_kwargs(env_kwargs))
+        env_for_model(policy.env, env and typed_env(env), parse_env_kwargs(env_kwargs))
     )
     profile.check_free(name)
     with progress_bars() as progress:

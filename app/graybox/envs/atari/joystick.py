@@ -34,7 +34,7 @@ class JoystickActions(DiscreteActions, frozen=True):
     def labels(self) -> list[ActionLabel]:
         return [_label(self.env_id, name) for name in self.names]
 
-    def stand_ins(self) -> list[int]:
+    def canonical_actions(self) -> list[int]:
         first = find_equivalent_actions(self.env_id)
         return [self.names.index(first.get(name, name)) for name in self.names]
 

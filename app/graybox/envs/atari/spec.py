@@ -11,11 +11,11 @@ from graybox.envs.atari.engine import AtariEngine
 from graybox.envs.atari.game_facts import facts_of
 from graybox.envs.atari.joystick import JoystickActions
 from graybox.envs.atari.probing.score_bar import WHOLE_SCREEN, playfield_of
-from graybox.envs.atari.screen import SCREEN
+from graybox.envs.atari.screen_size import SCREEN
 from graybox.envs.engine import Engine
 from graybox.envs.record import EnvRecord, PlayRules
 from graybox.envs.spec import EnvSpec, Stills
-from graybox.settings.domains import ATARI_BUDGET, ATARI_DISPLAY
+from graybox.settings.domain_defaults import ATARI_BUDGET, ATARI_DISPLAY
 
 _COVER_MOVES = 140
 _POWER_ON_STEPS = 10  # The console's power-on picture is no part of the game.

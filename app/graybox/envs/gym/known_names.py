@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from graybox.envs.gym_ids import unversioned
+from graybox.envs.gym_ids import SWING_UP, unversioned
 from graybox.spaces.observations import Feature
 
 
@@ -53,7 +53,7 @@ KNOWN = {
     "LunarLanderContinuous-v3": _names(
         "Lunar lander, continuous", _LANDER, "main engine, side engines"
     ),
-    "Graybox/CartPoleSwingUp-v0": _names(
+    SWING_UP: _names(
         "Cart-pole swing-up",
         "position:m, velocity:m/s, cos angle, sin angle, spin:rad/s",
         "Push left, Coast, Push right",

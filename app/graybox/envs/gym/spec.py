@@ -34,7 +34,7 @@ class GymSpec(EnvSpec):
     plays_in_batches = True
 
     @staticmethod
-    def described(
+    def from_env(
         env_id: str,
         kwargs: dict[str, Any],
         builder: str | None = None,

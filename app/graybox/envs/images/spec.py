@@ -11,7 +11,7 @@ from graybox.envs.images.drawn_digits import drawn_digits
 from graybox.envs.record import EnvRecord, ImagesRecord
 from graybox.envs.spec import EnvSpec, Stills
 from graybox.errors import GrayboxError
-from graybox.settings.domains import IMAGE_DISPLAY
+from graybox.settings.domain_defaults import IMAGE_DISPLAY
 from graybox.spaces.discrete_actions import DiscreteActions
 from graybox.spaces.observations import ImageSpace
 

@@ -117,7 +117,9 @@ class Refiner:
         report(self._budget, self._budget)
         return tree if winner is tree else replace(winner, lineage=Lineage(refined=True))
 
-    def rethink(self, tree: Tree, leaves: int, report: Callable[[int, int], None]) -> Tree:
+    def search_from_scratch(
+        self, tree: Tree, leaves: int, report: Callable[[int, int], None]
+    ) -> Tree:
         """Search for a tree with `leaves` leaves, both from `tree` and from random trees.
 
         Random starts help because the oracle's strategy may not suit so small a tree.

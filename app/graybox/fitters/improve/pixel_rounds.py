@@ -13,7 +13,7 @@ from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.fitters.samples import Samples
 from graybox.play.parallel import LANES, interleave
 from graybox.play.policy import Policy
-from graybox.play.rollout import EMULATORS, play
+from graybox.play.rollout import PARALLEL_GAMES, play
 from graybox.spaces.arrays import Array
 from graybox.trees.tree import Tree
 from graybox.views.view import View
@@ -68,7 +68,7 @@ def _play_chunks(tree: Tree, watched: list[View], steps: int, seed: int) -> Iter
     played, chunk = 0, _Chunk()
     starts = training_starts(seed, Purpose.DAGGER, scrambled=True)
     needed_starts = takewhile(lambda _: played < steps, starts)
-    for move in play(tree, needed_starts, watched, EMULATORS // LANES):
+    for move in play(tree, needed_starts, watched, PARALLEL_GAMES // LANES):
         played += 1
         chunk.steps += 1
         if watched and move.episode.length > tree.env.warm_up_steps:

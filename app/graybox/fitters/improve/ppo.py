@@ -18,7 +18,7 @@ from graybox.fitters.neural.recipe import NeuralRecipe
 from graybox.fitters.neural.soft_tree import SoftTree
 from graybox.oracles.device import has_fast_bfloat16
 from graybox.oracles.networks import SmallCNN
-from graybox.oracles.training_env import training_games
+from graybox.oracles.training_env import make_training_envs
 from graybox.spaces.arrays import Array
 from graybox.trees.tree import Tree
 
@@ -35,7 +35,7 @@ def refine_by_ppo(tree: Tree, steps: int, seed: int, report: Callable[[int, int]
     """Tune a tree by PPO for about `steps` steps. A CNN is the critic, and is then discarded."""
     set_random_seed(seed)  # The rollout buffer shuffles with NumPy's global generator.
     envs = VecNormalize(
-        training_games(tree.env, tree.view, _REWARD_POWER, _EMULATORS), norm_obs=False
+        make_training_envs(tree.env, tree.view, _REWARD_POWER, _EMULATORS), norm_obs=False
     )
     envs.seed(seed)
     actor, critic = _Actor(tree), _critic(tree, envs)

@@ -12,7 +12,7 @@ from msgspec import structs
 from graybox.fitters.fitter import Fitter
 from graybox.fitters.neural.recipe import NeuralRecipe
 from graybox.fitters.neural.settings import NeuralSettings
-from graybox.settings.domains import Domain
+from graybox.settings.domain_defaults import Domain
 
 if TYPE_CHECKING:
     from graybox.fitters.neural.batches import Batches

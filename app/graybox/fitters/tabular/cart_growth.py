@@ -9,7 +9,7 @@ from graybox.fitters.tabular.leaf_fitting import fit_leaves
 from graybox.fitters.tabular.rounding import significant
 from graybox.fitters.tabular.scaled_samples import ScaledSamples
 from graybox.fitters.tabular.scaled_tree import SHARPNESS, leaves_of
-from graybox.settings.verbs import DEEPEST
+from graybox.settings.verbs import MAX_DEPTH_BY_LEAVES
 from graybox.spaces.arrays import Array
 from graybox.trees.pruning import renumbered
 from graybox.trees.tree import Tree
@@ -19,7 +19,7 @@ from graybox.trees.tree_shape import TreeShape
 def fit_cart(samples: ScaledSamples, settings: TabularSettings) -> Tree:
     scaling, max_leaves = samples.scaling, settings.max_leaves
     estimator_class, labels = scaling.loss.cart(samples.targets)
-    depth = settings.depth or DEEPEST
+    depth = settings.depth or MAX_DEPTH_BY_LEAVES
     model = estimator_class(
         max_depth=depth, max_leaf_nodes=max(max_leaves, 2), random_state=settings.seed
     )

@@ -7,7 +7,7 @@ from msgspec import Meta, structs
 
 from graybox.fitters.fitter import Fitter
 from graybox.fitters.shared_settings import FitterSettings, Sparsity
-from graybox.settings.domains import Domain
+from graybox.settings.domain_defaults import Domain
 
 
 class TabularSettings(FitterSettings, frozen=True):

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from graybox.fitters.samples import Samples
-from graybox.fitters.tabular.annealing import anneal
 from graybox.fitters.tabular.cart_growth import fit_cart
 from graybox.fitters.tabular.fitter import TabularSettings
 from graybox.fitters.tabular.leaf_fitting import fit_leaves, row_losses
 from graybox.fitters.tabular.scaled_samples import ScaledSamples
 from graybox.fitters.tabular.scaled_tree import ScaledTree, from_scaled, to_scaled
+from graybox.fitters.tabular.soft_to_hard_descent import anneal
 from graybox.spaces.arrays import Array
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape

@@ -12,7 +12,7 @@ from graybox.fitters.neural.recipe import SPARSITY_ON_SCREENS, NeuralRecipe
 from graybox.fitters.neural.settings import NeuralSettings
 from graybox.fitters.registry import register
 from graybox.fitters.shared_settings import MaxLeaves
-from graybox.settings.domains import Domain
+from graybox.settings.domain_defaults import Domain
 from graybox.settings.fields import default_for
 
 if TYPE_CHECKING:

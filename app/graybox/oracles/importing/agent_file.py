@@ -14,7 +14,7 @@ from graybox.errors import GrayboxError, LimitError
 from graybox.oracles.actor_network import CustomNetworkError, Weights
 from graybox.oracles.actor_spec import ActorSpec
 from graybox.oracles.importing.safe_unpickle import array_of, attributes_of, pickled_name, unpickle
-from graybox.oracles.importing.zip_members import WEIGHTS
+from graybox.oracles.importing.sb3_member_names import WEIGHTS
 from graybox.safe_zip import Archive
 from graybox.spaces.actions import MAX_ACTIONS, ActionSpace
 from graybox.spaces.continuous_actions import ContinuousActions

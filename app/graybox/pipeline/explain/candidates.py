@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from graybox.analysis.baselines import RelativeScore
+from graybox.analysis.relative_score import RelativeScore
 from graybox.trees.lineage import CurvePoint
 from graybox.trees.tree import Tree
 

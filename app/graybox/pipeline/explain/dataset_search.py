@@ -6,7 +6,7 @@ from functools import partial
 import msgspec
 import numpy as np
 
-from graybox.analysis.baselines import RelativeScore
+from graybox.analysis.relative_score import RelativeScore
 from graybox.errors import GrayboxError
 from graybox.fitters.fit_request import FitRequest
 from graybox.fitters.improve.dagger import fit_once

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from graybox.envs.resolving import moved_to
+from graybox.envs.resolving import env_for_model
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.fitters.registry import suggested_fitter
@@ -42,6 +42,6 @@ def explain_entry(
 
 
 def _with_options(env: EnvSpec, options: ImportOptions) -> EnvSpec:
-    return moved_to(env, options.env, options.env_kwargs).with_names(
+    return env_for_model(env, options.env, options.env_kwargs).with_names(
         options.feature_names, options.action_names
     )

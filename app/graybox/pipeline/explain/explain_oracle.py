@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
-from graybox.analysis.baselines import Baselines
 from graybox.analysis.fidelity import fidelity
+from graybox.analysis.relative_score import Baselines
 from graybox.analysis.scoring import returns_of
-from graybox.analysis.seed_stability import interval, same_rules
+from graybox.analysis.seed_stability import mean_interval, same_rules
 from graybox.pipeline.explain.candidates import Candidate, curve_of, winner
 from graybox.pipeline.explain.feature_search import FeatureSearch
 from graybox.pipeline.explain.pixel_search import search_pixels
@@ -59,8 +59,8 @@ def explain(
                 )
                 for seed, candidate, verdict in zip(seeds, winners, verdicts, strict=True)
             ),
-            score_interval=interval([verdict.score for verdict in verdicts]),
-            fidelity_interval=interval([verdict.fidelity for verdict in verdicts]),
+            score_interval=mean_interval([verdict.score for verdict in verdicts]),
+            fidelity_interval=mean_interval([verdict.fidelity for verdict in verdicts]),
         )
     lineage = structs.replace(best.tree.lineage, oracle=oracle.id, dataset=None, search=search)
     return replace(best.tree, lineage=lineage, settings=msgspec.to_builtins(settings))
@@ -73,13 +73,15 @@ def _search(
 
     Where the oracle leaves a tree free to choose its view, the search chooses the view too.
     """
-    if view := oracle.view.required_of_trees():
+    if view := oracle.view.required_tree_view():
         return FeatureSearch(oracle, view, settings, progress).run()
     return search_pixels(oracle, settings, progress, scratch)
 
 
 def _verdict(tree: Tree, oracle: Policy, baselines: Baselines, progress: Progress) -> Verdict:
-    relative = baselines.grade(returns_of(tree, baselines.seeds, progress, "Scoring the tree"))
+    relative = baselines.relative_score(
+        returns_of(tree, baselines.seeds, progress, "Scoring the tree")
+    )
     return Verdict(
         episodes=len(baselines.seeds),
         score=relative.score,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from graybox.analysis.baselines import Baselines, RelativeScore
+from graybox.analysis.relative_score import Baselines, RelativeScore
 from graybox.analysis.scoring import returns_of
 from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.fitters.fit_request import FitRequest
@@ -171,7 +171,7 @@ class FeatureSearch:
             report = partial(self._progress, "Searching from scratch")
             leaves = min(self._max_leaves, max(best.tree.leaves, _FROM_SCRATCH_LEAVES))
             self._add_refined(
-                self._refiner(scaled_samples, _FROM_SCRATCH_STEPS, 0).rethink(
+                self._refiner(scaled_samples, _FROM_SCRATCH_STEPS, 0).search_from_scratch(
                     best.tree, leaves, report
                 )
             )
@@ -223,7 +223,9 @@ class FeatureSearch:
             and (baselines.kept(dagger_score) < _HALFWAY or baselines.kept(dagger_score) < leading)
         ):
             return Candidate(tree, RelativeScore(dagger_score, 0, baselines.kept(dagger_score), 0))
-        return Candidate(tree, baselines.grade(returns_of(tree, baselines.seeds, no_progress, "")))
+        return Candidate(
+            tree, baselines.relative_score(returns_of(tree, baselines.seeds, no_progress, ""))
+        )
 
 
 def _leaves(count: int) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from graybox.analysis.baselines import Baselines
+from graybox.analysis.relative_score import Baselines
 from graybox.analysis.scoring import returns_of
 from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.fitters.fit_request import FitRequest
@@ -56,7 +56,7 @@ def search_pixels(
             report = with_heading(heading, progress)
             tree = distill(dataset, oracle, FitRequest(Ant.name, typed), report, Path(folder))
             return Candidate(
-                tree, baselines.grade(returns_of(tree, baselines.seeds, report, "Exam"))
+                tree, baselines.relative_score(returns_of(tree, baselines.seeds, report, "Exam"))
             )
 
         def trial(view: ViewName) -> float:

@@ -52,7 +52,7 @@ def check_importable(path: Path) -> None:
         agent_at(path)
 
 
-def is_foreign(path: Path) -> bool:
+def needs_import(path: Path) -> bool:
     """Tell whether the path is something to import, rather than something that Graybox stored."""
     if os.path.isfile(path):
         return not _is_graybox_file(path)

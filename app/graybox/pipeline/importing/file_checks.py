@@ -4,7 +4,7 @@ from pathlib import Path
 from zipfile import is_zipfile
 
 from graybox.errors import GrayboxError
-from graybox.oracles.importing import rl_zoo, zip_members
+from graybox.oracles.importing import rl_zoo, sb3_member_names
 from graybox.safe_zip import Archive
 from graybox.store.safe_files import reading
 
@@ -20,10 +20,10 @@ def agent_at(path: Path) -> Path:
     """Return the zip that the path means, after checking its size and that it holds an agent."""
     path = checked_size(rl_zoo.find_agent(path))
     with reading(path, NO_AGENT), Archive(path) as archive:
-        if not zip_members.NEEDED.issubset(archive.namelist()):
+        if not sb3_member_names.NEEDED.issubset(archive.namelist()):
             raise GrayboxError(
                 f"{path} is no Stable-Baselines3 agent: it lacks `data` and "
-                f"`{zip_members.WEIGHTS}`. "
+                f"`{sb3_member_names.WEIGHTS}`. "
                 "Give the zip that model.save() wrote; unpack an archive of a folder first."
             )
     return path

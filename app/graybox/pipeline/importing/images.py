@@ -61,7 +61,7 @@ def import_images(
 def images_of(storage: Storage, env: ImageSetSpec, other: Entry | None = None) -> Entry:
     """Return the dataset that a classifier learnt from, or `other` if it suits the classifier."""
     if other is None:
-        if found := storage.with_id(env.dataset):
+        if found := storage.find_by_id(env.dataset):
             return found
         raise GrayboxError(
             f"This model's images ({env.title}) are not in the storage. "

@@ -8,7 +8,7 @@ from graybox.store.cards import DatasetCard, Provenance
 from graybox.store.dataset_file import Contents, write_dataset
 from graybox.store.entries import Entry
 from graybox.store.logs.csv_reader import read_csv
-from graybox.store.logs.logged_play import as_dataset
+from graybox.store.logs.log_to_dataset import as_dataset
 from graybox.store.logs.npz_reader import read_npz
 from graybox.store.profiles import Profile
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from graybox.analysis.baselines import kept_share
+from graybox.analysis.relative_score import kept_share
 from graybox.pipeline.study.model_labels import spell_settings
 from graybox.store.study_results import OracleResult, StudyScores, TaskResult, TreeResult
 

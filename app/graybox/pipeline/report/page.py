@@ -5,14 +5,14 @@ from typing import Any
 import msgspec
 
 from graybox import bundled_files
-from graybox.exports.standalone_html import data_url, standalone_html
+from graybox.exports.inlined_html import data_url, render_inlined
 from graybox.pipeline.report.document import Report, spell
 
 
 def report_page(report: Report, site: str) -> bytes:
     """Return the report as one HTML file, whose links lead to the viewer at `site`."""
     plotly = data_url("plotly.js", bundled_files.plotly_script().read_bytes())
-    return standalone_html(
+    return render_inlined(
         "report.html", plotly=plotly, site=site.rstrip("/"), **page_context(report)
     )
 

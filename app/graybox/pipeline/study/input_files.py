@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graybox.pipeline.importing.any_file import LOG_SUFFIXES, import_path, is_foreign
+from graybox.pipeline.importing.any_file import LOG_SUFFIXES, import_path, needs_import
 from graybox.pipeline.importing.file_checks import agent_at
 from graybox.pipeline.importing.options import ImportOptions, Tell
 from graybox.pipeline.study.plan import Find
@@ -11,24 +11,24 @@ from graybox.pipeline.study.step_cache import StepCache
 from graybox.pipeline.study.steps import StepOutcome, tree_mode
 from graybox.store.entries import Entry
 from graybox.store.idx_images import holds_idx
-from graybox.store.json_records import content_id
 from graybox.store.profiles import GALLERY, Profile
 from graybox.store.safe_files import DRAFT
 from graybox.store.storage import Storage
+from graybox.store.versioned_json import content_id
 
 
-def stored_only(storage: Storage) -> Find:
+def stored_file_finder(storage: Storage) -> Find:
     """Return a `Find` that accepts no path, for an experiment that comes in a web request."""
 
     def find(ref: str, options: ImportOptions) -> Entry:
         if "/" in ref:
-            return storage.registered(ref)
+            return storage.resolve_stored(ref)
         return storage.profile().find(ref) or storage.profile(GALLERY).get(ref)
 
     return find
 
 
-def importing(
+def importing_file_finder(
     storage: Storage,
     base_folder: Path,
     step_cache: StepCache,
@@ -43,7 +43,7 @@ def importing(
 
     def find(ref: str, options: ImportOptions) -> Entry:
         path = base_folder / Path(ref).expanduser()
-        if not (is_foreign(path) or (path.exists() and holds_idx(path))):
+        if not (needs_import(path) or (path.exists() and holds_idx(path))):
             return storage.resolve(str(path) if path.is_file() else ref)
         key = _fingerprint(path, options)
         if (done := step_cache.find(key)) and done.model:

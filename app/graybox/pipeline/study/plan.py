@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
-from graybox.envs.resolving import moved_to, resolve_env
+from graybox.envs.resolving import env_for_model, resolve_env
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, one_of
 from graybox.fitters.resolve_settings import resolve_settings
@@ -129,7 +129,7 @@ def _source(cell: OracleCell, find: Find) -> OracleSource:
     file = find(cell.use, ImportOptions(cell.env, cell.env_kwargs))
     if isinstance(file.card, DatasetCard) or file.card.env.domain == "images":
         raise GrayboxError(f"{cell.use} plays no game. Datasets go under [[datasets]].")
-    return OracleSource(cell, moved_to(file.card.env, cell.env, cell.env_kwargs), file)
+    return OracleSource(cell, env_for_model(file.card.env, cell.env, cell.env_kwargs), file)
 
 
 def _group_by_all_but_seed(cells: list[DatasetCell]) -> list[list[DatasetCell]]:

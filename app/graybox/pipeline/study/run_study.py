@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from graybox.pipeline.default_names import as_name
 from graybox.pipeline.importing.options import Tell
 from graybox.pipeline.study.experiment_file import Experiment
-from graybox.pipeline.study.input_files import importing
+from graybox.pipeline.study.input_files import importing_file_finder
 from graybox.pipeline.study.local_executor import Executor
 from graybox.pipeline.study.plan import Find, Task, plan_tasks
 from graybox.pipeline.study.scheduler import PlanLine, Scheduler
@@ -34,7 +34,9 @@ def dry_run(storage: Storage, experiment: Experiment, tell: Tell) -> list[PlanLi
     _warn(experiment, tell)
     step_cache = StepCache(storage.profile_for(study_name(experiment)))
     with TemporaryDirectory() as scratch:
-        find = importing(storage, experiment.path.parent, step_cache, tell, Path(scratch))
+        find = importing_file_finder(
+            storage, experiment.path.parent, step_cache, tell, Path(scratch)
+        )
         tasks = plan_tasks(storage, experiment, find)
         scheduler = Scheduler(step_cache, None, 0, no_progress)
         asyncio.run(_run_tasks(experiment, tasks, scheduler))
@@ -56,7 +58,7 @@ def run_study(
     _warn(experiment, tell)
     profile, settings = storage.profile_for(study_name(experiment)), experiment.settings
     step_cache = StepCache(profile, scratch)
-    find = find or importing(storage, experiment.path.parent, step_cache, tell)
+    find = find or importing_file_finder(storage, experiment.path.parent, step_cache, tell)
     tasks = plan_tasks(storage, experiment, find)
     profile.prepare()
     with step_cache.claimed():

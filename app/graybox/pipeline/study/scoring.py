@@ -49,7 +49,7 @@ def score_images(_: Profile, progress: Progress, model: Entry, dataset: Entry) -
     held_out, test = (
         classify(policy, images.images, images.labels)
         for images in (
-            read_images(dataset, "train").without_validation()[1],
+            read_images(dataset, "train").split_validation()[1],
             read_images(dataset, "test"),
         )
     )

@@ -12,9 +12,9 @@ from graybox.errors import GrayboxError
 from graybox.pipeline.default_names import as_name
 from graybox.pipeline.study.steps import StepOutcome, tree_mode
 from graybox.store.entries import Entry
-from graybox.store.json_records import read_record, write_record
 from graybox.store.profiles import Profile
 from graybox.store.safe_files import DamageError, claimed, publish
+from graybox.store.versioned_json import read_record, write_record
 
 _KEY_IN_NAME = 8
 

@@ -15,9 +15,9 @@ from graybox.progress import Curve, Curves, Progress
 from graybox.settings.fields import Settings, changed
 from graybox.store.cards import TreeCard
 from graybox.store.entries import Entry
-from graybox.store.json_records import FORMAT, content_id
 from graybox.store.profiles import Profile
 from graybox.store.study_results import StudyScores
+from graybox.store.versioned_json import FORMAT, content_id
 
 
 @dataclass(frozen=True)

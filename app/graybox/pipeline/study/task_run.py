@@ -223,6 +223,6 @@ def _save_score(model: Entry, scores: StudyScores, test_images: int) -> None:
     """Save the study's score in the model's notes, so that the gallery and the viewer show it."""
     mean, mode = scores.mean, getattr(model.card, "mode", "")
     if test_images:
-        model.note(score=Score.of_images(mean, test_images, 0, mode))
+        model.record_result(score=Score.of_images(mean, test_images, 0, mode))
     else:
-        model.note(score=Score(mean, pstdev(scores.returns), len(scores.returns), 0, mode))
+        model.record_result(score=Score(mean, pstdev(scores.returns), len(scores.returns), 0, mode))

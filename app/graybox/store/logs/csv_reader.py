@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 from graybox.errors import GrayboxError
 from graybox.spaces.arrays import Array
 from graybox.store.logs import column_roles
-from graybox.store.logs.logged_play import Log, plain
+from graybox.store.logs.log_to_dataset import Log, normalised_name
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
@@ -36,7 +36,7 @@ class _Column:
 
     @property
     def key(self) -> str:
-        return plain(self.title)
+        return normalised_name(self.title)
 
     @property
     def has_numbers(self) -> bool:
@@ -135,7 +135,7 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _is_header(row: list[str]) -> bool:
-    keys = [plain(cell) for cell in row if cell]
+    keys = [normalised_name(cell) for cell in row if cell]
     return len(keys) > 1 and any(
         key in column_roles.ACTION or _CONTROL.fullmatch(key) for key in keys
     )

@@ -7,7 +7,7 @@ import numpy as np
 from graybox.errors import GrayboxError
 from graybox.spaces.arrays import Array
 from graybox.store.logs import column_roles
-from graybox.store.logs.logged_play import Log, plain
+from graybox.store.logs.log_to_dataset import Log, normalised_name
 from graybox.store.safe_files import reading
 
 _OBSERVATION = ("observations", "observation", "obs", "states", "state")
@@ -17,7 +17,7 @@ def read_npz(path: Path) -> Log:
     remedy = "Save plain arrays of numbers again with numpy.savez; pickled objects are not read."
     with reading(path, remedy), path.open("rb") as file:
         archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
-        keys = {plain(key): key for key in archive.files}
+        keys = {normalised_name(key): key for key in archive.files}
         observation_key, action_key = (
             next((n for n in names if n in keys), None)
             for names in (_OBSERVATION, column_roles.ACTION)

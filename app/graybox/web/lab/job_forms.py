@@ -54,7 +54,7 @@ class JobForm(Struct, frozen=True, forbid_unknown_fields=True):
 class JobRequest:
     title: str
     work: job_verbs.Work
-    told: tuple[Any, ...]
+    arguments: tuple[Any, ...]
     """The arguments that `work` takes after the scratch profile and the progress callback."""
     profile: Profile
     """The profile that the job writes to."""
@@ -77,7 +77,7 @@ def job_request_of(storage: Storage, form: JobForm) -> JobRequest:
     )
     profile = storage.profile(form.profile)
     if form.verb in ("evaluate", "audit"):
-        model = storage.registered(form.source)
+        model = storage.resolve_stored(form.source)
         arguments, home = (storage, model, settings), storage.profile(model.profile)
         if form.verb == "audit":
             return JobRequest(f"Audit {model.ref}", job_verbs.audit, arguments, home, ref=model.ref)
@@ -94,23 +94,23 @@ def _creation_work(
         algo = one_of(form.kind, (*ALGORITHMS, TEACHER), "algorithm")
         steps = parse_steps(str(form.steps).strip())
         if algo == TEACHER:
-            images = storage.registered(form.source)
+            images = storage.resolve_stored(form.source)
             return f"Train a {algo} on {images.ref}", job_verbs.teach, (images, steps, settings)
         env = resolve_env(form.source)
-        start = storage.registered(settings.start) if settings.start else None
+        start = storage.resolve_stored(settings.start) if settings.start else None
         return (
             f"Train {algo} on {env.id}",
             worker_verbs.make_oracle,
             (start, env, algo, steps, settings),
         )
-    source = storage.registered(form.source)
+    source = storage.resolve_stored(form.source)
     if form.verb == "explain":
         return f"Explain {source.ref}", job_verbs.explain, (source, settings)
     if form.verb == "generate":
         arguments = (source, source.card.env, parse_steps(str(form.steps).strip()), settings)
         return f"Record {source.ref}", worker_verbs.make_dataset, arguments
 
-    oracle = oracle_entry(storage, source, settings, Storage.registered)
+    oracle = oracle_entry(storage, source, settings, Storage.resolve_stored)
     return (
         f"Distil {source.ref} into {settings.type}",
         job_verbs.distill,

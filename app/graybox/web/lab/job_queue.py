@@ -107,7 +107,7 @@ class _Job:
     def _run(self, worker: Worker, on_end: Callable[[], None]) -> None:
         request, state = self.request, self._state
         try:
-            work = partial(run_job, request.work, self._folder.path / "made", request.told)
+            work = partial(run_job, request.work, self._folder.path / "made", request.arguments)
             result = worker.call(work, self._record_progress)
             with self._lock:
                 if state.state == "running":
@@ -131,7 +131,7 @@ class _Job:
             move = partial(os.replace, made.path)
             entry = request.profile.add(state.kind, request.name or made.name, move)
             if made.notes_path.exists():
-                entry.note(score=made.notes().score)
+                entry.record_result(score=made.notes().score)
             state.ref = entry.ref
         state.state = "failed" if result.has_failed else "done"
         state.message = self._folder.without_path(result.text)

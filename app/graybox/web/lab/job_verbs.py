@@ -15,7 +15,7 @@ from graybox.pipeline.importing.any_file import import_path
 from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.save_tree import save_tree
 from graybox.pipeline.study.experiment_file import Experiment
-from graybox.pipeline.study.input_files import stored_only
+from graybox.pipeline.study.input_files import stored_file_finder
 from graybox.pipeline.study.local_executor import local_executor
 from graybox.pipeline.study.run_study import run_study
 from graybox.pipeline.worker_verbs import make_tree
@@ -86,7 +86,7 @@ def score(
     model: Entry,
     settings: EvaluateSettings,
 ) -> JobResult:
-    result = evaluate(storage, model, settings, {}, progress, Storage.registered)
+    result = evaluate(storage, model, settings, {}, progress, Storage.resolve_stored)
     if isinstance(result, Classification):
         return JobResult(f"It reads {100 * result.accuracy:.2f} % right, mode {result.mode}.")
     return JobResult(
@@ -105,7 +105,7 @@ def study(
     scratch: Profile, progress: Progress, storage: Storage, experiment: Experiment, workers: int
 ) -> JobResult:
     executor = partial(local_executor, workers)
-    find = stored_only(storage)
+    find = stored_file_finder(storage)
     run = run_study(storage, experiment, executor, progress, _log, find, scratch.folder)
     for failure in run.study.failures:
         _log(f"Failed: {failure.step}: {failure.message}")

@@ -111,15 +111,17 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
     @routes.get("/api/models/<path:ref>")
     def download(ref: str) -> Response:
-        return send_file(storage.registered(ref).path, as_attachment=True)
+        return send_file(storage.resolve_stored(ref).path, as_attachment=True)
 
     @routes.patch("/api/models/<path:ref>")
     def rename(ref: str) -> Response:
-        return as_json({"ref": storage.rename(storage.registered(ref), _body(_NameBody).name).ref})
+        return as_json(
+            {"ref": storage.rename(storage.resolve_stored(ref), _body(_NameBody).name).ref}
+        )
 
     @routes.delete("/api/models/<path:ref>")
     def remove(ref: str) -> Response:
-        storage.remove(storage.registered(ref))
+        storage.remove(storage.resolve_stored(ref))
         return as_json({})
 
     @routes.errorhandler(GrayboxError)

@@ -11,7 +11,7 @@ from graybox.pipeline.default_names import as_name
 from graybox.pipeline.importing.any_file import check_importable
 from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.study.experiment_file import Experiment, read_experiment
-from graybox.pipeline.study.input_files import stored_only
+from graybox.pipeline.study.input_files import stored_file_finder
 from graybox.pipeline.study.plan import plan_tasks
 from graybox.pipeline.study.run_study import study_name
 from graybox.play.parallel import cores
@@ -31,7 +31,7 @@ def upload_request(
     if path.suffix.lower() == ".toml":
         experiment = read_experiment(path)
         _check_no_paths(experiment)
-        plan_tasks(storage, experiment, stored_only(storage))
+        plan_tasks(storage, experiment, stored_file_finder(storage))
         home = storage.profile_for(study_name(experiment))
         arguments = (storage, experiment, cores())
         return JobRequest(

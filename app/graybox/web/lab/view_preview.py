@@ -3,11 +3,11 @@
 import numpy as np
 from msgspec import Struct
 
-from graybox.envs.atari.screen import SCREEN
+from graybox.envs.atari.screen_size import SCREEN
 from graybox.envs.gym_ids import find_registration, is_atari
 from graybox.envs.resolving import resolve_env
 from graybox.envs.spec import EnvSpec
-from graybox.exports.standalone_html import data_url
+from graybox.exports.inlined_html import data_url
 from graybox.fitters.fit_request import FitRequest
 from graybox.fitters.registry import suggested_fitter
 from graybox.fitters.resolve_settings import resolve_settings
@@ -44,7 +44,7 @@ def preview_of(storage: Storage, form: JobForm) -> Preview | None:
     """Return the preview, or None if the form's environment has no named views."""
     settings: FitterSettings | TrainSettings
     if form.verb == "distill":
-        env = storage.registered(form.source).card.env
+        env = storage.resolve_stored(form.source).card.env
         if not has_named_views(env):
             return None
         # The view is the same for every fitter that takes it, whichever the form has chosen.

@@ -42,7 +42,7 @@ class PlayerTrack(Struct, frozen=True):
     """Whether the player moves left and right."""
 
 
-def solid(screen: Image, colour: Colour) -> Image:
+def solid_colour_mask(screen: Image, colour: Colour) -> Image:
     """Return a mask of the squares of four pixels that have this colour.
 
     Thin lines drop out, as they are never the player.
@@ -62,7 +62,7 @@ def find_player(env_id: str) -> PlayerTrack | None:
         screens.append(one)
         first, second = one[top:bottom], other[top:bottom]
         for colour in _moved_colours(first, second):
-            here, there = solid(first, colour), solid(second, colour)
+            here, there = solid_colour_mask(first, colour), solid_colour_mask(second, colour)
             pixels = [np.argwhere(here & ~there), np.argwhere(there & ~here)]
             if all(map(_is_compact, pixels)):
                 sightings[colour].append(np.concatenate(pixels) + np.array([top, 0]))
@@ -123,4 +123,6 @@ def _candidates(
 def _compact_share(track: PlayerTrack, screens: list[Array]) -> float:
     """Return the share of the screens on which the track's pixels form one sprite."""
     regions = (screen[slice(*track.rows), slice(*track.columns)] for screen in screens)
-    return fmean(_is_compact(np.argwhere(solid(region, track.colour))) for region in regions)
+    return fmean(
+        _is_compact(np.argwhere(solid_colour_mask(region, track.colour))) for region in regions
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from graybox.envs.atari.game_facts import facts_of
 from graybox.envs.atari.probing.probe_emulator import ProbeEmulator
-from graybox.envs.atari.screen import SCREEN
+from graybox.envs.atari.screen_size import SCREEN
 
 WHOLE_SCREEN = (2, SCREEN.height)
 _PUSHES, _LONGEST_PUSH = 1_200, 16

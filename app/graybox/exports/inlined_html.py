@@ -22,7 +22,7 @@ _RELATIVE_IMPORT = re.compile(
 )
 
 
-def standalone_html(template: str, **context: Any) -> bytes:
+def render_inlined(template: str, **context: Any) -> bytes:
     templates = Environment(loader=FileSystemLoader(bundled_files.TEMPLATES), autoescape=True)
     page = templates.get_template(template).render(
         import_map=_import_map,

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from graybox.errors import LimitError
-from graybox.store.safe_files import check_size, reading, write_whole
+from graybox.store.safe_files import check_size, reading, write_atomically
 
 Stored = TypeVar("Stored", bound=Struct)
 
@@ -50,7 +50,7 @@ def decode_versioned(text: bytes | str, kind: Any) -> Any:
 def write_record(path: Path, record: Struct) -> None:
     fields = msgspec.json.decode(msgspec.json.encode(record))
     content = msgspec.json.encode(fields | {CHECKSUM: _checksum(fields)})
-    write_whole(path, msgspec.json.format(content) + b"\n")
+    write_atomically(path, msgspec.json.format(content) + b"\n")
 
 
 def read_record(path: Path, kind: type[Stored], remedy: str) -> Stored:

@@ -59,13 +59,13 @@ def as_dataset(log: Log, env: EnvSpec | None) -> tuple[EnvSpec, Iterator[Recordi
         )
     elif log.feature_names:
         # Columns that bear the environment's own names may stand in any order.
-        logged = [plain(Feature.parse(name).name) for name in log.feature_names]
-        if set(logged) == set(wanted := list(map(plain, env.observation_space.names))):
+        logged = [normalised_name(Feature.parse(name).name) for name in log.feature_names]
+        if set(logged) == set(wanted := list(map(normalised_name, env.observation_space.names))):
             observations = observations[:, [logged.index(name) for name in wanted]]
     return env, _recordings(log, observations, _parse_actions(log, env), env)
 
 
-def plain(name: str) -> str:
+def normalised_name(name: str) -> str:
     """Return a name in lower case and with underscores, so that its spellings compare equal."""
     return "_".join(name.casefold().replace("-", " ").split())
 
@@ -90,7 +90,9 @@ def _infer_env(log: Log) -> EnvSpec:
 def _infer_action_space(log: Log) -> ActionSpace:
     actions = log.actions
     if actions.ndim == 1:
-        spellings = {plain(word): word for word in sorted(set(actions.tolist()), reverse=True)}
+        spellings = {
+            normalised_name(word): word for word in sorted(set(actions.tolist()), reverse=True)
+        }
         return DiscreteActions(tuple(spellings[key] for key in sorted(spellings)))
     is_whole = _action_columns(log) == 1 and (actions == actions.round()).all()
     if is_whole and 0 <= actions.min() <= actions.max() < MAX_ACTIONS:
@@ -102,8 +104,10 @@ def _infer_action_space(log: Log) -> ActionSpace:
 def _parse_actions(log: Log, env: EnvSpec) -> Array:
     space, numbers = env.action_space, log.actions
     if numbers.ndim == 1:
-        by_name = {plain(name): number for name, number in space.named_actions().items()}
-        numbers = np.array([by_name.get(plain(word), np.nan) for word in log.actions.tolist()])
+        by_name = {normalised_name(name): number for name, number in space.named_actions().items()}
+        numbers = np.array(
+            [by_name.get(normalised_name(word), np.nan) for word in log.actions.tolist()]
+        )
     numbers = numbers.reshape(len(numbers), *space.shape)
     if (actions := space.parse(numbers)) is None:
         row = next(row for row in range(len(numbers)) if space.parse(numbers[[row]]) is None)

@@ -12,10 +12,10 @@ import msgspec
 from msgspec import structs
 
 from graybox.exports.formats import exportable
-from graybox.exports.standalone_html import standalone_html
+from graybox.exports.inlined_html import render_inlined
 from graybox.play.moment import Moment
 from graybox.replay.loaded_model import LoadedModel
-from graybox.replay.message_builders import describe, frame_of
+from graybox.replay.message_builders import frame_of, model_message
 from graybox.replay.messages import ClipInfo, ImageSetInfo, Playback
 from graybox.replay.pictures import still_png
 from graybox.replay.timeline import Timeline
@@ -28,7 +28,7 @@ def page_of(
 ) -> bytes:
     # Raw observations compress well, and a browser reads gzip and base64 without a library.
     playback = gzip.compress(msgspec.json.encode(_playback(loaded, opening, steps)), 6)
-    return standalone_html("viewer.html", playback=b64encode(playback).decode())
+    return render_inlined("viewer.html", playback=b64encode(playback).decode())
 
 
 def _playback(
@@ -43,7 +43,7 @@ def _playback(
     timeline.over = True
     labelled = [frame for frame in frames if frame.label is not None]
     wrong = [frame.step for frame in labelled if frame.label != frame.action]
-    model = describe(
+    model = model_message(
         loaded,
         first[0],
         images=ImageSetInfo(frames[-1].step + 1, wrong, is_test=True) if labelled else None,

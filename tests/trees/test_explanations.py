@@ -46,7 +46,7 @@ def walk(tree, seen, answers):
         node = tree.shape.children[node][int(answers.get(node, own))]
     leaf = node - tree.shape.inner
     logits = tree.values[leaf] + (0 if tree.slopes is None else tree.slopes[leaf] @ centred)
-    return leaf, leaf if not tree.chooses else logits.argmax()
+    return leaf, leaf if not tree.has_discrete_actions else logits.argmax()
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -60,7 +60,7 @@ def test_the_sentence_names_the_move_and_every_answer_on_its_path(kind, mode):
         assert walk(tree, seen, answers)[0] + tree.shape.inner == turn.path[-1]
         for node, word in re.findall(r"“n(\d+)” says (yes|no)", sentence):
             assert (tree.margins(seen[None])[0, int(node)] > 0) == (word == "yes")
-        if not tree.chooses:
+        if not tree.has_discrete_actions:
             assert f"torque = {turn.action[0]:.2f}" in sentence
         else:
             move = re.escape(tree.env.action_space.labels()[turn.action].name)
@@ -77,7 +77,7 @@ def test_flipping_the_named_tests_gives_that_action_and_no_fewer_would(kind, mod
         # The answers of a full tree of depth 3 that lead to each leaf.
         ways = [tree.shape.path_to(leaf) for leaf in range(7, 15)]
         ways = [{n: to == 2 * n + 2 for n, to in pairwise(way)} for way in ways]
-        for rival in range(8 if not tree.chooses else tree.env.action_space.size):
+        for rival in range(8 if not tree.has_discrete_actions else tree.env.action_space.size):
             answer = why_not(turn, rival, NAMES)
             named = {int(node): word == "yes" for node, word, _ in MUST.findall(answer.sentence)}
             assert list(named.items()) == answer.turns
@@ -91,7 +91,7 @@ def test_flipping_the_named_tests_gives_that_action_and_no_fewer_would(kind, mod
             tried = EditedPolicy(tree, (Edit(0, forced=tuple(answer.turns), mode="hard"),)).decide(
                 moment
             )
-            assert (tried.path[-1] - 7 if not tree.chooses else tried.action) == rival
+            assert (tried.path[-1] - 7 if not tree.has_discrete_actions else tried.action) == rival
             flipped += len(named)
     assert flipped > 50
 

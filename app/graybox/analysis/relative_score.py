@@ -40,7 +40,7 @@ class Baselines:
     def kept(self, score: float) -> float:
         return kept_share(score, self.oracle_score, self.random_score)
 
-    def grade(self, returns: Array) -> RelativeScore:
+    def relative_score(self, returns: Array) -> RelativeScore:
         """Compare a tree's returns on these seeds with the two baselines."""
         score, root = float(returns.mean()), np.sqrt(len(returns))
         # The returns are paired by start, so that easy and hard starts cancel out.
