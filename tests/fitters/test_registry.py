@@ -95,7 +95,7 @@ def test_a_studys_keys_leave_out_only_the_defaults_that_never_vary():
         usual = structs.asdict(resolved("ant", CART_POLE)) | structs.asdict(
             resolved(tree_type, CART_POLE)
         )
-        request = FitRequest.parse(tree_type, usual)
+        request = FitRequest.parse(tree_type, usual | {"merge": True})
         assert request.changed().keys() == request.typed.keys() - fixed.keys()
         assert FitRequest.parse(tree_type, fixed).changed() == {}
 
@@ -122,6 +122,18 @@ class Reserved(FitterSettings, frozen=True):
     samples: Annotated[int, Meta(ge=0, le=9, description="A study has this key.")] = 0
 
 
+class Undescribed(FitterSettings, frozen=True):
+    patience: int = 3
+
+
+class Unlimited(FitterSettings, frozen=True):
+    patience: Annotated[int, Meta(gt=0, description="It has no upper limit.")] = 3
+
+
+class Listed(FitterSettings, frozen=True):
+    widths: Annotated[tuple[int, ...], Meta(description="No flag takes a tuple.")] = ()
+
+
 @pytest.mark.parametrize(
     ("parts", "message"),
     [
@@ -130,6 +142,9 @@ class Reserved(FitterSettings, frozen=True):
         ({"name": "cart"}, "called cart already"),
         ({"settings_type": Clashing}, "epochs is of another type"),
         ({"settings_type": Reserved}, "uses the key samples"),
+        ({"settings_type": Undescribed}, "Annotate the setting Undescribed.patience"),
+        ({"settings_type": Unlimited}, "Unlimited.patience its limits"),
+        ({"settings_type": Listed}, "Make the setting Listed.widths an int"),
     ],
 )
 def test_an_unfit_fitter_is_refused_and_not_registered(parts, message):

@@ -17,8 +17,8 @@ _PUBLISHED = {"merge": False, "weigh": False}
 _FORCED: dict[str, dict[str, Any]] = {
     "paper": _PUBLISHED,
     "thesis": _PUBLISHED,
-    "features": {"view": None},
-    "images": {"view": None, "weigh": False},
+    "features": {"view": None, "merge": False},
+    "images": {"view": None, "merge": False, "weigh": False},
 }
 """The values that a preset or a kind of dataset forces, whatever the user typed."""
 _RESTRICTED: dict[str, tuple[tuple[Domain, ...], str]] = {

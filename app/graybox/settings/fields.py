@@ -41,6 +41,8 @@ _PLAIN_TYPES: dict[type, type] = {
     inspect.IntType: int,
     inspect.FloatType: float,
     inspect.BoolType: bool,
+    inspect.StrType: str,
+    inspect.LiteralType: str,
 }
 
 
@@ -90,30 +92,36 @@ class SettingField:
 @cache
 def describe_fields(settings: type[Settings]) -> list[SettingField]:
     struct: Any = inspect.type_info(settings)
-    fields = []
-    for field in struct.fields:
-        value = field.type.type
-        if isinstance(value, inspect.UnionType):
-            value = value.types[0]
-        plain = _PLAIN_TYPES.get(type(value), str)
-        limits = (value.ge, value.le) if plain in (int, float) else None
-        description = field.type.extra_json_schema["description"]
-        choices = getattr(value, "values", ())
-        extra = field.type.extra or {}
-        fields.append(
-            SettingField(
-                settings,
-                field.name,
-                plain,
-                field.default,
-                description,
-                choices,
-                limits,
-                "steps" in extra,
-                extra.get("defaults"),
-            )
-        )
-    return fields
+    return [_describe_field(settings, field) for field in struct.fields]
+
+
+def _describe_field(owner: type[Settings], field: Any) -> SettingField:
+    """Users write the settings of their own fitters, so a faulty one gets a clear error."""
+    name = f"{owner.__qualname__}.{field.name}"
+    schema = getattr(field.type, "extra_json_schema", None) or {}
+    if "description" not in schema:
+        raise GrayboxError(f"Annotate the setting {name} with Meta(description=...), for help.")
+    value = field.type.type
+    if isinstance(value, inspect.UnionType):
+        value = value.types[0]
+    plain = _PLAIN_TYPES.get(type(value))
+    if plain is None:
+        raise GrayboxError(f"Make the setting {name} an int, a float, a bool, a str or a Literal.")
+    limits = (value.ge, value.le) if plain in (int, float) else None
+    if limits and None in limits:
+        raise GrayboxError(f"Give the setting {name} its limits, with Meta(ge=..., le=...).")
+    extra = field.type.extra or {}
+    return SettingField(
+        owner,
+        field.name,
+        plain,
+        field.default,
+        schema["description"],
+        getattr(value, "values", ()),
+        limits,
+        "steps" in extra,
+        extra.get("defaults"),
+    )
 
 
 def changed(settings: Settings) -> dict[str, Any]:
