@@ -27,6 +27,8 @@ else
 endif
 
 LOWEST ?= .venv-lowest
+# Only slow tests play whole games, or draw figures, videos and plots.
+LOWEST_SLOW_TESTS := tests/envs tests/test_gallery.py tests/web/test_keeping.py tests/web/test_reports.py
 
 # What Graybox names is pinned to its lower bound. What those packages need is the newest.
 test-lowest: BIN = $(LOWEST)/bin
@@ -38,7 +40,7 @@ test-lowest:
 		--extra mujoco --extra ray pyproject.toml > $(LOWEST)/lowest.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --upgrade -c $(LOWEST)/lowest.txt ".[test]"
 	$(PYTEST) -m "not slow" $(ARGS)
-	$(PYTEST) -m slow tests/envs tests/test_gallery.py $(ARGS)
+	$(PYTEST) -m slow $(LOWEST_SLOW_TESTS) $(ARGS)
 
 lint: .venv/.has-test .venv/.has-lint node_modules/.package-lock.json
 	$(BIN)/ruff check
