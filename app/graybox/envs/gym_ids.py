@@ -79,5 +79,8 @@ def is_atari(entry: Registration) -> bool:
 
 
 def _is_retired(entry: Registration) -> bool:
-    """Tell whether this is an old id that Gymnasium keeps only to raise an error."""
-    return getattr(entry.entry_point, "__name__", "").startswith("_raise")
+    """Tell whether this is an old id that Gymnasium keeps only to raise an error.
+
+    Gymnasium registers its real environments by name, and these with a function of its own.
+    """
+    return getattr(entry.entry_point, "__module__", "") == "gymnasium.envs"
