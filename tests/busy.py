@@ -23,7 +23,7 @@ COMMANDS = {
 def save(number):
     graybox.save(random_tree(number), None)
     session = Session(Storage(), LoadRequest(ref="default/rules", seed=number))
-    session.loaded.book.name(number % 3, f"Name {number}")
+    session.loaded.marks_file.name(number % 3, f"Name {number}")
     save_session_clip(session, SaveRequest())
     Storage().resolve("rules").record_result(score=Score(number, 1, 1000, 0, "hard"))
 

@@ -1,11 +1,11 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from helpers import PONG
-from msgspec.structs import replace
 
 from graybox.envs.record import PlayRules
 from graybox.envs.resolving import resolve_env

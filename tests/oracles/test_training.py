@@ -117,9 +117,10 @@ def test_opening_an_oracle_runs_none_of_its_pickles(made, tmp_path):
 def test_where_random_play_earns_nothing_a_held_action_gives_a_hint(game, hint, monkeypatch):
     monkeypatch.setattr("graybox.oracles.action_prior._RANDOM_FRAMES", 900)
     spec = resolve_env(f"ALE/{game}-v5")
-    games = DummyVecEnv([lambda: ViewedEnv(spec, named_view("gray", spec.id))] * len(spec.actions))
+    names = spec.action_space.names
+    games = DummyVecEnv([lambda: ViewedEnv(spec, named_view("gray", spec.id))] * len(names))
     games.seed(0)
-    assert find_action_prior(games, 0).hint == (hint and spec.actions.index(hint))
+    assert find_action_prior(games, 0).hint == (hint and names.index(hint))
 
 
 def test_a_lost_life_ends_the_return_but_not_the_game():

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from graybox.settings.view_names import ViewName
-from graybox.views.named_views import named_view
-from graybox.views.view import View
+from graybox.views.named_views import StoredView, named_view
 
 
 def screen(gray=0):
@@ -17,7 +16,7 @@ def screen(gray=0):
 def test_a_view_names_each_plane_and_survives_storage(name):
     view = named_view(name, "ALE/Enduro-v5")
     assert len(view.planes) == view.shape[0]
-    assert msgspec.json.decode(msgspec.json.encode(view), type=View) == view
+    assert msgspec.json.decode(msgspec.json.encode(view), type=StoredView) == view
 
 
 def test_the_thesis_views_are_binary_at_the_games_threshold():

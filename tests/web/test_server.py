@@ -11,7 +11,6 @@ from urllib.request import Request, urlopen
 import numpy as np
 import pytest
 from helpers import ROOT, gray, observation_in, record, serving
-from msgspec import structs
 
 import graybox
 from graybox.envs.episode_starts import Start
@@ -67,7 +66,7 @@ def test_a_bad_message_is_refused_and_the_game_goes_on(client, served_storage, m
     tree = (made_once / "default/fighter.safetensors").read_bytes()
     (served_storage / "faulty/cut.safetensors").write_bytes(tree[:-9])
     moved = graybox.load(made_once / "default/fighter.safetensors")
-    moved = replace(moved, env=structs.replace(moved.env, id="ALE/Enduro-v5"))
+    moved = replace(moved, env=replace(moved.env, id="ALE/Enduro-v5"))
     write_tree(served_storage / "faulty/moved.safetensors", moved)
     shutil.copy(made_once / "default/bouts.dataset", served_storage / "faulty")
 
@@ -123,3 +122,16 @@ def test_the_gallery_sets_each_tree_beside_its_oracle(site):
 def test_the_browsers_types_match_the_messages():
     fresh = subprocess.check_output([sys.executable, ROOT / "tools/message_types.py"], text=True)
     assert (ROOT / "static/js/shared/messages.d.ts").read_text() == fresh, "Run `make types`."
+
+
+@pytest.mark.slow
+def test_a_server_ends_in_silence_while_a_tab_holds_an_emulator():
+    script = (
+        "import graybox, socketio; viewer = graybox.serve(browser=False, block=False); "
+        "tab = socketio.Client(); tab.connect(viewer.url + '?bytes=base64'); "
+        "assert 'frame' in tab.call('load', {'ref': 'gallery/pong-tree'})"
+    )
+    ended = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, check=True, timeout=120
+    )
+    assert ended.stderr == b""

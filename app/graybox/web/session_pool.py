@@ -1,6 +1,7 @@
 """The pool holds the sessions of this process's tabs. It caps their number, and frees idle ones."""
 
 import time
+import weakref
 from dataclasses import dataclass
 from threading import Lock
 
@@ -26,6 +27,8 @@ class SessionPool:
     def __init__(self, storage: Storage, limit: int) -> None:
         self._storage, self._limit, self._lock = storage, SessionLimit(limit), Lock()
         self._tabs: dict[str, _TabState] = {}
+        # A socket's thread outlives Ctrl-C, and ale-py prints pages about an emulator it holds.
+        weakref.finalize(self, self._tabs.clear)
 
     def load(self, tab: str, request: LoadRequest) -> Session:
         """Open a new session for the tab. A load that fails leaves the tab's game as it was."""
