@@ -83,7 +83,7 @@ def main() -> None:
         shared.pop("PYTHONDONTWRITEBYTECODE", None)
         both = [shared | {"PYTHONPATH": f"{root}/app"} for root in (folder, ROOT)]
         ratios = []
-        for command, runs in (("--help", 31), ("evaluate mspacman-tree --episodes 16", 5)):
+        for command, runs in (("--help", 31), ("evaluate mspacman-tree --episodes 16", 11)):
             before, now = (partial(run, command, environment) for environment in both)
             ratios.append(compare(f"gray {command}", before, now, runs))
         before, now = (partial(first_frame, environment) for environment in both)
