@@ -87,7 +87,7 @@ def main() -> None:
             before, now = (partial(run, command, environment) for environment in both)
             ratios.append(compare(f"gray {command}", before, now, runs))
         before, now = (partial(first_frame, environment) for environment in both)
-        ratios.append(compare("gray web, up to a first frame", before, now, 9))
+        ratios.append(compare("gray web, up to a first frame", before, now, 31))
         for model in ("pong-tree", "swingup-tree"):
             with ExitStack() as stack:
                 clients = [stack.enter_context(viewer_on(model, each)) for each in both]
