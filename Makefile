@@ -28,7 +28,8 @@ endif
 
 LOWEST ?= .venv-lowest
 # Only slow tests play whole games, or draw figures, videos and plots.
-LOWEST_SLOW_TESTS := tests/envs tests/test_gallery.py tests/web/test_keeping.py tests/web/test_reports.py
+LOWEST_SLOW_TESTS := tests/envs tests/test_gallery.py \
+	tests/web/test_saving_and_exporting.py tests/web/test_reports.py
 
 # What Graybox names is pinned to its lower bound. What those packages need is the newest.
 test-lowest: BIN = $(LOWEST)/bin
