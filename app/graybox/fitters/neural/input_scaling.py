@@ -85,11 +85,18 @@ class InputScaling(ABC):
             slopes = _around_zero(rows[shape.inner :].reshape(-1, shape.leaves, len(spread)), 0)
             slopes = slopes.swapaxes(0, 1)
         logits = _around_zero(logits, 1)
-        return self._build_tree(shape, weights, bias, logits, slopes)
+        return self._build_tree(shape, weights, bias, logits, slopes, centre, spread)
 
     @abstractmethod
     def _build_tree(
-        self, shape: TreeShape, weights: Array, bias: Array, logits: Array, slopes: Array | None
+        self,
+        shape: TreeShape,
+        weights: Array,
+        bias: Array,
+        logits: Array,
+        slopes: Array | None,
+        centre: Array,
+        spread: Array,
     ) -> Tree:
         """Build the tree from numbers that apply to observations less their mean."""
 
@@ -98,9 +105,15 @@ class _FeatureScaling(InputScaling):
     _RAW_SCALE = 1
 
     def _build_tree(
-        self, shape: TreeShape, weights: Array, bias: Array, logits: Array, slopes: Array | None
+        self,
+        shape: TreeShape,
+        weights: Array,
+        bias: Array,
+        logits: Array,
+        slopes: Array | None,
+        centre: Array,
+        spread: Array,
     ) -> Tree:
-        centre, spread = self._samples.centre_and_spread()
         tests = np.column_stack([bias, weights * spread])
         leaves = logits[:, None].astype(float)
         if slopes is not None:
@@ -124,9 +137,15 @@ class _PixelScaling(InputScaling):
         self._centre_tensor = torch.tensor(self._centre, dtype=self._precision, device=device)
 
     def _build_tree(
-        self, shape: TreeShape, weights: Array, bias: Array, logits: Array, slopes: Array | None
+        self,
+        shape: TreeShape,
+        weights: Array,
+        bias: Array,
+        logits: Array,
+        slopes: Array | None,
+        centre: Array,
+        spread: Array,
     ) -> Tree:
-        centre, spread = self._samples.centre_and_spread()
         tree = Tree(
             self._samples.env,
             self._samples.view,
