@@ -123,7 +123,7 @@ class Samples:
     def merge_actions(self, canonical_actions: list[int]) -> None:
         """Give equivalent actions one shared score from now on, and teach only the first of them.
 
-        `stand_ins[i]` is the first action that has the same effect as action `i`.
+        `canonical_actions[i]` is the first action that has the same effect as action `i`.
         """
         self._canonical_actions = np.array(canonical_actions)
 
