@@ -18,9 +18,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import socketio
+from serving import GRAY, serving
 
 ROOT = Path(__file__).parents[1]
-GRAY = [sys.executable, "-m", "graybox"]
 RELEASE = "31a869f"
 MOST_RATIO = 1.1
 STEPS = 100
@@ -35,17 +35,10 @@ def run(command: str, environment: Environment) -> None:
 @contextmanager
 def viewer_on(model: str, environment: Environment) -> Iterator[socketio.SimpleClient]:
     """Start a server, and yield a client that has the model's first frame."""
-    words = [*GRAY, "web", "--no-browser", "--port", "0"]
-    with subprocess.Popen(words, env=environment, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            with socketio.SimpleClient() as client:
-                site = server.stdout.readline().split()[3]
-                client.connect(f"{site}?bytes=base64", transports=["websocket"])
-                assert "frame" in client.call("load", {"ref": f"gallery/{model}"})
-                yield client
-        finally:
-            server.terminate()
+    with serving(environment=environment) as (site, _), socketio.SimpleClient() as client:
+        client.connect(f"{site}?bytes=base64", transports=["websocket"])
+        assert "frame" in client.call("load", {"ref": f"gallery/{model}"})
+        yield client
 
 
 def first_frame(environment: Environment) -> None:

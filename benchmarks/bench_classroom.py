@@ -5,7 +5,6 @@ The clients share the server's cores, so they save time by writing their own fra
 
 import json
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from typing import Any
 
 import numpy as np
 import psutil
+from serving import serving
 from websocket import WebSocket, create_connection
 
 TREES = ("pong-tree", "mspacman-tree", "spaceinvaders-ant")
@@ -66,16 +66,11 @@ def room(address: str, viewers: int, settling: float, seconds: float) -> list[fl
 
 @contextmanager
 def served(*flags: str) -> Iterator[tuple[str, psutil.Process]]:
-    command = [sys.executable, "-m", "graybox", "web", "--no-browser", "--port", "0", *flags]
-    command += ["--allow-host", "class.test", "--max-sessions", "100"]
+    flags += ("--allow-host", "class.test", "--max-sessions", "100")
     with TemporaryDirectory() as storage:
-        arguments = os.environ | {"GRAYBOX_TOKEN": TOKEN, "GRAYBOX_STORAGE": storage}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=arguments) as server:
-            try:
-                assert server.stdout
-                yield server.stdout.readline().split("/")[2], psutil.Process(server.pid)
-            finally:
-                server.terminate()
+        environment = os.environ | {"GRAYBOX_TOKEN": TOKEN, "GRAYBOX_STORAGE": storage}
+        with serving(*flags, environment=environment) as (link, pid):
+            yield link.split("/")[2], psutil.Process(pid)
 
 
 def speed(title: str, sizes: tuple[int, ...], *flags: str) -> None:

@@ -2,14 +2,12 @@
 
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
-
-GRAY = [sys.executable, "-m", "graybox"]
+from serving import GRAY, serving
 
 
 @contextmanager
@@ -19,16 +17,10 @@ def viewer_after(*commands: str) -> Iterator[tuple[Page, str, str]]:
         for command in commands:
             words = [*GRAY, *command.split(), "--storage", storage]
             subprocess.run(words, check=True, capture_output=True)
-        words = [*GRAY, "web", "--no-browser", "--port", "0", "--storage", storage]
-        with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout
-                site = server.stdout.readline().split()[3]
-                shell = shutil.which("chromium-headless-shell")
-                browser = playwright.chromium.launch(executable_path=shell)
-                yield browser.new_page(viewport={"width": 1366, "height": 768}), site, storage
-            finally:
-                server.terminate()
+        with serving("--storage", storage) as (site, _):
+            shell = shutil.which("chromium-headless-shell")
+            browser = playwright.chromium.launch(executable_path=shell)
+            yield browser.new_page(viewport={"width": 1366, "height": 768}), site, storage
 
 
 def open_outlined(page: Page, address: str) -> None:
