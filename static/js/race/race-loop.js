@@ -12,7 +12,7 @@ const MOST_STEPS_AT_ONCE = 60;
 
 export class RaceLoop {
   #store;
-  #sides;
+  #players;
   #run = 0;
 
   /**
@@ -26,10 +26,7 @@ export class RaceLoop {
     const onNotice = (notice) => {
       if (notice || sideStores.every(({ state }) => state.frame)) store.set({ notice });
     };
-    this.#sides = sideStores.map((own) => ({
-      own,
-      player: new Player(own, { connect, onNotice }),
-    }));
+    this.#players = sideStores.map((own) => new Player(own, { connect, onNotice }));
   }
 
   /** Both sides load their model, and wait at the start. The result says whether they could. */
@@ -37,7 +34,7 @@ export class RaceLoop {
     const run = this.#pause();
     const { refs, seed } = this.#store.state;
     const loaded = await Promise.all(
-      this.#sides.map(({ player }, i) => player.load({ ref: refs[i], seed }, false)),
+      this.#players.map((player, i) => player.load({ ref: refs[i], seed }, false)),
     );
     if (run !== this.#run || loaded.includes(false)) return false;
     this.#storePositions([[], []]);
@@ -57,7 +54,7 @@ export class RaceLoop {
       const late = Math.max(0, Math.floor((performance.now() - due) / period));
       const steps = Math.min(MOST_STEPS_AT_ONCE, 1 + late);
       const moved = await Promise.all(
-        this.#sides.map(({ player }) => player.jump(({ frame }) => frame.step + steps)),
+        this.#players.map((player) => player.jump(({ frame }) => frame.step + steps)),
       );
       if (run !== this.#run) return;
       this.#storePositions(this.#store.state.scores);
@@ -85,7 +82,7 @@ export class RaceLoop {
 
   /** @param {number[][]} earlier */
   #storePositions(earlier) {
-    const positions = this.#sides.flatMap(({ player }) => player.position ?? []);
+    const positions = this.#players.flatMap((player) => player.position ?? []);
     if (positions.length < SIDES.length) return;
     const scores = positions.map(({ frame }, i) => withScore(earlier[i], frame));
     this.#store.set({ positions, scores });
