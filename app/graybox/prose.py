@@ -6,3 +6,8 @@ from collections.abc import Sequence
 def listed(parts: Sequence[str], conjunction: str = "and") -> str:
     """Join the parts as a sentence would: "a, b and c"."""
     return f" {conjunction} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(count: int, one: str, many: str) -> str:
+    """Count things as a sentence would: "1 leaf" or "1,024 leaves"."""
+    return f"{count:,} {one if count == 1 else many}"

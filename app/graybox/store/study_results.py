@@ -1,16 +1,21 @@
 """A study's results are stored in the profile that holds its models."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from graybox.errors import GrayboxError
 from graybox.progress import Curve
+from graybox.store.cards import TreeCard
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
+from graybox.store.tree_file import read_tree
 from graybox.store.versioned_json import FORMAT, read_record, write_record
-from graybox.trees.complexity import Complexity
+from graybox.trees.complexity import PlainCounts, complexity_of, numbers_of
+from graybox.trees.tree import Tree
 
 _FILE = "study.json"
 
@@ -62,6 +67,15 @@ class DatasetResult(ModelResult, frozen=True):
     is_kept: bool
 
 
+class StudyComplexity(PlainCounts, frozen=True):
+    numbers: int | None = None
+    """It is None in a study that was stored without it, if the tree's file is gone too."""
+
+    @staticmethod
+    def of(tree: Tree) -> "StudyComplexity":
+        return StudyComplexity(**asdict(complexity_of(tree)))
+
+
 class TreeResult(ModelResult, frozen=True):
     type: str
     mode: str
@@ -70,7 +84,7 @@ class TreeResult(ModelResult, frozen=True):
     depth: int
     epochs: int | None
     growth_epochs: int | None
-    complexity: Complexity
+    complexity: StudyComplexity
     scores: StudyScores
 
 
@@ -117,7 +131,28 @@ def write_study(profile: Profile, study: Study) -> None:
 def read_study(profile: Profile) -> Study:
     if not (path := profile.folder / _FILE).exists():
         raise GrayboxError(f"Profile {profile.name} holds no study. `gray run` makes one.")
-    return read_record(path, Study, "Run its experiment again: finished steps are reused.")
+    study = read_record(path, Study, "Run its experiment again: finished steps are reused.")
+    return _with_numbers(study, profile)
+
+
+def _with_numbers(study: Study, profile: Profile) -> Study:
+    """Count the numbers that an older study did not store, from the files of its trees."""
+    missing = {t.id for task in study.tasks for t in task.trees if t.complexity.numbers is None}
+    if not missing:
+        return study
+    found: dict[str, int] = {}
+    for entry in profile.entries():
+        # A damaged tree must not keep its study from opening.
+        with suppress(GrayboxError, OSError):
+            if isinstance(card := entry.card, TreeCard) and card.id in missing:
+                found[card.id] = numbers_of(read_tree(entry.path, card))
+
+    def counted(tree: TreeResult) -> TreeResult:
+        numbers = found.get(tree.id, tree.complexity.numbers)
+        return replace(tree, complexity=replace(tree.complexity, numbers=numbers))
+
+    tasks = [replace(task, trees=list(map(counted, task.trees))) for task in study.tasks]
+    return replace(study, tasks=tasks)
 
 
 def study_profiles(storage: Storage) -> list[Profile]:

@@ -1,14 +1,17 @@
 """Measures of how much a reader has to take in to follow a tree."""
 
-from math import log2
+from math import log2, prod
 
 import numpy as np
 from msgspec import Struct
 
+from graybox.prose import counted
 from graybox.trees.tree import Tree
 
 
-class Complexity(Struct, frozen=True):
+class PlainCounts(Struct, frozen=True):
+    """These are the measures that every release has stored with a study's trees."""
+
     nodes: int
     """The number of questions and leaves together."""
     phi_shortest: float
@@ -23,21 +26,44 @@ class Complexity(Struct, frozen=True):
     non_zero: int
 
 
+class Complexity(PlainCounts, frozen=True):
+    numbers: int
+    """The count of the numbers that a reader must read, as `numbers_of` defines it."""
+
+
 def phi(nodes: int, nodes_on_path: float) -> float:
     """Return the thesis's complexity measure Φ. Leaves count as nodes in both terms."""
     return log2(nodes) + nodes_on_path
 
 
+def numbers_of(tree: Tree) -> int:
+    """Count the numbers that a reader must read.
+
+    A question has its non-zero weights and its threshold, and a linear leaf its non-zero slopes and
+    its offsets. A constant leaf has only its action, which is one number for each control.
+    """
+    space = tree.env.action_space
+    slopes = [0] * tree.leaves if tree.slopes is None else map(np.count_nonzero, tree.slopes)
+    in_leaves = sum(count + space.size if count else prod(space.shape) for count in slopes)
+    return int(np.count_nonzero(tree.weights) + tree.shape.inner + in_leaves)
+
+
+def spell_size(leaves: int, numbers: int) -> str:
+    """Spell a tree's size, as in "2 leaves, 7 numbers"."""
+    return f"{counted(leaves, 'leaf', 'leaves')}, {counted(numbers, 'number', 'numbers')}"
+
+
 def complexity_of(tree: Tree) -> Complexity:
     shape = tree.shape
     paths = shape.depths[shape.inner :] + 1
-    numbers = [tree.weights, tree.bias, tree.values]
-    numbers += [] if tree.slopes is None else [tree.slopes]
+    arrays = [tree.weights, tree.bias, tree.values]
+    arrays += [] if tree.slopes is None else [tree.slopes]
     return Complexity(
         shape.nodes,
         phi_shortest=phi(shape.nodes, int(paths.min())),
         phi_mean=phi(shape.nodes, float(paths.mean())),
         phi_longest=phi(shape.nodes, int(paths.max())),
-        parameters=sum(array.size for array in numbers),
-        non_zero=sum(int(np.count_nonzero(array)) for array in numbers),
+        parameters=sum(array.size for array in arrays),
+        non_zero=sum(int(np.count_nonzero(array)) for array in arrays),
+        numbers=numbers_of(tree),
     )

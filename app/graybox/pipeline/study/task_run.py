@@ -31,12 +31,12 @@ from graybox.store.study_results import (
     DatasetResult,
     ModelResult,
     OracleResult,
+    StudyComplexity,
     StudyScores,
     TaskResult,
     TreeResult,
 )
 from graybox.store.tree_file import read_tree
-from graybox.trees.complexity import complexity_of
 from graybox.views.named_views import has_named_views
 
 _Result = TypeVar("_Result")
@@ -168,7 +168,7 @@ class TaskRun:
             depth=card.made.settings.get("depth") or card.depth,
             epochs=card.made.settings.get("epochs"),
             growth_epochs=card.made.settings.get("growth_epochs"),
-            complexity=complexity_of(read_tree(done.model.path, card)),
+            complexity=StudyComplexity.of(read_tree(done.model.path, card)),
             scores=scores,
         )
 
