@@ -65,6 +65,8 @@ def test_every_model_is_small_and_scored_and_its_recipe_gives_that_score():
         assert model["score"]["episodes"] == (10_000 if "image_size" in model else 100)
         [row] = [line for line in recipes.splitlines() if line.startswith(f"| `{model['name']}`")]
         assert f"{model['score']['mean']:,.1f}" in row
+        if model["kind"] == "tree":
+            assert f"| {model['leaves']} | {model['complexity']['numbers']:,} |" in row
 
 
 def test_every_question_of_every_tree_has_a_name_that_is_marked_as_a_models():

@@ -10,6 +10,7 @@ import numpy as np
 
 import graybox
 from graybox.analysis.scoring import standard_error
+from graybox.trees.complexity import numbers_of
 from graybox.trees.tree import Tree
 
 FIRST_SEED = 1_000
@@ -44,13 +45,13 @@ def readability(tree: Tree) -> tuple[float, float]:
 
 
 def main(dataset: str, games: int, titles: list[str]) -> None:
-    print("| Change | Leaves | Score | Smooth | Focused |")
+    print("| Change | Leaves | Numbers | Score | Smooth | Focused |")
     for title in titles or CHANGES:
         tree = graybox.distill(dataset, **BASE | CHANGES[title])
         result = graybox.evaluate(tree, episodes=games, seed=FIRST_SEED)
         score = f"{result.mean:,.1f} ± {standard_error(result):.1f}"
         maps = "{:.2f} | {:.2f}".format(*readability(tree)) if tree.leaves > 1 else "|"
-        print(f"| {title} | {tree.leaves} | {score} | {maps} |", flush=True)
+        print(f"| {title} | {tree.leaves} | {numbers_of(tree):,} | {score} | {maps} |", flush=True)
 
 
 if __name__ == "__main__":

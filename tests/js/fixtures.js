@@ -22,6 +22,7 @@ export function ruleModel(changes = {}) {
       kind: "tree",
       game: "Pole",
       leaves: 3,
+      complexity: { numbers: 8 },
     },
     mode: "hard",
     actions: [
@@ -80,6 +81,7 @@ export function pixelModel() {
       kind: "tree",
       game: "Dots",
       leaves: 2,
+      complexity: { numbers: 12 },
     },
     features: [],
     pixels: {

@@ -38,7 +38,7 @@ test("a model's description has its size and its score, and owns up to guessed n
   const model = ruleModel({ summary, marks: { names: { 0: { text: "Tilt", by: "model" } } } });
   assert.equal(
     describeModel(model),
-    "gallery/rules · 3 leaves · mode hard · scores 500 over 100 games · names guessed by an AI",
+    "gallery/rules · 3 leaves, 8 numbers · mode hard · scores 500 over 100 games · names guessed by an AI",
   );
 });
 

@@ -91,8 +91,17 @@ def test_notes_marks_a_clip_and_a_checkpoint_hold_what_they_did(samples):
 def test_a_study_opens_and_its_steps_are_reused(samples, tmp_path):
     [tree] = read_study(Storage().profile("study")).tasks[0].trees
     assert tree.scores.returns == [49, 23, 27]
+    assert tree.complexity.numbers == 4
     (tmp_path / "study.toml").write_text(EXPERIMENT)
     assert "0 run, 5 reused" in gray("run", tmp_path / "study.toml", "--workers", 1).out
+
+
+def test_a_study_without_numbers_is_reported_after_its_tree_is_gone(samples, tmp_path):
+    [file] = (samples.parent / "study").glob("*.safetensors")
+    file.unlink()
+    assert read_study(Storage().profile("study")).tasks[0].trees[0].complexity.numbers is None
+    assert gray("report", "study", "--output", tmp_path / "out.html").code == 0
+    assert "Numbers" not in (tmp_path / "out-tables/trees.csv").read_text("utf-8-sig")
 
 
 @pytest.mark.parametrize(

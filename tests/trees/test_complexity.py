@@ -48,5 +48,7 @@ def test_a_constant_leaf_has_a_number_for_each_control():
 
 def test_show_gives_it_for_any_tree():
     size = gray("show", "cartpole-tree", "--json").json["complexity"]
-    assert (size["nodes"], size["parameters"]) == (3, 9)
+    assert (size["nodes"], size["parameters"], size["numbers"]) == (3, 9, 7)
+    assert "2 leaves, 7 numbers" in gray("show", "cartpole-tree").out
+    assert "2 leaves, 7 numbers" in gray("list", "gallery").out
     assert "Φ 3.5850 by the longest path" in gray("show", "cartpole-tree").out

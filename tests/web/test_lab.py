@@ -82,7 +82,7 @@ def test_a_dropped_zoo_folder_becomes_a_playing_tree(lab, profile):
     expect(finished(lab)).to_contain_text("Normalising observations with MountainCar-v0_1/")
     newest(lab).get_by_role("button", name="Explain it").click()
     submit(lab, "explain", keep=50, effort=0.1, episodes=10, name="my car")
-    expect(finished(lab)).to_contain_text(f"Saved {profile}/my car. 2 leaves score")
+    expect(finished(lab)).to_contain_text(f"Saved {profile}/my car. The tree (2 leaves, ")
     expect(lab.locator("#models li", has_text="my car")).to_contain_text("scores")
     check(lab)
     newest(lab).get_by_role("link", name="Watch it play").click()

@@ -10,7 +10,7 @@ from pages import check
 from playwright.sync_api import expect
 
 FIGURES = {"nodes", "phi", "samples", "returns", "quantiles", "actions", "oracles", "training"}
-FIGURES |= {"rounds", "fitting"}
+FIGURES |= {"rounds", "fitting", "numbers"}
 
 
 @pytest.fixture
@@ -40,6 +40,8 @@ def test_the_tables_hold_the_studys_numbers_and_no_formula(studied, served_stora
     final = rows_in(tmp_path / "out-tables/comparison.csv")
     assert float(final[0]["From"]) < oracle < float(final[0]["To"])
     assert int(final[-2]["Nodes"]) <= 3
+    listed = [int(row["Numbers"]) for row in rows_in(tmp_path / "out-tables/trees.csv")]
+    assert listed == [tree["complexity"]["numbers"] for tree in studied["trees"]]
     with urlopen(f"{site}/reports/small/by-type.csv") as served:
         assert served.read() == (tmp_path / "out-tables/by-type.csv").read_bytes()
 

@@ -22,13 +22,16 @@ def suggest(*command: str, storage: Path | None, modules: list[str] | None = Non
 
 
 def announce(storage: "Storage", entry: "Entry", json: bool) -> None:
-    """Print where an entry was saved or, with `json`, its whole summary."""
+    """Print a tree's size and where an entry was saved or, with `json`, its whole summary."""
     from graybox.store.summaries import summarise
 
+    summary = summarise(storage, entry)
     if json:
-        print_json(summarise(storage, entry))
-    else:
-        typer.echo(f"Saved {entry.ref} ({entry.path})")
+        print_json(summary)
+        return
+    if summary.tree_size:
+        typer.echo(f"The tree has {summary.tree_size}.")
+    typer.echo(f"Saved {entry.ref} ({entry.path})")
 
 
 def print_json(value: Any) -> None:

@@ -29,7 +29,7 @@ def print_plan(lines: list[PlanLine]) -> None:
 
 def print_run(run: StudyRun) -> None:
     study = run.study
-    table = _table(["Task", "Role", "Model", "Mode"], ["Nodes", "Score", "Kept"])
+    table = _table(["Task", "Role", "Model", "Mode"], ["Nodes", "Numbers", "Score", "Kept"])
     for task in study.tasks:
         for finalist in finalists(task, study.max_nodes):
             model, score = finalist.model, finalist.scores.mean
@@ -40,6 +40,7 @@ def print_run(run: StudyRun) -> None:
                 finalist.role,
                 recipe(model) if model else "",
                 *((tree.mode, str(tree.complexity.nodes)) if tree else ("", "")),
+                f"{tree.complexity.numbers:,}" if tree and tree.complexity.numbers else "",
                 f"{score:,.1f}",
                 "" if share is None else f"{share:.0f} %",
             )

@@ -48,6 +48,7 @@ class StepFigure:
         self._tree, self._overlay = exportable(loaded.policy), overlay
         check_overlay(self._tree, overlay)
         self._names, self._game = loaded.marks.texts, loaded.summary.game
+        self._size = loaded.summary.tree_size
         self._is_model_labelled = any(name.by == "model" for name in loaded.marks.names.values())
         self._drawn_tree: Callable[[tuple[int, ...]], str] = lru_cache(64)(self._draw_tree)
         self._raster: Callable[[Area, str, float], Image] = lru_cache(96)(_raster)
@@ -82,7 +83,7 @@ class StepFigure:
 
     def _parts(self, moment: Moment, decision: StepDecision) -> dict[Area, str]:
         tree = self._tree
-        title = f"{self._game[:50]} · a tree of {tree.leaves} leaves · mode {decision.policy.mode}"
+        title = f"{self._game[:50]} · {self._size} · mode {decision.policy.mode}"
         title += " · names are model-labelled" * self._is_model_labelled
         caption = tree.env.display.caption.format(step=moment.step, score=round(moment.score, 1))
         return {

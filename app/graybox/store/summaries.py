@@ -14,7 +14,7 @@ from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.store.tree_file import read_tree
 from graybox.trees.audit_result import Audit
-from graybox.trees.complexity import Complexity, complexity_of
+from graybox.trees.complexity import Complexity, complexity_of, spell_size
 from graybox.trees.lineage import Search
 
 
@@ -59,6 +59,13 @@ class Summary(Struct, kw_only=True):
     created: datetime
     settings: dict[str, Any]
     versions: dict[str, str]
+
+    @property
+    def tree_size(self) -> str:
+        """A tree's leaves and numbers in words. It is empty for any other kind of file."""
+        if not (self.leaves and self.complexity):
+            return ""
+        return spell_size(self.leaves, self.complexity.numbers)
 
 
 class Listing(Struct):

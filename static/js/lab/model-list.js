@@ -4,7 +4,7 @@
 /** @import { LabPanel } from "./context.js" */
 
 import { byId, html } from "../shared/dom.js";
-import { formatScore } from "../shared/format.js";
+import { formatScore, formatSize } from "../shared/format.js";
 import { fetchJson } from "../shared/http.js";
 import { encodePath, viewerUrl } from "../shared/urls.js";
 import { confirmThen } from "./confirm-dialog.js";
@@ -29,11 +29,11 @@ export function mountModelList({ store, refreshModels }) {
  * @param {() => Promise<void>} refreshModels
  */
 function rowFor(model, refreshModels) {
-  const { ref, name, kind, game, leaves, steps, score } = model;
+  const { ref, name, kind, game, steps, score } = model;
   const facts = [
     model.type ? `${model.type} tree` : model.algo ? `${model.algo} oracle` : kind,
     game,
-    leaves && `${leaves} ${leaves > 1 ? "leaves" : "leaf"}`,
+    formatSize(model),
     steps && `${steps.toLocaleString("en")} ${model.test_images ? "images" : "steps"}`,
     score && `scores ${formatScore(score.mean)}, mode ${score.mode}`,
   ];

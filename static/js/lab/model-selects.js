@@ -4,6 +4,7 @@
 /** @import { LabPanel } from "./context.js" */
 
 import { html } from "../shared/dom.js";
+import { formatChoice } from "../shared/format.js";
 import { findModel, listingsInOrder } from "./lab-state.js";
 
 /** @type {LabPanel} */
@@ -25,7 +26,8 @@ function offer(select, inOrder) {
   const [before, kinds] = [select.value, select.dataset.kinds?.split(" ") ?? []];
   const groups = inOrder.map(({ profile, items }) => {
     const fitting = kinds.flatMap((kind) => items.filter((item) => item.kind === kind));
-    return html("optgroup", { label: profile }, ...fitting.map((m) => new Option(m.name, m.ref)));
+    const options = fitting.map((model) => new Option(formatChoice(model.name, model), model.ref));
+    return html("optgroup", { label: profile }, ...options);
   });
   const filled = groups.filter((group) => group.children.length);
   const isOptional = "optional" in select.dataset;

@@ -6,6 +6,7 @@
 /** @import { RaceState } from "./race-state.js" */
 
 import { byId, html, setText } from "../shared/dom.js";
+import { formatChoice } from "../shared/format.js";
 import { isRaceOver, rivalOf, SIDES } from "./race-state.js";
 
 /**
@@ -56,7 +57,9 @@ export function mountRaceControls(store, race) {
 /** @param {Summary[]} models */
 function groupsByGame(models) {
   return [...new Set(models.map(({ game }) => game).sort())].map((label) => {
-    const options = models.filter(({ game }) => game === label).map(({ ref }) => new Option(ref));
+    const options = models
+      .filter(({ game }) => game === label)
+      .map((model) => new Option(formatChoice(model.ref, model), model.ref));
     return html("optgroup", { label }, ...options);
   });
 }

@@ -1,6 +1,6 @@
 // These functions turn numbers, features and moves into text.
 
-/** @import { Feature, Frame, Model } from "./messages.js" */
+/** @import { Feature, Frame, Model, Summary } from "./messages.js" */
 
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 
@@ -14,6 +14,24 @@ export const formatPercent = (share) => `${Math.round(100 * share)}\u00a0%`;
  */
 export const formatCount = (count, one, many) =>
   `${NUMBERS.format(count)} ${count === 1 ? one : many}`;
+
+/**
+ * A tree's size reads as "2 leaves, 7 numbers". Any other kind of model has none.
+ * @param {Summary} summary
+ */
+export function formatSize({ leaves, complexity }) {
+  if (!leaves || !complexity) return "";
+  const numbers = formatCount(complexity.numbers, "number", "numbers");
+  return `${formatCount(leaves, "leaf", "leaves")}, ${numbers}`;
+}
+
+/**
+ * A list of models gives each tree's size after its name.
+ * @param {string} name
+ * @param {Summary} summary
+ */
+export const formatChoice = (name, summary) =>
+  [name, formatSize(summary)].filter(Boolean).join(" · ");
 
 /**
  * The text has enough decimals to tell apart numbers of the usual size.

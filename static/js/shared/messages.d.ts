@@ -60,6 +60,7 @@ export interface Complexity {
   phi_longest: number;
   parameters: number;
   non_zero: number;
+  numbers: number;
 }
 
 export interface CurvePoint {

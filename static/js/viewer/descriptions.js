@@ -3,7 +3,13 @@
 /** @import { Complexity, Frame, Model, DecisionPath } from "../shared/messages.js" */
 /** @import { Tree } from "./tree/tree.js" */
 
-import { formatCount, formatNumber, formatPercent, formatScore } from "../shared/format.js";
+import {
+  formatCount,
+  formatNumber,
+  formatPercent,
+  formatScore,
+  formatSize,
+} from "../shared/format.js";
 import { chanceOfRight, inputsOf } from "./tree/tree.js";
 
 /**
@@ -16,9 +22,9 @@ function typeset(formula) {
 
 /** @param {Model} model */
 export function describeModel({ summary, mode, images, marks }) {
-  const { ref, leaves, algo, steps, score, refined, search } = summary;
+  const { ref, algo, steps, score, refined, search } = summary;
   const training = steps ? `${algo}, ${formatCount(steps, "step", "steps")}` : algo;
-  const facts = [ref, leaves ? formatCount(leaves, "leaf", "leaves") : training, `mode ${mode}`];
+  const facts = [ref, formatSize(summary) || training, `mode ${mode}`];
   if (score && images) {
     const count = formatCount(score.episodes, "test image", "test images");
     facts.push(`reads ${score.mean.toFixed(1)}\u00a0% of ${count} right`);
@@ -45,7 +51,8 @@ export function describeComplexity(size, { phi }) {
     size.phi_longest,
   ].map((value) => value.toFixed(2));
   const parameters = formatCount(size.parameters, "parameter", "parameters");
-  return `Complexity Φ ${now} now (shortest ${shortest}, mean ${mean}, longest ${longest}) · ${parameters}, ${size.non_zero.toLocaleString("en")} not zero`;
+  const numbers = formatCount(size.numbers, "number", "numbers");
+  return `${numbers} to read · Complexity Φ ${now} now (shortest ${shortest}, mean ${mean}, longest ${longest}) · ${parameters}, ${size.non_zero.toLocaleString("en")} not zero`;
 }
 
 /**

@@ -70,9 +70,9 @@ def show(
         facts["audit"] = f"{summary.audit.badge}. {' '.join(summary.audit.summary)}"
     if size := summary.complexity:
         facts["complexity"] = (
-            f"Φ {size.phi_longest:.4f} by the longest path, {size.phi_shortest:.4f} by the "
-            f"shortest, {size.phi_mean:.4f} by the mean; {size.nodes:,} nodes, "
-            f"{size.parameters:,} parameters, {size.non_zero:,} not zero"
+            f"{summary.tree_size}; Φ {size.phi_longest:.4f} by the longest path, "
+            f"{size.phi_shortest:.4f} by the shortest, {size.phi_mean:.4f} by the mean; "
+            f"{size.nodes:,} nodes, {size.parameters:,} parameters, {size.non_zero:,} not zero"
         )
     print_facts(facts)
     if summary.kind == "tree":
@@ -104,8 +104,8 @@ def remove(
 
 
 def _size(item: "Summary") -> str:
-    if item.leaves:
-        return "1 leaf" if item.leaves == 1 else f"{item.leaves} leaves"
+    if item.tree_size:
+        return item.tree_size
     if item.test_images:
         return f"{item.steps:,} images"
     return f"{item.steps:,} steps" if item.steps else "hand-written"

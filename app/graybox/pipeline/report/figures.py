@@ -1,6 +1,6 @@
 """The figures of one task, as Plotly's traces."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from html import escape
 from itertools import cycle
@@ -18,7 +18,7 @@ from graybox.pipeline.report.best_models import (
     recipe,
 )
 from graybox.pipeline.report.measures import measure_of
-from graybox.store.study_results import OracleResult, TaskResult, TreeResult
+from graybox.store.study_results import OracleResult, StudyComplexity, TaskResult, TreeResult
 
 PlotTrace = dict[str, Any]
 
@@ -42,8 +42,9 @@ def figures_of(task: TaskResult, max_nodes: int) -> dict[str, ReportFigure]:
     chosen = [finalist for finalist in finalists(task, max_nodes) if finalist.model]
     played = chosen if measure_of(task).has_episodes else []
     figures = {
-        "nodes": _against_size(task, "nodes", [tree.complexity.nodes for tree in task.trees]),
-        "phi": _against_size(task, "Φ", [tree.complexity.phi_mean for tree in task.trees]),
+        "numbers": _against_size(task, "numbers", lambda size: size.numbers),
+        "nodes": _against_size(task, "nodes", lambda size: size.nodes),
+        "phi": _against_size(task, "Φ", lambda size: size.phi_mean),
         "samples": _against_samples(task),
         "returns": _distributions(played),
         "quantiles": _quantiles(played),
@@ -72,15 +73,19 @@ def _log_axis(values: Iterable[float]) -> dict[str, Any]:
     return {"type": "log", **({"tickvals": ticks} if len(ticks) <= _MAX_TICKS else {})}
 
 
-def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> ReportFigure:
-    is_log = measure == "nodes"
+def _against_size(
+    task: TaskResult, measure: str, size_of: Callable[[StudyComplexity], float | None]
+) -> ReportFigure:
+    is_log = measure != "Φ"
     traces: list[PlotTrace] = []
-    scores = [tree.scores.mean for tree in task.trees]
+    # An older study lacks the numbers of a tree whose file is gone.
+    sized = [(tree, size) for tree in task.trees if (size := size_of(tree.complexity))]
+    sizes, scores = [size for _, size in sized], [tree.scores.mean for tree, _ in sized]
     # A tree type keeps its colour from report to report. A type whose fitter is not registered
     # gets a colour too.
     tree_types = list(dict.fromkeys([*fitters(), *(tree.type for tree in task.trees)]))
-    for tree_type, rows in grouped(range(len(sizes)), lambda row: task.trees[row].type).items():
-        trees, type_sizes = [task.trees[row] for row in rows], [sizes[row] for row in rows]
+    for tree_type, rows in grouped(sized, lambda row: row[0].type).items():
+        trees, type_sizes = [tree for tree, _ in rows], [size for _, size in rows]
         traces += _type_against_size(
             tree_type, tree_types.index(tree_type), trees, type_sizes, is_log=is_log
         )
@@ -95,7 +100,7 @@ def _against_size(task: TaskResult, measure: str, sizes: list[float]) -> ReportF
     return ReportFigure(
         f"{measure_of(task).title} against {measure}",
         "Dotted lines are least-squares trends. A click on a tree opens it in the viewer.",
-        "Nodes" if is_log else "Φ, by the mean path",
+        measure.capitalize() if is_log else "Φ, by the mean path",
         measure_of(task).title,
         traces,
         _log_axis(sizes) if is_log else {},

@@ -114,6 +114,7 @@ def _finalist_row(task: TaskResult, finalist: Finalist) -> Row:
         "Mode": tree.mode if tree else None,
         "Samples": tree.samples if tree else None,
         "Nodes": tree.complexity.nodes if tree else None,
+        "Numbers": tree.complexity.numbers if tree else None,
         "Φ": tree.complexity.phi_mean if tree else None,
         measure_of(task).title: scores.mean,
         "From": low,
@@ -177,9 +178,11 @@ def _sortable(values: Sequence[Any]) -> list[Any]:
 
 def _summary(task: TaskResult, trees: list[TreeResult]) -> Row:
     means = [tree.scores.mean for tree in trees]
+    numbers = [tree.complexity.numbers for tree in trees if tree.complexity.numbers]
     return {
         "Trees": len(trees),
         "Nodes": fmean(tree.complexity.nodes for tree in trees),
+        "Numbers": fmean(numbers) if len(numbers) == len(trees) else None,
         "Φ": fmean(tree.complexity.phi_mean for tree in trees),
         measure_of(task).title: fmean(means),
         "SD": stdev(means) if len(means) > 1 else None,
@@ -227,6 +230,7 @@ def _tree_rows(task: TaskResult) -> Iterator[Row]:
             "Mode": tree.mode,
             "Samples": tree.samples,
             "Nodes": tree.complexity.nodes,
+            "Numbers": tree.complexity.numbers,
             "Φ": tree.complexity.phi_mean,
             "Parameters": tree.complexity.parameters,
             "For choosing": tree.scores.choice,

@@ -66,14 +66,16 @@ def explain(
     scratch: Profile, progress: Progress, source: Entry, settings: ExplainSettings
 ) -> JobResult:
     from graybox.pipeline.explain.explain_entry import explain_entry
+    from graybox.trees.complexity import numbers_of, spell_size
 
     tree = explain_entry(source, ImportOptions(), settings, progress, scratch.folder)
     assert tree.lineage.search
     verdict = tree.lineage.search.verdict
-    text = f"{tree.leaves} leaves agree with {verdict.score:.1f} % of held-out steps."
+    size = spell_size(tree.leaves, numbers_of(tree))
+    text = f"The tree ({size}) agrees with {verdict.score:.1f} % of held-out steps."
     if tree.lineage.search.measure == "return":
         text = (
-            f"{tree.leaves} leaves score {verdict.score:,.1f} on the hard path, and the oracle "
+            f"The tree ({size}) scores {verdict.score:,.1f} on the hard path, and the oracle "
             f"{verdict.oracle_score:,.1f}, over {verdict.episodes} fresh games."
         )
     return JobResult(text, save_tree(scratch, tree, None))

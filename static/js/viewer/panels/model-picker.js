@@ -3,6 +3,7 @@
 /** @import { Panel } from "../context.js" */
 
 import { byId, setText } from "../../shared/dom.js";
+import { formatChoice } from "../../shared/format.js";
 
 /** @type {Panel} */
 export function mountModelPicker({ store, watch, load, refreshListings, isExported }) {
@@ -21,7 +22,7 @@ export function mountModelPicker({ store, watch, load, refreshListings, isExport
     );
     const items = listings.find((listing) => listing.profile === profile.value)?.items ?? [];
     const models = items.filter((item) => item.kind === kind.value);
-    const options = models.map(({ name, ref }) => new Option(name, ref));
+    const options = models.map((item) => new Option(formatChoice(item.name, item), item.ref));
     offer(model, options.length ? options : [new Option(`No ${kind.value}s here yet`, "")]);
     byId("load", HTMLButtonElement).disabled = !options.length;
   }

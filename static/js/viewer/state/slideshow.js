@@ -4,6 +4,7 @@
 /** @import { Store } from "../../shared/store.js" */
 /** @import { ViewerState } from "./viewer-state.js" */
 
+import { formatSize } from "../../shared/format.js";
 import { fetchJson } from "../../shared/http.js";
 import { isLoaded } from "./viewer-state.js";
 
@@ -28,8 +29,8 @@ export function bookmarkSlides(state) {
 
 /** @returns {Promise<Slide[]>} */
 async function gallerySlides() {
-  return (await fetchJson("GET /api/gallery")).map(({ tree: { ref, game, leaves } }) => {
-    return { title: `${game}, by a tree of ${leaves} leaves`, ref };
+  return (await fetchJson("GET /api/gallery")).map(({ tree }) => {
+    return { title: `${tree.game}, by a tree of ${formatSize(tree)}`, ref: tree.ref };
   });
 }
 
