@@ -11,7 +11,7 @@ from graybox.fitters.shared_settings import FitterSettings
 from graybox.prose import listed
 from graybox.settings.domain_defaults import Domain
 from graybox.settings.fields import describe_fields
-from graybox.views.named_views import check_view_choice
+from graybox.views.named_views import check_view_choice, has_named_views, seen_kind
 
 _PUBLISHED = {"merge": False, "weigh": False}
 _FORCED: dict[str, dict[str, Any]] = {
@@ -50,8 +50,8 @@ def resolve_settings(request: FitRequest, env: EnvSpec, steps: int | None = None
     `steps` is the length of the dataset.
     """
     fitter, typed, domain = request.fitter, request.applicable, env.domain
-    _check_spaces(fitter, env)
     check_view_choice(env, *map(typed.get, ("view", "threshold", "threshold_level")))
+    _check_spaces(fitter, env, typed.get("view"))
     for name in request.changed():
         if name in _RESTRICTED and domain not in _RESTRICTED[name][0]:
             raise GrayboxError(_RESTRICTED[name][1])
@@ -69,20 +69,21 @@ def resolve_settings(request: FitRequest, env: EnvSpec, steps: int | None = None
     return settings
 
 
-def can_learn(fitter: AnyFitter, env: EnvSpec) -> bool:
-    return not _unaccepted_kinds(fitter, env)
+def can_learn(fitter: AnyFitter, env: EnvSpec, view: str | None = None) -> bool:
+    return not _unaccepted_kinds(fitter, env, view)
 
 
-def _unaccepted_kinds(fitter: AnyFitter, env: EnvSpec) -> list[str]:
-    kinds = (env.observation_space.kind, env.action_space.kind)
+def _unaccepted_kinds(fitter: AnyFitter, env: EnvSpec, view: str | None) -> list[str]:
+    kinds = (seen_kind(env, view), env.action_space.kind)
     return [kind for kind in kinds if kind not in fitter.accepts]
 
 
-def _check_spaces(fitter: AnyFitter, env: EnvSpec) -> None:
-    if kinds := _unaccepted_kinds(fitter, env):
+def _check_spaces(fitter: AnyFitter, env: EnvSpec, view: str | None) -> None:
+    if kinds := _unaccepted_kinds(fitter, env, view):
+        hint = "Add --view objects, or use" if has_named_views(env) else "Use"
         raise GrayboxError(
             f"A tree of type {fitter.name} cannot learn {_KINDS[kinds[0]]}, "
-            f"which this dataset has. Use {_alternatives(env, lambda other: True)}."
+            f"which this dataset has. {hint} {_alternatives(env, lambda other: True)}."
         )
 
 

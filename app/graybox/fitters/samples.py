@@ -171,7 +171,11 @@ class _PixelSamples(Samples):
         return None
 
 
-_SAMPLES_BY_FORM: dict[str, type[Samples]] = {"features": Samples, "planes": _PixelSamples}
+_SAMPLES_BY_FORM: dict[str, type[Samples]] = {
+    "features": Samples,
+    "objects": Samples,
+    "planes": _PixelSamples,
+}
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from graybox.settings.domain_defaults import (
     USUAL_DISPLAY,
 )
 from graybox.settings.fields import Settings, default_for
-from graybox.settings.view_names import ThresholdLevel, ThresholdSetting, ViewName
+from graybox.settings.view_names import PixelViewName, ThresholdLevel, ThresholdSetting
 
 Algorithm = Literal["DQN", "A2C", "PPO"]
 ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
@@ -42,7 +42,7 @@ class TrainSettings(Settings, frozen=True):
         ),
     ] = "default"
     view: Annotated[
-        ViewName | None,
+        PixelViewName | None,
         Meta(description="What the oracle sees of an Atari game, if not the preset's view."),
     ] = None
     threshold: ThresholdSetting = None

@@ -1,10 +1,10 @@
 """The settings that say what a model sees of an Atari game."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from msgspec import Meta
 
-ViewName = Literal[
+PixelViewName = Literal[
     "gray",
     "gray-motion",
     "gray-changes",
@@ -22,6 +22,9 @@ ViewName = Literal[
     "thesis-oracle",
     "nature",
 ]
+OBJECTS: Final = "objects"
+ViewName = Literal["objects", PixelViewName]
+"""A tree can see objects too, while an oracle always sees pixels."""
 ORACLE_VIEWS = {"default": "colour-history", "sb3": "nature", "thesis": "thesis-oracle"}
 """The name of the view that each training preset gives an oracle."""
 ThresholdKind = Literal[

@@ -138,7 +138,11 @@ class MapWording(Wording):
         return [f"the action whose map in leaf {leaf + 1} scores highest"]
 
 
-_WORDINGS: dict[str, type[Wording]] = {"features": RuleWording, "planes": MapWording}
+_WORDINGS: dict[str, type[Wording]] = {
+    "features": RuleWording,
+    "objects": RuleWording,
+    "planes": MapWording,
+}
 
 
 def wording_of(tree: Tree) -> Wording:

@@ -1,7 +1,7 @@
 """The view of named features, with any memory or normalisation that a model adds to them."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 from zlib import crc32
 
 import gymnasium as gym
@@ -14,7 +14,7 @@ from graybox.errors import GrayboxError, LimitError
 from graybox.spaces.arrays import Action, Array, Floats
 from graybox.spaces.observations import MAX_FEATURES, Feature, FeatureSpace
 from graybox.views.feature_steps import FeatureStep, PreviousAction, Recent
-from graybox.views.view import MAX_VIEW_NUMBERS, Observer, View
+from graybox.views.view import MAX_VIEW_NUMBERS, Form, Observer, View
 
 
 class FeatureView(View, frozen=True, tag="features"):
@@ -26,7 +26,7 @@ class FeatureView(View, frozen=True, tag="features"):
     inputs: Annotated[int, Meta(ge=1, le=MAX_FEATURES)]
     steps: Annotated[tuple[FeatureStep, ...], Meta(max_length=16)] = ()
 
-    form: ClassVar[Literal["features", "planes"]] = "features"
+    form: ClassVar[Form] = "features"
     dtype: ClassVar[type] = np.float64
     # Rules are short decimals, which only doubles give back as they were.
     weight_dtype: ClassVar[str] = "<f8"

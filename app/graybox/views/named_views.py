@@ -10,9 +10,12 @@ from graybox.envs.atari.spec import AtariSpec
 from graybox.envs.images.spec import ImageSetSpec
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
-from graybox.settings.view_names import ThresholdName
+from graybox.settings.view_names import OBJECTS, ThresholdName
+from graybox.spaces.observations import FeatureSpace
 from graybox.views.feature_view import FeatureView
 from graybox.views.follow_player import Follow
+from graybox.views.found_objects import object_view
+from graybox.views.object_view import ObjectView
 from graybox.views.pixel_steps import (
     Changes,
     Crop,
@@ -75,16 +78,31 @@ def has_named_views(env: EnvSpec) -> bool:
     return isinstance(env, AtariSpec)
 
 
+def seen_kind(env: EnvSpec, name: str | None) -> str:
+    """Return the kind of observation space that a fitter meets behind the view of this name."""
+    return FeatureSpace.kind if name == OBJECTS else env.observation_space.kind
+
+
 def chosen_view(
     env: EnvSpec, name: str | None, threshold: ThresholdName | None = None, level: int | None = None
 ) -> View:
     """Return the view that a verb's settings ask for. Without a name, it is the plain one."""
     check_view_choice(env, name, threshold, level)
+    if name == OBJECTS:
+        return object_view(env)
     return named_view(name, env.id or "", threshold, level) if name else plain_view(env)
 
 
-def check_view_choice(env: EnvSpec, *choices: object) -> None:
-    if not has_named_views(env) and any(choice is not None for choice in choices):
+def check_view_choice(env: EnvSpec, name: str | None, *thresholding: object) -> None:
+    has_threshold = any(choice is not None for choice in thresholding)
+    if name == OBJECTS and not has_named_views(env):
+        raise GrayboxError(
+            f"Objects are found on the screen of an Atari game, and {env.id or 'this dataset'} "
+            "is none. Leave --view out."
+        )
+    if name == OBJECTS and has_threshold:
+        raise GrayboxError("Objects are found by their colours. Leave --threshold out.")
+    if not has_named_views(env) and (name is not None or has_threshold):
         raise GrayboxError(
             f"Views are of Atari screens, and {env.id or 'this dataset'} has none. "
             "Leave --view and --threshold out."
@@ -105,5 +123,5 @@ def cheapest_view(env: EnvSpec) -> View:
     return PixelView((Crop(0, 1),)) if isinstance(env, AtariSpec) else plain_view(env)
 
 
-StoredView = PixelView | FeatureView | ImageView
+StoredView = PixelView | FeatureView | ImageView | ObjectView
 """A file may hold any of these views."""

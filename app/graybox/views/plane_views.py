@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
 from statistics import fmean
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 from zlib import crc32
 
 import gymnasium as gym
@@ -20,7 +20,7 @@ from graybox.spaces.observations import MAX_IMAGE_SIDE
 from graybox.views.follow_player import Follow, shift_planes
 from graybox.views.pixel_steps import Crop, PixelStep
 from graybox.views.screen_layout import PixelLayout, Screen, Slide
-from graybox.views.view import Observer, View
+from graybox.views.view import Form, Observer, View
 
 MAX_PLANES = 64
 _COLOURS: tuple[str, ...] = ("red", "green", "blue")
@@ -31,7 +31,7 @@ _PATCHES = 11
 class PlaneView(View, frozen=True):
     """A plane view gives observations of bytes, as (planes, height, width)."""
 
-    form: ClassVar[Literal["features", "planes"]] = "planes"
+    form: ClassVar[Form] = "planes"
     dtype: ClassVar[type] = np.uint8
     weight_dtype: ClassVar[str] = "<f4"
     is_on_screen: ClassVar[bool] = True

@@ -14,6 +14,8 @@ from graybox.views.screen_layout import PixelLayout, Slide
 
 MAX_VIEW_NUMBERS = 100_000
 
+Form = Literal["features", "objects", "planes"]
+
 
 class Observer(Protocol):
     """An observer takes the frames of one episode in order, each with the action that led to it."""
@@ -29,8 +31,11 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
 
     version: Literal[1] = 1
 
-    form: ClassVar[Literal["features", "planes"]]
-    """A tree on named features reads as rules, and one on planes as weight maps."""
+    form: ClassVar[Form]
+    """A tree on named features reads as rules, and one on planes as weight maps.
+
+    Objects are named features that have places on the screen.
+    """
     dtype: ClassVar[type]
     """The type of an observation's numbers."""
     weight_dtype: ClassVar[str]

@@ -161,7 +161,11 @@ class _PixelScaling(InputScaling):
         return renumbered(tree)
 
 
-_SCALINGS: dict[str, type[InputScaling]] = {"features": _FeatureScaling, "planes": _PixelScaling}
+_SCALINGS: dict[str, type[InputScaling]] = {
+    "features": _FeatureScaling,
+    "objects": _FeatureScaling,
+    "planes": _PixelScaling,
+}
 
 
 def input_scaling(samples: Samples, recipe: NeuralRecipe, device: torch.device) -> InputScaling:

@@ -60,5 +60,14 @@ class ProbeEmulator:
             self._ale.restoreState(state)
         return screens
 
+    def film(self, action: str, frames_apart: int, count: int) -> list[Image]:
+        """Return some screens while one action is held from now. The game stays where it was."""
+        state, screens = self._ale.cloneState(), []
+        for _ in range(count):
+            self._push(action, frames_apart)
+            screens.append(self._ale.getScreenRGB())
+        self._ale.restoreState(state)
+        return screens
+
     def _push(self, action: str, frames: int) -> bool:
         return sum(abs(self._ale.act(self._buttons[action], 1.0)) for _ in range(frames)) > 0

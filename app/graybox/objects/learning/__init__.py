@@ -1,0 +1,1 @@
+"""Learning a finder from random play. Unlike the finder that it makes, this may change."""

@@ -1,0 +1,143 @@
+"""Learning a finder from a survey."""
+
+import zlib
+from dataclasses import dataclass
+from statistics import fmean
+
+import cv2
+import numpy as np
+from msgspec import structs
+
+from graybox.errors import GrayboxError
+from graybox.objects.colours import blend
+from graybox.objects.finder import MAX_COLOURS, Finder, Kind
+from graybox.objects.learning.kinds import describe_kind, object_groups
+from graybox.objects.learning.naming import names_by_looks
+from graybox.objects.learning.player import Direction, Player, find_player
+from graybox.objects.learning.scene import Scene, learn_scene
+from graybox.objects.learning.sightings import Group, group_sightings, sight_sprites
+from graybox.objects.learning.survey import Survey
+from graybox.objects.locating import Locator
+from graybox.spaces.arrays import Array
+
+_BACKDROP_AREA = 0.03
+_CROSSED, _LONGEST_WALK = 0.015, 32
+_MAZE_BLOCKED, _MAZE_HEMMED_IN, _CORRIDOR = 0.6, 0.9, 21
+_MANY_COLOURS = 6
+_SOLID_GAIN = 0.6
+
+
+class NoObjectsError(GrayboxError):
+    """A game shows no player, or nothing besides it."""
+
+
+@dataclass(frozen=True)
+class Learned:
+    finder: Finder
+    directions: dict[str, Direction]
+    """The direction on the screen in which each push, such as LEFT, moves the player."""
+
+
+def learn_finder(survey: Survey, title: str) -> Learned:
+    def nothing_found(cause: str) -> NoObjectsError:
+        return NoObjectsError(
+            f"Graybox found no objects to ask about in {title}: {cause}. "
+            "Leave --view out, or choose a view of pixels such as colour-motion."
+        )
+
+    if not survey.trials:
+        raise nothing_found("its joystick has no two opposite directions to find the player by")
+    scene, top = learn_scene(survey.screens), survey.playfield[0]
+    sightings = list(sight_sprites(survey, scene))
+    groups = group_sightings(sightings)
+    if (player := find_player(survey, groups)) is None:
+        raise nothing_found("no sprite follows the joystick")
+    chosen = [player.group, *object_groups(survey, sightings, groups, player)]
+    if len(chosen) == 1:
+        raise nothing_found("random play shows nothing but the player")
+
+    empty = _without_objects(scene, chosen, top)
+    colours, areas = np.unique(empty, return_counts=True)
+    behind = scene.ground | set(colours[areas >= _BACKDROP_AREA * empty.size].tolist())
+    reserved = behind | {colour for group in chosen for colour in group.colours}
+    kinds = tuple(
+        structs.replace(describe_kind(group, player, survey.playfield, behind, reserved), name=name)
+        for group, name in zip(chosen, names_by_looks(chosen), strict=True)
+    )
+    kinds = _with_any_colour(kinds, chosen, survey, behind)
+    walls = _wall_colours(empty, player, top)
+    finder = Finder(
+        survey.playfield,
+        zlib.compress(empty.astype("<u2").tobytes()),
+        kinds,
+        player.moves_along(0),
+        player.moves_along(1),
+        walls,
+        _is_maze(np.isin(empty, walls), player, top),
+    )
+    return Learned(_with_best_player(finder, survey), player.directions)
+
+
+def _with_any_colour(
+    kinds: tuple[Kind, ...], groups: list[Group], survey: Survey, behind: set[int]
+) -> tuple[Kind, ...]:
+    """Give the colours that the survey never met to a kind that has shown many, if one has."""
+    counts = [len({sighting.colours[0] for sighting in group.sightings}) for group in groups]
+    if (most := max(counts[1:])) < _MANY_COLOURS:
+        return kinds
+    met = {colour for screen in survey.screens for colour in np.unique(screen).tolist()}
+    others = tuple(sorted(met | {blend(one, other) for one in met for other in behind}))
+    if len(others) > MAX_COLOURS:
+        return kinds
+    chosen = kinds[counts.index(most, 1)]
+    return tuple(structs.replace(k, other_colours=others) if k is chosen else k for k in kinds)
+
+
+def _without_objects(scene: Scene, groups: list[Group], top: int) -> Array:
+    """Clear the scene only where objects were seen, so that icons of lives stay part of it."""
+    visited = np.zeros(scene.usual.shape, bool)
+    for left, first, width, height in {s.box for group in groups for s in group.sightings}:
+        visited[first - top : first - top + height, left : left + width] = True
+    return np.where(visited, scene.cleared, scene.usual)
+
+
+def _wall_colours(scene: Array, player: Player, top: int) -> tuple[int, ...]:
+    """Return the scene's colours that the player's middle next to never passes over."""
+    walks = [
+        [np.add(box[:2], np.divide(box[2:], 2)) for box in (*boxes["halfway"], *boxes["first"])]
+        for boxes in player.group.by_trial.values()
+        if len(boxes["halfway"]) == len(boxes["first"]) == 1
+    ]
+    starts, ends = np.array(walks).reshape(-1, 2, 2).swapaxes(0, 1)
+    x, y = np.linspace(starts, ends, _LONGEST_WALK).astype(int).T
+    under = scene[y - top, x][np.abs(ends - starts).sum(axis=1) <= _LONGEST_WALK]
+    return tuple(
+        colour
+        for colour in np.unique(scene).tolist()
+        if (under == colour).any(axis=1).sum() < _CROSSED * len(under)
+    )
+
+
+def _is_maze(is_wall: Array, player: Player, top: int) -> bool:
+    """Tell whether the player keeps to corridors, with walls between most of its places."""
+    if not (player.moves_along(0) and player.moves_along(1)):
+        return False
+    places = np.unique(player.group.middles, axis=0) - (0, top)
+    shuffled = np.random.default_rng(0).permutation(places)
+    x, y = np.linspace(places, shuffled, 200).astype(int).T
+    is_near_wall = cv2.dilate(is_wall.view(np.uint8), np.ones((_CORRIDOR, _CORRIDOR), np.uint8))
+    is_blocked = is_wall[y, x].any(axis=1).mean() >= _MAZE_BLOCKED
+    return bool(is_blocked and is_near_wall[y[:, 0], x[:, 0]].mean() >= _MAZE_HEMMED_IN)
+
+
+def _with_best_player(finder: Finder, survey: Survey) -> Finder:
+    """Drop thin lines of the player's colours, if it is then more often found exactly once."""
+    player, *others = finder.kinds
+
+    def share_found(candidate: Finder) -> float:
+        locator, ignored = Locator(candidate), range(1, len(finder.kinds))
+        found = [locator.locate_in_codes(screen, ignored)[0] for screen in survey.screens]
+        return fmean(len(boxes) == 1 for boxes in found)
+
+    solid = structs.replace(finder, kinds=(structs.replace(player, is_solid=True), *others))
+    return solid if share_found(solid) > share_found(finder) + _SOLID_GAIN else finder

@@ -1,0 +1,75 @@
+"""Learning the scene: what stays when the objects are gone."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from graybox.spaces.arrays import Array
+
+LARGEST_SPRITE = (40, 48)
+"""The greatest width and height of an object."""
+_GROUND_AREA, _GROUND_SCREENS = 0.12, 0.02
+_SOMETIMES = 0.03
+_SCENE_SCREENS = 140
+
+
+@dataclass(frozen=True)
+class Scene:
+    usual: Array
+    """The commonest colour code of each pixel of the playfield."""
+    cleared: Array
+    """The same without the small things that are sometimes gone, which may be objects at rest."""
+    ground: set[int]
+    """The colours that at times fill much of the playfield."""
+
+    def sprite_pixels(self, codes: Array) -> Array:
+        """Return a mask of what is new on a screen. A hole shows the ground, and so is not new."""
+        is_ground = np.zeros(2**16, bool)
+        is_ground[list(self.ground)] = True
+        mask: Array = (codes != self.cleared) & ((codes == self.usual) | ~is_ground.take(codes))
+        return mask
+
+
+def learn_scene(screens: list[Array]) -> Scene:
+    stack = np.stack(screens[:: max(1, len(screens) // _SCENE_SCREENS)])
+    colours = np.flatnonzero(np.bincount(stack.ravel())).astype(np.uint16)
+    usual: Array = colours[np.argmax([(stack == c).sum(axis=0) for c in colours], axis=0)]
+    cleared, background = usual.copy(), np.bincount(usual.ravel()).argmax()
+    for colour in set(np.unique(usual).tolist()) - {background}:
+        for around, own, behind in _resting_objects(usual, colour, stack):
+            cleared[around][own] = behind
+    return Scene(usual, cleared, _ground_colours(screens))
+
+
+def _ground_colours(screens: list[Array]) -> set[int]:
+    wide = Counter[int]()
+    for screen in screens:
+        colours, counts = np.unique(screen[::2, ::4], return_counts=True)
+        wide.update(colours[counts >= _GROUND_AREA * counts.sum()].tolist())
+    return {colour for colour, count in wide.items() if count >= _GROUND_SCREENS * len(screens)}
+
+
+def _resting_objects(
+    usual: Array, colour: int, stack: Array
+) -> Iterator[tuple[tuple[slice, slice], Array, int]]:
+    """Yield the small patches of one colour that are sometimes gone, and all that look the same.
+
+    Each comes as an area of the playfield, its mask within that area, and the colour behind it.
+    """
+    count, labels, stats, _ = cv2.connectedComponentsWithStats((usual == colour).view(np.uint8))
+    small, vanishing = [], set()
+    for label in range(1, count):
+        left, top, width, height, _ = stats[label].tolist()
+        if width > LARGEST_SPRITE[0] or height > LARGEST_SPRITE[1]:
+            continue
+        around = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
+        own = labels[around] == label
+        behind = int(np.bincount(usual[around][~own]).argmax())
+        shape = (width, (labels[top : top + height, left : left + width] == label).tobytes())
+        small.append((shape, (around, own, behind)))
+        if (stack[:, *around][:, own] == behind).all(axis=1).mean() >= _SOMETIMES:
+            vanishing.add(shape)
+    return (patch for shape, patch in small if shape in vanishing)
