@@ -103,6 +103,7 @@ export function pixelModel() {
       centre: floats(10, 10, 10, 10),
       spread: floats(3, 3, 3, 0),
       rules: null,
+      planes: [{ title: "brightness", cause: "A bright spot" }],
     },
   });
 }

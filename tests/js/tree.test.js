@@ -81,6 +81,18 @@ test("a weight map is clear where the picture never changes, and evidence is wei
   assert.deepEqual([...maps.evidence(pixels.weightsOf(0), [14, 12, 10, 10])], [1, -0.25, 0, 0]);
 });
 
+test("a node opens on the plane whose weights move its sum most, at full strength", () => {
+  const model = pixelModel();
+  Object.assign(model.pixels, { shape: [2, 1, 2], planes: ["motion", "brightness"] });
+  Object.assign(model.tree, { weights: floats(8, -8, 1, -0.5), spread: floats(3, 3, 64, 64) });
+  const tree = treeOf(model);
+  const maps = new WeightMaps(tree, model.pixels);
+  assert.deepEqual([maps.planeOf(0), maps.planeOf(0, 0)], [1, 0]);
+  assert.deepEqual([maps.planeOf(1), maps.planeOf(2)], [0, 1]);
+  assert.deepEqual([...maps.weights(tree.weightsOf(0), 1)], [1, -0.5]);
+  assert.deepEqual([...maps.weights(tree.weightsOf(0), 0)], [0.5, -0.5]);
+});
+
 test("what a shift pushes over the edge counts for the edge", () => {
   assert.deepEqual([...shiftMap(pixels.model.pixels, [1, 2, 3, 4], [0, 1])], [0, 3, 0, 7]);
 });

@@ -98,7 +98,7 @@ test("a linear leaf lays its choice's map over the game, or that of the clicked 
   assert.deepEqual(overlaySettings(store.state), {
     node: 1,
     overlay: "weights",
-    plane: 0,
+    plane: null,
     action: 1,
   });
 });

@@ -61,8 +61,9 @@ test("a question says whether it is asked, and whether it is forced", () => {
 
 test("a linear leaf off the path says what it would choose, and whose map shows", () => {
   const frame = frameAt(0, { state: [], route: { path: [0, 2], margins: [2] } });
-  assert.deepEqual(describePixelNode(treeOf(pixelModel()), 1, frame, frame.route, "motion", 1), [
+  const [plane] = pixelModel().tree.planes;
+  assert.deepEqual(describePixelNode(treeOf(pixelModel()), 1, frame, frame.route, plane, 1), [
     "Leaf 1 would choose Left",
-    "Growing brighter on amber speaks for Right, and on blue against.",
+    "A bright spot speaks for Right where the map is amber, and against it where it is blue.",
   ]);
 });

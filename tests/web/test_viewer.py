@@ -59,6 +59,7 @@ def test_a_click_lays_the_nodes_weights_exactly_on_the_game(page, site):
     open_paused(page, site)
     plain = screen_of(page)
     node(page, 1).click()
+    page.get_by_label("Maps").select_option(label="brightness")
     page.get_by_label("Opacity").fill("100")
     hues = blue_or_amber(screen_of(page))
     weights = PONG_TREE["weights"][1].reshape(2, 40, 40)[0]

@@ -10,7 +10,7 @@ from graybox.replay.pictures import decode_png
 from graybox.spaces.arrays import Image
 from graybox.trees.interventions import StepDecision
 from graybox.trees.tree import Trace, Tree
-from graybox.trees.weight_maps import colour_cells, evidence_map, on_screen, weight_map
+from graybox.trees.weight_maps import colour_cells, evidence_map, on_screen, shown_plane, weight_map
 
 _OPACITY = 0.8
 
@@ -57,7 +57,7 @@ def picture_with(
     if overlay.overlay == "evidence":
         cells = evidence_map(tree, row, decision.seen)
     else:
-        cells = weight_map(tree, row, overlay.plane)
+        cells = weight_map(tree, row, shown_plane(tree, node, overlay.plane))
     top, bottom = layout.screen.top, layout.screen.bottom
     size = (picture.shape[1], bottom - top)
     small = colour_cells(on_screen(cells, moment.observation.slide))

@@ -11,8 +11,9 @@ import numpy as np
 from graybox.replay.messages import Overlay
 from graybox.spaces.arrays import Array, Floats, Image
 from graybox.trees.formulas import question_of, spell_number
+from graybox.trees.plane_wording import words_for
 from graybox.trees.tree import Tree
-from graybox.trees.weight_maps import colour_cells, weight_map
+from graybox.trees.weight_maps import colour_cells, shown_plane, weight_map
 from graybox.trees.wording import wording_of
 
 _COLUMNS, _MAP_COLUMNS = 40, 16
@@ -27,8 +28,11 @@ class NodeText(ABC):
         self._tree, self._wording = tree, wording_of(tree)
 
     @abstractmethod
-    def box(self, node: int, name: str) -> tuple[list[str], Image | None]:
-        """Return the lines of the node's box in a diagram, and any RGBA picture below them."""
+    def box(self, node: int, name: str, plane: int | None) -> tuple[list[str], Image | None]:
+        """Return the lines of the node's box in a diagram, and any RGBA picture below them.
+
+        `plane` is the plane that a user has chosen for all maps, if there is one.
+        """
 
     @abstractmethod
     def note(self, node: int, seen: Array, overlay: Overlay) -> list[str]:
@@ -36,7 +40,7 @@ class NodeText(ABC):
 
 
 class _RuleText(NodeText):
-    def box(self, node: int, name: str) -> tuple[list[str], Image | None]:
+    def box(self, node: int, name: str, plane: int | None) -> tuple[list[str], Image | None]:
         # A line breaks only before a sign, so that a term stays whole.
         glued = (re.sub(r" (?![-+>] )", "\xa0", line) for line in self._wording.node(node))
         title = _question_title(node, name) if node < self._tree.shape.inner else name
@@ -57,12 +61,14 @@ class _RuleText(NodeText):
 
 
 class _MapText(NodeText):
-    def box(self, node: int, name: str) -> tuple[list[str], Image | None]:
+    def box(self, node: int, name: str, plane: int | None) -> tuple[list[str], Image | None]:
         tree, inner = self._tree, self._tree.shape.inner
+        plane = shown_plane(tree, node, plane)
+        # Nodes differ in their plane, so each names its own where there are several.
+        label = wrap(f"({self._title(plane)})", _MAP_COLUMNS) * (len(tree.view.planes) > 1)
         if node < inner:
-            return wrap(_question_title(node, name), _MAP_COLUMNS), self._maps(
-                tree.weights[[node]], 1
-            )
+            title = wrap(_question_title(node, name), _MAP_COLUMNS)
+            return [*title, *label], self._maps(tree.weights[[node]], plane, 1)
         if tree.slopes is None:
             # Many such leaves stand side by side, so they grow tall and not wide.
             [action] = self._wording.node(node)
@@ -70,8 +76,8 @@ class _MapText(NodeText):
         glyphs = [label.glyph for label in tree.env.action_space.labels()]
         across = ceil(len(glyphs) ** 0.5)
         key = [" ".join(glyphs[at : at + across]) for at in range(0, len(glyphs), across)]
-        lines = [*wrap(name, _MAP_COLUMNS), "Highest map of", *key]
-        return lines, self._maps(tree.slopes[node - inner], across)
+        lines = [*wrap(name, _MAP_COLUMNS), "Highest map of", *key, *label]
+        return lines, self._maps(tree.slopes[node - inner], plane, across)
 
     def note(self, node: int, seen: Array, overlay: Overlay) -> list[str]:
         """Return a key to the map that lies over the game."""
@@ -81,15 +87,18 @@ class _MapText(NodeText):
             return []
         shown = "What tipped it on this frame."
         if overlay.overlay == "weights":
-            shown = f"Where it looks, in {tree.view.planes[overlay.plane]}."
+            shown = f"Where it looks for {self._title(shown_plane(tree, node, overlay.plane))}."
         return [
             shown,
             "Blue pulls left, and amber right." if is_question else "Amber speaks for its move.",
         ]
 
-    def _maps(self, rows: Floats, across: int) -> Image:
-        """Paint a grid of each row's weights on the first plane."""
-        maps = np.array([weight_map(self._tree, row) for row in rows])
+    def _title(self, plane: int) -> str:
+        return words_for(self._tree.view.planes[plane]).title
+
+    def _maps(self, rows: Floats, plane: int, across: int) -> Image:
+        """Paint a grid of each row's weights on one plane."""
+        maps = np.array([weight_map(self._tree, row, plane) for row in rows])
         maps = np.pad(maps, [(0, -len(maps) % across), (1, 1), (1, 1)])
         return colour_cells(
             np.vstack([np.hstack(list(row)) for row in np.split(maps, len(maps) // across)])

@@ -95,7 +95,7 @@ class StepFigure:
         }
 
     def _draw_tree(self, path: tuple[int, ...]) -> str:
-        diagram = TreeDiagram(self._tree, self._names, path)
+        diagram = TreeDiagram(self._tree, self._names, path, self._overlay.plane)
         scale = min(_TREE.width / diagram.width, _TREE.height / diagram.height, 2)
         left, top = (_TREE.width - scale * diagram.width), (_TREE.height - scale * diagram.height)
         placed = f"translate({left / 2:.0f} {top / 2:.0f}) scale({scale:.3f})"

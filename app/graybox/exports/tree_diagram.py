@@ -62,8 +62,10 @@ def png_url(rgba: Image) -> str:
 
 
 class TreeDiagram:
-    def __init__(self, tree: Tree, names: NodeNames, path: Sequence[int] = ()) -> None:
-        self._tree, self._names, self._path = tree, names, path
+    def __init__(
+        self, tree: Tree, names: NodeNames, path: Sequence[int] = (), plane: int | None = None
+    ) -> None:
+        self._tree, self._names, self._path, self._plane = tree, names, path, plane
         is_large = tree.leaves > _MAX_LEAVES_SHOWN
         expanded = path[:-1] if path and is_large else range(tree.shape.inner)
         self._children = {node: tree.shape.children[node].tolist() for node in expanded}
@@ -90,7 +92,7 @@ class TreeDiagram:
         shape = self._tree.shape
         if node < shape.inner and node not in self._children:
             return _Box([f"{int(shape.turns[:, node, shape.inner :].sum())} leaves"])
-        lines, picture = node_text_of(self._tree).box(node, self._names.get(node, ""))
+        lines, picture = node_text_of(self._tree).box(node, self._names.get(node, ""), self._plane)
         return _Box(lines, None if picture is None else png_url(picture))
 
     def _place(self, node: int, left: float) -> float:

@@ -19,6 +19,7 @@ from graybox.spaces.arrays import Floats
 from graybox.trees.complexity import phi
 from graybox.trees.explanations import NodeNames, why
 from graybox.trees.interventions import StepDecision
+from graybox.trees.plane_wording import words_for
 from graybox.trees.tree import Trace, Tree
 from graybox.trees.wording import wording_of
 from graybox.views.screen_layout import PixelLayout
@@ -128,4 +129,5 @@ def _tree_arrays(tree: Tree) -> TreeArrays:
         centre=packed(tree.centre),
         spread=packed(tree.spread),
         rules=wording_of(tree).rules(),
+        planes=list(map(words_for, tree.view.planes)),
     )

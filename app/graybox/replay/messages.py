@@ -13,6 +13,7 @@ from graybox.spaces.observations import Feature
 from graybox.store.node_names_and_bookmarks import Bookmark, Marks, Title
 from graybox.store.summaries import Summary
 from graybox.trees.explanations import WhyNot
+from graybox.trees.plane_wording import PlaneWords
 from graybox.trees.wording import Rules
 from graybox.views.screen_layout import PixelLayout
 
@@ -71,7 +72,8 @@ class Overlay(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     node: Index | None = None
     """The node to show. If it is None, the path's question with the smallest margin is shown."""
     overlay: Literal["weights", "evidence", "none"] = "weights"
-    plane: Index = 0
+    plane: Index | None = None
+    """The plane to show. If it is None, each node shows the one that carries most of its weight."""
     action: Index | None = None
     """The action whose map a linear leaf shows. If it is None, the leaf's best action is shown."""
 
@@ -105,6 +107,8 @@ class TreeArrays(Struct):
     centre: bytes
     spread: bytes
     rules: Rules | None
+    planes: list[PlaneWords]
+    """The words for each plane of the view."""
 
 
 class ImageSetInfo(Struct):

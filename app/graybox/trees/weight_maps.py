@@ -9,15 +9,40 @@ from graybox.views.screen_layout import Slide
 _BLUE, _AMBER = (30, 136, 255), (255, 160, 0)
 
 
+def plane_loads(tree: Tree, rows: Floats) -> Floats:
+    """Return how much of the rows' weight each plane carries, as (planes,).
+
+    A weight counts by how far its cell varies, as a large one on a still plane moves no sum.
+    """
+    swings = abs(rows).reshape(-1, len(tree.spread)).sum(axis=0, dtype=np.float64) * tree.spread
+    loads: Floats = swings.reshape(tree.view.shape[0], -1).sum(axis=1)
+    return loads
+
+
+def shown_plane(tree: Tree, node: int, chosen: int | None = None) -> int:
+    """Return the chosen plane, or else the one that carries most of the node's weight.
+
+    The maps of a linear leaf share a plane, so that they can be compared.
+    """
+    if chosen is not None:
+        return chosen
+    if (leaf := node - tree.shape.inner) < 0:
+        return int(plane_loads(tree, tree.weights[node]).argmax())
+    return 0 if tree.slopes is None else int(plane_loads(tree, tree.slopes[leaf]).argmax())
+
+
 def weight_map(tree: Tree, row: Floats, plane: int = 0) -> Floats:
     """Return one plane of a row of weights, faded where the picture seldom changes.
 
-    All planes share a scale.
+    Planes differ in their units, so each has its own scale. A plane is then as faint as its load
+    is small beside that of the heaviest.
     """
-    spread = tree.spread.reshape(tree.view.shape)
-    median_spread = np.array([np.median(part[part > 0]) if part.any() else 1 for part in spread])
-    faded = row.reshape(spread.shape) * np.minimum(1, 3 * spread / median_spread[:, None, None])
-    scaled: Floats = faded[plane] / (np.quantile(abs(faded), 0.99) or abs(faded).max() or 1)
+    weights, spread = (array.reshape(tree.view.shape)[plane] for array in (row, tree.spread))
+    usual_spread = np.median(spread[spread > 0]) if spread.any() else 1
+    faded = weights * np.minimum(1, 3 * spread / usual_spread)
+    full = np.quantile(abs(faded), 0.99, method="higher") or abs(faded).max() or 1
+    loads = plane_loads(tree, row)
+    scaled: Floats = (faded / full).clip(-1, 1) * loads[plane] / (loads.max() or 1)
     return scaled
 
 

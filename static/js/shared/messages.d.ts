@@ -217,6 +217,11 @@ export interface WhyNot {
   turns: [number, boolean][];
 }
 
+export interface PlaneWords {
+  title: string;
+  cause: string;
+}
+
 export interface Question {
   rule: string;
   threshold: number;
@@ -247,7 +252,7 @@ export interface PixelLayout {
 export interface Overlay {
   node: number | null;
   overlay: "evidence" | "none" | "weights";
-  plane: number;
+  plane: number | null;
   action: number | null;
 }
 
@@ -266,6 +271,7 @@ export interface TreeArrays {
   centre: ArrayBuffer;
   spread: ArrayBuffer;
   rules: Rules | null;
+  planes: PlaneWords[];
 }
 
 export interface ImageSetInfo {
@@ -499,7 +505,7 @@ export interface ExportRequest {
   title?: string;
   node?: number | null;
   overlay?: "evidence" | "none" | "weights";
-  plane?: number;
+  plane?: number | null;
   action?: number | null;
 }
 

@@ -1,6 +1,6 @@
 // These sentences describe a model and its nodes.
 
-/** @import { Complexity, Frame, Model, DecisionPath } from "../shared/messages.js" */
+/** @import { Complexity, Frame, Model, DecisionPath, PlaneWords } from "../shared/messages.js" */
 /** @import { Tree } from "./tree/tree.js" */
 
 import {
@@ -60,7 +60,7 @@ export function describeComplexity(size, { phi }) {
  * @param {number | undefined} node
  * @param {Frame} frame
  * @param {DecisionPath} route
- * @param {string | undefined} plane This plane's weights show. It is empty for evidence.
+ * @param {PlaneWords | undefined} plane This plane's weights show. Evidence has no plane.
  * @param {number} mapped A linear leaf shows the map of this action.
  * @returns {[title: string, text: string]}
  */
@@ -78,7 +78,6 @@ export function describePixelNode(tree, node, frame, route, plane, mapped) {
       `Each numbered picture is a question about the ${seen}. A click lays it over the ${shown}. ${leaves}`,
     ];
   }
-  const more = plane === "motion" ? "Growing brighter" : `More ${plane}`;
   if (tree.isLeaf(node)) {
     const move = actions[tree.actionOf(node, inputsOf(frame))].name;
     if (!tree.slopes) return [`${tree.title(node)} chooses ${move}`, ""];
@@ -86,7 +85,7 @@ export function describePixelNode(tree, node, frame, route, plane, mapped) {
     return [
       `${tree.title(node)} ${route.path.includes(node) ? "chooses" : "would choose"} ${move}`,
       plane
-        ? `${more} on amber speaks for ${name}, and on blue against.`
+        ? `${plane.cause} speaks for ${name} where the map is amber, and against it where it is blue.`
         : `Amber is what speaks for ${name} now, and blue against.`,
     ];
   }
@@ -96,7 +95,7 @@ export function describePixelNode(tree, node, frame, route, plane, mapped) {
   }
   return [
     title,
-    `Where it looks. ${more} on blue sends it left, and on amber sends it right. Clear places do not count.`,
+    `Where it looks for ${plane.title}. ${plane.cause} sends it left where the map is blue, and right where it is amber. Clear places do not count.`,
   ];
 }
 

@@ -16,7 +16,7 @@ export function tourStops({ model, tree }, { store, player, openTab, selectNode 
   const learnt =
     "It learnt from a large neural network, its oracle, whose reasons nobody can read.";
   const inside = pixels
-    ? "The first question now lies over the picture. Whatever is bright on blue pushes it left, and on amber right. It adds all that up, and the stronger side wins."
+    ? "The first question now lies over the picture. What it finds under blue pushes it left, and under amber right. It adds all that up, and the stronger side wins."
     : "Each question adds up a few measurements, and asks whether the sum is above a number. The dot under it is that sum right now.";
   return [
     {

@@ -11,9 +11,10 @@ export function mountNodeDescription({ watch }) {
   watch(OVERLAY_KEYS, (state) => {
     const { tree, maps, node, frame, overlay, plane } = state;
     if (!tree || !frame.route) return;
-    const planeName = overlay === "evidence" ? "" : maps?.pixels.planes[plane];
+    const showsWeights = maps && node !== undefined && overlay === "weights";
+    const words = showsWeights ? tree.model.tree?.planes[maps.planeOf(node, plane)] : undefined;
     const [title, text] = maps
-      ? describePixelNode(tree, node, frame, frame.route, planeName, mappedAction(state))
+      ? describePixelNode(tree, node, frame, frame.route, words, mappedAction(state))
       : describeRuleNode(tree, node, frame, frame.route);
     setText(byId("chosen-title"), title);
     setText(byId("chosen-text"), text);

@@ -4,7 +4,7 @@
 /** @import { ViewerState } from "../state/viewer-state.js" */
 /** @import { NodeRenderer } from "../tree/node-shapes.js" */
 
-import { byId } from "../../shared/dom.js";
+import { byId, chosenNumber } from "../../shared/dom.js";
 import { PixelNodes } from "../tree/pixel-nodes.js";
 import { RuleNodes } from "../tree/rule-nodes.js";
 import { TreeView } from "../tree/tree-view.js";
@@ -30,16 +30,17 @@ export function mountTreeDiagram({ store, watch, onNewModel, toggleNode, addShor
   byId("fit").addEventListener("click", () => view.fit());
   byId("zoom-in").addEventListener("click", () => view.panZoom.zoomBy(ZOOM_FACTOR));
   byId("zoom-out").addEventListener("click", () => view.panZoom.zoomBy(1 / ZOOM_FACTOR));
-  plane.addEventListener("change", () => store.set({ plane: plane.selectedIndex }));
+  plane.addEventListener("change", () => store.set({ plane: chosenNumber(plane) }));
   tracking.addEventListener("change", () => store.set({ tracksPath: tracking.checked }));
   addShortcuts({ key: "f", label: "F", does: "Fit the tree", run: () => view.fit() });
 
   onNewModel(({ model }) => {
-    plane.replaceChildren(...(model.pixels?.planes ?? []).map((name) => new Option(name)));
-    byId("plane-choice").hidden = plane.length < 2;
+    const options = (model.tree?.planes ?? []).map(({ title }, at) => new Option(title, `${at}`));
+    plane.replaceChildren(new Option("what counts most", ""), ...options);
+    byId("plane-choice").hidden = options.length < 2;
   });
   watch(["plane", "tracksPath"], (state) => {
-    plane.selectedIndex = state.plane;
+    plane.value = `${state.plane ?? ""}`;
     tracking.checked = state.tracksPath;
   });
   watch(DRAWING_KEYS, (state) => {

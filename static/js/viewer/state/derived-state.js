@@ -61,7 +61,7 @@ function stateForNewModel({ model, marks }) {
     leafAction: undefined,
     forcedQuestion: 0,
     rival: undefined,
-    plane: 0,
+    plane: undefined,
     stateSpace: undefined,
     plotFeatures: [across, up],
     plotControl: 0,

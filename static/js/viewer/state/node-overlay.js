@@ -36,7 +36,7 @@ export function overlayMap(state) {
   const map =
     overlay === "evidence"
       ? maps.evidence(row, new Uint8Array(frame.observation))
-      : maps.weights(row, plane);
+      : maps.weights(row, maps.planeOf(node, plane));
   return shiftMap(maps.pixels, map, frame.slide);
 }
 
@@ -49,7 +49,7 @@ export function overlaySettings({ maps, node, overlay, plane, leafAction }) {
   return {
     node: node ?? null,
     overlay: maps && node === undefined ? "none" : overlay,
-    plane: maps ? plane : 0,
+    plane: plane ?? null,
     action: leafAction ?? null,
   };
 }

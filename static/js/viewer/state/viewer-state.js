@@ -38,7 +38,7 @@ import { startBranches } from "./branches.js";
  * @property {boolean} followsClosestCall
  * @property {"weights" | "evidence"} overlay
  * @property {number} opacity It runs from 0 to 1.
- * @property {number} plane
+ * @property {number} [plane] All maps show this plane, and else each node shows its heaviest.
  * @property {ReadonlySet<number>} folded
  * @property {boolean} tracksPath
  * @property {number} [rival] "Why not" asks about this choice.
@@ -74,7 +74,6 @@ export const INITIAL_VIEWER_STATE = {
   followsClosestCall: false,
   overlay: "weights",
   opacity: 0.8,
-  plane: 0,
   folded: new Set(),
   tracksPath: true,
   plotFeatures: [],

@@ -12,6 +12,7 @@ import { thumbnail } from "./thumbnails.js";
 const HEADING = 22;
 const INSET = 4;
 const MOST_GLYPHS = 4;
+const PLANE_LABEL = 14;
 
 export class PixelNodes {
   question = { width: 150, height: 106 };
@@ -24,6 +25,7 @@ export class PixelNodes {
   #scene;
   #grid;
   #heading = HEADING;
+  #footing = 0;
   /** @type {Map<string, Element>} */
   #cells = new Map();
   /** @type {Element | undefined} */
@@ -33,7 +35,7 @@ export class PixelNodes {
    * @param {Tree} tree
    * @param {WeightMaps} maps
    * @param {HTMLCanvasElement} scene
-   * @param {number} plane
+   * @param {number} [plane] The user has chosen this plane for all maps.
    */
   constructor(tree, maps, scene, plane) {
     this.#maps = maps;
@@ -48,8 +50,11 @@ export class PixelNodes {
     const isNamed = tree.model.actions.some(({ name, glyph }) => name !== glyph);
     if (!isNamed) this.leaf = { width: 54, height: 58 };
     if (tree.model.images) this.question = { width: 116, height: 120 };
+    // Nodes differ in their plane, so each names its own where there are several.
+    if (maps.pixels.planes.length > 1) this.#footing = PLANE_LABEL;
+    this.question.height += this.#footing;
     if (tree.slopes) {
-      const height = Math.ceil(actions / across) * pitch + 2 * INSET;
+      const height = Math.ceil(actions / across) * pitch + 2 * INSET + this.#footing;
       this.leaf = { width: across * pitch + 2 * INSET, height };
     }
     const named = Object.keys(tree.names).map(Number);
@@ -83,9 +88,23 @@ export class PixelNodes {
     this.#winner = winner;
   }
 
-  /** @param {Float32Array} row */
-  #picture(row) {
-    return thumbnail(this.#maps.pixels, this.#scene, this.#maps.weights(row, this.#plane));
+  /**
+   * @param {number} node
+   * @param {Float32Array} row
+   */
+  #picture(node, row) {
+    const maps = this.#maps;
+    return thumbnail(maps.pixels, this.#scene, maps.weights(row, maps.planeOf(node, this.#plane)));
+  }
+
+  /**
+   * @param {number} node
+   * @param {number} top The node's maps end at this height.
+   */
+  #planeLabel(node, top) {
+    const words = this.#tree.model.tree?.planes[this.#maps.planeOf(node, this.#plane)];
+    if (!words || !this.#footing) return [];
+    return [svg("text", { class: "plane", y: top + PLANE_LABEL - 1 }, words.title)];
   }
 
   /** @param {number} leaf */
@@ -95,7 +114,7 @@ export class PixelNodes {
     const cells = this.#tree.model.actions.map(({ glyph }, action) => {
       const x = ((action % across) - across / 2) * pitch;
       const y = INSET + Math.floor(action / across) * pitch;
-      const href = this.#picture(this.#tree.slopesOf(leaf, action) ?? new Float32Array());
+      const href = this.#picture(leaf, this.#tree.slopesOf(leaf, action) ?? new Float32Array());
       const cell = svg(
         "g",
         { class: "cell", transform: `translate(${x} ${y})`, "data-action": action },
@@ -107,7 +126,8 @@ export class PixelNodes {
       this.#cells.set(`${leaf} ${action}`, cell);
       return cell;
     });
-    return [box(this.leaf, "box"), ...cells];
+    const bottom = INSET + Math.ceil(cells.length / across) * pitch;
+    return [box(this.leaf, "box"), ...cells, ...this.#planeLabel(leaf, bottom)];
   }
 
   /** @param {number} node */
@@ -118,7 +138,7 @@ export class PixelNodes {
       x: -width / 2,
       y: this.#heading,
       width,
-      height: size.height - this.#heading - INSET,
+      height: size.height - this.#heading - this.#footing - INSET,
     };
     const favours = tree.children[node].map((child, side) => {
       let glyphs = "";
@@ -130,7 +150,7 @@ export class PixelNodes {
       const x = side ? width / 2 - 1 : 1 - width / 2;
       return svg("text", { class: `favours ${side ? "right" : "left"}`, x, y: 17 }, glyphs.trim());
     });
-    const href = this.#picture(tree.weightsOf(node));
+    const href = this.#picture(node, tree.weightsOf(node));
     // Beside digits, a bare number would pass for one.
     const number = `${tree.model.images ? "Q" : ""}${node + 1}`;
     return [
@@ -140,6 +160,7 @@ export class PixelNodes {
       caption(tree.name(node), width, HEADING + 11),
       svg("rect", { class: "well", ...place }),
       svg("image", { href, preserveAspectRatio: "none", ...place }),
+      ...this.#planeLabel(node, place.y + place.height),
     ];
   }
 

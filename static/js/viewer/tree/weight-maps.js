@@ -9,6 +9,8 @@ export class WeightMaps {
   #tree;
   #cells;
   #variability;
+  /** @type {number[]} */
+  #heaviest = [];
 
   /**
    * @param {Tree} tree
@@ -22,20 +24,56 @@ export class WeightMaps {
   }
 
   /**
+   * A node shows the chosen plane, or else the one that carries most of its weight.
+   * The maps of a linear leaf share a plane, so that they can be compared.
+   * @param {number} node
+   * @param {number} [chosen]
+   */
+  planeOf(node, chosen) {
+    if (chosen !== undefined) return chosen;
+    const tree = this.#tree;
+    if (this.#heaviest[node] === undefined) {
+      const rows = tree.isLeaf(node)
+        ? tree.model.actions.map((_, action) => tree.slopesOf(node, action) ?? new Float32Array())
+        : [tree.weightsOf(node)];
+      const loads = this.#loads(rows);
+      this.#heaviest[node] = loads.indexOf(Math.max(...loads));
+    }
+    return this.#heaviest[node];
+  }
+
+  /**
    * The map is one plane of a row of weights, faded where the picture seldom changes.
-   * All planes share a scale, so that one that matters little looks faint.
+   * Planes differ in their units, so each has its own scale.
+   * A plane is then as faint as its load is small beside that of the heaviest.
    * @param {Float32Array} row
    * @param {number} plane
    */
   weights(row, plane) {
-    const [faded, sizes] = [new Float32Array(row.length), new Float32Array(row.length)];
-    for (let i = 0; i < row.length; i += 1) {
-      faded[i] = row[i] * this.#variability[i];
-      sizes[i] = Math.abs(faded[i]);
-    }
-    sizes.sort();
+    const first = plane * this.#cells;
+    const faded = row
+      .subarray(first, first + this.#cells)
+      .map((weight, cell) => weight * this.#variability[first + cell]);
+    const sizes = faded.map(Math.abs).sort();
     const full = sizes[Math.floor(sizes.length * (1 - BRIGHTEST_SHARE))] || sizes.at(-1) || 1;
-    return faded.slice(plane * this.#cells, (plane + 1) * this.#cells).map((value) => value / full);
+    const loads = this.#loads([row]);
+    const strength = loads[plane] / (Math.max(...loads) || 1);
+    return faded.map((value) => strength * Math.min(Math.max(value / full, -1), 1));
+  }
+
+  /**
+   * Each plane carries a load of the rows' weight.
+   * A weight counts by how far its cell varies, as a large one on a still plane moves no sum.
+   * @param {Float32Array[]} rows
+   */
+  #loads(rows) {
+    const [loads, { spread }] = [new Float64Array(this.pixels.shape[0]), this.#tree];
+    for (const row of rows) {
+      for (let i = 0; i < row.length; i += 1) {
+        loads[Math.floor(i / this.#cells)] += Math.abs(row[i]) * spread[i];
+      }
+    }
+    return loads;
   }
 
   /**
