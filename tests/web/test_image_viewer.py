@@ -86,7 +86,7 @@ def test_an_ants_leaf_has_a_map_for_each_action_and_live_logits(page, site, clie
     screens = [screen_of(page)]
     for action, name in ((1, "Up"), (2, "Right")):
         cells.nth(action).click()
-        expect(page.locator("#chosen-text")).to_contain_text(f"speaks for {name},")
+        expect(page.locator("#chosen-text")).to_contain_text(f"speaks for {name} where")
         screens.append(screen_of(page))
     assert len({screen.tobytes() for screen in screens}) == 3
     expect(page.locator("#leaf-plot .point")).to_have_count(9)
