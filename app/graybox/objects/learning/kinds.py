@@ -6,7 +6,9 @@ import numpy as np
 
 from graybox.objects.colours import blend
 from graybox.objects.finder import MAX_KINDS, Kind, Span
+from graybox.objects.learning.places import is_shadow, without_displays
 from graybox.objects.learning.player import Player
+from graybox.objects.learning.scene import MIN_TELLING_AREA
 from graybox.objects.learning.sightings import Group, Sighting, are_alike_in_size, linked_sets
 from graybox.objects.learning.survey import Survey
 from graybox.objects.locating import SCREEN_WIDTH
@@ -16,8 +18,8 @@ _MIN_PRESENCE = 0.02
 _MIN_MOVING, _MIN_TRAVEL = 0.1, 40
 _MIN_STILL_PLACES, _MIN_STILL_SAMENESS = 3, 0.8
 _SHARED_SHAPES, _SHARED_LIGHT, _MIN_TRIALS_IN_LIGHT = 0.3, 0.2, 30
-_MIN_TELLING_AREA = 20
-"""A shape that is smaller than this, or a plain block, could be anything."""
+_MIN_STILL_PRESENCE = 0.1
+"""What stands still and is seldom there is the debris of an explosion."""
 _SMEAR = 3
 """The brighter of two screens makes a moving sprite about this many pixels larger."""
 _SHRINKS, _GROWS, _PLAYER_GROWS = 0.5, 1.7, 2.3
@@ -33,18 +35,19 @@ def object_groups(
     others = [
         group
         for group in groups
-        if group is not player.group
-        and group.size != (1, 1)
-        and (_shifts(group) or _is_still_object(group))
+        if group.size != (1, 1)
+        and (_shifts(group) or _is_still_object(group) or group.piece_size)
         and not _is_part_of(group, player.group, survey.playfield)
     ]
+    others = without_displays(others, player.group)
     alike = [group for group in _merge(others, _take_same_shapes) if _is_object(group)]
     merged = _merge(alike, _differ_by_light)
     merged.sort(key=lambda group: (-len(group.by_trial), -len(group.sightings)))
     kept: list[Group] = []
     for group in merged:
         is_piece = any(_is_part_of(group, whole, survey.playfield) for whole in kept)
-        if len(group.by_trial) >= _MIN_PRESENCE * len(survey.trials) and not is_piece:
+        presence = _MIN_PRESENCE if _shifts(group) else _MIN_STILL_PRESENCE
+        if len(group.by_trial) >= presence * len(survey.trials) and not is_piece:
             kept.append(group)
     grouped = {sighting for group in (player.group, *kept) for sighting in group.sightings}
     strays = [sighting for sighting in sightings if sighting not in grouped]
@@ -63,7 +66,7 @@ def _with_rare_colours(group: Group, strays: list[Sighting], player: Player) -> 
 
     def belongs(stray: Sighting) -> bool:
         _, mask = stray.shape
-        is_telling = len(mask) >= _MIN_TELLING_AREA and not all(mask)
+        is_telling = len(mask) >= MIN_TELLING_AREA and not all(mask)
         is_like_player = not set(stray.colours).isdisjoint(player.group.colours)
         return is_telling and stray.shape in group.shapes and not is_like_player
 
@@ -84,12 +87,16 @@ def describe_kind(
     if not is_still or is_player:
         # Two of a kind may touch, and a dark sprite loses the part of it that has just moved.
         least, most = least * _SHRINKS, most * (_PLAYER_GROWS if is_player else _GROWS) + _SMEAR
-    widths, heights = ((int(low), int(np.ceil(high))) for low, high in zip(least, most, strict=True))
+    elif piece := group.piece_size:
+        least = np.array(piece)
+    widths, heights = (
+        (int(low), int(np.ceil(high))) for low, high in zip(least, most, strict=True)
+    )
     spans = [
         whole
-        if (player.moves_along(axis) if is_player else _travel(group, axis) > _NARROW)
+        if (player.moves_along(axis) if is_player else group.travel(axis) > _NARROW)
         else _extent(group, axis, whole)
-        for axis, whole in enumerate([(0, SCREEN_WIDTH), playfield])
+        for axis, whole in enumerate([(0, SCREEN_WIDTH), player.rows if is_player else playfield])
     ]
     bounces = None if is_player else _walls(group, player)
     size, (columns, rows) = _uncut_size(group, playfield), spans
@@ -105,7 +112,7 @@ def _uncut_size(group: Group, playfield: Span) -> Span:
 
 def _is_object(group: Group) -> bool:
     """Digits can seem to shift as they change, but they never get far."""
-    return not _shifts(group) or max(_travel(group, 0), _travel(group, 1)) >= _MIN_TRAVEL
+    return not _shifts(group) or max(group.travel(0), group.travel(1)) >= _MIN_TRAVEL
 
 
 def _shifts(group: Group) -> bool:
@@ -124,7 +131,7 @@ def _is_part_of(group: Group, whole: Group, playfield: Span) -> bool:
     """Tell whether a group is only another one while it is cut off, changed or broken up."""
     if not set(group.colours) <= set(whole.colours):
         return False
-    first, end = group.boxes[:, :2], group.boxes[:, :2] + group.boxes[:, 2:]
+    first, end = group.boxes[:, :2], group.ends
     is_at_edge = (first <= (8, playfield[0])) | (end >= (SCREEN_WIDTH - 8, playfield[1]))
     if is_at_edge.any(axis=1).mean() > 0.8:
         return True
@@ -155,16 +162,12 @@ def _take_same_shapes(one: Group, other: Group) -> bool:
         / len(own.sightings)
         for own, theirs in ((one, other), (other, one))
     ]
-    return min(shared) >= _SHARED_SHAPES
-
-
-def _travel(group: Group, axis: int) -> float:
-    return float(np.ptp(np.percentile(group.middles[:, axis], (2, 98))))
+    return min(shared) >= _SHARED_SHAPES and not is_shadow(one, other)
 
 
 def _extent(group: Group, axis: int, whole: Span) -> Span:
     first = np.percentile(group.boxes[:, axis], 2)
-    end = np.percentile(group.boxes[:, axis] + group.boxes[:, 2 + axis], 98)
+    end = np.percentile(group.ends[:, axis], 98)
     return max(int(first) - _MARGIN, whole[0]), min(int(end) + _MARGIN, whole[1])
 
 

@@ -11,12 +11,19 @@ from msgspec import structs
 from graybox.errors import GrayboxError
 from graybox.objects.colours import blend
 from graybox.objects.finder import MAX_COLOURS, Finder, Kind
+from graybox.objects.learning.doubts import doubts_about_player, doubts_on_screens
 from graybox.objects.learning.kinds import describe_kind, object_groups
 from graybox.objects.learning.naming import names_by_looks
-from graybox.objects.learning.player import Direction, Player, find_player
+from graybox.objects.learning.player import SURE_OBEDIENCE, Direction, Player, find_player
 from graybox.objects.learning.scene import Scene, learn_scene
-from graybox.objects.learning.sightings import Group, group_sightings, sight_sprites
-from graybox.objects.learning.survey import Survey
+from graybox.objects.learning.sightings import (
+    Group,
+    Sighting,
+    group_sightings,
+    sight_sprites,
+    taken_apart,
+)
+from graybox.objects.learning.survey import Survey, Trial
 from graybox.objects.locating import Locator
 from graybox.spaces.arrays import Array
 
@@ -25,6 +32,7 @@ _CROSSED, _LONGEST_WALK = 0.015, 32
 _MAZE_BLOCKED, _MAZE_HEMMED_IN, _CORRIDOR = 0.6, 0.9, 21
 _MANY_COLOURS = 6
 _SOLID_GAIN = 0.6
+_MIN_FOUND, _MAX_IMPOSTORS, _CHECKED_TRIALS = 0.25, 0.2, 80
 
 
 class NoObjectsError(GrayboxError):
@@ -36,26 +44,56 @@ class Learned:
     finder: Finder
     directions: dict[str, Direction]
     """The direction on the screen in which each push, such as LEFT, moves the player."""
+    doubts: tuple[str, ...]
+    """Sentences for the user about what may be wrong or missing."""
 
 
 def learn_finder(survey: Survey, title: str) -> Learned:
     def nothing_found(cause: str) -> NoObjectsError:
         return NoObjectsError(
             f"Graybox found no objects to ask about in {title}: {cause}. "
-            "Leave --view out, or choose a view of pixels such as colour-motion."
+            "Fit a tree to its pixels instead, such as an sdt with --view colour-motion."
         )
 
     if not survey.trials:
         raise nothing_found("its joystick has no two opposite directions to find the player by")
-    scene, top = learn_scene(survey.screens), survey.playfield[0]
+    scene = learn_scene(survey.screens)
     sightings = list(sight_sprites(survey, scene))
-    groups = group_sightings(sightings)
-    if (player := find_player(survey, groups)) is None:
+    if (cast := _player_and_others(survey, sightings)) is None:
         raise nothing_found("no sprite follows the joystick")
-    chosen = [player.group, *object_groups(survey, sightings, groups, player)]
-    if len(chosen) == 1:
+    player, groups = cast
+    others = object_groups(survey, sightings, groups, player)
+    finder = _finder_of(survey, scene, player, others)
+    found = [group for n, group in enumerate(others, 1) if _is_found(finder, n, group, survey)]
+    if not found:
         raise nothing_found("random play shows nothing but the player")
+    if found != others:
+        finder = _finder_of(survey, scene, player, found)
+    pairs = [(trial.halfway, trial.first) for trial in _some_trials(survey)]
+    doubts = (*doubts_about_player(player), *doubts_on_screens(finder, pairs))
+    return Learned(finder, player.directions, doubts)
 
+
+def _player_and_others(
+    survey: Survey, sightings: list[Sighting]
+) -> tuple[Player, list[Group]] | None:
+    """A player that holds something while it is steered shows only once the two are parted."""
+    plain = find_player(survey, group_sightings(sightings))
+    if plain and plain[0].obedience >= SURE_OBEDIENCE:
+        return plain
+    return find_player(survey, group_sightings(taken_apart(survey, sightings))) or plain
+
+
+def _is_found(finder: Finder, kind: int, group: Group, survey: Survey) -> bool:
+    """Tell whether the locator finds a kind where it was sighted. Another kind may claim it."""
+    locator = Locator(finder)
+    sample = group.sightings[:: max(1, len(group.sightings) // 20)]
+    screens = [getattr(survey.trials[sighting.trial], sighting.when) for sighting in sample]
+    return fmean(bool(locator.locate_in_codes(codes)[kind]) for codes in screens) >= _MIN_FOUND
+
+
+def _finder_of(survey: Survey, scene: Scene, player: Player, others: list[Group]) -> Finder:
+    chosen, top = [player.group, *others], survey.playfield[0]
     empty = _without_objects(scene, chosen, top)
     colours, areas = np.unique(empty, return_counts=True)
     behind = scene.ground | set(colours[areas >= _BACKDROP_AREA * empty.size].tolist())
@@ -75,7 +113,23 @@ def learn_finder(survey: Survey, title: str) -> Learned:
         walls,
         _is_maze(np.isin(empty, walls), player, top),
     )
-    return Learned(_with_best_player(finder, survey), player.directions)
+    return _without_impostors(_with_best_player(finder, survey), others, survey)
+
+
+def _without_impostors(finder: Finder, others: list[Group], survey: Survey) -> Finder:
+    """Keep a kind to its own rows, if a display in other rows is often taken for it."""
+    locator, kinds = Locator(finder), list(finder.kinds)
+    found = [locator.locate_in_codes(trial.first) for trial in _some_trials(survey)]
+    for number, group in enumerate(others, 1):
+        first, end = int(group.boxes[:, 1].min()), int(group.ends[:, 1].max())
+        strays = [any(y + h <= first or y >= end for _, y, _, h in own[number]) for own in found]
+        if fmean(strays) >= _MAX_IMPOSTORS:
+            kinds[number] = structs.replace(kinds[number], rows=(first, end))
+    return structs.replace(finder, kinds=tuple(kinds))
+
+
+def _some_trials(survey: Survey) -> list[Trial]:
+    return survey.trials[:: max(1, len(survey.trials) // _CHECKED_TRIALS)]
 
 
 def _with_any_colour(
@@ -83,7 +137,7 @@ def _with_any_colour(
 ) -> tuple[Kind, ...]:
     """Give the colours that the survey never met to a kind that has shown many, if one has."""
     counts = [len({sighting.colours[0] for sighting in group.sightings}) for group in groups]
-    if (most := max(counts[1:])) < _MANY_COLOURS:
+    if (most := max(counts[1:], default=0)) < _MANY_COLOURS:
         return kinds
     met = {colour for screen in survey.screens for colour in np.unique(screen).tolist()}
     others = tuple(sorted(met | {blend(one, other) for one in met for other in behind}))

@@ -7,6 +7,7 @@ from graybox.objects.colours import colour_name
 from graybox.objects.learning.sightings import Group
 
 _MANY_COLOURS = 0.6
+_THICKEST_BAR = 8
 
 
 def names_by_looks(groups: Sequence[Group]) -> list[str]:
@@ -22,9 +23,11 @@ def _looks(group: Group) -> str:
     hues = Counter(colour_name(sighting.colours[0]) for sighting in group.sightings)
     ((hue, count),) = hues.most_common(1)
     short, long = sorted(group.size)
-    if long <= 4:
+    if group.piece_size:
+        shape = "cluster"
+    elif long <= 4:
         shape = "dot"
-    elif long >= 3 * short:
+    elif long >= 3 * short and short <= _THICKEST_BAR:
         shape = "line" if short <= 2 else "bar"
     else:
         shape = "sprite"

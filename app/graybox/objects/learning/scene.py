@@ -1,6 +1,6 @@
 """Learning the scene: what stays when the objects are gone."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,6 +14,11 @@ LARGEST_SPRITE = (40, 48)
 _GROUND_AREA, _GROUND_SCREENS = 0.12, 0.02
 _SOMETIMES = 0.03
 _SCENE_SCREENS = 140
+MIN_TELLING_AREA = 20
+"""A shape that is smaller than this, or a plain block, could be anything."""
+_MIN_SCATTERED = 3
+_STEADY = 0.9
+_NEARBY = np.ones((9, 9), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -24,13 +29,20 @@ class Scene:
     """The same without the small things that are sometimes gone, which may be objects at rest."""
     ground: set[int]
     """The colours that at times fill much of the playfield."""
+    is_steady: bool
+    """Whether the ground stays as it is, so that one of its colours on another is a sprite."""
 
-    def sprite_pixels(self, codes: Array) -> Array:
-        """Return a mask of what is new on a screen. A hole shows the ground, and so is not new."""
+    def sprite_masks(self, codes: Array) -> Iterator[Array]:
+        """Yield masks of what is new on a screen. A hole shows the ground, and so is not new."""
         is_ground = np.zeros(2**16, bool)
         is_ground[list(self.ground)] = True
-        mask: Array = (codes != self.cleared) & ((codes == self.usual) | ~is_ground.take(codes))
-        return mask
+        is_changed, shows_ground = codes != self.cleared, is_ground.take(codes)
+        plain = is_changed & ((codes == self.usual) | ~shows_ground)
+        yield plain
+        if self.is_steady:
+            # What lies next to a plain sprite is a part of it, as a car's black tyres are.
+            is_apart = cv2.dilate(plain.view(np.uint8), _NEARBY) == 0
+            yield is_changed & shows_ground & is_ground.take(self.usual) & is_apart
 
 
 def learn_scene(screens: list[Array]) -> Scene:
@@ -41,7 +53,10 @@ def learn_scene(screens: list[Array]) -> Scene:
     for colour in set(np.unique(usual).tolist()) - {background}:
         for around, own, behind in _resting_objects(usual, colour, stack):
             cleared[around][own] = behind
-    return Scene(usual, cleared, _ground_colours(screens))
+    ground = _ground_colours(screens)
+    kept = (stack == usual)[:, np.isin(usual, list(ground))]
+    is_steady = len(ground) > 1 and kept.size > 0 and np.median(kept.mean(axis=1)) >= _STEADY
+    return Scene(usual, cleared, ground, bool(is_steady))
 
 
 def _ground_colours(screens: list[Array]) -> set[int]:
@@ -57,10 +72,11 @@ def _resting_objects(
 ) -> Iterator[tuple[tuple[slice, slice], Array, int]]:
     """Yield the small patches of one colour that are sometimes gone, and all that look the same.
 
+    Also yield a figure that stands at several heights, as prizes do which random play never wins.
     Each comes as an area of the playfield, its mask within that area, and the colour behind it.
     """
     count, labels, stats, _ = cv2.connectedComponentsWithStats((usual == colour).view(np.uint8))
-    small, vanishing = [], set()
+    small, vanishing, heights = [], set(), defaultdict(set)
     for label in range(1, count):
         left, top, width, height, _ = stats[label].tolist()
         if width > LARGEST_SPRITE[0] or height > LARGEST_SPRITE[1]:
@@ -72,4 +88,7 @@ def _resting_objects(
         small.append((shape, (around, own, behind)))
         if (stack[:, *around][:, own] == behind).all(axis=1).mean() >= _SOMETIMES:
             vanishing.add(shape)
-    return (patch for shape, patch in small if shape in vanishing)
+        if MIN_TELLING_AREA <= own.sum() < width * height and min(width, height) > 4:
+            heights[shape].add(top)
+    scattered = {shape for shape, tops in heights.items() if len(tops) >= _MIN_SCATTERED}
+    return (patch for shape, patch in small if shape in vanishing or shape in scattered)

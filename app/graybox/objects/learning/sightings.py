@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import Literal, TypeVar
 
+import cv2
 import numpy as np
 
 from graybox.objects.learning.scene import LARGEST_SPRITE, Scene
@@ -22,6 +23,7 @@ _RARE_SIZE = 0.015
 _MIN_SIGHTINGS = 6
 _SIZE_RATIO = 1.5
 _LONGEST_SHIFT = 40
+_MIN_PIECES, _MIN_WHOLE = 5, 0.3
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -52,6 +54,12 @@ class Group:
         return np.array([sighting.box for sighting in self.sightings])
 
     @cached_property
+    def ends(self) -> Array:
+        """The column and the row just past each box."""
+        ends: Array = self.boxes[:, :2] + self.boxes[:, 2:]
+        return ends
+
+    @cached_property
     def middles(self) -> Array:
         middles: Array = self.boxes[:, :2] + self.boxes[:, 2:] / 2
         return middles
@@ -71,6 +79,15 @@ class Group:
     def size(self) -> tuple[int, int]:
         width, height = np.median(self.boxes[:, 2:], axis=0).astype(int).tolist()
         return width, height
+
+    @cached_property
+    def piece_size(self) -> tuple[int, int] | None:
+        """The size of one piece, if it is a cluster of equal pieces, as a set of pins is."""
+        (((width, pixels), count),) = self.shapes.most_common(1)
+        mask = np.frombuffer(pixels, np.uint8).reshape(-1, width)
+        sizes = [(w, h) for _, _, w, h, _ in cv2.connectedComponentsWithStats(mask)[2][1:].tolist()]
+        is_cluster = len(sizes) >= _MIN_PIECES and len(set(sizes)) == 1 and min(sizes[0]) > 1
+        return sizes[0] if is_cluster and count >= _MIN_WHOLE * len(self.sightings) else None
 
     @cached_property
     def lights(self) -> Counter[int]:
@@ -97,6 +114,10 @@ class Group:
                     if box not in stayed
                 ]
         return np.reshape([shift for shift in found if _length(shift) <= _LONGEST_SHIFT], (-1, 2))
+
+    def travel(self, axis: int) -> float:
+        """Return how far apart its places lie along an axis, leaving out the rarest."""
+        return float(np.ptp(np.percentile(self.middles[:, axis], (2, 98))))
 
 
 def shift_between(before: Box, after: Box) -> tuple[int, int]:
@@ -150,20 +171,47 @@ def sight_sprites(survey: Survey, scene: Scene) -> Iterator[Sighting]:
     for number, trial in enumerate(survey.trials):
         for when in _WHENS:
             codes: Array = getattr(trial, when)
-            mask, light = scene.sprite_pixels(codes), np.bincount(codes[::8, ::8].ravel()).argmax()
-            for left, top, width, height in patches(mask.view(np.uint8)):
-                if width <= LARGEST_SPRITE[0] and height <= LARGEST_SPRITE[1]:
-                    area = np.s_[top : top + height, left : left + width]
-                    own = mask[area]
-                    colours = Counter(codes[area][own].tolist()).most_common()
-                    yield Sighting(
-                        number,
-                        when,
-                        (left, top + survey.playfield[0], width, height),
-                        tuple(colour for colour, _ in colours),
-                        (width, min(own.tobytes(), own[:, ::-1].tobytes())),
-                        int(light),
-                    )
+            for mask in scene.sprite_masks(codes):
+                yield from _sight(survey, number, when, mask)
+
+
+def taken_apart(survey: Survey, sightings: list[Sighting]) -> list[Sighting]:
+    """Return the sightings, with each of two things that touch as a sighting of its own."""
+    counts = Counter(frozenset(sighting.colours) for sighting in sightings)
+    halves = {
+        whole: (part, whole - part)
+        for whole in counts
+        for part in counts
+        if part < whole and min(counts[part], counts[whole - part]) >= _MIN_SIGHTINGS
+    }
+    apart = [sighting for sighting in sightings if frozenset(sighting.colours) not in halves]
+    for sighting in sightings:
+        codes: Array = getattr(survey.trials[sighting.trial], sighting.when)
+        left, top, width, height = sighting.box
+        top -= survey.playfield[0]
+        for colours in halves.get(frozenset(sighting.colours), ()):
+            mask, area = np.zeros(codes.shape, bool), np.s_[top : top + height, left : left + width]
+            mask[area] = np.isin(codes[area], list(colours))
+            apart += _sight(survey, sighting.trial, sighting.when, mask)
+    return apart
+
+
+def _sight(survey: Survey, trial: int, when: When, mask: Array) -> Iterator[Sighting]:
+    codes: Array = getattr(survey.trials[trial], when)
+    light = int(np.bincount(codes[::8, ::8].ravel()).argmax())
+    for left, top, width, height in patches(mask.view(np.uint8)):
+        if width <= LARGEST_SPRITE[0] and height <= LARGEST_SPRITE[1]:
+            area = np.s_[top : top + height, left : left + width]
+            own = mask[area]
+            colours = Counter(codes[area][own].tolist()).most_common()
+            yield Sighting(
+                trial,
+                when,
+                (left, top + survey.playfield[0], width, height),
+                tuple(colour for colour, _ in colours),
+                (width, min(own.tobytes(), own[:, ::-1].tobytes())),
+                light,
+            )
 
 
 def _is_overlap(colours: frozenset[int], counts: dict[frozenset[int], int]) -> bool:
