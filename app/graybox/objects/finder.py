@@ -6,7 +6,6 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from graybox.envs.atari.screen_size import SCREEN
-from graybox.objects.locating import scene_of
 
 MAX_KINDS = 10
 MAX_COLOURS = 1024
@@ -59,10 +58,13 @@ class Finder(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         top, bottom = self.playfield
+        size = 2 * (bottom - top) * SCREEN.width
         try:
-            scene_of(self)
+            unpacked = zlib.decompressobj().decompress(self.scene, max(size, 0) + 1)
         except zlib.error as error:
             raise ValueError("the scene is damaged") from error
+        if len(unpacked) != size:
+            raise ValueError("the scene must fill the playfield")
         if not (self.moves_across or self.moves_down) or bottom > SCREEN.height:
             raise ValueError("the player must move, on the screen")
         for kind in self.kinds:
