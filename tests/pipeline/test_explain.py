@@ -52,7 +52,7 @@ def test_seeds_add_intervals_and_compare_the_rules():
 @pytest.mark.slow
 def test_an_atari_oracle_is_explained_by_an_ant_that_follows_the_player():
     flags = ["--max-leaves", 2, "--effort", 0.01, "--episodes", 2, "--json"]
-    tree = gray("explain", "mspacman-oracle", *flags).json
+    tree = gray("explain", "mspacman-oracle", "--view", "colour-motion-follow", *flags).json
     assert (tree["type"], tree["oracle"]) == ("ant", "gallery/mspacman-oracle")
     assert tree["leaves"] <= 2
     assert graybox.load(tree["ref"]).view.follow

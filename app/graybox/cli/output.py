@@ -32,6 +32,8 @@ def announce(storage: "Storage", entry: "Entry", json: bool) -> None:
     if summary.tree_size:
         typer.echo(f"The tree has {summary.tree_size}.")
     typer.echo(f"Saved {entry.ref} ({entry.path})")
+    if summary.faithful and summary.faithful != entry.ref:
+        typer.echo(f"Saved {summary.faithful}, the most faithful short tree")
 
 
 def print_json(value: Any) -> None:

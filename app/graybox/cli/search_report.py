@@ -4,11 +4,16 @@ from collections.abc import Iterator
 
 from graybox.exports.text_json_dot import as_text
 from graybox.play.policy import Policy
-from graybox.trees.lineage import Search
+from graybox.store.tree_file import tree_id
+from graybox.trees.complexity import numbers_of, spell_size
+from graybox.trees.lineage import CurvePoint, FaithfulTree, Search
 from graybox.trees.tree import Tree
 from graybox.trees.wording import wording_of
 
 _BAR_WIDTH = 24
+_SEES: dict[str | None, str] = {"objects": " on objects", "planes": " on maps"}
+_SPEAKS_WELL = 75
+"""A tree that makes fewer of a hundred of the oracle's moves is no account of it."""
 
 
 def describe_tree(tree: Policy) -> str:
@@ -18,21 +23,54 @@ def describe_tree(tree: Policy) -> str:
         rules = "Its questions are maps: see `gray web`.\n" if search else ""
     if not search:
         return f"\n{rules}" if rules else ""
-    return "\n".join(["", *_curve(search, tree.leaves), "", rules, *_verdict(tree, search), ""])
+    return "\n".join(["", *_curve(search, tree), "", rules, *_verdict(tree, search), ""])
 
 
-def _curve(search: Search, saved_leaves: int) -> Iterator[str]:
+def _curve(search: Search, tree: Tree) -> Iterator[str]:
+    """Older files lack the numbers, and only a search on objects measures agreement here."""
     title = "Score" if search.measure == "return" else "Agrees"
-    yield f"Leaves  {'Type':<16}{title:>10}{'Kept':>9}"
+    agrees = f"{'Agrees':>9}" * bool(search.faithful)
+    yield f"Leaves{'Numbers':>10}  {'Type':<28}{agrees}{title:>10}{'Kept':>9}"
     for point in search.curve:
         bar = "#" * round(_BAR_WIDTH * min(max(point.kept, 0), 100) / 100)
-        kind = point.type + ", refined" * point.refined
-        mark = "  <- saved" * (point.leaves == saved_leaves)
+        numbers = f"{point.numbers:,}" if point.numbers else ""
+        kind = point.type + _SEES.get(point.sees, "") + ", refined" * point.refined
+        agreement = "" if point.agreement is None else f"{point.agreement:.0f} %"
         row = (
-            f"{point.leaves:>6}  {kind:<16}{point.score:>10.1f}{point.kept:>7.0f} %  "
-            f"{bar:<{_BAR_WIDTH}}"
+            f"{point.leaves:>6}{numbers:>10}  {kind:<28}{agreement:>{len(agrees)}}"
+            f"{point.score:>10.1f}{point.kept:>7.0f} %  {bar:<{_BAR_WIDTH}}"
         )
-        yield (row + mark).rstrip()
+        yield (row + _mark(point, search, tree)).rstrip()
+
+
+def _mark(point: CurvePoint, search: Search, tree: Tree) -> str:
+    size = (point.leaves, point.numbers or numbers_of(tree))
+    if size == (tree.leaves, numbers_of(tree)) and point.refined == tree.lineage.refined:
+        return "  <- saved"
+    faithful = search.faithful
+    is_faithful = faithful and size == (faithful.leaves, faithful.numbers) and not point.refined
+    return "  <- most faithful" if is_faithful else ""
+
+
+def _who_speaks(tree: Tree, faithful: FaithfulTree) -> Iterator[str]:
+    shares = (
+        f"makes {faithful.agreement:.0f} % of the oracle's moves in the oracle's own play, where "
+        f"always making its commonest move gets {faithful.commonest_agreement:.0f} %"
+    )
+    if faithful.id == tree_id(tree):
+        yield f"It is the most faithful short tree: it {shares}."
+    else:
+        yield (
+            f"The most faithful short tree has {spell_size(faithful.leaves, faithful.numbers)}. "
+            f"It {shares}. It scores {faithful.verdict.score:.1f}, with a fidelity of "
+            f"{faithful.verdict.fidelity:.1f} % on its own play."
+        )
+    if faithful.agreement < _SPEAKS_WELL:
+        yield "No short tree speaks well for this oracle, so read none as an account of it."
+    elif tree.lineage.refined:
+        yield "That tree speaks for the oracle. The one above is a player in its own right."
+    else:
+        yield "As a copy, the tree above speaks for the oracle as far as its fidelity goes."
 
 
 def _verdict(tree: Tree, search: Search) -> Iterator[str]:
@@ -52,10 +90,16 @@ def _verdict(tree: Tree, search: Search) -> Iterator[str]:
         yield f"Fidelity {verdict.fidelity:.1f} %: on its own play it matches that share {unit}."
     if tree.lineage.refined:
         yield "It was refined for its own score, so it speaks less for the oracle than a copy."
-    if not search.reached:
+    if search.faithful:
+        yield from _who_speaks(tree, search.faithful)
+    if search.why_no_objects:
+        yield f"Only maps were tried. {search.why_no_objects}"
+    is_the_copy = search.faithful and search.faithful.id == tree_id(tree)
+    if not search.reached and not is_the_copy:
         yield (
             f"No tree within the limit reached {search.keep:g} % in the search, so this is the "
-            "best one. Try a higher --max-leaves or --effort."
+            f"best one. Try a higher --max-leaves{', --max-numbers' * bool(search.faithful)} "
+            "or --effort."
         )
     if search.score_interval and search.fidelity_interval:
         same, count = sum(seed.same_rules for seed in search.seeds), len(search.seeds)

@@ -12,7 +12,7 @@ from graybox.settings.domain_defaults import (
     USUAL_DISPLAY,
 )
 from graybox.settings.fields import Settings, default_for
-from graybox.settings.view_names import PixelViewName, ThresholdLevel, ThresholdSetting
+from graybox.settings.view_names import PixelViewName, ThresholdLevel, ThresholdSetting, ViewName
 
 Algorithm = Literal["DQN", "A2C", "PPO"]
 ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
@@ -68,6 +68,13 @@ class GenerateSettings(Settings, frozen=True):
 
 class ExplainSettings(Settings, frozen=True):
     max_leaves: Annotated[int, Meta(ge=1, le=64, description="The largest tree to try.")] = 8
+    max_numbers: Annotated[
+        int, Meta(ge=1, le=1000, description="The most numbers that a tree on objects may have.")
+    ] = 60
+    view: Annotated[
+        ViewName | None,
+        Meta(description="The one view of an Atari game to try, in place of objects and maps."),
+    ] = None
     keep: Annotated[
         float,
         Meta(
@@ -75,7 +82,7 @@ class ExplainSettings(Settings, frozen=True):
         ),
     ] = 98.0
     refine: Annotated[
-        bool, Meta(description="Let CMA-ES tune the trees that miss the goal by imitation alone.")
+        bool, Meta(description="Search by the tree's own score too, and not only by copying.")
     ] = True
     effort: Annotated[
         float,

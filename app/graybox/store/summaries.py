@@ -48,7 +48,9 @@ class Summary(Struct, kw_only=True):
     actions: tuple[str, ...]
     refined: bool | UnsetType = UNSET
     search: Search | UnsetType = UNSET
-    """The curve of score against leaves and the final verdict, if `explain` made the tree."""
+    """The curve of score against size and the final verdict, if `explain` made the tree."""
+    faithful: str | UnsetType | None = UNSET
+    """The reference of that search's most faithful short tree, or None if it is not stored."""
     planes: tuple[str, ...] | UnsetType = UNSET
     oracle: str | UnsetType | None = UNSET
     """The reference of the oracle that this came from, or None if that oracle is not stored."""
@@ -112,6 +114,9 @@ def _summary(entry: Entry, find_by_id: Callable[[str | None], Entry | None]) -> 
                 summary.validation_accuracy = card.lineage.validation_accuracy
             summary.round_scores = card.lineage.round_scores
             summary.refined, summary.search = card.lineage.refined, card.lineage.search or UNSET
+            if summary.search and summary.search.faithful:
+                faithful = find_by_id(summary.search.faithful.id)
+                summary.faithful = faithful.ref if faithful else None
     if not isinstance(card, DatasetCard):
         summary.score = None
         summary.planes = card.view.planes or UNSET

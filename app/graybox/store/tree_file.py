@@ -52,6 +52,12 @@ def write_tree(path: Path, tree: Tree) -> None:
     path.write_bytes(save(_arrays(tree), tree_metadata(msgspec.json.encode(card))))
 
 
+def with_view(path: Path, card: TreeCard, view: StoredView) -> bytes:
+    """Return the content of a tree's file, with a view that differs from its own only in names."""
+    changed = msgspec.json.encode(msgspec.structs.replace(card, view=view))
+    return save(_arrays(read_tree(path, card)), tree_metadata(changed))
+
+
 def read_tree(path: Path, card: TreeCard) -> Tree:
     with reading(path):
         arrays = load_file(path)
@@ -69,6 +75,7 @@ def read_tree(path: Path, card: TreeCard) -> Tree:
             shape,
             **{name: arrays[name] for name in _FLOAT_ARRAYS if name != "slopes"},
             slopes=arrays.get("slopes"),
+            faithful=None,
             examples=examples,
             mode=card.mode,
             lineage=card.lineage,

@@ -14,6 +14,11 @@ class CurvePoint(Struct, frozen=True):
     score: float
     kept: float
     """The percentage of the oracle's gain over random play that the tree keeps."""
+    numbers: int | None = None
+    sees: str | None = None
+    """The form of the tree's view: features, objects or planes. Older files lack both fields."""
+    agreement: float | None = None
+    """The percentage of the oracle's moves that a tree on objects makes in the oracle's play."""
 
 
 class Verdict(Struct, frozen=True):
@@ -41,6 +46,19 @@ class SeedResult(Struct, frozen=True):
     """Whether the search with this seed found the saved tree's rules again."""
 
 
+class FaithfulTree(Struct, frozen=True):
+    """This describes the short tree that agrees best with the oracle, however it plays."""
+
+    id: str
+    leaves: int
+    numbers: int
+    verdict: Verdict
+    agreement: float
+    """The percentage of the oracle's moves that it makes, in the oracle's own held-out play."""
+    commonest_agreement: float
+    """The same for always making the oracle's commonest move."""
+
+
 class Search(Struct, frozen=True):
     """A search holds what `explain` found."""
 
@@ -54,6 +72,9 @@ class Search(Struct, frozen=True):
     score_interval: tuple[float, float] | None = None
     """This field and the next are 95 % intervals of the mean over seeds."""
     fidelity_interval: tuple[float, float] | None = None
+    faithful: FaithfulTree | None = None
+    why_no_objects: str | None = None
+    """The reason why only weight maps were tried, on a game whose objects could not be found."""
 
 
 class Lineage(Struct, frozen=True):

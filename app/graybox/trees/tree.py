@@ -83,6 +83,8 @@ class Tree(Policy):
     mode: Mode = "hard"
     lineage: Lineage = field(default_factory=Lineage)
     settings: dict[str, Any] = field(default_factory=dict)
+    faithful: "Tree | None" = None
+    """The most faithful short tree of the search that has just made this one, if it is another."""
 
     def __post_init__(self) -> None:
         inner, features = self.shape.inner, int(np.prod(self.view.shape))
@@ -162,7 +164,8 @@ class Tree(Policy):
         return centred
 
     def _margins(self, centred: Floats) -> Floats:
-        margins: Floats = (centred @ self._exact_weights + self.bias) * self.sharpness
+        sums, places = centred @ self._exact_weights + self.bias, self.view.sum_places
+        margins: Floats = (sums.round(places) if places else sums) * self.sharpness
         return margins
 
     def hard_leaves(self, observations: Array) -> Ints:

@@ -17,13 +17,14 @@ from graybox.fitters.types.cart import Cart
 from graybox.fitters.types.oblique import Oblique
 from graybox.pipeline.dataset_samples import dataset_card, read_samples
 from graybox.pipeline.distill import tree_view
-from graybox.pipeline.explain.candidates import Candidate, curve_of, leaf_counts, winner
+from graybox.pipeline.explain.candidates import Candidate, Tried, curve_of, leaf_counts, winner
 from graybox.progress import Progress, no_progress
 from graybox.settings.verbs import ExplainSettings
 from graybox.spaces.arrays import Array
 from graybox.store.entries import Entry
 from graybox.trees.lineage import Lineage, Search, Verdict
 from graybox.trees.tree import Tree
+from graybox.views.named_views import check_view_choice
 
 _MIN_STEPS = 20
 
@@ -35,6 +36,7 @@ def explain_dataset(dataset: Entry, settings: ExplainSettings, progress: Progres
     last 20 % give the final score.
     """
     card = dataset_card(dataset)
+    check_view_choice(card.env, settings.view)
     if not can_learn(Cart, card.env) or settings.seeds > 1:
         raise GrayboxError(
             "Atari games and --seeds need an oracle that can be asked, not a dataset. "
@@ -86,7 +88,7 @@ def explain_dataset(dataset: Entry, settings: ExplainSettings, progress: Progres
         final = relative_score(best.tree, test_rows)
         verdict = Verdict(0, final.score, 0, 100, baseline(test_rows), final.kept, final.score)
         tree = replace(best.tree, examples=logged.examples(len(logged)))
-    curve = curve_of(candidates, settings.keep)
+    curve = curve_of(Tried(candidates), settings.keep)
     search = Search(settings.keep, best.passes(settings.keep), curve, verdict, measure="agreement")
     lineage = Lineage(tree.lineage.type, oracle=card.oracle, dataset=card.id, search=search)
     return replace(tree, lineage=lineage, settings=msgspec.to_builtins(settings))

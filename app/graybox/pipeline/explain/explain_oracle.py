@@ -10,14 +10,17 @@ from graybox.analysis.fidelity import fidelity
 from graybox.analysis.relative_score import Baselines
 from graybox.analysis.scoring import returns_of
 from graybox.analysis.seed_stability import mean_interval, same_rules
-from graybox.pipeline.explain.candidates import Candidate, curve_of, winner
+from graybox.pipeline.explain.candidates import Candidate, Tried, curve_of, winner
 from graybox.pipeline.explain.feature_search import FeatureSearch
-from graybox.pipeline.explain.pixel_search import search_pixels
+from graybox.pipeline.explain.screen_search import search_screen
 from graybox.play.policy import Policy
 from graybox.progress import Progress, with_heading
 from graybox.settings.verbs import ExplainSettings
-from graybox.trees.lineage import Search, SeedResult, Verdict
+from graybox.store.tree_file import tree_id
+from graybox.trees.complexity import numbers_of
+from graybox.trees.lineage import FaithfulTree, Search, SeedResult, Verdict
 from graybox.trees.tree import Tree
+from graybox.views.named_views import check_view_choice
 
 
 def explain(
@@ -25,16 +28,17 @@ def explain(
 ) -> Tree:
     """Find the smallest tree that plays as well as the oracle.
 
-    The tree's `lineage.search` holds the curve of score against leaves, and the final score. That
+    The tree's `lineage.search` holds the curve of score against size, and the final score. That
     score comes from fresh games, with seeds 0 and up.
     """
+    check_view_choice(oracle.env, settings.view)
     keep, seeds = settings.keep, range(settings.seed, settings.seed + settings.seeds)
     searches = []
     for seed in seeds:
         report = with_heading(f"Seed {seed}", progress) if len(seeds) > 1 else progress
         searches.append(_search(oracle, structs.replace(settings, seed=seed), report, scratch))
-    winners = [winner(candidates, keep) for candidates in searches]
-    best = winner(winners, keep)
+    winners = [winner(tried.candidates, keep, tried.size) for tried in searches]
+    best = winner(winners, keep, searches[0].size)
 
     games = range(settings.episodes or oracle.env.budget.final_episodes)
     final_progress = with_heading("Fresh games", progress)
@@ -43,9 +47,18 @@ def explain(
         _verdict(candidate.tree, oracle, baselines, final_progress) for candidate in winners
     ]
     chosen = winners.index(best)
-    search = Search(
-        keep, best.relative.kept >= keep, curve_of(searches[chosen], keep), verdicts[chosen]
-    )
+    tried = searches[chosen]
+    search = Search(keep, best.relative.kept >= keep, curve_of(tried, keep), verdicts[chosen])
+    search, faithful_tree = structs.replace(search, why_no_objects=tried.why_no_objects), None
+    if copy := tried.most_faithful():
+        verdict = search.verdict
+        if copy is not best:
+            verdict = _verdict(
+                copy.tree, oracle, baselines, with_heading("Faithful tree", progress)
+            )
+        search = structs.replace(search, faithful=_describe_faithful(copy, verdict))
+        own = structs.replace(search, reached=copy.relative.kept >= keep, verdict=verdict)
+        faithful_tree = None if copy is best else _finished(copy.tree, oracle, own, settings)
     if len(seeds) > 1:
         search = structs.replace(
             search,
@@ -62,20 +75,29 @@ def explain(
             score_interval=mean_interval([verdict.score for verdict in verdicts]),
             fidelity_interval=mean_interval([verdict.fidelity for verdict in verdicts]),
         )
-    lineage = structs.replace(best.tree.lineage, oracle=oracle.id, dataset=None, search=search)
-    return replace(best.tree, lineage=lineage, settings=msgspec.to_builtins(settings))
+    return replace(_finished(best.tree, oracle, search, settings), faithful=faithful_tree)
+
+
+def _finished(tree: Tree, oracle: Policy, search: Search, settings: ExplainSettings) -> Tree:
+    lineage = structs.replace(tree.lineage, oracle=oracle.id, dataset=None, search=search)
+    return replace(tree, lineage=lineage, settings=msgspec.to_builtins(settings))
+
+
+def _describe_faithful(copy: Candidate, verdict: Verdict) -> FaithfulTree:
+    tree, agreement, commonest = copy.tree, copy.agreement or 0, copy.commonest_agreement or 0
+    return FaithfulTree(tree_id(tree), tree.leaves, numbers_of(tree), verdict, agreement, commonest)
 
 
 def _search(
     oracle: Policy, settings: ExplainSettings, progress: Progress, scratch: Path | None
-) -> list[Candidate]:
+) -> Tried:
     """Run the search that suits the oracle, with one seed, and return the trees that it tried.
 
     Where the oracle leaves a tree free to choose its view, the search chooses the view too.
     """
     if view := oracle.view.required_tree_view():
-        return FeatureSearch(oracle, view, settings, progress).run()
-    return search_pixels(oracle, settings, progress, scratch)
+        return Tried(FeatureSearch(oracle, view, settings, progress).run())
+    return search_screen(oracle, settings, progress, scratch)
 
 
 def _verdict(tree: Tree, oracle: Policy, baselines: Baselines, progress: Progress) -> Verdict:

@@ -1,13 +1,11 @@
-"""The search on an Atari game: adaptive neural trees of growing size, from one recording."""
+"""The search for weight maps: adaptive neural trees of growing size, from one recording."""
 
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from graybox.analysis.relative_score import Baselines
 from graybox.analysis.scoring import returns_of
-from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.fitters.fit_request import FitRequest
 from graybox.fitters.types.ant import Ant
 from graybox.pipeline.distill import distill
@@ -19,7 +17,7 @@ from graybox.settings.verbs import ExplainSettings, GenerateSettings
 from graybox.settings.view_names import ViewName
 from graybox.store.profiles import Profile
 
-_RECORDED_STEPS, _ROUND_STEPS, _SELECTION_GAMES = 100_000, 30_000, 16
+_RECORDED_STEPS, _ROUND_STEPS = 100_000, 30_000
 _VIEWS: tuple[ViewName, ...] = (
     "colour-motion-follow",
     "gray-changes-follow",
@@ -34,15 +32,15 @@ games however few steps they are given."""
 
 
 def search_pixels(
-    oracle: Policy, settings: ExplainSettings, progress: Progress, scratch: Path | None
+    oracle: Policy,
+    baselines: Baselines,
+    settings: ExplainSettings,
+    progress: Progress,
+    scratch: Path | None,
 ) -> list[Candidate]:
     def scaled(amount: int) -> int:
         return max(2, round(settings.effort * amount))
 
-    starts = training_starts(settings.seed, Purpose.SELECTION, scrambled=False)
-    baselines = Baselines(
-        oracle, [start.seed for start in islice(starts, scaled(_SELECTION_GAMES))], progress
-    )
     max_leaves = settings.max_leaves
     sizes = sorted({min(1 << depth, max_leaves) for depth in range(1, max_leaves.bit_length() + 1)})
     candidates = []
@@ -62,9 +60,13 @@ def search_pixels(
         def trial(view: ViewName) -> float:
             return candidate(f"View {view}", base | {"view": view} | _TRIAL_SETTINGS).relative.score
 
-        base: dict[str, Any] = {"view": _VIEWS[0], "rounds": 0, "seed": settings.seed}
+        base: dict[str, Any] = {
+            "view": settings.view or _VIEWS[0],
+            "rounds": 0,
+            "seed": settings.seed,
+        }
         if settings.effort >= _MIN_EFFORT_FOR_PLAY:
-            view = max(_VIEWS, key=trial)
+            view = settings.view or max(_VIEWS, key=trial)
             base = {"view": view, "round_steps": scaled(_ROUND_STEPS), "seed": settings.seed}
         for leaves in sizes:
             candidates.append(candidate(f"Size {leaves}", base | {"max_leaves": leaves}))

@@ -14,9 +14,11 @@ from filelock import FileLock, Timeout
 from msgspec import Struct, structs
 
 from graybox.errors import GrayboxError
+from graybox.pipeline.save_tree import faithful_name
 from graybox.play.worker_process import Worker
 from graybox.progress import Curve, Curves
 from graybox.store.cards import kind_of
+from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
 from graybox.web.lab.job_forms import JobRequest
 from graybox.web.lab.job_verbs import JobResult, run_job
@@ -128,13 +130,18 @@ class _Job:
         state.ref, state.study = request.ref, request.study
         if made := result.made:
             state.kind = kind_of(made.card)
-            move = partial(os.replace, made.path)
-            entry = request.profile.add(state.kind, request.name or made.name, move)
-            if made.notes_path.exists():
-                entry.record_result(score=made.notes().score)
+            entry = self._move_to_profile(made, request.name or made.name)
+            if result.faithful:
+                self._move_to_profile(result.faithful, faithful_name(entry.name))
             state.ref = entry.ref
         state.state = "failed" if result.has_failed else "done"
         state.message = self._folder.without_path(result.text)
+
+    def _move_to_profile(self, made: Entry, name: str) -> Entry:
+        entry = self.request.profile.add(kind_of(made.card), name, partial(os.replace, made.path))
+        if made.notes_path.exists():
+            entry.record_result(score=made.notes().score)
+        return entry
 
     def _record_progress(self, task: str, done: int, total: int, note: str = "") -> None:
         with self._lock:

@@ -13,7 +13,7 @@ from graybox.pipeline.audit import audit_entry
 from graybox.pipeline.evaluate import evaluate
 from graybox.pipeline.importing.any_file import import_path
 from graybox.pipeline.importing.options import ImportOptions
-from graybox.pipeline.save_tree import save_tree
+from graybox.pipeline.save_tree import faithful_name, save_tree
 from graybox.pipeline.study.experiment_file import Experiment
 from graybox.pipeline.study.input_files import stored_file_finder
 from graybox.pipeline.study.local_executor import local_executor
@@ -33,6 +33,8 @@ class JobResult:
     text: str = ""
     made: Entry | None = None
     has_failed: bool = False
+    faithful: Entry | None = None
+    """The most faithful short tree, which `explain` may have made beside its result."""
 
 
 Work = Callable[..., Entry | JobResult]
@@ -78,7 +80,11 @@ def explain(
             f"The tree ({size}) scores {verdict.score:,.1f} on the hard path, and the oracle "
             f"{verdict.oracle_score:,.1f}, over {verdict.episodes} fresh games."
         )
-    return JobResult(text, save_tree(scratch, tree, None))
+    made, faithful = save_tree(scratch, tree, None), None
+    if tree.faithful:
+        faithful = scratch.find(faithful_name(made.name))
+        text += ' The most faithful short tree is saved too, with "-faithful" after the name.'
+    return JobResult(text, made, faithful=faithful)
 
 
 def score(

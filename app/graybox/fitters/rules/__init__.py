@@ -1,0 +1,1 @@
+"""The search for a short rule on objects by its own score, which copying an oracle cannot find."""

@@ -1,0 +1,85 @@
+"""The forms that a search starts from: chasing, fleeing and dodging, for any kind of object."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+
+from graybox.fitters.rules.rule import Ask, Rule
+from graybox.fitters.rules.vocabulary import Vocabulary
+
+_TOWARDS, _AWAY = 1, -1
+_DODGING_ROOM = 1.3
+"""At first a rule dodges what comes within this many of the player's sizes."""
+
+
+def starting_forms(words: Vocabulary) -> Iterator[Rule]:
+    yield from words.actions
+    for kind, fire in product(words.kinds, words.fire_choices):
+        yield from steering_forms(words, kind, fire, _TOWARDS)
+        yield from steering_forms(words, kind, fire, _AWAY)
+        yield from dodging_forms(words, kind, fire, words.action(0, 0, fire))
+
+
+def steering_forms(words: Vocabulary, kind: int, fire: int, way: int = _TOWARDS) -> Iterator[Rule]:
+    """Yield rules that move towards a kind, or away, and rest in a dead zone between."""
+    for axis in words.axes:
+        for bearing in words.bearings(kind, axis):
+            yield _dead_zone(words, bearing, axis, _pushing(words, axis, way, fire))
+    if len(words.axes) == 2:
+        for across, down in zip(words.bearings(kind, 0), words.bearings(kind, 1), strict=False):
+            yield from _in_two_axes(words, across, down, fire, way)
+
+
+def dodging_forms(
+    words: Vocabulary, kind: int, fire: int, otherwise: Rule, room: float = _DODGING_ROOM
+) -> Iterator[Rule]:
+    """Yield rules that move away from a kind while it is close, and else follow `otherwise`."""
+    reach = round(room * words.player_size(words.axes[0]))
+    closeness = [(words.feature(kind, "distance"), 2 * reach)]
+    escapes: list[Rule]
+    if (axis := words.track_axis) is not None:
+        closeness.append((words.feature(kind, "landing gap"), reach))
+        escapes = [
+            _split(bearing, _pushing(words, axis, _AWAY, fire))
+            for bearing in words.bearings(kind, axis)
+        ]
+    else:
+        pairs = zip(words.bearings(kind, 0), words.bearings(kind, 1), strict=False)
+        escapes = [_diagonals(words, across, down, fire, _AWAY) for across, down in pairs]
+    for (feature, threshold), escape in product(closeness, escapes):
+        yield Ask(((feature, 1),), threshold, escape, otherwise)
+
+
+def _in_two_axes(words: Vocabulary, across: int, down: int, fire: int, way: int) -> Iterator[Rule]:
+    yield _diagonals(words, across, down, fire, way)
+    for (first, axis), (second, other) in (((across, 0), (down, 1)), ((down, 1), (across, 0))):
+        yield _one_axis_first(
+            words,
+            first,
+            axis,
+            _pushing(words, axis, way, fire),
+            _split(second, _pushing(words, other, way, fire)),
+        )
+
+
+def _one_axis_first(
+    words: Vocabulary, bearing: int, axis: int, push: Callable[[int], Rule], then: Rule
+) -> Rule:
+    return _dead_zone(words, bearing, axis, lambda sign: push(sign) if sign else then)
+
+
+def _diagonals(words: Vocabulary, across: int, down: int, fire: int, way: int) -> Rule:
+    return _split(across, lambda x: _split(down, lambda y: words.action(way * x, way * y, fire)))
+
+
+def _pushing(words: Vocabulary, axis: int, way: int, fire: int) -> Callable[[int], Rule]:
+    return lambda sign: words.push(axis, way * sign, fire)
+
+
+def _split(bearing: int, then: Callable[[int], Rule]) -> Rule:
+    return Ask(((bearing, 1),), 0, then(-1), then(1))
+
+
+def _dead_zone(words: Vocabulary, bearing: int, axis: int, then: Callable[[int], Rule]) -> Rule:
+    """Two questions share one sum. Between their thresholds the player is close enough."""
+    half, terms = (words.player_size(axis) + 1) // 2, ((bearing, 1),)
+    return Ask(terms, half, Ask(terms, -half, then(-1), then(0)), then(1))

@@ -1,0 +1,90 @@
+"""The search on objects: short copies of the oracle, and rules that are chosen by their score."""
+
+from dataclasses import replace
+from functools import partial
+from math import inf
+
+import numpy as np
+
+from graybox.analysis.relative_score import Baselines, RelativeScore
+from graybox.envs.episode_starts import Start
+from graybox.fitters.rules.arena import Arena, Game, open_arena
+from graybox.fitters.rules.rule import Rule, asks, numbers_in, rule_of, tree_of
+from graybox.fitters.rules.search import FULL_BUDGET, RuleSearch
+from graybox.fitters.types.cart import Cart
+from graybox.fitters.types.oblique import Oblique
+from graybox.pipeline.explain.candidates import Candidate
+from graybox.pipeline.explain.object_copies import copy_oracle
+from graybox.play.policy import Policy
+from graybox.progress import Progress
+from graybox.settings.verbs import ExplainSettings
+from graybox.spaces.arrays import Array
+from graybox.trees.lineage import Lineage
+from graybox.trees.tree import Tree
+from graybox.views.object_view import ObjectView
+
+_LATEST_LEADERS, _LEADERS_BY_SIZE = 3, 4
+_FINALISTS = 3
+_FIRST_EXAM_SHARE = 4
+"""Every tree plays one in this many of the selection games, and only the best play the rest."""
+_NEAR_THE_GOAL = 0.8
+
+
+def search_objects(
+    oracle: Policy,
+    view: ObjectView,
+    baselines: Baselines,
+    settings: ExplainSettings,
+    progress: Progress,
+) -> list[Candidate]:
+    copies = copy_oracle(oracle, view, settings, progress)
+    trees = copies.most_faithful_by_size()
+    with open_arena(oracle.env, view) as arena:
+        if settings.refine:
+            limits, words = (settings.max_leaves, settings.max_numbers), copies.vocabulary
+            budget, report = round(settings.effort * FULL_BUDGET), partial(progress, "Searching")
+            search = RuleSearch(arena, words, limits, budget, settings.seed, report)
+            leaders = _worth_an_exam(search.run(map(rule_of, copies.trees)))
+            report(budget, budget)
+            known = {rule_of(tree) for tree in trees}
+            trees += [_refined(r, trees[0], words.states) for r in leaders if r not in known]
+        scores = _examine(arena, [*map(rule_of, trees)], baselines, settings.keep, progress)
+    candidates = [
+        Candidate(tree, relative, copies.agreement(tree), copies.commonest_agreement)
+        for tree, relative in zip(trees, scores, strict=True)
+    ]
+    # Of two trees of one size that both reach the goal, the first is chosen.
+    return sorted(candidates, key=lambda candidate: -candidate.relative.score)
+
+
+def _worth_an_exam(leaders: list[Rule]) -> list[Rule]:
+    """Keep the latest leaders, and the last of each of a few sizes from the smallest up."""
+    last_of_size = sorted({numbers_in(rule): rule for rule in leaders}.items())
+    places = np.linspace(0, len(last_of_size) - 1, _LEADERS_BY_SIZE).round().astype(int)
+    return list(dict.fromkeys([*(last_of_size[n][1] for n in places), *leaders[-_LATEST_LEADERS:]]))
+
+
+def _refined(rule: Rule, like: Tree, states: Array) -> Tree:
+    fitter = Oblique if any(len(ask.terms) > 1 for ask in asks(rule)) else Cart
+    return replace(tree_of(rule, like, states), lineage=Lineage(fitter.name, refined=True))
+
+
+def _examine(
+    arena: Arena, rules: list[Rule], baselines: Baselines, keep: float, progress: Progress
+) -> list[RelativeScore]:
+    """Score the rules on whole selection games. One that drops out early cannot pass the goal."""
+    games = [Game(Start(seed), inf) for seed in baselines.seeds]
+    first = max(2, len(games) // _FIRST_EXAM_SHARE)
+    progress("Exam", 0, 2)
+    early = arena.play(rules, games[:first]).scores
+    progress("Exam", 1, 2)
+    order = np.argsort(-early.mean(axis=1), kind="stable").tolist()
+    near = [n for n in order if baselines.kept(early[n].mean()) >= _NEAR_THE_GOAL * keep]
+    near.sort(key=lambda number: numbers_in(rules[number]))
+    finalists = list(dict.fromkeys([*order[:_FINALISTS], *near[:_FINALISTS]]))
+    late = arena.play([rules[number] for number in finalists], games[first:]).scores
+    progress("Exam", 2, 2)
+    scores = [RelativeScore(m, inf, baselines.kept(m), inf) for m in early.mean(axis=1).tolist()]
+    for number, own in zip(finalists, late, strict=True):
+        scores[number] = baselines.relative_score(np.concatenate([early[number], own]))
+    return scores

@@ -1,0 +1,46 @@
+"""The search on an Atari game, which tries objects and weight maps on the same games."""
+
+from itertools import islice
+from pathlib import Path
+
+from graybox.analysis.relative_score import Baselines
+from graybox.envs.episode_starts import Purpose, training_starts
+from graybox.objects.learning.learn_finder import NoObjectsError
+from graybox.pipeline.explain.candidates import Candidate, Tried
+from graybox.pipeline.explain.object_search import search_objects
+from graybox.pipeline.explain.pixel_search import search_pixels
+from graybox.play.policy import Policy
+from graybox.progress import Progress, with_heading
+from graybox.settings.verbs import ExplainSettings
+from graybox.settings.view_names import OBJECTS
+from graybox.trees.complexity import numbers_of
+from graybox.views.found_objects import object_view
+
+_SELECTION_GAMES = 16
+
+
+def search_screen(
+    oracle: Policy, settings: ExplainSettings, progress: Progress, scratch: Path | None
+) -> Tried:
+    view, why_no_objects = None, None
+    if settings.view in (None, OBJECTS):
+        progress("Finding objects", 0, 1)
+        try:
+            view = object_view(oracle.env)
+        except NoObjectsError as error:
+            if settings.view:
+                raise
+            why_no_objects = str(error)
+        progress("Finding objects", 1, 1, ", ".join(view.finder.names) if view else "none")
+
+    starts = training_starts(settings.seed, Purpose.SELECTION, scrambled=False)
+    games = max(2, round(settings.effort * _SELECTION_GAMES))
+    baselines = Baselines(oracle, [start.seed for start in islice(starts, games)], progress)
+    candidates: list[Candidate] = []
+    if view:
+        report = with_heading("Objects", progress)
+        candidates += search_objects(oracle, view, baselines, settings, report)
+    if settings.view != OBJECTS:
+        report = with_heading("Maps", progress)
+        candidates += search_pixels(oracle, baselines, settings, report, scratch)
+    return Tried(candidates, numbers_of, why_no_objects)
