@@ -13,6 +13,9 @@ _LONGEST_STRIDE = 24
 _JITTER = 1.5
 """A speed that changes by no more than this is the same speed, rounded to other pixels."""
 
+Walls = tuple[int, int, int]
+"""Walls are an axis, and the two places along it between which a body bounces."""
+
 
 class Body(NamedTuple):
     """A body is one object: its middle and its size in pixels, and its speed in pixels a step."""
@@ -41,7 +44,8 @@ class Tracker:
             self._finder.kinds[1:], boxes[1:], self._bodies[1:], strict=True
         ):
             seen = [Body(x + w / 2, y + h / 2, w, h) for x, y, w, h in own]
-            bodies.append(seen if kind.is_still else _follow(before, seen))
+            walls = (int(self._finder.moves_down), *kind.bounces) if kind.bounces else None
+            bodies.append(seen if kind.is_still else _follow(before, seen, walls))
         self._bodies = bodies
         return bodies
 
@@ -73,7 +77,7 @@ class Tracker:
         return Body(left + width / 2, top + height / 2, width, height)
 
 
-def _follow(before: list[Body], seen: list[Body]) -> list[Body]:
+def _follow(before: list[Body], seen: list[Body], walls: Walls | None) -> list[Body]:
     """Pair each body with the one that was expected closest to it, closest pairs first."""
     if not before:
         return seen
@@ -92,7 +96,7 @@ def _follow(before: list[Body], seen: list[Body]) -> list[Body]:
     ]
     for _, was, now in sorted(pairs):
         if was in old and now in new:
-            bodies.append(_moved(old.pop(was), new.pop(now)))
+            bodies.append(_moved(old.pop(was), new.pop(now), walls))
     remembered = [
         Body(body.x + body.x_speed, body.y + body.y_speed, *body[2:6], body.unseen + 1)
         for body in old.values()
@@ -101,8 +105,16 @@ def _follow(before: list[Body], seen: list[Body]) -> list[Body]:
     return [*bodies, *new.values(), *remembered]
 
 
-def _moved(was: Body, now: Body) -> Body:
-    x_speed, y_speed = now.x - was.x, now.y - was.y
+def _moved(was: Body, now: Body, walls: Walls | None) -> Body:
+    x_speed, y_speed = speeds = [now.x - was.x, now.y - was.y]
+    if walls:
+        # Around a bounce, the way from one place to the next is shorter than the way flown.
+        axis, low, high = walls
+        flown, room = abs(was[4 + axis]), min(now[axis] - low, high - now[axis])
+        is_slowed = abs(speeds[axis] - was[4 + axis]) > _JITTER and abs(speeds[axis]) <= flown
+        if is_slowed and room < 2 * flown and abs(speeds[1 - axis] - was[5 - axis]) <= _JITTER:
+            speeds[axis] = flown if now[axis] - low == room else -flown
+            return Body(*now[:4], speeds[0], speeds[1])
     is_steady = abs(x_speed - was.x_speed) <= _JITTER and abs(y_speed - was.y_speed) <= _JITTER
     if is_steady and (x_speed or y_speed) and (was.x_speed or was.y_speed):
         # The mean of old and new, in quarters of a pixel, is exact on every processor.

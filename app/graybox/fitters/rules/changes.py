@@ -68,6 +68,17 @@ class Changes:
                     term = feature, short_weight(sign * reach / words.deviations[feature])
                     yield with_terms(self._rule, terms, (*terms, term), words)
 
+    def with_spare_terms(self) -> Rule:
+        """Give each sum that steers a weight of 0 for all else about the player and its object."""
+        words, rule = self._words, self._rule
+        for terms in self._sums:
+            if (axis := words.axis_of(terms[0][0])) is not None:
+                kinds = (0, words.meanings[terms[0][0]][0])
+                related = (f for f in words.along(axis) if words.meanings[f][0] in kinds)
+                spare = ((feature, 0.0) for feature in related if feature not in dict(terms))
+                rule = with_terms(rule, terms, (*terms, *spare), words)
+        return rule
+
     def added_questions(self) -> Iterator[Rule]:
         """Put a question above a branch. What tells most of the oracle is asked most often."""
         words, rng, places = self._words, self._rng, list(branches(self._rule))

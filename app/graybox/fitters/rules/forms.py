@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from graybox.fitters.rules.rule import Ask, Rule
+from graybox.fitters.rules.rule import Ask, Rule, map_asks
 from graybox.fitters.rules.vocabulary import Vocabulary
 
 _TOWARDS, _AWAY = 1, -1
@@ -23,7 +23,10 @@ def steering_forms(words: Vocabulary, kind: int, fire: int, way: int = _TOWARDS)
     """Yield rules that move towards a kind, or away, and rest in a dead zone between."""
     for axis in words.axes:
         for bearing in words.bearings(kind, axis):
-            yield _dead_zone(words, bearing, axis, _pushing(words, axis, way, fire))
+            steering = _dead_zone(words, bearing, axis, _pushing(words, axis, way, fire))
+            yield steering
+            if way == _TOWARDS:
+                yield _allowing_for_lag(words, steering, axis)
     if len(words.axes) == 2:
         for across, down in zip(words.bearings(kind, 0), words.bearings(kind, 1), strict=False):
             yield from _in_two_axes(words, across, down, fire, way)
@@ -79,7 +82,13 @@ def _split(bearing: int, then: Callable[[int], Rule]) -> Rule:
     return Ask(((bearing, 1),), 0, then(-1), then(1))
 
 
-def _dead_zone(words: Vocabulary, bearing: int, axis: int, then: Callable[[int], Rule]) -> Rule:
+def _allowing_for_lag(words: Vocabulary, steering: Ask, axis: int) -> Rule:
+    """A push shows on the screen a step late, so a rule that forgets its last one overshoots."""
+    lag = words.feature(0, f"last move {'xy'[axis]}"), -steering.threshold
+    return map_asks(steering, lambda ask: ask._replace(terms=(*ask.terms, lag)))
+
+
+def _dead_zone(words: Vocabulary, bearing: int, axis: int, then: Callable[[int], Rule]) -> Ask:
     """Two questions share one sum. Between their thresholds the player is close enough."""
     half, terms = (words.player_size(axis) + 1) // 2, ((bearing, 1),)
     return Ask(terms, half, Ask(terms, -half, then(-1), then(0)), then(1))

@@ -20,7 +20,9 @@ FULL_BUDGET = 1_600_000
 _FIRST_HEAT_STEPS, _HORIZON = 600, 3_000
 """Each rule plays this many steps in a race's first heat, and no game is longer than the second."""
 _ENTRANTS, _MOST_STARTS = 32, 72
-_GENERATIONS, _POPULATION, _TUNING_STEPS = 6, 10, 1_500
+_MOST_GENERATIONS, _POPULATION, _TUNING_STEPS = 16, 10, 1_500
+_WIDENED_QUESTIONS, _WEAKEST_TERM = 2, 0.4
+"""Tuning may add terms to a rule of so few questions. It drops those within 0.4 steps of zero."""
 _NUMBER_COST = 0.03
 """A number must earn this share of the deviation between one game's score and the next."""
 _LEAST_DIFFERENCE = 0.01
@@ -110,17 +112,19 @@ class RuleSearch:
 
     def _tune(self, rule: Rule) -> Rule:
         """Move all weights and thresholds at once by CMA-ES, and return the rule at its mean."""
-        dials = Dials(rule, self._words)
+        wider = Changes(rule, self._words, self._rng).with_spare_terms()
+        can_widen = numbers_in(wider) <= self._limits[1] and len(asks(rule)) <= _WIDENED_QUESTIONS
+        dials = Dials(wider if can_widen else rule, self._words)
         if dials.count < 2:
             return rule
         seed = int(self._rng.integers(2**31))
         strategy = CMA(np.zeros(dials.count), 1.0, seed=seed, population_size=_POPULATION)
-        for _ in range(_GENERATIONS):
+        for _ in range(min(2 * dials.count, _MOST_GENERATIONS)):
             tries = [strategy.ask() for _ in range(_POPULATION)]
             games = self._games(_TUNING_STEPS)
             results = self._play([dials.turned(steps) for steps in tries], games)
             strategy.tell(list(zip(tries, -results.scores.mean(axis=1), strict=True)))
-        return simplified(dials.turned(strategy.mean), self._words.states)
+        return simplified(dials.turned(strategy.mean, _WEAKEST_TERM), self._words.states)
 
     @property
     def _horizon(self) -> int:

@@ -20,16 +20,20 @@ class Dials:
         self._sums = list(dict.fromkeys(ask.terms for ask in asks(rule)))
         self.count = len(asks(rule)) + sum(len(terms) - 1 for terms in self._sums)
 
-    def turned(self, steps: Array) -> Rule:
-        """Return the rule after this many steps of each dial."""
+    def turned(self, steps: Array, least: float = 0) -> Rule:
+        """Return the rule after this many steps of each dial.
+
+        A term is dropped if its weight is then no more than `least` steps from zero.
+        """
         words, turns = self._words, iter(steps.tolist())
 
         def turn_weights(terms: Terms) -> Terms:
-            step = self._step(terms, 0)
-            return terms[0], *(
-                (feature, short_weight(weight + next(turns) * step / words.deviations[feature]))
-                for feature, weight in terms[1:]
-            )
+            kept = [terms[0]]
+            for feature, weight in terms[1:]:
+                step = self._step(terms, 0) / (words.deviations[feature] or np.inf)
+                if abs(turned := weight + next(turns) * step) > least * step:
+                    kept.append((feature, short_weight(turned)))
+            return tuple(kept)
 
         sums = {terms: turn_weights(terms) for terms in self._sums}
 
