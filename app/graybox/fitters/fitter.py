@@ -61,7 +61,10 @@ class Fitter(ABC, Generic[OwnSettings]):
     def complete(
         cls, settings: OwnSettings, typed: Mapping[str, Any], domain: Domain, steps: int | None
     ) -> OwnSettings:
-        """Fill in the settings that follow from other settings, or from the dataset's `steps`."""
+        """Fill in the settings that follow from other settings, or from the dataset's `steps`.
+
+        `domain` is that of what the tree sees, so the objects of a game count as `features`.
+        """
         return settings
 
     @classmethod

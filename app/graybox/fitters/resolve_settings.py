@@ -11,7 +11,8 @@ from graybox.fitters.shared_settings import FitterSettings
 from graybox.prose import listed
 from graybox.settings.domain_defaults import Domain
 from graybox.settings.fields import describe_fields
-from graybox.views.named_views import check_view_choice, has_named_views, seen_kind
+from graybox.settings.view_names import OBJECTS
+from graybox.views.named_views import check_view_choice, seen_domain, seen_kind
 
 _PUBLISHED = {"merge": False, "weigh": False}
 _FORCED: dict[str, dict[str, Any]] = {
@@ -56,6 +57,7 @@ def resolve_settings(request: FitRequest, env: EnvSpec, steps: int | None = None
         if name in _RESTRICTED and domain not in _RESTRICTED[name][0]:
             raise GrayboxError(_RESTRICTED[name][1])
 
+    # These defaults follow the game and not the view, because they say how much play is affordable.
     situations = fitter.settings_type(**typed).situations(domain)
     fields = describe_fields(fitter.settings_type)
     values = {field.name: field.default_in(situations) for field in fields} | typed
@@ -64,7 +66,8 @@ def resolve_settings(request: FitRequest, env: EnvSpec, steps: int | None = None
 
     if depth := typed.get("depth"):
         values["max_leaves"] = min(typed.get("max_leaves", 1 << depth), 1 << depth)
-    settings: FitterSettings = fitter.complete(fitter.settings_type(**values), typed, domain, steps)
+    seen = seen_domain(env, values["view"])
+    settings: FitterSettings = fitter.complete(fitter.settings_type(**values), typed, seen, steps)
     _check_settings(fitter, settings, env)
     return settings
 
@@ -79,12 +82,17 @@ def _unaccepted_kinds(fitter: AnyFitter, env: EnvSpec, view: str | None) -> list
 
 
 def _check_spaces(fitter: AnyFitter, env: EnvSpec, view: str | None) -> None:
-    if kinds := _unaccepted_kinds(fitter, env, view):
-        hint = "Add --view objects, or use" if has_named_views(env) else "Use"
-        raise GrayboxError(
-            f"A tree of type {fitter.name} cannot learn {_KINDS[kinds[0]]}, "
-            f"which this dataset has. {hint} {_alternatives(env, lambda other: True)}."
-        )
+    if not (kinds := _unaccepted_kinds(fitter, env, view)):
+        return
+    source, hint = "this dataset has", "Use"
+    if can_learn(fitter, env, OBJECTS):
+        hint = f"{'Choose' if view else 'Add'} --view objects, or use"
+    elif can_learn(fitter, env):
+        source, hint = f"the view {view} gives", "Leave --view out, or use"
+    raise GrayboxError(
+        f"A tree of type {fitter.name} cannot learn {_KINDS[kinds[0]]}, which {source}. "
+        f"{hint} {_alternatives(env, view, lambda other: True)}."
+    )
 
 
 def _check_settings(fitter: AnyFitter, settings: FitterSettings, env: EnvSpec) -> None:
@@ -94,20 +102,28 @@ def _check_settings(fitter: AnyFitter, settings: FitterSettings, env: EnvSpec) -
             f"The {settings.preset} preset is for {listed(owners)}, and not for {fitter.name}. "
             "Choose one of those, or leave --preset out."
         )
+    if settings.refine and settings.view == OBJECTS:
+        raise GrayboxError(
+            "On Atari, --refine tunes weight maps, and a tree on objects has none. Leave it out, "
+            "or let `gray explain ORACLE --view objects` search by the tree's own score."
+        )
     if settings.refine and fitter.has_dense_leaves and env.plays_in_batches:
+        tunable = _alternatives(env, settings.view, lambda other: not other.has_dense_leaves)
         raise GrayboxError(
             "On named features, --refine tunes trees with constant leaves. "
-            f"Use {_alternatives(env, lambda other: not other.has_dense_leaves)}, or leave it out."
+            f"Use {tunable}, or leave it out."
         )
     if settings.max_leaves > fitter.most_leaves:
-        larger = _alternatives(env, lambda other: other.most_leaves >= settings.max_leaves)
+        larger = _alternatives(
+            env, settings.view, lambda other: other.most_leaves >= settings.max_leaves
+        )
         raise GrayboxError(
             f"A tree of type {fitter.name} has at most {fitter.most_leaves} leaves. "
             f"Lower --depth or --max-leaves, or use {larger}."
         )
 
 
-def _alternatives(env: EnvSpec, is_suited: Callable[[AnyFitter], bool]) -> str:
-    """Name the fitters that can learn `env` and pass `is_suited`, for an error message."""
-    suited = (other for other in fitters().values() if can_learn(other, env) and is_suited(other))
-    return listed([other.name for other in suited], "or")
+def _alternatives(env: EnvSpec, view: str | None, is_suited: Callable[[AnyFitter], bool]) -> str:
+    """Name the fitters that can learn `env` through `view` and pass `is_suited`, for an error."""
+    able = (other for other in fitters().values() if can_learn(other, env, view))
+    return listed([other.name for other in able if is_suited(other)], "or")

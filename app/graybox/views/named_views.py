@@ -10,6 +10,7 @@ from graybox.envs.atari.spec import AtariSpec
 from graybox.envs.images.spec import ImageSetSpec
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
+from graybox.settings.domain_defaults import Domain
 from graybox.settings.view_names import OBJECTS, ThresholdName
 from graybox.spaces.observations import FeatureSpace
 from graybox.views.feature_view import FeatureView
@@ -80,7 +81,13 @@ def has_named_views(env: EnvSpec) -> bool:
 
 def seen_kind(env: EnvSpec, name: str | None) -> str:
     """Return the kind of observation space that a fitter meets behind the view of this name."""
-    return FeatureSpace.kind if name == OBJECTS else env.observation_space.kind
+    sees_objects = name == OBJECTS and has_named_views(env)
+    return FeatureSpace.kind if sees_objects else env.observation_space.kind
+
+
+def seen_domain(env: EnvSpec, name: str | None) -> Domain:
+    """Return the domain whose recipes suit what a fitter meets behind the view of this name."""
+    return "features" if name == OBJECTS else env.domain
 
 
 def chosen_view(

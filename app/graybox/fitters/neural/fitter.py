@@ -40,10 +40,11 @@ class NeuralFitter(Fitter[AnyNeuralSettings]):
 
     def __init__(self, samples: Samples, settings: AnyNeuralSettings) -> None:
         from graybox.fitters.neural.training import Training
+        from graybox.views.named_views import seen_domain
 
         super().__init__(samples, settings)
         recipes = self.recipes()
-        situations = settings.situations(samples.env.domain)
+        situations = settings.situations(seen_domain(samples.env, settings.view))
         recipe = next(recipes[situation] for situation in situations if situation in recipes)
         self.training = Training(self.first_tree, samples, settings, recipe)
 
