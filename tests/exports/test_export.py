@@ -14,7 +14,7 @@ import graybox
 from graybox.envs.episode_starts import Start
 from graybox.envs.images.drawn_digits import drawn_digits
 from graybox.play.rollout import play
-from graybox.settings.view_names import ThresholdKind, ViewName
+from graybox.settings.view_names import PixelViewName, ThresholdKind
 from graybox.views.named_views import named_view
 from graybox.views.pixel_steps import Threshold
 
@@ -65,7 +65,7 @@ def test_python_includes_the_view(name):
     assert [act(move.frame) for move in moves] == [move.action for move in moves]
 
 
-@pytest.mark.parametrize("name", get_args(ViewName))
+@pytest.mark.parametrize("name", get_args(PixelViewName))
 def test_python_rebuilds_every_named_view_from_the_screen(name):
     """Each cell of the view has a weight, and the leaves differ, so a wrong plane changes moves."""
     player, view = graybox.load("breakout-ant"), named_view(name, "ALE/Breakout-v5")

@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from graybox.exports.embedded_source import embedded_source
 from graybox.exports.text_json_dot import branches
 from graybox.spaces.arrays import softmax
 from graybox.trees.formulas import controls_of, question_of, spell_number, spell_sum
@@ -25,8 +26,9 @@ from graybox.trees.tree import Tree
 
 _RESERVED_NAMES = (
     *("observation", "float", "map", "margins", "leaves", "features"),
-    *("clip", "combine", "best", "softmax"),
+    *("clip", "combine", "best", "softmax", "round"),
 )
+_OBJECT_MODULES = ("locating", "tracking", "floor", "measuring")
 
 _CLIP = """
 def clip(*action):
@@ -61,11 +63,13 @@ def _output_of(tree: Tree) -> _Output:
     return _Output("clip", "clip", (bounds, "\n" + _CLIP), plays_scores=True)
 
 
-def _header(tree: Tree, *, is_mixed: bool) -> list[str]:
+def _header(tree: Tree, *, is_mixed: bool, imports: Sequence[str] = ()) -> list[str]:
+    imports = ["import math", "import random"] * is_mixed + list(imports)
     return [
         '"""A decision tree, exported by Graybox. `act(observation)` gives its action."""',
         "",
-        *(["import math", "import random", ""] if is_mixed else []),
+        *imports,
+        *[""] * bool(imports),
         _constant("ENV", tree.env.id),
         _constant("ACTIONS", [label.name for label in tree.env.action_space.labels()]),
     ]
@@ -75,11 +79,7 @@ def _feature_tree_lines(tree: Tree) -> Iterator[str]:
     memory = tree.view.exported_constants()
     yield from _header(tree, is_mixed=_is_mixed(tree))
     yield _constant("FEATURES", [feature.name for feature in tree.features])
-    yield from _output_of(tree).preamble
-    if _is_mixed(tree):
-        yield from _mixture_lines(tree)
-    elif tree.has_scored_choices:
-        yield "\n" + _BEST
+    yield from _leaf_helper_lines(tree)
     if memory:
         yield from starmap(_constant, memory.items())
         yield _template("step_memory")
@@ -92,9 +92,39 @@ def _feature_tree_lines(tree: Tree) -> Iterator[str]:
     yield indent("\n".join(body), "    ")
 
 
+def _object_tree_lines(tree: Tree) -> Iterator[str]:
+    """The rule comes first, for readers. The code that finds objects is Graybox's own."""
+    imports, finding = embedded_source("graybox.objects", _OBJECT_MODULES)
+    yield from _header(tree, is_mixed=_is_mixed(tree), imports=["import base64", *imports])
+    features = [feature.name for feature in tree.features]
+    names = _identifiers(features)
+    rows = [tree.weights, *([] if tree.slopes is None else tree.slopes)]
+    used = np.flatnonzero(np.vstack(rows).any(axis=0)).tolist()
+    body = [*(f"{names[n]} = features[{n}]" for n in used), *_decision_lines(tree, names)]
+    yield "\n\ndef choose(features):"
+    yield indent("\n".join(body), "    ") + "\n\n"
+    yield _constant("FEATURES", features)
+    constants = tree.view.exported_constants()
+    yield _long_text("SCENE", constants["FINDER"].pop("scene"))
+    yield from starmap(_constant, constants.items())
+    yield from _leaf_helper_lines(tree)
+    yield from ["", _template("object_patches"), "", finding, "", _template("object_view")]
+
+
+def _leaf_helper_lines(tree: Tree) -> Iterator[str]:
+    yield from _output_of(tree).preamble
+    if _is_mixed(tree):
+        yield from _mixture_lines(tree)
+    elif tree.has_scored_choices:
+        yield "\n" + _BEST
+
+
 def _decision_lines(tree: Tree, names: Sequence[str]) -> Iterator[str]:
     def total(node: int) -> str:
-        return spell_sum(question_of(tree, node).terms, names, times="*")
+        spelt = spell_sum(question_of(tree, node).terms, names, times="*")
+        # Sums with weights in sixteenths are exact as they are, and read better without rounding.
+        is_rounded = tree.view.sum_places and (tree.weights[node] * 16 % 1).any()
+        return f"round({spelt}, {tree.view.sum_places})" if is_rounded else spelt
 
     def threshold(node: int) -> str:
         return spell_number(question_of(tree, node).number)
@@ -111,7 +141,7 @@ def _decision_lines(tree: Tree, names: Sequence[str]) -> Iterator[str]:
         if not tree.has_fixed_choices:
             return [f"return {leaf_output(leaf)}"]
         action = int(tree.values[leaf].argmax())
-        return [f"return {action}  # {tree.env.action_space.names[action]!r}"]
+        return [f"return {action}  # {tree.env.action_space.spell(action)!r}"]
 
     if not _is_mixed(tree):
         yield from branches(tree, lambda node: f"{total(node)} > {threshold(node)}", leaf_lines)
@@ -130,16 +160,16 @@ def _pixel_tree_lines(tree: Tree) -> Iterator[str]:
     packed = b85encode(zlib.compress(numbers.astype("<f4").tobytes())).decode()
     yield from _header(tree, is_mixed=True)
     yield from starmap(_constant, tree.view.exported_constants().items())
-    yield (
-        "PACKED = ("
-        + "".join(f"\n    {packed[i : i + 88]!r}" for i in range(0, len(packed), 88))
-        + "\n)"
-    )
+    yield _long_text("PACKED", packed)
     yield from _mixture_lines(tree)
     yield _template("pixel_view")
 
 
-_BODIES = {"features": _feature_tree_lines, "planes": _pixel_tree_lines}
+_BODIES = {
+    "features": _feature_tree_lines,
+    "objects": _object_tree_lines,
+    "planes": _pixel_tree_lines,
+}
 
 
 def _mixture_lines(tree: Tree) -> Iterator[str]:
@@ -160,6 +190,11 @@ def _template(name: str) -> str:
 
 def _constant(name: str, value: Any) -> str:
     return f"{name} = {pformat(value, width=96, compact=True, sort_dicts=False)}"
+
+
+def _long_text(name: str, text: str) -> str:
+    pieces = (f"\n    {text[i : i + 88]!r}" for i in range(0, len(text), 88))
+    return f"{name} = ({''.join(pieces)}\n)"
 
 
 def _identifiers(names: Sequence[str]) -> list[str]:

@@ -38,6 +38,7 @@ class ObjectView(View, frozen=True, tag="objects"):
     form: ClassVar[Form] = "objects"
     dtype: ClassVar[type] = np.float64
     weight_dtype: ClassVar[str] = "<f8"
+    sum_places: ClassVar[int | None] = 9
 
     def __post_init__(self) -> None:
         if len(set(self.finder.names)) < len(self.finder.names):

@@ -40,6 +40,11 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
     """The type of an observation's numbers."""
     weight_dtype: ClassVar[str]
     """The type in which a tree on this view stores its weights."""
+    sum_places: ClassVar[int | None] = None
+    """The decimal places to which a question's sum is rounded, if it is.
+
+    Sums of whole pixels can equal their threshold, and the order of adding must not decide then.
+    """
     is_on_screen: ClassVar[bool] = False
     """Whether what it sees has a place on the picture, which `layout` then gives."""
 
