@@ -22,7 +22,8 @@ def _summary_rows(audit: Audit) -> Iterator[list[str]]:
     yield ["blind", f"always {audit.blind.action}", _points(audit.blind.constant)]
     yield ["", "its moves, replayed", _points(audit.blind.replay)]
     for number, part in enumerate(audit.masked):
-        yield ["" if number else "masked", part.hidden.partition(" (all")[0], _points(part.score)]
+        name = part.hidden.partition(" (all outside rows")[0]
+        yield ["" if number else "masked", name, _points(part.score)]
     if audit.scrambled:
         yield from _score_rows("scrambled", audit.scrambled)
     if fidelity := audit.fidelity:

@@ -39,7 +39,7 @@ class BlindPlay(Struct, frozen=True):
 
 
 class MaskedInput(Struct, frozen=True):
-    """This is the tree's score while a part of its input stays at its usual value."""
+    """This is the tree's score while a part of its input stays at its usual value, or is absent."""
 
     hidden: str
     is_seen: bool
@@ -90,13 +90,13 @@ class Audit(Struct, frozen=True):
 
     episodes: int
     part_episodes: int
-    """The first this many of those games were played for each node and each named feature."""
+    """The first this many of those games were played for each node, named feature or kind."""
     seed: int
     mode: str
     score: AuditScores
     blind: BlindPlay
     masked: tuple[MaskedInput, ...]
-    """The results of hiding the score bar, if known, or each named feature that the tree uses."""
+    """The results of hiding the score bar, if known, or each feature or kind of object in use."""
     scrambled: AuditScores | None
     """The scores after 100 random moves. Only Atari games, which all begin alike, have them."""
     fidelity: Fidelity | None

@@ -8,7 +8,7 @@ from graybox.analysis.audit.blind_play import blind_play
 from graybox.analysis.audit.confidence_intervals import audit_scores, estimate, percentage
 from graybox.analysis.audit.deletion_test import deletion_test
 from graybox.analysis.audit.fidelity_test import fidelity_of
-from graybox.analysis.audit.input_masking import Masking, masking_for, sees, without_inputs
+from graybox.analysis.audit.input_masking import Masking, masking_for
 from graybox.analysis.audit.played_games import PlayedGame, play_and_keep
 from graybox.analysis.audit.verdict import with_verdict
 from graybox.analysis.scoring import returns_of
@@ -83,15 +83,11 @@ class _PlayTests:
         )
 
     def masked(self, masking: Masking, episodes: int) -> tuple[MaskedInput, ...]:
-        tree, tree_returns, found = self._tree, self._tree_returns[:episodes], []
-        for name, mask in masking.parts():
-            scores, is_seen = tree_returns, sees(tree, mask)
-            if is_seen:
-                hidden = without_inputs(tree, mask, masking.usual)
-                scores = self._returns(hidden, episodes, f"Hiding {name}")
-            found.append(
-                MaskedInput(name, is_seen, estimate(scores), estimate(tree_returns - scores))
-            )
+        tree_returns, found = self._tree_returns[:episodes], []
+        for name, hidden in masking.parts():
+            scores = self._returns(hidden, episodes, f"Hiding {name}") if hidden else tree_returns
+            loss = estimate(tree_returns - scores)
+            found.append(MaskedInput(name, hidden is not None, estimate(scores), loss))
         return tuple(found)
 
     def node(self, node: int, episodes: int, deletion: Deletion | None) -> NodeFindings:

@@ -38,7 +38,7 @@ function showAudit({ summary: { audit, ref } }, onChoose) {
   });
   byId("audit-summary").replaceChildren(...sentences);
   byId("audit-method").textContent =
-    `Mode ${audit.mode}, over ${audit.episodes} fresh games, and ${audit.part_episodes} for each node or feature. Whiskers and ± are 95\u00a0% intervals.`;
+    `Mode ${audit.mode}, over ${audit.episodes} fresh games, and ${audit.part_episodes} for each node, feature or kind of object. Whiskers and ± are 95\u00a0% intervals.`;
   byId("audit-charts").replaceChildren(...charts(audit));
   byId("audit-nodes", HTMLTableElement).tBodies[0].replaceChildren(...nodeRows(audit, onChoose));
 }
@@ -70,7 +70,10 @@ function charts({ score, blind, masked, scrambled, fidelity, deletion }) {
         ["Its moves, replayed", blind.replay],
       ],
     ],
-    ["With a part hidden", masked.map((part) => [part.hidden.split(" (all")[0], part.score])],
+    [
+      "With a part hidden",
+      masked.map((part) => [part.hidden.split(" (all outside rows")[0], part.score]),
+    ],
     ["After 100 random moves", players(scrambled)],
   ];
   const ends = points.flatMap(([, rows]) => rows.flatMap(([, e]) => (e ? [e.low, e.high] : [])));
