@@ -5,19 +5,19 @@ from statistics import fmean
 
 import numpy as np
 
-from graybox.objects.finder import Finder
+from graybox.objects.finder import Finder, Span
 from graybox.objects.learning.player import SURE_OBEDIENCE, Player
 from graybox.objects.locating import Box, Locator
 from graybox.spaces.arrays import Array
 
 _CLOSE_RIVAL = 0.5
-_MIN_SEEN, _MAX_DOUBLED, _MAX_UNBOXED = 0.6, 0.25, 0.5
+_MIN_SEEN, _MAX_DOUBLED, _MAX_UNBOXED = 0.6, 0.25, 0.4
 _FLASH = 0.25
 """Where more than this share of the playfield changes at once, the light has changed."""
 _SLACK = 2
 
 
-def doubts_about_player(player: Player) -> Iterator[str]:
+def doubts_about_player(player: Player, playfield: Span) -> Iterator[str]:
     if player.is_against_stick:
         yield "The player may be scenery that scrolls: it moves against the joystick."
     elif player.rival_obedience >= _CLOSE_RIVAL * player.obedience:
@@ -26,6 +26,9 @@ def doubts_about_player(player: Player) -> Iterator[str]:
         yield "The player may be the wrong sprite: it seldom follows the joystick."
     if not player.is_against_stick and player.directions.get("DOWN") == (0, -1):
         yield "The last move may be upside down: DOWN seems to move the player up."
+    if player.rows != playfield:
+        first, end = player.rows
+        yield f"The player is sought only in rows {first} to {end - 1}: beyond them is a lookalike."
 
 
 def doubts_on_screens(finder: Finder, pairs: Sequence[tuple[Array, Array]]) -> Iterator[str]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from graybox.objects.colours import blend
 from graybox.objects.finder import MAX_KINDS, Kind, Span
-from graybox.objects.learning.places import is_shadow, without_displays
+from graybox.objects.learning.places import is_shadow, keeps_to_lanes, without_displays
 from graybox.objects.learning.player import Player
 from graybox.objects.learning.scene import MIN_TELLING_AREA
 from graybox.objects.learning.sightings import Group, Sighting, are_alike_in_size, linked_sets
@@ -98,6 +98,8 @@ def describe_kind(
         else _extent(group, axis, whole)
         for axis, whole in enumerate([(0, SCREEN_WIDTH), player.rows if is_player else playfield])
     ]
+    if not (is_player or is_still) and keeps_to_lanes(group):
+        spans[1] = _extent(group, 1, playfield)
     bounces = None if is_player else _walls(group, player)
     size, (columns, rows) = _uncut_size(group, playfield), spans
     is_still &= not is_player

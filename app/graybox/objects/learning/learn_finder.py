@@ -32,7 +32,7 @@ _CROSSED, _LONGEST_WALK = 0.015, 32
 _MAZE_BLOCKED, _MAZE_HEMMED_IN, _CORRIDOR = 0.6, 0.9, 21
 _MANY_COLOURS = 6
 _SOLID_GAIN = 0.6
-_MIN_FOUND, _MAX_IMPOSTORS, _CHECKED_TRIALS = 0.25, 0.2, 80
+_MIN_FOUND, _MIN_IMPOSTORS, _CHECKED_TRIALS = 0.25, 3, 80
 
 
 class NoObjectsError(GrayboxError):
@@ -70,7 +70,7 @@ def learn_finder(survey: Survey, title: str) -> Learned:
     if found != others:
         finder = _finder_of(survey, scene, player, found)
     pairs = [(trial.halfway, trial.first) for trial in _some_trials(survey)]
-    doubts = (*doubts_about_player(player), *doubts_on_screens(finder, pairs))
+    doubts = (*doubts_about_player(player, survey.playfield), *doubts_on_screens(finder, pairs))
     return Learned(finder, player.directions, doubts)
 
 
@@ -117,14 +117,18 @@ def _finder_of(survey: Survey, scene: Scene, player: Player, others: list[Group]
 
 
 def _without_impostors(finder: Finder, others: list[Group], survey: Survey) -> Finder:
-    """Keep a kind to its own rows, if a display in other rows is often taken for it."""
+    """Keep a kind out of the rows of a display that is taken for it, above or below its own."""
     locator, kinds = Locator(finder), list(finder.kinds)
     found = [locator.locate_in_codes(trial.first) for trial in _some_trials(survey)]
     for number, group in enumerate(others, 1):
-        first, end = int(group.boxes[:, 1].min()), int(group.ends[:, 1].max())
-        strays = [any(y + h <= first or y >= end for _, y, _, h in own[number]) for own in found]
-        if fmean(strays) >= _MAX_IMPOSTORS:
-            kinds[number] = structs.replace(kinds[number], rows=(first, end))
+        spans = [(top, top + height) for boxes in found for _, top, _, height in boxes[number]]
+        highest, lowest = group.boxes[:, 1].min(), group.ends[:, 1].max()
+        above = [end for _, end in spans if end <= highest]
+        below = [top for top, _ in spans if top >= lowest]
+        first, end = kinds[number].rows
+        first = max(above) if len(above) >= _MIN_IMPOSTORS else first
+        end = min(below) if len(below) >= _MIN_IMPOSTORS else end
+        kinds[number] = structs.replace(kinds[number], rows=(first, end))
     return structs.replace(finder, kinds=tuple(kinds))
 
 
@@ -162,7 +166,8 @@ def _wall_colours(scene: Array, player: Player, top: int) -> tuple[int, ...]:
         for boxes in player.group.by_trial.values()
         if len(boxes["halfway"]) == len(boxes["first"]) == 1
     ]
-    starts, ends = np.array(walks).reshape(-1, 2, 2).swapaxes(0, 1)
+    points: Array = np.array(walks).reshape(-1, 2, 2)
+    starts, ends = points[:, 0], points[:, 1]
     x, y = np.linspace(starts, ends, _LONGEST_WALK).astype(int).T
     under = scene[y - top, x][np.abs(ends - starts).sum(axis=1) <= _LONGEST_WALK]
     return tuple(

@@ -1,5 +1,6 @@
 """Judging groups by where they are seen, which tells objects from displays and from shadows."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from graybox.objects.learning.sightings import Group
 
 _PANEL = 54
 """A display, such as a radar or a row of marks, keeps within this many pixels along each axis."""
-_IN_REACH = 0.2
+_IN_REACH, _IN_LANE = 0.2, 0.95
 _SAME_COLUMN, _MIN_SHADOWED = 2, 0.9
 
 
@@ -35,6 +36,13 @@ def is_shadow(one: Group, other: Group) -> bool:
     if len(gaps) < max(len(one.by_trial), len(other.by_trial)) / 2 or one.travel(0) <= _PANEL:
         return False
     return bool(np.less_equal(gaps, _SAME_COLUMN).mean() >= _MIN_SHADOWED)
+
+
+def keeps_to_lanes(group: Group) -> bool:
+    """Tell whether a group is all but always in the same rows, each of which is mostly taken."""
+    taken = Counter(top for top, _ in {(s.box[1], s.trial) for s in group.sightings})
+    lanes = [top for top, trials in taken.items() if trials > len(group.by_trial) / 2]
+    return bool(np.isin(group.boxes[:, 1], lanes).mean() >= _IN_LANE)
 
 
 def _roams(group: Group) -> bool:
