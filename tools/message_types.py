@@ -10,7 +10,7 @@ from graybox.replay import messages
 from graybox.store.summaries import Listing
 from graybox.web.lab.job_forms import JobForm
 from graybox.web.lab.job_queue import JobState
-from graybox.web.lab.view_preview import Preview
+from graybox.web.lab.view_preview import ObjectsPreview, Preview
 from graybox.web.socket_events import EVENTS
 
 _PLAIN: dict[type, str] = {
@@ -25,7 +25,7 @@ _PLAIN: dict[type, str] = {
 }
 # The HTTP routes use these, besides the types in `messages`.
 _HTTP_REQUESTS = (JobForm,)
-_HTTP_REPLIES = (GalleryItem, Listing, JobState, Preview)
+_HTTP_REPLIES = (GalleryItem, Listing, JobState, Preview, ObjectsPreview)
 
 
 def declarations() -> str:

@@ -1,7 +1,7 @@
 """The Python API. Its verbs work on stored models and on the user's own objects."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from os import PathLike, fspath
@@ -31,6 +31,7 @@ from graybox.pipeline.save_tree import save_tree
 from graybox.play.policy import Policy
 from graybox.progress import Progress, no_progress
 from graybox.settings.fields import parse_settings
+from graybox.settings.objects_settings import ObjectsSettings
 from graybox.settings.verbs import (
     DEFAULT_PORT,
     AuditSettings,
@@ -48,9 +49,11 @@ from graybox.store.tree_file import tree_id
 from graybox.terminal import progress_bars, tell
 from graybox.trees.audit_result import Audit
 from graybox.trees.tree import Tree
+from graybox.views.found_objects import doubts_about_new
 from graybox.views.viewed_env import ViewedEnv
 
 if TYPE_CHECKING:
+    from graybox.pipeline.find_objects import FoundObjects
     from graybox.web.server import Viewer
 
 Place = str | PathLike[str]
@@ -121,10 +124,50 @@ def distill(
         warn(warning, stacklevel=2)
     with _progress(progress) as report:
         if isinstance(dataset, Dataset):
-            return distill(dataset._entry, dataset._oracle, request, report)
-        store = Storage(storage)
-        with _open_entry(dataset, store, ImportOptions()) as entry:
-            return distill(entry, oracle_of(store, entry, request), request, report)
+            tree = distill(dataset._entry, dataset._oracle, request, report)
+        else:
+            store = Storage(storage)
+            with _open_entry(dataset, store, ImportOptions()) as entry:
+                tree = distill(entry, oracle_of(store, entry, request), request, report)
+    for doubt in doubts_about_new(tree.view, tree.env):
+        warn(doubt, stacklevel=2)
+    return tree
+
+
+def find_objects(
+    source: Policy | Dataset | Place,
+    *,
+    rename: Mapping[str, str] | None = None,
+    name: str | None = None,
+    output: Place | None = None,
+    seed: int = 0,
+    storage: Place | None = None,
+) -> "FoundObjects":
+    """Return the `kinds` of object in an Atari game, the `doubts` about them, and their `png`.
+
+    The source is an id, a model or a dataset. `rename` changes names in a stored tree, or in its
+    copy `name`. If `output` is given, the picture is written there, and replaces any such file.
+    """
+    from graybox.pipeline.find_objects import find_objects, find_objects_of, stored_source
+    from graybox.pipeline.rename_kinds import rename_kinds
+
+    seed, store = parse_settings(ObjectsSettings, {"seed": seed}).seed, Storage(storage)
+    renames = bool(rename) or name is not None
+    if isinstance(source, str | PathLike):
+        entry = stored_source(store, fspath(source))
+        entry = rename_kinds(store, entry, rename or {}, name) if renames else entry
+        found = find_objects_of(entry or fspath(source), seed)
+    elif renames:
+        raise GrayboxError("`rename` changes a stored tree. `save` it, and pass its reference.")
+    elif isinstance(source, Dataset):
+        found = find_objects_of(source._entry, seed)
+    elif isinstance(source, Policy):
+        found = find_objects(source.env, source.view, seed)
+    else:
+        raise GrayboxError("`find_objects` takes an id such as ALE/Pong-v5, a model or a dataset.")
+    if output is not None:
+        Path(output).write_bytes(found.png)
+    return found
 
 
 def explain(

@@ -128,6 +128,26 @@ def test_recording_and_distilling_with_a_preview_of_the_view(lab, profile, serve
     assert (tree.settings["threshold"], tree.view.shape[0]) == ("binary", 1)
 
 
+def test_the_view_objects_shows_what_was_found_and_takes_a_type_for_features(
+    lab, profile, served_storage
+):
+    dataset = graybox.generate("pong-tree", steps=300)
+    ref = graybox.save(dataset, "rallies", profile=profile, storage=served_storage)
+    lab.reload()
+    lab.get_by_label("Profile").select_option(profile)
+    tab(lab, "Distil")
+    lab.locator("#distill-source").select_option(ref)
+    lab.locator("#distill-view").select_option("objects")
+    expect(lab.locator("#distill .preview")).to_contain_text("paddle, opponent, ball", **PATIENT)
+    expect(lab.locator("#distill .preview img")).to_have_js_property("naturalWidth", 1376)
+    expect(lab.locator("#distill-kind")).to_have_value(re.compile("cart|oblique"))
+    check(lab, "#distill")
+    submit(lab, "distill", kind="cart", depth=1, rounds=0, name="on-objects")
+    finished(lab)
+    tree = graybox.load(f"{profile}/on-objects", storage=served_storage)
+    assert tree.view.finder.names == ("paddle", "opponent", "ball")
+
+
 def test_an_experiment_runs_from_the_page_to_its_report(lab, served_storage):
     text = b'episodes = 3\nchoice_episodes = 1\n[[oracles]]\nuse = "mountaincar-tree"'
     tab(lab, "Study")

@@ -15,6 +15,7 @@ from graybox.cli.commands import (
     import_explain,
     info_profiles,
     list_show_remove,
+    objects,
     run_report,
     train_generate,
 )
@@ -40,6 +41,7 @@ def make_app() -> typer.Typer:
     for commands in (
         import_explain.app,
         train_generate.app,
+        objects.app,
         distill.make_app(),
         evaluate_audit_web.app,
         export_record.app,

@@ -1,6 +1,6 @@
 // This is all that the Lab knows, apart from what is typed in a form and not yet sent.
 
-/** @import { JobState, Listing, Preview } from "../shared/messages.js" */
+/** @import { JobState, Listing, ObjectsPreview, Preview } from "../shared/messages.js" */
 
 /**
  * @typedef {object} LabState
@@ -8,7 +8,7 @@
  * @property {string} chosenProfile The user chose this profile, but it may have been deleted since.
  * @property {string} [verb] This verb's tab is open.
  * @property {JobState[]} [jobs]
- * @property {Record<string, Preview | Error | null>} previews A verb may have one for its form.
+ * @property {Record<string, Preview | ObjectsPreview | Error | null>} previews One for each form.
  * @property {string} treeType The Distil form fits this type of tree.
  * @property {string} notice
  */

@@ -1,4 +1,4 @@
-// A newly chosen dataset brings the type of tree that suits it. The markup says which that is.
+// A newly chosen dataset or view brings the type of tree that suits it, as the markup says.
 
 /** @import { LabPanel } from "./context.js" */
 
@@ -7,19 +7,27 @@ import { findModel } from "./lab-state.js";
 
 /** @type {LabPanel} */
 export function mountTreeType({ store }) {
-  const [source, kind] = ["distill-source", "distill-kind"].map((id) =>
+  const [source, kind, view] = ["distill-source", "distill-kind", "distill-view"].map((id) =>
     byId(id, HTMLSelectElement),
   );
-  let lastDataset = "";
+  let [lastDataset, sawObjects] = ["", false];
+
+  /** @param {boolean} hasFeatures */
+  function chooseUsualType(hasFeatures) {
+    const usual = kind.querySelector(`[data-default-for~="${hasFeatures ? "features" : "atari"}"]`);
+    if (usual instanceof HTMLOptionElement) store.set({ treeType: usual.value });
+  }
 
   source.addEventListener("input", () => {
     const dataset = findModel(store.state.listings, source.value);
     if (!dataset || dataset.ref === lastDataset) return;
     lastDataset = dataset.ref;
-    const usual = kind.querySelector(
-      `[data-default-for~="${dataset.features ? "features" : "atari"}"]`,
-    );
-    if (usual instanceof HTMLOptionElement) store.set({ treeType: usual.value });
+    chooseUsualType(Boolean(dataset.features) || (sawObjects && !dataset.image_size));
+  });
+  view.addEventListener("input", () => {
+    if (sawObjects === (view.value === "objects")) return;
+    sawObjects = !sawObjects;
+    chooseUsualType(sawObjects);
   });
   kind.addEventListener("input", () => store.set({ treeType: kind.value }));
 

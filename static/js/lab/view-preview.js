@@ -1,6 +1,6 @@
 // A preview shows what the model would see, and is redrawn as its form changes.
 
-/** @import { Preview } from "../shared/messages.js" */
+/** @import { ObjectsPreview, Preview } from "../shared/messages.js" */
 /** @import { Store } from "../shared/store.js" */
 /** @import { LabPanel } from "./context.js" */
 /** @import { LabState } from "./lab-state.js" */
@@ -40,6 +40,8 @@ function mountPreview(store, form, place) {
     const request = JSON.stringify(body);
     if (store.state.verb !== verb || request === lastRequest) return;
     lastRequest = request;
+    // Finding a game's objects takes some seconds, and the last preview must not pass for them.
+    if (typed.get("view") === "objects") place.replaceChildren("Looking for the objects…");
     const preview = source
       ? await fetchJson("POST /api/preview", { body }).catch((/** @type {Error} */ error) => error)
       : null;
@@ -55,8 +57,21 @@ function mountPreview(store, form, place) {
     const preview = previews[form.id];
     place.hidden = !preview;
     if (preview instanceof Error) place.replaceChildren(preview.message);
+    else if (preview && "kinds" in preview) showObjects(place, preview);
     else if (preview) show(place, preview);
   });
+}
+
+/**
+ * @param {HTMLElement} place
+ * @param {ObjectsPreview} preview
+ */
+function showObjects(place, { kinds, doubts, picture }) {
+  const alt = "Each kind's sprite, and screens with a box around each object";
+  place.replaceChildren(
+    html("p", {}, [`It sees these objects: ${kinds.join(", ")}.`, ...doubts].join(" ")),
+    html("img", { src: picture, alt, className: "objects" }),
+  );
 }
 
 /**

@@ -69,6 +69,9 @@ export interface CurvePoint {
   refined: boolean;
   score: number;
   kept: number;
+  numbers: number | null;
+  sees: string | null;
+  agreement: number | null;
 }
 
 export interface Verdict {
@@ -89,6 +92,15 @@ export interface SeedResult {
   same_rules: boolean;
 }
 
+export interface FaithfulTree {
+  id: string;
+  leaves: number;
+  numbers: number;
+  verdict: Verdict;
+  agreement: number;
+  commonest_agreement: number;
+}
+
 export interface Search {
   keep: number;
   reached: boolean;
@@ -98,6 +110,8 @@ export interface Search {
   seeds: SeedResult[];
   score_interval: [number, number] | null;
   fidelity_interval: [number, number] | null;
+  faithful: FaithfulTree | null;
+  why_no_objects: string | null;
 }
 
 export interface Score {
@@ -201,6 +215,7 @@ export interface Summary {
   actions: string[];
   refined?: boolean;
   search?: Search;
+  faithful?: string | null;
   planes?: string[];
   oracle?: string | null;
   round_scores?: number[];
@@ -452,6 +467,12 @@ export interface Preview {
   size: [number, number];
   follows: boolean;
   planes: Plane[];
+}
+
+export interface ObjectsPreview {
+  kinds: string[];
+  doubts: string[];
+  picture: string;
 }
 
 export interface LoadRequest {

@@ -52,6 +52,7 @@ def distill(
 
     from graybox.pipeline.distill import distill, oracle_of
     from graybox.pipeline.save_tree import save_tree
+    from graybox.views.found_objects import doubts_about_new
 
     oracle = oracle_of(store, dataset, request)
     profile.prepare(name)
@@ -60,6 +61,8 @@ def distill(
     with progress_bars() as progress:
         fitted = distill(dataset, oracle, request, progress, profile.folder)
     tree = save_tree(profile, fitted, name)
+    for doubt in doubts_about_new(fitted.view, fitted.env):
+        tell(f"Warning: {doubt} `gray objects {tree.ref}` shows what was found.")
     if (accuracy := fitted.lineage.validation_accuracy) is not None:
         tell(f"It reads {100 * accuracy:.2f} % of the validation images right, mode {fitted.mode}.")
     announce(store, tree, json)

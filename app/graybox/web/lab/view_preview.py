@@ -12,10 +12,11 @@ from graybox.fitters.fit_request import FitRequest
 from graybox.fitters.registry import suggested_fitter
 from graybox.fitters.resolve_settings import resolve_settings
 from graybox.fitters.shared_settings import FitterSettings
+from graybox.pipeline.find_objects import find_objects
 from graybox.replay.pictures import encode_png
 from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import TrainSettings
-from graybox.settings.view_names import ORACLE_VIEWS
+from graybox.settings.view_names import OBJECTS, ORACLE_VIEWS
 from graybox.spaces.arrays import Image
 from graybox.store.storage import Storage
 from graybox.views.named_views import has_named_views, named_view
@@ -40,7 +41,13 @@ class Preview(Struct):
     planes: list[Plane]
 
 
-def preview_of(storage: Storage, form: JobForm) -> Preview | None:
+class ObjectsPreview(Struct):
+    kinds: list[str]
+    doubts: tuple[str, ...]
+    picture: str
+
+
+def preview_of(storage: Storage, form: JobForm) -> Preview | ObjectsPreview | None:
     """Return the preview, or None if the form's environment has no named views."""
     settings: FitterSettings | TrainSettings
     if form.verb == "distill":
@@ -50,7 +57,10 @@ def preview_of(storage: Storage, form: JobForm) -> Preview | None:
         # The view is the same for every fitter that takes it, whichever the form has chosen.
         request = FitRequest.parse(suggested_fitter(env.domain).name, form.settings)
         settings = resolve_settings(request, env)
-        name = str(settings.view)
+        if (name := str(settings.view)) == OBJECTS:
+            found = find_objects(env)
+            kinds = [kind.name for kind in found.kinds]
+            return ObjectsPreview(kinds, found.doubts, data_url("png", found.png))
     else:
         registration, settings = (
             find_registration(form.source),
