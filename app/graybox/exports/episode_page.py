@@ -22,6 +22,9 @@ from graybox.replay.timeline import Timeline
 from graybox.store.node_names_and_bookmarks import Bookmark
 from graybox.trees.interventions import StepDecision
 
+_MOST_DRAWN_QUESTIONS = 20
+"""A page holds a drawing of each of these for each step, so a large tree's would be too large."""
+
 
 def page_of(
     loaded: LoadedModel, opening: Bookmark, steps: Iterable[tuple[Moment, StepDecision]]
@@ -37,9 +40,10 @@ def _playback(
     tree, steps = exportable(loaded.policy), iter(steps)
     first = next(steps)
     timeline, frames, names = Timeline(first[0].step), [], loaded.marks.texts
+    drawn = sorted({*range(tree.shape.inner)[:_MOST_DRAWN_QUESTIONS], opening.node or 0})
     for moment, decision in chain([first], steps):
         timeline.add([(moment, decision)])
-        frames.append(frame_of(opening.seed, moment, decision, names))
+        frames.append(frame_of(opening.seed, moment, decision, names, drawn))
     timeline.over = True
     labelled = [frame for frame in frames if frame.label is not None]
     wrong = [frame.step for frame in labelled if frame.label != frame.action]

@@ -60,6 +60,18 @@ class _RuleText(NodeText):
         return [*lines, f"In all {total:.3g}, against {spell_number(question.number)}"]
 
 
+class _ObjectText(_RuleText):
+    def box(self, node: int, name: str, plane: int | None) -> tuple[list[str], Image | None]:
+        """A question is asked in plain words, above its rule."""
+        lines, _ = super().box(node, name, plane)
+        if node >= self._tree.shape.inner:
+            return lines, None
+        title = len(wrap(_question_title(node, name), _COLUMNS))
+        plain, allowance = self._wording.plain_question(node)
+        words = wrap(f"{plain} ({allowance})" if allowance else plain, _COLUMNS)
+        return [*lines[:title], *words, "", *lines[title:]], None
+
+
 class _MapText(NodeText):
     def box(self, node: int, name: str, plane: int | None) -> tuple[list[str], Image | None]:
         tree, inner = self._tree, self._tree.shape.inner
@@ -105,7 +117,11 @@ class _MapText(NodeText):
         )
 
 
-_NODE_TEXTS: dict[str, type[NodeText]] = {"features": _RuleText, "planes": _MapText}
+_NODE_TEXTS: dict[str, type[NodeText]] = {
+    "features": _RuleText,
+    "objects": _ObjectText,
+    "planes": _MapText,
+}
 
 
 def node_text_of(tree: Tree) -> NodeText:

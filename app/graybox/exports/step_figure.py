@@ -12,11 +12,13 @@ import resvg_py
 from graybox.exports.formats import exportable
 from graybox.exports.map_overlay import check_overlay, overlaid_node, picture_with
 from graybox.exports.node_text import node_text_of
+from graybox.exports.sketch_svg import sketched_game
 from graybox.exports.tree_diagram import TreeDiagram, png_url, svg_document, svg_text
 from graybox.play.moment import Moment
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import Overlay
 from graybox.replay.pictures import decode_png
+from graybox.replay.sketch.sketcher import sketch_of
 from graybox.spaces.arrays import Image
 from graybox.trees.explanations import why
 from graybox.trees.interventions import StepDecision
@@ -54,8 +56,9 @@ class StepFigure:
         self._raster: Callable[[Area, str, float], Image] = lru_cache(96)(_raster)
 
     def svg(self, moment: Moment, decision: StepDecision) -> str:
-        parts = [area.framing(body) for area, body in self._parts(moment, decision).items()]
-        if (picture := picture_with(self._tree, moment, decision, self._overlay)) is not None:
+        bodies, picture = self._contents(moment, decision)
+        parts = [area.framing(body) for area, body in bodies.items()]
+        if picture is not None:
             area = self._area_of(picture)
             sharp = cv2.cvtColor(
                 self._resized(picture, 2 * area.width, 2 * area.height), cv2.COLOR_RGB2RGBA
@@ -74,12 +77,23 @@ class StepFigure:
             room = canvas[round(area.y * zoom) :, round(area.x * zoom) :]
             room[: len(part), : part.shape[1]] = part[: len(room), : room.shape[1]]
 
-        for area, body in self._parts(moment, decision).items():
+        bodies, picture = self._contents(moment, decision)
+        for area, body in bodies.items():
             paste(area, self._raster(area, body, zoom))
-        if (picture := picture_with(self._tree, moment, decision, self._overlay)) is not None:
+        if picture is not None:
             area = self._area_of(picture)
             paste(area, self._resized(picture, round(area.width * zoom), round(area.height * zoom)))
         return canvas
+
+    def _contents(
+        self, moment: Moment, decision: StepDecision
+    ) -> tuple[dict[Area, str], Image | None]:
+        """Return the parts, and the game's picture unless one of them holds it under a sketch."""
+        parts, overlay = self._parts(moment, decision), self._overlay
+        if overlay.overlay != "none" and (sketch := sketch_of(moment, decision, overlay.node)):
+            game = sketched_game(moment.png, sketch, _GAME.width, _GAME.height)
+            return {**parts, _GAME: game}, None
+        return parts, picture_with(self._tree, moment, decision, overlay)
 
     def _parts(self, moment: Moment, decision: StepDecision) -> dict[Area, str]:
         tree = self._tree
@@ -91,7 +105,7 @@ class StepFigure:
             _TREE: self._drawn_tree(tuple(decision.path)),
             _SCORE: _lines([caption], 22),
             _NOTE: _lines(self._note(decision), 18, 'fill="#454c5e"'),
-            _SENTENCE: _lines(wrap(why(decision, self._names), 124, max_lines=3), 22),
+            _SENTENCE: _sentence(why(decision, self._names)),
         }
 
     def _draw_tree(self, path: tuple[int, ...]) -> str:
@@ -127,6 +141,12 @@ def as_png(svg: str, zoom: float = 1.5) -> bytes:
 
 def _raster(area: Area, body: str, zoom: float) -> Image:
     return decode_png(as_png(svg_document(area.width, area.height, body), zoom))
+
+
+def _sentence(text: str) -> str:
+    """A long sentence is set in smaller type."""
+    lines = wrap(text, 124)
+    return _lines(lines, 22) if len(lines) <= 3 else _lines(wrap(text, 188, max_lines=5), 14)
 
 
 def _lines(lines: list[str], size: int, style: str = "") -> str:

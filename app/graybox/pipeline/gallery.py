@@ -44,9 +44,9 @@ def _sort_key(item: GalleryItem) -> tuple[bool, ...]:
     """Sort Atari games first, because a visitor knows them, and image classifiers last.
 
     Within each group, trees that failed an audit come late. So do trees with dense leaves, which
-    are harder to read.
+    are harder to read. Trees on objects are the easiest to read, and lead.
     """
     tree = item.tree
     has_failed = any(not check.passed for check in tree.audit.checks) if tree.audit else False
     is_dense = fitter_of(str(tree.type)).has_dense_leaves
-    return not tree.planes, bool(tree.image_size), has_failed, is_dense
+    return not tree.objects, not tree.planes, bool(tree.image_size), has_failed, is_dense

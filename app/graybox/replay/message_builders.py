@@ -1,5 +1,7 @@
 """These functions build the messages that describe a model and its decisions to the page."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from graybox.analysis.oracle_opinion import OracleOpinion
@@ -15,6 +17,7 @@ from graybox.replay.messages import (
     TreeArrays,
 )
 from graybox.replay.pictures import decode_png
+from graybox.replay.sketch.sketcher import sketch_of
 from graybox.spaces.arrays import Floats
 from graybox.trees.complexity import phi
 from graybox.trees.explanations import NodeNames, why
@@ -43,6 +46,7 @@ def model_message(
         actions=actions.labels(),
         bounds=actions.bounds,
         features=view.features(policy.env),
+        feature_kinds=view.feature_kinds,
         pixels=_layout(view, moment),
         tree=_tree_arrays(policy) if isinstance(policy, Tree) else None,
         replay=stand_in_reason,
@@ -52,8 +56,12 @@ def model_message(
     )
 
 
-def frame_of(seed: int, moment: Moment, decision: StepDecision, names: NodeNames) -> Frame:
+def frame_of(
+    seed: int, moment: Moment, decision: StepDecision, names: NodeNames, drawn: Iterable[int] = ()
+) -> Frame:
+    """`drawn` holds the questions that the page may want to draw alone."""
     view = decision.policy.view
+    alone = ((node, sketch_of(moment, decision, node)) for node in drawn)
     return Frame(
         seed=seed,
         step=moment.step,
@@ -72,6 +80,8 @@ def frame_of(seed: int, moment: Moment, decision: StepDecision, names: NodeNames
         checksum=view.checksum(moment.observation.array, moment.state),
         label=moment.label,
         slide=moment.observation.slide,
+        sketch=sketch_of(moment, decision),
+        question_sketches=tuple((node, sketch) for node, sketch in alone if sketch),
     )
 
 

@@ -6,6 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from graybox.analysis.highlights import Highlight
 from graybox.play.edits import Edits, Index, Interventions, StepNumber
+from graybox.replay.sketch.shapes import Sketch
 from graybox.settings.verbs import MAX_STEP, Seed
 from graybox.spaces.action_labels import ActionLabel
 from graybox.spaces.actions import ScoreKind
@@ -48,6 +49,21 @@ class WatchRequest(Struct, forbid_unknown_fields=True):
     rival: Index | None = None
     """The action to ask "why not?" about. If actions are continuous, it is a leaf, from 0."""
     oracle: bool = False
+    question: Index | None = None
+    """The question on objects that is to be drawn alone."""
+
+
+class PlaceRequest(Struct, forbid_unknown_fields=True):
+    """A place request asks what the tree would see if an object's middle were elsewhere."""
+
+    kind: Index
+    x: Annotated[float, Meta(ge=0, le=1)]
+    y: Annotated[float, Meta(ge=0, le=1)]
+    """This field and the one before are shares of the screen."""
+
+
+class HeldFeatures(Struct):
+    held: list[tuple[int, float]]
 
 
 class NameRequest(Struct, forbid_unknown_fields=True):
@@ -141,6 +157,8 @@ class Model(Struct):
     bounds: tuple[tuple[float, float], ...]
     """The lowest and the highest value of each continuous control."""
     features: tuple[Feature, ...]
+    feature_kinds: tuple[int, ...]
+    """The kind of object that each feature measures, if the model sees objects."""
     pixels: PixelLayout | None
     tree: TreeArrays | None
     replay: str | None
@@ -208,6 +226,10 @@ class Frame(Struct):
     """The true class of a test image."""
     slide: tuple[int, int] = (0, 0)
     """The number of cells, down and across, by which the view has moved to follow the player."""
+    sketch: Sketch | None = None
+    """The questions on the path, drawn on the game, if they are about objects."""
+    question_sketches: tuple[tuple[int, Sketch], ...] = ()
+    """The questions that were asked for, each drawn alone."""
 
 
 class LoadReply(Struct):

@@ -35,6 +35,11 @@ def decode_png(png: bytes) -> Image:
     return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB))
 
 
+def png_size(png: bytes) -> tuple[int, int]:
+    """Return the width and the height that a PNG's header gives, without decoding it."""
+    return int.from_bytes(png[16:20]) or 1, int.from_bytes(png[20:24]) or 1
+
+
 def still_png(env: EnvSpec, which: str) -> bytes | None:
     """Return the environment's `cover` or `scene`, or None if it is missing or cannot draw."""
     try:

@@ -75,8 +75,9 @@ class Session:
         decision, alternative = self.edited_policy.decide(moment), self._watch.rival
         observation = moment.oracle_observation if self._watch.oracle else None
         opinion = self.loaded.oracle_opinion().result() if observation else None
+        drawn = [] if self._watch.question is None else [self._watch.question]
         return structs.replace(
-            frame_of(self.seed, moment, decision, names),
+            frame_of(self.seed, moment, decision, names, drawn),
             why_not=None if alternative is None else why_not(decision, alternative, names),
             oracle=opinion_on(opinion, observation, moment, decision)
             if opinion and observation

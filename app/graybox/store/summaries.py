@@ -52,6 +52,8 @@ class Summary(Struct, kw_only=True):
     faithful: str | UnsetType | None = UNSET
     """The reference of that search's most faithful short tree, or None if it is not stored."""
     planes: tuple[str, ...] | UnsetType = UNSET
+    objects: tuple[str, ...] | UnsetType = UNSET
+    """The kinds of object that a tree sees, with the player first."""
     oracle: str | UnsetType | None = UNSET
     """The reference of the oracle that this came from, or None if that oracle is not stored."""
     round_scores: tuple[float, ...] | UnsetType = UNSET
@@ -120,6 +122,7 @@ def _summary(entry: Entry, find_by_id: Callable[[str | None], Entry | None]) -> 
     if not isinstance(card, DatasetCard):
         summary.score = None
         summary.planes = card.view.planes or UNSET
+        summary.objects = card.view.kind_names or UNSET
     if not isinstance(card, OracleCard):
         parent = card.lineage.oracle if isinstance(card, TreeCard) else card.oracle
         oracle = find_by_id(parent)

@@ -36,11 +36,11 @@ def why(decision: StepDecision, names: NodeNames) -> str:
     space = decision.policy.env.action_space
     is_overridden = decision.interventions.action is not None
     prefix = f"You play {space.spell(decision.action)}. " * is_overridden
-    verb = space.verb + "s" * (not is_overridden)
-    action_phrase = f"{'would ' * is_overridden}{verb} {space.spell(decision.choice)}"
+    verb = f"would {space.verb}" if is_overridden else f"{space.verb}s"
+    move = space.spell(decision.choice)
     if not isinstance(decision.policy, Tree):
-        return f"{prefix}The oracle {action_phrase}. It is a black box, so it has no path to show."
-    return prefix + _Explainer(decision, names).why(action_phrase)
+        return f"{prefix}The oracle {verb} {move}. It is a black box, so it has no path to show."
+    return prefix + _Explainer(decision, names).why(verb, move)
 
 
 def why_not(decision: StepDecision, alternative: int, names: NodeNames) -> WhyNot:
@@ -104,17 +104,23 @@ class _Explainer:
         self._margins = decision.output.margins[0]
         self._forced = dict(decision.interventions.forced)
 
-    def why(self, action_phrase: str) -> str:
+    def why(self, verb: str, move: str) -> str:
         tree, (*asked, leaf) = self._tree, self._decision.path
         if not asked:
-            return f"It asks nothing, and {action_phrase}."
+            return f"It asks nothing, and {verb} {move}."
         edges = zip(asked, [*asked[1:], leaf], strict=True)
-        because = [
-            self._clause(node, child == tree.shape.children[node, RIGHT]) for node, child in edges
+        answers = [(node, bool(child == tree.shape.children[node, RIGHT])) for node, child in edges]
+        own = [
+            (node, right)
+            for node, right in answers
+            if right == (self._margins[node] > 0) and node not in {*self._forced, *self._names}
         ]
+        facts = self._wording.observations(own, self._decision.seen)
+        clauses = (facts[node] if node in facts else self._clause(node, to) for node, to in answers)
+        because = list(filter(None, clauses))
         if tree.mode == "soft":
             return (
-                f"It {action_phrase} from all leaves together, "
+                f"It {verb} {move} from all leaves together, "
                 f"and at the likeliest {listed(because)}."
             )
         if tree.mode == "soft-stochastic" and tree.score_kind == "probabilities":
@@ -122,8 +128,8 @@ class _Explainer:
         elif tree.has_scored_choices:
             because.append(f"{self._title(leaf)} scores it highest")
         elif leaf in self._names:
-            action_phrase += f" at {self._title(leaf)}"
-        return f"It {action_phrase}, because {listed(because)}."
+            move += f" at {self._title(leaf)}"
+        return self._wording.reasoned(verb, move, because)
 
     def why_not(self, alternative: int) -> WhyNot:
         tree, inner = self._tree, self._tree.shape.inner

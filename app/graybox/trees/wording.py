@@ -1,12 +1,16 @@
 """A tree's nodes in words: as rules on named features, or as references to its weight maps."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
 from msgspec import Struct
 
+from graybox.prose import listed
+from graybox.spaces.arrays import Array
 from graybox.trees.formulas import controls_of, question_of, spell_number, spell_roughly, spell_sum
+from graybox.trees.object_sentences import ObjectSentences
 from graybox.trees.tree import Tree
 
 _LONGEST_RULE = 48
@@ -19,6 +23,10 @@ class Question(Struct):
     """A margin divided by this is how far the rule's sum lies above its threshold."""
     usual: float
     """The standard deviation of that sum."""
+    plain: str
+    """The question in plain words, if the rule can be put so."""
+    allowance: str
+    """What else the rule weighs, which the plain words leave out."""
 
 
 class Rules(Struct):
@@ -56,6 +64,21 @@ class Wording(ABC):
     def fact(self, node: int, *, right: bool) -> str | None:
         """State a question's answer as a fact, if that is short enough for a sentence."""
         return None
+
+    def plain_question(self, node: int) -> tuple[str, str]:
+        """Ask a question without a formula, and say what it allows for, if that can be done."""
+        return "", ""
+
+    def observations(self, answers: Sequence[tuple[int, bool]], seen: Array) -> dict[int, str]:
+        """State what these answers say about the game now, for the nodes where that can be done.
+
+        A node has an empty text if another one's says it all.
+        """
+        return {}
+
+    def reasoned(self, verb: str, move: str, reasons: Sequence[str]) -> str:
+        """Return the sentence that gives a move and its reasons."""
+        return f"It {verb} {move}, because {listed(reasons)}."
 
     def rules(self) -> Rules | None:
         """Return all rules for the page, if there are any to read."""
@@ -107,7 +130,10 @@ class RuleWording(Wording):
             (0 - tree.bias).tolist(), tree.sharpness.tolist(), deviations.tolist(), strict=True
         )
         return Rules(
-            questions=[Question(self.question(node), *own) for node, own in enumerate(numbers)],
+            questions=[
+                Question(self.question(node), *own, *self.plain_question(node))
+                for node, own in enumerate(numbers)
+            ],
             leaves=[self.leaf(leaf) for leaf in range(tree.leaves)],
             ranges=[(low, mean, high) for low, mean, high in ranges.tolist()],
         )
@@ -120,6 +146,29 @@ class RuleWording(Wording):
             f"{output} = {spell_sum(formula.terms, names, formula.number)}"
             for output, formula in outputs
         ]
+
+
+class ObjectWording(RuleWording):
+    """Rules on objects also read as facts about the screen."""
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        self._sentences = ObjectSentences(tree)
+
+    def plain_question(self, node: int) -> tuple[str, str]:
+        return self._sentences.question(node), self._sentences.allowance(node)
+
+    def observations(self, answers: Sequence[tuple[int, bool]], seen: Array) -> dict[int, str]:
+        return self._sentences.facts(answers, seen)
+
+    def shortfall(self, node: int, margin: float) -> str:
+        change = self._sentences.shortfall(node, float(margin / self._tree.sharpness[node]))
+        return change or super().shortfall(node, margin)
+
+    def reasoned(self, verb: str, move: str, reasons: Sequence[str]) -> str:
+        # These reasons have commas of their own.
+        because = "; and ".join(filter(None, ["; ".join(reasons[:-1]), reasons[-1]]))
+        return f"{f'It {verb} ' * verb.startswith('would')}{move}, because {because}."
 
 
 class MapWording(Wording):
@@ -140,7 +189,7 @@ class MapWording(Wording):
 
 _WORDINGS: dict[str, type[Wording]] = {
     "features": RuleWording,
-    "objects": RuleWording,
+    "objects": ObjectWording,
     "planes": MapWording,
 }
 

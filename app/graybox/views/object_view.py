@@ -72,6 +72,14 @@ class ObjectView(View, frozen=True, tag="objects"):
         ]
 
     @property
+    def kind_names(self) -> tuple[str, ...]:
+        return self.finder.names
+
+    @property
+    def feature_kinds(self) -> tuple[int, ...]:
+        return tuple(kind for kind, _ in self.meanings)
+
+    @property
     def shape(self) -> tuple[int, ...]:
         return (len(self.meanings),)
 

@@ -86,6 +86,16 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
         return ()
 
     @property
+    def kind_names(self) -> tuple[str, ...]:
+        """The names of the kinds of object that it sees, with the player first."""
+        return ()
+
+    @property
+    def feature_kinds(self) -> tuple[int, ...]:
+        """The kind of object that each feature measures."""
+        return ()
+
+    @property
     def planes(self) -> tuple[str, ...]:
         """The names of the planes that it shows."""
         return ()

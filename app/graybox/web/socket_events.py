@@ -19,17 +19,20 @@ from graybox.replay.messages import (
     Drawing,
     ExportRequest,
     Frame,
+    HeldFeatures,
     LoadReply,
     LoadRequest,
     MarksReply,
     NameRequest,
     Outline,
     OutlineRequest,
+    PlaceRequest,
     Refusal,
     SaveRequest,
     SeekRequest,
     WatchRequest,
 )
+from graybox.replay.moving_objects import held_for
 from graybox.replay.session import Session
 from graybox.settings.verbs import MAX_SEED, MAX_STEP
 from graybox.store.clips import find_clip
@@ -69,6 +72,10 @@ class _Events:
     def watch(self, tab: str, request: WatchRequest) -> Frame:
         (session := self._sessions.session(tab)).watch(request)
         return session.frame()
+
+    def place(self, tab: str, request: PlaceRequest) -> HeldFeatures:
+        session = self._sessions.session(tab)
+        return held_for(request, session.moment, session.edited_policy.decide(session.moment))
 
     def outline(self, tab: str, request: OutlineRequest) -> Outline:
         return self._sessions.session(tab).outline(request)

@@ -8,8 +8,10 @@ from werkzeug.exceptions import HTTPException
 
 from graybox import bundled_files
 from graybox.errors import GrayboxError
+from graybox.exports.tree_cover import cover_of
 from graybox.oracles.hand_written import HAND_WRITTEN
 from graybox.pipeline.gallery import gallery_items, unchosen_trees
+from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import ClipListing, Clips, Refusal
 from graybox.replay.node_stats import node_stats_of
 from graybox.replay.pictures import still_png
@@ -79,6 +81,12 @@ def viewer_routes(storage: Storage) -> Blueprint:
         if png := still_png(env, "cover" if kind == "moment" else kind):
             return Response(png, mimetype="image/png")
         return redirect("/static/no-picture.svg")
+
+    @routes.get("/pictures/sketch/<path:ref>.png")
+    def sketched_cover(ref: str) -> ResponseReturnValue:
+        if png := cover_of(LoadedModel(storage, storage.resolve_stored(ref))):
+            return Response(png, mimetype="image/png")
+        return picture("moment", ref)
 
     @routes.get("/plotly.js")
     def plotly() -> Response:

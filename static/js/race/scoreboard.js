@@ -7,7 +7,9 @@
 import { branchColour } from "../shared/colours.js";
 import { byId, setText } from "../shared/dom.js";
 import { formatMove, formatScore } from "../shared/format.js";
+import { isAtari } from "../shared/is-atari.js";
 import { paintScreen } from "../shared/screen-canvas.js";
+import { SketchLayer } from "../shared/sketch-layer.js";
 import { rangeOf, TimeChart } from "../shared/time-chart.js";
 import { viewerUrl } from "../shared/urls.js";
 import { describeStanding, SIDES } from "./race-state.js";
@@ -17,11 +19,13 @@ export function mountScoreboard(store) {
   const colours = SIDES.map((_, index) => branchColour(index + 1));
   for (const [index, side] of SIDES.entries())
     byId(side).style.setProperty("--side", colours[index]);
+  const layers = SIDES.map((side) => new SketchLayer(byId(`${side}-screen`)));
 
   store.watch(["positions", "scores"], (state) => {
     const { positions, scores } = state;
     if (!positions.length) return;
     for (const [index, side] of SIDES.entries()) showSide(side, positions[index]);
+    for (const [index, layer] of layers.entries()) layer.show(positions[index].frame.sketch);
     const steps = Math.max(100, ...scores.map(({ length }) => length));
     const chart = new TimeChart(byId("race-lanes", HTMLCanvasElement), steps);
     const range = rangeOf(scores);
@@ -37,7 +41,7 @@ export function mountScoreboard(store) {
  */
 function showSide(side, { model, frame, picture }) {
   byId(`${side}-stage`).hidden = !picture;
-  byId(`${side}-stage`).classList.toggle("atari", Boolean(model.pixels));
+  byId(`${side}-stage`).classList.toggle("atari", isAtari(model));
   if (picture) paintScreen(byId(`${side}-screen`, HTMLCanvasElement), model, picture);
   setText(byId(`${side}-score`), formatScore(frame.score));
   setText(byId(`${side}-move`), frame.over ? "Game over" : formatMove(model, frame.action));

@@ -6,6 +6,7 @@
 
 import { deepEqual } from "./deep-equal.js";
 import { withEdit } from "./edits.js";
+import { isAtari } from "./is-atari.js";
 import { RefusalError } from "./refusal-error.js";
 import { sleep } from "./sleep.js";
 
@@ -45,7 +46,7 @@ export const INITIAL_PLAYER_STATE = { isPlaying: false, isManual: false, stepsPe
  * @param {Model | undefined} model
  */
 export function usualSpeed(model) {
-  return model?.images ? 1 : model?.pixels ? 15 : 30;
+  return model?.images ? 1 : model && isAtari(model) ? 15 : 30;
 }
 
 /** @param {Pick<PlayerState, "model" | "frame">} state */
@@ -64,7 +65,7 @@ export class Player {
   #run = 0;
   #stepsWaiting = 0;
   /** @type {Required<WatchRequest>} */
-  #extras = { rival: null, oracle: false };
+  #extras = { rival: null, oracle: false, question: null };
   /** @type {Partial<Interventions> | undefined} */
   #pendingEdit;
   /** @type {number | undefined} */
@@ -98,7 +99,7 @@ export class Player {
     const isLoaded = await this.#inTurn(async () => {
       let { model, frame } = await this.#connection.ask("load", request);
       if (model.summary.id !== this.position?.model.summary.id) this.#extras.rival = null;
-      if (this.#extras.oracle || this.#extras.rival !== null) {
+      if (this.#extras.oracle || this.#extras.rival !== null || this.#extras.question !== null) {
         frame = await this.#connection.ask("watch", this.#extras);
       }
       const prepared = await this.#options.prepare?.(model);
@@ -163,7 +164,7 @@ export class Player {
   }
 
   /**
-   * Each frame can bring extras along: the oracle's opinion, and why a rival choice lost.
+   * Each frame can bring extras along: the oracle's opinion, why a rival lost, or a drawn question.
    * @param {WatchRequest} change
    */
   async setExtras(change) {

@@ -14,6 +14,31 @@ export interface Interventions {
   held: [number, number][];
 }
 
+export interface Stroke {
+  role: string;
+  path: string;
+}
+
+export interface Tag {
+  role: string;
+  text: string;
+  x: number;
+  y: number;
+  width: number;
+}
+
+export interface Grip {
+  kind: number;
+  x: number;
+  y: number;
+}
+
+export interface Sketch {
+  strokes: Stroke[];
+  tags: Tag[];
+  grips: Grip[];
+}
+
 export interface ActionLabel {
   name: string;
   glyph: string;
@@ -217,6 +242,7 @@ export interface Summary {
   search?: Search;
   faithful?: string | null;
   planes?: string[];
+  objects?: string[];
   oracle?: string | null;
   round_scores?: number[];
   score?: Score | null;
@@ -242,6 +268,8 @@ export interface Question {
   threshold: number;
   sharpness: number;
   usual: number;
+  plain: string;
+  allowance: string;
 }
 
 export interface Rules {
@@ -262,6 +290,10 @@ export interface PixelLayout {
   planes: string[];
   shape: number[];
   player: [number, number] | null;
+}
+
+export interface HeldFeatures {
+  held: [number, number][];
 }
 
 export interface Overlay {
@@ -311,6 +343,7 @@ export interface Model {
   actions: ActionLabel[];
   bounds: [number, number][];
   features: Feature[];
+  feature_kinds: number[];
   pixels: PixelLayout | null;
   tree: TreeArrays | null;
   replay: string | null;
@@ -358,6 +391,8 @@ export interface Frame {
   oracle: Opinion | null;
   label: number | null;
   slide: [number, number];
+  sketch: Sketch | null;
+  question_sketches: [number, Sketch][];
 }
 
 export interface LoadReply {
@@ -497,6 +532,13 @@ export interface Drawing {
 export interface WatchRequest {
   rival?: number | null;
   oracle?: boolean;
+  question?: number | null;
+}
+
+export interface PlaceRequest {
+  kind: number;
+  x: number;
+  y: number;
 }
 
 export interface OutlineRequest {
@@ -546,6 +588,7 @@ export interface Events {
   reset: { request: SeekRequest; reply: Frame };
   draw: { request: Drawing; reply: Frame };
   watch: { request: WatchRequest; reply: Frame };
+  place: { request: PlaceRequest; reply: HeldFeatures };
   outline: { request: OutlineRequest; reply: Outline };
   name: { request: NameRequest; reply: MarksReply };
   bookmark: { request: SaveRequest; reply: MarksReply };

@@ -20,6 +20,17 @@ function typeset(formula) {
   return formula.replaceAll(/ (?![-+>] )/g, "\u00a0").replaceAll(" -", " −");
 }
 
+/**
+ * Objects are measured in quarters of a pixel at the finest, so their features show exactly.
+ * @param {number} value
+ * @param {Tree | undefined} tree
+ * @param {number} feature
+ */
+export function formatReading(value, tree, feature) {
+  if (!tree?.model.summary.objects) return formatNumber(value, tree?.spread[feature]);
+  return `${Number(value.toFixed(2))}`.replace("-", "−");
+}
+
 /** @param {Model} model */
 export function describeModel({ summary, mode, images, marks }) {
   const { ref, algo, steps, score, refined, search } = summary;
@@ -107,8 +118,12 @@ export function describePixelNode(tree, node, frame, route, plane, mapped) {
  * @returns {[title: string, text: string]}
  */
 export function describeRuleNode(tree, node, frame, route) {
-  if (node === undefined || !tree.rules)
-    return ["", "Click a node to look inside, and to name it."];
+  if (node === undefined || !tree.rules) {
+    const hint = tree.model.summary.objects
+      ? "On the game, the green dot is what the tree measures, and dashed lines are its limits. Click a question to see it alone."
+      : "Click a node to look inside, and to name it.";
+    return ["", hint];
+  }
   if (tree.isLeaf(node)) {
     const lines = tree.rules.leaves[node - tree.inner];
     if (!tree.isContinuous) {
@@ -116,11 +131,13 @@ export function describeRuleNode(tree, node, frame, route) {
     }
     return [`${tree.title(node)} sets, within the bounds`, lines.map(typeset).join("\n")];
   }
-  const { rule, usual } = tree.rules.questions[node];
+  const { rule, usual, plain, allowance } = tree.rules.questions[node];
   const sum = formatNumber(tree.sumOf(node, frame.state), usual);
   return [
     describeAnswer(tree, node, frame, route),
-    `Is ${typeset(rule)}?\nThe left side is now ${sum}.`,
+    plain
+      ? `${plain}${allowance && ` (${allowance})`}\nIt says yes if ${typeset(rule)}. The left side is now ${sum}.`
+      : `Is ${typeset(rule)}?\nThe left side is now ${sum}.`,
   ];
 }
 

@@ -32,6 +32,7 @@ import { mountNodeExamples } from "./panels/node-examples.js";
 import { mountNodeName } from "./panels/node-name.js";
 import { mountNodeTooltip } from "./panels/node-tooltip.js";
 import { mountNotices } from "./panels/notices.js";
+import { mountObjectGrips } from "./panels/object-grips.js";
 import { mountOracleComparison } from "./panels/oracle-comparison.js";
 import { mountOracleScores } from "./panels/oracle-scores.js";
 import { mountOverlayControls } from "./panels/overlay-controls.js";
@@ -39,6 +40,7 @@ import { mountPageLayout } from "./panels/page-layout.js";
 import { mountPermalink } from "./panels/permalink.js";
 import { mountPlaybackControls } from "./panels/playback-controls.js";
 import { mountPresentation } from "./panels/presentation.js";
+import { mountQuestionSketch } from "./panels/question-sketch.js";
 import { mountSavedClips } from "./panels/saved-clips.js";
 import { mountStateSpacePlots } from "./panels/state-space-plots.js";
 import { mountTabs } from "./panels/tabs.js";
@@ -67,6 +69,7 @@ const PANELS = [
 
   // These show the game, and move through it.
   mountGameScreen,
+  mountQuestionSketch,
   mountGameReadout,
   mountImageReadout,
   mountDrawingPad,
@@ -83,6 +86,7 @@ const PANELS = [
   mountInferenceMode,
   mountFeatureSliders,
   mountEraserBrush,
+  mountObjectGrips,
   mountActiveEdits,
   mountOracleComparison,
   mountBookmarks,

@@ -5,6 +5,28 @@
 
 /** @typedef {{at: string, title: string, text: string, act?: () => void}} TourStop */
 
+/** What a tree sees decides where its questions are shown, and what a visitor can change. */
+const SIGHTS = {
+  pixels: {
+    at: "game",
+    inside:
+      "The first question now lies over the picture. What it finds under blue pushes it left, and under amber right. It adds all that up, and the stronger side wins.",
+    change: "erase a part of the picture",
+  },
+  objects: {
+    at: "game",
+    inside:
+      "The first question is now drawn on the game. The green dot is what it measures, and the dashed line is its limit. On the amber side the answer is yes, and on the blue side no.",
+    change: "drag a boxed object on the game",
+  },
+  features: {
+    at: "brain",
+    inside:
+      "Each question adds up a few measurements, and asks whether the sum is above a number. The dot under it is that sum right now.",
+    change: "drag a measurement",
+  },
+};
+
 /**
  * @param {LoadedState} state
  * @param {ViewerContext} context
@@ -15,9 +37,8 @@ export function tourStops({ model, tree }, { store, player, openTab, selectNode 
   const move = images ? "answer" : "move";
   const learnt =
     "It learnt from a large neural network, its oracle, whose reasons nobody can read.";
-  const inside = pixels
-    ? "The first question now lies over the picture. What it finds under blue pushes it left, and under amber right. It adds all that up, and the stronger side wins."
-    : "Each question adds up a few measurements, and asks whether the sum is above a number. The dot under it is that sum right now.";
+  const { at, inside, change } =
+    SIGHTS[summary.objects ? "objects" : pixels ? "pixels" : "features"];
   return [
     {
       at: "game",
@@ -37,7 +58,7 @@ export function tourStops({ model, tree }, { store, player, openTab, selectNode 
       act: () => player.pause(),
     },
     {
-      at: pixels ? "game" : "brain",
+      at,
       title: "Inside a question",
       text: `${inside} Click any box to look into it.`,
       act: () => {
@@ -61,7 +82,7 @@ export function tourStops({ model, tree }, { store, player, openTab, selectNode 
           {
             at: "inspector",
             title: "Now you try",
-            text: `Force an answer, ${pixels ? "erase a part of the picture" : "drag a measurement"}${images ? "" : " or take the controls"}, and watch the path change. You cannot break anything.`,
+            text: `Force an answer, ${change}${images ? "" : " or take the controls"}, and watch the path change. You cannot break anything.`,
             act: () => openTab("if"),
           },
         ]),

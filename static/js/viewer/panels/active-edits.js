@@ -6,6 +6,7 @@
 import { byId, html } from "../../shared/dom.js";
 import { withPair } from "../../shared/edits.js";
 import { formatMove } from "../../shared/format.js";
+import { heldChanges } from "../state/held-objects.js";
 
 /** @type {Panel} */
 export function mountActiveEdits({ store, player, watch }) {
@@ -31,11 +32,7 @@ export function mountActiveEdits({ store, player, watch }) {
           forced: withPair(forced, node, undefined),
         }),
       ),
-      ...held.map(([feature]) =>
-        chip(`${model.features[feature].name} is held`, {
-          held: withPair(held, feature, undefined),
-        }),
-      ),
+      ...heldChanges(model, held).map(({ text, without }) => chip(text, { held: without })),
     ];
     byId("changes").replaceChildren(...chips.filter((each) => each instanceof Element));
   });

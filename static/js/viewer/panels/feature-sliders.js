@@ -4,7 +4,8 @@
 
 import { byId, html, rangeInput, setText } from "../../shared/dom.js";
 import { withPair } from "../../shared/edits.js";
-import { formatFeature, formatNumber } from "../../shared/format.js";
+import { formatFeature } from "../../shared/format.js";
+import { formatReading } from "../descriptions.js";
 
 /** @type {Panel} */
 export function mountFeatureSliders({ store, player, watch, onNewModel }) {
@@ -17,7 +18,10 @@ export function mountFeatureSliders({ store, player, watch, onNewModel }) {
   onNewModel(({ model, tree }) => {
     controls = (tree?.rules?.ranges ?? []).map(([low, , high], feature) => {
       const room = 0.25 * (high - low) || 1;
-      const slider = rangeInput(low - room, high + room, (high - low + 2 * room) / 200);
+      // Objects are measured in whole pixels.
+      const slider = model.summary.objects
+        ? rangeInput(Math.floor(low - room), Math.ceil(high + room), 1)
+        : rangeInput(low - room, high + room, (high - low + 2 * room) / 200);
       slider.addEventListener("pointerdown", () => (dragged = slider));
       slider.addEventListener("input", () => {
         const value = Number(slider.valueAsNumber.toPrecision(4));
@@ -29,17 +33,20 @@ export function mountFeatureSliders({ store, player, watch, onNewModel }) {
     const rows = controls.map(({ slider, value }, i) =>
       html("label", {}, html("span", {}, formatFeature(model.features[i])), slider, value),
     );
-    byId("held").replaceChildren(...rows);
+    // Objects have dozens of features, and holding one that is never asked about changes nothing.
+    const shown = rows.filter((_, feature) => !model.summary.objects || tree?.uses(feature));
+    byId("held").replaceChildren(...shown);
   });
 
   watch(["tab", "tree", "frame"], ({ tab, tree, frame: { meddling, state } }) => {
     if (tab !== "if") return;
     controls.forEach(({ slider, value }, feature) => {
+      if (!slider.isConnected) return;
       const isHeld = meddling.held.some(([held]) => held === feature);
       const isMoving = slider === dragged || (isHeld && slider === document.activeElement);
       if (!isMoving) slider.value = `${state[feature]}`;
       value.classList.toggle("held", isHeld);
-      setText(value, formatNumber(state[feature], tree?.spread[feature]));
+      setText(value, formatReading(state[feature], tree, feature));
     });
   });
 }

@@ -6,6 +6,7 @@
 import { byId, html } from "../../shared/dom.js";
 import { formatPercent } from "../../shared/format.js";
 import { fetchJson } from "../../shared/http.js";
+import { isAtari } from "../../shared/is-atari.js";
 import { RefusalError } from "../../shared/refusal-error.js";
 
 /** @type {Panel} */
@@ -40,14 +41,15 @@ export function mountNodeExamples({ store, watch, visit, isExported }) {
    * @param {number} node
    * @param {NodeStats} census
    */
-  function show({ images, pixels, recording }, node, census) {
+  function show(model, node, census) {
+    const { images, recording } = model;
     const share = census.shares[node];
     const moves = `${census.moves.toLocaleString("en")} ${images ? "images" : "moves"}`;
     const often = share < 0.005 ? "under 1\u00a0%" : formatPercent(share);
     reached.textContent = share
       ? `Reached by ${often} of ${moves}, such as these:`
       : `Reached by none of ${moves}.`;
-    typical.className = `typical ${pixels ? (images ? "digits" : "atari") : ""}`;
+    typical.className = `typical ${images ? "digits" : isAtari(model) ? "atari" : ""}`;
     const buttons = census.typical[node].map((index) => {
       const { seed, step, png } = census.examples[index];
       const title = images ? `Go to image ${step}` : `Go to seed ${seed}, step ${step}`;

@@ -1,6 +1,6 @@
 // The Oracle tab shows the oracle's choice on the same frame, and what each of the two relies on.
 
-/** @import { Frame, Opinion } from "../../shared/messages.js" */
+/** @import { Frame } from "../../shared/messages.js" */
 /** @import { Panel } from "../context.js" */
 /** @import { LoadedState } from "../state/viewer-state.js" */
 /** @import { Tree } from "../tree/tree.js" */
@@ -61,30 +61,35 @@ function showComparison({ model, tree, maps, node, frame, picture }) {
   const tipped = `What tipped ${tree.title(asked ?? 0).toLowerCase()}`;
   const sides = `amber for ${tree.answer(asked ?? 0, true)}, blue for ${tree.answer(asked ?? 0, false)}`;
   setText(byId("tree-heeds"), asked === undefined ? "It asks nothing." : `${tipped}: ${sides}.`);
-  if (maps && oracle.pixels && picture) {
+  // A tree on objects has features, while its oracle has a map.
+  byId("saliency").hidden = !oracle.pixels;
+  byId("oracle-bars").hidden = Boolean(oracle.pixels);
+  if (oracle.pixels && picture) {
+    const theirs = shiftMap(oracle.pixels, new Float32Array(oracle.saliency), oracle.slide);
+    const canvas = byId("saliency", HTMLCanvasElement);
+    paintScreen(canvas, { ...model, pixels: oracle.pixels }, picture, theirs, OPACITY);
+  } else byId("oracle-bars").replaceChildren(...bars(oracle.features, oracle.saliency));
+  if (maps && picture) {
     const seen = new Uint8Array(frame.observation);
     const evidence = asked === undefined ? undefined : maps.evidence(tree.weightsOf(asked), seen);
     const own = evidence && shiftMap(maps.pixels, evidence, frame.slide);
-    const theirs = shiftMap(oracle.pixels, new Float32Array(oracle.saliency), oracle.slide);
-    const [left, right] = ["tree-evidence", "saliency"].map((id) => byId(id, HTMLCanvasElement));
-    paintScreen(left, model, picture, own, OPACITY);
-    paintScreen(right, { ...model, pixels: oracle.pixels }, picture, theirs, OPACITY);
-  } else showFeatures(tree, asked, frame, oracle);
+    paintScreen(byId("tree-evidence", HTMLCanvasElement), model, picture, own, OPACITY);
+  } else showTerms(tree, asked, frame);
 }
 
 /**
  * @param {Tree} tree
  * @param {number | undefined} asked
  * @param {Frame} frame
- * @param {Opinion} oracle
  */
-function showFeatures(tree, asked, { state }, { features, saliency }) {
+function showTerms(tree, asked, { state }) {
   const weights = asked === undefined ? [] : [...tree.weightsOf(asked)];
   const terms = weights.map((weight, i) => weight * (state[i] - (tree.rules?.ranges[i][1] ?? 0)));
   const full = Math.max(...terms.map(Math.abs)) || 1;
-  const own = terms.map((term) => term / full);
-  byId("tree-bars").replaceChildren(...bars(tree.model.features, own));
-  byId("oracle-bars").replaceChildren(...bars(features, saliency));
+  const shown = [...weights.keys()].filter((i) => weights[i] || !tree.model.summary.objects);
+  const own = shown.map((i) => terms[i] / full);
+  const features = shown.map((i) => tree.model.features[i]);
+  byId("tree-bars").replaceChildren(...bars(features, own));
 }
 
 /**

@@ -6,6 +6,8 @@ import { byId, setText } from "../../shared/dom.js";
 import { describeModel } from "../descriptions.js";
 import { hasTraits, traitsOf } from "../state/model-traits.js";
 
+const [FEWEST_SENTENCE_LINES, MOST_SENTENCE_LINES] = [3, 5];
+
 /** @type {Panel} */
 export function mountPageLayout({ store, watch, isExported }) {
   store.watch(["isLoading"], ({ isLoading }) => {
@@ -25,7 +27,13 @@ export function mountPageLayout({ store, watch, isExported }) {
     byId("title").textContent = `${summary.game}, ${by}`;
     byId("subtitle").textContent = describeModel(model);
     byId("screens").classList.toggle("pair", Boolean(images && !recording));
-    byId("workspace").dataset.sees = images ? "images" : pixels ? "atari" : "features";
+    const seen = summary.objects ? "objects" : "features";
+    byId("workspace").dataset.sees = images ? "images" : pixels ? "atari" : seen;
+    const lines = Math.min(
+      Math.max(summary.depth ?? 0, FEWEST_SENTENCE_LINES),
+      MOST_SENTENCE_LINES,
+    );
+    byId("workspace").style.setProperty("--sentence-lines", `${lines}`);
     byId("replay").hidden = !replay;
     byId("replay").textContent = `This steps through stored play. ${replay}`;
     byId("recording-title").textContent = recording?.saved.title ?? "";

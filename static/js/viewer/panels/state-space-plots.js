@@ -57,7 +57,9 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
 
   onNewModel(async ({ model, tree, modelId }) => {
     plotted = undefined;
-    byId("states").hidden = !model.features.length || model.recording?.has_original === false;
+    // A tree on objects shows its regions on the game itself.
+    const hasAxes = model.features.length > 0 && !model.summary.objects;
+    byId("states").hidden = !hasAxes || model.recording?.has_original === false;
     if (byId("states").hidden) return;
     for (const select of [across, up]) {
       select.replaceChildren(...model.features.map(({ name }) => new Option(name)));

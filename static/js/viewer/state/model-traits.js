@@ -10,6 +10,7 @@ export function traitsOf({ summary, pixels, images, recording, replay }, isExpor
   const traits = [
     summary.kind,
     pixels ? "pixels" : "features",
+    summary.objects && "objects",
     images ? "images" : "game",
     recording ? "recorded" : "live",
     recording?.has_original && "original",

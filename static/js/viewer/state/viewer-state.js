@@ -46,6 +46,7 @@ import { startBranches } from "./branches.js";
  * @property {number} plotControl The state-space plots are coloured by this control.
  * @property {boolean} onlyMistakes
  * @property {boolean} isErasing
+ * @property {boolean} showsAllFeatures
  * @property {string} tab
  * @property {string} title The next bookmark, clip or export gets this title.
  *
@@ -80,6 +81,7 @@ export const INITIAL_VIEWER_STATE = {
   plotControl: 0,
   onlyMistakes: false,
   isErasing: false,
+  showsAllFeatures: false,
   tab: "why",
   title: "",
   isLoading: false,

@@ -1,6 +1,6 @@
 // In a tree on named features, each question is a rule, with its live value against the threshold.
 
-/** @import { Frame, Rules } from "../../shared/messages.js" */
+/** @import { Frame, Question, Rules } from "../../shared/messages.js" */
 /** @import { Tree } from "./tree.js" */
 
 import { actionColour } from "../../shared/colours.js";
@@ -8,6 +8,7 @@ import { setText, svg } from "../../shared/dom.js";
 import { formatNumber } from "../../shared/format.js";
 import { box, CAPTION, CAPTION_SIZE, caption, logitBars, textWidth } from "./node-shapes.js";
 import { wrapFormula } from "./wrap-formula.js";
+import { wrapWords } from "./wrap-words.js";
 
 const LINE = 18;
 const PADDING = 10;
@@ -15,6 +16,8 @@ const GAUGE = 30;
 const BADGE = 14;
 const WIDEST = 340;
 const WIDEST_LEAF = 210;
+const WIDEST_WORDS = 370;
+const SMALL_SIZE = 11.5;
 const MOST_LINES = 3;
 const MOST_CONTROLS = 6;
 
@@ -25,6 +28,8 @@ export class RuleNodes {
   #rules;
   /** @type {string[][]} */
   #lines;
+  /** @type {string[][]} A question in plain words may have more below them. */
+  #smallPrint;
   /** @type {Map<number, {needle: Element, value: Element}>} */
   #gauges = new Map();
 
@@ -35,7 +40,10 @@ export class RuleNodes {
   constructor(tree, rules) {
     this.#tree = tree;
     this.#rules = rules;
-    const questions = rules.questions.map(({ rule }) => wrapped(rule, MOST_LINES, WIDEST));
+    const questions = rules.questions.map(({ rule, plain }) =>
+      plain ? wrapWords(plain, WIDEST_WORDS, textWidth) : wrapped(rule, MOST_LINES, WIDEST),
+    );
+    this.#smallPrint = rules.questions.map(smallPrint);
     const leaves = rules.leaves.map((lines) =>
       lines
         .slice(0, MOST_CONTROLS)
@@ -46,7 +54,12 @@ export class RuleNodes {
     this.#lines = [...questions, ...leaves];
     const names = this.#lines.map((_, node) => tree.name(node));
     const [above, below] = [names.slice(0, tree.inner), names.slice(tree.inner)];
-    this.question = sizeFor(questions, above, 170, 2 * BADGE, GAUGE);
+    const small = this.#smallPrint.flat().map((line) => smallWidth(line) + 2 * PADDING);
+    const rows = questions.map((lines, node) => [
+      ...lines,
+      ...this.#smallPrint[node].map(() => ""),
+    ]);
+    this.question = sizeFor(rows, above, Math.max(170, ...small), 2 * BADGE, GAUGE);
     this.leaf = sizeFor(leaves, below, 70, 0, tree.isContinuous || tree.slopes ? 0 : 42);
   }
 
@@ -77,7 +90,8 @@ export class RuleNodes {
   /** @param {number} node */
   describe(node) {
     const { questions, leaves } = this.#rules;
-    return questions[node]?.rule ?? leaves[node - questions.length].join("\n");
+    if (node >= questions.length) return leaves[node - questions.length].join("\n");
+    return questions[node].plain || questions[node].rule;
   }
 
   /** @param {Frame} frame */
@@ -124,15 +138,38 @@ export class RuleNodes {
    * @param {number} middle
    */
   #text(node, middle) {
-    const lines = this.#lines[node];
+    const words = this.#lines[node];
+    const lines = [...words, ...(this.#smallPrint[node] ?? [])];
     const first = middle + 5 - (LINE * (lines.length - 1)) / 2;
-    return lines.map((line, row) => svg("text", { class: "rule", y: first + LINE * row }, line));
+    return lines.map((line, row) =>
+      svg(
+        "text",
+        { class: row < words.length ? "rule" : "small-print", y: first + LINE * row },
+        line,
+      ),
+    );
   }
 }
 
 /** @type {(formula: string, mostLines: number, widest: number) => string[]} */
 const wrapped = (formula, mostLines, widest) =>
   wrapFormula(formula, mostLines, (line) => textWidth(line) <= widest);
+
+/** @param {string} line The ruler measures bold type, which is wider. */
+const smallWidth = (line) => 0.92 * textWidth(line, SMALL_SIZE);
+
+/**
+ * Plain words say all of a rule that has one term. A longer one is spelt out below them.
+ * @param {Question} question
+ */
+function smallPrint({ rule, allowance }) {
+  if (!allowance) return [];
+  const formula = wrapFormula(rule, 2, (line) => smallWidth(line) <= WIDEST_WORDS);
+  return [
+    ...wrapWords(allowance, WIDEST_WORDS, smallWidth),
+    ...formula.map((line) => line.replaceAll(/(?<=^| )-/g, "−")),
+  ];
+}
 
 /**
  * All nodes of a kind have one size, so that the levels of the tree stay in line.

@@ -121,6 +121,14 @@ export class Tree {
     return this.children[node].flatMap((child) => this.leavesUnder(child));
   }
 
+  /** @param {number} feature */
+  uses(feature) {
+    const count = this.centre.length;
+    const isWeighed = (/** @type {number} */ weight, /** @type {number} */ i) =>
+      weight !== 0 && i % count === feature;
+    return this.weights.some(isWeighed) || Boolean(this.slopes?.some(isWeighed));
+  }
+
   /**
    * A question on named features compares this sum with its threshold.
    * @param {number} node

@@ -1,0 +1,1 @@
+"""The questions of a tree on objects, drawn once for pages, figures and videos alike."""
