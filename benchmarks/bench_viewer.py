@@ -1,4 +1,4 @@
-"""The viewer's pace with full trees of 31 and 511 nodes, through a real server and browser."""
+"""The viewer's pace in a real browser, with full trees of 31 and 511 nodes and one on objects."""
 
 import sys
 import time
@@ -10,6 +10,7 @@ from viewing import open_outlined, viewer_after
 import graybox
 
 TREE, LARGE_TREE = "default/full", "default/large"
+OBJECT_TREE = "gallery/breakout-objects"
 # The gallery's trees are pruned, so they may have fewer leaves.
 MAKING = (
     "generate pong-oracle 10000 --name games",
@@ -67,7 +68,7 @@ def play_rates(page: Page, site: str, ref: str, overlay: str = "") -> tuple[floa
     """Steps and drawn frames a second at the top speed."""
     open_outlined(page, f"{site}viewer?model={ref}&step=1{overlay}")
     page.get_by_label("Speed").select_option(str(TARGET_RATE))
-    page.get_by_role("button", name="Play").click()
+    page.get_by_role("button", name="Play", exact=True).click()
     steps, draws = page.evaluate(PLAY_RATES, STEPS)
     page.get_by_role("button", name="Pause").click()
     return steps, draws
@@ -78,17 +79,20 @@ def main() -> None:
         steps, draws = play_rates(page, site, TREE, EVIDENCE)
         _, large = play_rates(page, site, LARGE_TREE)
         _, overlaid = play_rates(page, site, LARGE_TREE, EVIDENCE)
+        object_steps, object_draws = play_rates(page, site, OBJECT_TREE)
         typical, slow = np.percentile(page.evaluate(ANSWER_TIMES, [TREE, STEPS]), [50, 95])
         bare = bare_step_ms(storage)
     print(f"Playing: {steps:.1f} steps/s, {steps / TARGET_RATE:.2f} of the {TARGET_RATE} asked for")
     print(f"  {draws:.1f} frames/s drawn, with the evidence overlay")
     print(f"  511 nodes: {overlaid:.1f}, {overlaid / draws:.2f} as many; {large:.1f} without it")
+    print(f"  on objects: {object_steps:.1f} steps/s, of which {object_draws:.1f} are drawn")
     print(
         f"Answering a step: {slow:.1f} ms at the 95th percentile, {slow / TARGET_MS:.2f} of 20 ms"
     )
     print(f"  median {typical:.1f} ms, {typical / bare:.1f} times a step with no server")
     # The page paces itself to the target, so its rate scatters around it.
-    sys.exit(bool(round(steps) < TARGET_RATE or slow >= TARGET_MS or large < LARGE_TARGET_DRAWS))
+    is_slow = round(min(steps, object_steps)) < TARGET_RATE
+    sys.exit(bool(is_slow or slow >= TARGET_MS or large < LARGE_TARGET_DRAWS))
 
 
 if __name__ == "__main__":

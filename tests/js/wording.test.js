@@ -12,6 +12,8 @@ import {
   describePixelNode,
   describeRuleNode,
 } from "../../static/js/viewer/descriptions.js";
+import { heldChanges } from "../../static/js/viewer/state/held-objects.js";
+import { wrapWords } from "../../static/js/viewer/tree/wrap-words.js";
 import { frameAt, pixelModel, ruleModel, treeOf } from "./fixtures.js";
 
 test("a number has as many decimals as its usual size needs", () => {
@@ -66,4 +68,22 @@ test("a linear leaf off the path says what it would choose, and whose map shows"
     "Leaf 1 would choose Left",
     "A bright spot speaks for Right where the map is amber, and against it where it is blue.",
   ]);
+});
+
+test("a dragged object counts as one change, apart from a held feature", () => {
+  const model = {
+    summary: { objects: ["paddle", "ball"] },
+    features: ["paddle x", "paddle y", "ball dx", "ball dy"].map((name) => ({ name })),
+    feature_kinds: [0, 0, 1, 1],
+  };
+  const [slid, ...dragged] = [0, 2, 3].map((feature) => [feature, 7]);
+  assert.deepEqual(heldChanges(model, [slid, ...dragged]), [
+    { text: "paddle x is held", without: dragged },
+    { text: "ball is moved", without: [slid] },
+  ]);
+});
+
+test("a question wraps into even lines, and a number keeps its unit", () => {
+  const lines = wrapWords("Is the ball more than 8 px away?", 24, (line) => line.length);
+  assert.deepEqual(lines, ["Is the ball more", "than 8 px away?"]);
 });

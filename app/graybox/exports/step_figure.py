@@ -38,9 +38,31 @@ class Area:
         return f'<g transform="translate({self.x} {self.y})">{body}</g>'
 
 
-_TITLE, _TREE = Area(20, 14, 1560, 46), Area(20, 64, 1040, 720)
-_GAME, _SCORE = Area(1080, 76, 500, 375), Area(1080, 458, 500, 40)
-_NOTE, _SENTENCE = Area(1080, 500, 500, 284), Area(20, 790, 1560, 104)
+@dataclass(frozen=True)
+class _Layout:
+    tree: Area
+    game: Area
+    score: Area
+    note: Area
+    note_size: int
+
+
+_TITLE, _SENTENCE = Area(20, 14, 1560, 46), Area(20, 790, 1560, 104)
+_USUAL = _Layout(
+    tree=Area(20, 64, 1040, 720),
+    game=Area(1080, 76, 500, 375),
+    score=Area(1080, 458, 500, 40),
+    note=Area(1080, 500, 500, 284),
+    note_size=18,
+)
+_LARGE_GAME = _Layout(
+    tree=Area(20, 64, 880, 720),
+    game=Area(920, 64, 660, 495),
+    score=Area(920, 562, 660, 36),
+    note=Area(920, 598, 660, 190),
+    note_size=13,
+)
+"""A tree on objects is read on the game itself."""
 
 
 class StepFigure:
@@ -50,6 +72,7 @@ class StepFigure:
         self._tree, self._overlay = exportable(loaded.policy), overlay
         check_overlay(self._tree, overlay)
         self._names, self._game = loaded.marks.texts, loaded.summary.game
+        self._layout = _LARGE_GAME if self._tree.view.kind_names else _USUAL
         self._size = loaded.summary.tree_size
         self._is_model_labelled = any(name.by == "model" for name in loaded.marks.names.values())
         self._drawn_tree: Callable[[tuple[int, ...]], str] = lru_cache(64)(self._draw_tree)
@@ -91,27 +114,28 @@ class StepFigure:
         """Return the parts, and the game's picture unless one of them holds it under a sketch."""
         parts, overlay = self._parts(moment, decision), self._overlay
         if overlay.overlay != "none" and (sketch := sketch_of(moment, decision, overlay.node)):
-            game = sketched_game(moment.png, sketch, _GAME.width, _GAME.height)
-            return {**parts, _GAME: game}, None
+            area = self._layout.game
+            return {**parts, area: sketched_game(moment.png, sketch, area.width, area.height)}, None
         return parts, picture_with(self._tree, moment, decision, overlay)
 
     def _parts(self, moment: Moment, decision: StepDecision) -> dict[Area, str]:
-        tree = self._tree
+        tree, layout = self._tree, self._layout
         title = f"{self._game[:50]} · {self._size} · mode {decision.policy.mode}"
         title += " · names are model-labelled" * self._is_model_labelled
         caption = tree.env.display.caption.format(step=moment.step, score=round(moment.score, 1))
         return {
             _TITLE: _lines([title], 26, 'font-weight="bold"'),
-            _TREE: self._drawn_tree(tuple(decision.path)),
-            _SCORE: _lines([caption], 22),
-            _NOTE: _lines(self._note(decision), 18, 'fill="#454c5e"'),
+            layout.tree: self._drawn_tree(tuple(decision.path)),
+            layout.score: _lines([caption], 22),
+            layout.note: _lines(self._note(decision), layout.note_size, 'fill="#454c5e"'),
             _SENTENCE: _sentence(why(decision, self._names)),
         }
 
     def _draw_tree(self, path: tuple[int, ...]) -> str:
         diagram = TreeDiagram(self._tree, self._names, path, self._overlay.plane)
-        scale = min(_TREE.width / diagram.width, _TREE.height / diagram.height, 2)
-        left, top = (_TREE.width - scale * diagram.width), (_TREE.height - scale * diagram.height)
+        room = self._layout.tree
+        scale = min(room.width / diagram.width, room.height / diagram.height, 2)
+        left, top = (room.width - scale * diagram.width), (room.height - scale * diagram.height)
         placed = f"translate({left / 2:.0f} {top / 2:.0f}) scale({scale:.3f})"
         return f'<g transform="{placed}">{diagram.body()}</g>'
 
@@ -127,8 +151,9 @@ class StepFigure:
 
     def _area_of(self, picture: Image) -> Area:
         height, width = self._tree.env.display.aspect or picture.shape[:2]
-        scale = min(_GAME.width / width, _GAME.height / height)
-        return Area(_GAME.x, _GAME.y, round(scale * width), round(scale * height))
+        room = self._layout.game
+        scale = min(room.width / width, room.height / height)
+        return Area(room.x, room.y, round(scale * width), round(scale * height))
 
     def _resized(self, picture: Image, width: int, height: int) -> Image:
         interpolation = cv2.INTER_NEAREST if self._tree.env.display.is_pixel_art else cv2.INTER_AREA

@@ -35,10 +35,17 @@ class Phrases(NamedTuple):
     """A quantity with sides has a sign, and is usually near zero."""
     is_relative: bool = False
     """Whether its sides are those of the player."""
+    subject: str = ""
+    """What must grow or shift to turn an answer, if the noun does not say that well."""
 
 
 def _offset(noun: str, sides: Sides) -> Phrases:
-    return Phrases(noun, "{it} is {amount}", "Is {it} {amount}", "px", sides, is_relative=True)
+    fact, question = "{it} is {amount}", "Is {it} {amount}"
+    return Phrases(noun, fact, question, "px", sides, is_relative=True, subject="{it}")
+
+
+def _place(where: str) -> Phrases:
+    return _length("{it}'s place", where)._replace(subject=f"{{it}}'s distance {where}")
 
 
 def _speed(noun: str, sides: Sides) -> Phrases:
@@ -65,8 +72,8 @@ def _switch(noun: str, feature: str, sides: Sides | None = None) -> Phrases:
 
 
 _PHRASES = {
-    "x": _length("{it}'s place", "from the left edge"),
-    "y": _length("{it}'s place", "from the top"),
+    "x": _place("from the left edge"),
+    "y": _place("from the top"),
     "width": _length("{it}'s width", "wide"),
     "height": _length("{it}'s height", "tall"),
     "distance": _length("{it}'s distance", "from {player}"),
@@ -86,7 +93,7 @@ _PHRASES = {
         "Will {it} land {amount} from {player}",
     ),
     "arrival": Phrases(
-        "{it}'s arrival", "{it} arrives in {amount}", "Will {it} arrive in {amount}", "steps"
+        "{it}'s time to arrive", "{it} arrives in {amount}", "Will {it} arrive in {amount}", "steps"
     ),
     "seen": _switch("whether {it} is in sight", "{name} seen"),
     "last move x": _switch("the last move", "last move x"),
@@ -108,6 +115,20 @@ SWITCH_FACTS: dict[str, dict[float, str]] = {
         1: "the last move was down",
     },
 }
+SWITCH_QUESTIONS: dict[str, dict[tuple[float, ...], str]] = {
+    "seen": {(0,): "Is no {name} in sight?", (1,): "Is {it} in sight?"},
+    "last fire": {(0,): "Did it just hold its fire?", (1,): "Did it just fire?"},
+    **{
+        quantity: {
+            (-1,): f"Was the last move {low.way}?",
+            (1,): f"Was the last move {high.way}?",
+            (-1, 0): f"Was the last move anything but {high.further}?",
+            (0, 1): f"Was the last move anything but {low.further}?",
+        }
+        for quantity, (low, high) in zip(("last move x", "last move y"), SIDES, strict=True)
+    },
+}
+"""Each question is filed under the values to which it says yes."""
 
 
 def phrases_for(quantity: str, track_axis: int | None) -> Phrases:

@@ -8,6 +8,7 @@ from graybox.prose import listed
 from graybox.spaces.arrays import Array
 from graybox.trees.object_phrases import (
     SWITCH_FACTS,
+    SWITCH_QUESTIONS,
     Phrases,
     comparison,
     phrases_for,
@@ -37,11 +38,9 @@ class ObjectSentences:
             return ""
         lead, others = asked.lead, [other for other, _ in asked.others]
         if not others and (states := SWITCH_FACTS.get(lead.quantity)):
-            yes = [
-                text for value, text in states.items() if asked.weight * (value - asked.base) > 0
-            ]
-            if 0 < len(yes) < len(states):
-                return self._fill(f"Is it so that {listed(yes, 'or')}?", lead)
+            yes = tuple(value for value in states if asked.weight * (value - asked.base) > 0)
+            if question := SWITCH_QUESTIONS[lead.quantity].get(yes):
+                return self._fill(question, lead)
         words = self._words(lead)
         # The bare limit means little if another term is far from zero as a rule.
         is_typical = all(self._words(m).sides or m.quantity.startswith("last") for m in others)
@@ -80,8 +79,7 @@ class ObjectSentences:
             change = f"shift {amount} {words.sides[must_rise].way}"
         else:
             change = f"{'grow' if must_rise else 'shrink'} by {amount}"
-        subject = "the {quantity} of {it}" if words.noun == "{it}'s place" else words.noun
-        return f"{self._fill(subject, asked.lead, quantity=asked.lead.quantity)} must {change}"
+        return f"{self._fill(words.subject or words.noun, asked.lead)} must {change}"
 
     def remark(self, measurement: Measurement, seen: Array) -> str:
         """State a measurement by itself, in few words."""

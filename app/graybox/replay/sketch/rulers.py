@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from math import ceil, floor, hypot
-from typing import ClassVar
 
 from graybox.objects.floor import Point
 from graybox.replay.sketch.shapes import Stage
@@ -15,7 +14,10 @@ _TAG_INSET = (48, 20)
 
 
 class Ruler(ABC):
-    zone_role: ClassVar[str] = "zone"
+    @property
+    @abstractmethod
+    def zone_role(self) -> str:
+        """The role of its zones. Wide ones cover most of the game, and so are fainter."""
 
     @abstractmethod
     def point(self, value: float) -> Point:
@@ -53,6 +55,11 @@ class StraightRuler(Ruler):
     tag_level: float
     is_mirrored: bool = False
     """Whether the value is a gap, which is the same on both sides of the origin."""
+    is_wide: bool = False
+
+    @property
+    def zone_role(self) -> str:
+        return "zone wide" if self.is_wide else "zone"
 
     def point(self, value: float) -> Point:
         return self._at(self.origin + self.scale * value, self.level)
@@ -112,6 +119,10 @@ class RoundRuler(Ruler):
     middle: Point
     towards: Point
 
+    @property
+    def zone_role(self) -> str:
+        return "zone wide"
+
     def point(self, value: float) -> Point:
         (x, y), (to_x, to_y) = self.middle, self.towards
         length = hypot(to_x - x, to_y - y)
@@ -142,7 +153,9 @@ class WindingRuler(Ruler):
 
     path: list[Point]
 
-    zone_role: ClassVar[str] = "lane"
+    @property
+    def zone_role(self) -> str:
+        return "lane"
 
     def point(self, value: float) -> Point:
         steps = min(max(value / self._stride, 0), len(self.path) - 1)
@@ -165,7 +178,11 @@ class WindingRuler(Ruler):
 
     def tag_places(self, stage: Stage, low: float, high: float) -> list[Point]:
         low, high = max(low, 0), min(high, self._length)
-        return [self.point(low + share * (high - low)) for share in (0.5, 0.8, 0.2) if low < high]
+        middles = [self.point(low + share * (high - low)) for share in (0.5, 0.8, 0.2)]
+        # A tag on the path would hide it.
+        across, down = (inset / scale for inset, scale in zip(_TAG_INSET, stage.scale, strict=True))
+        sides = [(0, -down), (0, down), (-across / 1.5, 0), (across / 1.5, 0)]
+        return [(x + dx, y + dy) for x, y in middles for dx, dy in sides if low < high]
 
     def span(self, stage: Stage, value: float) -> str:
         return self.zone(stage, 0, value)

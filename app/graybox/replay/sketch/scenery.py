@@ -113,7 +113,8 @@ class Scenery:
     def _across_field(self, axis: int, origin: float, scale: float, body: Body) -> Ruler:
         level, band = body[1 - axis], self._field(1 - axis)
         tag_level = self._tag_level(self.player, 1 - axis)
-        return StraightRuler(axis, origin, scale, level, band, self._field(axis), tag_level)
+        reach = self._field(axis)
+        return StraightRuler(axis, origin, scale, level, band, reach, tag_level, is_wide=True)
 
     def _beside(
         self,

@@ -87,6 +87,8 @@ class _Sketcher:
         for measurement in measured:
             if len(trail := self._scenery.trail(measurement)) > 1:
                 self._add("trail", stage.line(trail))
+                for point in trail[1:-1]:
+                    stage.keep_clear(stage.around(point, 1))
         # The question that decides is drawn in full, and its tags get the best places.
         for node, question in heads[-1:]:
             self._draw(node, question, is_last=True)

@@ -17,6 +17,7 @@ const BADGE = 14;
 const WIDEST = 340;
 const WIDEST_LEAF = 210;
 const WIDEST_WORDS = 370;
+const FEW_QUESTIONS = 7;
 const SMALL_SIZE = 11.5;
 const MOST_LINES = 3;
 const MOST_CONTROLS = 6;
@@ -40,10 +41,12 @@ export class RuleNodes {
   constructor(tree, rules) {
     this.#tree = tree;
     this.#rules = rules;
+    // A small tree runs out of height first, and a large one out of width.
+    const room = tree.inner < FEW_QUESTIONS ? WIDEST_WORDS : WIDEST_LEAF;
     const questions = rules.questions.map(({ rule, plain }) =>
-      plain ? wrapWords(plain, WIDEST_WORDS, textWidth) : wrapped(rule, MOST_LINES, WIDEST),
+      plain ? wrapWords(plain, room, textWidth) : wrapped(rule, MOST_LINES, WIDEST),
     );
-    this.#smallPrint = rules.questions.map(smallPrint);
+    this.#smallPrint = rules.questions.map((question) => smallPrint(question, room));
     const leaves = rules.leaves.map((lines) =>
       lines
         .slice(0, MOST_CONTROLS)
@@ -161,12 +164,13 @@ const smallWidth = (line) => 0.92 * textWidth(line, SMALL_SIZE);
 /**
  * Plain words say all of a rule that has one term. A longer one is spelt out below them.
  * @param {Question} question
+ * @param {number} room
  */
-function smallPrint({ rule, allowance }) {
+function smallPrint({ rule, allowance }, room) {
   if (!allowance) return [];
-  const formula = wrapFormula(rule, 2, (line) => smallWidth(line) <= WIDEST_WORDS);
+  const formula = wrapFormula(rule, 2, (line) => smallWidth(line) <= room);
   return [
-    ...wrapWords(allowance, WIDEST_WORDS, smallWidth),
+    ...wrapWords(allowance, room, smallWidth),
     ...formula.map((line) => line.replaceAll(/(?<=^| )-/g, "−")),
   ];
 }

@@ -15,6 +15,7 @@ import { hierarchy, tree as tidyTree } from "../../../vendor/d3.js";
  */
 
 const OPEN_LEAVES = 32;
+const OPEN_LEAVES_IN_WORDS = 16;
 const OPEN_DEPTH = 2;
 const EDGE_OFFSET = 26;
 
@@ -27,7 +28,8 @@ const allNodes = (tree) => hierarchy(0, (node) => tree.children[node]).descendan
  */
 export function initialFolds(tree) {
   const deep = allNodes(tree).filter(({ depth, children }) => children && depth >= OPEN_DEPTH);
-  return new Set(tree.inner < OPEN_LEAVES ? [] : deep.map(({ data }) => data));
+  const most = tree.model.summary.objects ? OPEN_LEAVES_IN_WORDS : OPEN_LEAVES;
+  return new Set(tree.inner < most ? [] : deep.map(({ data }) => data));
 }
 
 /**
