@@ -1,6 +1,7 @@
 """The cover of a tree on objects is a moment of its own play, with its questions drawn."""
 
 from functools import lru_cache
+from itertools import islice
 
 from graybox.exports.sketch_svg import sketched_game
 from graybox.exports.step_figure import as_png
@@ -9,9 +10,8 @@ from graybox.replay.live_sources import live_source_for
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.sketch.shapes import STAGE_HEIGHT, STAGE_WIDTH, Sketch
 from graybox.replay.sketch.sketcher import sketch_of
-from graybox.trees.interventions import EditedPolicy
 
-_STEPS, _STRIDE = 400, 3
+_STEPS, _STRIDE = 240, 4
 _WIDE_GAP = 70
 _BADGES = 85
 """A card's badges hide the stage above this."""
@@ -20,12 +20,12 @@ _BADGES = 85
 @lru_cache(maxsize=32)
 def cover_of(loaded: LoadedModel) -> bytes | None:
     """Return a PNG of the early step that shows the most, or None if there is nothing to draw."""
-    steps = live_source_for(loaded).excerpt(0, EditedPolicy(loaded.policy), 0, _STEPS)
-    sketched = [
-        (moment.png, sketch)
-        for moment, decision in steps
-        if moment.png and moment.step % _STRIDE == 0 and (sketch := sketch_of(moment, decision))
-    ]
+    sketched = []
+    for _, decision, pictured in islice(
+        live_source_for(loaded).unedited_play(), 0, _STEPS, _STRIDE
+    ):
+        if (moment := pictured()).png and (sketch := sketch_of(moment, decision)):
+            sketched.append((moment.png, sketch))
     if not sketched:
         return None
     png, sketch = max(sketched, key=lambda pair: _clarity(pair[1]))
