@@ -194,10 +194,14 @@ def explain(
             _require_unbuilt(env), env_kwargs or {}, None, None, feature_names, action_names
         )
         with _open_entry(agent, Storage(storage), options) as entry, _progress(progress) as report:
-            return explain_entry(entry, options, parsed, report, None)
-    policy = _with_names(_as_policy(agent, env, env_kwargs, storage), feature_names, action_names)
-    with _progress(progress) as report:
-        return explain(policy, parsed, report)
+            tree = explain_entry(entry, options, parsed, report, None)
+    else:
+        policy = _as_policy(agent, env, env_kwargs, storage)
+        with _progress(progress) as report:
+            tree = explain(_with_names(policy, feature_names, action_names), parsed, report)
+    for doubt in doubts_about_new(tree.view, tree.env):
+        warn(doubt, stacklevel=2)
+    return tree
 
 
 def evaluate(

@@ -67,14 +67,16 @@ class Measurer:
         return values
 
     def steps_to_track(self, player: Body, body: Body) -> float | None:
-        """Return the time until a body touches the player's track, or None if it is not coming."""
+        """Return the time until a body's middle is on the player's track, if it is coming.
+
+        One that is not coming, but touches the track, is there already.
+        """
         assert self.track_axis is not None
         axis = 1 - self.track_axis
         offset, speed = body[axis] - player[axis], body[4 + axis]
-        gap = abs(offset) - (body[2 + axis] + player[2 + axis]) / 2
-        if gap <= 0:
-            return 0
-        return gap / abs(speed) if offset * speed < 0 else None
+        if offset * speed < 0:
+            return -offset / speed
+        return 0 if abs(offset) <= (body[2 + axis] + player[2 + axis]) / 2 else None
 
     def _nearest(self, player: Body, bodies: Sequence[Body]) -> Body | None:
         """For a player on a track, what moves away from that track counts last."""

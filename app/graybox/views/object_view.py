@@ -22,6 +22,11 @@ from graybox.views.view import Form, Observer, View
 
 _Push = Annotated[int, Meta(ge=-1, le=1)]
 _NO_MOVE = (0, 0, 0)
+_BESIDE_THE_TRACK = {
+    0: ("y", "y speed", "room up", "room down"),
+    1: ("x", "x speed", "room left", "room right"),
+    None: (),
+}
 _UNITS = {"x speed": "px/step", "y speed": "px/step", "arrival": "steps", "seen": ""}
 
 
@@ -100,6 +105,11 @@ class ObjectView(View, frozen=True, tag="objects"):
 
     def features(self, env: EnvSpec) -> tuple[Feature, ...]:
         return tuple(self._feature(kind, quantity) for kind, quantity in self.meanings)
+
+    def drawing_aids(self) -> list[int]:
+        """The player's size, and its place beside its track, change only by smears and overlaps."""
+        aids = ("width", "height", *_BESIDE_THE_TRACK[self.measurer.track_axis])
+        return [PLAYER_QUANTITIES.index(quantity) for quantity in aids]
 
     def readings(self, observation: Array) -> tuple[float, ...]:
         return tuple(observation.tolist())

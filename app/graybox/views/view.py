@@ -81,6 +81,10 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
         """Return the named features that it shows."""
         return ()
 
+    def drawing_aids(self) -> list[int]:
+        """Return the features that are only there to draw by, which small trees never ask about."""
+        return []
+
     def readings(self, observation: Array) -> tuple[float, ...]:
         """Return the value of each named feature."""
         return ()

@@ -98,6 +98,7 @@ def explain(
     from graybox.cli.search_report import describe_tree
     from graybox.pipeline.explain.explain_entry import explain_entry
     from graybox.pipeline.save_tree import save_tree
+    from graybox.views.found_objects import doubts_about_new
 
     options = _import_options(env, env_kwargs, stats, frame_stack, feature_names, action_names)
     store = open_storage(storage)
@@ -109,6 +110,8 @@ def explain(
         tree = explain_entry(entry, options, settings, progress, profile.folder)
     saved = save_tree(profile, tree, name)
     (tell if json else typer.echo)(describe_tree(tree))
+    for doubt in doubts_about_new(tree.view, tree.env):
+        tell(f"Warning: {doubt} `gray objects {saved.ref}` shows what was found.")
     announce(store, saved, json)
     if web:
         from graybox.web.server import serve

@@ -17,6 +17,8 @@ from graybox.play.worker_process import Worker
 from graybox.spaces.arrays import Array
 from graybox.views.object_view import ObjectView
 
+_Outcome = tuple[float, float, int]
+
 
 class Game(NamedTuple):
     start: Start
@@ -26,8 +28,10 @@ class Game(NamedTuple):
 
 class Results(NamedTuple):
     scores: Array
+    losses: Array
+    """The sum of each game's negative rewards, which its score includes."""
     lengths: Array
-    """This field and the one before are (rules, games)."""
+    """All three fields are (rules, games)."""
 
 
 class Arena:
@@ -47,12 +51,12 @@ class Arena:
             played = dict(zip(jobs, threads.map(self._in_worker, jobs), strict=True))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
-        self.steps += sum(length for _, length in played.values())
+        self.steps += sum(length for *_, length in played.values())
         table = np.array([[played[rule, game] for game in games] for rule in rules])
-        table = table.reshape(len(rules), len(games), 2)
-        return Results(table[..., 0], table[..., 1])
+        table = table.reshape(len(rules), len(games), 3)
+        return Results(*np.moveaxis(table, -1, 0))
 
-    def _in_worker(self, job: tuple[Rule, Game]) -> tuple[float, int]:
+    def _in_worker(self, job: tuple[Rule, Game]) -> _Outcome:
         worker = self._idle.get()
         try:
             (result,) = worker.stream(partial(self._play, *job))
@@ -67,15 +71,15 @@ def open_arena(env: EnvSpec, view: ObjectView) -> Iterator[Arena]:
         yield Arena(env, view, [stack.enter_context(closing(Worker())) for _ in range(cores())])
 
 
-def _play(env: EnvSpec, view: ObjectView, rule: Rule, game: Game) -> Iterator[tuple[float, int]]:
-    """Yield the game's score and its length. Only the kinds that the rule asks of are sought."""
+def _play(env: EnvSpec, view: ObjectView, rule: Rule, game: Game) -> Iterator[_Outcome]:
+    """Yield the game's outcome. Only the kinds that the rule asks about are looked for."""
     meanings = view.meanings
     observe = view.start_with({meanings[f][0] for ask in asks(rule) for f, _ in ask.terms})
     engine = env.make_engine()
     step = engine.reset(game.start.seed, game.start.scramble)
-    score, length, action = step.reward, 0, None
+    score, losses, length, action = step.reward, 0.0, 0, None
     while not step.over and length < game.horizon:
         action = act(rule, observe(step.frame, action).tolist())
         step = engine.step(action)
-        score, length = score + step.reward, length + 1
-    yield score, length
+        score, losses, length = score + step.reward, losses + min(step.reward, 0), length + 1
+    yield score, losses, length

@@ -47,7 +47,7 @@ def usual_sum(terms: Terms, words: Vocabulary) -> float:
     return sum(weight * float(words.means[feature]) for feature, weight in places)
 
 
-class Changes:
+class RuleChanges:
     """Each method yields the rules that differ from one rule in one way."""
 
     def __init__(self, rule: Rule, words: Vocabulary, rng: np.random.Generator) -> None:

@@ -10,10 +10,12 @@ from graybox.spaces.arrays import Array, Ints
 from graybox.trees.formulas import question_of
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
+from graybox.views.object_view import ObjectView
 
 Terms = tuple[tuple[int, float], ...]
 """Terms are the features of a sum with their weights. Questions with equal terms share a sum."""
 
+_SUM_PLACES = ObjectView.sum_places
 _LEAF_LOGIT, _SHARPNESS = 8.0, 16.0
 
 
@@ -33,7 +35,7 @@ Rule = Ask | int
 def act(rule: Rule, features: Sequence[float]) -> int:
     while isinstance(rule, Ask):
         total = sum(features[feature] * weight for feature, weight in rule.terms)
-        rule = rule.yes if total > rule.threshold else rule.no
+        rule = rule.yes if round(total, _SUM_PLACES) > rule.threshold else rule.no
     return rule
 
 
@@ -47,7 +49,7 @@ def act_on_all(rule: Rule, states: Array) -> Ints:
 
 def sum_of(terms: Terms, states: Array) -> Array:
     features, weights = zip(*terms, strict=True)
-    total: Array = states[:, features] @ np.array(weights)
+    total: Array = (states[:, features] @ np.array(weights)).round(_SUM_PLACES)
     return total
 
 

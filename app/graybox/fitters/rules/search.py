@@ -9,12 +9,13 @@ from cmaes import CMA
 
 from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.fitters.rules.arena import Arena, Game, Results
-from graybox.fitters.rules.changes import Changes
+from graybox.fitters.rules.changes import RuleChanges
 from graybox.fitters.rules.forms import starting_forms
 from graybox.fitters.rules.rule import Rule, act_on_all, asks, numbers_in, simplified
 from graybox.fitters.rules.tuning import Dials
 from graybox.fitters.rules.vocabulary import Vocabulary
 from graybox.progress import CurveNote, TaskProgress
+from graybox.spaces.arrays import Array
 
 FULL_BUDGET = 1_600_000
 _FIRST_HEAT_STEPS, _HORIZON = 600, 3_000
@@ -27,6 +28,13 @@ _NUMBER_COST = 0.03
 """A number must earn this share of the deviation between one game's score and the next."""
 _LEAST_DIFFERENCE = 0.01
 """A change that alters fewer than this share of the moves could not be told from chance."""
+_LOSS_WEIGHT = 2.0
+"""A game that is cut off hides how much a lost point costs before the whole game is won."""
+
+
+def _worth(results: Results) -> Array:
+    worth: Array = results.scores + (_LOSS_WEIGHT - 1) * results.losses
+    return worth
 
 
 class RuleSearch:
@@ -65,7 +73,7 @@ class RuleSearch:
 
     def _changes_of(self, rule: Rule) -> list[Rule]:
         """Draw a race's entrants from each sort of change in turn, with most for new terms."""
-        changes, states = Changes(rule, self._words, self._rng), self._words.states
+        changes, states = RuleChanges(rule, self._words, self._rng), self._words.states
         moves = act_on_all(rule, states)
 
         def worth_trying(rules: Iterable[Rule]) -> list[Rule]:
@@ -96,8 +104,8 @@ class RuleSearch:
         while len(rules) > 1:
             games = self._games(_FIRST_HEAT_STEPS * 2 ** min(heat, 4))
             results = self._play(rules, games)
-            scores, heat = np.hstack([scores, results.scores]), heat + 1
-            luck = (results.scores - results.scores.mean(axis=1, keepdims=True)).std()
+            scores, heat = np.hstack([scores, worth := _worth(results)]), heat + 1
+            luck = (worth - worth.mean(axis=1, keepdims=True)).std()
             merits = scores.mean(axis=1) - _NUMBER_COST * luck * np.array([*map(numbers_in, rules)])
             order: list[int] = np.lexsort(([*map(numbers_in, rules)], -merits)).tolist()
             if games[0].horizon == self._horizon:
@@ -112,19 +120,25 @@ class RuleSearch:
 
     def _tune(self, rule: Rule) -> Rule:
         """Move all weights and thresholds at once by CMA-ES, and return the rule at its mean."""
-        wider = Changes(rule, self._words, self._rng).with_spare_terms()
+        wider = RuleChanges(rule, self._words, self._rng).with_spare_terms()
         can_widen = numbers_in(wider) <= self._limits[1] and len(asks(rule)) <= _WIDENED_QUESTIONS
         dials = Dials(wider if can_widen else rule, self._words)
         if dials.count < 2:
             return rule
         seed = int(self._rng.integers(2**31))
         strategy = CMA(np.zeros(dials.count), 1.0, seed=seed, population_size=_POPULATION)
+        means = []
         for _ in range(min(2 * dials.count, _MOST_GENERATIONS)):
             tries = [strategy.ask() for _ in range(_POPULATION)]
             games = self._games(_TUNING_STEPS)
             results = self._play([dials.turned(steps) for steps in tries], games)
-            strategy.tell(list(zip(tries, -results.scores.mean(axis=1), strict=True)))
-        return simplified(dials.turned(strategy.mean, _WEAKEST_TERM), self._words.states)
+            strategy.tell(list(zip(tries, -_worth(results).mean(axis=1), strict=True)))
+            means.append(strategy.mean.copy())
+            if self._spent >= self._budget:
+                break
+        # Chance pushes the mean about, so the later half of its places is averaged.
+        settled = np.mean(means[len(means) // 2 :], axis=0)
+        return simplified(dials.turned(settled, _WEAKEST_TERM), self._words.states)
 
     @property
     def _horizon(self) -> int:

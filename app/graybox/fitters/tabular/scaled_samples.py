@@ -64,6 +64,7 @@ class ScaledSamples:
     def of(samples: Samples, settings: FitterSettings, rng: np.random.Generator) -> "ScaledSamples":
         rows = np.sort(rng.permutation(len(samples))[:MAX_ROWS])
         observations = samples.observations()[rows]
+        observations[:, samples.view.drawing_aids()] = 0
         scaling = Scaling.of(samples.env, samples.view, observations)
         targets = scaling.loss.targets(samples, settings.temperature)[rows]
         weights = samples.importance(settings.weigh)[rows]

@@ -31,6 +31,7 @@ _BACKDROP_AREA = 0.03
 _CROSSED, _LONGEST_WALK = 0.015, 32
 _MAZE_BLOCKED, _MAZE_HEMMED_IN, _CORRIDOR = 0.6, 0.9, 21
 _MANY_COLOURS = 6
+_OPEN_LINE, _NEAR_WALL = 0.5, 4
 _SOLID_GAIN = 0.6
 _MIN_FOUND, _MIN_IMPOSTORS, _CHECKED_TRIALS = 0.25, 3, 80
 
@@ -52,7 +53,7 @@ def learn_finder(survey: Survey, title: str) -> Learned:
     def nothing_found(cause: str) -> NoObjectsError:
         return NoObjectsError(
             f"Graybox found no objects to ask about in {title}: {cause}. "
-            "Fit a tree to its pixels instead, such as an sdt with --view colour-motion."
+            "A tree on its pixels needs none, such as one with --view colour-motion."
         )
 
     if not survey.trials:
@@ -103,6 +104,7 @@ def _finder_of(survey: Survey, scene: Scene, player: Player, others: list[Group]
         for group, name in zip(chosen, names_by_looks(chosen), strict=True)
     )
     kinds = _with_any_colour(kinds, chosen, survey, behind)
+    kinds = tuple(_bouncing_at_walls(kind, empty, top, player) for kind in kinds)
     walls = _wall_colours(empty, player, top)
     finder = Finder(
         survey.playfield,
@@ -114,6 +116,26 @@ def _finder_of(survey: Survey, scene: Scene, player: Player, others: list[Group]
         _is_maze(np.isin(empty, walls), player, top),
     )
     return _without_impostors(_with_best_player(finder, survey), others, survey)
+
+
+def _bouncing_at_walls(kind: Kind, scene: Array, top: int, player: Player) -> Kind:
+    """A survey seldom catches a ball at the wall, so a wall just beyond is where it turns."""
+    if kind.bounces is None:
+        return kind
+    axis, first = (1, top) if player.moves_along(1) else (0, 0)
+    is_ground = scene == np.bincount(scene.ravel()).argmax()
+    (places,) = np.nonzero(is_ground.mean(axis=axis) > _OPEN_LINE)
+    half = kind.size[axis] // 2
+    walls = (
+        (first + int(places[0]) + half, first + int(places[-1]) + 1 - half)
+        if len(places)
+        else kind.bounces
+    )
+    low, high = (
+        wall if abs(wall - seen) <= _NEAR_WALL else seen
+        for wall, seen in zip(walls, kind.bounces, strict=True)
+    )
+    return structs.replace(kind, bounces=(low, high)) if low < high else kind
 
 
 def _without_impostors(finder: Finder, others: list[Group], survey: Survey) -> Finder:

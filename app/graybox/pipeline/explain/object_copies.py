@@ -121,5 +121,6 @@ def _vocabulary(view: ObjectView, samples: Samples, actions: tuple[int, ...]) ->
     # What the oracle ignores may still matter to a rule that plays another way.
     varies = np.ptp(states, axis=0) > 0
     importance = np.sqrt(forest.feature_importances_) + 0.03 * varies + 1e-9
+    importance[view.drawing_aids()] = 0
     some_states = states[:: max(1, len(states) // _STATES_FOR_THE_SEARCH)]
     return Vocabulary(view, some_states, importance / importance.sum(), actions)

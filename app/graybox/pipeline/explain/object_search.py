@@ -23,11 +23,13 @@ from graybox.trees.lineage import Lineage
 from graybox.trees.tree import Tree
 from graybox.views.object_view import ObjectView
 
-_LATEST_LEADERS, _LEADERS_BY_SIZE = 3, 4
-_FINALISTS = 3
+_LATEST_LEADERS, _LEADERS_BY_SIZE = 2, 3
+_FINALISTS = 2
 _FIRST_EXAM_SHARE = 4
 """Every tree plays one in this many of the selection games, and only the best play the rest."""
 _NEAR_THE_GOAL = 0.8
+_LONGEST_GAME = 8_000
+"""A rule that neither wins nor loses would play for half an hour of the game's time."""
 
 
 def search_objects(
@@ -72,8 +74,8 @@ def _refined(rule: Rule, like: Tree, states: Array) -> Tree:
 def _examine(
     arena: Arena, rules: list[Rule], baselines: Baselines, keep: float, progress: Progress
 ) -> list[RelativeScore]:
-    """Score the rules on whole selection games. One that drops out early cannot pass the goal."""
-    games = [Game(Start(seed), inf) for seed in baselines.seeds]
+    """Score the rules on the selection games. One that drops out early cannot pass the goal."""
+    games = [Game(Start(seed), _LONGEST_GAME) for seed in baselines.seeds]
     first = max(2, len(games) // _FIRST_EXAM_SHARE)
     progress("Exam", 0, 2)
     early = arena.play(rules, games[:first]).scores
