@@ -16,6 +16,7 @@ MAKING = (
     "generate pong-oracle 10000 --name games",
     "distill games sdt --depth 4 --rounds 0 --no-prune --name full",
     "distill games sdt --depth 8 --rounds 0 --no-prune --name large",
+    "show full --captions",
 )
 LARGE_TARGET_DRAWS = 30
 EVIDENCE = "&node=0&overlay=evidence"

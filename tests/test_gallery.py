@@ -69,9 +69,9 @@ def test_every_model_is_small_and_scored_and_its_recipe_gives_that_score():
             assert f"| {model['leaves']} | {model['complexity']['numbers']:,} |" in row
 
 
-def test_every_question_of_every_tree_has_a_name_that_is_marked_as_a_models():
+def test_every_question_of_every_tree_has_a_caption_or_a_name_that_is_marked_as_a_models():
     for model in gray("list", "gallery", "--json").json:
-        if model["kind"] == "tree":
+        if model["kind"] == "tree" and "captions" not in gray("show", model["ref"], "--json").json:
             marks = json.loads(Path(model["path"] + ".marks.json").read_text("utf-8"))
             assert marks["id"] == model["id"]
             authors = {int(node): name["by"] for node, name in marks["names"].items()}

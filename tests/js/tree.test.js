@@ -31,7 +31,7 @@ test("questions and leaves are counted apart, from 1", () => {
     [-1, 0.5, 4, 5].map((node) => rules.has(node)),
     [false, false, true, false],
   );
-  assert.deepEqual([rules.answer(0, true), pixels.answer(0, true)], ["yes", "right"]);
+  assert.deepEqual([rules.answer(true), pixels.answer(false)], ["yes", "no"]);
 });
 
 test("a node favours the commonest action of its leaves", () => {
@@ -64,7 +64,7 @@ test("a map's sum is its evidence for each side and its bias", () => {
     ["Amber evidence", "+4.00"],
     ["Blue evidence", "−1.00"],
     ["Its own leaning", "−0.50"],
-    ["Above 0: right, 92\u00a0% sure", "+2.50"],
+    ["Above 0: yes, 92\u00a0% sure", "+2.50"],
   ]);
 });
 

@@ -194,7 +194,7 @@ def test_a_node_shows_its_arithmetic_and_frames_that_reach_it(name, page, site, 
     *terms, total = (float(text.replace("\N{MINUS SIGN}", "-")) for text in cells.all_inner_texts())
     expected = margins[2] / tree.sharpness[2] - tree.bias[2] if tree.features else margins[2]
     assert sum(terms) == pytest.approx(total, abs=0.03) == expected
-    expect(page.locator("#model-labelled")).to_be_visible()
+    expect(page.locator("#model-labelled" if tree.features else "#chosen-caption")).to_be_visible()
     expect(page.locator("#reached")).to_contain_text("of 1,500 moves")
     frame = page.locator("#typical button").last
     step = int(frame.get_attribute("title").split()[-1])

@@ -15,6 +15,7 @@ from graybox.exports.formats import exportable
 from graybox.exports.inlined_html import render_inlined
 from graybox.play.moment import Moment
 from graybox.replay.loaded_model import LoadedModel
+from graybox.replay.map_splitter import splitter_of
 from graybox.replay.message_builders import frame_of, model_message
 from graybox.replay.messages import ClipInfo, ImageSetInfo, Playback
 from graybox.replay.pictures import still_png
@@ -41,9 +42,11 @@ def _playback(
     first = next(steps)
     timeline, frames, names = Timeline(first[0].step), [], loaded.marks.texts
     drawn = sorted({*range(tree.shape.inner)[:_MOST_DRAWN_QUESTIONS], opening.node or 0})
+    splitter = splitter_of(loaded)
     for moment, decision in chain([first], steps):
         timeline.add([(moment, decision)])
-        frames.append(frame_of(opening.seed, moment, decision, names, drawn))
+        splits = splitter(moment, decision)
+        frames.append(frame_of(opening.seed, moment, decision, names, drawn, splits))
     timeline.over = True
     labelled = [frame for frame in frames if frame.label is not None]
     wrong = [frame.step for frame in labelled if frame.label != frame.action]

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from itertools import chain
 from math import ceil
 from textwrap import TextWrapper, shorten, wrap
@@ -11,12 +12,14 @@ import numpy as np
 from graybox.replay.messages import Overlay
 from graybox.spaces.arrays import Array, Floats, Image
 from graybox.trees.formulas import question_of, spell_number
+from graybox.trees.map_reading import Caption
 from graybox.trees.plane_wording import words_for
 from graybox.trees.tree import Tree
 from graybox.trees.weight_maps import colour_cells, shown_plane, weight_map
 from graybox.trees.wording import wording_of
 
-_COLUMNS, _MAP_COLUMNS = 40, 16
+NOTE_COLUMNS = 48
+_COLUMNS, _MAP_COLUMNS, _CAPTION_COLUMNS = 40, 16, 24
 _FORMULAS = TextWrapper(
     _COLUMNS, subsequent_indent="\xa0\xa0", break_long_words=False, break_on_hyphens=False
 )
@@ -24,8 +27,8 @@ _MAX_TERMS = 8
 
 
 class NodeText(ABC):
-    def __init__(self, tree: Tree) -> None:
-        self._tree, self._wording = tree, wording_of(tree)
+    def __init__(self, tree: Tree, captions: Sequence[Caption]) -> None:
+        self._tree, self._wording, self._captions = tree, wording_of(tree), captions
 
     @abstractmethod
     def box(self, node: int, name: str, plane: int | None) -> tuple[list[str], Image | None]:
@@ -80,7 +83,8 @@ class _MapText(NodeText):
         label = wrap(f"({self._title(plane)})", _MAP_COLUMNS) * (len(tree.view.planes) > 1)
         if node < inner:
             title = wrap(_question_title(node, name), _MAP_COLUMNS)
-            return [*title, *label], self._maps(tree.weights[[node]], plane, 1)
+            words = self._caption(node, _CAPTION_COLUMNS)
+            return [*title, *words, *label], self._maps(tree.weights[[node]], plane, 1)
         if tree.slopes is None:
             # Many such leaves stand side by side, so they grow tall and not wide.
             [action] = self._wording.node(node)
@@ -101,9 +105,18 @@ class _MapText(NodeText):
         if overlay.overlay == "weights":
             shown = f"Where it looks for {self._title(shown_plane(tree, node, overlay.plane))}."
         return [
+            *self._caption(node, NOTE_COLUMNS),
             shown,
-            "Blue pulls left, and amber right." if is_question else "Amber speaks for its move.",
+            "Blue speaks for no, and amber for yes."
+            if is_question
+            else "Amber speaks for its move.",
         ]
+
+    def _caption(self, node: int, columns: int) -> list[str]:
+        if node >= len(self._captions):
+            return []
+        caption = self._captions[node]
+        return [*wrap(caption.title, columns), *filter(None, [caption.figures])]
 
     def _title(self, plane: int) -> str:
         return words_for(self._tree.view.planes[plane]).title
@@ -124,8 +137,8 @@ _NODE_TEXTS: dict[str, type[NodeText]] = {
 }
 
 
-def node_text_of(tree: Tree) -> NodeText:
-    return _NODE_TEXTS[tree.view.form](tree)
+def node_text_of(tree: Tree, captions: Sequence[Caption] = ()) -> NodeText:
+    return _NODE_TEXTS[tree.view.form](tree, captions)
 
 
 def _question_title(node: int, name: str) -> str:

@@ -61,7 +61,7 @@ def export_play(
         content = page_of(excerpt.loaded, excerpt.opening, excerpt.steps())
     else:
         if settings == ExportSettings():
-            svg = as_svg(excerpt.tree, excerpt.loaded.marks.texts)
+            svg = as_svg(excerpt.tree, excerpt.loaded.marks.texts, excerpt.loaded.captions)
         else:
             svg = StepFigure(excerpt.loaded, excerpt.overlay).svg(*next(excerpt.steps()))
         content = svg.encode() if file_format == "svg" else as_png(svg)

@@ -11,16 +11,18 @@ import resvg_py
 
 from graybox.exports.formats import exportable
 from graybox.exports.map_overlay import check_overlay, overlaid_node, picture_with
-from graybox.exports.node_text import node_text_of
+from graybox.exports.node_text import NOTE_COLUMNS, node_text_of
 from graybox.exports.sketch_svg import sketched_game
 from graybox.exports.tree_diagram import TreeDiagram, png_url, svg_document, svg_text
 from graybox.play.moment import Moment
 from graybox.replay.loaded_model import LoadedModel
+from graybox.replay.map_splitter import splitter_of
 from graybox.replay.messages import Overlay
 from graybox.replay.pictures import decode_png
 from graybox.replay.sketch.sketcher import sketch_of
 from graybox.spaces.arrays import Image
-from graybox.trees.explanations import why
+from graybox.trees.evidence_split import Split, part_labels
+from graybox.trees.explanations import Splits, why
 from graybox.trees.interventions import StepDecision
 
 WIDTH, HEIGHT = 1600, 900
@@ -74,6 +76,9 @@ class StepFigure:
         self._names, self._game = loaded.marks.texts, loaded.summary.game
         self._layout = _LARGE_GAME if self._tree.view.kind_names else _USUAL
         self._size = loaded.summary.tree_size
+        self._captions, self._splitter = loaded.captions, splitter_of(loaded)
+        basis = loaded.reading.basis if loaded.reading else None
+        self._part_labels = part_labels(basis) if basis else []
         self._is_model_labelled = any(name.by == "model" for name in loaded.marks.names.values())
         self._drawn_tree: Callable[[tuple[int, ...]], str] = lru_cache(64)(self._draw_tree)
         self._raster: Callable[[Area, str, float], Image] = lru_cache(96)(_raster)
@@ -120,6 +125,7 @@ class StepFigure:
 
     def _parts(self, moment: Moment, decision: StepDecision) -> dict[Area, str]:
         tree, layout = self._tree, self._layout
+        splits = self._splitter(moment, decision)
         title = f"{self._game[:50]} · {self._size} · mode {decision.policy.mode}"
         title += " · names are model-labelled" * self._is_model_labelled
         caption = tree.env.display.caption.format(step=moment.step, score=round(moment.score, 1))
@@ -127,27 +133,39 @@ class StepFigure:
             _TITLE: _lines([title], 26, 'font-weight="bold"'),
             layout.tree: self._drawn_tree(tuple(decision.path)),
             layout.score: _lines([caption], 22),
-            layout.note: _lines(self._note(decision), layout.note_size, 'fill="#454c5e"'),
-            _SENTENCE: _sentence(why(decision, self._names)),
+            layout.note: _note_lines(self._note(decision, splits), layout),
+            _SENTENCE: _sentence(why(decision, self._names, splits)),
         }
 
     def _draw_tree(self, path: tuple[int, ...]) -> str:
-        diagram = TreeDiagram(self._tree, self._names, path, self._overlay.plane)
+        diagram = TreeDiagram(self._tree, self._names, path, self._overlay.plane, self._captions)
         room = self._layout.tree
         scale = min(room.width / diagram.width, room.height / diagram.height, 2)
         left, top = (room.width - scale * diagram.width), (room.height - scale * diagram.height)
         placed = f"translate({left / 2:.0f} {top / 2:.0f}) scale({scale:.3f})"
         return f'<g transform="{placed}">{diagram.body()}</g>'
 
-    def _note(self, decision: StepDecision) -> list[str]:
+    def _note(self, decision: StepDecision, splits: Splits) -> list[str]:
         """Return the text under the game: a key to the map, or a question's arithmetic."""
         tree, node = self._tree, overlaid_node(decision, self._overlay)
         if node is None:
             return []
         inner = tree.shape.inner
         title = f"Question {node + 1}" if node < inner else f"Leaf {node - inner + 1}"
-        lines = wrap(title + (f": {self._names[node]}" if node in self._names else ""), 48)
-        return [*lines, *node_text_of(tree).note(node, decision.seen, self._overlay)]
+        lines = wrap(
+            title + (f": {self._names[node]}" if node in self._names else ""), NOTE_COLUMNS
+        )
+        lines += node_text_of(tree, self._captions).note(node, decision.seen, self._overlay)
+        return [*lines, *(self._shares(splits[node]) if node in splits else [])]
+
+    def _shares(self, split: Split) -> list[str]:
+        """Set out a split with its largest shares first. A line breaks only between shares."""
+        spell = self._tree.env.action_space.spell
+        what = "{} over {}".format(*map(spell, split.moves)) if split.moves else "For yes"
+        shares = sorted(zip(self._part_labels, split.shares, strict=True), key=lambda s: -abs(s[1]))
+        terms = [f"{label} {share:+z.2f}" for label, share in [*shares, ("usual", split.usual)]]
+        glued = ", ".join(term.replace(" ", "\xa0") for term in terms)
+        return wrap(f"{what} {split.total:+z.2f}: {glued}", NOTE_COLUMNS, break_on_hyphens=False)
 
     def _area_of(self, picture: Image) -> Area:
         height, width = self._tree.env.display.aspect or picture.shape[:2]
@@ -172,6 +190,12 @@ def _sentence(text: str) -> str:
     """A long sentence is set in smaller type."""
     lines = wrap(text, 124)
     return _lines(lines, 22) if len(lines) <= 3 else _lines(wrap(text, 188, max_lines=5), 14)
+
+
+def _note_lines(lines: list[str], layout: _Layout) -> str:
+    """A long note is set in smaller type."""
+    size = min(layout.note_size, int(layout.note.height / (1.4 * len(lines) + 0.2)))
+    return _lines(lines, size, 'fill="#454c5e"')
 
 
 def _lines(lines: list[str], size: int, style: str = "") -> str:

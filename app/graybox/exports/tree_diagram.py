@@ -10,8 +10,9 @@ import cv2
 from graybox.exports.node_text import node_text_of
 from graybox.spaces.arrays import Image
 from graybox.trees.explanations import NodeNames
+from graybox.trees.map_reading import Caption
 from graybox.trees.tree import Tree
-from graybox.trees.wording import wording_of
+from graybox.trees.wording import ANSWERS
 
 RED, BLUE, AMBER = "#d81e2c", "#1668c7", "#a85f00"
 _LETTER_WIDTH, _LINE_HEIGHT = 7.3, 17
@@ -37,8 +38,8 @@ class _Box:
         return _LINE_HEIGHT * len(self.lines) + _MAP_SIDE * bool(self.picture) + 2 * _PADDING
 
 
-def as_svg(tree: Tree, names: NodeNames | None = None) -> str:
-    diagram = TreeDiagram(tree, names or {})
+def as_svg(tree: Tree, names: NodeNames | None = None, captions: Sequence[Caption] = ()) -> str:
+    diagram = TreeDiagram(tree, names or {}, captions=captions)
     return svg_document(diagram.width, diagram.height, diagram.body())
 
 
@@ -63,9 +64,15 @@ def png_url(rgba: Image) -> str:
 
 class TreeDiagram:
     def __init__(
-        self, tree: Tree, names: NodeNames, path: Sequence[int] = (), plane: int | None = None
+        self,
+        tree: Tree,
+        names: NodeNames,
+        path: Sequence[int] = (),
+        plane: int | None = None,
+        captions: Sequence[Caption] = (),
     ) -> None:
         self._tree, self._names, self._path, self._plane = tree, names, path, plane
+        self._text = node_text_of(tree, captions)
         is_large = tree.leaves > _MAX_LEAVES_SHOWN
         expanded = path[:-1] if path and is_large else range(tree.shape.inner)
         self._children = {node: tree.shape.children[node].tolist() for node in expanded}
@@ -92,7 +99,7 @@ class TreeDiagram:
         shape = self._tree.shape
         if node < shape.inner and node not in self._children:
             return _Box([f"{int(shape.turns[:, node, shape.inner :].sum())} leaves"])
-        lines, picture = node_text_of(self._tree).box(node, self._names.get(node, ""), self._plane)
+        lines, picture = self._text.box(node, self._names.get(node, ""), self._plane)
         return _Box(lines, None if picture is None else png_url(picture))
 
     def _place(self, node: int, left: float) -> float:
@@ -112,7 +119,7 @@ class TreeDiagram:
 
     def _edge_svg(self, parent: int, child: int, side: int) -> str:
         above, below = self._boxes[parent], self._boxes[child]
-        word = wording_of(self._tree).answers(is_named=parent in self._names)[side]
+        word = ANSWERS[side]
         colour = (BLUE, AMBER)[side]
         x, y = above.x + (12 if side else -12), above.y + above.height
         middle = (y + below.y) / 2

@@ -33,6 +33,8 @@ class Moment:
     oracle_observation: Observation | None = None
     label: int | None = None
     """The true class, if this moment shows a test image."""
+    earlier: tuple[bytes, ...] = ()
+    """The pictures of the steps before, oldest first, as far as the observation holds them too."""
 
     @property
     def size(self) -> int:

@@ -1,9 +1,10 @@
 """This module plays a model's game step by step, under a user's edits."""
 
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from graybox.envs.engine import Engine
+from graybox.envs.engine import Engine, Step
 from graybox.envs.episode_starts import Start
 from graybox.envs.logs.engine import LogEngine
 from graybox.errors import GrayboxError
@@ -14,6 +15,7 @@ from graybox.replay.pictures import encode_png
 from graybox.trees.interventions import EditedPolicy, StepDecision
 from graybox.trees.tree import Tree
 from graybox.views.feature_view import FeatureView
+from graybox.views.peeled_screens import memory_of
 from graybox.views.view import View
 
 DRAWINGS_BEFORE = 12
@@ -21,6 +23,20 @@ DRAWINGS_BEFORE = 12
 
 A picture can depend on those just before it: a lander's sparks fade only as they are drawn.
 """
+
+
+@dataclass
+class _Picture:
+    """A step's picture is drawn only if it is wanted, and then once."""
+
+    engine: Engine
+    step: Step
+    drawn: bytes | None = None
+
+    def png(self) -> bytes | None:
+        if self.drawn is None and (picture := self.engine.picture(self.step)) is not None:
+            self.drawn = encode_png(picture)
+        return self.drawn
 
 
 class LiveGame:
@@ -52,6 +68,7 @@ class LiveGame:
     def begin(self, seed: int) -> None:
         self._episode = Episode(self._engine, Start(seed), self._views)
         self._sliders = [view.slider() for view in self._views]
+        self._pictures: deque[_Picture] = deque(maxlen=memory_of(self._policy_view) + 1)
         self._update_now(rng_state_of(self._episode.rng))
 
     def advance(self, decision: StepDecision) -> None:
@@ -60,8 +77,8 @@ class LiveGame:
 
     def moment_with_picture(self) -> Moment:
         """Return the current moment with its picture, if the environment can draw one."""
-        picture = self._engine.picture(self._episode.step)
-        return replace(self.now, png=None if picture is None else encode_png(picture))
+        *earlier, png = (picture.png() for picture in self._pictures)
+        return replace(self.now, png=png, earlier=tuple(filter(None, earlier)))
 
     def play(self, seed: int, edited_policy: EditedPolicy) -> Iterator[StepDecision]:
         """Yield the decision of every step, including the last frame's.
@@ -78,6 +95,7 @@ class LiveGame:
 
     def _update_now(self, rng_state: RngState) -> None:
         episode, step = self._episode, self._episode.step
+        self._pictures.append(_Picture(self._engine, step))
         by_view = {
             view: Observation(observation, slide_for(step.frame))
             for view, observation, slide_for in zip(

@@ -4,14 +4,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
 
+from graybox.analysis.captions.read_maps import as_readable_tree
 from graybox.analysis.oracle_opinion import OracleOpinion
 from graybox.errors import GrayboxError
 from graybox.store.cards import OracleCard
 from graybox.store.entries import Entry
 from graybox.store.load_model import load_model
 from graybox.store.node_names_and_bookmarks import MarksFile
+from graybox.store.readings import kept_reading
 from graybox.store.storage import Storage
 from graybox.store.summaries import summarise
+from graybox.trees.map_reading import Caption
 from graybox.trees.tree import Tree
 from graybox.views.view import View
 
@@ -24,6 +27,9 @@ class LoadedModel:
         self.policy, self.summary = load_model(entry), summarise(storage, entry)
         self.marks_file = MarksFile(storage, entry)
         self.marks = self.marks_file.read()
+        self.readable_tree = tree = as_readable_tree(self.policy)
+        self.reading = kept_reading(storage, tree) if tree else None
+        """What play has shown about a pixel tree's maps, if that has been measured."""
         self.oracle_view: View | None = None
         parent = self.policy.lineage.oracle if isinstance(self.policy, Tree) else None
         self._oracle = storage.find_by_id(parent, near=entry)
@@ -39,6 +45,10 @@ class LoadedModel:
             return False
         mine, theirs = ((each.entry.card, each._oracle) for each in (self, other))
         return mine == theirs
+
+    @property
+    def captions(self) -> tuple[Caption, ...]:
+        return self.reading.captions if self.reading else ()
 
     def oracle_opinion(self) -> Future[OracleOpinion | None]:
         """Load the oracle in a thread, so that its tree plays without waiting for PyTorch."""

@@ -3,30 +3,36 @@
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec import structs
 
 from graybox.analysis.oracle_opinion import OracleOpinion
 from graybox.play.moment import Moment, Observation
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import (
+    CaptionWords,
     ClipInfo,
     DecisionPath,
     Frame,
     ImageSetInfo,
     Model,
     Opinion,
+    ReadingWords,
     TreeArrays,
 )
 from graybox.replay.pictures import decode_png
 from graybox.replay.sketch.sketcher import sketch_of
 from graybox.spaces.arrays import Floats
 from graybox.trees.complexity import phi
-from graybox.trees.explanations import NodeNames, why
+from graybox.trees.evidence_split import Split, part_labels
+from graybox.trees.explanations import NodeNames, Splits, why
 from graybox.trees.interventions import StepDecision
 from graybox.trees.plane_wording import words_for
 from graybox.trees.tree import Trace, Tree
 from graybox.trees.wording import wording_of
 from graybox.views.screen_layout import PixelLayout
 from graybox.views.view import View
+
+_SHARE_PLACES = 5
 
 
 def model_message(
@@ -53,11 +59,25 @@ def model_message(
         images=images,
         marks=loaded.marks,
         recording=clip,
+        reading=reading_words(loaded) if loaded.readable_tree else None,
     )
 
 
+def reading_words(loaded: LoadedModel, progress: str = "") -> ReadingWords:
+    if (reading := loaded.reading) is None:
+        return ReadingWords(True, progress, [], [])
+    captions = [CaptionWords(each.title, each.figures, each.account) for each in reading.captions]
+    parts = part_labels(reading.basis) if reading.basis else []
+    return ReadingWords(False, reading.refusal, captions, parts)
+
+
 def frame_of(
-    seed: int, moment: Moment, decision: StepDecision, names: NodeNames, drawn: Iterable[int] = ()
+    seed: int,
+    moment: Moment,
+    decision: StepDecision,
+    names: NodeNames,
+    drawn: Iterable[int] = (),
+    splits: Splits | None = None,
 ) -> Frame:
     """`drawn` holds the questions that the page may want to draw alone."""
     view = decision.policy.view
@@ -75,13 +95,14 @@ def frame_of(
         scores=decision.output.scores[0].tolist(),
         route=_decision_path(decision),
         choice=np.asarray(decision.choice).tolist(),
-        sentence=why(decision, names),
+        sentence=why(decision, names, splits),
         interventions=decision.interventions,
         checksum=view.checksum(moment.observation.array, moment.state),
         label=moment.label,
         slide=moment.observation.slide,
         sketch=sketch_of(moment, decision),
         question_sketches=tuple((node, sketch) for node, sketch in alone if sketch),
+        splits=tuple(map(_rounded, (splits or {}).values())),
     )
 
 
@@ -103,6 +124,16 @@ def opinion_on(
         features=view.features(decision.policy.env),
         pixels=_layout(view, moment),
         slide=observation.slide,
+    )
+
+
+def _rounded(split: Split) -> Split:
+    """Each step sends many shares, and the page shows two places."""
+    return structs.replace(
+        split,
+        shares=tuple(round(share, _SHARE_PLACES) for share in split.shares),
+        usual=round(split.usual, _SHARE_PLACES),
+        total=round(split.total, _SHARE_PLACES),
     )
 
 

@@ -13,6 +13,7 @@ from graybox.spaces.actions import ScoreKind
 from graybox.spaces.observations import Feature
 from graybox.store.node_names_and_bookmarks import Bookmark, Marks, Title
 from graybox.store.summaries import Summary
+from graybox.trees.evidence_split import Split
 from graybox.trees.explanations import WhyNot
 from graybox.trees.plane_wording import PlaneWords
 from graybox.trees.wording import Rules
@@ -148,6 +149,24 @@ class ClipInfo(Struct):
     """This is true if the clip's model is stored, so that the same moment can be opened live."""
 
 
+class CaptionWords(Struct):
+    title: str
+    figures: str
+    """How well the title holds. It is empty unless the title is a rule that agrees well."""
+    account: str
+
+
+class ReadingWords(Struct):
+    """This message holds what objects say about the maps of a tree on Atari pixels."""
+
+    is_pending: bool
+    note: str
+    """How far the measuring has come, or why there are no captions."""
+    captions: list[CaptionWords]
+    parts: list[str]
+    """What each share of a split belongs to."""
+
+
 class Model(Struct):
     summary: Summary
     mode: str
@@ -166,6 +185,7 @@ class Model(Struct):
     images: ImageSetInfo | None
     marks: Marks
     recording: ClipInfo | None
+    reading: ReadingWords | None
 
 
 class DecisionPath(Struct):
@@ -230,6 +250,8 @@ class Frame(Struct):
     """The questions on the path, drawn on the game, if they are about objects."""
     question_sketches: tuple[tuple[int, Sketch], ...] = ()
     """The questions that were asked for, each drawn alone."""
+    splits: tuple[Split, ...] = ()
+    """The sums of a pixel tree's nodes, each split among the things on the screen."""
 
 
 class LoadReply(Struct):

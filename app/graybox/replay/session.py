@@ -2,17 +2,21 @@
 
 from msgspec import UNSET, structs
 
+from graybox.errors import GrayboxError
 from graybox.play.edits import Edits
+from graybox.replay.background_readings import BackgroundReadings
 from graybox.replay.clip_source import ClipSource
 from graybox.replay.live_sources import live_source_for
 from graybox.replay.loaded_model import LoadedModel
-from graybox.replay.message_builders import frame_of, model_message, opinion_on
+from graybox.replay.map_splitter import splitter_of
+from graybox.replay.message_builders import frame_of, model_message, opinion_on, reading_words
 from graybox.replay.messages import (
     Drawing,
     Frame,
     LoadRequest,
     Outline,
     OutlineRequest,
+    ReadingWords,
     SeekRequest,
     WatchRequest,
 )
@@ -34,6 +38,7 @@ class Session:
         self._load_request, self._watch, self.seed = request, WatchRequest(), request.seed
         self.source = source = open_source(storage, request)
         self.loaded, self.edited_policy = source.loaded, EditedPolicy(source.loaded.policy)
+        self._splitter = splitter_of(self.loaded)
         self.reset(request)
         self.model = model_message(
             self.loaded,
@@ -77,12 +82,23 @@ class Session:
         opinion = self.loaded.oracle_opinion().result() if observation else None
         drawn = [] if self._watch.question is None else [self._watch.question]
         return structs.replace(
-            frame_of(self.seed, moment, decision, names, drawn),
+            frame_of(self.seed, moment, decision, names, drawn, self._splitter(moment, decision)),
             why_not=None if alternative is None else why_not(decision, alternative, names),
             oracle=opinion_on(opinion, observation, moment, decision)
             if opinion and observation
             else None,
         )
+
+    def read_maps(self, readings: BackgroundReadings) -> ReadingWords:
+        """Take up the reading of the tree's maps if it is ready, and else keep it under way."""
+        if (tree := self.loaded.readable_tree) is None:
+            raise GrayboxError("Only a tree on the pixels of an Atari game has captions.")
+        if self.loaded.reading is None:
+            if isinstance(answer := readings.ask(tree), str):
+                return reading_words(self.loaded, answer)
+            self.loaded.reading = answer
+            self._splitter = splitter_of(self.loaded)
+        return reading_words(self.loaded)
 
     def outline(self, request: OutlineRequest) -> Outline:
         return self.source.outline(request, self._episode(request)[1])

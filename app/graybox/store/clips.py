@@ -33,6 +33,7 @@ from graybox.store.profiles import Profile
 from graybox.store.safe_files import draft_in, publish, reading
 from graybox.store.storage import Storage
 from graybox.store.versioned_json import FORMAT, decode_versioned
+from graybox.views.peeled_screens import memory_of
 from graybox.views.screen_layout import Slide
 from graybox.views.view import View
 
@@ -52,7 +53,7 @@ class ClipCard(Struct, frozen=True):
     format: int = FORMAT
 
 
-class _StoredMoment(Struct):
+class _StoredMoment(Struct, omit_defaults=True):
     step: int
     observation: bytes
     slide: Slide
@@ -63,6 +64,8 @@ class _StoredMoment(Struct):
     png: bytes | None
     state: tuple[float, ...]
     label: int | None
+    earlier: tuple[bytes, ...] = ()
+    """The first moment holds the pictures before it. The others find theirs in the clip."""
 
 
 @dataclass(frozen=True)
@@ -88,9 +91,14 @@ class Clip:
             ]:
                 raise ValueError("the steps are not those of the card")
             shape = view.shape
-            if view.is_on_screen and not all(map(_has_picture, stored)):
+            pngs = [*stored[0].earlier, *(each.png or b"" for each in stored)]
+            if view.is_on_screen and not all(map(_is_picture, pngs)):
                 raise ValueError("a picture is missing")
-            return [_from_stored(each, view, shape) for each in stored]
+            memory = memory_of(view)
+            return [
+                _from_stored(each, view, shape, tuple(pngs[max(0, at - memory) : at]))
+                for at, each in enumerate(stored, start=len(stored[0].earlier))
+            ]
 
     @contextmanager
     def own_model(self) -> Iterator[Entry]:
@@ -128,11 +136,13 @@ def save_clip(
     span = (moments[0].step, moments[-1].step)
     card = ClipCard(saved, *span, game, model.card.id, file, Provenance({}))
     folder, name = profile.folder / "clips", "-".join(re.findall(r"\w+", saved.title))
+    stored = [*map(_to_stored, moments)]
+    stored[0].earlier = moments[0].earlier
     with draft_in(folder) as draft:
         with ZipFile(draft, "w", ZIP_DEFLATED) as archive:
             archive.writestr(CARD_MEMBER, msgspec.json.encode(card))
             archive.writestr(file, model.path.read_bytes())
-            archive.writestr(_MOMENTS, msgspec.msgpack.encode([*map(_to_stored, moments)]))
+            archive.writestr(_MOMENTS, msgspec.msgpack.encode(stored))
         with profile.locked():
             taken = {clip.path.stem.casefold() for clip in clips_in(profile)}
             name = free_name(name or "saved", lambda n: n.casefold() in taken or not is_name(n))
@@ -141,9 +151,9 @@ def save_clip(
     return Clip(target, profile.name)
 
 
-def _has_picture(stored: _StoredMoment) -> bool:
+def _is_picture(png: bytes) -> bool:
     unreadable = suppress(OSError, SyntaxError, Image.DecompressionBombError)
-    with unreadable, Image.open(BytesIO(stored.png or b""), formats=["PNG"]) as picture:
+    with unreadable, Image.open(BytesIO(png), formats=["PNG"]) as picture:
         picture.verify()
         return max(picture.size) <= SCREEN.tallest
     return False
@@ -158,10 +168,14 @@ def _to_stored(moment: Moment) -> _StoredMoment:
     )
 
 
-def _from_stored(stored: _StoredMoment, view: View, shape: tuple[int, ...]) -> Moment:
+def _from_stored(
+    stored: _StoredMoment, view: View, shape: tuple[int, ...], earlier: tuple[bytes, ...]
+) -> Moment:
     observation = Observation(
         np.frombuffer(stored.observation, view.dtype).reshape(shape), stored.slide
     )
     state, stream = map(int.from_bytes, stored.rng_state)
     fields = (stored.score, stored.lives, stored.over, stored.png, stored.state)
-    return Moment(stored.step, observation, (state, stream), *fields, label=stored.label)
+    return Moment(
+        stored.step, observation, (state, stream), *fields, label=stored.label, earlier=earlier
+    )

@@ -47,10 +47,11 @@ def decode_versioned(text: bytes | str, kind: Any) -> Any:
     return msgspec.json.decode(text, type=kind)
 
 
-def write_record(path: Path, record: Struct) -> None:
+def write_record(path: Path, record: Struct, indent: int = 2) -> None:
+    """A negative indent writes one line."""
     fields = msgspec.json.decode(msgspec.json.encode(record))
     content = msgspec.json.encode(fields | {CHECKSUM: _checksum(fields)})
-    write_atomically(path, msgspec.json.format(content) + b"\n")
+    write_atomically(path, msgspec.json.format(content, indent=indent) + b"\n")
 
 
 def read_record(path: Path, kind: type[Stored], remedy: str) -> Stored:

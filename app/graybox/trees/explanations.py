@@ -1,6 +1,7 @@
 """Sentences that say why a tree made its move, and why it did not make another."""
 
 from collections.abc import Callable, Mapping
+from itertools import groupby
 from math import log
 
 import numpy as np
@@ -9,13 +10,15 @@ from msgspec import Struct
 from graybox.errors import GrayboxError
 from graybox.prose import listed
 from graybox.spaces.arrays import Array
+from graybox.trees.evidence_split import Split
 from graybox.trees.formulas import spell_roughly
 from graybox.trees.interventions import StepDecision
 from graybox.trees.tree import Trace, Tree
 from graybox.trees.tree_shape import LEFT, RIGHT
-from graybox.trees.wording import wording_of
+from graybox.trees.wording import ANSWERS, wording_of
 
 NodeNames = Mapping[int, str]
+Splits = Mapping[int, Split]
 
 CLOSE_CALL = log(60 / 40)
 """A margin below this is less than 60 % sure."""
@@ -31,8 +34,8 @@ class WhyNot(Struct):
     """
 
 
-def why(decision: StepDecision, names: NodeNames) -> str:
-    """Say why the model chose its action at this step."""
+def why(decision: StepDecision, names: NodeNames, splits: Splits | None = None) -> str:
+    """Say why the model chose its action at this step, and what the split sums are due to."""
     space = decision.policy.env.action_space
     is_overridden = decision.interventions.action is not None
     prefix = f"You play {space.spell(decision.action)}. " * is_overridden
@@ -40,7 +43,7 @@ def why(decision: StepDecision, names: NodeNames) -> str:
     move = space.spell(decision.choice)
     if not isinstance(decision.policy, Tree):
         return f"{prefix}The oracle {verb} {move}. It is a black box, so it has no path to show."
-    return prefix + _Explainer(decision, names).why(verb, move)
+    return prefix + _Explainer(decision, names).why(verb, move, splits or {})
 
 
 def why_not(decision: StepDecision, alternative: int, names: NodeNames) -> WhyNot:
@@ -58,6 +61,16 @@ def check_alternative(tree: object, alternative: int) -> None:
     choices = _alternatives_of(tree).count
     if alternative >= choices:
         raise GrayboxError(f"This tree has {choices} choices. Give a rival below {choices}.")
+
+
+def _with_causes(clauses: list[tuple[str, str]]) -> str:
+    """Join clauses, each with its cause. Neighbours that share a cause say it once."""
+    parts = []
+    for cause, group in groupby(clauses, key=lambda pair: pair[1]):
+        own = [clause for clause, _ in group]
+        together = {1: "", 2: "both "}.get(len(own), "all ")
+        parts.append(listed(own) + f", {together}{cause}" * bool(cause))
+    return "; and ".join(filter(None, ["; ".join(parts[:-1]), parts[-1]]))
 
 
 class _AlternativeActions:
@@ -104,7 +117,7 @@ class _Explainer:
         self._margins = decision.output.margins[0]
         self._forced = dict(decision.interventions.forced)
 
-    def why(self, verb: str, move: str) -> str:
+    def why(self, verb: str, move: str, splits: Splits) -> str:
         tree, (*asked, leaf) = self._tree, self._decision.path
         if not asked:
             return f"It asks nothing, and {verb} {move}."
@@ -116,20 +129,39 @@ class _Explainer:
             if right == (self._margins[node] > 0) and node not in {*self._forced, *self._names}
         ]
         facts = self._wording.observations(own, self._decision.seen)
-        clauses = (facts[node] if node in facts else self._clause(node, to) for node, to in answers)
-        because = list(filter(None, clauses))
+        clauses = (
+            (
+                facts[node] if node in facts else self._clause(node, to),
+                self._cause(node, to, splits),
+            )
+            for node, to in answers
+        )
+        because = [(clause, cause) for clause, cause in clauses if clause]
         if tree.mode == "soft":
             return (
                 f"It {verb} {move} from all leaves together, "
-                f"and at the likeliest {listed(because)}."
+                f"and at the likeliest {_with_causes(because)}."
             )
         if tree.mode == "soft-stochastic" and tree.score_kind == "probabilities":
-            because.append(f"{self._title(leaf)} draws it")
+            because.append((f"{self._title(leaf)} draws it", ""))
         elif tree.has_scored_choices:
-            because.append(f"{self._title(leaf)} scores it highest")
+            because.append(self._preference(leaf, splits.get(leaf)))
         elif leaf in self._names:
             move += f" at {self._title(leaf)}"
-        return self._wording.reasoned(verb, move, because)
+        if any(cause for _, cause in because):
+            return f"It {verb} {move}: {_with_causes(because)}."
+        return self._wording.reasoned(verb, move, [clause for clause, _ in because])
+
+    def _cause(self, node: int, right: bool, splits: Splits) -> str:
+        """An answer that was drawn against the odds is not due to the evidence."""
+        split = splits.get(node)
+        return split.cause if split and right == (split.total > 0) else ""
+
+    def _preference(self, leaf: int, split: Split | None) -> tuple[str, str]:
+        if not (split and split.moves):
+            return f"{self._title(leaf)} scores it highest", ""
+        rival = self._tree.env.action_space.spell(split.moves[1])
+        return f"{self._title(leaf)} prefers it to {rival}", split.cause or "for several reasons"
 
     def why_not(self, alternative: int) -> WhyNot:
         tree, inner = self._tree, self._tree.shape.inner
@@ -148,8 +180,7 @@ class _Explainer:
             return self._result(f"it does {alternatives.verb} {wanted}", [])
         turns = [(node, bool(self._margins[node] <= 0)) for node in nodes]
         requirements = [
-            f"{self._title(node)} would have to say {self._answer(node, right)} "
-            f"({self._shortfall(node)})"
+            f"{self._title(node)} would have to say {ANSWERS[right]} ({self._shortfall(node)})"
             for node, right in turns
         ]
         return self._result(f"for {wanted}, {listed(requirements)}", turns)
@@ -169,7 +200,7 @@ class _Explainer:
         return WhyNot(f"{sentence[0].upper()}{sentence[1:]}.", turns)
 
     def _clause(self, node: int, right: bool) -> str:
-        title, answer, margin = self._title(node), self._answer(node, right), self._margins[node]
+        title, answer, margin = self._title(node), ANSWERS[right], self._margins[node]
         if node in self._forced:
             return f"{title} is forced to say {answer}"
         if right != (margin > 0):
@@ -188,6 +219,3 @@ class _Explainer:
             return f"“{self._names[node]}”"
         inner = self._tree.shape.inner
         return f"question {node + 1}" if node < inner else f"leaf {node - inner + 1}"
-
-    def _answer(self, node: int, right: bool) -> str:
-        return self._wording.answers(is_named=node in self._names)[int(right)]

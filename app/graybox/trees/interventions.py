@@ -25,6 +25,13 @@ def with_answers(tree: Tree, answers: Iterable[tuple[int, bool]]) -> Tree:
     return replace(tree, weights=weights, bias=bias, sharpness=sharpness)
 
 
+def erased_cells(cells: Iterable[int], observation: Observation) -> Array:
+    """Return a mask of where cells of the screen lie in an observation, as (1, height, width)."""
+    erased = np.zeros((1, *observation.array.shape[1:]), np.uint8)
+    erased.flat[list(cells)] = 1
+    return shift_planes(erased, observation.slide)
+
+
 @dataclass(frozen=True)
 class StepDecision:
     """A step decision holds what a policy saw and chose at one step, under a user's edits."""
@@ -103,10 +110,8 @@ class EditedPolicy:
             for feature, value in interventions.held:
                 seen[feature] = value
         if interventions.erased and isinstance(self.policy, Tree):
-            erased = np.zeros((1, *seen.shape[1:]), np.uint8)
-            erased.flat[list(interventions.erased)] = 1
             usual = np.rint(self.policy.centre).astype(np.uint8).reshape(seen.shape)
-            seen = np.where(shift_planes(erased, observation.slide), usual, seen)
+            seen = np.where(erased_cells(interventions.erased, observation), usual, seen)
         return seen
 
 

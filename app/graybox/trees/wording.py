@@ -13,6 +13,8 @@ from graybox.trees.formulas import controls_of, question_of, spell_number, spell
 from graybox.trees.object_sentences import ObjectSentences
 from graybox.trees.tree import Tree
 
+ANSWERS = ("no", "yes")
+"""These are the words for going left and for going right."""
 _LONGEST_RULE = 48
 
 
@@ -49,10 +51,6 @@ class Wording(ABC):
     @abstractmethod
     def question(self, node: int) -> str:
         """Say when this question goes right."""
-
-    @abstractmethod
-    def answers(self, *, is_named: bool) -> tuple[str, str]:
-        """Return the words for going left and for going right."""
 
     @abstractmethod
     def shortfall(self, node: int, margin: float) -> str:
@@ -105,9 +103,6 @@ class RuleWording(Wording):
         unit = features[lead.feature].unit if lead else ""
         total = spell_sum(question.terms, [feature.name for feature in features])
         return f"{total} > {spell_number(question.number)} {unit}".rstrip()
-
-    def answers(self, *, is_named: bool) -> tuple[str, str]:
-        return "no", "yes"
 
     def shortfall(self, node: int, margin: float) -> str:
         distance = spell_roughly(abs(margin) / self._tree.sharpness[node])
@@ -175,10 +170,7 @@ class MapWording(Wording):
     reads_as_text = False
 
     def question(self, node: int) -> str:
-        return f"map {node + 1} says right"
-
-    def answers(self, *, is_named: bool) -> tuple[str, str]:
-        return ("no", "yes") if is_named else ("left", "right")
+        return f"map {node + 1} says yes"
 
     def shortfall(self, node: int, margin: float) -> str:
         return f"it is {spell_roughly(abs(margin))} short"

@@ -41,6 +41,11 @@ class _Step(Struct, frozen=True, forbid_unknown_fields=True, tag_field="step", t
         """Return the step as a function, with no memory of earlier episodes."""
         raise NotImplementedError
 
+    @property
+    def memory(self) -> int:
+        """The number of earlier images that its result may depend on."""
+        return 0
+
     def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
         return planes
 
@@ -145,6 +150,10 @@ class History(_Step, frozen=True):
 
         return with_history
 
+    @property
+    def memory(self) -> int:
+        return self.frames
+
     def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
         return (*planes, *(f"brightness {age} back" for age in range(1, self.frames + 1)))
 
@@ -166,6 +175,10 @@ class Motion(_Step, frozen=True):
             return planes
 
         return with_motion
+
+    @property
+    def memory(self) -> int:
+        return 1
 
     def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
         return (*planes, "motion")
@@ -190,6 +203,10 @@ class Changes(_Step, frozen=True):
 
         return with_changes
 
+    @property
+    def memory(self) -> int:
+        return 1
+
     def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
         return (*planes, "brighter", "darker")
 
@@ -209,6 +226,10 @@ class Stack(_Step, frozen=True):
             return np.concatenate(past, axis=2)
 
         return stacked
+
+    @property
+    def memory(self) -> int:
+        return self.frames - 1
 
     def name_planes(self, planes: tuple[str, ...]) -> tuple[str, ...]:
         ages = range(self.frames - 1, 0, -1)

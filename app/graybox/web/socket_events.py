@@ -13,6 +13,7 @@ from msgspec import Struct
 from graybox.errors import GrayboxError
 from graybox.exports.session_download import download_of
 from graybox.replay import saving_marks
+from graybox.replay.background_readings import BackgroundReadings
 from graybox.replay.messages import (
     ClipRef,
     Download,
@@ -27,6 +28,7 @@ from graybox.replay.messages import (
     Outline,
     OutlineRequest,
     PlaceRequest,
+    ReadingWords,
     Refusal,
     SaveRequest,
     SeekRequest,
@@ -52,6 +54,7 @@ class _Events:
 
     _storage: Storage
     _sessions: SessionPool
+    _readings: BackgroundReadings
 
     def load(self, tab: str, request: LoadRequest) -> LoadReply:
         session = self._sessions.load(tab, request)
@@ -79,6 +82,9 @@ class _Events:
 
     def outline(self, tab: str, request: OutlineRequest) -> Outline:
         return self._sessions.session(tab).outline(request)
+
+    def captions(self, tab: str) -> ReadingWords:
+        return self._sessions.session(tab).read_maps(self._readings)
 
     def name(self, tab: str, request: NameRequest) -> MarksReply:
         saving_marks.name_node(session := self._sessions.session(tab), request)
@@ -114,7 +120,7 @@ EVENTS: dict[str, tuple[type[Struct] | None, type[Struct]]] = {
 
 
 def handlers_for(storage: Storage, sessions: SessionPool, *, read_only: bool) -> dict[str, Handler]:
-    events = _Events(storage, sessions)
+    events = _Events(storage, sessions, BackgroundReadings(storage, may_write=not read_only))
 
     def handler(name: str) -> Handler:
         method, (kind, _) = getattr(events, name), EVENTS[name]

@@ -170,6 +170,11 @@ export class Player {
   async setExtras(change) {
     if (deepEqual({ ...this.#extras, ...change }, this.#extras)) return true;
     Object.assign(this.#extras, change);
+    return this.refresh();
+  }
+
+  /** The same step is shown again, with whatever the server has learned since. */
+  refresh() {
     return this.#move(async () => this.#show(await this.#connection.ask("watch", this.#extras)));
   }
 

@@ -253,6 +253,15 @@ export interface Summary {
   versions: Record<string, string>;
 }
 
+export interface Split {
+  node: number;
+  shares: number[];
+  usual: number;
+  total: number;
+  moves: [number, number] | null;
+  cause: string;
+}
+
 export interface WhyNot {
   sentence: string;
   turns: [number, boolean][];
@@ -335,6 +344,19 @@ export interface ClipInfo {
   has_original: boolean;
 }
 
+export interface CaptionWords {
+  title: string;
+  figures: string;
+  account: string;
+}
+
+export interface ReadingWords {
+  is_pending: boolean;
+  note: string;
+  captions: CaptionWords[];
+  parts: string[];
+}
+
 export interface Model {
   summary: Summary;
   mode: string;
@@ -350,6 +372,7 @@ export interface Model {
   images: ImageSetInfo | null;
   marks: Marks;
   recording: ClipInfo | null;
+  reading: ReadingWords | null;
 }
 
 export interface DecisionPath {
@@ -393,6 +416,7 @@ export interface Frame {
   slide: [number, number];
   sketch: Sketch | null;
   question_sketches: [number, Sketch][];
+  splits: Split[];
 }
 
 export interface LoadReply {
@@ -590,6 +614,7 @@ export interface Events {
   watch: { request: WatchRequest; reply: Frame };
   place: { request: PlaceRequest; reply: HeldFeatures };
   outline: { request: OutlineRequest; reply: Outline };
+  captions: { request: null; reply: ReadingWords };
   name: { request: NameRequest; reply: MarksReply };
   bookmark: { request: SaveRequest; reply: MarksReply };
   unmark: { request: Bookmark; reply: MarksReply };

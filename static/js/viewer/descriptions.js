@@ -102,11 +102,11 @@ export function describePixelNode(tree, node, frame, route, plane, mapped) {
   }
   const title = describeAnswer(tree, node, frame, route);
   if (!plane) {
-    return [title, "What tipped it on this frame: blue pulls left, and amber pulls right."];
+    return [title, "What tipped it on this frame: blue speaks for no, and amber for yes."];
   }
   return [
     title,
-    `Where it looks for ${plane.title}. ${plane.cause} sends it left where the map is blue, and right where it is amber. Clear places do not count.`,
+    `Where it looks for ${plane.title}. ${plane.cause} speaks for no where the map is blue, and for yes where it is amber. Clear places do not count.`,
   ];
 }
 
@@ -148,7 +148,7 @@ export function describeRuleNode(tree, node, frame, route) {
  * @param {DecisionPath} route
  */
 function describeAnswer(tree, node, { meddling }, { path, margins }) {
-  const [title, answer] = [tree.title(node), tree.answer(node, margins[node] > 0)];
+  const [title, answer] = [tree.title(node), tree.answer(margins[node] > 0)];
   if (meddling.forced.some(([forced]) => forced === node))
     return `${title} is forced to say ${answer}`;
   const asked = path.includes(node) ? "says" : "is not asked now, and would say";

@@ -14,6 +14,7 @@ import { mountBranchTable } from "./panels/branch-table.js";
 import { mountDecisionSummary } from "./panels/decision-summary.js";
 import { mountDrawingPad } from "./panels/drawing-pad.js";
 import { mountEraserBrush } from "./panels/eraser-brush.js";
+import { mountEvidenceSplit } from "./panels/evidence-split.js";
 import { mountFeatureSliders } from "./panels/feature-sliders.js";
 import { mountFeatureTable } from "./panels/feature-table.js";
 import { mountFileExport } from "./panels/file-export.js";
@@ -25,6 +26,7 @@ import { mountInferenceMode } from "./panels/inference-mode.js";
 import { mountKeyboardShortcuts } from "./panels/keyboard-shortcuts.js";
 import { mountLeafPlot } from "./panels/leaf-plot.js";
 import { mountManualPlay } from "./panels/manual-play.js";
+import { mountMapCaptions } from "./panels/map-captions.js";
 import { mountModelPicker } from "./panels/model-picker.js";
 import { mountMomentCaption } from "./panels/moment-caption.js";
 import { mountNodeDescription } from "./panels/node-description.js";
@@ -100,6 +102,8 @@ const PANELS = [
   mountWhyNot,
   mountOverlayControls,
   mountNodeDescription,
+  mountMapCaptions,
+  mountEvidenceSplit,
   mountLeafPlot,
   mountNodeName,
   mountNodeExamples,

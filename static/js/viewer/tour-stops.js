@@ -10,7 +10,7 @@ const SIGHTS = {
   pixels: {
     at: "game",
     inside:
-      "The first question now lies over the picture. What it finds under blue pushes it left, and under amber right. It adds all that up, and the stronger side wins.",
+      "The first question now lies over the picture. What it finds under blue speaks for no, and under amber for yes. It adds all that up, and the stronger side wins.",
     change: "erase a part of the picture",
   },
   objects: {

@@ -9,7 +9,7 @@ from rich.table import Column, Table
 
 from graybox.cli.arguments import Json, Modules, Ref, StorageFolder, open_storage
 from graybox.cli.output import print_facts, print_json
-from graybox.terminal import console, tell
+from graybox.terminal import console, progress_bars, tell
 
 if TYPE_CHECKING:
     from graybox.store.summaries import Summary
@@ -53,17 +53,32 @@ def list_items(
 
 @app.command()
 def show(
-    ref: Ref, modules: Modules = None, storage: StorageFolder = None, json: Json = False
+    ref: Ref,
+    captions: Annotated[
+        bool,
+        typer.Option(
+            "--captions", help="Play a tree on Atari pixels, to caption its questions afresh."
+        ),
+    ] = False,
+    modules: Modules = None,
+    storage: StorageFolder = None,
+    json: Json = False,
 ) -> None:
     """Say what a model or dataset is, and how it was made."""
+    from graybox.cli.caption_report import caption_facts, describe_captions
+    from graybox.pipeline.captions import measure_captions, stored_captions
     from graybox.store.summaries import summarise
 
     store = open_storage(storage)
     entry = store.resolve(ref)
     summary = summarise(store, entry)
     facts: dict[str, Any] = msgspec.to_builtins(summary)
+    reading = stored_captions(store, entry)
+    if captions:
+        with progress_bars() as progress:
+            reading = measure_captions(store, entry, progress)
     if json:
-        print_json(facts)
+        print_json(facts | (caption_facts(reading) if reading else {}))
         return
     facts.pop("search", None)
     if summary.audit:
@@ -81,6 +96,8 @@ def show(
 
         if description := describe_tree(load_model(entry)):
             typer.echo(description)
+    if reading:
+        typer.echo(f"\n{describe_captions(reading)}")
 
 
 @app.command()

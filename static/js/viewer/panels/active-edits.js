@@ -28,7 +28,7 @@ export function mountActiveEdits({ store, player, watch }) {
       mode && chip(`Mode ${mode}`, { mode: null }),
       erased.length > 0 && chip("Part of the picture is erased", { erased: [] }),
       ...forced.map(([node, right]) =>
-        chip(`${tree?.title(node)} must say ${tree?.answer(node, right)}`, {
+        chip(`${tree?.title(node)} must say ${tree?.answer(right)}`, {
           forced: withPair(forced, node, undefined),
         }),
       ),

@@ -29,7 +29,7 @@ export function mountForcedAnswer({ store, player, watch, selectNode }) {
     question.selectedIndex = forcedQuestion;
     const answer = activeEdits.forced.find(([node]) => node === forcedQuestion)?.[1];
     radios[ANSWERS.indexOf(answer)].checked = true;
-    byId("force-left").textContent = tree?.answer(forcedQuestion, false) ?? "";
-    byId("force-right").textContent = tree?.answer(forcedQuestion, true) ?? "";
+    byId("force-left").textContent = tree?.answer(false) ?? "";
+    byId("force-right").textContent = tree?.answer(true) ?? "";
   });
 }

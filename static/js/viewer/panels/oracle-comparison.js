@@ -59,7 +59,7 @@ function showComparison({ model, tree, maps, node, frame, picture }) {
 
   const asked = node !== undefined && !tree.isLeaf(node) ? node : closestCall(route);
   const tipped = `What tipped ${tree.title(asked ?? 0).toLowerCase()}`;
-  const sides = `amber for ${tree.answer(asked ?? 0, true)}, blue for ${tree.answer(asked ?? 0, false)}`;
+  const sides = `amber for ${tree.answer(true)}, blue for ${tree.answer(false)}`;
   setText(byId("tree-heeds"), asked === undefined ? "It asks nothing." : `${tipped}: ${sides}.`);
   // A tree on objects has features, while its oracle has a map.
   byId("saliency").hidden = !oracle.pixels;

@@ -10,7 +10,14 @@ import { RuleNodes } from "../tree/rule-nodes.js";
 import { TreeView } from "../tree/tree-view.js";
 
 const ZOOM_FACTOR = 1.4;
-const DRAWING_KEYS = /** @type {const} */ (["tree", "maps", "scene", "plane", "folded"]);
+const DRAWING_KEYS = /** @type {const} */ ([
+  "tree",
+  "maps",
+  "scene",
+  "plane",
+  "captions",
+  "folded",
+]);
 
 /** @type {Panel} */
 export function mountTreeDiagram({ store, watch, onNewModel, toggleNode, addShortcuts }) {
@@ -46,11 +53,12 @@ export function mountTreeDiagram({ store, watch, onNewModel, toggleNode, addShor
   watch(DRAWING_KEYS, (state) => {
     const [{ tree, folded }, renderer] = [state, rendererFor(state)];
     if (!tree || !renderer) return;
-    byId("left-key").textContent = `says ${tree.answer(0, false)}`;
-    byId("right-key").textContent = `says ${tree.answer(0, true)}`;
+    byId("left-key").textContent = `says ${tree.answer(false)}`;
+    byId("right-key").textContent = `says ${tree.answer(true)}`;
     view.draw(tree, renderer, folded);
   });
-  onNewModel(({ tree }) => tree && view.fit());
+  // Captions that come late make every question taller.
+  watch(["captions"], () => store.state.tree && view.fit());
   watch([...DRAWING_KEYS, "frame", "node", "tracksPath"], ({ frame, node, tracksPath }) => {
     if (!frame.route) return;
     view.light(frame, frame.route, node);
@@ -59,10 +67,10 @@ export function mountTreeDiagram({ store, watch, onNewModel, toggleNode, addShor
 }
 
 /**
- * @param {Pick<ViewerState, "tree" | "maps" | "scene" | "plane">} state
+ * @param {Pick<ViewerState, "tree" | "maps" | "scene" | "plane" | "captions">} state
  * @returns {NodeRenderer | undefined}
  */
-function rendererFor({ tree, maps, scene, plane }) {
+function rendererFor({ tree, maps, scene, plane, captions }) {
   if (tree?.rules) return new RuleNodes(tree, tree.rules);
-  return tree && maps && scene ? new PixelNodes(tree, maps, scene, plane) : undefined;
+  return tree && maps && scene ? new PixelNodes(tree, maps, scene, plane, captions) : undefined;
 }

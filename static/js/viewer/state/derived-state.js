@@ -29,12 +29,14 @@ export function deriveState(next, previous) {
     next.tree = new Tree(model, model.tree, marks.names);
   }
   if (changed("model")) next.onlyMistakes = false;
+  if (changed("model")) next.reading = keepIfEqual(next.reading, model.reading ?? undefined);
   if (frame.over) next.isManual = false;
   if (changed("frame")) next.activeEdits = keepIfEqual(next.activeEdits, frame.meddling);
 
   if (next.followsClosestCall && frame.route) next.node = closestCall(frame.route) ?? 0;
   if (next.node !== undefined && !next.tree?.has(next.node)) next.node = undefined;
   if (next.node !== undefined && !next.tree?.isLeaf(next.node)) next.forcedQuestion = next.node;
+  if (changed("reading")) next.captions = keepIfEqual(next.captions, next.reading?.captions ?? []);
   if (changed("tree", "node", "frame"))
     next.leafLogits = keepIfEqual(next.leafLogits, leafLogits(next));
 

@@ -1,7 +1,7 @@
 // This is all that the viewer knows. Panels read it from the store, and change it there.
 
 /** @import { PlayerState, Position } from "../../shared/episode-player.js" */
-/** @import { ClipListing, Listing, Interventions, StateSpace } from "../../shared/messages.js" */
+/** @import { CaptionWords, ClipListing, Listing, Interventions, ReadingWords, StateSpace } from "../../shared/messages.js" */
 /** @import { TourStop } from "../tour-stops.js" */
 /** @import { Tree } from "../tree/tree.js" */
 /** @import { WeightMaps } from "../tree/weight-maps.js" */
@@ -20,6 +20,7 @@ import { startBranches } from "./branches.js";
  * @property {string} [modelId] It stays the same when the same model is loaded again.
  * @property {Tree} [tree] An oracle has none.
  * @property {WeightMaps} [maps] Only a tree on pixels has them.
+ * @property {CaptionWords[]} captions Each question on pixels has one, once they are measured.
  * @property {number[]} [leafLogits] The chosen leaf gives these on this frame.
  * @property {Interventions} activeEdits These edits are in force on this frame.
  * @property {TimelineMark[]} timelineMarks
@@ -31,6 +32,7 @@ import { startBranches } from "./branches.js";
  * @property {Listing[]} [listings]
  * @property {ClipListing[]} clips
  * @property {StateSpace} [stateSpace]
+ * @property {ReadingWords} [reading] A tree on Atari pixels has one, which may be pending.
  *
  * The user chooses these.
  * @property {number} [node]
@@ -68,6 +70,7 @@ import { startBranches } from "./branches.js";
 export const INITIAL_VIEWER_STATE = {
   ...INITIAL_PLAYER_STATE,
   activeEdits: NO_EDITS,
+  captions: [],
   timelineMarks: [],
   forcedQuestion: 0,
   branches: startBranches("", []),

@@ -33,7 +33,7 @@ function mapRows(tree, node, frame) {
     ["Amber evidence", signed(pulls[1])],
     ["Blue evidence", signed(pulls[0])],
     ["Its own leaning", signed(leaning)],
-    [`${sum > 0 ? "Above" : "Below"} 0: ${tree.answer(node, sum > 0)}, ${sure} sure`, signed(sum)],
+    [`${sum > 0 ? "Above" : "Below"} 0: ${tree.answer(sum > 0)}, ${sure} sure`, signed(sum)],
   ];
 }
 
@@ -53,7 +53,7 @@ function ruleRows(tree, node, { state }) {
   if (terms.length > MOST_ROWS) rows.push(["The other terms", formatNumber(rest, usual)]);
   const sum = tree.sumOf(node, state);
   const against = `${sum > threshold ? "Above" : "Not above"} ${threshold}`.replace("-", "−");
-  return [...rows, [`${against}: ${tree.answer(node, sum > threshold)}`, formatNumber(sum, usual)]];
+  return [...rows, [`${against}: ${tree.answer(sum > threshold)}`, formatNumber(sum, usual)]];
 }
 
 /** @type {(tree: Tree, node: number, frame: Frame) => Rows} */

@@ -1,11 +1,12 @@
 // In a tree on pixels, each question is a map over the scene.
 // A linear leaf has a map for each action.
 
-/** @import { Frame } from "../../shared/messages.js" */
+/** @import { CaptionWords, Frame } from "../../shared/messages.js" */
 /** @import { Tree } from "./tree.js" */
 /** @import { WeightMaps } from "./weight-maps.js" */
 
 import { svg } from "../../shared/dom.js";
+import { CaptionBlock } from "./caption-block.js";
 import { box, CAPTION, caption, logitBars } from "./node-shapes.js";
 import { thumbnail } from "./thumbnails.js";
 
@@ -24,6 +25,7 @@ export class PixelNodes {
   #tree;
   #scene;
   #grid;
+  #captions;
   #heading = HEADING;
   #footing = 0;
   /** @type {Map<string, Element>} */
@@ -36,8 +38,9 @@ export class PixelNodes {
    * @param {WeightMaps} maps
    * @param {HTMLCanvasElement} scene
    * @param {number} [plane] The user has chosen this plane for all maps.
+   * @param {CaptionWords[]} [captions]
    */
-  constructor(tree, maps, scene, plane) {
+  constructor(tree, maps, scene, plane, captions = []) {
     this.#maps = maps;
     this.#plane = plane;
     this.#tree = tree;
@@ -57,6 +60,9 @@ export class PixelNodes {
       const height = Math.ceil(actions / across) * pitch + 2 * INSET + this.#footing;
       this.leaf = { width: across * pitch + 2 * INSET, height };
     }
+    this.#captions = new CaptionBlock(captions, this.question.width);
+    this.question.width += this.#captions.extra.width;
+    this.question.height += this.#captions.extra.height;
     const named = Object.keys(tree.names).map(Number);
     if (named.some((node) => tree.isLeaf(node))) this.leaf.height += CAPTION;
     if (named.every((node) => tree.isLeaf(node))) return;
@@ -75,7 +81,7 @@ export class PixelNodes {
   /** @param {number} node */
   describe(node) {
     const tree = this.#tree;
-    if (!tree.isLeaf(node)) return "";
+    if (!tree.isLeaf(node)) return this.#captions.describe(node);
     return tree.slopes ? "a map for each answer" : tree.model.actions[tree.actionOf(node)].name;
   }
 
@@ -133,12 +139,13 @@ export class PixelNodes {
   /** @param {number} node */
   #drawQuestion(node) {
     const [tree, size] = [this.#tree, this.question];
-    const width = size.width - 2 * INSET;
+    const width = size.width - this.#captions.extra.width - 2 * INSET;
+    const top = this.#heading + this.#captions.extra.height;
     const place = {
       x: -width / 2,
-      y: this.#heading,
+      y: top,
       width,
-      height: size.height - this.#heading - this.#footing - INSET,
+      height: size.height - top - this.#footing - INSET,
     };
     const favours = tree.children[node].map((child, side) => {
       let glyphs = "";
@@ -153,15 +160,17 @@ export class PixelNodes {
     const href = this.#picture(node, tree.weightsOf(node));
     // Beside digits, a bare number would pass for one.
     const number = `${tree.model.images ? "Q" : ""}${node + 1}`;
-    return [
-      box(size, "box"),
+    const map = svg(
+      "g",
+      { transform: `translate(${-this.#captions.extra.shift} 0)` },
       svg("text", { class: "number", y: 17 }, number),
       ...favours,
       caption(tree.name(node), width, HEADING + 11),
       svg("rect", { class: "well", ...place }),
       svg("image", { href, preserveAspectRatio: "none", ...place }),
       ...this.#planeLabel(node, place.y + place.height),
-    ];
+    );
+    return [box(size, "box"), map, ...this.#captions.draw(node, this.#heading, size)];
   }
 
   /** @param {number} leaf */

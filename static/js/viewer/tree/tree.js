@@ -49,13 +49,9 @@ export class Tree {
     return [this.title(node), this.name(node)].filter(Boolean).join(": ");
   }
 
-  /**
-   * A map has only sides. A rule or a name can be said yes to.
-   * @param {number} node
-   * @param {boolean} right
-   */
-  answer(node, right) {
-    return (this.rules || this.name(node) ? ["no", "yes"] : ["left", "right"])[Number(right)];
+  /** @param {boolean} right */
+  answer(right) {
+    return right ? "yes" : "no";
   }
 
   /** @param {number} node */
