@@ -15,6 +15,7 @@ def test_the_map_slides_with_the_player(page, site, step):
     columns = np.nonzero((screen_of(page)[186:BOTTOM] == CANNON).all(axis=2))[1]
     slide = int(columns.mean()) // 4 - 20
     assert slide != 0
+    page.get_by_label("Maps").select_option(label="red light")
     node(page, 1).click()
     page.get_by_label("Opacity").fill("100")
     # The edges also gather what lies beyond them.

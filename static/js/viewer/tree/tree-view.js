@@ -27,6 +27,9 @@ import { hiddenNodes, layOutTree } from "./tree-layout.js";
  * @property {() => boolean} usesKeyboard Otherwise Space plays the game, and presses no node.
  */
 
+/** The button that unfolds a question hangs this far below it. */
+const FOLD_ROOM = 19;
+
 export class TreeView {
   #edges = byId("edges", SVGGElement);
   #nodes = byId("nodes", SVGGElement);
@@ -70,7 +73,8 @@ export class TreeView {
       ring.setAttribute("data-node", `${node}`);
       lights.append(ring);
       const half = size.width / 2;
-      const bounds = { left: x - half, right: x + half, top: y, bottom: y + size.height };
+      const bottom = y + size.height + (folded.has(node) ? FOLD_ROOM : 0);
+      const bounds = { left: x - half, right: x + half, top: y, bottom };
       /** @type {DrawnNode} */
       const drawn = { bounds, button, ring };
       if (edge) {
