@@ -32,10 +32,10 @@ def games_of(tree: Policy, seeds: Sequence[int]) -> Iterator[Game]:
     yield from actions.items()
 
 
-def bare_replay(games: list[Game]) -> Iterator[int]:
+def bare_replay(games: list[Game], env_id: str = GAME) -> Iterator[int]:
     """The very same games, with no view and no policy."""
     gym.register_envs(ale_py)
-    emulator = gym.make(GAME).unwrapped
+    emulator = gym.make(env_id).unwrapped
     for seed, actions in games:
         emulator.reset(seed=seed)
         for action in actions:
@@ -65,11 +65,17 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def compare(title: str, steps: int, ours: Callable[[], object], bare: Callable[[], object]) -> bool:
+def compare(
+    title: str,
+    steps: int,
+    ours: Callable[[], object],
+    bare: Callable[[], object],
+    target: float = TARGET,
+) -> bool:
     """Each runs twice, in turn, as a shared machine's pace drifts."""
     own, alone = np.min([[seconds_of(ours), seconds_of(bare)] for _ in range(2)], axis=0)
     print(f"{title}: {steps / own:,.0f} steps/s, {alone / own:.2f} of {steps / alone:,.0f}")
-    return bool(alone / own >= TARGET)
+    return bool(alone / own >= target)
 
 
 def decision_microseconds(ref: str) -> float:

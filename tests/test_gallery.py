@@ -37,6 +37,8 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
         ("spaceinvaders-ant", 4, 400),
         ("breakout-ant", 3, 25),
         ("enduro-ant", 1, 200),
+        ("breakout-objects", 3, 200),
+        ("pong-objects", 2, 12),
     ],
 )
 @pytest.mark.slow
@@ -71,7 +73,9 @@ def test_every_model_is_small_and_scored_and_its_recipe_gives_that_score():
 
 def test_every_question_of_every_tree_has_a_caption_or_a_name_that_is_marked_as_a_models():
     for model in gray("list", "gallery", "--json").json:
-        if model["kind"] == "tree" and "captions" not in gray("show", model["ref"], "--json").json:
+        if model["kind"] != "tree" or model.get("objects"):
+            continue  # A question on objects says what it asks.
+        if "captions" not in gray("show", model["ref"], "--json").json:
             marks = json.loads(Path(model["path"] + ".marks.json").read_text("utf-8"))
             assert marks["id"] == model["id"]
             authors = {int(node): name["by"] for node, name in marks["names"].items()}

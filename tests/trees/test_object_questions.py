@@ -32,8 +32,8 @@ def decided(tree, ball, last_move=0, edits=()):
 
 
 def falling(x, x_speed=0):
-    """This ball touches the paddle's row in 20 steps."""
-    return Body(x, 107, 2, 4, x_speed, 4)
+    """This ball's middle is on the paddle's row in 20 steps."""
+    return Body(x, 111, 2, 4, x_speed, 4)
 
 
 def numbers_in(path):
@@ -117,7 +117,7 @@ def test_the_flight_bounces_off_the_wall_and_ends_at_the_marker():
     sketch = sketch_of(*decided(tree, falling(wall - 20, 2)))
     flight = numbers_in(*strokes(sketch, "trail")).reshape(-1, 2) / STAGE_SCALE
     assert flight == pytest.approx(
-        np.array([[wall - 20, 107], [wall, 147], [wall - 20, 187]]), abs=0.1
+        np.array([[wall - 20, 111], [wall, 151], [wall - 20, 191]]), abs=0.1
     )
     assert middle_of(*strokes(sketch, "marker")) / STAGE_SCALE == pytest.approx(flight[-1], abs=0.1)
 

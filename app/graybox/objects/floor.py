@@ -25,6 +25,8 @@ class Floor:
         self._top = finder.playfield[0]
         self._open = ~np.isin(scene_of(finder), finder.walls)
         self._searches: dict[int, tuple[list[int], list[int]]] = {}
+        # A maze's many pills stay where they are.
+        self._node = lru_cache(maxsize=4096)(self._nearest_node)
 
     def room(self, x: float, y: float) -> list[int]:
         """Count the open pixels to the left and right of a point, and above and below it."""
@@ -52,7 +54,7 @@ class Floor:
         row = min(max(int(y) - self._top, 0), len(self._open) - 1)
         return row, min(max(int(x), 0), SCREEN_WIDTH - 1)
 
-    def _node(self, point: Point) -> int:
+    def _nearest_node(self, point: Point) -> int:
         row, column = self._pixel(*point)
         return self._nearest_nodes[row // _CELL][column // _CELL]
 

@@ -1,5 +1,6 @@
 """Following objects from step to step, which gives them speeds and bridges their flicker."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from graybox.objects.locating import Box
@@ -43,7 +44,7 @@ class Tracker:
         for kind, own, before in zip(
             self._finder.kinds[1:], boxes[1:], self._bodies[1:], strict=True
         ):
-            seen = [Body(x + w / 2, y + h / 2, w, h) for x, y, w, h in own]
+            seen = list(map(_body_in, own))
             walls = (int(self._finder.moves_down), *kind.bounces) if kind.bounces else None
             bodies.append(seen if kind.is_still else _follow(before, seen, walls))
         self._bodies = bodies
@@ -75,6 +76,13 @@ class Tracker:
         if height < usual and (top == first or top + height == end):
             top, height = top - (usual - height) * (top == first), usual
         return Body(left + width / 2, top + height / 2, width, height)
+
+
+@lru_cache(maxsize=1024)
+def _body_in(box: Box) -> Body:
+    """Most of a crowd is where it was a step ago, so the bodies are kept."""
+    left, top, width, height = box
+    return Body(left + width / 2, top + height / 2, width, height)
 
 
 def _follow(before: list[Body], seen: list[Body], walls: Walls | None) -> list[Body]:

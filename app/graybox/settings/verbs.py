@@ -127,7 +127,7 @@ class AuditSettings(Settings, frozen=True):
     ] = None
     part_episodes: Annotated[
         Annotated[int, Meta(ge=2, le=1000)] | None,
-        Meta(description="The number of games for each question and each named feature."),
+        Meta(description="The number of games for each question, and each feature or kind."),
         default_for(usual=USUAL_BUDGET.audit_part_episodes, atari=ATARI_BUDGET.audit_part_episodes),
     ] = None
     seed: Annotated[

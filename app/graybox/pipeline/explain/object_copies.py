@@ -7,7 +7,6 @@ from itertools import islice
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
-from threadpoolctl import threadpool_limits
 
 from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.fitters.fit_request import FitRequest
@@ -110,8 +109,7 @@ def copy_oracle(
 def _fit(samples: Samples, tree_type: str, leaves: int, seed: int) -> Tree:
     request = FitRequest(tree_type, {"view": OBJECTS, "max_leaves": leaves, "seed": seed})
     fitter = request.fitter(samples, resolve_settings(request, samples.env))
-    with threadpool_limits(1):  # These sums are too small to gain from a second thread.
-        return fit_once(fitter, partial(no_progress, ""))
+    return fit_once(fitter, partial(no_progress, ""))
 
 
 def _vocabulary(view: ObjectView, samples: Samples, actions: tuple[int, ...]) -> Vocabulary:

@@ -5,6 +5,7 @@ from functools import partial
 from math import inf
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from graybox.analysis.relative_score import Baselines, RelativeScore
 from graybox.envs.episode_starts import Start
@@ -39,7 +40,8 @@ def search_objects(
     settings: ExplainSettings,
     progress: Progress,
 ) -> list[Candidate]:
-    copies = copy_oracle(oracle, view, settings, progress)
+    with threadpool_limits(1):  # These sums are too small to gain from a second thread.
+        copies = copy_oracle(oracle, view, settings, progress)
     trees = copies.most_faithful_by_size()
     with open_arena(oracle.env, view) as arena:
         if settings.refine:
