@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -98,6 +99,13 @@ def test_the_arena_scores_a_rule_as_its_tree_plays_on_any_number_of_workers(brea
     worker.close()
     assert together.scores[0].tolist() == expected
     assert np.array_equal(together, alone)
+
+
+@pytest.mark.slow
+def test_a_search_with_nothing_left_to_try_ends_before_its_budget(breakout):
+    words = replace(vocabulary_of(breakout), actions=(0,))
+    with open_arena(breakout.env, breakout.view) as arena:
+        assert RuleSearch(arena, words, (1, 1), 10**9, 0, lambda *_: None).run([]) == [0]
 
 
 @pytest.mark.slow

@@ -20,7 +20,7 @@ from graybox.spaces.arrays import Array
 FULL_BUDGET = 1_600_000
 _FIRST_HEAT_STEPS, _HORIZON = 600, 3_000
 """Each rule plays this many steps in a race's first heat, and no game is longer than the second."""
-_ENTRANTS, _MOST_STARTS = 32, 72
+_ENTRANTS, _MOST_STARTS = 32, 200
 _MOST_GENERATIONS, _POPULATION, _TUNING_STEPS = 16, 10, 1_500
 _WIDENED_QUESTIONS, _WEAKEST_TERM = 2, 0.4
 """Tuning may add terms to a rule of so few questions. It drops those within 0.4 steps of zero."""
@@ -61,8 +61,8 @@ class RuleSearch:
         """Return each rule that led the search, in order. The oracle's `copies` are starts too."""
         starts = self._allowed([*copies, *self._shuffled(starting_forms(self._words))])
         leaders = [self._race(starts[:_MOST_STARTS])]
-        while self._spent < self._budget:
-            leaders.append(self._race(self._changes_of(leaders[-1]), holder=leaders[-1]))
+        while self._spent < self._budget and (changes := self._changes_of(leaders[-1])):
+            leaders.append(self._race(changes, holder=leaders[-1]))
             if self._spent < self._budget and (tuned := self._tune(leaders[-1])) != leaders[-1]:
                 leaders.append(self._race([tuned], holder=leaders[-1], heat=3))
         return list(dict.fromkeys(reversed(leaders)))[::-1]
