@@ -28,7 +28,7 @@ def measured(view, player, *bodies):
 @pytest.mark.parametrize("x_speed", [0, 1, -3, 5, -12, 17])
 def test_the_landing_and_the_arrival_are_those_of_a_ball_that_is_flown_step_by_step(x_speed):
     x, y, speed, steps = 60, 86, x_speed, 0
-    while y + 2 < PADDLE.y - 2:
+    while y < PADDLE.y:
         x, y, steps = x + speed, y + 4, steps + 1
         if not 10 <= x <= 150:
             x, speed = 2 * (10 if x < 10 else 150) - x, -speed
@@ -85,6 +85,6 @@ def test_screens_and_the_last_action_become_features():
     observe(screen((HERO, YELLOW, 60, 180), (GHOST, RED, 40, 60)))
     values = named(COURT, observe(screen((HERO, YELLOW, 63, 180), (GHOST, RED, 42, 65)), 1))
     expected = {"hero x": 67, "hero x speed": 3, "last move x": 1, "last fire": 1}
-    expected |= {"ghost dx": -21, "ghost dy": -115, "ghost y speed": 5, "ghost arrival": 21}
+    expected |= {"ghost dx": -21, "ghost dy": -115, "ghost y speed": 5, "ghost arrival": 23}
     assert {name: values[name] for name in expected} == expected
-    assert values["ghost landing"] == -21 + 2 * 21
+    assert values["ghost landing"] == -21 + 2 * 23

@@ -111,7 +111,8 @@ def test_the_ball_comes_down_where_the_sentence_and_the_marker_said(page, site):
     (x, y), (across, down) = places[-1], places[-1] - places[-2]
     assert len(forecasts) > 8
     assert abs(places[0][0] - x) > 15
-    assert forecasts == pytest.approx([x + across * (186 - y) / down] * len(forecasts), abs=4)
+    crossing = x + across * (np.mean(PADDLE_ROWS) - y) / down
+    assert forecasts == pytest.approx([crossing] * len(forecasts), abs=4)
 
 
 def test_a_chosen_question_is_drawn_alone_and_only_asked_features_are_listed(page, site):
@@ -151,7 +152,7 @@ def test_a_dragged_object_turns_the_move_and_stays_in_the_link(page, site):
     expect(sentence).to_contain_text(f"is {-dropped - 4:g} px to the left")
     assert (screen_of(page) == screen).all()
     expect(page).to_have_url(re.compile("held"))
-    page.wait_for_function(f"decodeURIComponent(location.hash).includes(',{dropped + 4:g}]')")
+    expect(page).to_have_url(re.compile(rf"(,|%2C){re.escape(f'{dropped + 4:g}')}(\]|%5D)"))
     page.reload()
     expect(sentence).to_contain_text(f"is {-dropped - 4:g} px to the left")
     expect(page.locator(".sketch .name.moved")).to_have_text("ball (what if)")
