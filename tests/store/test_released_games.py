@@ -4,6 +4,7 @@ The frozen file holds the first moves that each made on seed 7, by the code of t
 """
 
 import json
+from zlib import crc32
 
 import numpy as np
 import pytest
@@ -25,3 +26,20 @@ def test_a_gallery_model_opens_with_the_moves_that_it_did(name):
         moves.append(model.predict(observation)[0])
         observation = env.step(moves[-1])[0]
     assert np.ravel(moves) == pytest.approx([float(move) for move in OPENINGS[name]], abs=1e-3)
+
+
+def checksum_of_play(name, steps=500):
+    model, checksum = graybox.load(f"gallery/{name}"), 0
+    env = graybox.make_env(model)
+    observation, _ = env.reset(seed=7)
+    for _ in range(steps):
+        checksum = crc32((observation + 0.0).tobytes(), checksum)
+        observation = env.step(model.predict(observation)[0])[0]
+    return checksum
+
+
+@pytest.mark.parametrize(
+    ("name", "checksum"), [("breakout-objects", 742619915), ("pong-objects", 4271783685)]
+)
+def test_a_tree_on_objects_measures_the_screen_as_it_did_when_it_was_made(name, checksum):
+    assert checksum_of_play(name) == checksum
