@@ -51,6 +51,8 @@ MESSAGES = {
     "watch": {"rival": 1, "oracle": False},
     "outline": {"seed": 1, "step": 0, "until": 5, "edits": [EDIT]},
     "draw": {"side": 2, "ink": "AAAAAA=="},
+    "place": {"kind": 1, "x": 0.5, "y": 0.5},
+    "captions": {},
     "name": {"node": 0, "text": "Leaning?"},
     "bookmark": {"title": "Here", "node": 0},
     "unmark": {"title": "Here", "seed": 1, "step": 3, "edits": [EDIT], "node": 0},
@@ -187,7 +189,8 @@ def test_the_sockets_messages(samples):
         event = rng.choice(list(MESSAGES))
         msgspec.json.encode(handlers[event]("tab", mutated_value(MESSAGES[event], rng)))
 
-    for ref in ("default/rules", "default/oracle", "gallery/mnist-ant", "gallery/pendulum-tree"):
+    gallery = (f"gallery/{name}" for name in ("mnist-ant", "pendulum-tree", "breakout-objects"))
+    for ref in ("default/rules", "default/oracle", *gallery):
         handlers["load"]("tab", {"ref": ref})
         fuzz(attempt, 2 * ROUNDS)
         assert handlers["reset"]("tab", {"step": 1, "edits": []}).step == 1

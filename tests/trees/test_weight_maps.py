@@ -7,7 +7,7 @@ from helpers import random_tree
 
 from graybox.exports.node_text import node_text_of
 from graybox.replay.messages import Overlay
-from graybox.settings.view_names import ViewName
+from graybox.settings.view_names import PixelViewName
 from graybox.trees.plane_wording import PlaneWords, words_for
 from graybox.trees.weight_maps import shown_plane, weight_map
 from graybox.views.named_views import named_view, wrapper_view
@@ -47,7 +47,7 @@ def test_a_figure_draws_and_names_that_plane(tree, chosen, title, ink):
 
 
 def test_every_plane_of_every_view_has_words_of_its_own():
-    names = [name for name in get_args(ViewName) if not name.endswith("-follow")]
+    names = [name for name in get_args(PixelViewName) if not name.endswith("-follow")]
     for view in [wrapper_view(84, 4), *(named_view(name, "ALE/Pong-v5") for name in names)]:
         words = list(map(words_for, view.planes))
         assert len({plane.title for plane in words}) == len(words)

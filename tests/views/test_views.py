@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from graybox.settings.view_names import ViewName
+from graybox.settings.view_names import PixelViewName
 from graybox.views.named_views import StoredView, named_view
 
 
@@ -12,7 +12,7 @@ def screen(gray=0):
     return np.full((210, 160, 3), gray, np.uint8)
 
 
-@pytest.mark.parametrize("name", get_args(ViewName))
+@pytest.mark.parametrize("name", get_args(PixelViewName))
 def test_a_view_names_each_plane_and_survives_storage(name):
     view = named_view(name, "ALE/Enduro-v5")
     assert len(view.planes) == view.shape[0]

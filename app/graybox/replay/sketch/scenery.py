@@ -94,7 +94,7 @@ class Scenery:
         end = flight[-1] if flight else (body or player)[:2]
         scale = copysign(1, end[axis] - player[axis]) if is_gap else 1
         ruler = self._beside(player, axis, player[axis], scale, self._field(axis), _TRACK_BAND)
-        level = self._contact(body) if body else ruler.level
+        level = player[1 - axis] if body else ruler.level
         return replace(ruler, level=level, is_mirrored=is_gap)
 
     def _arrival_ruler(self, body: Body) -> Ruler | None:
@@ -102,13 +102,7 @@ class Scenery:
         if not (speed := abs(body[4 + axis])):
             return None
         scale = copysign(speed, body[axis] - self.player[axis])
-        return self._across_field(axis, self._contact(body), scale, body)
-
-    def _contact(self, body: Body) -> float:
-        """Return where a body's middle is, across the track, when it touches the track."""
-        axis = 1 - (self._measurer.track_axis or 0)
-        gap = (body[2 + axis] + self.player[2 + axis]) / 2
-        return self.player[axis] + copysign(gap, body[axis] - self.player[axis])
+        return self._across_field(axis, self.player[axis], scale, body)
 
     def _across_field(self, axis: int, origin: float, scale: float, body: Body) -> Ruler:
         level, band = body[1 - axis], self._field(1 - axis)
