@@ -74,6 +74,7 @@ def test_a_game_without_objects_says_why_it_has_no_captions():
     said = gray("show", ref, "--captions").out
     assert "It has no captions. Graybox found no objects to ask about in Atlantis" in said
     assert "Fit a tree" not in said
+    assert "--view" not in said
     facts = gray("show", ref, "--json").json
     assert facts["captions"] == []
     assert facts["captions_refused"] in said

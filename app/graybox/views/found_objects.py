@@ -19,7 +19,8 @@ def object_view(env: EnvSpec) -> ObjectView:
     if not isinstance(env, AtariSpec):
         raise NoObjectsError(
             f"Objects are found on the screen of an Atari game, and {env.id or 'this dataset'} "
-            "is none. Name a game such as ALE/Pong-v5."
+            "is none.",
+            "Name a game such as ALE/Pong-v5.",
         )
     learned = _learned(env.id)
     moves = tuple(_move(action, learned.directions) for action in env.action_space.names)

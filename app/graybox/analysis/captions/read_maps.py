@@ -41,8 +41,8 @@ def read_maps(
     try:
         objects = object_view(tree.env)
     except NoObjectsError as error:
-        # The rest of the message advises a tree on pixels, which this is.
-        return MapReading(refusal=str(error).partition(" Fit a tree")[0])
+        # The remedy advises a tree on pixels, which this is.
+        return MapReading(refusal=error.finding)
     progress("Finding objects", 1, 1, "")
 
     def watch(task: str, first_seed: int, usual: UsualEvidence | None = None) -> WatchedSteps:

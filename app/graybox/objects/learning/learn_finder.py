@@ -39,6 +39,13 @@ _MIN_FOUND, _MIN_IMPOSTORS, _CHECKED_TRIALS = 0.25, 3, 80
 class NoObjectsError(GrayboxError):
     """A game shows no player, or nothing besides it."""
 
+    def __init__(self, finding: str, remedy: str) -> None:
+        super().__init__(finding, remedy)
+        self.finding, self._remedy = finding, remedy
+
+    def __str__(self) -> str:
+        return f"{self.finding} {self._remedy}"
+
 
 @dataclass(frozen=True)
 class Learned:
@@ -52,8 +59,8 @@ class Learned:
 def learn_finder(survey: Survey, title: str) -> Learned:
     def nothing_found(cause: str) -> NoObjectsError:
         return NoObjectsError(
-            f"Graybox found no objects to ask about in {title}: {cause}. "
-            "A tree on its pixels needs none, such as one with --view colour-motion."
+            f"Graybox found no objects to ask about in {title}: {cause}.",
+            "A tree on its pixels needs none, such as one with --view colour-motion.",
         )
 
     if not survey.trials:
