@@ -3,7 +3,7 @@
 from graybox.fitters.registry import fitter_of
 from graybox.pipeline.default_names import default_name
 from graybox.store.entries import Entry, Score
-from graybox.store.names import MAX_NAME_LENGTH
+from graybox.store.names import with_suffix
 from graybox.store.profiles import Profile
 from graybox.store.tree_file import write_tree
 from graybox.trees.tree import Tree
@@ -29,5 +29,4 @@ def save_tree(profile: Profile, tree: Tree, name: str | None) -> Entry:
 
 
 def faithful_name(name: str) -> str:
-    room = MAX_NAME_LENGTH - len(_FAITHFUL)
-    return name.encode()[:room].decode(errors="ignore") + _FAITHFUL
+    return with_suffix(name, _FAITHFUL)

@@ -28,12 +28,14 @@ def check_name(text: str, what: str) -> str:
     return text
 
 
+def with_suffix(name: str, suffix: str) -> str:
+    """Add a suffix, and cut the name as far as the greatest length requires."""
+    room = MAX_NAME_LENGTH - len(suffix)
+    return name.encode()[:room].decode(errors="ignore") + suffix
+
+
 def free_name(name: str, is_taken: Callable[[str], object]) -> str:
     """Return `name`, with a number added if it is taken, and cut to the greatest length."""
-
-    def with_suffix(suffix: str) -> str:
-        room = MAX_NAME_LENGTH - len(suffix)
-        return name.encode()[:room].decode(errors="ignore") + suffix
-
     suffixes = chain([""], (f"-{number}" for number in count(2)))
-    return next(free for free in map(with_suffix, suffixes) if not is_taken(free))
+    names = (with_suffix(name, suffix) for suffix in suffixes)
+    return next(free for free in names if not is_taken(free))

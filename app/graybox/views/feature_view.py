@@ -17,7 +17,31 @@ from graybox.views.feature_steps import FeatureStep, PreviousAction, Recent
 from graybox.views.view import MAX_VIEW_NUMBERS, Form, Observer, View
 
 
-class FeatureView(View, frozen=True, tag="features"):
+class NumberView(View, frozen=True):
+    """A number view gives observations that are lists of named numbers."""
+
+    dtype: ClassVar[type] = np.float64
+    # Rules are short decimals, which only doubles give back as they were.
+    weight_dtype: ClassVar[str] = "<f8"
+
+    def to_gym(self) -> "gym.Space[Any]":
+        return gym.spaces.Box(-np.inf, np.inf, self.shape, np.float64)
+
+    def occlusion_masks(self) -> Array:
+        return np.eye(self.shape[0], dtype=bool)
+
+    def checksum(self, observation: Array, readings: Sequence[float]) -> int:
+        """Hash the rounded readings, as their last digits may differ between processors."""
+        return crc32((np.round(readings, 3) + 0.0).tobytes())
+
+    def readings(self, observation: Array) -> tuple[float, ...]:
+        return tuple(np.nan_to_num(observation).tolist())
+
+    def distance_units(self, spread: Floats) -> Floats | float:
+        return np.where(spread > 0, spread, 1)
+
+
+class FeatureView(NumberView, frozen=True, tag="features"):
     """A feature view shows named features after a list of steps.
 
     Its observer also takes a batch of games that began together.
@@ -27,9 +51,6 @@ class FeatureView(View, frozen=True, tag="features"):
     steps: Annotated[tuple[FeatureStep, ...], Meta(max_length=16)] = ()
 
     form: ClassVar[Form] = "features"
-    dtype: ClassVar[type] = np.float64
-    # Rules are short decimals, which only doubles give back as they were.
-    weight_dtype: ClassVar[str] = "<f8"
 
     def __post_init__(self) -> None:
         frame = np.zeros(self.inputs)
@@ -54,16 +75,6 @@ class FeatureView(View, frozen=True, tag="features"):
     def fits(self, env: EnvSpec) -> bool:
         return env.observation_space.shape == (self.inputs,)
 
-    def to_gym(self) -> "gym.Space[Any]":
-        return gym.spaces.Box(-np.inf, np.inf, self.shape, np.float64)
-
-    def occlusion_masks(self) -> Array:
-        return np.eye(self.shape[0], dtype=bool)
-
-    def checksum(self, observation: Array, readings: Sequence[float]) -> int:
-        """Hash the rounded readings, as their last digits may differ between processors."""
-        return crc32((np.round(readings, 3) + 0.0).tobytes())
-
     def exported_constants(self) -> dict[str, Any]:
         if self != self.required_tree_view():
             raise GrayboxError("This tree's view cannot be written as Python. Export it as json.")
@@ -77,12 +88,6 @@ class FeatureView(View, frozen=True, tag="features"):
         for step in self.steps:
             features = step.name_features(features, env.action_space.names)
         return features
-
-    def readings(self, observation: Array) -> tuple[float, ...]:
-        return tuple(np.nan_to_num(observation).tolist())
-
-    def distance_units(self, spread: Floats) -> Floats | float:
-        return np.where(spread > 0, spread, 1)
 
     def required_tree_view(self) -> "FeatureView":
         """Return a view that keeps this one's memory, but has the environment's own units."""

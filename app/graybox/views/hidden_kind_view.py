@@ -1,8 +1,7 @@
 """A view of objects that never sees one kind. The audit plays with it, and it is never stored."""
 
-from graybox.objects.locating import locator_of
-from graybox.objects.tracking import Tracker
-from graybox.spaces.arrays import Action, Array
+from graybox.objects.locating import Box, locator_of
+from graybox.spaces.arrays import Array
 from graybox.views.object_view import ObjectView
 from graybox.views.view import Observer
 
@@ -16,13 +15,12 @@ class HiddenKindView(ObjectView, frozen=True, tag="hidden-kind"):
     hidden: int
 
     def start(self) -> Observer:
-        locator, tracker, measurer = locator_of(self.finder), Tracker(self.finder), self.measurer
+        locator = locator_of(self.finder)
 
-        def observe(frame: Array, action: Action | None = None) -> Array:
+        def locate(frame: Array) -> list[list[Box]]:
             # The kind is looked for all the same, or a look-alike would claim its patches.
             boxes = locator.locate(frame)
             boxes[self.hidden] = []
-            move = (0, 0, 0) if action is None else self.moves[int(action)]
-            return self.observation_of(measurer.situation(tracker.update(boxes), move))
+            return boxes
 
-        return observe
+        return self._observer(locate)

@@ -1,11 +1,9 @@
 """The view of objects: named features that have places on the screen."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from itertools import islice
 from typing import Annotated, Any, ClassVar
-from zlib import crc32
 
-import gymnasium as gym
 import msgspec
 import numpy as np
 from msgspec import Meta, structs
@@ -13,12 +11,13 @@ from msgspec import Meta, structs
 from graybox.envs.atari.screen_size import SCREEN
 from graybox.envs.spec import EnvSpec
 from graybox.objects.finder import Finder
-from graybox.objects.locating import locator_of
+from graybox.objects.locating import Box, locator_of
 from graybox.objects.measuring import PLAYER_QUANTITIES, Measurer, Situation
 from graybox.objects.tracking import Body, Tracker
-from graybox.spaces.arrays import Action, Array, Floats
+from graybox.spaces.arrays import Action, Array
 from graybox.spaces.observations import Feature
-from graybox.views.view import Form, Observer, View
+from graybox.views.feature_view import NumberView
+from graybox.views.view import Form, Observer
 
 _Push = Annotated[int, Meta(ge=-1, le=1)]
 _NO_MOVE = (0, 0, 0)
@@ -30,7 +29,7 @@ _BESIDE_THE_TRACK = {
 _UNITS = {"x speed": "px/step", "y speed": "px/step", "arrival": "steps", "seen": ""}
 
 
-class ObjectView(View, frozen=True, tag="objects"):
+class ObjectView(NumberView, frozen=True, tag="objects"):
     """An object view measures the player and the nearest object of each other kind.
 
     An observation holds all that is needed to draw it, or to measure it again after a change.
@@ -41,8 +40,6 @@ class ObjectView(View, frozen=True, tag="objects"):
     """How each action pushes the player to the right and down, and whether it fires."""
 
     form: ClassVar[Form] = "objects"
-    dtype: ClassVar[type] = np.float64
-    weight_dtype: ClassVar[str] = "<f8"
     sum_places: ClassVar[int | None] = 9
 
     def __post_init__(self) -> None:
@@ -54,11 +51,15 @@ class ObjectView(View, frozen=True, tag="objects"):
 
     def start_with(self, kinds: Collection[int]) -> Observer:
         """Return a faster observer, which is right only about the player and these kinds."""
-        locator, tracker, measurer = locator_of(self.finder), Tracker(self.finder), self.measurer
+        locator = locator_of(self.finder)
         ignored = set(range(len(self.finder.kinds))) - locator.with_look_alikes(kinds)
+        return self._observer(lambda frame: locator.locate(frame, ignored))
+
+    def _observer(self, locate: Callable[[Array], list[list[Box]]]) -> Observer:
+        tracker, measurer = Tracker(self.finder), self.measurer
 
         def observe(frame: Array, action: Action | None = None) -> Array:
-            bodies = tracker.update(locator.locate(frame, ignored))
+            bodies = tracker.update(locate(frame))
             move = _NO_MOVE if action is None else self.moves[int(action)]
             return np.array(measurer.measure(measurer.situation(bodies, move)), np.float64)
 
@@ -91,15 +92,6 @@ class ObjectView(View, frozen=True, tag="objects"):
     def fits(self, env: EnvSpec) -> bool:
         return env.observation_space == SCREEN and env.action_space.size == len(self.moves)
 
-    def to_gym(self) -> "gym.Space[Any]":
-        return gym.spaces.Box(-np.inf, np.inf, self.shape, np.float64)
-
-    def occlusion_masks(self) -> Array:
-        return np.eye(self.shape[0], dtype=bool)
-
-    def checksum(self, observation: Array, readings: Sequence[float]) -> int:
-        return crc32((np.round(readings, 3) + 0.0).tobytes())
-
     def exported_constants(self) -> dict[str, Any]:
         return {"FINDER": msgspec.to_builtins(self.finder), "MOVES": self.moves}
 
@@ -110,12 +102,6 @@ class ObjectView(View, frozen=True, tag="objects"):
         """The player's size, and its place beside its track, change only by smears and overlaps."""
         aids = ("width", "height", *_BESIDE_THE_TRACK[self.measurer.track_axis])
         return [PLAYER_QUANTITIES.index(quantity) for quantity in aids]
-
-    def readings(self, observation: Array) -> tuple[float, ...]:
-        return tuple(observation.tolist())
-
-    def distance_units(self, spread: Floats) -> Floats | float:
-        return np.where(spread > 0, spread, 1)
 
     def situation_of(self, observation: Array) -> Situation:
         """Return the player and the objects that an observation has measured."""

@@ -85,7 +85,7 @@ class _KindMasking(_FeatureMasking):
     def __init__(self, tree: Tree, games: Sequence[PlayedGame]) -> None:
         super().__init__(tree, games)
         self._view = view = cast(ObjectView, tree.view)
-        kinds = np.array([kind for kind, _ in view.meanings])
+        kinds = np.array(view.feature_kinds)
         # Other kinds are measured from the player, so only the last move does not depend on it.
         of_player = np.array([not quantity.startswith("last") for _, quantity in view.meanings])
         self._is_asked = [

@@ -77,11 +77,10 @@ def winner(candidates: list[Candidate], keep: float, size: Size = _leaves_of) ->
 
 def curve_of(tried: Tried, keep: float) -> tuple[CurvePoint, ...]:
     """Return the curve of score against size, with the winner at each size and the best copy."""
-    candidates, size = tried.candidates, tried.size
+    candidates, size, faithful = tried.candidates, tried.size, tried.most_faithful()
     points: list[CurvePoint] = []
     for own_size in sorted({size(candidate.tree) for candidate in candidates}):
         best = winner([c for c in candidates if size(c.tree) == own_size], keep, size)
-        faithful = tried.most_faithful()
         is_hidden = faithful and faithful is not best and size(faithful.tree) == own_size
         points += map(_point, [best, faithful] if faithful and is_hidden else [best])
     return tuple(points)
