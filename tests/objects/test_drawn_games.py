@@ -101,6 +101,52 @@ def test_an_eaten_pill_is_gone_and_leaves_no_object_behind():
     assert locate(finder, *pills[:2])[1] == [(20, 60, 4, 2), (20, 100, 4, 2)]
 
 
+def test_pills_that_blink_in_turns_at_the_edges_are_a_kind_and_are_remembered():
+    dots = [(block(4, 2), WHITE, x, y) for x in range(30, 130, 20) for y in (60, 100, 140)]
+    left, right = ([(block(4, 7), WHITE, x, y) for y in (40, 170)] for x in (4, 152))
+
+    def draw(rng, push, time):
+        pills = (left, right)[(rng.integers(2) + time) % 2]
+        return [*(dot for dot in dots if rng.random() < 0.8), *pills, hero(rng, push)]
+
+    finder = learn(draw).finder
+    assert [kind.size for kind in finder.kinds[1:]] == [(4, 2), (4, 7)]
+    *_, bodies = track(finder, left, right, right)
+    assert sorted(body[:2] for body in bodies[2]) == [
+        (x, y) for x in (6, 154) for y in (43.5, 173.5)
+    ]
+
+
+def test_a_gauge_is_as_wide_as_what_is_left_although_random_play_never_empties_it():
+    def gauge(level):
+        return [(block(60, 5), BLUE, 50, 192), (block(level, 5), WHITE, 50, 192)]
+
+    def draw(rng, push, time):
+        return [*chase(rng, push, time), *gauge(rng.integers(35, 61))]
+
+    finder = learn(draw).finder
+    assert finder.names == ("player", "red sprite", "white gauge")
+    for level in (1, 12, 47, 60):
+        assert locate(finder, *gauge(level))[2] == [(50, 192, level, 5)]
+    assert locate(finder, *gauge(0)) == [[], [], []]
+
+
+def test_a_shot_that_is_drawn_in_place_of_a_sprite_is_a_kind_of_its_own():
+    def draw(rng, push, time):
+        mask = block(4, 3) if rng.random() < 0.2 else GHOST
+        return [hero(rng, push), drifting(rng, time, mask)]
+
+    found = locate(learn(draw).finder, (GHOST, RED, 90, 120), (block(4, 3), RED, 40, 60))
+    assert found == [[], [(90, 120, 8, 10)], [(40, 60, 4, 3)]]
+
+
+def test_a_figure_that_has_shown_two_colours_is_found_in_a_third():
+    def draw(rng, push, time):
+        return [hero(rng, push), drifting(rng, time, colour=(RED, GREEN)[rng.integers(2)])]
+
+    assert locate(learn(draw).finder, (GHOST, PINK, 90, 120)) == [[], [(90, 120, 8, 10)]]
+
+
 def test_sprites_that_often_overlap_stay_two_kinds_and_are_followed_through_each_other():
     def draw(rng, push, time):
         player, ghost = chase(rng, push, time)

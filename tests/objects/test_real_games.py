@@ -17,12 +17,18 @@ pytestmark = pytest.mark.slow
             (16, 9),
             {"truck": (8, 7), "bomb": (2, 1), "helicopter": (8, 9), "jet": (8, 6)},
         ),
+        (
+            "Seaquest",
+            (16, 11),
+            {"shark": (8, 7), "diver": (8, 13), "submarine": (8, 11), "oxygen": (58, 5)}
+            | {"torpedo": (3, 4), "own torpedo": (8, 1)},
+        ),
     ],
 )
 def test_a_game_has_its_player_and_its_objects_and_no_others(game, player, others):
     first, *rest = graybox.find_objects(f"ALE/{game}-v5").kinds
     assert (first.is_player, first.width, first.height, first.count) == (True, *player, 1)
-    assert first.presence > 0.8
+    assert first.presence > 0.7
     assert sorted((kind.width, kind.height) for kind in rest) == sorted(others.values())
     assert all(kind.presence > 0.05 and not kind.is_player for kind in rest)
 

@@ -32,7 +32,7 @@ class Kind(Struct, frozen=True, forbid_unknown_fields=True):
     size: Span
     """Its usual width and height."""
     is_still: bool = False
-    """Whether it never moves, like a pill."""
+    """Whether it neither moves nor blinks, and so needs no following."""
     is_solid: bool = False
     """Whether thin lines of its colours are dropped, because they are something else."""
     bounces: Span | None = None

@@ -10,6 +10,7 @@ NAMES = {
         "red dot": "dot",
         "coloured sprite": "ghost",
         "blue sprite": "blue ghost",
-        "red sprite": "fruit",
+        "red sprite": "power pill",
+        "red sprite 2": "fruit",
     },
 }

@@ -1,6 +1,7 @@
 """Turning groups of sightings into kinds of object."""
 
 from collections.abc import Callable
+from statistics import fmean
 
 import numpy as np
 
@@ -102,7 +103,7 @@ def describe_kind(
         spans[1] = _extent(group, 1, playfield)
     bounces = None if is_player else _walls(group, player)
     size, (columns, rows) = _uncut_size(group, playfield), spans
-    is_still &= not is_player
+    is_still &= not (is_player or _blinks(group))
     return Kind("?", colours, columns, rows, widths, heights, size, is_still, bounces=bounces)
 
 
@@ -122,10 +123,17 @@ def _shifts(group: Group) -> bool:
     return len(shifts) > 0 and bool(shifts.any(axis=1).mean() >= _MIN_MOVING)
 
 
+def _blinks(group: Group) -> bool:
+    """Tell whether one of them comes into sight in most trials. It must be remembered meanwhile."""
+    trials = group.by_trial.values()
+    return fmean(not set(boxes["first"]) <= set(boxes["halfway"]) for boxes in trials) > 0.5
+
+
 def _is_still_object(group: Group) -> bool:
     """Tell whether it is one shape in several places at once, as pills are and digits are not."""
     ((_, commonest),) = group.shapes.most_common(1)
-    crowd = max(len(boxes["first"]) for boxes in group.by_trial.values())
+    # The console may draw such things in turns, so all of a trial's screens count.
+    crowd = max(len(set().union(*boxes.values())) for boxes in group.by_trial.values())
     return commonest >= _MIN_STILL_SAMENESS * len(group.sightings) and crowd >= _MIN_STILL_PLACES
 
 
@@ -135,7 +143,7 @@ def _is_part_of(group: Group, whole: Group, playfield: Span) -> bool:
         return False
     first, end = group.boxes[:, :2], group.ends
     is_at_edge = (first <= (8, playfield[0])) | (end >= (SCREEN_WIDTH - 8, playfield[1]))
-    if is_at_edge.any(axis=1).mean() > 0.8:
+    if is_at_edge.any(axis=1).mean() > 0.8 and not _is_still_object(group):
         return True
     is_rare = len(group.sightings) < 0.1 * len(whole.sightings)
     if is_rare and are_alike_in_size(group.size, whole.size):
@@ -143,7 +151,7 @@ def _is_part_of(group: Group, whole: Group, playfield: Span) -> bool:
     # What mostly shows while the other is gone has taken its place, as an explosion does.
     together = [whole.by_trial.get(s.trial, {}).get(s.when) for s in group.sightings]
     is_instead = sum(map(bool, together)) < 0.2 * len(together)
-    return is_instead and len(group.sightings) < 0.3 * len(whole.sightings)
+    return is_instead and not _shifts(group) and len(group.sightings) < 0.3 * len(whole.sightings)
 
 
 def _differ_by_light(one: Group, other: Group) -> bool:

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from math import prod
 from statistics import fmean
 
 import cv2
@@ -12,10 +13,11 @@ from graybox.errors import GrayboxError
 from graybox.objects.colours import blend
 from graybox.objects.finder import MAX_COLOURS, Finder, Kind
 from graybox.objects.learning.doubts import doubts_about_player, doubts_on_screens
+from graybox.objects.learning.gauges import with_gauges
 from graybox.objects.learning.kinds import describe_kind, object_groups
 from graybox.objects.learning.naming import names_by_looks
 from graybox.objects.learning.player import SURE_OBEDIENCE, Direction, Player, find_player
-from graybox.objects.learning.scene import Scene, learn_scene
+from graybox.objects.learning.scene import MIN_TELLING_AREA, Scene, learn_scene
 from graybox.objects.learning.sightings import (
     Group,
     Sighting,
@@ -77,6 +79,7 @@ def learn_finder(survey: Survey, title: str) -> Learned:
         raise nothing_found("random play shows nothing but the player")
     if found != others:
         finder = _finder_of(survey, scene, player, found)
+    finder = with_gauges(finder, groups, survey)
     pairs = [(trial.halfway, trial.first) for trial in _some_trials(survey)]
     doubts = (*doubts_about_player(player, survey.playfield), *doubts_on_screens(finder, pairs))
     return Learned(finder, player.directions, doubts)
@@ -110,9 +113,11 @@ def _finder_of(survey: Survey, scene: Scene, player: Player, others: list[Group]
         structs.replace(describe_kind(group, player, survey.playfield, behind, reserved), name=name)
         for group, name in zip(chosen, names_by_looks(chosen), strict=True)
     )
-    kinds = _with_any_colour(kinds, chosen, survey, behind)
-    kinds = tuple(_bouncing_at_walls(kind, empty, top, player) for kind in kinds)
     walls = _wall_colours(empty, player, top)
+    is_maze = _is_maze(np.isin(empty, walls), player, top)
+    # The next maze has other colours, and its pills would be taken for that kind.
+    kinds = kinds if is_maze else _with_any_colour(kinds, chosen, survey, behind)
+    kinds = tuple(_bouncing_at_walls(kind, empty, top, player) for kind in kinds)
     finder = Finder(
         survey.playfield,
         zlib.compress(empty.astype("<u2").tobytes()),
@@ -120,7 +125,7 @@ def _finder_of(survey: Survey, scene: Scene, player: Player, others: list[Group]
         player.moves_along(0),
         player.moves_along(1),
         walls,
-        _is_maze(np.isin(empty, walls), player, top),
+        is_maze,
     )
     return _without_impostors(_with_best_player(finder, survey), others, survey)
 
@@ -168,15 +173,20 @@ def _some_trials(survey: Survey) -> list[Trial]:
 def _with_any_colour(
     kinds: tuple[Kind, ...], groups: list[Group], survey: Survey, behind: set[int]
 ) -> tuple[Kind, ...]:
-    """Give the colours that the survey never met to a kind that has shown many, if one has."""
+    """Give the colours that the survey never met to the kind that has shown most colours.
+
+    Two are enough for a figure, but any speck would pass for a dot.
+    """
     counts = [len({sighting.colours[0] for sighting in group.sightings}) for group in groups]
-    if (most := max(counts[1:], default=0)) < _MANY_COLOURS:
+    if (most := max(counts[1:], default=0)) < 2:
+        return kinds
+    chosen = kinds[counts.index(most, 1)]
+    if most < _MANY_COLOURS and prod(chosen.size) < MIN_TELLING_AREA:
         return kinds
     met = {colour for screen in survey.screens for colour in np.unique(screen).tolist()}
     others = tuple(sorted(met | {blend(one, other) for one in met for other in behind}))
     if len(others) > MAX_COLOURS:
         return kinds
-    chosen = kinds[counts.index(most, 1)]
     return tuple(structs.replace(k, other_colours=others) if k is chosen else k for k in kinds)
 
 

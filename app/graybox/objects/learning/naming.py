@@ -1,7 +1,7 @@
 """Naming kinds by their looks."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from graybox.objects.colours import colour_name
 from graybox.objects.learning.sightings import Group
@@ -12,11 +12,15 @@ _THICKEST_BAR = 8
 
 def names_by_looks(groups: Sequence[Group]) -> list[str]:
     """Return a different name for each group, such as "red dot". The first is the player."""
-    names, seen = [], Counter[str]()
-    for name in ["player", *map(_looks, groups[1:])]:
+    return list(numbered(["player", *map(_looks, groups[1:])]))
+
+
+def numbered(names: Iterable[str]) -> Iterator[str]:
+    """Put a number after each name that has come before."""
+    seen = Counter[str]()
+    for name in names:
         seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} {seen[name]}")
-    return names
+        yield name if seen[name] == 1 else f"{name} {seen[name]}"
 
 
 def _looks(group: Group) -> str:
