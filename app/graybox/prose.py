@@ -8,6 +8,11 @@ def listed(parts: Sequence[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def listed_clauses(clauses: Sequence[str]) -> str:
+    """Join clauses that have commas of their own: "a; b; and c"."""
+    return "; and ".join(filter(None, ["; ".join(clauses[:-1]), *clauses[-1:]]))
+
+
 def counted(count: int, one: str, many: str) -> str:
     """Count things as a sentence would: "1 leaf" or "1,024 leaves"."""
     return f"{count:,} {one if count == 1 else many}"

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from planted_rules import ball_catcher, dot_eater, rule_list
 
+import graybox
 from graybox.objects.measuring import Situation
 from graybox.objects.tracking import Body
 from graybox.play.edits import Edit
@@ -17,6 +18,7 @@ from graybox.replay.live_game import LiveGame
 from graybox.replay.sketch.sketcher import sketch_of
 from graybox.trees.explanations import why, why_not
 from graybox.trees.interventions import EditedPolicy
+from graybox.trees.object_sentences import ObjectSentences
 from graybox.trees.wording import wording_of
 
 pytestmark = pytest.mark.slow
@@ -181,3 +183,8 @@ def test_the_marker_lies_in_the_zone_of_the_answer_whatever_the_sum(make):
                 marked |= {tree.view.meanings[lead][1]} if inside else set()
     own = {"landing", "landing gap", "arrival"} if make is ball_catcher else {"path x", "path y"}
     assert marked >= own | {"x", "dx", "dy", "distance", "x speed", "room left"}
+
+
+def test_what_never_reaches_the_players_track_has_no_landing_point():
+    allowance = ObjectSentences(graybox.load("gallery/pong-objects")).allowance(0)
+    assert allowance.startswith("allowing for where the opponent is now")

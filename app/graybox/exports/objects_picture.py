@@ -7,7 +7,7 @@ import numpy as np
 
 from graybox.analysis.object_census import BoxedScreen, Census, KindFacts
 from graybox.exports.step_figure import as_png
-from graybox.exports.tree_diagram import png_url, svg_document, svg_text
+from graybox.exports.tree_diagram import SANS_FONT, png_url, svg_document, svg_text
 from graybox.spaces.arrays import Image
 
 _COLOURS = (
@@ -20,7 +20,6 @@ _WIDTH, _MARGIN, _GAP = 1376, 24, 16
 _CARD_WIDTH, _CARD_HEIGHT, _TILE = 320, 88, 72
 _CARDS_IN_A_ROW, _ZOOM = 4, 2
 _LETTER, _LABEL_HEIGHT, _LONGEST_LABEL = 7.3, 16, 20
-_SANS = 'font-family="DejaVu Sans, Helvetica, Arial, Liberation Sans, sans-serif"'
 
 _Rectangle = tuple[float, float, float, float]
 
@@ -121,4 +120,4 @@ def _rectangle(area: _Rectangle, style: str) -> str:
 
 
 def _text(line: str, x: float, y: float, size: int, style: str) -> str:
-    return svg_text(line, x, y, f'{_SANS} font-size="{size}" {style}')
+    return svg_text(line, x, y, f'{SANS_FONT} font-size="{size}" {style}')

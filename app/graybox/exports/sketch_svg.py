@@ -6,11 +6,10 @@ import cv2
 import numpy as np
 
 from graybox import bundled_files
-from graybox.exports.tree_diagram import png_url, svg_text
+from graybox.exports.tree_diagram import SANS_FONT, png_url, svg_text
 from graybox.replay.pictures import decode_png
 from graybox.replay.sketch.shapes import LABEL_HEIGHT, STAGE_HEIGHT, STAGE_WIDTH, Sketch, Tag
 
-_SANS = 'font-family="DejaVu Sans, Helvetica, Arial, Liberation Sans, sans-serif"'
 _SHARP = 'image-rendering="optimizeSpeed" style="image-rendering: pixelated"'
 
 
@@ -24,7 +23,7 @@ def sketched_game(png: bytes | None, sketch: Sketch, width: int, height: int) ->
     parts += [f'<path class="{stroke.role}" d="{stroke.path}"/>' for stroke in sketch.strokes]
     parts += map(_tag_svg, sketch.tags)
     frame = f'width="{width}" height="{height}" viewBox="0 0 {STAGE_WIDTH} {STAGE_HEIGHT}"'
-    return f'<svg class="sketch" {frame} {_SANS}>{"".join(parts)}</svg>'
+    return f'<svg class="sketch" {frame} {SANS_FONT}>{"".join(parts)}</svg>'
 
 
 def _tag_svg(tag: Tag) -> str:

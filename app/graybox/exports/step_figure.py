@@ -13,7 +13,7 @@ from graybox.exports.formats import exportable
 from graybox.exports.map_overlay import check_overlay, overlaid_node, picture_with
 from graybox.exports.node_text import NOTE_COLUMNS, node_text_of
 from graybox.exports.sketch_svg import sketched_game
-from graybox.exports.tree_diagram import TreeDiagram, png_url, svg_document, svg_text
+from graybox.exports.tree_diagram import SANS_FONT, TreeDiagram, png_url, svg_document, svg_text
 from graybox.play.moment import Moment
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.map_splitter import splitter_of
@@ -26,7 +26,6 @@ from graybox.trees.explanations import Splits, why
 from graybox.trees.interventions import StepDecision
 
 WIDTH, HEIGHT = 1600, 900
-_SANS = 'font-family="DejaVu Sans, Helvetica, Arial, Liberation Sans, sans-serif"'
 
 
 @dataclass(frozen=True)
@@ -199,7 +198,7 @@ def _note_lines(lines: list[str], layout: _Layout) -> str:
 
 
 def _lines(lines: list[str], size: int, style: str = "") -> str:
-    style = f'{_SANS} font-size="{size}" {style}'
+    style = f'{SANS_FONT} font-size="{size}" {style}'
     return "".join(
         svg_text(line, 0, size * (1.1 + 1.4 * row), style) for row, line in enumerate(lines)
     )

@@ -14,6 +14,7 @@ from graybox.trees.map_reading import Caption
 from graybox.trees.tree import Tree
 from graybox.trees.wording import ANSWERS
 
+SANS_FONT = 'font-family="DejaVu Sans, Helvetica, Arial, Liberation Sans, sans-serif"'
 RED, BLUE, AMBER = "#d81e2c", "#1668c7", "#a85f00"
 _LETTER_WIDTH, _LINE_HEIGHT = 7.3, 17
 _PADDING, _GAP, _LEVEL_GAP, _MAP_SIDE = 10, 14, 48, 120

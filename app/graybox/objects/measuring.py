@@ -78,6 +78,14 @@ class Measurer:
             return -offset / speed
         return 0 if abs(offset) <= (body[2 + axis] + player[2 + axis]) / 2 else None
 
+    def can_land(self, kind: int) -> bool:
+        """Tell whether a kind is ever on the player's track. A paddle across the court is not."""
+        player, other = (
+            own.columns if self.track_axis else own.rows
+            for own in (self._finder.kinds[0], self._finder.kinds[kind])
+        )
+        return other[0] < player[1] and player[0] < other[1]
+
     def _nearest(self, player: Body, bodies: Sequence[Body]) -> Body | None:
         """For a player on a track, what moves away from that track counts last."""
         if len(bodies) < 2:

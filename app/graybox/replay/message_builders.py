@@ -19,7 +19,7 @@ from graybox.replay.messages import (
     ReadingWords,
     TreeArrays,
 )
-from graybox.replay.pictures import decode_png
+from graybox.replay.pictures import png_size
 from graybox.replay.sketch.sketcher import sketch_of
 from graybox.spaces.arrays import Floats
 from graybox.trees.complexity import phi
@@ -153,7 +153,8 @@ def _decision_path(decision: StepDecision) -> DecisionPath | None:
 def _layout(view: View, moment: Moment) -> PixelLayout | None:
     if not view.is_on_screen:
         return None
-    return view.layout(*decode_png(moment.png or b"").shape[:2])
+    width, height = png_size(moment.png or b"")
+    return view.layout(height, width)
 
 
 def _tree_arrays(tree: Tree) -> TreeArrays:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from graybox.errors import GrayboxError
-from graybox.prose import listed
+from graybox.prose import listed, listed_clauses
 from graybox.spaces.arrays import Array
 from graybox.trees.evidence_split import Split
 from graybox.trees.formulas import spell_roughly
@@ -70,7 +70,7 @@ def _with_causes(clauses: list[tuple[str, str]]) -> str:
         own = [clause for clause, _ in group]
         together = {1: "", 2: "both "}.get(len(own), "all ")
         parts.append(listed(own) + f", {together}{cause}" * bool(cause))
-    return "; and ".join(filter(None, ["; ".join(parts[:-1]), parts[-1]]))
+    return listed_clauses(parts)
 
 
 class _AlternativeActions:

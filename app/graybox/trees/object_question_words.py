@@ -62,7 +62,10 @@ class ObjectQuestionWords:
         return f"{side.of} {with_article(self._names[0])}" if words.is_relative else side.way
 
     def _words(self, measurement: Measurement) -> Phrases:
-        return phrases_for(measurement.quantity, self._measurer.track_axis)
+        quantity, axis = measurement.quantity, self._measurer.track_axis
+        if quantity == "landing" and not self._measurer.can_land(measurement.kind):
+            quantity = "dy" if axis else "dx"
+        return phrases_for(quantity, axis)
 
     def _fill(self, template: str, about: Measurement, **more: str) -> str:
         name, player = self._names[about.kind], with_article(self._names[0])

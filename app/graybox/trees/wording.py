@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from msgspec import Struct
 
-from graybox.prose import listed
+from graybox.prose import listed, listed_clauses
 from graybox.spaces.arrays import Array
 from graybox.trees.formulas import controls_of, question_of, spell_number, spell_roughly, spell_sum
 from graybox.trees.object_sentences import ObjectSentences
@@ -161,8 +161,7 @@ class ObjectWording(RuleWording):
         return change or super().shortfall(node, margin)
 
     def reasoned(self, verb: str, move: str, reasons: Sequence[str]) -> str:
-        # These reasons have commas of their own.
-        because = "; and ".join(filter(None, ["; ".join(reasons[:-1]), reasons[-1]]))
+        because = listed_clauses(reasons)
         return f"{f'It {verb} ' * verb.startswith('would')}{move}, because {because}."
 
 
