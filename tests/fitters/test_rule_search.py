@@ -22,6 +22,8 @@ from graybox.fitters.rules.rule import (
 from graybox.fitters.rules.search import RuleSearch
 from graybox.fitters.rules.tuning import Dials
 from graybox.fitters.rules.vocabulary import Vocabulary
+from graybox.objects.measuring import Situation
+from graybox.objects.tracking import Body
 from graybox.play.rollout import play
 from graybox.play.worker_process import Worker
 from graybox.trees.complexity import numbers_of
@@ -83,6 +85,21 @@ def test_questions_that_share_a_sum_go_on_sharing_it(breakout):
         first, second = asks(dials.turned(np.full(dials.count, 0.3)))
         assert first.terms == second.terms
         assert len(first.terms) == 2
+
+
+def test_a_start_steps_aside_from_what_is_near_and_else_returns_to_the_middle(breakout):
+    words = vocabulary_of(breakout)
+    *_, sidestep = (rule for rule in starting_forms(words) if len(asks(rule)) == 6)
+    middle = words.means[words.feature(0, "x")]
+
+    def push(x, ball_dx, ball_y):
+        ball = Body(x + ball_dx, ball_y, 2, 4, 0, 4)
+        seen = words.view.observation_of(Situation(Body(x, 191, 16, 4), (0, 0, 0), (ball,)))
+        return words.view.moves[act(sidestep, seen.tolist())][0]
+
+    assert [push(middle, dx, 180) for dx in (-30, -5, 5, 30)] == [0, 1, -1, 0]
+    assert [push(x, 0, 0) for x in (16, middle, 144)] == [1, 0, -1]
+    assert push(144, -2, 180) == -1, "It must not flee into the corner."
 
 
 @pytest.mark.slow

@@ -147,6 +147,17 @@ def test_a_figure_that_has_shown_two_colours_is_found_in_a_third():
     assert locate(learn(draw).finder, (GHOST, PINK, 90, 120)) == [[], [(90, 120, 8, 10)]]
 
 
+def test_a_player_that_keeps_to_a_few_places_is_found_whole():
+    car = block(16, 10)
+
+    def draw(rng, push, time):
+        return [(car, YELLOW, rng.integers(70, 78) + push[0] // 3, 185), drifting(rng, time)]
+
+    finder = learn(draw, ACROSS).finder
+    for left in (60, 70, 74, 80):
+        assert locate(finder, (car, YELLOW, left, 185))[0] == [(left, 185, 16, 10)]
+
+
 def test_sprites_that_often_overlap_stay_two_kinds_and_are_followed_through_each_other():
     def draw(rng, push, time):
         player, ghost = chase(rng, push, time)

@@ -100,7 +100,9 @@ def _questions(audit: Audit, tree: Tree) -> Iterator[_Finding]:
     worths = [
         (node.worth.mean, node.node) for node in audit.nodes if node.worth and node.worth.low > 0
     ]
-    if worths:
+    if worths and inner == 1:
+        yield f"Its one question is worth {spell_score(worths[0][0])} points."
+    elif worths:
         worth, node = max(worths)
         yield (
             f"Question {node + 1} is worth the most, {spell_score(worth)} points. "

@@ -15,17 +15,13 @@ from graybox.fitters.rules.rule import (
     branches,
     map_asks,
     map_leaves,
+    short_weight,
 )
 from graybox.fitters.rules.vocabulary import Vocabulary
 
 _TERM_REACH = (0.25, 0.55)
 """A new term typically moves its sum by between these shares of the player's size."""
 _RANDOM_QUESTIONS = 60
-
-
-def short_weight(weight: float) -> float:
-    """Round to two digits, or to a whole number from 5 on."""
-    return float(round(weight) if abs(weight) >= 5 else f"{weight:.2g}")
 
 
 def with_terms(rule: Rule, old: Terms, new: Terms, words: Vocabulary) -> Rule:

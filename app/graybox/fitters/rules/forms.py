@@ -3,12 +3,16 @@
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from graybox.fitters.rules.rule import Ask, Rule, map_asks
+import numpy as np
+
+from graybox.fitters.rules.rule import Ask, Rule, Terms, map_asks, short_weight, sum_of
 from graybox.fitters.rules.vocabulary import Vocabulary
 
 _TOWARDS, _AWAY = 1, -1
 _DODGING_ROOM = 1.3
 """At first a rule dodges what comes within this many of the player's sizes."""
+_NEAR_SHARE = 0.8
+"""At first a rule that sidesteps heeds a kind at this share of the distances at which it shows."""
 
 
 def starting_forms(words: Vocabulary) -> Iterator[Rule]:
@@ -17,6 +21,7 @@ def starting_forms(words: Vocabulary) -> Iterator[Rule]:
         yield from steering_forms(words, kind, fire, _TOWARDS)
         yield from steering_forms(words, kind, fire, _AWAY)
         yield from dodging_forms(words, kind, fire, words.action(0, 0, fire))
+        yield from _sidestepping_forms(words, kind, fire)
 
 
 def steering_forms(words: Vocabulary, kind: int, fire: int, way: int = _TOWARDS) -> Iterator[Rule]:
@@ -50,6 +55,30 @@ def dodging_forms(
         escapes = [_diagonals(words, across, down, fire, _AWAY) for across, down in pairs]
     for (feature, threshold), escape in product(closeness, escapes):
         yield Ask(((feature, 1),), threshold, escape, otherwise)
+
+
+def _sidestepping_forms(words: Vocabulary, kind: int, fire: int) -> Iterator[Rule]:
+    """Yield rules that step aside from what is near and in line, and else return to the middle.
+
+    A player that always dodges straight away ends in a corner, so these favour the roomier side.
+    """
+    states, axis = words.states, words.track_axis
+    distances = states[states[:, words.feature(kind, "seen")] > 0, words.feature(kind, "distance")]
+    if axis is None or not len(distances):
+        return
+    place, push = words.feature(0, "xy"[axis]), _pushing(words, axis, _AWAY, fire)
+    middle, spread = float(words.means[place]), max(float(words.deviations[place]), 1)
+    own, slack = ((place, 1),), spread / 2
+    home = Ask(
+        own, round(middle + slack), Ask(own, round(middle - slack), *map(push, (-1, 0))), push(1)
+    )
+    near = ((words.feature(kind, "distance"), 1),), round(np.quantile(distances, _NEAR_SHARE))
+    bearings: Terms = tuple((bearing, 1) for bearing in words.bearings(kind, axis))
+    for terms in (*zip(bearings), bearings):
+        reach = round(_DODGING_ROOM * words.player_size(axis) * len(terms))
+        pull = short_weight(float(np.std(sum_of(terms, states))) / spread / 2)
+        aside = Ask((*terms, (place, pull)), round(pull * middle), push(-1), push(1))
+        yield Ask(*near, Ask(terms, reach, Ask(terms, -reach, push(0), aside), push(0)), home)
 
 
 def _in_two_axes(words: Vocabulary, across: int, down: int, fire: int, way: int) -> Iterator[Rule]:

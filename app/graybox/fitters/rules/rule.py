@@ -47,6 +47,11 @@ def act_on_all(rule: Rule, states: Array) -> Ints:
     return np.where(is_yes, act_on_all(rule.yes, states), act_on_all(rule.no, states))
 
 
+def short_weight(weight: float) -> float:
+    """Round to two digits, or to a whole number from 5 on."""
+    return float(round(weight) if abs(weight) >= 5 else f"{weight:.2g}")
+
+
 def sum_of(terms: Terms, states: Array) -> Array:
     features, weights = zip(*terms, strict=True)
     total: Array = (states[:, features] @ np.array(weights)).round(_SUM_PLACES)

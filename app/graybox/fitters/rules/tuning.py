@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graybox.fitters.rules.changes import short_weight, usual_sum
-from graybox.fitters.rules.rule import Ask, Rule, Terms, asks, map_asks, sum_of
+from graybox.fitters.rules.changes import usual_sum
+from graybox.fitters.rules.rule import Ask, Rule, Terms, asks, map_asks, short_weight, sum_of
 from graybox.fitters.rules.vocabulary import Vocabulary
 from graybox.spaces.arrays import Array
 

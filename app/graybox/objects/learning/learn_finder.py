@@ -69,7 +69,11 @@ def learn_finder(survey: Survey, title: str) -> Learned:
         raise nothing_found("its joystick has no two opposite directions to find the player by")
     scene = learn_scene(survey.screens)
     sightings = list(sight_sprites(survey, scene))
-    if (cast := _player_and_others(survey, sightings)) is None:
+    cast = _player_and_others(survey, sightings)
+    if cast and (emptier := _without_player(scene, cast[0], survey.playfield[0])):
+        scene, sightings = emptier, list(sight_sprites(survey, emptier))
+        cast = _player_and_others(survey, sightings)
+    if cast is None:
         raise nothing_found("no sprite follows the joystick")
     player, groups = cast
     others = object_groups(survey, sightings, groups, player)
@@ -192,10 +196,19 @@ def _with_any_colour(
 
 def _without_objects(scene: Scene, groups: list[Group], top: int) -> Array:
     """Clear the scene only where objects were seen, so that icons of lives stay part of it."""
+    return np.where(_visited(scene, groups, top), scene.cleared, scene.usual)
+
+
+def _without_player(scene: Scene, player: Player, top: int) -> Scene | None:
+    """A player with little room sinks into the scene, and is then found only in part."""
+    return scene.without_trace(player.group.colours, _visited(scene, [player.group], top))
+
+
+def _visited(scene: Scene, groups: list[Group], top: int) -> Array:
     visited = np.zeros(scene.usual.shape, bool)
     for left, first, width, height in {s.box for group in groups for s in group.sightings}:
         visited[first - top : first - top + height, left : left + width] = True
-    return np.where(visited, scene.cleared, scene.usual)
+    return visited
 
 
 def _wall_colours(scene: Array, player: Player, top: int) -> tuple[int, ...]:

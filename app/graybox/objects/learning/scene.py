@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -19,6 +19,9 @@ MIN_TELLING_AREA = 20
 _MIN_SCATTERED = 3
 _STEADY = 0.9
 _NEARBY = np.ones((9, 9), np.uint8)
+
+_Patch = tuple[tuple[slice, slice], Array, int]
+"""A patch is an area of the playfield, its mask within that area, and the colour behind it."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,15 @@ class Scene:
             is_apart = cv2.dilate(plain.view(np.uint8), _NEARBY) == 0
             yield is_changed & shows_ground & is_ground.take(self.usual) & is_apart
 
+    def without_trace(self, colours: list[int], visited: Array) -> "Scene | None":
+        """Erase what a sprite has left in the scene by keeping to a few places, if anything."""
+        usual, cleared = self.usual.copy(), self.cleared.copy()
+        for around, own, behind in _small_patches(np.isin(cleared, colours), self.cleared):
+            if own.sum() >= MIN_TELLING_AREA and visited[around].any():
+                usual[around][own] = cleared[around][own] = behind
+        is_changed = (cleared != self.cleared).any()
+        return replace(self, usual=usual, cleared=cleared) if is_changed else None
+
 
 def learn_scene(screens: list[Array]) -> Scene:
     stack = np.stack(screens[:: max(1, len(screens) // _SCENE_SCREENS)])
@@ -67,28 +79,29 @@ def _ground_colours(screens: list[Array]) -> set[int]:
     return {colour for colour, count in wide.items() if count >= _GROUND_SCREENS * len(screens)}
 
 
-def _resting_objects(
-    usual: Array, colour: int, stack: Array
-) -> Iterator[tuple[tuple[slice, slice], Array, int]]:
+def _small_patches(mask: Array, codes: Array) -> Iterator[_Patch]:
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    for label in range(1, count):
+        left, top, width, height, _ = stats[label].tolist()
+        if width <= LARGEST_SPRITE[0] and height <= LARGEST_SPRITE[1]:
+            around = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
+            own = labels[around] == label
+            yield around, own, int(np.bincount(codes[around][~own]).argmax())
+
+
+def _resting_objects(usual: Array, colour: int, stack: Array) -> Iterator[_Patch]:
     """Yield the small patches of one colour that are sometimes gone, and all that look the same.
 
     Also yield a figure that stands at several heights, as prizes do which random play never wins.
-    Each comes as an area of the playfield, its mask within that area, and the colour behind it.
     """
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((usual == colour).view(np.uint8))
     small, vanishing, heights = [], set(), defaultdict(set)
-    for label in range(1, count):
-        left, top, width, height, _ = stats[label].tolist()
-        if width > LARGEST_SPRITE[0] or height > LARGEST_SPRITE[1]:
-            continue
-        around = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
-        own = labels[around] == label
-        behind = int(np.bincount(usual[around][~own]).argmax())
-        shape = (width, (labels[top : top + height, left : left + width] == label).tobytes())
+    for around, own, behind in _small_patches(usual == colour, usual):
+        left, top, width, height = cv2.boundingRect(own.view(np.uint8))
+        shape = (width, own[top : top + height, left : left + width].tobytes())
         small.append((shape, (around, own, behind)))
         if (stack[:, *around][:, own] == behind).all(axis=1).mean() >= _SOMETIMES:
             vanishing.add(shape)
         if MIN_TELLING_AREA <= own.sum() < width * height and min(width, height) > 4:
-            heights[shape].add(top)
+            heights[shape].add(around[0].start + top)
     scattered = {shape for shape, tops in heights.items() if len(tops) >= _MIN_SCATTERED}
     return (patch for shape, patch in small if shape in vanishing or shape in scattered)
