@@ -39,6 +39,9 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
         ("enduro-ant", 1, 200),
         ("breakout-objects", 3, 200),
         ("pong-objects", 2, 12),
+        ("spaceinvaders-objects", 4, 420),
+        ("enduro-objects", 1, 150),
+        ("mspacman-objects", 4, 1400),
     ],
 )
 @pytest.mark.slow

@@ -39,7 +39,14 @@ def checksum_of_play(name, steps=500):
 
 
 @pytest.mark.parametrize(
-    ("name", "checksum"), [("breakout-objects", 742619915), ("pong-objects", 4271783685)]
+    ("name", "checksum"),
+    [
+        ("breakout-objects", 742619915),
+        ("pong-objects", 4271783685),
+        ("spaceinvaders-objects", 3302200579),
+        ("enduro-objects", 851281395),
+        ("mspacman-objects", 803169930),
+    ],
 )
 def test_a_tree_on_objects_measures_the_screen_as_it_did_when_it_was_made(name, checksum):
     assert checksum_of_play(name) == checksum

@@ -188,3 +188,13 @@ def test_the_marker_lies_in_the_zone_of_the_answer_whatever_the_sum(make):
 def test_what_never_reaches_the_players_track_has_no_landing_point():
     allowance = ObjectSentences(graybox.load("gallery/pong-objects")).allowance(0)
     assert allowance.startswith("allowing for where the opponent is now")
+
+
+@pytest.mark.parametrize(
+    ("y_speed", "allowance"), [(0, "where the invader is now"), (4, "the invader's landing point")]
+)
+def test_an_allowance_speaks_of_a_landing_only_while_its_object_is_coming(y_speed, allowance):
+    tree = graybox.load("gallery/spaceinvaders-objects")
+    nearest = Body(100, 110, 8, 10, 0, y_speed), Body(90, 160, 1, 8, 0, 4)
+    seen = tree.view.observation_of(Situation(Body(80, 190, 7, 10), (0, 0, 0), nearest))
+    assert ObjectSentences(tree).facts([(0, True)], seen)[0].endswith(f"(allowing for {allowance})")

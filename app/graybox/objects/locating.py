@@ -45,8 +45,8 @@ class Locator:
         return self.locate_in_codes(colour_codes(screen[top:bottom]), ignored)
 
     def locate_in_codes(self, codes: Array, ignored: Collection[int] = ()) -> list[list[Box]]:
-        kinds_by_pixel = self._kinds_by_colour.take(codes)
-        kinds_by_pixel *= codes != self._scene
+        kinds_by_pixel, is_new = np.zeros(codes.shape, np.uint16), codes != self._scene
+        kinds_by_pixel[is_new] = self._kinds_by_colour.take(codes[is_new])
         found: list[list[Box]] = []
         for number, kind in enumerate(self._finder.kinds):
             boxes = [] if number in ignored else self._boxes(kinds_by_pixel, 1 << number, kind)

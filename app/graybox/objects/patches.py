@@ -3,6 +3,8 @@
 An exported tree has twins of them in plain NumPy.
 """
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -25,10 +27,17 @@ def patches(mask: Array) -> list[tuple[int, int, int, int]]:
     left, top, width, height = cv2.boundingRect(mask)
     if not width:
         return []
-    crop = mask[top : top + height, left : left + width]
+    boxes = _patches_in(mask[top : top + height, left : left + width].tobytes(), width)
+    return [(left + x, top + y, w, h) for x, y, w, h in boxes]
+
+
+@lru_cache(maxsize=256)
+def _patches_in(pixels: bytes, width: int) -> list[tuple[int, int, int, int]]:
+    """A sprite takes few shapes, and a crowd seldom changes, so the results are kept."""
+    crop = np.frombuffer(pixels, np.uint8).reshape(-1, width)
     grown = cv2.dilate(cv2.copyMakeBorder(crop, 1, 1, 1, 1, cv2.BORDER_CONSTANT), _NEIGHBOURS)
     outlines, links = cv2.findContours(grown, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     # An outline that has a parent is that of a hole.
     pairs = zip(outlines, links[0, :, 3].tolist(), strict=True)
     boxes = [cv2.boundingRect(outline) for outline, parent in pairs if parent < 0]
-    return sorted([(left + x, top + y, w - 2, h - 2) for x, y, w, h in boxes])
+    return sorted([(x, y, w - 2, h - 2) for x, y, w, h in boxes])

@@ -105,7 +105,14 @@ class ObjectSentences(ObjectQuestionWords):
         places = int(words.unit != "px") if shifting else 2
         low, high = (None if at is None else shown_limit(at, value, places) for at in limits)
         fact += comparison(round(value, 2), low, high, words)
-        return fact + f" ({self._allowing(shifting)})" * bool(shifting)
+        allowance = self._allowing([self._as_it_stands(other, situation) for other in shifting])
+        return fact + f" ({allowance})" * bool(shifting)
+
+    def _as_it_stands(self, measurement: Measurement, situation: Situation) -> Measurement:
+        """The landing of what is not coming is only its offset."""
+        if measurement.quantity == "landing" and self._steps_to_go(measurement, situation) is None:
+            return measurement._replace(quantity="dy" if self._measurer.track_axis else "dx")
+        return measurement
 
     def _stand_in(self, lead: Measurement, value: float, situation: Situation) -> str | None:
         """Say why a value is a stand-in and no measurement, if it is one."""
@@ -117,10 +124,12 @@ class ObjectSentences(ObjectQuestionWords):
             return "{it} is out of reach"
         return None
 
+    def _steps_to_go(self, about: Measurement, situation: Situation) -> float | None:
+        body = situation.nearest[about.kind - 1] if about.quantity.startswith("landing") else None
+        return self._measurer.steps_to_track(situation.player, body) if body else 0
+
     def _lands(self, lead: Measurement, situation: Situation) -> str:
-        body = situation.nearest[lead.kind - 1] if lead.quantity.startswith("landing") else None
-        steps = self._measurer.steps_to_track(situation.player, body) if body else 0
-        if steps is None:
+        if (steps := self._steps_to_go(lead, situation)) is None:
             return "is not coming, and is now"
         return "will land" if steps <= NEVER else f"will in {NEVER} steps be"
 

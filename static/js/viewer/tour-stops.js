@@ -35,8 +35,9 @@ const SIGHTS = {
 export function tourStops({ model, tree }, { store, player, openTab, selectNode }) {
   const { summary, images, pixels, recording } = model;
   const move = images ? "answer" : "move";
-  const learnt =
-    "It learnt from a large neural network, its oracle, whose reasons nobody can read.";
+  const learnt = summary.refined
+    ? "It was shaped by its own score, so it may play unlike its oracle, a large neural network."
+    : "It learnt from a large neural network, its oracle, whose reasons nobody can read.";
   const { at, inside, change } =
     SIGHTS[summary.objects ? "objects" : pixels ? "pixels" : "features"];
   return [
