@@ -29,7 +29,7 @@ def scene_of(finder: "Finder") -> Array:
 class Locator:
     def __init__(self, finder: "Finder") -> None:
         self._finder, self._scene = finder, scene_of(finder)
-        self._kinds_by_colour = np.zeros(2**16, np.uint16)
+        self._kinds_by_colour = np.zeros(2**16, np.min_scalar_type(2 ** len(finder.kinds) - 1))
         for number, kind in enumerate(finder.kinds):
             is_own = np.full(2**16, kind.other_colours is not None)
             is_own[list(kind.other_colours or ())], is_own[list(kind.colours)] = False, True
@@ -45,7 +45,8 @@ class Locator:
         return self.locate_in_codes(colour_codes(screen[top:bottom]), ignored)
 
     def locate_in_codes(self, codes: Array, ignored: Collection[int] = ()) -> list[list[Box]]:
-        kinds_by_pixel, is_new = np.zeros(codes.shape, np.uint16), codes != self._scene
+        is_new = codes != self._scene
+        kinds_by_pixel = np.zeros(codes.shape, self._kinds_by_colour.dtype)
         kinds_by_pixel[is_new] = self._kinds_by_colour.take(codes[is_new])
         found: list[list[Box]] = []
         for number, kind in enumerate(self._finder.kinds):

@@ -89,6 +89,12 @@ def _follow(before: list[Body], seen: list[Body], walls: Walls | None) -> list[B
     """Pair each body with the one that was expected closest to it, closest pairs first."""
     if not before:
         return seen
+    if len(before) == len(seen) == 1 and before[0][:2] != seen[0][:2]:
+        # A lone ball or paddle needs no search.
+        (lone,), (found,) = before, seen
+        way = abs(found.x - (lone.x + lone.x_speed)) + abs(found.y - (lone.y + lone.y_speed))
+        if way <= _LONGEST_STRIDE:
+            return [_moved(lone, found, walls)]
     # Most of a crowd stands still on most steps, and so needs no search.
     standing = {body[:2] for body in before if not (body.x_speed or body.y_speed)}
     standing &= {body[:2] for body in seen}
