@@ -59,7 +59,9 @@ class RuleSearch:
 
     def run(self, copies: Iterable[Rule]) -> list[Rule]:
         """Return each rule that led the search, in order. The oracle's `copies` are starts too."""
-        starts = self._allowed([*copies, *self._shuffled(starting_forms(self._words))])
+        # A form that is too large takes no part in the shuffle, so it cannot change the result.
+        forms = (f for f in starting_forms(self._words) if len(asks(f)) < self._limits[0])
+        starts = self._allowed([*copies, *self._shuffled(forms)])
         leaders = [self._race(starts[:_MOST_STARTS])]
         while self._spent < self._budget and (changes := self._changes_of(leaders[-1])):
             leaders.append(self._race(changes, holder=leaders[-1]))
