@@ -38,7 +38,7 @@ test-lowest:
 	test -d $(LOWEST) || $(PYTHON) -m venv $(LOWEST)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
-		--extra mujoco --extra ray pyproject.toml > $(LOWEST)/lowest.txt
+		--extra hub --extra mujoco --extra onnx --extra ray pyproject.toml > $(LOWEST)/lowest.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --upgrade -c $(LOWEST)/lowest.txt ".[test]"
 	$(PYTEST) -m "not slow" $(ARGS)
 	$(PYTEST) -m slow $(LOWEST_SLOW_TESTS) $(ARGS)
