@@ -19,16 +19,17 @@ _FORCED: dict[str, dict[str, Any]] = {
     "paper": _PUBLISHED,
     "thesis": _PUBLISHED,
     "features": {"view": None, "merge": False},
+    "pictures": {"merge": False},
     "images": {"view": None, "merge": False, "weigh": False},
 }
 """The values that a preset or a kind of dataset forces, whatever the user typed."""
 _RESTRICTED: dict[str, tuple[tuple[Domain, ...], str]] = {
     "refine": (
-        ("features", "atari"),
+        ("features", "atari", "pictures"),
         "--refine tunes a tree by play, and these are labelled images. Leave it out.",
     ),
     "min_return": (
-        ("features", "atari"),
+        ("features", "atari", "pictures"),
         "Labelled images have no returns. Leave --min-return out.",
     ),
     "teacher": (

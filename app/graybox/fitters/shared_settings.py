@@ -49,8 +49,8 @@ class FitterSettings(Settings, frozen=True):
     max_leaves: Annotated[MaxLeaves, default_for()] = 8
     view: Annotated[
         ViewName | None,
-        Meta(description="The view through which the tree sees an Atari game."),
-        default_for(atari="gray-motion", thesis="thesis"),
+        Meta(description="The view through which the tree sees a game's picture."),
+        default_for(atari="gray-motion", pictures="colour", thesis="thesis"),
     ] = None
     threshold: ThresholdSetting = None
     threshold_level: ThresholdLevel = None
@@ -78,7 +78,7 @@ class FitterSettings(Settings, frozen=True):
             description="The number of DAgger rounds, in which the tree plays "
             "and the oracle labels.",
         ),
-        default_for(atari=3, images=0, paper=0, thesis=0),
+        default_for(atari=3, pictures=3, images=0, paper=0, thesis=0),
     ] = 6
     round_steps: Annotated[
         int,

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Domain = Literal["features", "atari", "images"]
-"""Defaults and recipes are tuned for each of these families of data."""
+Domain = Literal["features", "atari", "pictures", "images"]
+"""Defaults and recipes are tuned for each of these families of data.
+
+`pictures` are the observations of any game but Atari's, and `images` are labelled and not played.
+"""
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,11 @@ class Display:
 
 USUAL_BUDGET = PlayBudget(100, 100, 20, 10, uses_workers=False)
 ATARI_BUDGET = PlayBudget(20, 30, 8, 2, uses_workers=True)
+# The environment draws every step in Python, which is far slower than an emulator.
+PICTURE_BUDGET = PlayBudget(20, 10, 4, 2, uses_workers=True)
 
 USUAL_DISPLAY = Display(fps=30)
 # An Atari's pixels are wide: its picture filled a 4:3 television.
 ATARI_DISPLAY = Display(fps=15, aspect=(3, 4), is_pixel_art=True)
+PICTURE_DISPLAY = Display(fps=30, is_pixel_art=True)
 IMAGE_DISPLAY = Display(fps=1, caption="Image {step:,}", is_pixel_art=True, dimming=0.4)

@@ -16,6 +16,7 @@ STEPS = Meta(extra={"steps": True})
 """This marks a setting that may be typed as 100k or 2M."""
 _SITUATIONS = {
     "atari": "on Atari",
+    "pictures": "on other games' pictures",
     "images": "on images",
     "teacher": "with a teacher",
     "thesis": "with the thesis preset",

@@ -1,4 +1,4 @@
-"""The settings that say what a model sees of an Atari game."""
+"""The settings that say what a model sees of a game's picture."""
 
 from typing import Annotated, Final, Literal
 

@@ -24,7 +24,8 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 def as_pixel_view(view: View) -> PixelView | None:
-    return view if isinstance(view, PixelView) else None
+    """Return the view if it shows the pixels of an Atari screen, on which objects are found."""
+    return view if isinstance(view, PixelView) and not view.source else None
 
 
 def memory_of(view: View) -> int:

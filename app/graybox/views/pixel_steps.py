@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated, Any, cast
 
 import cv2
@@ -10,7 +11,7 @@ from msgspec import Meta, Struct
 
 from graybox.envs.atari.screen_size import SCREEN
 from graybox.settings.view_names import ThresholdKind
-from graybox.spaces.arrays import Image
+from graybox.spaces.arrays import Array, Image
 
 ImageTransform = Callable[[Image], Image]
 _Pixels = Annotated[int, Meta(ge=1, le=SCREEN.tallest)]
@@ -76,6 +77,26 @@ class Resize(_Step, frozen=True):
             return cast(Image, small).reshape(self.height, self.width, -1)
 
         return resize
+
+
+class Pool(_Step, frozen=True):
+    """Shrink to the mean of each block of whole pixels, rounded down.
+
+    Unlike `Resize`, it takes any number of planes, and an exported file can repeat it exactly.
+    """
+
+    height: _Pixels
+    width: _Pixels
+
+    def start(self) -> ImageTransform:
+        def pool(image: Image) -> Image:
+            rows, heights = _blocks(image.shape[0], self.height)
+            columns, widths = _blocks(image.shape[1], self.width)
+            sums = np.add.reduceat(np.add.reduceat(image, rows, 0, np.int32), columns, 1)
+            means: Image = (sums // np.outer(heights, widths)[..., None]).astype(np.uint8)
+            return means
+
+        return pool
 
 
 class Gray(_Step, frozen=True):
@@ -236,7 +257,14 @@ class Stack(_Step, frozen=True):
         return (*(f"{plane} {age} back" for age in ages for plane in planes), *planes)
 
 
-PixelStep = Crop | Resize | Gray | Shapes | Threshold | History | Motion | Changes | Stack
+PixelStep = Crop | Resize | Pool | Gray | Shapes | Threshold | History | Motion | Changes | Stack
+
+
+@cache
+def _blocks(pixels: int, count: int) -> tuple[Array, Array]:
+    """Divide a side into `count` blocks, and return where each begins and how long it is."""
+    edges = np.arange(count + 1) * pixels // count
+    return edges[:-1], np.diff(edges).clip(1)
 
 
 def _brightness(image: Image) -> Image:

@@ -1,4 +1,4 @@
-"""The views whose observations are planes of bytes: of an Atari screen, and of a gray image."""
+"""The views whose observations are planes of bytes: of a game's picture, and of a gray image."""
 
 from collections.abc import Callable, Sequence
 from itertools import product
@@ -10,20 +10,22 @@ from zlib import crc32
 import gymnasium as gym
 import msgspec
 import numpy as np
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from graybox.envs.atari.screen_size import SCREEN
 from graybox.envs.spec import EnvSpec
 from graybox.errors import LimitError
 from graybox.spaces.arrays import Action, Array
-from graybox.spaces.observations import MAX_IMAGE_SIDE
+from graybox.spaces.observations import MAX_IMAGE_SIDE, ImageSpace
 from graybox.views.follow_player import Follow, shift_planes
 from graybox.views.pixel_steps import Crop, PixelStep
 from graybox.views.screen_layout import PixelLayout, Screen, Slide
 from graybox.views.view import Form, Observer, View
 
 MAX_PLANES = 64
-_COLOURS: tuple[str, ...] = ("red", "green", "blue")
+_MAX_PICTURE_NUMBERS = 1 << 24
+_Count = Annotated[int, Meta(ge=1)]
+_CHANNEL_NAMES = {1: ("brightness",), 3: ("red", "green", "blue")}
 _PATCHES = 11
 """Saliency divides a plane into this many patches, both down and across."""
 
@@ -72,22 +74,52 @@ class PlaneView(View, frozen=True):
 
 
 class PixelView(PlaneView, frozen=True, tag="pixels"):
-    """A pixel view shows an Atari screen after a list of steps."""
+    """A pixel view shows a game's picture after a list of steps."""
 
     steps: Annotated[tuple[PixelStep | Follow, ...], Meta(max_length=16)]
+    source: tuple[_Count, _Count, _Count] | UnsetType = UNSET
+    """The height, width and channels of the picture, unless it is an Atari screen."""
 
     def __post_init__(self) -> None:
-        names = _COLOURS
+        picture = self._picture
+        if picture.channels > MAX_PLANES:
+            raise LimitError(f"A picture has at most {MAX_PLANES} channels. Stack fewer.")
+        names = self._channel_names
         for step in self.steps:
             if len(names := step.name_planes(names)) > MAX_PLANES:
                 raise LimitError(f"A view has at most {MAX_PLANES} planes. Stack fewer.")
+        if (
+            picture.height * picture.width * max(picture.channels, len(names))
+            > _MAX_PICTURE_NUMBERS
+        ):
+            raise LimitError(
+                f"A picture has at most {_MAX_PICTURE_NUMBERS:,} numbers. Make it smaller, "
+                "as Gymnasium's ResizeObservation does."
+            )
+        crops = [step for step in self.steps if isinstance(step, Crop)]
+        if self.source and (self.follow or any(crop.bottom > picture.height for crop in crops)):
+            raise ValueError("these steps are for an Atari screen")
+
+    @staticmethod
+    def of(picture: ImageSpace, *steps: PixelStep) -> "PixelView":
+        """Return the view that takes these steps from a picture that is no Atari screen."""
+        return PixelView(steps, (picture.height, picture.width, picture.channels))
+
+    @property
+    def _picture(self) -> ImageSpace:
+        return SCREEN if self.source is UNSET else ImageSpace(*self.source)
+
+    @property
+    def _channel_names(self) -> tuple[str, ...]:
+        count = self._picture.channels
+        return _CHANNEL_NAMES.get(count) or tuple(f"channel {number}" for number in range(count))
 
     def start(self) -> Observer:
         transforms = [step.start() for step in self.steps if not isinstance(step, Follow)]
         slide_for = self.slider()
 
         def observe(frame: Array, action: Action | None = None) -> Array:
-            image = frame
+            image = np.atleast_3d(frame)
             for transform in transforms:
                 image = transform(image)
             return np.ascontiguousarray(shift_planes(image.transpose(2, 0, 1), slide_for(frame)))
@@ -96,14 +128,15 @@ class PixelView(PlaneView, frozen=True, tag="pixels"):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.start()(np.zeros(SCREEN.shape, np.uint8)).shape
+        return self.start()(np.zeros(self._picture.shape, np.uint8)).shape
 
     def fits(self, env: EnvSpec) -> bool:
-        return env.observation_space == SCREEN
+        seen, own = env.observation_space, self._picture
+        return seen == SCREEN if self.source is UNSET else seen.shape == own.shape
 
     @property
     def planes(self) -> tuple[str, ...]:
-        names = _COLOURS
+        names = self._channel_names
         for step in self.steps:
             names = step.name_planes(names)
         return names
@@ -123,7 +156,7 @@ class PixelView(PlaneView, frozen=True, tag="pixels"):
         return crops[0] if crops else (0, screen_height)
 
     def exported_constants(self) -> dict[str, Any]:
-        rows = self.screen_rows(SCREEN.height)
+        rows = self.screen_rows(self._picture.height)
         return {"VIEW": msgspec.to_builtins(self.steps), "SHAPE": self.shape, "ROWS": rows}
 
     def _player_on(self, screen: Screen) -> tuple[float, float] | None:

@@ -46,16 +46,18 @@ class Ant(NeuralFitter[AntSettings]):
     settings_type = AntSettings
     most_leaves = 64
     has_dense_leaves = True
-    suggested_for = ("atari",)
+    suggested_for = ("atari", "pictures")
     rank = 2
 
     def recipes(self) -> dict[str, NeuralRecipe]:
+        on_screens = NeuralRecipe(
+            learns_beta=False, sparsity=SPARSITY_ON_SCREENS, weight_decay=0.01
+        )
         return {
             "thesis": NeuralRecipe(plain=True, hardening=(1, 2), learns_beta=False),
             "features": NeuralRecipe(learns_beta=False, weight_decay=0.01),
-            "atari": NeuralRecipe(
-                learns_beta=False, sparsity=SPARSITY_ON_SCREENS, weight_decay=0.01
-            ),
+            "atari": on_screens,
+            "pictures": on_screens,
             "images": NeuralRecipe(learns_beta=False, damping=5, weight_decay=0.02, dropout=0.2),
         }
 

@@ -56,6 +56,7 @@ class Sdt(NeuralFitter[SdtSettings]):
             "thesis": NeuralRecipe(plain=True, hardening=(-2, -1)),
             "features": NeuralRecipe(),
             "atari": NeuralRecipe(sparsity=SPARSITY_ON_SCREENS),
+            "pictures": NeuralRecipe(sparsity=SPARSITY_ON_SCREENS),
             "images": NeuralRecipe(
                 hardening=(0.25, 0.75),
                 leniency=0.5,
