@@ -80,7 +80,12 @@ def load(ref: Place, *, storage: Place | None = None) -> Policy:
 
 def make_env(model: Policy) -> gymnasium.Env[Any, Any]:
     """Return the model's environment, with raw rewards and the observations that it sees."""
-    return ViewedEnv(model.env, model.view, draws=True)
+    if not isinstance(model, Policy):
+        raise GrayboxError(
+            f"`make_env` takes a model, and not a {type(model).__name__}. "
+            "Pass what `graybox.load(NAME)` or `graybox.explain(...)` returns."
+        )
+    return ViewedEnv(model.env, model.view.undecoded(), draws=True)
 
 
 def generate(

@@ -30,3 +30,8 @@ def import_user_module(module: str) -> None:
 
 def imported_modules() -> tuple[str, ...]:
     return tuple(_imported)
+
+
+def is_user_module(module: str) -> bool:
+    """Tell whether this is a module that the user imported, or a loaded part of one."""
+    return module in sys.modules and any(f"{module}.".startswith(f"{name}.") for name in _imported)

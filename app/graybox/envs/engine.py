@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from graybox.spaces.arrays import Action, Array, Image
+from graybox.spaces.arrays import Action, Array, Image, Legal
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,8 @@ class Step:
     lives: int
     terminated: bool
     truncated: bool
+    legal: Legal = None
+    """The actions that may be taken next, if the environment has masks."""
 
     @property
     def over(self) -> bool:
@@ -51,6 +53,8 @@ class EnvBatch(Protocol):
 
     speed: int
     """The batch plays about this many steps in the time that Gymnasium takes for one."""
+    legal: Legal
+    """The actions that may be taken next in each game, as (games, actions)."""
 
     def reset(self, seeds: Sequence[int]) -> Array:
         """Start one game for each seed, and return their frames as (games, features)."""

@@ -4,6 +4,7 @@ import ale_py
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec as Registration
 
+from graybox.envs.env_packages import import_env_package, is_installed, package_of
 from graybox.errors import GrayboxError, did_you_mean
 
 ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
@@ -32,8 +33,11 @@ def short_id(env_id: str) -> str:
 def find_registration(env_id: str) -> Registration | None:
     """Return Gymnasium's entry for an id in any letter case, with or without its namespace.
 
-    This is a look-up and never `gym.spec`, so that an id from a file cannot import a module.
+    This is a look-up and never `gym.spec`, so that an id from a file cannot import a module
+    of its own choice.
     """
+    if env_id not in gym.registry and (package := package_of(env_id)) and is_installed(package):
+        import_env_package(package, env_id)
     if env_id in gym.registry:
         return None if _is_retired(gym.registry[env_id]) else gym.registry[env_id]
     wanted = env_id.lower()
@@ -50,7 +54,10 @@ def registration(env_id: str, modules: tuple[str, ...] = ()) -> Registration:
         return found
     if newer := successor(env_id):
         raise GrayboxError(f"{env_id} is retired. Use {newer}.")
-    if modules:
+    package = package_of(env_id)
+    if package and modules in ((), (package,)):
+        import_env_package(package, env_id)
+    elif modules:
         raise GrayboxError(f"{env_id} is not registered. Pass --import {modules[0]}.")
     by_short_id = {short_id(known): known for known in sorted(gym.registry, key=len, reverse=True)}
     hint = did_you_mean(short_id(env_id), by_short_id, spell=by_short_id.__getitem__)
@@ -82,5 +89,9 @@ def _is_retired(entry: Registration) -> bool:
     """Tell whether this is an old id that Gymnasium keeps only to raise an error.
 
     Gymnasium registers its real environments by name, and these with a function of its own.
+    gymnasium-robotics registers old ids that need mujoco-py, which is no longer maintained.
     """
+    name = str(entry.entry_point)
+    if name.startswith("gymnasium_robotics.") and (".envs.mujoco." in name or ":MujocoPy" in name):
+        return not is_installed("mujoco_py")
     return getattr(entry.entry_point, "__module__", "") == "gymnasium.envs"

@@ -2,10 +2,15 @@
 
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from graybox.spaces.actions import Bounds
+from graybox.spaces.multi_actions import Choice
 from graybox.spaces.observations import MAX_IMAGE_SIDE, Feature
+from graybox.spaces.parts import Part
+from graybox.spaces.quantities import Quantity
+
+_Side = Annotated[int, Meta(ge=1, le=4096)]
 
 
 class PlayRules(Struct, frozen=True, forbid_unknown_fields=True):
@@ -25,10 +30,24 @@ class ImagesRecord(Struct, frozen=True, forbid_unknown_fields=True):
     dataset: str
 
 
+class PictureRecord(Struct, frozen=True, forbid_unknown_fields=True):
+    height: _Side
+    width: _Side
+    channels: _Side
+    channels_first: bool
+
+
+class WrapperRecord(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    """The name of its class, after that of its package or module."""
+    options: dict[str, Any] = {}
+
+
 class EnvRecord(Struct, frozen=True, forbid_unknown_fields=True):
     """A record is the stored form of an environment.
 
     Content ids and the keys of a study's steps hash its JSON, so its fields must keep their order.
+    For the same reason, a field that an environment does not need is left unset.
     """
 
     id: str | None
@@ -40,3 +59,11 @@ class EnvRecord(Struct, frozen=True, forbid_unknown_fields=True):
     builder: str | None = None
     modules: tuple[str, ...] = ()
     images: ImagesRecord | None = None
+    wrappers: tuple[WrapperRecord, ...] | UnsetType = UNSET
+    parts: tuple[Part, ...] | UnsetType = UNSET
+    quantities: tuple[Quantity, ...] | UnsetType = UNSET
+    picture: PictureRecord | UnsetType = UNSET
+    action_start: int | UnsetType = UNSET
+    choices: tuple[Choice, ...] | UnsetType = UNSET
+    switches: bool | UnsetType = UNSET
+    masked: bool | UnsetType = UNSET

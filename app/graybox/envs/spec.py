@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from msgspec import structs
+from msgspec import UNSET
 
 from graybox.envs.engine import Engine, EnvBatch, Step
 from graybox.envs.gym_ids import short_id
-from graybox.envs.record import EnvRecord, PlayRules
+from graybox.envs.record import EnvRecord, PlayRules, WrapperRecord
 from graybox.envs.user_builders import Builder
 from graybox.errors import GrayboxError
 from graybox.settings.domain_defaults import (
@@ -21,8 +21,8 @@ from graybox.settings.domain_defaults import (
     PlayBudget,
 )
 from graybox.spaces.actions import ActionSpace
-from graybox.spaces.arrays import Image
-from graybox.spaces.observations import FeatureSpace, ObservationSpace
+from graybox.spaces.arrays import Image, legal_rows
+from graybox.spaces.observations import ObservationSpace
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,10 @@ class EnvSpec(ABC):
     observation_space: ObservationSpace
     action_space: ActionSpace
     kwargs: dict[str, Any] = field(default_factory=dict)
+    wrappers: tuple[WrapperRecord, ...] = ()
+    """The wrappers around the environment, innermost first."""
+    masked: bool = False
+    """Whether each step says which actions are legal."""
 
     domain: ClassVar[Domain] = "features"
     budget: ClassVar[PlayBudget] = USUAL_BUDGET
@@ -81,7 +85,7 @@ class EnvSpec(ABC):
     @property
     def identity(self) -> object:
         """Scores can be compared between two specs whose identities are equal."""
-        return self.id, self.kwargs
+        return self.id, self.kwargs, *self.wrappers
 
     @property
     def test_image_size(self) -> tuple[int, int] | None:
@@ -110,6 +114,16 @@ class EnvSpec(ABC):
             raise GrayboxError("Logged play has no environment to take arguments. Pass --env ID.")
         return self.id
 
+    def is_built_by(self, function: str | Builder) -> bool:
+        return False
+
+    def with_parts(self) -> Self:
+        """Return a spec whose `frame_of` takes the environment's own observation.
+
+        Models that were stored on one-hot vectors do not say how those come about.
+        """
+        return self
+
     def check_movable(self) -> None:
         """Raise GrayboxError if a model of this spec can play in no other environment."""
         return
@@ -124,7 +138,7 @@ class EnvSpec(ABC):
                 f"{self.describe_spaces()}. "
                 "Leave the environment out, or choose a model that was made for it."
             )
-        actions = structs.replace(other.action_space, names=self.action_space.names)
+        actions = other.action_space.named_as(self.action_space)
         return replace(other, observation_space=self.observation_space, action_space=actions)
 
     def is_same_game(self, other: "EnvSpec") -> bool:
@@ -146,13 +160,23 @@ class EnvSpec(ABC):
     def record(self) -> EnvRecord:
         """Return the form in which it is stored."""
         actions, observations = self.action_space, self.observation_space
-        features = observations.features if isinstance(observations, FeatureSpace) else ()
-        return EnvRecord(self.id, PlayRules(), actions.names, actions.bounds, features, self.kwargs)
+        return EnvRecord(
+            self.id,
+            PlayRules(),
+            actions.names,
+            actions.bounds,
+            kwargs=self.kwargs,
+            wrappers=self.wrappers or UNSET,
+            masked=self.masked or UNSET,
+            **observations.stored_fields(),
+            **actions.stored_fields(),
+        )
 
     def _random_play(self, engine: Engine, moves: int) -> list[Step]:
         steps, rng = [engine.reset(0)], np.random.default_rng(0)
         while len(steps) <= moves and not steps[-1].over:
-            steps.append(engine.step(self.action_space.unbatch(self.action_space.sample([rng]))[0]))
+            actions = self.action_space.sample([rng], legal_rows(steps[-1].legal, None))
+            steps.append(engine.step(self.action_space.unbatch(actions)[0]))
         return steps
 
     def _other_game_error(self, other: "EnvSpec") -> GrayboxError:

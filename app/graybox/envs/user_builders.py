@@ -31,6 +31,12 @@ def remember_builder(build: Builder) -> str:
     return name
 
 
+def named_builder(text: str) -> Builder | None:
+    """Return the function that `module:function` names, if the user has imported that module."""
+    module, _, function = text.partition(":")
+    return find_builder(text) if module and function.isidentifier() else None
+
+
 def find_builder(name: str) -> Builder:
     module, _, function = name.partition(":")
     if name in _builders:

@@ -9,7 +9,7 @@ import numpy as np
 from graybox.envs.spec import EnvSpec
 from graybox.errors import one_of
 from graybox.play.policy import Decisions, Policy, decisions_from
-from graybox.spaces.arrays import Array, Generators
+from graybox.spaces.arrays import Array, Generators, Legal
 from graybox.views.feature_steps import PreviousAction
 from graybox.views.feature_view import FeatureView
 
@@ -53,5 +53,5 @@ class HandWritten(Policy):
         one_of(mode, [self.mode], "mode for this oracle")
         return self
 
-    def decide(self, observations: Array, rngs: Generators) -> Decisions:
+    def decide(self, observations: Array, rngs: Generators, legal: Legal = None) -> Decisions:
         return decisions_from(self._rules.choose(*observations.T), self.env.action_space)

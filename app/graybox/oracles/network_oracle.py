@@ -12,7 +12,7 @@ from graybox.oracles.actor_network import Weights, build_actor
 from graybox.oracles.actor_spec import ActorSpec
 from graybox.play.policy import Decisions, Policy, decisions_from
 from graybox.spaces.actions import ScoreKind
-from graybox.spaces.arrays import Array, Generators, sample_rows, softmax
+from graybox.spaces.arrays import Array, Generators, Legal, sample_rows, softmax
 from graybox.views.view import View
 
 _Q_EXPLORATION = 0.05
@@ -46,7 +46,7 @@ class NetworkOracle(Policy):
         changed.mode = one_of(mode, self.modes, "mode for this oracle")
         return changed
 
-    def decide(self, observations: Array, rngs: Generators) -> Decisions:
+    def decide(self, observations: Array, rngs: Generators, legal: Legal = None) -> Decisions:
         with torch.inference_mode():
             outputs = self._actor(torch.from_numpy(observations.astype(np.float32))).numpy()
         space = self.env.action_space

@@ -67,6 +67,8 @@ class TrainingEnv(gym.Wrapper[Array, Any, Array, Any]):
 
 def make_training_envs(env: EnvSpec, view: View, reward_power: float, emulators: int) -> VecEnv:
     def make() -> TrainingEnv:
-        return TrainingEnv(ViewedEnv(env, view), reward_power, staggered=env.starts_alike)
+        return TrainingEnv(
+            ViewedEnv(env, view, from_zero=True), reward_power, staggered=env.starts_alike
+        )
 
     return DummyVecEnv([make] * emulators)

@@ -13,7 +13,7 @@ from graybox.envs.gym.spec import GymSpec
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, one_of
 from graybox.play.policy import Decisions, Policy, decisions_from
-from graybox.spaces.arrays import Array, Generators
+from graybox.spaces.arrays import Array, Generators, Legal
 from graybox.views.named_views import plain_view, wrapper_view
 
 
@@ -57,7 +57,7 @@ class UserPolicy(Policy):
         one_of(mode, [self.mode], "mode for your own policy")
         return self
 
-    def decide(self, observations: Array, rngs: Generators) -> Decisions:
+    def decide(self, observations: Array, rngs: Generators, legal: Legal = None) -> Decisions:
         inputs = list(map(self._to_agent_format, observations))
         answers = (
             self._predict(self._normalise(np.array(inputs)))

@@ -7,11 +7,11 @@ import numpy as np
 
 from graybox.envs.engine import EnvBatch
 from graybox.play.policy import Policy
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import Array, Legal
 from graybox.views.view import View
 
-Actor = Callable[[Array], Array]
-"""An actor maps (games, features) to each game's action. Row `i` is always the same game."""
+Actor = Callable[[Array, Legal], Array]
+"""An actor maps (games, features) and their masks to actions. Row `i` is always the same game."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class LockstepResult:
 
     The states are ordered by game.
     """
+    legal: Legal = None
+    """The mask of each of those states."""
 
 
 def play_in_lockstep(
@@ -34,22 +36,24 @@ def play_in_lockstep(
     frames, actions = env_batch.reset(seeds), None
     returns, playing, steps = np.zeros(len(seeds)), np.ones(len(seeds), bool), 0
     game_indices: list[Array] = [np.zeros(0)]
+    masks: list[Array] = []
     while still_playing := int(np.count_nonzero(playing)):
         if watched:
             game_indices.append(np.flatnonzero(playing))
+            masks += [] if env_batch.legal is None else [env_batch.legal[playing]]
         for observer, states in zip(observers, states_by_view, strict=True):
             states.append(observer(frames, actions)[playing])
-        actions = act(observe(frames, actions))
+        actions = act(observe(frames, actions), env_batch.legal)
         frames, rewards, over = env_batch.step(actions, playing)
         returns += rewards
         steps += still_playing
         playing = playing & ~over
     order = np.argsort(np.concatenate(game_indices), kind="stable")
-    return LockstepResult(
-        returns, steps, [np.concatenate(states)[order] for states in states_by_view]
-    )
+    observations = [np.concatenate(states)[order] for states in states_by_view]
+    legal = np.concatenate(masks)[order] if masks else None
+    return LockstepResult(returns, steps, observations, legal)
 
 
 def actor_of(policy: Policy, seeds: Sequence[int]) -> Actor:
     rngs = [np.random.default_rng(seed) for seed in seeds]
-    return lambda observations: policy.decide(observations, rngs).actions
+    return lambda observations, legal: policy.decide(observations, rngs, legal).actions

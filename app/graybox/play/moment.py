@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import Array, Legal
 from graybox.views.screen_layout import Slide
 
 RngState = tuple[int, int]
@@ -35,6 +35,7 @@ class Moment:
     """The true class, if this moment shows a test image."""
     earlier: tuple[bytes, ...] = ()
     """The pictures of the steps before, oldest first, as far as the observation holds them too."""
+    legal: Legal = None
 
     @property
     def size(self) -> int:

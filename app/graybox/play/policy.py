@@ -4,15 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graybox.envs.spec import EnvSpec
-from graybox.errors import GrayboxError
+from graybox.play.given_observations import given_mask, one_frame, seen_by
 from graybox.spaces.actions import ActionSpace, ScoreKind
-from graybox.spaces.arrays import Array, Floats, Generators
+from graybox.spaces.arrays import Action, Array, Floats, Generators, Legal
 from graybox.views.view import View
 
 _LOG_OFFSET = 1e-2
@@ -38,10 +38,11 @@ class Policy(ABC):
     """Whether a copy of it can play in another process."""
 
     @abstractmethod
-    def decide(self, observations: Array, rngs: Generators) -> Decisions:
+    def decide(self, observations: Array, rngs: Generators, legal: Legal = None) -> Decisions:
         """Choose an action for each observation of (batch, *view.shape).
 
         Each row draws from its own generator, so that a game does not depend on its batch.
+        `legal` holds each row's mask. Only an oracle that never knew of masks may ignore it.
         """
 
     @property
@@ -57,26 +58,52 @@ class Policy(ABC):
         object.__setattr__(moved, "env", env)
         return moved
 
+    @property
+    def best_mode(self) -> str:
+        """The mode that is closest to its own, and in which nothing is drawn at random."""
+        return self.modes[0]
+
     def predict(
         self,
-        observation: Array,
+        observation: Any,
         state: None = None,
         episode_start: NDArray[np.bool_] | None = None,
-        deterministic: bool = True,
+        deterministic: bool | None = None,
+        action_masks: Any = None,
     ) -> tuple[Array, None]:
         """Act on one observation or a batch, through Stable-Baselines3's interface.
 
-        `deterministic` is ignored, because the policy's mode says how it chooses.
+        It takes what `graybox.make_env(model)` gives. A model with no memory and no statistics
+        also takes the environment's own observation. With `deterministic=True` it takes its best
+        action, and otherwise its mode decides.
         """
-        shape, given = self.view.shape, np.shape(observation)
-        if given not in (shape, (*given[:1], *shape)):
-            raise GrayboxError(
-                f"This model sees observations of shape {shape}, but was given {given}. "
-                "Is it for another game or view? `graybox.make_env(model)` gives what it sees."
-            )
-        batch = np.reshape(observation, (-1, *shape))
-        actions = self.decide(batch, [np.random.default_rng()] * len(batch)).actions
-        return actions.reshape(given[: -len(shape)] + actions.shape[1:]), None
+        batch, rows = seen_by(self.env, self.view, observation)
+        legal = given_mask(self.env, action_masks, len(batch))
+        policy = self.in_mode(self.best_mode) if deterministic else self
+        actions = policy.decide(batch, [np.random.default_rng()] * len(batch), legal).actions
+        own: Array = self.env.action_space.to_env(actions)
+        return own.reshape(rows + own.shape[1:]), None
+
+    def player(self, seed: int | None = None) -> "Player":
+        """Return a function from the environment's own observations of one game to actions."""
+        return Player(self, seed)
+
+
+class Player:
+    """A player applies a model's statistics and memory by itself. Each game needs a new one."""
+
+    def __init__(self, policy: Policy, seed: int | None) -> None:
+        self._policy, self._observe = policy, policy.view.start()
+        self._rng = np.random.default_rng(seed)
+        self._env = policy.env.with_parts()
+        self._last: Action | None = None
+
+    def __call__(self, observation: Any, action_masks: Any = None) -> Any:
+        env, space = self._env, self._env.action_space
+        seen = self._observe(one_frame(env, observation), self._last)
+        decisions = self._policy.decide(seen[None], [self._rng], given_mask(env, action_masks, 1))
+        [self._last] = space.unbatch(decisions.actions)
+        return space.to_env(self._last)
 
 
 def decisions_from(actions: Array, space: ActionSpace) -> Decisions:

@@ -4,7 +4,7 @@ from typing import Self
 
 from graybox.envs.spec import EnvSpec
 from graybox.play.policy import Decisions, Policy, decisions_from
-from graybox.spaces.arrays import Array, Generators
+from graybox.spaces.arrays import Array, Generators, Legal
 from graybox.views.named_views import cheapest_view
 
 
@@ -15,8 +15,8 @@ class RandomPolicy(Policy):
         self.env, self.view = env, cheapest_view(env)
         self.score_kind = env.action_space.plain_scores
 
-    def decide(self, observations: Array, rngs: Generators) -> Decisions:
-        return decisions_from(self.env.action_space.sample(rngs), self.env.action_space)
+    def decide(self, observations: Array, rngs: Generators, legal: Legal = None) -> Decisions:
+        return decisions_from(self.env.action_space.sample(rngs, legal), self.env.action_space)
 
     def in_mode(self, mode: str) -> Self:
         return self

@@ -10,7 +10,7 @@ from zstandard import ZstdCompressor, ZstdDecompressor
 from graybox.envs.episode_starts import Start
 from graybox.envs.spec import EnvSpec
 from graybox.play.rollout import Move
-from graybox.spaces.arrays import Action, Array, Floats
+from graybox.spaces.arrays import Action, Array, Floats, Legal, stack_legal
 from graybox.views.view import View
 
 
@@ -29,6 +29,8 @@ class Recording:
     """The policy's scores at each step, as (steps, actions)."""
     score: float
     finished: bool
+    legal: Legal = None
+    """The mask at each step, as (steps, actions)."""
 
     def frames(self) -> Iterator[Array]:
         dtype = np.dtype(self.frame_dtype)
@@ -69,12 +71,14 @@ class Recorder:
         self._actions: list[Action] = []
         self._rewards: list[float] = []
         self._scores: list[Floats] = []
+        self._masks: list[Legal] = []
 
     def add(self, move: Move) -> None:
         self._frames.add(move.frame)
         self._actions.append(move.action)
         self._rewards.append(move.episode.step.reward)
         self._scores.append(move.scores)
+        self._masks.append(move.legal)
 
     def finish(self) -> Recording:
         return Recording(
@@ -87,6 +91,7 @@ class Recorder:
             scores=np.array(self._scores, np.float32),
             score=self._episode.score,
             finished=self._episode.step.over,
+            legal=stack_legal(self._masks),
         )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from graybox.envs.episode_starts import Start
 from graybox.play.episode import Episode
 from graybox.play.policy import Policy
-from graybox.spaces.arrays import Action, Array, Floats
+from graybox.spaces.arrays import Action, Array, Floats, Legal, stack_legal
 from graybox.views.view import View
 
 PARALLEL_GAMES = 8
@@ -29,6 +29,7 @@ class Move:
     """The frame as seen through the policy's view, then through each of the other views."""
     action: Action
     scores: Floats
+    legal: Legal = None
 
 
 def play(
@@ -46,11 +47,13 @@ def play(
         decisions = policy.decide(
             np.stack([episode.observations[0] for episode in playing]),
             [episode.rng for episode in playing],
+            stack_legal([episode.step.legal for episode in playing]),
         )
         still_playing = []
         actions = policy.env.action_space.unbatch(decisions.actions)
         for episode, action, scores in zip(playing, actions, decisions.scores, strict=True):
-            move = Move(episode, episode.step.frame, episode.observations, action, scores)
+            step = episode.step
+            move = Move(episode, step.frame, episode.observations, action, scores, step.legal)
             episode.advance(action)
             yield move
             if not episode.step.over:

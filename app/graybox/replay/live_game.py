@@ -49,7 +49,7 @@ class LiveGame:
         self.stand_in_reason: str | None = None
         """The reason why a tree steps through its stored examples and not a game, if it does."""
         self._policy_view, self._oracle_view = policy.view, oracle_view
-        self._display_view = policy.view.in_own_units()
+        self._display_view = policy.view.in_own_units(policy.env)
         try:
             self._engine: Engine = policy.env.make_engine(draws=draws)
         except GrayboxError as error:

@@ -43,7 +43,7 @@ def model_message(
     clip: ClipInfo | None = None,
 ) -> Model:
     policy = loaded.policy
-    view, actions = policy.view.in_own_units(), policy.env.action_space
+    view, actions = policy.view.in_own_units(policy.env), policy.env.action_space
     return Model(
         summary=loaded.summary,
         mode=policy.mode,

@@ -35,7 +35,7 @@ def state_space_of(policy: Policy) -> StateSpace:
 
 
 def _play_visits(policy: Policy) -> Visits:
-    games = play(policy, map(Start, count()), [policy.view.in_own_units()], emulators=1)
+    games = play(policy, map(Start, count()), [policy.view.in_own_units(policy.env)], emulators=1)
     moves = list(islice(games, EXAMPLES))
     return _visits(
         np.array([move.observations[1] for move in moves]), np.array([m.action for m in moves])

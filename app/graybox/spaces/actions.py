@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from graybox.spaces.action_labels import ActionLabel, labels_for
-from graybox.spaces.arrays import Action, Array, Floats, Generators
+from graybox.spaces.arrays import Action, Array, Floats, Generators, Legal
 from graybox.spaces.names import checked_names
 
 MAX_ACTIONS = 256
@@ -66,10 +66,28 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
         """The lowest and the highest value of each continuous control that it has."""
         return ()
 
+    @property
+    def groups(self) -> tuple[int, ...]:
+        """The number of options of each choice that an action makes. Controls make none."""
+        return ()
+
+    @property
+    def starts(self) -> tuple[int, ...]:
+        """The number by which the environment knows the first option of each choice."""
+        return ()
+
+    def stored_fields(self) -> dict[str, Any]:
+        """Return what a record holds of it besides its names and its bounds."""
+        return {}
+
     # Names and words
 
     def with_names(self, names: Sequence[str]) -> Self:
         return structs.replace(self, names=checked_names(names, self.size, "action"))
+
+    def named_as(self, other: "ActionSpace") -> "ActionSpace":
+        """Return this space under the names of another that matches it."""
+        return structs.replace(self, names=other.names)
 
     def labels(self) -> list[ActionLabel]:
         return labels_for(self.names)
@@ -90,6 +108,13 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
     def spell(self, action: Action) -> str:
         """Name one action, for a sentence."""
 
+    def spell_each(self, outputs: Floats, *, masked: bool = False) -> list[str]:
+        """Say what a leaf with these outputs picks, in one line for each choice.
+
+        Under a mask, a line also says what the leaf falls back on.
+        """
+        return []
+
     def named_actions(self) -> dict[str, int]:
         """Return the actions that a single word can stand for."""
         return {}
@@ -105,16 +130,24 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
         """Turn the outputs of a leaf into scores."""
 
     @abstractmethod
-    def best(self, scores: Floats) -> Array:
-        """Return the action that each row of scores favours."""
+    def best(self, scores: Floats, legal: Legal = None) -> Array:
+        """Return the legal action that each row of scores favours."""
 
     @abstractmethod
-    def draw(self, scores: Floats, rngs: Generators) -> Array:
-        """Draw an action from each row of scores."""
+    def draw(self, scores: Floats, rngs: Generators, legal: Legal = None) -> Array:
+        """Draw a legal action from each row of scores."""
 
     @abstractmethod
-    def sample(self, rngs: Generators) -> Array:
-        """Draw one uniformly random action with each generator."""
+    def sample(self, rngs: Generators, legal: Legal = None) -> Array:
+        """Draw one uniformly random legal action with each generator."""
+
+    def among_legal(self, scores: Floats, kind: ScoreKind, legal: Legal) -> Floats:
+        """Return the scores with no support left for illegal actions."""
+        return scores
+
+    def allows(self, actions: Array, legal: Legal) -> Array:
+        """Tell whether each action of a batch is legal, as (batch,)."""
+        return np.ones(len(actions), bool)
 
     @abstractmethod
     def clip(self, actions: Array) -> Array:
@@ -132,6 +165,14 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
     def single(self, action: Any) -> Action:
         """Convert one action, as a learner or a user gave it, to what an engine takes."""
 
+    def to_env(self, action: Any) -> Any:
+        """Convert an action, or a batch, to the environment's own, which may not count from 0."""
+        return action
+
+    def from_env(self, action: Any) -> Any:
+        """Undo `to_env`."""
+        return action
+
     def stretch(self, outputs: Array) -> Array:
         """Map outputs from -1 to 1 onto the bounds."""
         low, high = np.array(self.bounds).T
@@ -141,12 +182,12 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
     # Checking
 
     @abstractmethod
-    def to_gym(self) -> "gym.Space[Any]":
-        """Return the same space as Gymnasium describes it."""
+    def to_gym(self, *, from_zero: bool = False) -> "gym.Space[Any]":
+        """Return the space as Gymnasium describes it. Learners need actions counted `from_zero`."""
 
     def matches(self, other: "ActionSpace") -> bool:
         """Tell whether both take the same actions, whatever their names."""
-        is_alike = (self.kind, self.size) == (other.kind, other.size)
+        is_alike = (self.kind, self.size, self.groups) == (other.kind, other.size, other.groups)
         return is_alike and bool(np.allclose(self.bounds, other.bounds))
 
     @abstractmethod

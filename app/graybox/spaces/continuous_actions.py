@@ -8,7 +8,7 @@ import numpy as np
 
 from graybox.prose import listed
 from graybox.spaces.actions import ActionSpace, Bounds, ScoreKind
-from graybox.spaces.arrays import Action, Array, Floats, Generators
+from graybox.spaces.arrays import Action, Array, Floats, Generators, Legal
 
 _AGREEMENT_TOLERANCE = 0.1
 """Two values agree when they lie within this share of the control's range."""
@@ -76,13 +76,13 @@ class ContinuousActions(ActionSpace, frozen=True):
     def activate(self, outputs: Floats) -> Floats:
         return self.clip(outputs)
 
-    def best(self, scores: Floats) -> Array:
+    def best(self, scores: Floats, legal: Legal = None) -> Array:
         return scores
 
-    def draw(self, scores: Floats, rngs: Generators) -> Array:
+    def draw(self, scores: Floats, rngs: Generators, legal: Legal = None) -> Array:
         return scores
 
-    def sample(self, rngs: Generators) -> Array:
+    def sample(self, rngs: Generators, legal: Legal = None) -> Array:
         low, high = self._limits
         actions: Array = low + np.array([rng.random(self.size) for rng in rngs]) * (high - low)
         return actions
@@ -100,7 +100,7 @@ class ContinuousActions(ActionSpace, frozen=True):
     def single(self, action: Any) -> Action:
         return np.asarray(action)
 
-    def to_gym(self) -> "gym.Space[Any]":
+    def to_gym(self, *, from_zero: bool = False) -> "gym.Space[Any]":
         return gym.spaces.Box(*self._limits.astype(np.float32))
 
     def parse(self, numbers: Array) -> Array | None:

@@ -7,10 +7,16 @@ import gymnasium as gym
 import numpy as np
 
 from graybox.spaces.actions import ActionSpace, ScoreKind
-from graybox.spaces.arrays import Action, Array, Floats, Generators, sample_rows, softmax
+from graybox.spaces.arrays import Action, Array, Floats, Generators, Legal, sample_rows, softmax
+
+_TINY = 1e-30
+"""Legal actions share this much support, so that one is drawn even if all have none."""
 
 
 class DiscreteActions(ActionSpace, frozen=True):
+    start: int = 0
+    """The number by which the environment knows the first action. Graybox counts from 0."""
+
     kind: ClassVar[str] = "discrete"
     loss: ClassVar[str] = "cross-entropy"
     dtype: ClassVar[type] = np.uint8
@@ -22,12 +28,23 @@ class DiscreteActions(ActionSpace, frozen=True):
     fidelity_phrase: ClassVar[str] = "makes the oracle's move {percent} % of the time"
 
     @staticmethod
-    def numbered(count: int) -> "DiscreteActions":
-        return DiscreteActions(tuple(f"Action {number}" for number in range(count)))
+    def numbered(count: int, start: int = 0) -> "DiscreteActions":
+        return DiscreteActions(tuple(f"Action {start + number}" for number in range(count)), start)
 
     @property
     def shape(self) -> tuple[int, ...]:
         return ()
+
+    @property
+    def groups(self) -> tuple[int, ...]:
+        return (self.size,)
+
+    @property
+    def starts(self) -> tuple[int, ...]:
+        return (self.start,)
+
+    def stored_fields(self) -> dict[str, Any]:
+        return {"action_start": self.start} if self.start else {}
 
     def describe(self) -> str:
         return f"{self.size} actions"
@@ -36,10 +53,19 @@ class DiscreteActions(ActionSpace, frozen=True):
         return f"one of {self.size} actions"
 
     def describe_answer(self) -> str:
-        return f"a whole number from 0 to {self.size - 1}"
+        return f"a whole number from {self.start} to {self.start + self.size - 1}"
 
     def spell(self, action: Action) -> str:
         return self.labels()[int(action)].name
+
+    def spell_each(self, outputs: Floats, *, masked: bool = False) -> list[str]:
+        """Under a mask, list the actions that the leaf rates above its lowest, best first.
+
+        The rest are equal, so the first legal one of them in the environment's order is taken.
+        """
+        best, *rest = np.argsort(-outputs, kind="stable").tolist()
+        fallbacks = [action for action in rest if masked and outputs[action] > outputs.min()]
+        return [", else ".join(map(self.spell, [best, *fallbacks]))]
 
     def named_actions(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
@@ -47,15 +73,34 @@ class DiscreteActions(ActionSpace, frozen=True):
     def activate(self, outputs: Floats) -> Floats:
         return softmax(outputs)
 
-    def best(self, scores: Floats) -> Array:
-        actions: Array = scores.argmax(axis=1)
+    def best(self, scores: Floats, legal: Legal = None) -> Array:
+        actions: Array = (scores if legal is None else np.where(legal, scores, -np.inf)).argmax(1)
         return actions
 
-    def draw(self, scores: Floats, rngs: Generators) -> Array:
-        return sample_rows(scores, rngs)
+    def draw(self, scores: Floats, rngs: Generators, legal: Legal = None) -> Array:
+        drawn = sample_rows(self.among_legal(scores, "probabilities", legal), rngs)
+        # Rounding can leave the last action a sliver of chance.
+        return np.where(self.allows(drawn, legal), drawn, self.best(scores, legal))
 
-    def sample(self, rngs: Generators) -> Array:
+    def sample(self, rngs: Generators, legal: Legal = None) -> Array:
+        if legal is not None:
+            return self.draw(legal.astype(np.float64), rngs, legal)
         return np.array([int(rng.random() * self.size) for rng in rngs])
+
+    def among_legal(self, scores: Floats, kind: ScoreKind, legal: Legal) -> Floats:
+        if legal is None:
+            return scores
+        if kind == "q-values":
+            worst = np.where(legal, scores, np.inf).min(axis=-1, keepdims=True)
+            return np.where(legal, scores, np.nextafter(worst, -np.inf))
+        support = np.where(legal, scores + _TINY, 0)
+        shares: Floats = support / support.sum(axis=-1, keepdims=True)
+        return shares
+
+    def allows(self, actions: Array, legal: Legal) -> Array:
+        return (
+            super().allows(actions, legal) if legal is None else legal[range(len(legal)), actions]
+        )
 
     def clip(self, actions: Array) -> Array:
         return actions
@@ -71,8 +116,14 @@ class DiscreteActions(ActionSpace, frozen=True):
     def single(self, action: Any) -> Action:
         return int(action)
 
-    def to_gym(self) -> "gym.Space[Any]":
-        return gym.spaces.Discrete(self.size)
+    def to_env(self, action: Any) -> Any:
+        return np.add(action, self.start, dtype=np.int64) if self.start else action
+
+    def from_env(self, action: Any) -> Any:
+        return np.subtract(action, self.start) if self.start else action
+
+    def to_gym(self, *, from_zero: bool = False) -> "gym.Space[Any]":
+        return gym.spaces.Discrete(self.size, start=0 if from_zero else self.start)
 
     def parse(self, numbers: Array) -> Array | None:
         return numbers.astype(np.int64) if np.isin(numbers, range(self.size)).all() else None

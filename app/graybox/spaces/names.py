@@ -1,5 +1,6 @@
 """Checking the names that users give to features and actions."""
 
+import re
 from collections.abc import Sequence
 
 from graybox.errors import GrayboxError
@@ -13,3 +14,12 @@ def checked_names(names: Sequence[str], count: int, what: str) -> tuple[str, ...
     if len(set(plain)) < count or not all(plain):
         raise GrayboxError(f"Each {what} needs a name of its own, not {', '.join(plain)}.")
     return plain
+
+
+def split_labels(text: str) -> tuple[str, tuple[str, ...]]:
+    """Split `weather=sun/rain` into its name and its labels. A plain name has no labels."""
+    name, _, rest = text.partition("=")
+    labels = re.split(r"[/|]", rest)
+    if len(labels) < 2:
+        return text, ()
+    return name.strip(), checked_names(labels, len(labels), "category")

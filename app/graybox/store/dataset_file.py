@@ -57,6 +57,7 @@ def read_dataset(path: Path, card: DatasetCard, episodes: range) -> Iterator[Rec
 
 def _check_recording(recording: Recording, card: DatasetCard) -> None:
     env, space, actions = card.env, card.env.action_space, recording.actions
+    legal = recording.legal
     if (steps := len(actions)) > env.longest_episode:
         raise LimitError(
             f"A game has at most {env.longest_episode:,} screens. Check where it came from."
@@ -67,6 +68,7 @@ def _check_recording(recording: Recording, card: DatasetCard) -> None:
         or actions.dtype != np.dtype(space.dtype)
         or space.parse(actions) is None
         or recording.scores.shape != (steps, space.size)
+        or not (legal is None or (legal.shape, legal.dtype) == ((steps, space.size), bool))
         or not np.isfinite(recording.scores).all()
         or (card.score_kind == "probabilities" and recording.scores.min() < 0)
     ):
@@ -88,6 +90,7 @@ def _pack(recording: Recording) -> bytes:
             "scores": recording.scores,
             "score": np.array([recording.score]),
             "finished": np.array([recording.finished]),
+            **({} if recording.legal is None else {"legal": recording.legal}),
         }
     )
 
@@ -104,4 +107,5 @@ def _unpack(chunk: bytes, frame_dtype: str) -> Recording:
         scores=arrays["scores"],
         score=arrays["score"].item(),
         finished=arrays["finished"].item(),
+        legal=arrays.get("legal"),
     )

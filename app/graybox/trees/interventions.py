@@ -9,7 +9,7 @@ from graybox.errors import GrayboxError
 from graybox.play.edits import Edit, Edits, EditSchedule, Interventions
 from graybox.play.moment import Moment, Observation, RngState, restore_rng_state, rng_state_of
 from graybox.play.policy import Decisions, Policy
-from graybox.spaces.arrays import Action, Array
+from graybox.spaces.arrays import Action, Array, Legal, legal_rows
 from graybox.trees.tree import Trace, Tree
 from graybox.views.follow_player import shift_planes
 
@@ -45,6 +45,7 @@ class StepDecision:
     """The model's own decision, as a batch of one."""
     rng_state: RngState
     """The state of the policy's random generator after this step."""
+    legal: Legal = None
 
     @property
     def choice(self) -> Action:
@@ -52,12 +53,31 @@ class StepDecision:
 
     @property
     def action(self) -> Action:
-        """The action that is played: the user's if there is one, and otherwise the model's."""
-        user_action = self.interventions.action
-        if user_action is None:
+        """The action that is played: the user's if there is a legal one, or else the model's."""
+        if self.interventions.action is None or self.refuses_takeover:
             return self.choice
+        return self.policy.env.action_space.unbatch(self._user_actions)[0]
+
+    @property
+    def refuses_takeover(self) -> bool:
+        """Whether the user asks for an action that the mask forbids."""
+        if self.interventions.action is None:
+            return False
         space = self.policy.env.action_space
-        return space.unbatch(space.clip(np.array([user_action])))[0]
+        return not space.allows(self._user_actions, legal_rows(self.legal, None))[0]
+
+    @property
+    def forbidden_choice(self) -> Action | None:
+        """The action that a tree would have taken, if the mask has made it take another."""
+        if self.legal is None or not isinstance(self.output, Trace):
+            return None
+        space = self.policy.env.action_space
+        best = space.best(self.output.scores)
+        return None if space.allows(best, self.legal[None])[0] else space.unbatch(best)[0]
+
+    @property
+    def _user_actions(self) -> Array:
+        return self.policy.env.action_space.clip(np.array([self.interventions.action]))
 
     @property
     def path(self) -> list[int]:
@@ -91,8 +111,10 @@ class EditedPolicy:
         policy = self._policy_under(interventions)
         seen = self._edited_observation(moment.observation, interventions)
         restore_rng_state(self._rng, moment.rng_state)
-        decision = policy.decide(seen[None], [self._rng])
-        return StepDecision(policy, interventions, seen, decision, rng_state_of(self._rng))
+        decision = policy.decide(seen[None], [self._rng], legal_rows(moment.legal, None))
+        return StepDecision(
+            policy, interventions, seen, decision, rng_state_of(self._rng), moment.legal
+        )
 
     def _policy_under(self, interventions: Interventions) -> Policy:
         wanted = Interventions(mode=interventions.mode, forced=interventions.forced)

@@ -10,7 +10,7 @@ from graybox.envs.spec import EnvSpec
 from graybox.errors import one_of
 from graybox.play.policy import Decisions, Policy
 from graybox.settings.verbs import Mode
-from graybox.spaces.arrays import Array, Floats, Generators, Ints
+from graybox.spaces.arrays import Array, Floats, Generators, Ints, Legal
 from graybox.spaces.observations import Feature
 from graybox.trees.lineage import Lineage
 from graybox.trees.tree_shape import TreeShape
@@ -139,6 +139,10 @@ class Tree(Policy):
     def modes(self) -> tuple[str, ...]:
         return MODES
 
+    @property
+    def best_mode(self) -> str:
+        return {"hard-stochastic": "hard", "soft-stochastic": "soft"}.get(self.mode, self.mode)
+
     def in_mode(self, mode: str) -> Self:
         changed = replace(self, mode=one_of(mode, MODES, "mode for a tree"))
         object.__setattr__(changed, "id", self.id)
@@ -180,7 +184,7 @@ class Tree(Policy):
             outputs += slopes @ self._centred(observation[None])[0]
         return outputs
 
-    def decide(self, observations: Array, rngs: Generators) -> Trace:
+    def decide(self, observations: Array, rngs: Generators, legal: Legal = None) -> Trace:
         shape, centred = self.shape, self._centred(observations)
         margins = self._margins(centred)
         if self.mode in ("soft", "greedy"):
@@ -198,7 +202,8 @@ class Tree(Policy):
         else:
             scores = self._leaf_scores(centred, ends - shape.inner)
         space = self.env.action_space
-        actions = space.draw(scores, rngs) if self.mode == "soft-stochastic" else space.best(scores)
+        is_drawn = self.mode == "soft-stochastic"
+        actions = space.draw(scores, rngs, legal) if is_drawn else space.best(scores, legal)
         return Trace(actions, scores, margins, ends, shape)
 
     def _leaf_scores(self, centred: Floats, leaves: Ints) -> Floats:

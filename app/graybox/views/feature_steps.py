@@ -2,18 +2,21 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import count
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from graybox.spaces.actions import MAX_ACTIONS
 from graybox.spaces.arrays import Action, Array
 from graybox.spaces.observations import Feature
+from graybox.spaces.quantities import Quantity
 
 FeatureTransform = Callable[[Array, Action | None], Array]
 Features = tuple[Feature, ...]
+Quantities = tuple[Quantity, ...]
 _Frames = Annotated[int, Meta(ge=1, le=64)]
 _Actions = Annotated[int, Meta(ge=1, le=MAX_ACTIONS)]
 
@@ -33,10 +36,18 @@ class Normalise(_Step, frozen=True):
     mean: tuple[float, ...]
     deviation: tuple[Annotated[float, Meta(gt=0)], ...]
     clip: float
+    skipped: tuple[Annotated[int, Meta(ge=0)], ...] | UnsetType = UNSET
+    """The features that pass unchanged, as the keys of a Dict outside `norm_obs_keys` do."""
+
+    def __post_init__(self) -> None:
+        if max(self.skipped or (), default=-1) >= len(self.mean):
+            raise ValueError("a skipped feature has no statistics")
 
     def start(self) -> FeatureTransform:
         mean, deviation = np.array(self.mean), np.array(self.deviation)
-        return lambda frame, _: ((frame - mean) / deviation).clip(-self.clip, self.clip)
+        clip, skipped = np.full(len(mean), self.clip), list(self.skipped or ())
+        mean[skipped], deviation[skipped], clip[skipped] = 0, 1, np.inf
+        return lambda frame, _: ((frame - mean) / deviation).clip(-clip, clip)
 
 
 class PreviousAction(_Step, frozen=True):
@@ -55,6 +66,11 @@ class PreviousAction(_Step, frozen=True):
 
     def name_features(self, features: Features, actions: tuple[str, ...]) -> Features:
         return (*features, *(Feature(f"after {name.lower()}") for name in actions[1:]))
+
+    def place_quantities(self, own: Quantities, size: int, actions: tuple[str, ...]) -> Quantities:
+        """Return the quantities of its result, given those of the `size` numbers that it takes."""
+        added = enumerate(self.name_features((), actions), size)
+        return (*own, *(Quantity(feature.name, at) for at, feature in added))
 
 
 class TimeLeft(_Step, frozen=True):
@@ -87,6 +103,13 @@ class Recent(_Step, frozen=True):
     def name_features(self, features: Features, actions: tuple[str, ...]) -> Features:
         return _stacked_features(features, self.frames)
 
+    def place_quantities(self, own: Quantities, size: int, actions: tuple[str, ...]) -> Quantities:
+        return tuple(
+            structs.replace(each, name=_aged(each.name, age), at=each.at + place * size)
+            for place, age in enumerate(reversed(range(self.frames)))
+            for each in own
+        )
+
 
 class Trail(_Step, frozen=True):
     """Stack the last observations, then the last continuous actions.
@@ -112,7 +135,55 @@ class Trail(_Step, frozen=True):
         return _stacked_features(features, self.frames) + _stacked_features(controls, self.frames)
 
 
-FeatureStep = Normalise | PreviousAction | TimeLeft | Recent | Trail
+class Decode(_Step, frozen=True):
+    """Turn one-hot codes and grids into whole numbers, and into a flag for each category.
+
+    This step comes last.
+    """
+
+    quantities: Annotated[Quantities, Meta(min_length=1)]
+
+    def start(self) -> FeatureTransform:
+        return _decoder(self.quantities)
+
+    def name_features(self, features: Features, actions: tuple[str, ...]) -> Features:
+        return tuple(feature for own in self.quantities for feature in own.features())
+
+
+FeatureStep = Normalise | PreviousAction | TimeLeft | Recent | Trail | Decode
+
+
+@lru_cache(maxsize=16)
+def _decoder(quantities: Quantities) -> FeatureTransform:
+    each_places, each_weights, constants = zip(*(own.terms() for own in quantities), strict=True)
+    places, weights = np.concatenate(each_places), np.concatenate(each_weights)
+    firsts, added = np.cumsum([0, *map(len, each_places[:-1])]), np.array(constants)
+    # A number stands for itself, and a flag tests for the value of its category.
+    owners, tested = (
+        np.array(
+            [
+                (owner, value)
+                for owner, own in enumerate(quantities)
+                for value in [np.nan] * own.ordered
+                + [own.start + at for at in range(len(own.labels))]
+            ]
+        )
+        .reshape(-1, 2)
+        .T
+    )
+    owners, is_number = owners.astype(int), np.isnan(tested)
+
+    def decode(frame: Array, _: Action | None) -> Array:
+        values = (np.add.reduceat(frame[..., places] * weights, firsts, axis=-1) + added)[
+            ..., owners
+        ]
+        return np.where(is_number, values, values == tested)
+
+    return decode
+
+
+def _aged(name: str, age: int) -> str:
+    return f"{name} {age} back" if age else name
 
 
 def _stacker(frames: int) -> Callable[[Array], Array]:
@@ -128,5 +199,5 @@ def _stacker(frames: int) -> Callable[[Array], Array]:
 
 
 def _stacked_features(features: Features, frames: int) -> Features:
-    ages = range(frames - 1, 0, -1)
-    return (*(Feature(f"{f.name} {age} back", f.unit) for age in ages for f in features), *features)
+    ages = reversed(range(frames))
+    return tuple(structs.replace(f, name=_aged(f.name, age)) for age in ages for f in features)

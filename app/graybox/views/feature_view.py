@@ -12,9 +12,11 @@ from msgspec import Meta
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, LimitError
 from graybox.spaces.arrays import Action, Array, Floats
-from graybox.spaces.observations import MAX_FEATURES, Feature, FeatureSpace
-from graybox.views.feature_steps import FeatureStep, PreviousAction, Recent
+from graybox.spaces.observations import MAX_FRAME, Feature, FeatureSpace
+from graybox.views.feature_steps import Decode, FeatureStep, PreviousAction, Recent
 from graybox.views.view import MAX_VIEW_NUMBERS, Form, Observer, View
+
+_KEPT_BY_TREES = (PreviousAction, Recent, Decode)
 
 
 class NumberView(View, frozen=True):
@@ -47,7 +49,7 @@ class FeatureView(NumberView, frozen=True, tag="features"):
     Its observer also takes a batch of games that began together.
     """
 
-    inputs: Annotated[int, Meta(ge=1, le=MAX_FEATURES)]
+    inputs: Annotated[int, Meta(ge=1, le=MAX_FRAME)]
     steps: Annotated[tuple[FeatureStep, ...], Meta(max_length=16)] = ()
 
     form: ClassVar[Form] = "features"
@@ -55,6 +57,8 @@ class FeatureView(NumberView, frozen=True, tag="features"):
     def __post_init__(self) -> None:
         frame = np.zeros(self.inputs)
         for step in self.steps:
+            if isinstance(step, Decode) and max(own.end for own in step.quantities) > len(frame):
+                raise ValueError("a quantity lies outside the frame")
             if len(frame := step.start()(frame, None)) > MAX_VIEW_NUMBERS:
                 raise LimitError(f"A view has at most {MAX_VIEW_NUMBERS:,} numbers. Stack fewer.")
 
@@ -91,8 +95,32 @@ class FeatureView(NumberView, frozen=True, tag="features"):
 
     def required_tree_view(self) -> "FeatureView":
         """Return a view that keeps this one's memory, but has the environment's own units."""
-        kept = tuple(step for step in self.steps if isinstance(step, PreviousAction | Recent))
+        kept = tuple(step for step in self.steps if isinstance(step, _KEPT_BY_TREES))
         return FeatureView(self.inputs, kept)
+
+    def readable(self, env: EnvSpec) -> "FeatureView":
+        space, view = env.observation_space, self.undecoded()
+        assert isinstance(space, FeatureSpace)
+        if not (quantities := space.quantities):
+            return view
+        for count, step in enumerate(view.steps):
+            assert isinstance(step, PreviousAction | Recent)
+            [size] = FeatureView(self.inputs, view.steps[:count]).shape
+            quantities = step.place_quantities(quantities, size, env.action_space.names)
+        return view.then(Decode(quantities))
+
+    def undecoded(self) -> "FeatureView":
+        return FeatureView(self.inputs, tuple(s for s in self.steps if not isinstance(s, Decode)))
+
+    def decode(self, observations: Array) -> Array:
+        for step in self.steps:
+            if isinstance(step, Decode):
+                observations = step.start()(observations, None)
+        return observations
+
+    @property
+    def needs_only_the_frame(self) -> bool:
+        return not self.undecoded().steps
 
     def then(self, step: FeatureStep) -> "FeatureView":
         return FeatureView(self.inputs, (*self.steps, step))

@@ -142,6 +142,10 @@ class PixelView(PlaneView, frozen=True, tag="pixels"):
         return names
 
     @property
+    def needs_only_the_frame(self) -> bool:
+        return not any(isinstance(step, Follow) or step.memory for step in self.steps)
+
+    @property
     def follow(self) -> Follow | None:
         return next((step for step in self.steps if isinstance(step, Follow)), None)
 
@@ -157,7 +161,8 @@ class PixelView(PlaneView, frozen=True, tag="pixels"):
 
     def exported_constants(self) -> dict[str, Any]:
         rows = self.screen_rows(self._picture.height)
-        return {"VIEW": msgspec.to_builtins(self.steps), "SHAPE": self.shape, "ROWS": rows}
+        constants = {"VIEW": msgspec.to_builtins(self.steps), "SHAPE": self.shape, "ROWS": rows}
+        return constants | ({"SOURCE": self.source} if self.source else {})
 
     def _player_on(self, screen: Screen) -> tuple[float, float] | None:
         if (follow := self.follow) is None:

@@ -136,6 +136,23 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
         """
         return None
 
-    def in_own_units(self) -> "View":
+    def readable(self, env: EnvSpec) -> "View":
+        """Return this view in its own units with categories decoded, as a new tree sees them."""
+        return self
+
+    def undecoded(self) -> "View":
+        """Return the view whose observations `make_env` gives, in which categories are one-hot."""
+        return self
+
+    def decode(self, observations: Array) -> Array:
+        """Turn a batch of observations of `undecoded()` into those of this view."""
+        return observations
+
+    @property
+    def needs_only_the_frame(self) -> bool:
+        """Whether it has no memory and no statistics, so that any frame can be shown to it."""
+        return False
+
+    def in_own_units(self, env: EnvSpec) -> "View":
         """Return the view that people are shown, in which nothing is normalised."""
-        return self.required_tree_view() or self
+        return (self.required_tree_view() or self).readable(env)

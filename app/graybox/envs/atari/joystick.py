@@ -23,7 +23,7 @@ _ARROWS = {
 }
 
 
-class JoystickActions(DiscreteActions, frozen=True):
+class JoystickActions(DiscreteActions, frozen=True, kw_only=True):
     """These are the actions of an Atari game.
 
     Their names are the emulator's, such as UPLEFTFIRE.

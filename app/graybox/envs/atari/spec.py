@@ -38,7 +38,7 @@ class AtariSpec(EnvSpec):
     def of(
         env_id: str, actions: tuple[str, ...], rules: PlayRules, kwargs: dict[str, Any]
     ) -> "AtariSpec":
-        joystick = JoystickActions(actions, env_id)
+        joystick = JoystickActions(actions, env_id=env_id)
         return AtariSpec(
             id=env_id, observation_space=SCREEN, action_space=joystick, kwargs=kwargs, rules=rules
         )

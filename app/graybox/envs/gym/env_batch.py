@@ -7,7 +7,7 @@ import numpy as np
 from graybox.envs.gym.array_dynamics import Dynamics
 from graybox.envs.gym.engine import GymEngine
 from graybox.spaces.actions import ActionSpace
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import Array, Legal, stack_legal
 
 
 class EngineBatch:
@@ -18,27 +18,34 @@ class EngineBatch:
     def __init__(self, make_engine: Callable[[], GymEngine], actions: ActionSpace) -> None:
         self._make_engine, self._actions = make_engine, actions
         self._engines: list[GymEngine] = []
+        self.legal: Legal = None
 
     def reset(self, seeds: Sequence[int]) -> Array:
         self._engines += [self._make_engine() for _ in range(len(seeds) - len(self._engines))]
         games = zip(self._engines, seeds, strict=False)
-        self._frames = np.array([engine.reset(seed).frame for engine, seed in games])
+        steps = [engine.reset(seed) for engine, seed in games]
+        self._frames = np.array([step.frame for step in steps])
+        self.legal = stack_legal([step.legal for step in steps])
         return self._frames
 
     def step(self, actions: Array, playing: Array) -> tuple[Array, Array, Array]:
         frames, rewards, over = self._frames.copy(), np.zeros(len(playing)), ~playing
         moves = self._actions.unbatch(actions)
+        legal = None if self.legal is None else self.legal.copy()
         for game in np.flatnonzero(playing).tolist():
-            frames[game], rewards[game], _, terminated, truncated = self._engines[game].advance(
-                moves[game]
-            )
+            outcome = self._engines[game].advance(moves[game])
+            frames[game], rewards[game], _, terminated, truncated, mask = outcome
             over[game] = terminated or truncated
-        self._frames = frames
+            if legal is not None:
+                legal[game] = mask
+        self._frames, self.legal = frames, legal
         return frames, rewards, over
 
 
 class DynamicsBatch:
     """This batch takes its start states from the real environment, and steps by `dynamics`."""
+
+    legal: Legal = None
 
     def __init__(self, engine: GymEngine, dynamics: Dynamics) -> None:
         self._engine, self._dynamics, self.speed = engine, dynamics, dynamics.speed

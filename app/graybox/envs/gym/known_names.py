@@ -76,6 +76,15 @@ KNOWN = {
 }
 
 
+TITLES = {
+    "Blackjack": "Blackjack",
+    "FrozenLake": "Frozen lake",
+    "CliffWalking": "Cliff walking",
+    "Taxi": "Taxi",
+}
+"""These are the titles of environments whose names come from their structure."""
+
+
 def names_of(env_id: str | None) -> KnownNames | None:
     """Return the names for any version of a known id, or None for an unknown one."""
     by_name = {unversioned(known): names for known, names in KNOWN.items()}
