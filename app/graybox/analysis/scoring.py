@@ -19,6 +19,7 @@ from graybox.spaces.arrays import Array
 
 _GAMES_TOGETHER = 50
 _GAMES_FOR_A_WORKER = 4
+_REPORTED_GAMES = 1_000
 
 _Game = TypeVar("_Game")
 _Result = TypeVar("_Result")
@@ -64,7 +65,10 @@ def returns_of(
                 env_batch, policy.view, actor_of(policy, batch_seeds), batch_seeds
             )
             scores.update(zip(batch_seeds, games.returns.tolist(), strict=True))
-            report()
+            # Each report averages all games so far, which would outlast many short games.
+            if len(scores) < _REPORTED_GAMES or not first % _REPORTED_GAMES:
+                report()
+        report()
     else:
         progress(task, 0, len(seeds))
         job = partial(_scores, policy, scramble)

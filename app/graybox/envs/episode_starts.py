@@ -27,6 +27,7 @@ class Purpose(IntEnum):
     DAGGER = 2
     SELECTION = 3
     REFINING = 4
+    COUNTING = 5
 
 
 def training_starts(seed: int, purpose: Purpose, *, scrambled: bool) -> Iterator[Start]:

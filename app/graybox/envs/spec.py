@@ -79,6 +79,11 @@ class EnvSpec(ABC):
         return short_id(self.id or "log")
 
     @property
+    def pace(self) -> float:
+        """The share of the usual steps that a search plays, which is less where steps are slow."""
+        return 1
+
+    @property
     def can_play(self) -> bool:
         return self.why_no_play is None
 
@@ -99,6 +104,10 @@ class EnvSpec(ABC):
     def make_batch(self, *, exact: bool) -> EnvBatch:
         """Return games to play in lockstep. Unless they must be `exact`, speed comes first."""
         raise GrayboxError(f"{self.title} cannot be played many games at a time.")
+
+    def policy_rng(self, seed: int) -> np.random.Generator:
+        """Return the generator from which a policy draws in the game with this seed."""
+        return np.random.default_rng(seed)
 
     def playfield(self) -> tuple[int, int] | None:
         """Return the rows [top, bottom) that lie clear of a score bar, if one is known."""

@@ -12,7 +12,7 @@ import numpy as np
 from graybox.envs.spec import EnvSpec
 from graybox.play.policy import score_gaps
 from graybox.spaces.actions import ScoreKind
-from graybox.spaces.arrays import Array, Floats, softmax
+from graybox.spaces.arrays import Array, Floats, Legal, softmax
 from graybox.trees.tree import EXAMPLES, Examples
 from graybox.views.view import View
 
@@ -36,16 +36,22 @@ class Samples:
         self._score_kind = score_kind
         self._scratch, self._features = scratch, prod(view.shape)
         self._scores: list[Floats] = []
+        self._masks: list[Array] = []
         self._canonical_actions: Array = np.arange(env.action_space.size)
 
     def __len__(self) -> int:
         return sum(map(len, self._scores))
 
-    def add(self, observations: Array, scores: Floats) -> None:
-        """Append observations of shape (batch, *view.shape) and scores of (batch, actions)."""
+    def add(self, observations: Array, scores: Floats, legal: Legal = None) -> None:
+        """Append observations of shape (batch, *view.shape), with scores and masks for each."""
         self._scratch.seek(0, 2)
         self._scratch.write(np.asarray(observations, self.view.dtype).tobytes())
-        self._scores.append(scores)
+        self._scores.append(self.env.action_space.among_legal(scores, self._score_kind, legal))
+        self._masks.append(np.ones(scores.shape, bool) if legal is None else legal)
+
+    def legal(self) -> Legal:
+        """Return the masks, as (samples, actions), or None if the environment has none."""
+        return np.concatenate(self._masks) if self.env.masked else None
 
     def observations(self) -> Array:
         """Return all observations at once, as (samples, features).
@@ -116,7 +122,13 @@ class Samples:
         scores = self.scores()
         if not weigh or self._score_kind == self.env.action_space.plain_scores:
             return np.ones(len(scores))
-        gaps = score_gaps(scores, self._score_kind, reference)
+        if (legal := self.legal()) is not None:
+            # Nothing is at stake in avoiding a move that the mask forbids.
+            scores = np.where(legal, scores, np.where(legal, scores, np.inf).min(1, keepdims=True))
+        spans = self.env.action_space.spans
+        gaps = np.mean(
+            [score_gaps(scores[:, own], self._score_kind, reference) for own in spans], 0
+        )
         weights: Floats = gaps + _LEAST_WEIGHT * (gaps.mean() or 1)
         return weights / float(weights.mean())
 
@@ -131,8 +143,11 @@ class Samples:
         """Return the oracle's scores as probabilities, of shape (samples, actions)."""
         taught, scores = np.unique(self._canonical_actions), self.scores()
         targets = np.zeros(scores.shape, scores.dtype if temperature else np.float32)
-        targets[:, taught] = self._as_probabilities(scores[:, taught], temperature)
-        return targets
+        space = self.env.action_space
+        for span in space.spans:
+            own = taught[(span.start <= taught) & (taught < span.stop)]
+            targets[:, own] = self._as_probabilities(scores[:, own], temperature)
+        return space.among_legal(targets, "probabilities", self.legal())
 
     def _as_probabilities(self, scores: Floats, temperature: float) -> Floats:
         if temperature == 0 or self._score_kind == "choice":
@@ -154,8 +169,8 @@ class _PixelSamples(Samples):
         super().__init__(env, view, score_kind, scratch)
         self._sums: Array = np.zeros((2, self._features))
 
-    def add(self, observations: Array, scores: Floats) -> None:
-        super().add(observations, scores)
+    def add(self, observations: Array, scores: Floats, legal: Legal = None) -> None:
+        super().add(observations, scores, legal)
         pixels = observations.reshape(len(observations), self._features)
         for block in np.split(pixels, range(_BLOCK_ROWS, len(pixels), _BLOCK_ROWS)):
             self._sums[0] += block.sum(axis=0, dtype=np.uint32)

@@ -173,4 +173,5 @@ def oracle_of(storage: Storage, dataset: Entry, request: FitRequest) -> Policy |
 def tree_view(card: DatasetCard, settings: FitterSettings) -> View:
     """Return the view that the dataset requires of a tree, or else the one in the settings."""
     thresholding = (settings.threshold, settings.threshold_level)
-    return card.tree_view or chosen_view(card.env, settings.view, *thresholding)
+    view = card.tree_view or chosen_view(card.env, settings.view, *thresholding)
+    return view.readable(card.env)

@@ -64,7 +64,7 @@ def generate(
             steps=steps,
             episodes=len(contents.chunk_ids),
             returns=tuple(contents.returns),
-            tree_view=cast(FeatureView | None, view.required_tree_view()),
+            tree_view=cast(FeatureView | None, view.undecoded().required_tree_view()),
             made=Provenance({**msgspec.to_builtins(settings), "steps": steps, "mode": policy.mode}),
         )
 

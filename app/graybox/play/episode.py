@@ -20,9 +20,15 @@ class Episode:
     observations: list[Array]
     """The current frame as seen through each view."""
 
-    def __init__(self, engine: Engine, start: Start, views: Sequence[View]) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        start: Start,
+        views: Sequence[View],
+        rng: np.random.Generator | None = None,
+    ) -> None:
         self.start = start
-        self.rng = np.random.default_rng(start.seed)
+        self.rng = rng or np.random.default_rng(start.seed)
         """The generator for the policy's own random draws."""
         self.length = 0
         self.score = 0.0

@@ -10,6 +10,8 @@ from graybox.play.policy import Policy
 from graybox.spaces.arrays import Array, Legal
 from graybox.views.view import View
 
+_MOST_GAMES = 100
+
 Actor = Callable[[Array, Legal], Array]
 """An actor maps (games, features) and their masks to actions. Row `i` is always the same game."""
 
@@ -54,6 +56,24 @@ def play_in_lockstep(
     return LockstepResult(returns, steps, observations, legal)
 
 
+def play_policy(
+    env_batch: EnvBatch, policy: Policy, seeds: Sequence[int], watched: Sequence[View] = ()
+) -> LockstepResult:
+    """Play any number of games, so many at a time that not each needs its own environment."""
+    batches = (seeds[first : first + _MOST_GAMES] for first in range(0, len(seeds), _MOST_GAMES))
+    results = [
+        play_in_lockstep(env_batch, policy.view, actor_of(policy, own), own, watched)
+        for own in batches
+    ]
+    masks = [result.legal for result in results if result.legal is not None]
+    return LockstepResult(
+        np.concatenate([result.returns for result in results]),
+        sum(result.steps for result in results),
+        list(map(np.concatenate, zip(*(result.observations for result in results), strict=True))),
+        np.concatenate(masks) if masks else None,
+    )
+
+
 def actor_of(policy: Policy, seeds: Sequence[int]) -> Actor:
-    rngs = [np.random.default_rng(seed) for seed in seeds]
+    rngs = [policy.env.policy_rng(seed) for seed in seeds]
     return lambda observations, legal: policy.decide(observations, rngs, legal).actions

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from graybox.envs.engine import Engine
 from graybox.envs.episode_starts import Start
 from graybox.play.episode import Episode
 from graybox.play.policy import Policy
@@ -40,9 +41,11 @@ def play(
 ) -> Iterator[Move]:
     """Play every start to its end, several at once. A start is taken when an emulator is free."""
     waiting, views = iter(starts), [policy.view, *other_views]
-    playing = [
-        Episode(policy.env.make_engine(), start, views) for start in islice(waiting, emulators)
-    ]
+
+    def begin(engine: Engine, start: Start) -> Episode:
+        return Episode(engine, start, views, policy.env.policy_rng(start.seed))
+
+    playing = [begin(policy.env.make_engine(), start) for start in islice(waiting, emulators)]
     while playing:
         decisions = policy.decide(
             np.stack([episode.observations[0] for episode in playing]),
@@ -59,5 +62,5 @@ def play(
             if not episode.step.over:
                 still_playing.append(episode)
             elif start := next(waiting, None):
-                still_playing.append(Episode(episode.engine, start, views))
+                still_playing.append(begin(episode.engine, start))
         playing = still_playing

@@ -89,8 +89,8 @@ class ExplainSettings(Settings, frozen=True):
         Meta(ge=0.01, le=100, description="Multiply the steps that the search plays by this."),
     ] = 1.0
     episodes: Annotated[
-        Annotated[int, Meta(ge=2, le=10_000)] | None,
-        Meta(description="The number of fresh games for the final score."),
+        Annotated[int, Meta(ge=2, le=100_000)] | None,
+        Meta(description="The number of fresh games for the final score. Noisy games get more."),
         default_for(usual=USUAL_BUDGET.final_episodes, atari=ATARI_BUDGET.final_episodes),
     ] = None
     seeds: Annotated[

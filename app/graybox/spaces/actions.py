@@ -5,6 +5,7 @@ That is sampling, labels, the step from scores to an action, agreement, and the 
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, ClassVar, Literal, Self
 
 import gymnasium as gym
@@ -76,6 +77,11 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
         """The number by which the environment knows the first option of each choice."""
         return ()
 
+    @property
+    def spans(self) -> list[slice]:
+        """Where the options of each choice lie among the scores."""
+        return [slice(*ends) for ends in pairwise(accumulate(self.groups, initial=0))]
+
     def stored_fields(self) -> dict[str, Any]:
         """Return what a record holds of it besides its names and its bounds."""
         return {}
@@ -114,6 +120,18 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
         Under a mask, a line also says what the leaf falls back on.
         """
         return []
+
+    def ranked(self, outputs: Floats, *, masked: bool = False) -> list[list[int]]:
+        """List the option that a leaf with these outputs picks, for each choice.
+
+        Under a mask, the options that it rates above its lowest follow. The rest are equal, so if
+        none of the list is legal, the first legal one in the environment's order is taken.
+        """
+        rankings = []
+        for own in (outputs[span] for span in self.spans):
+            best, *rest = np.argsort(-own, kind="stable").tolist()
+            rankings.append([best, *(other for other in rest if masked and own[other] > own.min())])
+        return rankings
 
     def named_actions(self) -> dict[str, int]:
         """Return the actions that a single word can stand for."""

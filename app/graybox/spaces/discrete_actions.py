@@ -59,13 +59,7 @@ class DiscreteActions(ActionSpace, frozen=True):
         return self.labels()[int(action)].name
 
     def spell_each(self, outputs: Floats, *, masked: bool = False) -> list[str]:
-        """Under a mask, list the actions that the leaf rates above its lowest, best first.
-
-        The rest are equal, so the first legal one of them in the environment's order is taken.
-        """
-        best, *rest = np.argsort(-outputs, kind="stable").tolist()
-        fallbacks = [action for action in rest if masked and outputs[action] > outputs.min()]
-        return [", else ".join(map(self.spell, [best, *fallbacks]))]
+        return [", else ".join(map(self.spell, self.ranked(outputs, masked=masked)[0]))]
 
     def named_actions(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}

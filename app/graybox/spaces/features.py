@@ -1,5 +1,7 @@
 """A feature is a number that a tree can ask about."""
 
+from collections.abc import Sequence
+
 from msgspec import UNSET, Struct, UnsetType
 
 
@@ -23,3 +25,12 @@ class Feature(Struct, frozen=True, forbid_unknown_fields=True):
     def term(self) -> str:
         """Its name within a sum, where a flag stands in brackets for its 1 or 0."""
         return f"[{self.name}]" if self.group else self.name
+
+
+def flag_groups(features: Sequence[Feature]) -> dict[str, list[int]]:
+    """Return the places of the flags of each quantity that has categories."""
+    groups: dict[str, list[int]] = {}
+    for place, feature in enumerate(features):
+        if feature.group:
+            groups.setdefault(feature.group, []).append(place)
+    return groups

@@ -1,7 +1,6 @@
 """The action space of several choices that are made at once: MultiDiscrete and MultiBinary."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import Any, ClassVar, Self
 
 import gymnasium as gym
@@ -92,14 +91,13 @@ class MultiActions(ActionSpace, frozen=True):
 
     def _each(self, scores: Floats, legal: Legal) -> list[tuple[DiscreteActions, Floats, Legal]]:
         """Return each choice as a space of its own, with its scores and its mask."""
-        spans = (slice(*ends) for ends in pairwise(accumulate(self.groups, initial=0)))
         return [
             (
                 DiscreteActions(choice.options),
                 scores[..., span],
                 None if legal is None else legal[..., span],
             )
-            for choice, span in zip(self.choices, spans, strict=True)
+            for choice, span in zip(self.choices, self.spans, strict=True)
         ]
 
     def with_names(self, names: Sequence[str]) -> Self:
@@ -142,7 +140,8 @@ class MultiActions(ActionSpace, frozen=True):
         return np.concatenate([softmax(own) for _, own, _ in self._each(outputs, None)], axis=-1)
 
     def best(self, scores: Floats, legal: Legal = None) -> Array:
-        return np.stack([own.best(*given) for own, *given in self._each(scores, legal)], axis=1)
+        each = self._each(scores, legal)
+        return np.stack([own.best(part, mask) for own, part, mask in each], axis=1)
 
     def draw(self, scores: Floats, rngs: Generators, legal: Legal = None) -> Array:
         each = self._each(scores, legal)
@@ -158,8 +157,7 @@ class MultiActions(ActionSpace, frozen=True):
     def allows(self, actions: Array, legal: Legal) -> Array:
         if legal is None:
             return np.ones(len(actions), bool)
-        allowed: Array = np.take_along_axis(legal, self._places(actions), axis=1).all(axis=1)
-        return allowed
+        return np.asarray(np.take_along_axis(legal, self._places(actions), axis=1).all(axis=1))
 
     def clip(self, actions: Array) -> Array:
         return actions.astype(np.int64)

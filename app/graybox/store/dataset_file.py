@@ -68,7 +68,7 @@ def _check_recording(recording: Recording, card: DatasetCard) -> None:
         or actions.dtype != np.dtype(space.dtype)
         or space.parse(actions) is None
         or recording.scores.shape != (steps, space.size)
-        or not (legal is None or (legal.shape, legal.dtype) == ((steps, space.size), bool))
+        or not (legal is None or (legal.shape == (steps, space.size) and legal.dtype.kind == "b"))
         or not np.isfinite(recording.scores).all()
         or (card.score_kind == "probabilities" and recording.scores.min() < 0)
     ):

@@ -22,7 +22,10 @@ class AuditScores(Struct, frozen=True):
     oracle: Estimate | None
     random: Estimate
     kept: Estimate | None
-    """The percentage of the oracle's gain over random play that the tree keeps."""
+    """The percentage of the oracle's gain over random play that the tree keeps.
+
+    It is also None if the oracle has no gain.
+    """
 
 
 class BlindPlay(Struct, frozen=True):
@@ -106,6 +109,15 @@ class Audit(Struct, frozen=True):
     badge: str = ""
     summary: tuple[str, ...] = ()
 
+    def spell(self, points: float) -> str:
+        """Spell a score or a loss with the decimal places that this game's scores need."""
+        return spell_score(points, score_places(self.score.tree.mean, self.score.random.mean))
 
-def spell_score(score: float) -> str:
-    return f"{score:,.0f}" if abs(score) >= 1000 else f"{score:,.1f}"
+
+def score_places(*scores: float) -> int:
+    """Return the decimal places for scores like these. A game that pays 1 or 0 needs three."""
+    return 3 if max(map(abs, scores)) <= 1 else 1
+
+
+def spell_score(score: float, places: int = 1) -> str:
+    return f"{score:z,.{0 if abs(score) >= 1000 else places}f}"

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from graybox.prose import counted
+from graybox.trees.formulas import category_test
 from graybox.trees.tree import Tree
 
 
@@ -39,13 +40,17 @@ def phi(nodes: int, nodes_on_path: float) -> float:
 def numbers_of(tree: Tree) -> int:
     """Count the numbers that a reader must read.
 
-    A question has its non-zero weights and its threshold, and a linear leaf its non-zero slopes and
-    its offsets. A constant leaf has only its action, which is one number for each control.
+    A question has the categories that it names, or else its non-zero weights and its threshold. A
+    linear leaf has its non-zero slopes and its offsets. A constant leaf has only its action, which
+    is one number for each control or choice, and one more for each move that it falls back on.
     """
     space = tree.env.action_space
     slopes = [0] * tree.leaves if tree.slopes is None else map(np.count_nonzero, tree.slopes)
     in_leaves = sum(count + space.size if count else prod(space.shape) for count in slopes)
-    return int(np.count_nonzero(tree.weights) + tree.shape.inner + in_leaves)
+    if tree.env.masked and tree.has_fixed_choices:
+        in_leaves = sum(len(own) for row in tree.values for own in space.ranked(row, masked=True))
+    thresholds = sum(not category_test(tree, node) for node in range(tree.shape.inner))
+    return int(np.count_nonzero(tree.weights) + thresholds + in_leaves)
 
 
 def spell_size(leaves: int, numbers: int) -> str:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from graybox.errors import GrayboxError
 from graybox.prose import listed, listed_clauses
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import Array, Legal, legal_rows
 from graybox.trees.evidence_split import Split
 from graybox.trees.formulas import spell_roughly
 from graybox.trees.interventions import StepDecision
@@ -37,13 +37,17 @@ class WhyNot(Struct):
 def why(decision: StepDecision, names: NodeNames, splits: Splits | None = None) -> str:
     """Say why the model chose its action at this step, and what the split sums are due to."""
     space = decision.policy.env.action_space
-    is_overridden = decision.interventions.action is not None
+    is_overridden = decision.interventions.action is not None and not decision.refuses_takeover
     prefix = f"You play {space.spell(decision.action)}. " * is_overridden
+    prefix += "Your move is not legal here. " * decision.refuses_takeover
     verb = f"would {space.verb}" if is_overridden else f"{space.verb}s"
     move = space.spell(decision.choice)
     if not isinstance(decision.policy, Tree):
         return f"{prefix}The oracle {verb} {move}. It is a black box, so it has no path to show."
-    return prefix + _Explainer(decision, names).why(verb, move, splits or {})
+    sentence = prefix + _Explainer(decision, names).why(verb, move, splits or {})
+    if (forbidden := decision.forbidden_choice) is None:
+        return sentence
+    return f"{sentence} That is its best legal move: {space.spell(forbidden)} is not legal here."
 
 
 def why_not(decision: StepDecision, alternative: int, names: NodeNames) -> WhyNot:
@@ -82,11 +86,12 @@ class _AlternativeActions:
         self._tree, self.count = tree, tree.env.action_space.size
 
     def name(self, alternative: int, title_of: Callable[[int], str]) -> str:
-        return self._tree.env.action_space.spell(alternative)
+        return self._tree.env.action_space.labels()[alternative].name
 
-    def leaves_for(self, alternative: int, observation: Array) -> list[int]:
-        choices = self._tree.leaf_outputs(observation).argmax(axis=1)
-        return np.flatnonzero(choices == alternative).tolist()
+    def leaves_for(self, alternative: int, observation: Array, legal: Legal) -> list[int]:
+        space = self._tree.env.action_space
+        choices = space.best(self._tree.leaf_outputs(observation), legal_rows(legal, None))
+        return np.flatnonzero(space.scores_of(choices)[:, alternative]).tolist()
 
 
 class _AlternativeLeaves:
@@ -100,7 +105,7 @@ class _AlternativeLeaves:
     def name(self, alternative: int, title_of: Callable[[int], str]) -> str:
         return title_of(self._first_leaf + alternative)
 
-    def leaves_for(self, alternative: int, observation: Array) -> list[int]:
+    def leaves_for(self, alternative: int, observation: Array, legal: Legal) -> list[int]:
         return [alternative]
 
 
@@ -160,7 +165,7 @@ class _Explainer:
     def _preference(self, leaf: int, split: Split | None) -> tuple[str, str]:
         if not (split and split.moves):
             return f"{self._title(leaf)} scores it highest", ""
-        rival = self._tree.env.action_space.spell(split.moves[1])
+        rival = self._tree.env.action_space.labels()[split.moves[1]].name
         return f"{self._title(leaf)} prefers it to {rival}", split.cause or "for several reasons"
 
     def why_not(self, alternative: int) -> WhyNot:
@@ -171,7 +176,10 @@ class _Explainer:
         counts, costs = against.sum(axis=0), np.abs(self._margins) @ against
         alternatives = _alternatives_of(tree)
         wanted = alternatives.name(alternative, self._title)
-        candidates = alternatives.leaves_for(alternative, self._decision.seen)
+        legal = self._decision.legal
+        if legal is not None and not legal[alternative]:
+            return self._result(f"{wanted} is not legal here", [])
+        candidates = alternatives.leaves_for(alternative, self._decision.seen, legal)
         if not candidates:
             return self._result(self._never_chosen(wanted, alternative, int(counts.argmin())), [])
         leaf = min(candidates, key=lambda candidate: (counts[candidate], costs[candidate]))
@@ -187,6 +195,8 @@ class _Explainer:
 
     def _never_chosen(self, wanted: str, alternative: int, leaf: int) -> str:
         tree = self._tree
+        if tree.slopes is None and tree.env.masked:
+            return f"no leaf would choose {wanted} among the moves that are legal here"
         if tree.slopes is None:
             return f"no leaf chooses {wanted}, so the tree never does"
         logits = tree.leaf_outputs(self._decision.seen)[leaf]

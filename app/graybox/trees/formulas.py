@@ -1,6 +1,7 @@
 """A tree's questions and leaves as formulas, in the environment's own units."""
 
 from collections.abc import Sequence
+from math import floor
 
 import numpy as np
 from msgspec import Struct
@@ -28,6 +29,26 @@ def question_of(tree: Tree, node: int) -> Formula:
     terms = _terms(tree.weights[node], tree.spread)
     terms.sort(key=lambda term: term.weight != 1)
     return Formula(terms, 0.0 - float(tree.bias[node]))
+
+
+def category_test(tree: Tree, node: int) -> list[int]:
+    """Return the flags for which a question says yes, if it only asks about one category."""
+    used, features = np.flatnonzero(tree.weights[node]).tolist(), tree.features
+    is_plain = bool(used and features and tree.bias[node] == -0.5 and not tree.centre.any())
+    if not (is_plain and (tree.weights[node, used] == 1).all()):
+        return []
+    return (
+        used if {features[place].group for place in used} == {features[used[0]].group or ""} else []
+    )
+
+
+def least_whole(tree: Tree, node: int) -> int | None:
+    """Return the least number for which a question says yes, if it asks about one whole number."""
+    used, features = np.flatnonzero(tree.weights[node]).tolist(), tree.features
+    if len(used) != 1 or tree.weights[node, used[0]] != 1 or tree.centre.any() or not features:
+        return None
+    feature = features[used[0]]
+    return floor(-tree.bias[node]) + 1 if feature.whole and not feature.group else None
 
 
 def controls_of(tree: Tree, leaf: int) -> list[Formula]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 
 class CurvePoint(Struct, frozen=True):
@@ -12,8 +12,8 @@ class CurvePoint(Struct, frozen=True):
     type: str
     refined: bool
     score: float
-    kept: float
-    """The percentage of the oracle's gain over random play that the tree keeps."""
+    kept: float | None
+    """The percentage of the oracle's gain over random play that the tree keeps, if it has any."""
     numbers: int | None = None
     sees: str | None = None
     """The form of the tree's view: features, objects or planes. Older files lack both fields."""
@@ -29,7 +29,7 @@ class Verdict(Struct, frozen=True):
     standard_error: float
     oracle_score: float
     random_score: float
-    kept: float
+    kept: float | None
     fidelity: float
     """The percentage of moves in the tree's own play that the oracle would make too.
 
@@ -75,6 +75,8 @@ class Search(Struct, frozen=True):
     faithful: FaithfulTree | None = None
     why_no_objects: str | None = None
     """The reason why only weight maps were tried, on a game whose objects could not be found."""
+    why_no_share: str | UnsetType = UNSET
+    """The likely cause, if the oracle is no better than random play."""
 
 
 class Lineage(Struct, frozen=True):

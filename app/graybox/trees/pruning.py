@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graybox.spaces.arrays import Floats, Ints, softmax
+from graybox.spaces.arrays import Floats, Ints
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
 
@@ -52,9 +52,12 @@ def _merged(tree: Tree, left: _Leaf, right: _Leaf) -> _Leaf | None:
         parallel = slopes is None or np.array_equal(slopes[left.number], slopes[right.number])
         same = parallel and np.array_equal(left.values, right.values)
         return replace(left, visits=visits) if same else None
-    if left.values.argmax() != right.values.argmax():
+    space, masked = tree.env.action_space, tree.env.masked
+    if space.ranked(left.values, masked=masked) != space.ranked(right.values, masked=masked):
         return None
-    mixture = (left.visits * softmax(left.values) + right.visits * softmax(right.values)) / visits
+    if masked:
+        return replace(left, visits=visits)
+    mixture = sum(side.visits * space.activate(side.values) for side in (left, right)) / visits
     logits = np.log(np.maximum(mixture, np.finfo(np.float32).tiny))
     return _Leaf(left.number, logits - logits.mean(), visits)
 

@@ -115,7 +115,7 @@ class Tree(Policy):
     def leaves(self) -> int:
         return self.shape.leaves
 
-    @property
+    @cached_property
     def features(self) -> tuple[Feature, ...]:
         """The named features that it sees."""
         return self.view.features(self.env)

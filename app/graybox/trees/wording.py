@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from math import ceil
 from typing import ClassVar
 
 import numpy as np
@@ -9,7 +10,16 @@ from msgspec import Struct
 
 from graybox.prose import listed, listed_clauses
 from graybox.spaces.arrays import Array
-from graybox.trees.formulas import controls_of, question_of, spell_number, spell_roughly, spell_sum
+from graybox.spaces.features import Feature, flag_groups
+from graybox.trees.formulas import (
+    category_test,
+    controls_of,
+    least_whole,
+    question_of,
+    spell_number,
+    spell_roughly,
+    spell_sum,
+)
 from graybox.trees.object_sentences import ObjectSentences
 from graybox.trees.tree import Tree
 
@@ -83,10 +93,10 @@ class Wording(ABC):
         return None
 
     def leaf(self, leaf: int) -> list[str]:
-        """Return a leaf's action by name, or a line for each output. `leaf` counts from 0."""
+        """Return a line for each of a leaf's choices or outputs. `leaf` counts from 0."""
         tree = self._tree
         if tree.has_fixed_choices:
-            return [tree.env.action_space.spell(int(tree.values[leaf].argmax()))]
+            return tree.env.action_space.spell_each(tree.values[leaf], masked=tree.env.masked)
         return self._linear_leaf(leaf)
 
     def node(self, node: int) -> list[str]:
@@ -98,21 +108,32 @@ class RuleWording(Wording):
     reads_as_text = True
 
     def question(self, node: int) -> str:
+        return self._rule(node, right=True)
+
+    def _rule(self, node: int, *, right: bool) -> str:
         features, question = self._tree.features, question_of(self._tree, node)
+        if flags := category_test(self._tree, node):
+            return _category_rule(features, flags, holds=right)
         lead = next((term for term in question.terms if term.weight == 1), None)
         unit = features[lead.feature].unit if lead else ""
-        total = spell_sum(question.terms, [feature.name for feature in features])
-        return f"{total} > {spell_number(question.number)} {unit}".rstrip()
+        total = spell_sum(question.terms, [feature.term for feature in features])
+        if (least := least_whole(self._tree, node)) is not None:
+            return f"{total} {'≥' if right else '<'} {least} {unit}".rstrip()
+        return f"{total} {'>' if right else '≤'} {spell_number(question.number)} {unit}".rstrip()
 
     def shortfall(self, node: int, margin: float) -> str:
+        if category_test(self._tree, node):
+            return f"now {self._rule(node, right=margin > 0)}"
+        if least_whole(self._tree, node) is not None:
+            name = self._tree.features[int(self._tree.weights[node].argmax())].name
+            steps = ceil(abs(margin) / self._tree.sharpness[node] - 1e-9)
+            return f"{name} must {'fall' if margin > 0 else 'rise'} by {max(steps, 1)}"
         distance = spell_roughly(abs(margin) / self._tree.sharpness[node])
         return f"its sum must {'fall' if margin > 0 else 'rise'} by {distance}"
 
     def fact(self, node: int, *, right: bool) -> str | None:
-        if len(rule := self.question(node)) > _LONGEST_RULE:
-            return None
-        total, _, threshold = rule.rpartition(" > ")
-        return f"{total} {'>' if right else '≤'} {threshold}"
+        rule = self._rule(node, right=right)
+        return None if len(rule) > _LONGEST_RULE else rule
 
     def rules(self) -> Rules:
         tree = self._tree
@@ -135,12 +156,22 @@ class RuleWording(Wording):
 
     def _linear_leaf(self, leaf: int) -> list[str]:
         tree = self._tree
-        names = [feature.name for feature in tree.features]
+        names = [feature.term for feature in tree.features]
         outputs = zip(tree.env.action_space.names, controls_of(tree, leaf), strict=True)
         return ["the highest of"] * tree.has_scored_choices + [
             f"{output} = {spell_sum(formula.terms, names, formula.number)}"
             for output, formula in outputs
         ]
+
+
+def _category_rule(features: Sequence[Feature], flags: list[int], *, holds: bool) -> str:
+    group, labels = str(features[flags[0]].group), [str(features[flag].label) for flag in flags]
+    if len(flags) > 1:
+        return f"{group} is {'one' if holds else 'none'} of {', '.join(labels)}"
+    others = [flag for flag in flag_groups(features)[group] if flag not in flags]
+    if not holds and len(others) == 1:
+        return features[others[0]].name
+    return f"{group} is {'' if holds else 'not '}{labels[0]}"
 
 
 class ObjectWording(RuleWording):

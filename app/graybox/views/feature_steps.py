@@ -177,7 +177,8 @@ def _decoder(quantities: Quantities) -> FeatureTransform:
         values = (np.add.reduceat(frame[..., places] * weights, firsts, axis=-1) + added)[
             ..., owners
         ]
-        return np.where(is_number, values, values == tested)
+        features: Array = np.where(is_number, values, values == tested)
+        return features
 
     return decode
 

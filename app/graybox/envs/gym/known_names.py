@@ -15,7 +15,7 @@ class KnownNames:
 
 def _names(title: str, features: str, actions: str) -> KnownNames:
     """Parse two lists that are separated by commas. A feature's unit follows a colon."""
-    named = tuple(Feature(*feature.split(":")) for feature in features.split(", "))
+    named = tuple(Feature(*feature.partition(":")[::2]) for feature in features.split(", "))
     return KnownNames(title, named, tuple(actions.split(", ")))
 
 

@@ -56,7 +56,7 @@ def structure_of(built: GymEnv, parts: _Parts) -> Structure:
 
 def _is_unchanged(built: GymEnv, parts: _Parts) -> bool:
     own = built.unwrapped.observation_space
-    counts = [space.n for space in getattr(own, "spaces", [own])]  # type: ignore[union-attr]
+    counts = [space.n for space in getattr(own, "spaces", [own])]
     return [part.counts for part in parts] == [(count,) for count in counts]
 
 
@@ -109,7 +109,9 @@ def _taxi(built: GymEnv, parts: _Parts) -> Structure:
 def _highway(built: GymEnv, parts: _Parts) -> Structure:
     road: Any = built.unwrapped
     seen, moves = road.observation_type, getattr(road.action_type, "actions", {})
-    actions = [_DRIVING.get(move, move) for move in moves.values()] if type(moves) is dict else []
+    actions = (
+        [_DRIVING.get(move) or str(move) for move in moves.values()] if type(moves) is dict else []
+    )
     shapes = [part.shape for part in parts]
     if type(seen).__name__ != "KinematicObservation" or shapes != [seen.space().shape]:
         return Structure((), actions)

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
 from msgspec import structs
 
 from graybox.envs.engine import EnvBatch
+from graybox.envs.env_packages import package_of
 from graybox.envs.gym.array_dynamics import DYNAMICS
 from graybox.envs.gym.building import GymEnv, build_gym_env
 from graybox.envs.gym.engine import GymEngine
@@ -25,6 +27,8 @@ from graybox.spaces.parts import Part
 from graybox.spaces.quantities import quantities_of
 
 _COVER_MOVES = 25
+_POLICY_STREAM = 99
+_TRAFFIC_PACE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +92,11 @@ class GymSpec(EnvSpec):
         known = names_of(self.id)
         return known.title if known else TITLES.get(unversioned(self.id), self.id)
 
+    @property
+    def pace(self) -> float:
+        # A step of traffic takes as long as a thousand steps of a classic task.
+        return _TRAFFIC_PACE if package_of(self.id) == "highway_env" else 1
+
     def build(self, *, draws: bool = False) -> GymEnv:
         return build_gym_env(
             self.id, self.kwargs, self.builder, self.modules, self.wrappers, draws=draws
@@ -109,6 +118,13 @@ class GymSpec(EnvSpec):
         if not (exact or self.kwargs or self.builder or self.wrappers) and self.id in DYNAMICS:
             return DynamicsBatch(self.make_engine(), DYNAMICS[self.id])
         return EngineBatch(self.make_engine, self.action_space)
+
+    def policy_rng(self, seed: int) -> np.random.Generator:
+        """Give the policy a stream of its own, or its draws would be the game's cards and slips.
+
+        The classic tasks keep the seed's own stream, on which their stored games depend.
+        """
+        return np.random.default_rng(seed if names_of(self.id) else [seed, _POLICY_STREAM])
 
     def stills(self) -> Stills | None:
         engine = self.make_engine(draws=True)

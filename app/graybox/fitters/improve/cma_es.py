@@ -33,7 +33,7 @@ _FAST_GAMES_FACTOR = 16
 def tunable_count(tree: Tree) -> int:
     """Return how many of a tree's numbers CMA-ES would tune."""
     terms = [tree.values[:, None], *([] if tree.slopes is None else [tree.slopes.swapaxes(1, 2)])]
-    leaves = loss_of(tree.env.action_space).tunable(np.concatenate(terms, axis=1))
+    leaves = loss_of(tree.env).tunable(np.concatenate(terms, axis=1))
     return int(np.count_nonzero(tree.weights) + tree.bias.size + leaves.sum())
 
 

@@ -7,14 +7,16 @@ import numpy as np
 
 from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.fitters.samples import Samples
-from graybox.play.lockstep import LockstepResult, actor_of, play_in_lockstep
+from graybox.play.lockstep import LockstepResult, play_policy
 from graybox.play.policy import Policy
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import Array, legal_rows
 from graybox.trees.tree import Tree
 from graybox.views.view import View
 
 _GAMES_AT_ONCE, _MOST_GAMES = 10, 100
 _MOST_ORACLE_STEPS = 20_000
+_FEWEST_ORACLE_STEPS = 5_000
+"""Where games are short, more than `_MOST_GAMES` are played to get this many steps."""
 _FEWEST_GAMES = 4
 
 
@@ -31,12 +33,18 @@ class FeatureRounds:
         starts = training_starts(seed, Purpose.DAGGER, scrambled=False)
         self._seeds: list[int] = []
         self._oracle_games: list[LockstepResult] = []
-        while len(self._seeds) < _MOST_GAMES and self._oracle_steps < _MOST_ORACLE_STEPS:
-            seeds = [start.seed for start in islice(starts, _GAMES_AT_ONCE)]
+        while games := self._games_wanted():
+            seeds = [start.seed for start in islice(starts, games)]
             self._oracle_games.append(self._play(oracle, seeds))
             self._seeds += seeds
         self._oracle_returns = np.concatenate([games.returns for games in self._oracle_games])
         self._next_start = 0
+
+    def _games_wanted(self) -> int:
+        steps = self._oracle_steps / self._oracle.env.pace
+        if len(self._seeds) < _MOST_GAMES:
+            return _GAMES_AT_ONCE * (steps < _MOST_ORACLE_STEPS)
+        return _MOST_GAMES * (steps < _FEWEST_ORACLE_STEPS)
 
     @property
     def game_length(self) -> float:
@@ -64,10 +72,7 @@ class FeatureRounds:
         )
 
     def _play(self, policy: Policy, seeds: list[int]) -> LockstepResult:
-        watched = [self._view, self._oracle.view]
-        return play_in_lockstep(
-            self.env_batch, policy.view, actor_of(policy, seeds), seeds, watched
-        )
+        return play_policy(self.env_batch, policy, seeds, [self._view, self._oracle.view])
 
     def _label(self, games: LockstepResult, samples: Samples, max_rows: int | None = None) -> None:
         """Label the states of `games` with the oracle's scores, and add them to `samples`.
@@ -78,4 +83,7 @@ class FeatureRounds:
         rng = np.random.default_rng(self._next_start)
         rows: Array = np.sort(rng.permutation(games.steps)[:max_rows])
         for_tree, for_oracle = (observations[rows] for observations in games.observations)
-        samples.add(for_tree, self._oracle.decide(for_oracle, [rng] * len(rows)).scores)
+        legal = legal_rows(games.legal, rows)
+        samples.add(
+            for_tree, self._oracle.decide(for_oracle, [rng] * len(rows), legal).scores, legal
+        )

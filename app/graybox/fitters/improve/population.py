@@ -7,7 +7,7 @@ import numpy as np
 from graybox.fitters.tabular.scaled_samples import Scaling
 from graybox.fitters.tabular.scaled_tree import ScaledTree
 from graybox.play.lockstep import Actor
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import Array, Legal
 
 
 def population_actor(trees: Sequence[ScaledTree], games: int, scaling: Scaling) -> Actor:
@@ -29,12 +29,12 @@ def population_actor(trees: Sequence[ScaledTree], games: int, scaling: Scaling) 
     )
     leaf_actor, scale = scaling.loss.leaf_actor(leaves), scaling.scale
 
-    def act(observations: Array) -> Array:
+    def act(observations: Array, legal: Legal) -> Array:
         inputs[..., 1:] = ((observations - scaling.mean) * scale).reshape(count, games, -1)
         goes_right[..., :inner] = inputs @ tests.swapaxes(1, 2) > 0
         node = np.zeros(len(rows), np.int64)
         for _ in range(depth):
             node = children[2 * (owner * nodes + node) + goes_right.ravel()[rows * nodes + node]]
-        return leaf_actor(inputs.reshape(len(rows), -1), owner, node - inner)
+        return leaf_actor(inputs.reshape(len(rows), -1), owner, node - inner, legal)
 
     return act

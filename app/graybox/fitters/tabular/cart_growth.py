@@ -1,9 +1,10 @@
-"""Growing a CART tree with scikit-learn. Each test compares one feature with a threshold."""
+"""Fitting a CART tree. Each test compares one feature with a threshold, or names categories."""
 
 from itertools import count
 
 import numpy as np
 
+from graybox.fitters.tabular.category_growth import grow
 from graybox.fitters.tabular.fitter import TabularSettings
 from graybox.fitters.tabular.leaf_fitting import fit_leaves
 from graybox.fitters.tabular.rounding import significant
@@ -11,53 +12,64 @@ from graybox.fitters.tabular.scaled_samples import ScaledSamples
 from graybox.fitters.tabular.scaled_tree import SHARPNESS, leaves_of
 from graybox.settings.verbs import MAX_DEPTH_BY_LEAVES
 from graybox.spaces.arrays import Array
-from graybox.trees.pruning import renumbered
+from graybox.spaces.features import flag_groups
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
+from graybox.trees.whole_questions import tidied
 
 
 def fit_cart(samples: ScaledSamples, settings: TabularSettings) -> Tree:
-    scaling, max_leaves = samples.scaling, settings.max_leaves
-    estimator_class, labels = scaling.loss.cart(samples.targets)
+    scaling, env = samples.scaling, samples.scaling.env
     depth = settings.depth or MAX_DEPTH_BY_LEAVES
-    model = estimator_class(
-        max_depth=depth, max_leaf_nodes=max(max_leaves, 2), random_state=settings.seed
-    )
-    # With one leaf allowed, constant labels leave nothing to split.
-    labels = labels * (max_leaves > 1)
-    # The inputs are standardised, because scikit-learn treats values within 1e-7 as equal.
-    inputs = samples.inputs[:, 1:].astype(np.float32)
-    grown = model.fit(inputs, labels, sample_weight=samples.weights).tree_
-
-    is_leaf = grown.children_left < 0
-    order = np.argsort(is_leaf, kind="stable")
-    number, inner = np.argsort(order), order[: np.count_nonzero(~is_leaf)]
-    shape = TreeShape(number[np.stack([grown.children_left, grown.children_right], axis=1)[inner]])
-    leaf_of = number[model.apply(inputs)] - shape.inner
-    features = grown.feature[inner]
+    if env.masked or len(env.action_space.groups) > 1 or flag_groups(scaling.view.features(env)):
+        shape, weights, cuts = grow(samples, settings.max_leaves, depth)
+        sums = samples.observations @ weights.T
+        leaf_of = shape.descend((sums > cuts).astype(np.int64)) - shape.inner
+    else:
+        shape, weights, leaf_of = _grow_with_scikit_learn(samples, settings, depth)
+        sums = samples.observations @ weights.T
     thresholds = [
-        _threshold(
-            samples.observations[:, feature], *shape.turns[:, node, shape.inner :][:, leaf_of]
-        )
-        for node, feature in enumerate(features)
+        _threshold(values, *shape.turns[:, node, shape.inner :][:, leaf_of])
+        for node, values in enumerate(sums.T)
     ]
     linear = settings.leaves == "linear"
     leaves = fit_leaves(samples, leaf_of, shape.leaves, linear=linear, sparsity=settings.sparsity)
     values, slopes = leaves_of(leaves, scaling)
-    return renumbered(
+    return tidied(
         Tree(
-            scaling.env,
+            env,
             scaling.view,
             shape,
-            weights=np.eye(len(scaling.mean))[features],
+            weights=weights,
             bias=-np.array(thresholds, np.float64),
-            sharpness=significant(SHARPNESS * scaling.scale[features], 3),
+            sharpness=significant(SHARPNESS * scaling.scale[weights.argmax(axis=1)], 3),
             values=values,
             slopes=slopes,
             centre=np.zeros_like(scaling.mean),
             spread=scaling.spread,
         )
     )
+
+
+def _grow_with_scikit_learn(
+    samples: ScaledSamples, settings: TabularSettings, depth: int
+) -> tuple[TreeShape, Array, Array]:
+    """Return a tree's shape, the weights of its questions, and the leaf of each row."""
+    estimator_class, labels = samples.scaling.loss.cart(samples.targets)
+    model = estimator_class(
+        max_depth=depth, max_leaf_nodes=max(settings.max_leaves, 2), random_state=settings.seed
+    )
+    # With one leaf allowed, constant labels leave nothing to split.
+    labels = labels * (settings.max_leaves > 1)
+    # The inputs are standardised, because scikit-learn treats values within 1e-7 as equal.
+    inputs = samples.inputs[:, 1:].astype(np.float32)
+    grown = model.fit(inputs, labels, sample_weight=samples.weights).tree_
+    is_leaf = grown.children_left < 0
+    order = np.argsort(is_leaf, kind="stable")
+    number, inner = np.argsort(order), order[: np.count_nonzero(~is_leaf)]
+    shape = TreeShape(number[np.stack([grown.children_left, grown.children_right], axis=1)[inner]])
+    weights = np.eye(inputs.shape[1])[grown.feature[inner]]
+    return shape, weights, number[model.apply(inputs)] - shape.inner
 
 
 def _threshold(values: Array, goes_left: Array, goes_right: Array) -> float:

@@ -19,7 +19,7 @@ class TabularSettings(FitterSettings, frozen=True):
 
 class TabularFitter(Fitter[TabularSettings]):
     settings_type = TabularSettings
-    accepts = ("features", "discrete", "continuous")
+    accepts = ("features", "discrete", "multi-discrete", "continuous")
     presets = ("paper",)
 
     @classmethod

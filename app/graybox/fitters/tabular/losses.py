@@ -6,14 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from graybox.envs.spec import EnvSpec
 from graybox.fitters.samples import Samples
 from graybox.fitters.tabular.linear_leaf import PRIOR, SATURATED, fit_line
+from graybox.fitters.tabular.ranked_leaf import ranked_logits
 from graybox.fitters.tabular.rounding import to_nearest
 from graybox.spaces.actions import ActionSpace
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import Array, Legal
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+_ILLEGAL = -1e-9
+"""This target marks an illegal action. It weighs nothing, and goes wherever its row goes."""
+LeafActor = Callable[[Array, Array, Array, Legal], Array]
 
 
 class Loss(ABC):
@@ -63,8 +69,8 @@ class Loss(ABC):
         """Return the values of constant leaves as a tree stores them."""
 
     @abstractmethod
-    def leaf_actor(self, leaves: Array) -> Callable[[Array, Array, Array], Array]:
-        """Return a function from each row's inputs, tree and leaf to its action.
+    def leaf_actor(self, leaves: Array) -> LeafActor:
+        """Return a function from each row's inputs, tree, leaf and mask to its action.
 
         The leaves are (trees, leaves, terms, actions).
         """
@@ -72,6 +78,10 @@ class Loss(ABC):
     @abstractmethod
     def variants(self, leaves: Array) -> Array:
         """Return the leaves from which a search for a larger tree may draw its own."""
+
+    def counted(self, targets: Array) -> Array:
+        """Tell which targets say anything about their row. Those of illegal actions do not."""
+        return np.ones(targets.shape, bool)
 
     @property
     def rounding_unit(self) -> Array | None:
@@ -84,7 +94,7 @@ class Loss(ABC):
 
 class _CrossEntropy(Loss):
     def __init__(self, space: ActionSpace) -> None:
-        self.middle, self.half_range = np.zeros(space.size), np.ones(space.size)
+        self._space, self.middle, self.half_range = space, np.zeros(space.size), np.ones(space.size)
 
     def targets(self, samples: Samples, temperature: float) -> Array:
         return samples.targets(temperature)
@@ -92,19 +102,25 @@ class _CrossEntropy(Loss):
     def best_leaf(
         self, inputs: Array, targets: Array, weights: Array, *, linear: bool, sparsity: float
     ) -> Array:
-        total = (weights @ targets)[None] + PRIOR
-        logits: Array = np.log(total / total.sum())
-        return logits
+        total = weights @ targets + PRIOR
+        logits = [np.log(total[span] / total[span].sum()) for span in self._space.spans]
+        return np.concatenate(logits)[None]
 
     def tunable(self, leaves: Array) -> Array:
         return np.zeros(leaves.shape, bool)
 
     def leaf_losses(self, leaf: Array, inputs: Array, targets: Array) -> Array:
         """Return the chance that the oracle takes another action than the leaf."""
-        return 1 - targets[:, leaf[0].argmax()]
+        chances = [targets[:, span][:, leaf[0, span].argmax()] for span in self._space.spans]
+        losses: Array = 1 - np.mean(chances, axis=0)
+        return losses
 
     def soft_costs(self, leaves: "Tensor", inputs: "Tensor", targets: "Tensor") -> "Tensor":
-        return -(targets @ leaves[:, :, 0].log_softmax(dim=2).mT)
+        first, *others = (
+            -(targets[:, span] @ leaves[:, :, 0, span].log_softmax(dim=2).mT)
+            for span in self._space.spans
+        )
+        return sum(others, first)
 
     def baseline_loss(self, targets: Array) -> float:
         return 1
@@ -118,9 +134,13 @@ class _CrossEntropy(Loss):
         centred: Array = values - values.mean(axis=1, keepdims=True)
         return centred
 
-    def leaf_actor(self, leaves: Array) -> Callable[[Array, Array, Array], Array]:
-        choices: Array = leaves[:, :, 0].argmax(axis=2)
-        return lambda inputs, tree, leaf: choices[tree, leaf]
+    def leaf_actor(self, leaves: Array) -> LeafActor:
+        logits = leaves[:, :, 0]
+        choices = self._space.best(logits.reshape(-1, logits.shape[2]))
+        choices = choices.reshape(*logits.shape[:2], *self._space.shape)
+        return lambda inputs, tree, leaf, legal: (
+            choices[tree, leaf] if legal is None else self._space.best(logits[tree, leaf], legal)
+        )
 
     def variants(self, leaves: Array) -> Array:
         """Return the leaves, or one leaf for every action if there is only one.
@@ -128,6 +148,37 @@ class _CrossEntropy(Loss):
         A search never changes a leaf's action, so copies of one leaf could never act differently.
         """
         return np.eye(leaves.shape[2])[:, None] if len(leaves) == 1 else leaves
+
+
+class _MaskedCrossEntropy(_CrossEntropy):
+    """Under masks, a leaf ranks its options, and is judged by the best legal one."""
+
+    def targets(self, samples: Samples, temperature: float) -> Array:
+        legal = samples.legal()
+        assert legal is not None
+        return np.where(legal, samples.targets(temperature), _ILLEGAL)
+
+    def counted(self, targets: Array) -> Array:
+        return targets >= 0
+
+    def best_leaf(
+        self, inputs: Array, targets: Array, weights: Array, *, linear: bool, sparsity: float
+    ) -> Array:
+        each = (targets[:, span] for span in self._space.spans)
+        return np.concatenate([ranked_logits(own, own >= 0, weights) for own in each])[None]
+
+    def leaf_losses(self, leaf: Array, inputs: Array, targets: Array) -> Array:
+        space = self._space
+        taken = space.scores_of(space.best(np.broadcast_to(leaf[0], targets.shape), targets >= 0))
+        losses: Array = 1 - (taken * targets).sum(axis=1) / len(space.groups)
+        return losses
+
+    def soft_costs(self, leaves: "Tensor", inputs: "Tensor", targets: "Tensor") -> "Tensor":
+        costs, legal = super().soft_costs(leaves, inputs, targets), (targets >= 0).float()
+        for span in self._space.spans:
+            legal_share = legal[:, span] @ leaves[:, :, 0, span].softmax(dim=2).mT
+            costs = costs + legal_share.clamp(min=1e-30).log()
+        return costs
 
 
 class _SquaredError(Loss):
@@ -177,8 +228,8 @@ class _SquaredError(Loss):
     def tidy_constants(self, values: Array) -> Array:
         return to_nearest(self._space.clip(values), self.half_range)
 
-    def leaf_actor(self, leaves: Array) -> Callable[[Array, Array, Array], Array]:
-        def act(inputs: Array, tree: Array, leaf: Array) -> Array:
+    def leaf_actor(self, leaves: Array) -> LeafActor:
+        def act(inputs: Array, tree: Array, leaf: Array, legal: Legal) -> Array:
             outputs = np.einsum("rk,rka->ra", inputs[:, : leaves.shape[2]], leaves[tree, leaf])
             controls: Array = self.middle + self.half_range * outputs.clip(-1, 1)
             return controls
@@ -199,5 +250,6 @@ _LOSSES: dict[str, Callable[[ActionSpace], Loss]] = {
 }
 
 
-def loss_of(space: ActionSpace) -> Loss:
-    return _LOSSES[space.loss](space)
+def loss_of(env: EnvSpec) -> Loss:
+    space = env.action_space
+    return _MaskedCrossEntropy(space) if env.masked else _LOSSES[space.loss](space)

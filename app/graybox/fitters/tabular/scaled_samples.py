@@ -45,7 +45,7 @@ class Scaling:
 
     @cached_property
     def loss(self) -> Loss:
-        return loss_of(self.env.action_space)
+        return loss_of(self.env)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import numpy as np
 from graybox.fitters.tabular.rounding import significant, to_nearest
 from graybox.fitters.tabular.scaled_samples import Scaling
 from graybox.spaces.arrays import Array
-from graybox.trees.pruning import renumbered
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
+from graybox.trees.whole_questions import tidied
 
 _DIGITS = 3
 SHARPNESS = 20.0
@@ -67,7 +67,7 @@ def from_scaled(tree: ScaledTree, scaling: Scaling, sharpness: Array | float = S
     weights, bias, size = _in_own_units(tests / unit[:, None], scaling)
     children = np.where(unit[:, None] > 0, tree.shape.children, tree.shape.children[:, ::-1])
     values, slopes = leaves_of(tree.leaves, scaling)
-    return renumbered(
+    return tidied(
         Tree(
             scaling.env,
             scaling.view,

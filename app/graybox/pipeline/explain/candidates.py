@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from math import isfinite
 
 from graybox.analysis.relative_score import RelativeScore
+from graybox.envs.spec import EnvSpec
 from graybox.trees.complexity import numbers_of
 from graybox.trees.lineage import CurvePoint
 from graybox.trees.tree import Tree
+from graybox.views.view import View
 
 Size = Callable[[Tree], int]
 
@@ -51,6 +53,12 @@ class Tried:
             c for c in self.candidates if c.agreement is not None and not c.tree.lineage.refined
         ]
         return max(copies, key=lambda copy: copy.agreement or 0, default=None)
+
+
+def is_discrete_world(view: View, env: EnvSpec) -> bool:
+    """Tell whether a tree sees categories and whole numbers only, whose sums would mean little."""
+    features = view.features(env)
+    return all(own.whole for own in features) and any(own.group for own in features)
 
 
 def leaf_counts(max_leaves: int) -> list[int]:

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from graybox.analysis.relative_score import RelativeScore
+from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.fitters.fit_request import FitRequest
 from graybox.fitters.improve.dagger import fit_once
@@ -17,10 +18,17 @@ from graybox.fitters.types.cart import Cart
 from graybox.fitters.types.oblique import Oblique
 from graybox.pipeline.dataset_samples import dataset_card, read_samples
 from graybox.pipeline.distill import tree_view
-from graybox.pipeline.explain.candidates import Candidate, Tried, curve_of, leaf_counts, winner
+from graybox.pipeline.explain.candidates import (
+    Candidate,
+    Tried,
+    curve_of,
+    is_discrete_world,
+    leaf_counts,
+    winner,
+)
 from graybox.progress import Progress, no_progress
 from graybox.settings.verbs import ExplainSettings
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import Array, legal_rows
 from graybox.store.entries import Entry
 from graybox.trees.lineage import Lineage, Search, Verdict
 from graybox.trees.tree import Tree
@@ -29,7 +37,9 @@ from graybox.views.named_views import check_view_choice
 _MIN_STEPS = 20
 
 
-def explain_dataset(dataset: Entry, settings: ExplainSettings, progress: Progress) -> Tree:
+def explain_dataset(
+    dataset: Entry, env: EnvSpec, settings: ExplainSettings, progress: Progress
+) -> Tree:
     """Find the smallest tree that agrees with a dataset, without an oracle to ask.
 
     The trees are fitted to the first 60 % of the steps. The next 20 % choose among them, and the
@@ -47,7 +57,7 @@ def explain_dataset(dataset: Entry, settings: ExplainSettings, progress: Progres
             f"{dataset.name} has {card.steps} steps, too few to hold some out. "
             f"Log at least {_MIN_STEPS}, and better thousands."
         )
-    env, view = card.env, tree_view(card, FitterSettings())
+    view = tree_view(card, FitterSettings()).readable(env)
     with (
         scratch_samples(env, view, card.score_kind) as logged,
         scratch_samples(env, view, card.score_kind) as samples,
@@ -58,14 +68,16 @@ def explain_dataset(dataset: Entry, settings: ExplainSettings, progress: Progres
         train_rows, validation_rows, test_rows = np.split(
             np.arange(len(observations)), np.array([3, 4]) * len(observations) // 5
         )
-        samples.add(observations[train_rows], scores[train_rows])
+        legal = logged.legal()
+        samples.add(observations[train_rows], scores[train_rows], legal_rows(legal, train_rows))
 
         def baseline(rows: Array) -> float:
             """Return the agreement of always taking the commonest action, or the mean one."""
             return space.constant_agreement(actions[train_rows], actions[rows])
 
         def relative_score(tree: Tree, rows: Array) -> RelativeScore:
-            taken = tree.decide(observations[rows], [np.random.default_rng(0)] * len(rows)).actions
+            rngs = [np.random.default_rng(0)] * len(rows)
+            taken = tree.decide(observations[rows], rngs, legal_rows(legal, rows)).actions
             score = space.agreement(taken, actions[rows])
             return RelativeScore(
                 score, 0, 100 - 100 * (100 - score) / max(100 - baseline(rows), 1e-9), 0
@@ -73,7 +85,8 @@ def explain_dataset(dataset: Entry, settings: ExplainSettings, progress: Progres
 
         candidates: list[Candidate] = []
         sizes = leaf_counts(settings.max_leaves)
-        tries = [(leaves, fitter) for leaves in sizes for fitter in (Cart, Oblique)]
+        fitters = (Cart,) if is_discrete_world(view, env) else (Cart, Oblique)
+        tries = [(leaves, fitter) for leaves in sizes for fitter in fitters]
         for done, (leaves, fitter) in enumerate(tries):
             progress("Fitting", done, len(tries))
             request = FitRequest(fitter.name, {"max_leaves": leaves, "seed": settings.seed})

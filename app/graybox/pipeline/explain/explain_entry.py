@@ -1,6 +1,5 @@
 """Explaining a stored model or dataset."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from graybox.envs.resolving import env_for_model
@@ -37,7 +36,7 @@ def explain_entry(
         )
     env = _with_options(entry.card.env, options)
     if isinstance(entry.card, DatasetCard):
-        return replace(explain_dataset(entry, settings, progress), env=env)
+        return explain_dataset(entry, env, settings, progress)
     return explain(load_model(entry).with_env(env), settings, progress, scratch)
 
 

@@ -1,13 +1,15 @@
 """Search with each seed, choose a tree, and score it on fresh games."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 from msgspec import structs
 
+from graybox.analysis.enough_games import enough_games
 from graybox.analysis.fidelity import fidelity
-from graybox.analysis.relative_score import Baselines
+from graybox.analysis.relative_score import Baselines, without_shares
 from graybox.analysis.scoring import returns_of
 from graybox.analysis.seed_stability import mean_interval, same_rules
 from graybox.pipeline.explain.candidates import Candidate, Tried, curve_of, winner
@@ -40,9 +42,12 @@ def explain(
     winners = [winner(tried.candidates, keep, tried.size) for tried in searches]
     best = winner(winners, keep, searches[0].size)
 
-    games = range(settings.episodes or oracle.env.budget.final_episodes)
+    games = range(
+        settings.episodes or enough_games(oracle, oracle.env.budget.final_episodes, settings.effort)
+    )
     final_progress = with_heading("Fresh games", progress)
     baselines = Baselines(oracle, games, final_progress)
+    told: Callable[[Search], Search] = structs.replace if baselines.has_gain else without_shares
     verdicts = [
         _verdict(candidate.tree, oracle, baselines, final_progress) for candidate in winners
     ]
@@ -58,7 +63,7 @@ def explain(
             )
         search = structs.replace(search, faithful=_describe_faithful(copy, verdict))
         own = structs.replace(search, reached=copy.relative.kept >= keep, verdict=verdict)
-        faithful_tree = None if copy is best else _finished(copy.tree, oracle, own, settings)
+        faithful_tree = None if copy is best else _finished(copy.tree, oracle, told(own), settings)
     if len(seeds) > 1:
         search = structs.replace(
             search,
@@ -75,7 +80,7 @@ def explain(
             score_interval=mean_interval([verdict.score for verdict in verdicts]),
             fidelity_interval=mean_interval([verdict.fidelity for verdict in verdicts]),
         )
-    return replace(_finished(best.tree, oracle, search, settings), faithful=faithful_tree)
+    return replace(_finished(best.tree, oracle, told(search), settings), faithful=faithful_tree)
 
 
 def _finished(tree: Tree, oracle: Policy, search: Search, settings: ExplainSettings) -> Tree:
@@ -96,7 +101,7 @@ def _search(
     Where the oracle leaves a tree free to choose its view, the search chooses the view too.
     """
     if view := oracle.view.required_tree_view():
-        return Tried(FeatureSearch(oracle, view, settings, progress).run())
+        return Tried(FeatureSearch(oracle, view.readable(oracle.env), settings, progress).run())
     return search_screen(oracle, settings, progress, scratch)
 
 

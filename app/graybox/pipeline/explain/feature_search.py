@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
+from graybox.analysis.enough_games import enough_games
 from graybox.analysis.relative_score import Baselines, RelativeScore
 from graybox.analysis.scoring import returns_of
 from graybox.envs.episode_starts import Purpose, training_starts
@@ -21,7 +22,7 @@ from graybox.fitters.shared_settings import FitterSettings
 from graybox.fitters.tabular.scaled_samples import ScaledSamples
 from graybox.fitters.types.cart import Cart
 from graybox.fitters.types.oblique import Oblique
-from graybox.pipeline.explain.candidates import Candidate, leaf_counts, winner
+from graybox.pipeline.explain.candidates import Candidate, is_discrete_world, leaf_counts, winner
 from graybox.play.policy import Policy
 from graybox.progress import Progress, no_progress
 from graybox.settings.verbs import ExplainSettings
@@ -52,9 +53,12 @@ class FeatureSearch:
     ) -> None:
         self._oracle, self._view, self._settings, self._progress = oracle, view, settings, progress
         self._round_player = FeatureRounds(oracle, view, settings.seed)
+        self._effort = settings.effort * oracle.env.pace
+        self._asks_one_thing = is_discrete_world(view, oracle.env)
         games = min(
-            max(round(settings.effort * _SELECTION_STEPS / self._round_player.game_length), 10), 200
+            max(round(self._effort * _SELECTION_STEPS / self._round_player.game_length), 10), 200
         )
+        games = enough_games(oracle, games, settings.effort)
         starts = training_starts(settings.seed, Purpose.SELECTION, scrambled=False)
         self._baselines = Baselines(
             oracle, [start.seed for start in islice(starts, games)], progress
@@ -68,7 +72,7 @@ class FeatureSearch:
             self._round_player.add_oracle_play(recorded)
             self._imitate_at_growing_sizes(recorded)
             self._retry_at_largest_size(recorded)
-            if self._settings.refine:
+            if self._settings.refine and not self._asks_one_thing:
                 rng = np.random.default_rng(self._settings.seed)
                 self._refine(ScaledSamples.of(recorded, FitterSettings(weigh=False), rng))
             examples = recorded.examples(len(recorded))
@@ -82,6 +86,8 @@ class FeatureSearch:
         for leaves in leaf_counts(self._max_leaves):
             # CART goes first: where it is enough, its rules are the easiest to read.
             tries = [(Cart.name, 1), (Oblique.name, self._rounds)][: 1 + (leaves > 1)]
+            if self._asks_one_thing:
+                tries = [(Cart.name, self._rounds if leaves > 1 else 1)]
             for tree_type, rounds in tries:
                 typed = {"max_leaves": leaves, "rounds": rounds, "seed": self._settings.seed}
                 candidate = self._imitate(
@@ -105,7 +111,8 @@ class FeatureSearch:
                 return
             seed = self._settings.seed + 1_000 * number
             request = FitRequest(
-                Oblique.name, overrides | {"max_leaves": self._max_leaves, "seed": seed}
+                (Cart if self._asks_one_thing else Oblique).name,
+                overrides | {"max_leaves": self._max_leaves, "seed": seed},
             )
             self._imitate(recorded, request, None, f"{request.type}, try {number}")
 
@@ -127,14 +134,12 @@ class FeatureSearch:
     ) -> Candidate:
         """Fit a tree by DAgger, and add the tree of its best round to the candidates."""
         env = recorded.env
-        steps = max(
-            1, round(self._settings.effort * request.typed.get("round_steps", _ROUND_STEPS))
-        )
+        steps = max(1, round(self._effort * request.typed.get("round_steps", _ROUND_STEPS)))
         settings = structs.replace(resolve_settings(request, env), round_steps=steps)
         rounds, task = settings.rounds, f"{title}, {_leaves(settings.max_leaves)}"
         played: list[Round] = []
         with scratch_samples(env, self._view, self._oracle.score_kind) as samples:
-            samples.add(recorded.observations(), recorded.scores())
+            samples.add(recorded.observations(), recorded.scores(), recorded.legal())
             fitter = request.fitter(samples, settings)
             if smaller:
                 fitter.begin_from(smaller)
@@ -178,7 +183,7 @@ class FeatureSearch:
 
     def _refiner(self, scaled_samples: ScaledSamples, steps: int, drift_penalty: float) -> Refiner:
         env_batch, settings = self._round_player.env_batch, self._settings
-        budget = max(1, round(settings.effort * steps * env_batch.speed))
+        budget = max(1, round(self._effort * steps * env_batch.speed))
         return Refiner(env_batch, scaled_samples, budget, settings.seed, drift_penalty)
 
     def _add_refined(self, tree: Tree) -> Candidate | None:
