@@ -8,26 +8,24 @@ import numpy as np
 from graybox.envs.episode_starts import Start
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import stack_legal
 
 _MOST_STEPS = 20_000
 _BATCH = 500
 
 
-def agreement_with(policy: Policy, actions: Array, scores: Array) -> float:
-    """Return the agreement, in percent, of `actions` with the best actions by `scores`."""
-    space = policy.env.action_space
-    return space.agreement(actions, space.best(scores))
-
-
 def fidelity(tree: Policy, oracle: Policy, seeds: Sequence[int]) -> float:
-    """Return the tree's agreement with the oracle, in percent, on the tree's own play."""
+    """Return the tree's agreement with the oracle, in percent, on the tree's own play.
+
+    Under a mask, the oracle's move is its best legal one.
+    """
     moves = islice(play(tree, map(Start, seeds), [oracle.view]), _MOST_STEPS)
-    actions, oracle_scores = [], []
+    actions, wanted = [], []
+    space = tree.env.action_space
     while batch := list(islice(moves, _BATCH)):
         observations = np.stack([move.observations[1] for move in batch])
-        oracle_scores.append(
-            oracle.decide(observations, [np.random.default_rng(0)] * len(batch)).scores
-        )
+        legal = stack_legal([move.legal for move in batch])
+        scores = oracle.decide(observations, [np.random.default_rng(0)] * len(batch), legal).scores
+        wanted.append(space.best(scores, legal))
         actions += [move.action for move in batch]
-    return agreement_with(tree, np.array(actions), np.concatenate(oracle_scores))
+    return space.agreement(np.array(actions), np.concatenate(wanted))

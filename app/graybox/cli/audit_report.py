@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from graybox.trees.audit_result import Audit, AuditScores, Deletion, Estimate, spell_score
+from graybox.trees.audit_result import Audit, AuditScores, Deletion, Estimate
 
 
 def describe_audit(ref: str, audit: Audit) -> str:
     last = audit.seed + audit.episodes - 1
     heading = f"{ref}, mode {audit.mode}, seeds {audit.seed} to {last}, with 95 % intervals"
-    method = f"A question's worth is the score lost without it, over {audit.part_episodes} games."
+    method = f"A question's worth is the score lost without it, over {audit.part_episodes:,} games."
     parts = [
         [heading],
         _aligned(list(_summary_rows(audit))),
@@ -18,14 +18,14 @@ def describe_audit(ref: str, audit: Audit) -> str:
 
 
 def _summary_rows(audit: Audit) -> Iterator[list[str]]:
-    yield from _score_rows("score", audit.score)
-    yield ["blind", f"always {audit.blind.action}", _points(audit.blind.constant)]
-    yield ["", "its moves, replayed", _points(audit.blind.replay)]
+    yield from _score_rows(audit, "score", audit.score)
+    yield ["blind", f"always {audit.blind.action}", _points(audit, audit.blind.constant)]
+    yield ["", "its moves, replayed", _points(audit, audit.blind.replay)]
     for number, part in enumerate(audit.masked):
         name = part.hidden.partition(" (all outside rows")[0]
-        yield ["" if number else "masked", name, _points(part.score)]
+        yield ["" if number else "masked", name, _points(audit, part.score)]
     if audit.scrambled:
-        yield from _score_rows("scrambled", audit.scrambled)
+        yield from _score_rows(audit, "scrambled", audit.scrambled)
     if fidelity := audit.fidelity:
         yield ["fidelity", "overall", _percent(fidelity.overall)]
         if fidelity.critical:
@@ -35,11 +35,11 @@ def _summary_rows(audit: Audit) -> Iterator[list[str]]:
         yield ["", "flips, others hidden", _percent(deletion.others)]
 
 
-def _score_rows(title: str, scores: AuditScores) -> Iterator[list[str]]:
-    yield [title, "tree", _points(scores.tree)]
+def _score_rows(audit: Audit, title: str, scores: AuditScores) -> Iterator[list[str]]:
+    yield [title, "tree", _points(audit, scores.tree)]
     if scores.oracle:
-        yield ["", "oracle", _points(scores.oracle)]
-    yield ["", "random play", _points(scores.random)]
+        yield ["", "oracle", _points(audit, scores.oracle)]
+    yield ["", "random play", _points(audit, scores.random)]
     if scores.kept:
         yield ["", "kept", _percent(scores.kept)]
 
@@ -53,7 +53,7 @@ def _node_rows(audit: Audit) -> Iterator[list[str]]:
             f"Question {node + 1}" if node < inner else f"Leaf {node - inner + 1}",
             _percent(result.reached),
             result.usual or "",
-            _points(result.worth) if result.worth else "",
+            _points(audit, result.worth) if result.worth else "",
             _flips(result.deletion) if result.deletion else "",
         ]
 
@@ -62,8 +62,8 @@ def _flips(deletion: Deletion) -> str:
     return f"{deletion.strongest.mean:.0f} %, {deletion.others.mean:.0f} %"
 
 
-def _points(estimate: Estimate) -> str:
-    mean, low, high = map(spell_score, (estimate.mean, estimate.low, estimate.high))
+def _points(audit: Audit, estimate: Estimate) -> str:
+    mean, low, high = map(audit.spell, (estimate.mean, estimate.low, estimate.high))
     return f"{mean} ({low} to {high})"
 
 

@@ -2,15 +2,17 @@
 
 from graybox.analysis.classification import Classification
 from graybox.analysis.scoring import Evaluation, standard_error
+from graybox.trees.audit_result import score_places
 
 
 def describe_games(ref: str, result: Evaluation) -> str:
     games = result.episodes
-    error = f", standard error {standard_error(result):.1f}" if games > 1 else ""
+    places = score_places(result.mean, result.std)
+    error = f", standard error {standard_error(result):.{places}f}" if games > 1 else ""
     return (
         f"{ref} on {result.env}, mode {result.mode}, "
         f"seeds {result.seed} to {result.seed + games - 1}\n"
-        f"mean {result.mean:.1f}{error}, std {result.std:.1f}, "
+        f"mean {result.mean:.{places}f}{error}, std {result.std:.{places}f}, "
         f"from {min(result.returns):g} to {max(result.returns):g}"
     )
 

@@ -1,10 +1,12 @@
 """A tree's rules and the result of `gray explain`, as text for the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from graybox.analysis.relative_score import NO_GAIN
 from graybox.exports.text_json_dot import as_text
 from graybox.play.policy import Policy
 from graybox.store.tree_file import tree_id
+from graybox.trees.audit_result import score_places
 from graybox.trees.complexity import numbers_of, spell_size
 from graybox.trees.lineage import CurvePoint, FaithfulTree, Search
 from graybox.trees.tree import Tree
@@ -26,21 +28,33 @@ def describe_tree(tree: Policy) -> str:
     return "\n".join(["", *_curve(search, tree), "", rules, *_verdict(tree, search), ""])
 
 
+def _speller(search: Search) -> Callable[[float], str]:
+    places = score_places(search.verdict.oracle_score, search.verdict.random_score)
+    return lambda score: f"{score:z.{places}f}"
+
+
 def _curve(search: Search, tree: Tree) -> Iterator[str]:
     """Older files lack the numbers, and only a search on objects measures agreement here."""
     title = "Score" if search.measure == "return" else "Agrees"
     agrees = f"{'Agrees':>9}" * bool(search.faithful)
-    yield f"Leaves{'Numbers':>10}  {'Type':<28}{agrees}{title:>10}{'Kept':>9}"
+    kept = f"{'Kept':>9}" * (search.verdict.kept is not None)
+    yield f"Leaves{'Numbers':>10}  {'Type':<28}{agrees}{title:>10}{kept}"
     for point in search.curve:
-        bar = "#" * round(_BAR_WIDTH * min(max(point.kept, 0), 100) / 100)
         numbers = f"{point.numbers:,}" if point.numbers else ""
         kind = point.type + _SEES.get(point.sees, "") + ", refined" * point.refined
         agreement = "" if point.agreement is None else f"{point.agreement:.0f} %"
         row = (
             f"{point.leaves:>6}{numbers:>10}  {kind:<28}{agreement:>{len(agrees)}}"
-            f"{point.score:>10.1f}{point.kept:>7.0f} %  {bar:<{_BAR_WIDTH}}"
+            f"{_speller(search)(point.score):>10}{_kept_with_bar(point.kept)}"
         )
         yield (row + _mark(point, search, tree)).rstrip()
+
+
+def _kept_with_bar(kept: float | None) -> str:
+    if kept is None:
+        return ""
+    bar = "#" * round(_BAR_WIDTH * min(max(kept, 0), 100) / 100)
+    return f"{kept:>7.0f} %  {bar:<{_BAR_WIDTH}}"
 
 
 def _mark(point: CurvePoint, search: Search, tree: Tree) -> str:
@@ -74,18 +88,18 @@ def _who_speaks(tree: Tree, faithful: FaithfulTree) -> Iterator[str]:
 
 
 def _verdict(tree: Tree, search: Search) -> Iterator[str]:
-    verdict = search.verdict
+    verdict, spell = search.verdict, _speller(search)
     unit = tree.env.action_space.agreement_unit
     if search.measure == "agreement":
         yield (
             f"On the last fifth of the steps, held out, it matches {verdict.fidelity:.1f} % {unit}."
         )
     else:
+        kept = "" if verdict.kept is None else f": {verdict.kept:.1f} % kept"
         yield (
-            f"Score {verdict.score:.1f} (standard error {verdict.standard_error:.1f}) over "
-            f"{verdict.episodes} fresh games, hard path. The oracle scores "
-            f"{verdict.oracle_score:.1f} and random play {verdict.random_score:.1f}: "
-            f"{verdict.kept:.1f} % kept."
+            f"Score {spell(verdict.score)} (standard error {spell(verdict.standard_error)}) over "
+            f"{verdict.episodes:,} fresh games, hard path. The oracle scores "
+            f"{spell(verdict.oracle_score)} and random play {spell(verdict.random_score)}{kept}."
         )
         yield f"Fidelity {verdict.fidelity:.1f} %: on its own play it matches that share {unit}."
     if tree.lineage.refined:
@@ -95,7 +109,9 @@ def _verdict(tree: Tree, search: Search) -> Iterator[str]:
     if search.why_no_objects:
         yield f"Only maps were tried. {search.why_no_objects}"
     is_the_copy = search.faithful and search.faithful.id == tree_id(tree)
-    if not search.reached and not is_the_copy:
+    if verdict.kept is None:
+        yield NO_GAIN
+    elif not search.reached and not is_the_copy:
         yield (
             f"No tree within the limit reached {search.keep:g} % in the search, so this is the "
             f"best one. Try a higher --max-leaves{', --max-numbers' * bool(search.faithful)} "
@@ -104,7 +120,8 @@ def _verdict(tree: Tree, search: Search) -> Iterator[str]:
     if search.score_interval and search.fidelity_interval:
         same, count = sum(seed.same_rules for seed in search.seeds), len(search.seeds)
         yield (
-            f"Over {count} seeds, with 95 % intervals: score {_span(search.score_interval)}, "
+            f"Over {count} seeds, with 95 % intervals: score "
+            f"{' to '.join(map(spell, search.score_interval))}, "
             f"fidelity {_span(search.fidelity_interval)} %, "
             f"leaves {', '.join(str(seed.leaves) for seed in search.seeds)}."
         )

@@ -4,11 +4,12 @@ from typing import Any
 
 from rich.table import Table
 
-from graybox.pipeline.report.best_models import finalists, kept, recipe
+from graybox.pipeline.report.best_models import finalists, kept, recipe, why_no_share
 from graybox.pipeline.study.run_study import StudyRun
 from graybox.pipeline.study.scheduler import PlanLine
 from graybox.store.study_results import TreeResult
 from graybox.terminal import console
+from graybox.trees.audit_result import score_places, spell_score
 
 
 def _table(text_columns: list[str], number_columns: list[str]) -> Table:
@@ -31,7 +32,9 @@ def print_run(run: StudyRun) -> None:
     study = run.study
     table = _table(["Task", "Role", "Model", "Mode"], ["Nodes", "Numbers", "Score", "Kept"])
     for task in study.tasks:
-        for finalist in finalists(task, study.max_nodes):
+        shown = finalists(task, study.max_nodes)
+        scores = [finalist.scores.mean for finalist in shown]
+        for finalist in shown:
             model, score = finalist.model, finalist.scores.mean
             tree = model if isinstance(model, TreeResult) else None
             share = kept(task, score) if tree else None
@@ -41,10 +44,13 @@ def print_run(run: StudyRun) -> None:
                 recipe(model) if model else "",
                 *((tree.mode, str(tree.complexity.nodes)) if tree else ("", "")),
                 f"{tree.complexity.numbers:,}" if tree and tree.complexity.numbers else "",
-                f"{score:,.1f}",
+                spell_score(score, score_places(*scores)),
                 "" if share is None else f"{share:.0f} %",
             )
     console().print(table)
+    for task in study.tasks:
+        if cause := why_no_share(task):
+            console().print(f"{task.name}: {cause}")
     console().print(
         f"Scores are of {study.episodes} fresh games, or of the test images. "
         f"Steps: {run.ran:,} run, {run.reused:,} reused, {len(study.failures):,} failed."
@@ -56,6 +62,7 @@ def run_as_json(run: StudyRun) -> dict[str, Any]:
     tasks = [
         {
             "name": task.name,
+            **({"why_no_share": cause} if (cause := why_no_share(task)) else {}),
             **{
                 role: model and {"ref": model.ref, "mean": model.scores.mean}
                 for role, model in (

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from graybox.trees.tree import Tree
 from graybox.trees.wording import wording_of
@@ -54,8 +55,10 @@ def tree_as_json(tree: Tree) -> str:
             }
         values = tree.values[leaf]
         if tree.has_fixed_choices:
-            name = wording.leaf(leaf)[0]
-            return {"action": int(values.argmax()), "name": name, "logits": values.tolist()}
+            space = tree.env.action_space
+            [best] = space.best(values[None])
+            action, name = np.asarray(space.to_env(best)).tolist(), space.spell(best)
+            return {"action": action, "name": name, "logits": values.tolist()}
         slopes = None if tree.slopes is None else tree.slopes[leaf].tolist()
         return {"values": values.tolist(), "slopes": slopes}
 

@@ -156,7 +156,13 @@ def checked_values(
     return values
 
 
+def plain_value(value: Any) -> Any:
+    """Turn one of NumPy's numbers, flags or words into Python's own, and leave all else."""
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
 def _checked(field: SettingField, value: Any) -> Any:
+    value = plain_value(value)
     if field.choices and isinstance(value, str):
         return one_of(value, field.choices, field.name)
     if field.is_steps and isinstance(value, str):

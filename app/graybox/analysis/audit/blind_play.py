@@ -14,7 +14,7 @@ from graybox.progress import Progress
 from graybox.spaces.arrays import Array
 from graybox.trees.audit_result import BlindPlay
 
-_TRIAL_GAMES = 2
+_FEWEST_TRIALS, _GAMES_FOR_A_TRIAL = 2, 50
 _Script = tuple[int, Array]
 """A script is a seed and the actions to repeat in that game until it ends."""
 
@@ -36,7 +36,8 @@ def blind_play(
 
     # The action is chosen on other games than those on which it is scored.
     constants = env.action_space.constant_actions(np.concatenate([game.actions for game in games]))
-    trial_seeds = range(seeds[-1] + 1, seeds[-1] + 1 + _TRIAL_GAMES)
+    trials = max(_FEWEST_TRIALS, len(seeds) // _GAMES_FOR_A_TRIAL)
+    trial_seeds = range(seeds[-1] + 1, seeds[-1] + 1 + trials)
     tried = returns(
         [(seed, held) for _, held in constants for seed in trial_seeds], "Trying each action"
     )
@@ -58,11 +59,15 @@ def blind_play(
 def _play_scripts(
     env: EnvSpec, scripts: Sequence[tuple[int, _Script]]
 ) -> Iterator[tuple[int, float]]:
-    engine = env.make_engine()
+    engine, space = env.make_engine(), env.action_space
     for number, (seed, moves) in scripts:
-        step, actions = engine.reset(seed), cycle(env.action_space.unbatch(moves))
-        score = step.reward
+        step, actions = engine.reset(seed), cycle(moves[:, None])
+        score, rngs = step.reward, [env.policy_rng(seed)]
         while not step.over:
-            step = engine.step(next(actions))
+            action = next(actions)
+            if step.legal is not None:
+                # All of the chance lies on the script's move, unless the mask forbids it.
+                action = space.draw(space.scores_of(action), rngs, step.legal[None])
+            step = engine.step(space.unbatch(action)[0])
             score += step.reward
         yield number, score

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from graybox.analysis.relative_score import has_gain
 from graybox.analysis.seed_stability import mean_interval
 from graybox.spaces.arrays import Array
 from graybox.trees.audit_result import AuditScores, Estimate
@@ -39,8 +40,9 @@ def audit_scores(tree: Array, oracle: Array | None, chance: Array) -> AuditScore
     """Summarise the returns of a tree, its oracle and random play on the same starts."""
     if oracle is None:
         return AuditScores(estimate(tree), None, estimate(chance), None)
-    # An oracle that is no better than chance has no gain; matching it then counts as 100.
-    gain = max(abs(float((oracle - chance).mean())), _TINY)
+    if not has_gain(oracle, chance):
+        return AuditScores(estimate(tree), estimate(oracle), estimate(chance), None)
+    gain = float((oracle - chance).mean())
     relative_gap = float((tree - oracle).mean()) / gain
     # The delta method is used because the oracle's gain is uncertain too.
     residuals = (tree - oracle) - relative_gap * (oracle - chance)

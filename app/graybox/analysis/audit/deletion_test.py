@@ -9,7 +9,7 @@ import numpy as np
 from graybox.analysis.audit.confidence_intervals import percentage
 from graybox.analysis.audit.input_masking import Masking
 from graybox.analysis.audit.played_games import PlayedGame
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import Array, Legal, legal_rows
 from graybox.trees.audit_result import Deletion
 from graybox.trees.tree import Tree
 
@@ -31,8 +31,9 @@ def deletion_test(
     overall = []
     for game in games:
         flips: dict[int, _Flips] = defaultdict(list)
-        for observation in game.samples[0]:
-            for node, *pair in _flips_on_path(tree, observation, masking, rng):
+        for row, observation in enumerate(game.samples[0]):
+            legal = legal_rows(game.legal, row)
+            for node, *pair in _flips_on_path(tree, observation, legal, masking, rng):
                 flips[node].append((bool(pair[0]), bool(pair[1])))
         for node, pairs in flips.items():
             by_node[node].append(pairs)
@@ -43,26 +44,26 @@ def deletion_test(
 
 
 def _flips_on_path(
-    tree: Tree, observation: Array, masking: Masking, rng: np.random.Generator
+    tree: Tree, observation: Array, legal: Legal, masking: Masking, rng: np.random.Generator
 ) -> Iterator[tuple[int, bool, bool]]:
     """Yield each node on the path, with its pair of results as `_Flips` describes them."""
-    planes = masking.inputs_per_position
-    deviations = (observation.ravel() - masking.usual).reshape(planes, -1)
-    active = np.flatnonzero(abs(deviations).max(axis=0) > masking.noise_floor)
+    deviations = observation.ravel() - masking.usual
+    active = np.flatnonzero(np.bincount(masking.positions, abs(deviations) > masking.noise_floor))
     if len(active) < 2:
         return
     count = ceil(_HIDDEN_SHARE * len(active))
-    for node, weights, margin in _answers(tree, observation):
-        evidence = (weights.reshape(planes, -1)[:, active] * deviations[:, active]).sum(axis=0)
+    for node, weights, margin in _answers(tree, observation, legal):
+        evidence = np.bincount(masking.positions, weights * deviations)[active]
         ranked = np.sort(evidence)[::-1]
         others = rng.choice(ranked[count:], count, replace=False)
         yield node, ranked[:count].sum() > margin, others.sum() > margin
 
 
-def _answers(tree: Tree, observation: Array) -> Iterator[tuple[int, Array, float]]:
+def _answers(tree: Tree, observation: Array, legal: Legal) -> Iterator[tuple[int, Array, float]]:
     """Yield each node on the path, the weights that favour its answer, and its margin.
 
-    A linear leaf's answer is its best action, and its margin is the lead over the next best.
+    A linear leaf gives an answer for each choice: its best legal option, whose margin is the lead
+    over the next best.
     """
     centred = observation.ravel() - tree.centre
     leaf = int(tree.hard_leaves(observation[None])[0])
@@ -70,11 +71,15 @@ def _answers(tree: Tree, observation: Array) -> Iterator[tuple[int, Array, float
     for node in questions:
         margin = float(tree.weights[node] @ centred + tree.bias[node])
         yield node, tree.weights[node] * (1 if margin > 0 else -1), abs(margin)
-    if tree.slopes is not None and tree.has_scored_choices and tree.env.action_space.size > 1:
-        logits = tree.values[leaf] + tree.slopes[leaf] @ centred
-        second, best = np.argsort(logits)[-2:]
-        slopes = tree.slopes[leaf]
-        yield end, slopes[best] - slopes[second], float(logits[best] - logits[second])
+    if tree.slopes is None or not tree.has_scored_choices:
+        return
+    slopes = tree.slopes[leaf]
+    logits = tree.values[leaf] + slopes @ centred
+    for span in tree.env.action_space.spans:
+        options = [n for n in range(span.start, span.stop) if legal is None or legal[n]]
+        if len(options) > 1:
+            second, best = sorted(options, key=logits.__getitem__)[-2:]
+            yield end, slopes[best] - slopes[second], float(logits[best] - logits[second])
 
 
 def _summarise(games: list[_Flips]) -> Deletion:

@@ -10,7 +10,7 @@ import numpy as np
 from graybox.analysis.audit.played_games import PlayedGame
 from graybox.prose import listed
 from graybox.spaces.arrays import Array
-from graybox.trees.audit_result import Audit, Check, spell_score
+from graybox.trees.audit_result import Audit, Check
 from graybox.trees.tree import Tree
 from graybox.views.hidden_kind_view import HiddenKindView
 from graybox.views.object_view import ObjectView
@@ -28,8 +28,8 @@ class Masking(ABC):
 
     usual: Array
     """A hidden input stays at this value."""
-    inputs_per_position: int
-    """The deletion test hides this many inputs together, such as a cell in all planes."""
+    positions: Array
+    """A number for each input. Those that share one are hidden together, as a cell's planes are."""
     noise_floor: float
     """An input is active when it lies further than this from its usual value."""
     other_inputs: str
@@ -55,17 +55,20 @@ class Masking(ABC):
 
 
 class _FeatureMasking(Masking):
-    inputs_per_position, noise_floor, other_inputs = 1, 0, "another feature"
+    noise_floor, other_inputs = 0, "another feature"
 
     def __init__(self, tree: Tree, games: Sequence[PlayedGame]) -> None:
         super().__init__(tree, games)
         # A tree on named features stores no mean, so the mean of its own play is used.
         self.usual = np.concatenate([game.samples[0] for game in games]).mean(axis=0)
+        # The flags of a category, and its number if it has one, tell of one quantity.
+        self._places: dict[str, int] = {}
+        names = (feature.group or feature.name for feature in tree.features)
+        self.positions = np.array([self._places.setdefault(n, len(self._places)) for n in names])
 
     def parts(self) -> list[Part]:
-        names = [feature.name for feature in self._tree.features]
-        pairs = zip(names, np.eye(len(names), dtype=bool), strict=True)
-        return [(name, tree) for name, mask in pairs if (tree := self._without(mask))]
+        masks = ((name, self.positions == place) for name, place in self._places.items())
+        return [(name, tree) for name, mask in masks if (tree := self._without(mask))]
 
     def episodes(self, episodes: int, part_episodes: int) -> int:
         return part_episodes
@@ -125,7 +128,7 @@ class _ScoreBarMasking(Masking):
 
     def __init__(self, tree: Tree, games: Sequence[PlayedGame]) -> None:
         super().__init__(tree, games)
-        self.usual, self.inputs_per_position = tree.centre, len(tree.view.planes)
+        self.usual, self.positions = tree.centre, np.arange(len(tree.centre)) % tree.view.cells
 
     def parts(self) -> list[Part]:
         env, view = self._tree.env, self._tree.view
@@ -146,7 +149,7 @@ class _ScoreBarMasking(Masking):
             yield "No score bar was found in this game, so it may be reading one."
             return
         bar, gain = audit.masked[0], audit.score.tree.mean - audit.score.random.mean
-        without = f"with it hidden, the tree scores {spell_score(bar.score.mean)}"
+        without = f"with it hidden, the tree scores {audit.spell(bar.score.mean)}"
         if not bar.is_seen:
             yield Check("masked", True, f"It cannot see {bar.hidden}.")
         elif 100 * bar.loss.mean <= _ALLOWED_LOSS * abs(gain):
@@ -170,7 +173,7 @@ def _greatest_costs(audit: Audit) -> str:
     """List the parts whose hiding clearly costs the most, each with the points lost."""
     needed = [part for part in audit.masked if part.loss.low > 0]
     worst = sorted(needed, key=lambda part: part.loss.mean)[::-1][:_MOST_NAMED]
-    return listed([f"{part.hidden} ({spell_score(part.loss.mean)})" for part in worst])
+    return listed([f"{part.hidden} ({audit.spell(part.loss.mean)})" for part in worst])
 
 
 def _sees(tree: Tree, mask: Array) -> bool:

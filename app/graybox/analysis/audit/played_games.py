@@ -13,7 +13,7 @@ from graybox.envs.episode_starts import Start
 from graybox.play.episode import Episode
 from graybox.play.rollout import Move, play
 from graybox.progress import Progress
-from graybox.spaces.arrays import Action, Array
+from graybox.spaces.arrays import Action, Array, Legal, stack_legal
 from graybox.trees.tree import Tree
 from graybox.views.view import View
 
@@ -29,6 +29,8 @@ class PlayedGame:
     """The number of moves that passed through each node, as (nodes,)."""
     samples: list[Array]
     """Evenly spaced states, as one array for the tree's view and one for each other view."""
+    legal: Legal = None
+    """The mask of each of those states."""
 
 
 @dataclass
@@ -36,11 +38,11 @@ class _GameLog:
     stride: int = 1
     actions: list[Action] = field(default_factory=list)
     leaves: list[int] = field(default_factory=list)
-    samples: list[list[Array]] = field(default_factory=list)
+    samples: list[tuple[list[Array], Legal]] = field(default_factory=list)
 
     def add(self, move: Move, tree: Tree, most_samples: int) -> None:
         if len(self.actions) % self.stride == 0:
-            self.samples.append(move.observations)
+            self.samples.append((move.observations, move.legal))
         if len(self.samples) > most_samples:
             self.samples, self.stride = self.samples[::2], 2 * self.stride
         self.actions.append(move.action)
@@ -51,8 +53,9 @@ class _GameLog:
         leaf_visits = np.bincount(self.leaves, minlength=shape.leaves)
         inner_visits = shape.turns.sum(axis=0)[:, shape.inner :] @ leaf_visits
         visits = np.concatenate([inner_visits, leaf_visits])
-        samples = [np.stack(observations) for observations in zip(*self.samples, strict=True)]
-        return PlayedGame(score, np.array(self.actions), visits, samples)
+        states, masks = zip(*self.samples, strict=True)
+        samples = [np.stack(observations) for observations in zip(*states, strict=True)]
+        return PlayedGame(score, np.array(self.actions), visits, samples, stack_legal(masks))
 
 
 def play_and_keep(

@@ -11,6 +11,7 @@ from graybox.analysis.audit.fidelity_test import fidelity_of
 from graybox.analysis.audit.input_masking import Masking, masking_for
 from graybox.analysis.audit.played_games import PlayedGame, play_and_keep
 from graybox.analysis.audit.verdict import with_verdict
+from graybox.analysis.enough_games import enough_games
 from graybox.analysis.scoring import returns_of
 from graybox.envs.episode_starts import MAX_SCRAMBLE
 from graybox.play.policy import Policy
@@ -21,16 +22,18 @@ from graybox.spaces.arrays import Array
 from graybox.trees.audit_result import Audit, AuditScores, Deletion, MaskedInput, NodeFindings
 from graybox.trees.interventions import with_answers
 from graybox.trees.tree import Tree
-from graybox.trees.tree_shape import RIGHT
+from graybox.trees.tree_shape import LEFT, RIGHT
+
+_EFFORT = 0.5
+"""An audit plays its games many times over, so it affords fewer than a final score does."""
 
 
 def audit_tree(
     tree: Tree, oracle: Policy | None, settings: AuditSettings, progress: Progress
 ) -> Audit:
     """Audit the tree in mode `hard`, the only mode that reads as a chain of questions."""
-    tree, budget = tree.in_mode("hard"), tree.env.budget
-    episodes = settings.episodes or budget.audit_episodes
-    part_episodes = min(settings.part_episodes or budget.audit_part_episodes, episodes)
+    tree = tree.in_mode("hard")
+    episodes, part_episodes = _game_counts(oracle or tree, settings)
     seeds = range(settings.seed, settings.seed + episodes)
     games = play_and_keep(tree, [oracle.view] if oracle else [], seeds, progress)
     tests = _PlayTests(tree, oracle, games, seeds, progress)
@@ -52,6 +55,17 @@ def audit_tree(
         ),
     )
     return with_verdict(audit, tree, masking)
+
+
+def _game_counts(policy: Policy, settings: AuditSettings) -> tuple[int, int]:
+    """Return the games for the whole tree and for each part. Short, noisy games need more."""
+    budget = policy.env.budget
+    enough = budget.audit_episodes
+    if not (settings.episodes and settings.part_episodes):
+        enough = enough_games(policy, enough, _EFFORT)
+    episodes = settings.episodes or enough
+    for_a_part = enough * budget.audit_part_episodes // budget.audit_episodes
+    return episodes, min(settings.part_episodes or for_a_part, episodes)
 
 
 class _PlayTests:
@@ -85,7 +99,10 @@ class _PlayTests:
     def masked(self, masking: Masking, episodes: int) -> tuple[MaskedInput, ...]:
         tree_returns, found = self._tree_returns[:episodes], []
         for name, hidden in masking.parts():
-            scores = self._returns(hidden, episodes, f"Hiding {name}") if hidden else tree_returns
+            scores = tree_returns
+            if hidden:
+                changed = self._changed_nodes(hidden)
+                scores = self._returns(hidden, changed, episodes, f"Hiding {name}")
             loss = estimate(tree_returns - scores)
             found.append(MaskedInput(name, hidden is not None, estimate(scores), loss))
         return tuple(found)
@@ -99,9 +116,24 @@ class _PlayTests:
         right = bool(2 * visits[shape.children[node, RIGHT]] > visits[node])
         fixed = with_answers(self._tree, [(node, right)])
         lost = self._tree_returns[:episodes] - self._returns(
-            fixed, episodes, f"Fixing question {node + 1}"
+            fixed,
+            shape.children[node, [LEFT if right else RIGHT]],
+            episodes,
+            f"Fixing question {node + 1}",
         )
         return NodeFindings(node, reached, "right" if right else "left", estimate(lost), deletion)
 
-    def _returns(self, tree: Tree, episodes: int, task: str) -> Array:
-        return returns_of(tree, self._seeds[:episodes], self._progress, task)
+    def _returns(self, tree: Tree, through: Array, episodes: int, task: str) -> Array:
+        """Score a changed tree, which can only play otherwise in games `through` these nodes."""
+        returns = self._tree_returns[:episodes].copy()
+        games = np.flatnonzero(self._visits[:episodes, through].any(axis=1))
+        if len(games):
+            returns[games] = returns_of(tree, [self._seeds[n] for n in games], self._progress, task)
+        return returns
+
+    def _changed_nodes(self, hidden: Tree) -> Array:
+        """Return the questions that read a hidden input, or the root if any leaf may too."""
+        tree = self._tree
+        if hidden.view != tree.view or tree.slopes is not None:
+            return np.array([0])
+        return np.flatnonzero((hidden.weights != tree.weights).any(axis=1))

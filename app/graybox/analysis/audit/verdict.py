@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from graybox.analysis.audit.input_masking import Masking
-from graybox.trees.audit_result import Audit, Check, CheckName, spell_score
+from graybox.analysis.relative_score import NO_GAIN
+from graybox.trees.audit_result import Audit, Check, CheckName
 from graybox.trees.tree import Tree
 
 LEAD_OVER_BLIND = 3
@@ -27,7 +28,7 @@ def with_verdict(audit: Audit, tree: Tree, masking: Masking) -> Audit:
     """Return the audit with its checks, its badge and its summary filled in."""
     findings = [
         *_score(audit),
-        *_blind(audit),
+        *_blind(audit, tree),
         *masking.findings(audit),
         *_scrambled(audit),
         *_deletion(audit, masking.other_inputs),
@@ -43,21 +44,25 @@ def with_verdict(audit: Audit, tree: Tree, masking: Masking) -> Audit:
 
 def _score(audit: Audit) -> Iterator[_Finding]:
     score = audit.score
-    own = f"It scores {spell_score(score.tree.mean)}"
+    own = f"It scores {audit.spell(score.tree.mean)}"
     if score.oracle and score.kept:
-        oracle = f"its oracle's {spell_score(score.oracle.mean)}"
+        oracle = f"its oracle's {audit.spell(score.oracle.mean)}"
         share = f"keeps {score.kept.mean:.0f} % of the oracle's gain over random play"
         yield f"{own} against {oracle}, and so {share}."
+    elif score.oracle:
+        oracle, chance = audit.spell(score.oracle.mean), audit.spell(score.random.mean)
+        yield f"{own}, its oracle {oracle} and random play {chance}. {NO_GAIN}"
     else:
-        yield f"{own}, and random play {spell_score(score.random.mean)}."
+        yield f"{own}, and random play {audit.spell(score.random.mean)}."
 
 
-def _blind(audit: Audit) -> Iterator[_Finding]:
+def _blind(audit: Audit, tree: Tree) -> Iterator[_Finding]:
     blind = audit.blind
     how = "replaying its moves from another game"
     if blind.best == blind.constant:
         how = f"always choosing {blind.action}"
-    baseline = f"{how} scores {spell_score(blind.best.mean)}"
+    how += ", or a random legal move where that is forbidden," * tree.env.masked
+    baseline = f"{how} scores {audit.spell(blind.best.mean)}"
     if blind.lead >= LEAD_OVER_BLIND:
         yield Check("blind", True, f"It plays by what it sees: {baseline}.")
     else:
@@ -79,7 +84,7 @@ def _scrambled(audit: Audit) -> Iterator[_Finding]:
         conclusion = "It copes with strange starts" if holds else "It leans on the usual start"
         yield Check("scrambled", holds, f"{conclusion}: after 100 random moves {result}.")
     else:
-        yield f"After 100 random moves it scores {spell_score(scrambled.tree.mean)}."
+        yield f"After 100 random moves it scores {audit.spell(scrambled.tree.mean)}."
 
 
 def _deletion(audit: Audit, others: str) -> Iterator[_Finding]:
@@ -101,11 +106,11 @@ def _questions(audit: Audit, tree: Tree) -> Iterator[_Finding]:
         (node.worth.mean, node.node) for node in audit.nodes if node.worth and node.worth.low > 0
     ]
     if worths and inner == 1:
-        yield f"Its one question is worth {spell_score(worths[0][0])} points."
+        yield f"Its one question is worth {audit.spell(worths[0][0])} points."
     elif worths:
         worth, node = max(worths)
         yield (
-            f"Question {node + 1} is worth the most, {spell_score(worth)} points. "
+            f"Question {node + 1} is worth the most, {audit.spell(worth)} points. "
             f"The score clearly needs {len(worths)} of its {inner} questions."
         )
     elif inner:

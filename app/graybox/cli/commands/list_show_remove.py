@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from graybox.cli.arguments import Json, Modules, Ref, StorageFolder, open_storage
 from graybox.cli.output import print_facts, print_json
 from graybox.terminal import console, progress_bars, tell
+from graybox.trees.audit_result import score_places
 
 if TYPE_CHECKING:
     from graybox.store.summaries import Summary
@@ -41,8 +42,7 @@ def list_items(
         )
         table = Table(*columns, Column("Score", justify="right"), box=None, pad_edge=False)
         for item in listing.items:
-            score = f"{item.score.mean:,.1f}{' %' * bool(item.image_size)}" if item.score else ""
-            table.add_row(item.ref, item.kind, item.env or item.game, _size(item), score)
+            table.add_row(item.ref, item.kind, item.env or item.game, _size(item), _score(item))
         console().print(table)
     else:
         tell(
@@ -120,9 +120,16 @@ def remove(
         typer.echo(f"Removed {entry.ref}")
 
 
+def _score(item: "Summary") -> str:
+    if not item.score:
+        return ""
+    places = score_places(item.score.mean, item.score.std)
+    return f"{item.score.mean:z,.{places}f}{' %' * bool(item.image_size)}"
+
+
 def _size(item: "Summary") -> str:
     if item.tree_size:
         return item.tree_size
     if item.test_images:
         return f"{item.steps:,} images"
-    return f"{item.steps:,} steps" if item.steps else "hand-written"
+    return f"{item.steps:,} steps" if item.steps else item.algo or ""

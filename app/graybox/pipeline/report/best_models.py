@@ -4,7 +4,9 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from graybox.analysis.relative_score import kept_share
+import numpy as np
+
+from graybox.analysis.relative_score import NO_GAIN, has_gain, kept_share
 from graybox.pipeline.study.model_labels import spell_settings
 from graybox.store.study_results import OracleResult, StudyScores, TaskResult, TreeResult
 
@@ -39,9 +41,17 @@ def kept(task: TaskResult, score: float) -> float | None:
     Return None if either of the two was not scored, or if the oracle has no gain.
     """
     oracle, chance = task.best_oracle, task.chance
-    if not (oracle and chance and oracle.scores.mean > chance.mean):
+    if not (oracle and chance) or why_no_share(task):
         return None
     return kept_share(score, oracle.scores.mean, chance.mean)
+
+
+def why_no_share(task: TaskResult) -> str | None:
+    """Give the likely cause, if the task's best oracle is no better than random play."""
+    oracle, chance = task.best_oracle, task.chance
+    if oracle and chance and not has_gain(*map(np.array, (oracle.scores.returns, chance.returns))):
+        return NO_GAIN
+    return None
 
 
 def fitted_at_every_size(trees: list[TreeResult]) -> list[TreeResult]:

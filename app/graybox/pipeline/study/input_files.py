@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from graybox.pipeline.importing.any_file import LOG_SUFFIXES, import_path, needs_import
-from graybox.pipeline.importing.file_checks import agent_at
+from graybox.pipeline.importing.file_checks import agent_at, onnx_at
 from graybox.pipeline.importing.options import ImportOptions, Tell
 from graybox.pipeline.study.plan import Find
 from graybox.pipeline.study.step_cache import StepCache
@@ -66,10 +66,13 @@ def _fingerprint(path: Path, options: ImportOptions) -> str:
         paths = [path, *(file for n in (1, 2, 3) for file in root.glob("*/" * (n - 1) + "*ubyte*"))]
     elif path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
         paths = [path]
+    elif policy := onnx_at(path):
+        paths = [policy, *policy.parent.glob("*.data")]
     else:
         agent = agent_at(path)
         patterns = (f"{folder}*.{kind}" for folder in ("", "*/") for kind in ("pkl", "yml"))
         paths = [agent, *(file for pattern in patterns for file in agent.parent.glob(pattern))]
+        paths += agent.resolve().parent.parent.glob("*.pkl")
     stats = {file.resolve(): file.stat() for file in sorted(paths) if file.is_file()}
     files = [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()]
     return content_id([repr([path.resolve(), options.env, options.env_kwargs, files]).encode()])

@@ -11,7 +11,6 @@ from graybox.analysis.classification import classify
 from graybox.analysis.scoring import returns_of
 from graybox.envs.episode_starts import Purpose, Start, training_starts
 from graybox.envs.spec import EnvSpec
-from graybox.errors import GrayboxError
 from graybox.play.policy import Policy
 from graybox.play.random_policy import RandomPolicy
 from graybox.play.rollout import play
@@ -38,8 +37,6 @@ def score_play(
     starts = islice(training_starts(0, Purpose.SELECTION, scrambled=False), choice_episodes)
     choice = returns_of(policy, [start.seed for start in starts], progress, "Choosing")
     returns = returns_of(policy, range(episodes), progress, "Playing")
-    if not np.isfinite([*choice, *returns]).all():
-        raise GrayboxError(f"{env.id} gave a reward that is no number. Mend the environment.")
     return StudyScores(float(choice.mean()), returns.tolist(), _action_counts(policy))
 
 
