@@ -5,6 +5,7 @@ import pytest
 import torch
 from torch import nn
 
+from graybox.fitters.neural.leaves import ChoiceLeaves
 from graybox.fitters.neural.soft_tree import SoftTree
 from graybox.trees.tree_shape import TreeShape
 
@@ -21,7 +22,9 @@ def random_model(seed, linear):
 
     slopes = noise(shape.leaves, ACTIONS, FEATURES) if linear else None
     logits = noise(shape.leaves, ACTIONS)
-    model = SoftTree(shape, nn.Identity(), noise(shape.inner, FEATURES), logits, slopes)
+    model = SoftTree(
+        shape, nn.Identity(), ChoiceLeaves((ACTIONS,)), noise(shape.inner, FEATURES), logits, slopes
+    )
     model.offsets.data, model.log_beta.data = noise(shape.inner), noise(shape.inner)
     return model, noise(ROWS, FEATURES), noise(ROWS, ACTIONS).softmax(dim=1)
 
@@ -53,7 +56,7 @@ def test_each_loss_and_its_gradient_equal_the_plain_ones(seed, linear):
     fast = (
         output.loss_of_leaves(targets),
         output.loss_of_mixture(targets),
-        model.balance_weights @ output.imbalance(),
+        model.balance_weights @ output.paths.imbalance(),
     )
 
     def with_gradient(loss):

@@ -42,6 +42,7 @@ _KINDS = {
     "features": "named features",
     "pixels": "pixels",
     "discrete": "a choice among actions",
+    "multi-discrete": "several choices at once",
     "continuous": "continuous actions",
 }
 

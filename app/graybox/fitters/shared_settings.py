@@ -78,7 +78,7 @@ class FitterSettings(Settings, frozen=True):
             description="The number of DAgger rounds, in which the tree plays "
             "and the oracle labels.",
         ),
-        default_for(atari=3, pictures=3, images=0, paper=0, thesis=0),
+        default_for(atari=3, pictures=2, images=0, paper=0, thesis=0),
     ] = 6
     round_steps: Annotated[
         int,

@@ -1,6 +1,6 @@
 """The hyperparameters behind each algorithm, preset and kind of environment."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -13,19 +13,24 @@ from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.oracles.networks import SmallCNN
 from graybox.settings.view_names import ORACLE_VIEWS
+from graybox.views.named_views import offered_view
+from graybox.views.view import View
 
 SB3_CLASSES: dict[str, type[BaseAlgorithm]] = {"DQN": DQN, "A2C": A2C, "PPO": PPO}
+_LEAST_SIDE_FOR_SB3 = 36
 
 
 @dataclass(frozen=True)
 class OracleRecipe:
     emulators: int = 1
     view: str | None = None
-    """The name of the view through which the agent sees an Atari game."""
+    """The name of the view through which the agent sees a game's picture."""
     reward_power: float = 1.0
     """Rewards are raised to this power, keeping their sign: 0 leaves only the sign."""
     normalise_returns: bool = False
     normalise_features: bool = False
+    seeks_first_reward: bool = False
+    """Whether to look for an action that pays when it is held, and to favour that at first."""
     policy: str = "MlpPolicy"
     arguments: dict[str, Any] = field(default_factory=dict)
     """The keyword arguments for the algorithm's constructor."""
@@ -101,14 +106,46 @@ _PPO_BY_ENV: dict[str, dict[str, Any]] = {
 
 
 def oracle_recipe(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
+    if algo == "DQN" and (actions := env.action_space).shape:
+        raise GrayboxError(f"{env.id} has {actions.describe()}, which DQN cannot take. Use PPO.")
     return _RECIPES[env.domain](env, algo, preset)
 
 
-def _on_features(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
-    if algo == "DQN" and env.action_space.kind != "discrete":
-        raise GrayboxError(f"{env.id} has continuous actions, which DQN cannot take. Use PPO.")
+def mask_notice(env: EnvSpec, algo: str) -> str | None:
+    """Say that this training will not keep to the environment's mask, if that is so."""
+    if not (env.masked and algo.upper() == "DQN"):
+        return None
+    return (
+        f"{env.id} says which actions are legal, but DQN ignores that, in training and in play. "
+        "PPO and A2C keep to the mask."
+    )
+
+
+def check_planes(view: View, recipe: OracleRecipe) -> None:
+    """Refuse a view of a picture that the recipe's network cannot take."""
+    if recipe.policy != "CnnPolicy":
+        return
+    planes, *sides = view.shape
+    seen = f"This agent would see {sides[0]} by {sides[1]} pixels in {planes} planes"
+    if planes > min(sides):
+        raise GrayboxError(
+            f"{seen}, and Stable-Baselines3 would take the shortest side for the planes. "
+            "Pass a --view with fewer planes, or make the picture larger."
+        )
+    if "policy_kwargs" not in recipe.arguments and min(sides) < _LEAST_SIDE_FOR_SB3:
+        raise GrayboxError(
+            f"{seen}, and Stable-Baselines3's own network needs {_LEAST_SIDE_FOR_SB3} a side. "
+            "Leave --preset out."
+        )
+
+
+def _refuse_thesis(preset: str) -> None:
     if preset == "thesis":
         raise GrayboxError("The thesis preset is for Atari games. Choose default or sb3.")
+
+
+def _on_features(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
+    _refuse_thesis(preset)
     if preset == "sb3":
         return OracleRecipe()
     if algo == "DQN":
@@ -119,7 +156,9 @@ def _on_features(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
 
 
 def _on_pixels(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
-    recipe = partial(OracleRecipe, view=ORACLE_VIEWS[preset], policy="CnnPolicy")
+    recipe = partial(
+        OracleRecipe, view=ORACLE_VIEWS[preset], seeks_first_reward=True, policy="CnnPolicy"
+    )
     if preset == "sb3":
         return recipe(reward_power=0)
     if preset == "thesis":
@@ -132,4 +171,13 @@ def _on_pixels(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
     return recipe(32, reward_power=0.5, normalise_returns=True, arguments=small)
 
 
-_RECIPES = {"features": _on_features, "atari": _on_pixels}
+def _on_pictures(env: EnvSpec, algo: str, preset: str) -> OracleRecipe:
+    """Use the small network of the Atari games, on rewards that are left as they are."""
+    _refuse_thesis(preset)
+    if preset == "sb3":
+        return OracleRecipe(policy="CnnPolicy")
+    on_atari, view = _on_pixels(env, algo, preset), offered_view(env, ORACLE_VIEWS[preset])
+    return replace(on_atari, emulators=8, view=view, reward_power=1.0, seeks_first_reward=False)
+
+
+_RECIPES = {"features": _on_features, "atari": _on_pixels, "pictures": _on_pictures}

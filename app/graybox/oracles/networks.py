@@ -32,10 +32,9 @@ class SmallCNN(BaseFeaturesExtractor):
         self.register_buffer("background", torch.zeros(planes, height, width))
         layers: list[nn.Module] = []
         for channels in (16, 32):
-            # Without padding, an odd side would lose its last row or column.
-            padding = (height % 2, width % 2)
+            padding = (_padding(height), _padding(width))
             layers += [nn.Conv2d(planes, channels, 4, 2, padding), nn.ReLU(inplace=True)]
-            planes, height, width = channels, (height - 1) // 2, (width - 1) // 2
+            planes, height, width = channels, _halved(height), _halved(width)
         self.convolutions = nn.Sequential(*layers)
         self.dense = nn.Sequential(
             nn.Linear(planes * height * width, _FEATURES), nn.LayerNorm(_FEATURES), nn.ReLU()
@@ -49,3 +48,12 @@ class SmallCNN(BaseFeaturesExtractor):
             maps = self.convolutions(centred.contiguous(memory_format=torch.channels_last))
             features: Tensor = self.dense(maps.permute(0, 2, 3, 1).flatten(1))
         return features.float()
+
+
+def _padding(side: int) -> int:
+    """Without padding, an odd side would lose its last row, and a short one would be too short."""
+    return {1: 2, 2: 1}.get(side, side % 2)
+
+
+def _halved(side: int) -> int:
+    return (side + 2 * _padding(side) - 4) // 2 + 1

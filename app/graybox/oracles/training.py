@@ -13,14 +13,16 @@ import torch
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.running_mean_std import RunningMeanStd
 from stable_baselines3.common.vec_env import VecNormalize
 
 from graybox.envs.spec import EnvSpec
-from graybox.oracles.action_prior import find_action_prior
+from graybox.oracles.action_prior import find_action_prior, find_background
 from graybox.oracles.device import has_fast_bfloat16
 from graybox.oracles.hyperparameters import SB3_CLASSES, OracleRecipe
+from graybox.oracles.masked_rollouts import keep_to_masks
 from graybox.oracles.networks import SmallCNN
 from graybox.oracles.training_env import make_training_envs
 from graybox.progress import CurveNote, Progress
@@ -47,7 +49,7 @@ class Trainer:
         self._envs = VecNormalize(
             envs, norm_obs=recipe.normalise_features, norm_reward=recipe.normalise_returns
         )
-        self._view = view
+        self._env, self._view, self._recipe = env, view, recipe
         self._agent = SB3_CLASSES[algo](
             recipe.policy,
             self._envs if recipe.normalise_returns or recipe.normalise_features else envs,
@@ -56,6 +58,10 @@ class Trainer:
             **deepcopy(recipe.arguments),
         )
         self._agent.set_logger(Logger(None, []))
+        self.keeps_to_masks = False
+        if env.masked and isinstance(self._agent, OnPolicyAlgorithm):
+            keep_to_masks(self._agent)
+            self.keeps_to_masks = True
         self._networks = [
             part for part in self._agent.policy.modules() if isinstance(part, SmallCNN)
         ]
@@ -162,7 +168,11 @@ class Trainer:
         return {"returns": envs.ret_rms, **features}
 
     def _apply_action_prior(self) -> None:
-        prior, policy = find_action_prior(self._envs.venv, self._seed), self._agent.policy
+        envs, policy = self._envs.venv, self._agent.policy
+        if self._recipe.seeks_first_reward:
+            prior = find_action_prior(envs, self._seed)
+        else:
+            prior = find_background(envs, self._env, self._seed)
         for network in self._networks:
             # Whole numbers are the same in bfloat16, in which the network may learn.
             network.background.copy_(torch.from_numpy(prior.background.round()))

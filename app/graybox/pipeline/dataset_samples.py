@@ -11,7 +11,7 @@ from graybox.fitters.samples import Samples
 from graybox.play.parallel import LANES, interleave
 from graybox.play.policy import Policy
 from graybox.progress import Progress
-from graybox.spaces.arrays import Action, Array
+from graybox.spaces.arrays import Action, Array, Legal
 from graybox.store.cards import DatasetCard, kind_of
 from graybox.store.dataset_file import read_dataset
 from graybox.store.entries import Entry
@@ -56,10 +56,14 @@ def read_samples(
     jobs = [partial(_read_episodes, dataset, share, samples.view, min_return) for share in shares]
     warm_up = card.env.warm_up_steps
     in_workers = card.env.budget.uses_workers and card.steps >= _MIN_STEPS_FOR_WORKERS
-    for observations, actions, scores in interleave(jobs, apart=in_workers):
+    for observations, actions, scores, legal in interleave(jobs, apart=in_workers):
         if observations is not None:
             targets = space.scores_of(actions) if as_taken else scores
-            samples.add(observations[warm_up:], targets[warm_up:])
+            samples.add(
+                observations[warm_up:],
+                targets[warm_up:],
+                None if legal is None else legal[warm_up:],
+            )
             taken.append(np.unique(actions, axis=0)[:2])
         done += len(actions)
         progress("Reading", done, card.steps)
@@ -82,8 +86,8 @@ def add_images(samples: Samples, labelled: LabelledImages, teacher: Policy | Non
 
 def _read_episodes(
     dataset: Entry, episodes: range, view: View, min_return: float | None
-) -> Iterator[tuple[Array | None, Array, Array]]:
-    """Yield each episode's observations, actions and action scores.
+) -> Iterator[tuple[Array | None, Array, Array, Legal]]:
+    """Yield each episode's observations, actions, action scores and masks.
 
     The observations are None if `min_return` is given and the episode is unfinished or scored less.
     """
@@ -97,4 +101,4 @@ def _read_episodes(
                     f"{dataset.ref} holds features that are NaN or over {_MAX_FEATURE:g}, "
                     "which no tree can weigh. Mend its environment or log, and make it again."
                 )
-        yield observations, recording.actions, recording.scores
+        yield observations, recording.actions, recording.scores, recording.legal

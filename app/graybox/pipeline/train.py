@@ -7,7 +7,7 @@ import msgspec
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, one_of
 from graybox.oracles.device import choose_device
-from graybox.oracles.hyperparameters import oracle_recipe
+from graybox.oracles.hyperparameters import check_planes, oracle_recipe
 from graybox.oracles.importing.agent_file import read_agent, read_weights
 from graybox.oracles.training import Trainer
 from graybox.pipeline.default_names import default_name
@@ -47,9 +47,11 @@ def train(
         if start_card
         else chosen_view(env, settings.view or recipe.view, *thresholding)
     )
+    check_planes(view, recipe)
     profile.prepare(name)
     run = {"env": env.id, "algo": algorithm, "steps": steps, **msgspec.to_builtins(settings)}
     run |= {"env_kwargs": env.kwargs} if env.kwargs else {}
+    run |= {"wrappers": msgspec.to_builtins(env.wrappers)} if env.wrappers else {}
     run |= {"start": start_card.id} if start_card else {}
     earlier_steps = start_card.steps if start_card else 0
     checkpoint = Checkpoint(profile.folder, {**run, "device": None})

@@ -108,11 +108,18 @@ def picture_views(
     return _usual_views((Gray(), *small), small, (Shapes(), *small)) | {"nature": nature}
 
 
+def offered_view(env: EnvSpec, wanted: str) -> str:
+    """Return the name of this view of a picture, or of the plain one if the picture lacks it."""
+    picture = picture_of(env)
+    assert picture
+    return wanted if wanted in picture_views(picture) else "colour"
+
+
 def stacked_view(env: EnvSpec, frames: int = 1) -> PixelView:
     """Return what a Stable-Baselines3 agent sees of a picture, behind `VecFrameStack(frames)`."""
     picture = picture_of(env)
     assert picture
-    return PixelView.of(picture, *[Stack(frames)] * (frames > 1))
+    return PixelView.of(picture, Stack(frames)) if frames > 1 else PixelView.of(picture)
 
 
 def wrapper_view(side: int, frames: int) -> PixelView:

@@ -1,4 +1,4 @@
-"""The games of DAgger's rounds on Atari, streamed so that their frames do not fill memory."""
+"""The games of DAgger's rounds on pictures, streamed so that their frames do not fill memory."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from graybox.fitters.samples import Samples
 from graybox.play.parallel import LANES, interleave
 from graybox.play.policy import Policy
 from graybox.play.rollout import PARALLEL_GAMES, play
-from graybox.spaces.arrays import Array
+from graybox.spaces.arrays import Array, Legal, stack_legal
 from graybox.trees.tree import Tree
 from graybox.views.view import View
 
@@ -31,6 +31,7 @@ class _Chunk:
     """The scores of the games that ended in this chunk."""
     observations: list[list[Array]] = field(default_factory=list)
     """Each frame as the tree's view shows it, and then as the oracle's view does."""
+    masks: list[Legal] = field(default_factory=list)
 
 
 class PixelRounds:
@@ -49,13 +50,15 @@ class PixelRounds:
         seeds = self._seeds.integers(2**31, size=LANES).tolist()
         jobs = [partial(_play_chunks, tree, watched, ceil(steps / LANES), seed) for seed in seeds]
         played, scores = 0, []
-        for chunk in interleave(jobs, apart=steps >= _WORTH_A_WORKER):
+        apart = tree.env.budget.uses_workers and steps >= _WORTH_A_WORKER
+        for chunk in interleave(jobs, apart=apart):
             played += chunk.steps
             scores += chunk.scores
             if samples is not None and chunk.observations:
                 for_tree, for_oracle = map(np.stack, zip(*chunk.observations, strict=True))
                 rngs = [np.random.default_rng(0)] * len(for_oracle)
-                samples.add(for_tree, self._oracle.decide(for_oracle, rngs).scores)
+                legal = stack_legal(chunk.masks)
+                samples.add(for_tree, self._oracle.decide(for_oracle, rngs, legal).scores, legal)
             report(min(played, steps - 1), steps)
         return fmean(scores)
 
@@ -68,11 +71,14 @@ def _play_chunks(tree: Tree, watched: list[View], steps: int, seed: int) -> Iter
     played, chunk = 0, _Chunk()
     starts = training_starts(seed, Purpose.DAGGER, scrambled=True)
     needed_starts = takewhile(lambda _: played < steps, starts)
-    for move in play(tree, needed_starts, watched, PARALLEL_GAMES // LANES):
+    # Where every step is slow to draw, more games at once would only overshoot the steps.
+    emulators = PARALLEL_GAMES // LANES if tree.env.starts_alike else 1
+    for move in play(tree, needed_starts, watched, emulators):
         played += 1
         chunk.steps += 1
         if watched and move.episode.length > tree.env.warm_up_steps:
             chunk.observations.append(move.observations)
+            chunk.masks.append(move.legal)
         if move.episode.step.over:
             chunk.scores.append(move.episode.score)
         if chunk.steps == _LABEL_BATCH:

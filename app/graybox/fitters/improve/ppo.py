@@ -1,4 +1,4 @@
-"""Refining a tree on an Atari screen by policy gradient: PPO, with the tree as the actor."""
+"""Refining a tree on a game's picture by policy gradient: PPO, with the tree as the actor."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,18 +7,20 @@ from math import ceil
 import numpy as np
 import torch
 from msgspec import structs
-from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.type_aliases import RolloutBufferSamples
 from stable_baselines3.common.utils import set_random_seed
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import Tensor, nn
 
 from graybox.fitters.neural.cosine_basis import CosineBasis
+from graybox.fitters.neural.leaves import leaves_for
 from graybox.fitters.neural.recipe import NeuralRecipe
 from graybox.fitters.neural.soft_tree import SoftTree
 from graybox.oracles.device import has_fast_bfloat16
+from graybox.oracles.masked_rollouts import MaskedRollouts
 from graybox.oracles.networks import SmallCNN
 from graybox.oracles.training_env import make_training_envs
+from graybox.settings.domain_defaults import Domain
 from graybox.spaces.arrays import Array
 from graybox.trees.tree import Tree
 
@@ -27,15 +29,17 @@ _EPOCHS, _CLIP, _GAE = 2, 0.2, 0.95
 _TREE_RATE, _CRITIC_RATE = 3e-3, 8e-4
 _CRITIC_WARM_UP = 0.1
 """The share of the updates in which only the critic learns, as its advantages are still noise."""
-_REWARD_POWER = 0.5
+_REWARD_POWERS: dict[Domain, float] = {"atari": 0.5, "pictures": 1}
+"""Only Atari's points are known to keep their meaning when they are compressed."""
 _TINY = 1e-8
 
 
 def refine_by_ppo(tree: Tree, steps: int, seed: int, report: Callable[[int, int], None]) -> Tree:
     """Tune a tree by PPO for about `steps` steps. A CNN is the critic, and is then discarded."""
     set_random_seed(seed)  # The rollout buffer shuffles with NumPy's global generator.
+    reward_power = _REWARD_POWERS[tree.env.domain]
     envs = VecNormalize(
-        make_training_envs(tree.env, tree.view, _REWARD_POWER, _EMULATORS), norm_obs=False
+        make_training_envs(tree.env, tree.view, reward_power, _EMULATORS), norm_obs=False
     )
     envs.seed(seed)
     actor, critic = _Actor(tree), _critic(tree, envs)
@@ -47,9 +51,8 @@ def refine_by_ppo(tree: Tree, steps: int, seed: int, report: Callable[[int, int]
         for epoch in range(_EPOCHS):
             for batch in buffer.get(_BATCH):
                 if actor_learns:
-                    _gradient_step(
-                        optimizers[0], _surrogate_loss(actor, batch), _TREE_RATE * remaining
-                    )
+                    loss = _surrogate_loss(actor, batch, buffer.legal)
+                    _gradient_step(optimizers[0], loss, _TREE_RATE * remaining)
                 if epoch == 0:
                     error = critic(batch.observations)[:, 0] - batch.returns
                     _gradient_step(optimizers[1], error.square().mean(), _CRITIC_RATE)
@@ -68,6 +71,7 @@ class _Actor(nn.Module):
         self.change = SoftTree(
             tree.shape,
             CosineBasis(height, width, NeuralRecipe.damping),
+            leaves_for(tree.env.action_space),
             torch.zeros_like(tests),
             torch.tensor(tree.values).float(),
             None if slopes is None else torch.zeros_like(slopes),
@@ -82,13 +86,19 @@ class _Actor(nn.Module):
     def maps(self) -> Tensor:
         return torch.addcmul(self._maps, self.change.weights(), self._scale)
 
-    def forward(self, observations: Tensor, maps: Tensor) -> Tensor:
-        """Return the action probabilities, as (batch, actions).
+    def forward(self, observations: Tensor, maps: Tensor, legal: Tensor) -> Tensor:
+        """Return the probabilities of the legal actions, or the controls, as (batch, actions).
 
         They are the mixture over all leaves, so the gradient reaches the questions too.
         """
-        mixture: Tensor = self.change(maps @ (observations.flatten(1) - self._centre).T).mixture()
-        return mixture + _TINY
+        sums = maps @ (observations.flatten(1) - self._centre).T
+        mixture: Tensor = self.change(sums, legal if self._start.env.masked else None).mixture()
+        return mixture
+
+    def moves(self, actions: Tensor) -> Array:
+        """Return drawn actions as the games take them."""
+        space = self._start.env.action_space
+        return space.clip(actions.numpy().reshape(-1, *space.shape))
 
     @torch.no_grad()
     def tree(self) -> Tree:
@@ -113,9 +123,9 @@ def _critic(tree: Tree, envs: VecNormalize) -> nn.Module:
     return nn.Sequential(network, nn.Linear(network.features_dim, 1))
 
 
-def _rollouts(envs: VecNormalize, actor: _Actor, critic: nn.Module) -> Iterator[RolloutBuffer]:
-    spaces = (envs.observation_space, envs.action_space)
-    buffer = RolloutBuffer(_HORIZON, *spaces, "cpu", _GAE, envs.gamma, _EMULATORS)
+def _rollouts(envs: VecNormalize, actor: _Actor, critic: nn.Module) -> Iterator[MaskedRollouts]:
+    buffer = MaskedRollouts(envs, _HORIZON, torch.device("cpu"), _GAE, envs.gamma)
+    leaves = actor.change.leaves
     current: Array = np.asarray(envs.reset())
     episode_starts: Array = np.ones(_EMULATORS, bool)
     while True:
@@ -124,10 +134,10 @@ def _rollouts(envs: VecNormalize, actor: _Actor, critic: nn.Module) -> Iterator[
             maps = actor.maps()
             for _ in range(_HORIZON):
                 observations = torch.from_numpy(current)
-                probabilities = actor(observations, maps)
-                actions = torch.multinomial(probabilities, 1)
-                following, rewards, dones, _ = envs.step(actions.numpy()[:, 0])
-                log_probs = probabilities.gather(1, actions)[:, 0].log()
+                mixture = actor(observations, maps, buffer.legal)
+                actions = leaves.explore(mixture)
+                following, rewards, dones, _ = envs.step(actor.moves(actions))
+                log_probs = leaves.log_chance(mixture, actions)
                 buffer.add(
                     current,
                     actions.numpy(),
@@ -141,9 +151,9 @@ def _rollouts(envs: VecNormalize, actor: _Actor, critic: nn.Module) -> Iterator[
         yield buffer
 
 
-def _surrogate_loss(actor: _Actor, batch: RolloutBufferSamples) -> Tensor:
-    probabilities = actor(batch.observations, actor.maps()).gather(1, batch.actions.long())[:, 0]
-    ratio: Tensor = (probabilities.log() - batch.old_log_prob).exp()
+def _surrogate_loss(actor: _Actor, batch: RolloutBufferSamples, legal: Tensor) -> Tensor:
+    mixture = actor(batch.observations, actor.maps(), legal)
+    ratio = (actor.change.leaves.log_chance(mixture, batch.actions) - batch.old_log_prob).exp()
     advantages = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + _TINY)
     return -torch.min(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages).mean()
 

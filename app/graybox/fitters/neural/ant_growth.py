@@ -4,7 +4,7 @@ As in the paper, a router is a question and a solver is a leaf. Both are linear 
 """
 
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -47,7 +47,7 @@ class Growth:
         self._shape = TreeShape.full(0)
         self._leaves = [_Leaf(root, torch.ones_like(runs, dtype=torch.float32))]
         self._splits: list[SoftTree] = []
-        self._mixture = self._probabilities(root)
+        self._mixture = self._scores(root)
 
     def grow(self, report: TaskProgress, *, by_level: bool) -> SoftTree:
         settings = self._descent.settings
@@ -70,7 +70,7 @@ class Growth:
         return self._assemble()
 
     def _root(self) -> SoftTree:
-        actions, features = self._rows.targets.shape[1], self._rows.observations.shape[1]
+        actions, features = self._descent.inputs.leaves.size, self._rows.observations.shape[1]
         zeros = self._rows.targets.new_zeros
         root = self._subtree(zeros(1, actions), zeros(1, actions, features))
         everywhere = torch.ones_like(self._held_out)
@@ -85,8 +85,7 @@ class Growth:
         spread, targets = self._descent.inputs.spread, self._rows.targets
 
         def gain(solver: SoftTree) -> float:
-            choices = self._probabilities(solver).argmax(dim=1, keepdim=True)
-            return float(targets.gather(1, choices).sum() - targets.sum(dim=0).max())
+            return solver.leaves.gain(self._scores(solver), targets)
 
         varying = torch.from_numpy(np.flatnonzero(spread))
         kept = varying[torch.randperm(len(varying), generator=self._descent.rng)]
@@ -103,12 +102,12 @@ class Growth:
         The rest of the tree stays frozen while they train.
         """
         descent, leaf, rows = self._descent, self._leaves[number], self._rows
-        reach, old = leaf.reach[:, None], self._probabilities(leaf.solver)
-        rest = (self._mixture - reach * old).clamp(min=0)
+        reach, old = leaf.reach[:, None], self._scores(leaf.solver)
+        rest = (self._mixture - reach * old).clamp(min=descent.inputs.leaves.least_score)
         if descent.recipe.plain:
-            split_rows = Rows(rows.observations, rows.targets, rest / reach.clamp(min=_MIN_REACH))
+            split_rows = replace(rows, rest=rest / reach.clamp(min=_MIN_REACH))
         else:
-            split_rows = Rows(rows.observations, rows.targets * reach)
+            split_rows = rows.weighted(leaf.reach)
         training, held_out = self._training_and_held_out(split_rows, leaf.reach > _MIN_REACH)
         if not (len(training) and len(held_out)):
             return
@@ -116,7 +115,7 @@ class Growth:
         split = self._subtree(logits + descent.noise(*logits.shape), slopes)
         if self._train(split, training, held_out) >= descent.total_loss(leaf.solver, held_out):
             return
-        shares = torch.cat([output.leaf_reach for output, _ in descent.outputs(split, rows)])
+        shares = torch.cat([out.paths.leaf_reach for out, _ in descent.outputs(split, rows)])
         left, right = (
             _Leaf(self._subtree(logits[None], slopes[None]), leaf.reach * share)
             for logits, slopes, share in zip(*_solvers([split]), shares.T, strict=True)
@@ -125,7 +124,7 @@ class Growth:
         self._leaves.append(right)
         self._splits.append(split)
         self._shape = self._shape.split(number)
-        self._mixture = rest + reach * self._probabilities(split)
+        self._mixture = rest + reach * self._scores(split)
 
     def _train(self, subtree: SoftTree, training: Rows, held_out: Rows) -> float:
         """Train a subtree, restore the weights of its best epoch, and return that epoch's loss."""
@@ -152,18 +151,18 @@ class Growth:
         """Return a tree of one solver, or of two solvers under a new router."""
         shape, descent = TreeShape.full(len(logits) - 1), self._descent
         router = descent.noise(shape.inner, slopes.shape[2])
-        subtree = SoftTree(shape, descent.inputs.basis, router, logits.clone(), slopes)
+        subtree = SoftTree(
+            shape, descent.inputs.basis, descent.inputs.leaves, router, logits.clone(), slopes
+        )
         subtree.mask = self._mask
         return subtree
 
-    def _probabilities(self, subtree: SoftTree) -> Tensor:
-        """Return a subtree's action probabilities, as (rows, actions)."""
-        return torch.cat([out.mixture() for out, _ in self._descent.outputs(subtree, self._rows)])
+    def _scores(self, subtree: SoftTree) -> Tensor:
+        return self._descent.mixture(subtree, self._rows)
 
     def _loss_at(self, number: int) -> float:
-        leaf, rows = self._leaves[number], self._rows
-        weighted = Rows(rows.observations, rows.targets * leaf.reach[:, None])
-        return self._descent.total_loss(leaf.solver, weighted)
+        leaf = self._leaves[number]
+        return self._descent.total_loss(leaf.solver, self._rows.weighted(leaf.reach))
 
     @torch.no_grad()
     def _assemble(self) -> SoftTree:
@@ -175,7 +174,8 @@ class Growth:
         logits, slopes = _solvers([leaf.solver for leaf in self._leaves])
         routers = slopes.new_zeros(self._shape.inner, slopes.shape[2])
         slopes = slopes if self._mask is None else torch.zeros_like(slopes)
-        tree = SoftTree(self._shape, self._descent.inputs.basis, routers, logits, slopes)
+        inputs = self._descent.inputs
+        tree = SoftTree(self._shape, inputs.basis, inputs.leaves, routers, logits, slopes)
         for node, split in enumerate(self._splits):
             tree.directions[node], tree.offsets[node] = split.directions[0], split.offsets[0]
         return tree

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 AnyNeuralSettings = TypeVar("AnyNeuralSettings", bound=NeuralSettings)
 
 _FEWEST_UPDATES = 400
+_SHORT_RECORDINGS: tuple[Domain, ...] = ("features", "pictures")
 
 
 class NeuralFitter(Fitter[AnyNeuralSettings]):
@@ -34,7 +35,7 @@ class NeuralFitter(Fitter[AnyNeuralSettings]):
     Each `fit` after the first continues from the previous tree, on samples that have grown.
     """
 
-    accepts = ("features", "pixels", "discrete")
+    accepts = ("features", "pixels", "discrete", "multi-discrete", "continuous")
     presets = ("thesis",)
     needs_two_actions = True
 
@@ -69,8 +70,9 @@ class NeuralFitter(Fitter[AnyNeuralSettings]):
         domain: Domain,
         steps: int | None,
     ) -> AnyNeuralSettings:
-        """Raise the default epochs on a short recording of features, to get enough updates."""
-        if not steps or "epochs" in typed or (settings.preset, domain) != ("default", "features"):
+        """Raise the default epochs on a short recording, to get enough updates."""
+        is_often_short = settings.preset == "default" and domain in _SHORT_RECORDINGS
+        if not (steps and is_often_short) or "epochs" in typed:
             return settings
         enough = ceil(_FEWEST_UPDATES / ceil(steps / settings.batch_size))
         return structs.replace(settings, epochs=max(settings.epochs, enough))

@@ -9,9 +9,10 @@ from torch import Tensor
 
 from graybox.fitters.neural.batches import Batches, Rows
 from graybox.fitters.neural.input_scaling import InputScaling
+from graybox.fitters.neural.outputs import Output
 from graybox.fitters.neural.recipe import NeuralRecipe
 from graybox.fitters.neural.settings import NeuralSettings
-from graybox.fitters.neural.soft_tree import Output, SoftTree, roughness
+from graybox.fitters.neural.soft_tree import SoftTree, roughness
 from graybox.progress import CurveNote, TaskProgress
 from graybox.trees.tree_shape import TreeShape
 
@@ -89,14 +90,14 @@ class GradientDescent:
         elapsed: float,
     ) -> None:
         settings, weights = self.settings, model.weights()
-        output = model(self.inputs.sums(weights, batch.observations, self.rng))
+        output = model(self.inputs.sums(weights, batch.observations, self.rng), batch.legal)
         loss = self._imitation_loss(output, batch, elapsed)
         if guidance := self.recipe.guidance * max(0, 1 - 2 * elapsed):
-            loss = loss + guidance * output.impurity(batch.targets)
+            loss = loss + guidance * output.paths.impurity(batch.targets)
         if settings.balance:
             by_node = model.balance_weights
             by_node = by_node.square() * (1 - elapsed) if self.recipe.guidance else by_node
-            loss = loss + settings.balance * by_node @ output.imbalance()
+            loss = loss + settings.balance * by_node @ output.paths.imbalance()
         if settings.smoothness and self.inputs.map_shape:
             rough = roughness(weights.view(-1, *self.inputs.map_shape))
             loss = loss + settings.smoothness * _SMOOTHNESS_UNIT * rough
@@ -113,17 +114,20 @@ class GradientDescent:
         """Yield the model's output for each block of the rows, together with that block."""
         weights = model.weights()
         for block in map(rows.__getitem__, torch.split(torch.arange(len(rows)), _BLOCK_ROWS)):
-            yield model(self.inputs.sums(weights, block.observations, None)), block
+            yield model(self.inputs.sums(weights, block.observations, None), block.legal), block
 
     def total_loss(self, model: SoftTree, rows: Rows) -> float:
         """Return the loss summed over the rows, in the form that it has at the end of training."""
         blocks = self.outputs(model, rows)
         return sum(float(self._imitation_loss(out, block, 1)) * len(block) for out, block in blocks)
 
+    @torch.no_grad()
+    def mixture(self, model: SoftTree, rows: Rows) -> Tensor:
+        """Return the model's scores, as (rows, actions)."""
+        return torch.cat([output.mixture() for output, _ in self.outputs(model, rows)])
+
     def _agreement(self, model: SoftTree, rows: Rows) -> float:
-        """Return the percentage of rows in which the mixture picks the targets' best action."""
-        picks = torch.cat([out.mixture().argmax(dim=1) for out, _ in self.outputs(model, rows)])
-        return 100 * float((picks == rows.targets.argmax(dim=1)).float().mean())
+        return model.leaves.agreement(self.mixture(model, rows), rows.targets)
 
     def _imitation_loss(self, output: Output, rows: Rows, elapsed: float) -> Tensor:
         # The mixture's loss finds good splits; the leaves' loss makes one path enough.
@@ -137,15 +141,15 @@ class GradientDescent:
             return mixture_loss
         return torch.lerp(mixture_loss, output.loss_of_leaves(rows.targets), hardness)
 
-    def full_tree(self, depth: int, actions: int) -> SoftTree:
+    def full_tree(self, depth: int) -> SoftTree:
         """Return a full tree with constant leaves, and random weights to start from."""
         shape = TreeShape.full(depth)
         directions = self.noise(shape.inner, len(self.inputs.spread))
-        logits = self.noise(shape.leaves, actions)
+        logits = self.noise(shape.leaves, self.inputs.leaves.size)
         if self.recipe.plain:
             # Plain descent hardly moves a question whose leaves are all alike.
             logits /= logits.std()
-        return SoftTree(shape, self.inputs.basis, directions, logits)
+        return SoftTree(shape, self.inputs.basis, self.inputs.leaves, directions, logits)
 
     def noise(self, *shape: int) -> Tensor:
         """Return small random weights to start from."""

@@ -8,9 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from graybox.fitters.neural.cosine_basis import CosineBasis
+from graybox.fitters.neural.leaves import leaves_for
 from graybox.fitters.neural.recipe import NeuralRecipe
 from graybox.fitters.neural.soft_tree import SoftTree
 from graybox.fitters.samples import Samples
+from graybox.fitters.tabular.losses import loss_of
 from graybox.fitters.tabular.scaled_samples import Scaling
 from graybox.fitters.tabular.scaled_tree import ScaledTree, from_scaled
 from graybox.oracles.device import has_fast_bfloat16
@@ -33,6 +35,8 @@ class InputScaling(ABC):
 
     def __init__(self, samples: Samples, recipe: NeuralRecipe, device: torch.device) -> None:
         self._samples, self._recipe, self.device = samples, recipe, device
+        self.leaves = leaves_for(samples.env.action_space)
+        self.leaves.adapt(samples)
         centre, self.spread = samples.centre_and_spread()
         # Every plane gets a mean squared length of 1, so that one learning rate and one smoothness
         # serve a game with one moving ball and a game with a screen full of pellets.
@@ -82,9 +86,9 @@ class InputScaling(ABC):
         logits, slopes = model.logits.cpu().numpy(), None
         if model.own is not None:
             logits = logits + shifts[shape.inner :].reshape(-1, shape.leaves).T
-            slopes = _around_zero(rows[shape.inner :].reshape(-1, shape.leaves, len(spread)), 0)
-            slopes = slopes.swapaxes(0, 1)
-        logits = _around_zero(logits, 1)
+            slopes = rows[shape.inner :].reshape(-1, shape.leaves, len(spread))
+        logits, slopes = self.leaves.finished(logits, slopes)
+        slopes = None if slopes is None else slopes.swapaxes(0, 1)
         return self._build_tree(shape, weights, bias, logits, slopes, centre, spread)
 
     @abstractmethod
@@ -146,6 +150,7 @@ class _PixelScaling(InputScaling):
         centre: Array,
         spread: Array,
     ) -> Tree:
+        loss = loss_of(self._samples.env)
         tree = Tree(
             self._samples.env,
             self._samples.view,
@@ -153,8 +158,10 @@ class _PixelScaling(InputScaling):
             weights=weights.astype(np.float32),
             bias=bias.astype(np.float32),
             sharpness=np.ones(shape.inner, np.float32),
-            values=logits.astype(np.float32),
-            slopes=None if slopes is None else slopes.astype(np.float32),
+            values=(logits * loss.half_range + loss.middle).astype(np.float32),
+            slopes=None
+            if slopes is None
+            else (slopes * loss.half_range[:, None]).astype(np.float32),
             centre=centre,
             spread=spread,
         )
@@ -170,9 +177,3 @@ _SCALINGS: dict[str, type[InputScaling]] = {
 
 def input_scaling(samples: Samples, recipe: NeuralRecipe, device: torch.device) -> InputScaling:
     return _SCALINGS[samples.view.form](samples, recipe, device)
-
-
-def _around_zero(logits: Array, actions_axis: int) -> Array:
-    """Subtract the mean over the actions, which makes no difference to a softmax."""
-    centred: Array = logits - logits.mean(axis=actions_axis, keepdims=True)
-    return centred

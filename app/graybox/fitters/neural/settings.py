@@ -14,7 +14,7 @@ Epochs = Annotated[
         ge=1,
         le=1000,
         description="The number of passes over the data. Each DAgger round makes a third as many, "
-        "and a short recording of named features gets more.",
+        "and a short recording of features or pictures gets more.",
     ),
 ]
 LearningRate = Annotated[

@@ -42,7 +42,7 @@ class Training:
 
     def run(self, report: TaskProgress) -> Tree:
         descent, settings = self._descent, self._descent.settings
-        batches = Batches(self._samples, settings, descent.inputs.device)
+        batches = Batches(self._samples, descent.inputs.leaves, settings, descent.inputs.device)
         epochs, again = settings.epochs, self._model is not None
         share = 0
 

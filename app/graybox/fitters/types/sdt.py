@@ -70,4 +70,4 @@ class Sdt(NeuralFitter[SdtSettings]):
     def first_tree(
         self, descent: GradientDescent, batches: Batches, report: TaskProgress
     ) -> SoftTree:
-        return descent.full_tree(self.settings.depth or 0, batches.actions)
+        return descent.full_tree(self.settings.depth or 0)

@@ -1,5 +1,8 @@
 """The search for weight maps: adaptive neural trees of growing size, from one recording."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +18,7 @@ from graybox.play.policy import Policy
 from graybox.progress import Progress, with_heading
 from graybox.settings.verbs import ExplainSettings, GenerateSettings
 from graybox.settings.view_names import ViewName
+from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
 
 _RECORDED_STEPS, _ROUND_STEPS = 100_000, 30_000
@@ -31,6 +35,49 @@ _MIN_EFFORT_FOR_PLAY = 0.1
 games however few steps they are given."""
 
 
+@dataclass(frozen=True)
+class MapSearch:
+    """A map search fits trees to one recording of the oracle, which lies in `folder`."""
+
+    oracle: Policy
+    dataset: Entry
+    folder: Path
+    settings: ExplainSettings
+    progress: Progress
+
+    def candidate(self, baselines: Baselines, heading: str, typed: dict[str, Any]) -> Candidate:
+        report = with_heading(heading, self.progress)
+        request = FitRequest(Ant.name, typed | {"seed": self.settings.seed})
+        tree = distill(self.dataset, self.oracle, request, report, self.folder)
+        return Candidate(
+            tree, baselines.relative_score(returns_of(tree, baselines.seeds, report, "Exam"))
+        )
+
+    def grow(self, baselines: Baselines, view: str, round_steps: int) -> list[Candidate]:
+        """Double the limit on leaves until a tree passes."""
+        settings, most, candidates = self.settings, self.settings.max_leaves, []
+        rounds = (
+            {"round_steps": scaled(round_steps, settings)} if _plays(settings) else {"rounds": 0}
+        )
+        for leaves in sorted({min(1 << depth, most) for depth in range(1, most.bit_length() + 1)}):
+            typed = {"view": view, "max_leaves": leaves, **rounds}
+            candidates.append(self.candidate(baselines, f"Size {leaves}", typed))
+            if candidates[-1].passes(settings.keep):
+                break
+        return candidates
+
+
+@contextmanager
+def map_search(
+    oracle: Policy, steps: int, settings: ExplainSettings, progress: Progress, scratch: Path | None
+) -> Iterator[MapSearch]:
+    """Record the oracle for `steps` times the effort, and keep that until the block ends."""
+    with TemporaryDirectory(prefix=".", dir=scratch) as folder:
+        profile, recording = Profile("", Path(folder)), GenerateSettings(seed=settings.seed)
+        dataset = generate(profile, oracle, scaled(steps, settings), recording, "play", progress)
+        yield MapSearch(oracle, dataset, Path(folder), settings, progress)
+
+
 def search_pixels(
     oracle: Policy,
     baselines: Baselines,
@@ -38,38 +85,20 @@ def search_pixels(
     progress: Progress,
     scratch: Path | None,
 ) -> list[Candidate]:
-    def scaled(amount: int) -> int:
-        return max(2, round(settings.effort * amount))
-
-    max_leaves = settings.max_leaves
-    sizes = sorted({min(1 << depth, max_leaves) for depth in range(1, max_leaves.bit_length() + 1)})
-    candidates = []
-    with TemporaryDirectory(prefix=".", dir=scratch) as folder:
-        recording = GenerateSettings(seed=settings.seed)
-        dataset = generate(
-            Profile("", Path(folder)), oracle, scaled(_RECORDED_STEPS), recording, "play", progress
-        )
-
-        def candidate(heading: str, typed: dict[str, Any]) -> Candidate:
-            report = with_heading(heading, progress)
-            tree = distill(dataset, oracle, FitRequest(Ant.name, typed), report, Path(folder))
-            return Candidate(
-                tree, baselines.relative_score(returns_of(tree, baselines.seeds, report, "Exam"))
-            )
+    """Search an Atari screen, through the view in which a small tree plays best."""
+    with map_search(oracle, _RECORDED_STEPS, settings, progress, scratch) as search:
 
         def trial(view: ViewName) -> float:
-            return candidate(f"View {view}", base | {"view": view} | _TRIAL_SETTINGS).relative.score
+            typed = {"view": view, **_TRIAL_SETTINGS}
+            return search.candidate(baselines, f"View {view}", typed).relative.score
 
-        base: dict[str, Any] = {
-            "view": settings.view or _VIEWS[0],
-            "rounds": 0,
-            "seed": settings.seed,
-        }
-        if settings.effort >= _MIN_EFFORT_FOR_PLAY:
-            view = settings.view or max(_VIEWS, key=trial)
-            base = {"view": view, "round_steps": scaled(_ROUND_STEPS), "seed": settings.seed}
-        for leaves in sizes:
-            candidates.append(candidate(f"Size {leaves}", base | {"max_leaves": leaves}))
-            if candidates[-1].passes(settings.keep):
-                break
-    return candidates
+        view = settings.view or (max(_VIEWS, key=trial) if _plays(settings) else _VIEWS[0])
+        return search.grow(baselines, view, _ROUND_STEPS)
+
+
+def scaled(amount: int, settings: ExplainSettings) -> int:
+    return max(2, round(settings.effort * amount))
+
+
+def _plays(settings: ExplainSettings) -> bool:
+    return settings.effort >= _MIN_EFFORT_FOR_PLAY

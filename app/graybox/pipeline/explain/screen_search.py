@@ -1,4 +1,4 @@
-"""The search on an Atari game, which tries objects and weight maps on the same games."""
+"""The search on a screen. On Atari it tries objects and weight maps on the same games."""
 
 from itertools import islice
 from pathlib import Path
@@ -8,6 +8,7 @@ from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.objects.learning.learn_finder import NoObjectsError
 from graybox.pipeline.explain.candidates import Candidate, Tried
 from graybox.pipeline.explain.object_search import search_objects
+from graybox.pipeline.explain.picture_search import search_picture
 from graybox.pipeline.explain.pixel_search import search_pixels
 from graybox.play.policy import Policy
 from graybox.progress import Progress, with_heading
@@ -15,6 +16,7 @@ from graybox.settings.verbs import ExplainSettings
 from graybox.settings.view_names import OBJECTS
 from graybox.trees.complexity import numbers_of
 from graybox.views.found_objects import object_view
+from graybox.views.named_views import has_objects
 
 _SELECTION_GAMES = 16
 
@@ -22,6 +24,8 @@ _SELECTION_GAMES = 16
 def search_screen(
     oracle: Policy, settings: ExplainSettings, progress: Progress, scratch: Path | None
 ) -> Tried:
+    if not has_objects(oracle.env):
+        return Tried(search_picture(oracle, settings, progress, scratch), numbers_of)
     view, why_no_objects = None, None
     if settings.view in (None, OBJECTS):
         progress("Finding objects", 0, 1)
