@@ -6,12 +6,13 @@ from importlib.metadata import version
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from graybox.envs.record import EnvRecord
 from graybox.envs.record_reading import env_from
 from graybox.envs.spec import EnvSpec
 from graybox.oracles.actor_spec import ActorSpec
+from graybox.oracles.onnx.wiring import Wiring
 from graybox.settings.verbs import Mode
 from graybox.spaces.actions import ScoreKind
 from graybox.store.versioned_json import FORMAT
@@ -58,8 +59,12 @@ class OracleCard(_Card, frozen=True, tag="oracle"):
     algo: str
     steps: int
     acting: ActorSpec | str
-    """A description of how the network acts, or the name of a hand-written rule set."""
+    """A description of how the network acts, or the name of a hand-written rule set.
+
+    It is empty for an ONNX policy, which has a `wiring` instead.
+    """
     mode: str = "greedy"
+    wiring: Wiring | UnsetType = UNSET
 
 
 class DatasetCard(_Card, frozen=True, tag="dataset"):

@@ -5,6 +5,7 @@ from graybox.fitters.registry import suggested_fitter
 from graybox.play.policy import Policy
 from graybox.store.cards import OracleCard, TreeCard
 from graybox.store.entries import Entry
+from graybox.store.onnx_file import read_onnx
 from graybox.store.tree_file import read_tree
 
 
@@ -13,6 +14,8 @@ def load_model(entry: Entry) -> Policy:
     model: Policy
     if isinstance(card, TreeCard):
         model = read_tree(entry.path, card)
+    elif isinstance(card, OracleCard) and card.wiring:
+        model = read_onnx(entry.path, card, card.wiring)
     elif isinstance(card, OracleCard):
         # The import is late, so that a tree plays without waiting for PyTorch.
         from graybox.store.oracle_file import read_oracle

@@ -5,9 +5,16 @@ from pathlib import Path
 from zipfile import is_zipfile
 
 from graybox.pipeline.default_names import as_name
-from graybox.pipeline.importing.file_checks import agent_at, checked_size
+from graybox.pipeline.importing.file_checks import (
+    ONNX_SUFFIX,
+    agent_at,
+    checked_size,
+    onnx_at,
+)
+from graybox.pipeline.importing.hub import is_on_hub, with_download
 from graybox.pipeline.importing.images import import_images
 from graybox.pipeline.importing.logs import import_log
+from graybox.pipeline.importing.onnx_policy import import_onnx
 from graybox.pipeline.importing.options import ImportOptions, Tell
 from graybox.safe_zip import Archive
 from graybox.store.card_reading import CARD_MEMBER, SUFFIXES
@@ -26,6 +33,10 @@ def import_path(
 ) -> Entry:
     """Import the file or folder at `path`. Remarks and warnings are passed to `tell`."""
     profile.check_free(name)
+    if is_on_hub(path):
+        return with_download(
+            path, lambda agent, told: import_path(profile, agent, options, name, told), tell
+        )
     if holds_idx(path):
         return import_images(profile, path, options, name, tell)
     if path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
@@ -35,8 +46,11 @@ def import_path(
         if kind != "dataset":
             load_model(entry)  # A model that does not load is not stored.
         return profile.add_copy(kind, name or as_name(path.stem), path)
+    if policy := onnx_at(path):
+        return import_onnx(profile, policy, options, name, tell)
+    agent_at(path)
 
-    # This import is late, so that importing a log does not wait for PyTorch.
+    # This import is late, so that no other kind of file waits for PyTorch.
     from graybox.pipeline.importing.agent import import_agent
 
     return import_agent(profile, path, options, name, tell)
@@ -44,7 +58,7 @@ def import_path(
 
 def check_importable(path: Path) -> None:
     """Make the quick checks of a path, so that a bad file is refused before the slow import."""
-    if holds_idx(path):
+    if holds_idx(path) or onnx_at(path):
         return
     if path.is_file() and (path.suffix.lower() in LOG_SUFFIXES or _is_graybox_file(path)):
         checked_size(path)
@@ -56,7 +70,11 @@ def needs_import(path: Path) -> bool:
     """Tell whether the path is something to import, rather than something that Graybox stored."""
     if os.path.isfile(path):
         return not _is_graybox_file(path)
-    has_agent = os.path.isdir(path) and (any(path.glob("*.zip")) or len(path.parts) > 1)
+    if is_on_hub(path) or path.suffix.lower() == ONNX_SUFFIX:
+        return True
+    has_agent = os.path.isdir(path) and (
+        any(path.glob("*.zip")) or any(path.glob(f"*{ONNX_SUFFIX}")) or len(path.parts) > 1
+    )
     # Stable-Baselines3 lets a path leave its `.zip` out.
     return has_agent or (
         os.path.isfile(f"{path}.zip") and not _is_graybox_file(Path(f"{path}.zip"))

@@ -1,0 +1,1 @@
+"""Policies in the ONNX format, which ONNX Runtime plays."""

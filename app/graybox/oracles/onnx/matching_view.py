@@ -1,0 +1,43 @@
+"""Working out what a graph sees of an environment: one frame, a stack, or Atari's usual view."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from graybox.envs.atari.spec import AtariSpec
+from graybox.envs.spec import EnvSpec
+from graybox.oracles.onnx.graph import Graph
+from graybox.views.feature_steps import Recent
+from graybox.views.feature_view import FeatureView
+from graybox.views.named_views import StoredView, picture_of, stacked_view, wrapper_view
+from graybox.views.plane_views import PixelView
+
+_MOST_STACKED, _WIDEST = 16, 256
+
+
+def match_view(
+    graph: Graph, env: EnvSpec, frames: int | None
+) -> tuple[EnvSpec, StoredView, list[str]]:
+    """Return the environment as it is played, the view, and what was assumed about them."""
+    if isinstance(env, AtariSpec):
+        return _on_atari(graph, env, frames)
+    if picture_of(env):
+        return env, stacked_view(env, frames or 1), []
+    view = FeatureView(env.observation_space.shape[0])
+    return env, view.then(Recent(frames)) if frames and frames > 1 else view, []
+
+
+def _on_atari(
+    graph: Graph, env: AtariSpec, frames: int | None
+) -> tuple[EnvSpec, StoredView, list[str]]:
+    for port in graph.inputs.values():
+        match sorted(length or 0 for length in port.shape[-3:]):
+            case [stacked, side, other] if 0 < stacked <= _MOST_STACKED < side == other <= _WIDEST:
+                rules = structs.replace(env.rules, auto_fire="FIRE" in env.action_space.names)
+                assumed = (
+                    f"Assuming that it was trained through AtariWrapper, on {frames or stacked} "
+                    f"gray screens of {side} by {side}, and that a decision lasts "
+                    f"{rules.frame_skip} of {env.id}'s steps. If not, pass --frame-skip."
+                )
+                return replace(env, rules=rules), wrapper_view(side, frames or stacked), [assumed]
+    return env, PixelView(()), []
