@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,6 +14,7 @@ from graybox.errors import GrayboxError
 from graybox.user_modules import import_user_module
 
 if TYPE_CHECKING:
+    from graybox.envs.record import WrapperRecord
     from graybox.store.storage import Storage
 
 Force = Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")]
@@ -41,12 +43,20 @@ Modules = Annotated[
         "--import",
         metavar="MODULE",
         callback=_import_modules,
-        help="Import your module, or .py file, that registers an environment or a fitter.",
+        help="Import your module, or .py file, with an environment, a network or a fitter.",
     ),
 ]
 EnvKwargs = Annotated[
     list[str] | None,
     typer.Option(metavar="KEY=VALUE", help="Arguments of the environment; or one JSON object."),
+]
+Wrappers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--wrapper",
+        metavar="NAME[:KEY=VALUE,...]",
+        help="A wrapper around the environment. Repeat it, innermost first.",
+    ),
 ]
 FeatureNames = Annotated[
     str | None, typer.Option(metavar="A,B,...", help="A name for each feature, as in speed (m/s).")
@@ -57,18 +67,31 @@ ActionNames = Annotated[str | None, typer.Option(metavar="A,B,...", help="A name
 def typed_env(text: str) -> str:
     """Return the id in Gymnasium's `module:Env-v0`, and import the module.
 
-    Importing it is safe only because the user typed its name.
+    If a function of the module is named instead, return `module:function`. Importing the module is
+    safe only because the user typed its name.
     """
     module, colon, env_id = text.rpartition(":")
     _import_modules([module] if colon else None)
-    return env_id
+    name = Path(module).stem if module.endswith(".py") else module
+    return f"{name}:{env_id}" if colon and hasattr(sys.modules[name], env_id) else env_id
+
+
+def parse_wrappers(texts: list[str] | None) -> tuple["WrapperRecord", ...]:
+    """Parse each `NAME` or `NAME:OPTIONS`, whose options are written as `--env-kwargs` are."""
+    from graybox.envs.record import WrapperRecord
+
+    parts = (text.partition(":") for text in texts or ())
+    return tuple(
+        WrapperRecord(name.strip(), parse_env_kwargs([options] if options else [], "--wrapper"))
+        for name, _, options in parts
+    )
 
 
 def split_names(text: str | None) -> list[str] | None:
     return None if text is None else [name.strip() for name in text.split(",")]
 
 
-def parse_env_kwargs(texts: list[str] | None) -> dict[str, Any]:
+def parse_env_kwargs(texts: list[str] | None, flag: str = "--env-kwargs") -> dict[str, Any]:
     """Parse JSON, a Python dict, pairs such as `g=9.8,wind=true`, or the RL Zoo's `g:9.8`."""
     kwargs: dict[str, Any] = {}
     for text in texts or ():
@@ -79,7 +102,7 @@ def parse_env_kwargs(texts: list[str] | None) -> dict[str, Any]:
             match = re.fullmatch(r"([^\W\d]\w*)\s*[=:]\s*(.+)", pair)
             if match is None:
                 raise GrayboxError(
-                    f"--env-kwargs cannot be read at {pair!r}. Write KEY=VALUE, such as g=9.8, "
+                    f"{flag} cannot be read at {pair!r}. Write KEY=VALUE, such as g=9.8, "
                     "or JSON, such as '{\"g\": 9.8}'."
                 )
             kwargs[match[1]] = _literal(match[2])

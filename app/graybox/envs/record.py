@@ -22,6 +22,11 @@ class PlayRules(Struct, frozen=True, forbid_unknown_fields=True):
     """Each game starts with up to this many idle frames, so that not all games are the same."""
     auto_fire: bool = False
     """Whether to press FIRE at the start and after a lost life, for games that wait for it."""
+    pools_steps: bool | UnsetType = UNSET
+    """Whether a decision shows the brighter of its last two steps, and not of its last two frames.
+
+    Stable-Baselines3's `AtariWrapper` does so. The idle start then counts in steps too.
+    """
 
 
 class ImagesRecord(Struct, frozen=True, forbid_unknown_fields=True):

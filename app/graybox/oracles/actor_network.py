@@ -10,7 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from graybox.errors import GrayboxError
-from graybox.oracles.actor_spec import ActorSpec
+from graybox.oracles.actor_inputs import places_of, whole_view
+from graybox.oracles.actor_spec import ActorSpec, AgentInput
+from graybox.spaces.arrays import Array
 
 Weights = dict[str, Tensor]
 
@@ -51,7 +53,7 @@ def build_actor(weights: Weights, spec: ActorSpec, shape: tuple[int, ...]) -> nn
         _pop_prefixed(own, "features_extractor."),
         _pop_prefixed(own, "pi_features_extractor."),
     )
-    layers = [_features_extractor(separate or shared, spec, shape)]
+    layers = [_features(separate or shared, spec, shape)]
     if spec.activation not in ACTIVATIONS:
         raise CustomNetworkError(f"the activation {spec.activation}")
     for stage in stages:
@@ -76,9 +78,27 @@ def _linear(weights: Weights) -> nn.Module:
     return _loaded(nn.Linear(inputs, outputs, bias="bias" in weights), weights)
 
 
-def _features_extractor(weights: Weights, spec: ActorSpec, shape: tuple[int, ...]) -> nn.Module:
+def _features(weights: Weights, spec: ActorSpec, shape: tuple[int, ...]) -> nn.Module:
+    """Build what leads from a view's observations to the features of all the agent's inputs."""
+    if not spec.inputs:
+        return _features_extractor(weights, spec, whole_view(shape), shape)
+    branches: list[nn.Module] = []
+    for own in spec.inputs:
+        places = places_of(own, shape)
+        own_weights = _pop_prefixed(weights, f"extractors.{own.key}." if own.key else "")
+        extractor = _features_extractor(own_weights, spec, own, places.shape)
+        branches.append(nn.Sequential(_Gather(places), extractor))
+    if weights:
+        raise CustomNetworkError("its own features extractor")
+    return _SideBySide(branches)
+
+
+def _features_extractor(
+    weights: Weights, spec: ActorSpec, own: AgentInput, shape: tuple[int, ...]
+) -> nn.Module:
+    scale = _Scale(255 if spec.scales_pixels and own.is_image else 1)
     if not weights:
-        return nn.Sequential(_Scale(255 if spec.scales_pixels and shape[1:] else 1), nn.Flatten())
+        return nn.Sequential(scale, nn.Flatten())
 
     # These are imported late, so that an agent on features does not wait for Stable-Baselines3.
     from gymnasium.spaces import Box
@@ -91,7 +111,7 @@ def _features_extractor(weights: Weights, spec: ActorSpec, shape: tuple[int, ...
         return _loaded(SmallCNN(space), weights)
     if shape[1:] and "linear.0.weight" in weights:
         nature = _loaded(NatureCNN(space, len(weights["linear.0.weight"])), weights)
-        return nn.Sequential(_Scale(255 if spec.scales_pixels else 1), nature)
+        return nn.Sequential(scale, nature)
     raise CustomNetworkError("its own features extractor")
 
 
@@ -101,6 +121,20 @@ def _loaded(module: nn.Module, weights: Weights) -> nn.Module:
         raise CustomNetworkError("layers that Stable-Baselines3's own networks lack")
     module.load_state_dict(weights)
     return module
+
+
+class _Gather(nn.Module):
+    def __init__(self, places: Array) -> None:
+        super().__init__()
+        self._places = torch.from_numpy(np.ascontiguousarray(places))
+
+    def forward(self, observations: Tensor) -> Tensor:
+        return observations.flatten(1)[:, self._places]
+
+
+class _SideBySide(nn.ModuleList):
+    def forward(self, observations: Tensor) -> Tensor:
+        return torch.cat([branch(observations) for branch in self], dim=1)
 
 
 class _Scale(nn.Module):

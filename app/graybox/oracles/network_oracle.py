@@ -1,10 +1,12 @@
 """A trained agent, played from its weights alone."""
 
+from collections.abc import Callable
 from copy import copy
 from typing import Self
 
 import numpy as np
 import torch
+from torch import nn
 
 from graybox.envs.spec import EnvSpec
 from graybox.errors import one_of
@@ -12,10 +14,13 @@ from graybox.oracles.actor_network import Weights, build_actor
 from graybox.oracles.actor_spec import ActorSpec
 from graybox.play.policy import Decisions, Policy, decisions_from
 from graybox.spaces.actions import ScoreKind
-from graybox.spaces.arrays import Array, Generators, Legal, sample_rows, softmax
+from graybox.spaces.arrays import Array, Generators, Legal
 from graybox.views.view import View
 
+Build = Callable[[Weights, ActorSpec, tuple[int, ...]], nn.Module]
+
 _Q_EXPLORATION = 0.05
+_FORBIDDEN = -1e8
 _SCORE_KINDS: dict[str, ScoreKind] = {
     "logits": "probabilities",
     "q-values": "q-values",
@@ -32,10 +37,18 @@ class NetworkOracle(Policy):
 
     mode = "greedy"
 
-    def __init__(self, env: EnvSpec, view: View, spec: ActorSpec, weights: Weights) -> None:
+    def __init__(
+        self,
+        env: EnvSpec,
+        view: View,
+        spec: ActorSpec,
+        weights: Weights,
+        build: Build = build_actor,
+    ) -> None:
         self.env, self.view, self._spec = env, view, spec
         self.score_kind = _SCORE_KINDS.get(spec.output, "actions")
-        self._actor = build_actor(weights, spec, view.shape)
+        self._actor = build(weights, spec, view.shape)
+        self.portable = not spec.modules
 
     @property
     def modes(self) -> tuple[str, ...]:
@@ -52,20 +65,33 @@ class NetworkOracle(Policy):
         space = self.env.action_space
         if self._spec.output not in _SCORE_KINDS:
             return decisions_from(self._controls(outputs), space)
-        count = space.size
-        # QR-DQN has a row of quantiles for each action, and acts on their mean.
-        scores = outputs.reshape(len(outputs), -1, count).mean(axis=1)
-        best = scores.argmax(axis=1)
+        scores = self._per_option(outputs)
+        legal = legal if self._spec.obeys_masks else None
+        best = space.best(scores, legal)
         if self.score_kind == "probabilities":
-            scores = softmax(scores)
+            scores = space.activate(
+                scores if legal is None else np.where(legal, scores, _FORBIDDEN)
+            )
         elif self.score_kind == "choice":
             scores = space.scores_of(best)
         if self.mode == "greedy":
             return Decisions(best, scores)
-        probabilities = scores
+        chances = scores
         if self.score_kind != "probabilities":
-            probabilities = (1 - _Q_EXPLORATION) * np.eye(count)[best] + _Q_EXPLORATION / count
-        return Decisions(sample_rows(probabilities, rngs), scores)
+            uniform = space.activate(np.zeros(scores.shape))
+            chances = (1 - _Q_EXPLORATION) * space.scores_of(best).astype(
+                float
+            ) + _Q_EXPLORATION * uniform
+        return Decisions(space.draw(chances, rngs, legal), scores)
+
+    def _per_option(self, outputs: Array) -> Array:
+        rows, count = len(outputs), self.env.action_space.size
+        if 2 * outputs.shape[1] == count:
+            # A switch has one logit, for being on.
+            return np.stack([np.zeros_like(outputs), outputs], axis=2).reshape(rows, count)
+        # QR-DQN has a row of quantiles for each action, and acts on their mean.
+        means: Array = outputs.reshape(rows, -1, count).mean(axis=1)
+        return means
 
     def _controls(self, outputs: Array) -> Array:
         if clip := self._spec.clip_mean:

@@ -7,8 +7,9 @@ from zipfile import ZipFile
 import msgspec
 
 from graybox.envs.spec import EnvSpec
+from graybox.oracles.actor_network import build_actor
 from graybox.oracles.hand_written import RULE_SETS, HandWritten
-from graybox.oracles.importing.agent_file import read_weights
+from graybox.oracles.importing.agent_file import read_custom_policy, read_weights
 from graybox.oracles.importing.sb3_member_names import WEIGHTS
 from graybox.oracles.network_oracle import NetworkOracle
 from graybox.play.policy import Policy
@@ -40,6 +41,6 @@ def read_oracle(path: Path, card: OracleCard) -> Policy:
     with reading(path), Archive(path) as archive:
         if isinstance(card.acting, str):
             return HandWritten(card.env, RULE_SETS[card.acting])
-        return NetworkOracle(card.env, card.view, card.acting, read_weights(archive)).in_mode(
-            card.mode
-        )
+        custom = read_custom_policy(archive) if card.acting.modules else None
+        build, weights = custom.build if custom else build_actor, read_weights(archive)
+        return NetworkOracle(card.env, card.view, card.acting, weights, build).in_mode(card.mode)

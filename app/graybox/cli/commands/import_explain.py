@@ -13,13 +13,16 @@ from graybox.cli.arguments import (
     Modules,
     Name,
     StorageFolder,
+    Wrappers,
     open_storage,
     parse_env_kwargs,
+    parse_wrappers,
     split_names,
     typed_env,
 )
 from graybox.cli.output import announce, suggest
 from graybox.cli.settings_flags import flags_of
+from graybox.errors import GrayboxError
 from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import ExplainSettings
 from graybox.terminal import progress_bars, tell
@@ -32,26 +35,38 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-Env = Annotated[str | None, typer.Option(metavar="ID", help="The environment, if it is not found.")]
+Env = Annotated[
+    str | None,
+    typer.Option(metavar="ID", help="The environment, or MODULE:FUNCTION, if it is not found."),
+]
 Stats = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="VecNormalize's statistics, if they are not found."),
+    typer.Option(metavar="FILE", help="VecNormalize's statistics if they are not found, or none."),
 ]
 FrameStack = Annotated[
     int | None, typer.Option(min=1, max=64, help="Stacked observations, if no config.yml says so.")
+]
+FrameSkip = Annotated[
+    int | None, typer.Option(min=1, max=100, help="AtariWrapper's frame_skip, if it was not 4.")
 ]
 
 
 @app.command("import")
 def import_file(
     path: Annotated[
-        Path, typer.Argument(help="An SB3 zip, a Zoo folder, a CSV or NPZ log, or IDX images.")
+        Path,
+        typer.Argument(
+            help="An SB3 zip, a Zoo folder, an ONNX policy, hf:OWNER/NAME, a CSV or NPZ log, "
+            "or IDX images."
+        ),
     ],
     env: Env = None,
     env_kwargs: EnvKwargs = None,
     modules: Modules = None,
     stats: Stats = None,
+    wrappers: Wrappers = None,
     frame_stack: FrameStack = None,
+    frame_skip: FrameSkip = None,
     feature_names: FeatureNames = None,
     action_names: ActionNames = None,
     name: Name = None,
@@ -62,7 +77,9 @@ def import_file(
     from graybox.pipeline.importing.any_file import import_path
     from graybox.pipeline.next_steps import after_import
 
-    options = _import_options(env, env_kwargs, stats, frame_stack, feature_names, action_names)
+    options = _import_options(
+        env, env_kwargs, stats, wrappers, frame_stack, frame_skip, feature_names, action_names
+    )
     store = open_storage(storage)
     entry = import_path(store.profile(), path, options, name, tell)
     announce(store, entry, json)
@@ -79,7 +96,9 @@ def explain(
     env_kwargs: EnvKwargs = None,
     modules: Modules = None,
     stats: Stats = None,
+    wrappers: Wrappers = None,
     frame_stack: FrameStack = None,
+    frame_skip: FrameSkip = None,
     feature_names: FeatureNames = None,
     action_names: ActionNames = None,
     name: Name = None,
@@ -100,7 +119,9 @@ def explain(
     from graybox.pipeline.save_tree import save_tree
     from graybox.views.found_objects import doubts_about_new
 
-    options = _import_options(env, env_kwargs, stats, frame_stack, feature_names, action_names)
+    options = _import_options(
+        env, env_kwargs, stats, wrappers, frame_stack, frame_skip, feature_names, action_names
+    )
     store = open_storage(storage)
     profile = store.profile()
     profile.check_free(name)
@@ -125,7 +146,9 @@ def _import_options(
     env: str | None,
     env_kwargs: list[str] | None,
     stats: Path | None,
+    wrappers: list[str] | None,
     frame_stack: int | None,
+    frame_skip: int | None,
     features: str | None,
     actions: str | None,
 ) -> "ImportOptions":
@@ -139,6 +162,8 @@ def _import_options(
         frame_stack,
         split_names(features),
         split_names(actions),
+        parse_wrappers(wrappers),
+        frame_skip,
     )
 
 
@@ -155,4 +180,9 @@ def _find_or_import(
     path = Path(source)
     if needs_import(path) or path.suffix.lower() in LOG_SUFFIXES:
         return import_path(store.profile(), path, options, None, tell), ImportOptions()
+    if options.wrappers or options.frame_skip:
+        raise GrayboxError(
+            f"{source} already holds its wrappers. Leave --wrapper and --frame-skip out, "
+            "or import the original file again with them."
+        )
     return store.resolve(source), options

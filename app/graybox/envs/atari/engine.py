@@ -26,7 +26,11 @@ class AtariEngine:
         self._rules, self._actions = rules, actions
         self._atari, self._ale = emulator.atari, emulator.atari.ale
         self._emulator_skip: int | tuple[int, int] = emulator.settings["frameskip"]
-        self._action_set = self._ale.getMinimalActionSet()
+        self._action_set = (
+            self._ale.getLegalActionSet()
+            if emulator.settings.get("full_action_space")
+            else self._ale.getMinimalActionSet()
+        )
         self._lives = 0
         self._stickiness: float = emulator.settings["repeat_action_probability"]
         self._sticky_joystick = StickyJoystick(self._stickiness, None)
@@ -57,7 +61,7 @@ class AtariEngine:
         rng = self._atari.np_random
         if self._rules.max_noops:
             idle = int(rng.integers(1, self._rules.max_noops + 1))
-            step = self._hold(_NOOP, idle)
+            step = self._hold(_NOOP, self._frames_of(idle) if self._rules.pools_steps else idle)
         step = self._auto_fire(step)
         for _ in range(scramble):
             step = _followed_by(step, self.step(int(rng.integers(len(self._action_set)))))
@@ -66,7 +70,12 @@ class AtariEngine:
         return step
 
     def step(self, action: Action) -> Step:
-        step = self._hold(int(action), self._frames_per_decision())
+        repeats = self._rules.frame_skip
+        if self._rules.pools_steps:
+            earlier, last = self._frames_of(repeats - 1), self._frames_of(1)
+            step = self._hold(int(action), earlier + last, last if earlier else 0)
+        else:
+            step = self._hold(int(action), self._frames_of(repeats))
         lost_life, self._lives = step.lives < self._lives, step.lives
         return self._auto_fire(step) if lost_life and not step.over else step
 
@@ -76,20 +85,22 @@ class AtariEngine:
     def _auto_fire(self, step: Step) -> Step:
         if not self._rules.auto_fire:
             return step
-        frames = _FIRE_PRESSES * self._frames_per_decision()
+        frames = _FIRE_PRESSES * self._frames_of(self._rules.frame_skip)
         return _followed_by(step, self._hold(self._actions.index("FIRE"), frames))
 
-    def _frames_per_decision(self) -> int:
-        skip, repeats = self._emulator_skip, self._rules.frame_skip
+    def _frames_of(self, repeats: int) -> int:
+        skip = self._emulator_skip
         if isinstance(skip, int):
             return skip * repeats
         return sum(int(self._atari.np_random.integers(*skip)) for _ in range(repeats))
 
-    def _hold(self, action: int, frames: int) -> Step:
+    def _hold(self, action: int, frames: int, apart: int = 1) -> Step:
+        """Hold a button, and show the brighter of the last frame and the one `apart` before it."""
         ale, button, press = self._ale, self._action_set[action], self._sticky_joystick.press
-        reward = sum(ale.act(press(button), 1.0) for _ in range(frames - 1))
+        reward = sum(ale.act(press(button), 1.0) for _ in range(frames - apart))
         frame = ale.getScreenRGB()
-        reward += ale.act(press(button), 1.0)
+        for _ in range(apart):
+            reward += ale.act(press(button), 1.0)
         np.maximum(frame, ale.getScreenRGB(), out=frame)
         terminated = ale.game_over(with_truncation=False)
         return Step(frame, float(reward), ale.lives(), terminated, ale.game_truncated())

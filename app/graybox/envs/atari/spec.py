@@ -1,6 +1,6 @@
 """An Atari game, with the rules that it is played by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -75,7 +75,11 @@ class AtariSpec(EnvSpec):
     def adopt(self, other: EnvSpec) -> EnvSpec:
         if (other.domain, other.title) != (self.domain, self.title):
             raise self._other_game_error(other)
-        return other
+        if other.id != self.id or not isinstance(other, AtariSpec):
+            return other
+        # Other arguments leave alone each rule that an agent's wrapper has set.
+        usual = AtariSpec.with_default_rules(self.id, self.kwargs).rules
+        return other if self.rules == usual else replace(other, rules=self.rules)
 
     def record(self) -> EnvRecord:
         return structs.replace(super().record(), rules=self.rules)

@@ -1,6 +1,7 @@
 """Reading an agent's weights, spaces and algorithm from a Stable-Baselines3 zip."""
 
 import json
+import re
 from base64 import b64decode
 from dataclasses import dataclass
 from io import BytesIO
@@ -9,19 +10,28 @@ from typing import Any
 from zipfile import is_zipfile
 
 import torch
+from gymnasium import spaces
+from msgspec import UNSET
 
+from graybox.envs.gym.reading_spaces import action_space
 from graybox.errors import GrayboxError, LimitError
+from graybox.oracles.actor_inputs import Space
 from graybox.oracles.actor_network import CustomNetworkError, Weights
 from graybox.oracles.actor_spec import ActorSpec
-from graybox.oracles.importing.safe_unpickle import array_of, attributes_of, pickled_name, unpickle
+from graybox.oracles.importing.custom_policy import LIBRARIES, CustomPolicy
+from graybox.oracles.importing.safe_unpickle import array_of, class_name, unpickle
+from graybox.oracles.importing.saved_spaces import space_from
 from graybox.oracles.importing.sb3_member_names import WEIGHTS
+from graybox.oracles.importing.statistics import LastSeen, batches_of
 from graybox.safe_zip import Archive
 from graybox.spaces.actions import MAX_ACTIONS, ActionSpace
-from graybox.spaces.continuous_actions import ContinuousActions
-from graybox.spaces.discrete_actions import DiscreteActions
 
+RECURRENT = (
+    "This agent is recurrent, and a tree has no memory to copy its state into. "
+    "Train one without an LSTM, on stacked observations."
+)
 MAX_WEIGHTS = 125_000_000
-_LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
+_ON_POLICY = ("PPO", "A2C", "TRPO")
 _OWN_EXTRACTOR = "graybox.oracles.networks.SmallCNN"
 # The first of these keys that a file has identifies its algorithm.
 _ALGO_BY_KEY = {
@@ -43,12 +53,16 @@ class AgentFile:
     steps: int
     acting: ActorSpec
     weights: Weights
-    shape: tuple[int, ...]
-    """The shape of an observation. A discrete one counts as one number for each of its values."""
+    observations: Space
+    actions: Space
     action_space: ActionSpace
     recorded_return: float | None
     """The mean return of the agent's last training episodes."""
-    may_be_normalised: bool
+    last: LastSeen
+    gymnasium_version: str | None
+    """The version of Gymnasium with which it was saved, if its file says."""
+    custom: CustomPolicy | None
+    """How to construct its policy, if that takes classes of the user's."""
 
 
 def read_weights(archive: Archive) -> Weights:
@@ -60,32 +74,48 @@ def read_weights(archive: Archive) -> Weights:
     # A few bytes can declare a tensor of any size, whose rows all share the same memory.
     if sum(tensor.numel() for tensor in weights.values()) > MAX_WEIGHTS:
         raise LimitError(f"An agent has at most {MAX_WEIGHTS:,} weights. Train a smaller one.")
-    return weights
+    # `torch.compile` puts this before the names in whatever part it compiled.
+    return {key.replace("_orig_mod.", ""): tensor for key, tensor in weights.items()}
 
 
 def read_agent(content: bytes) -> AgentFile:
     with Archive(BytesIO(content)) as archive:
         data = json.loads(archive.unpack("data"))
-        policy = pickled_name(_decoded(data["policy_class"]))
-        _refuse_unsupported(policy, data)
+        policy = class_name(_decoded(data["policy_class"]))
+        if "recurrent" in policy.lower():
+            raise GrayboxError(RECURRENT)
         weights = read_weights(archive)
+        has_versions = "system_info.txt" in archive.namelist()
+        versions = archive.unpack("system_info.txt") if has_versions else b""
+    if any("lstm_actor." in key for key in weights):
+        raise GrayboxError(RECURRENT)
     algo = next((algo for key, algo in _ALGO_BY_KEY.items() if key in data), None)
     if algo is None:
         raise CustomNetworkError(f"an algorithm of its own, with {policy}")
     if algo == "TD3" and data["policy_delay"] == 1 and not data["target_noise_clip"]:
         algo = "DDPG"
-    action_space = _action_space(_decoded(data["action_space"]))
+    observations, actions = _spaces(data)
+    acting = _actor_spec(algo, policy, data, continuous=isinstance(actions, spaces.Box))
+    if custom := _custom_policy(data):
+        acting = custom.acting(acting)
+    version = re.search(rb"Gymnasium: ([\w.]+)", versions)
     return AgentFile(
-        algo=algo,
+        algo="MaskablePPO" if acting.obeys_masks else algo,
         steps=int(data["num_timesteps"]),
-        acting=_actor_spec(algo, policy, data, continuous=action_space.kind == "continuous"),
+        acting=acting,
         weights=weights,
-        shape=_observation_shape(_decoded(data["observation_space"])),
-        action_space=action_space,
+        observations=observations,
+        actions=actions,
+        action_space=action_space(actions, "This agent"),
         recorded_return=_recorded_return(_decoded(data.get("ep_info_buffer"))),
-        may_be_normalised=data.get("_last_original_obs") not in (None, data.get("_last_obs"))
-        or algo == "ARS",
+        last=_last_seen(algo, observations, data),
+        gymnasium_version=version and version[1].decode(),
+        custom=custom,
     )
+
+
+def read_custom_policy(archive: Archive) -> CustomPolicy | None:
+    return _custom_policy(json.loads(archive.unpack("data")))
 
 
 def _decoded(stored: Any) -> Any:
@@ -93,73 +123,53 @@ def _decoded(stored: Any) -> Any:
     return unpickle(b64decode(stored[":serialized:"])) if is_pickled else stored
 
 
-def _refuse_unsupported(policy: str, data: dict[str, Any]) -> None:
-    if "recurrent" in policy.lower():
-        raise GrayboxError(
-            "This agent is recurrent, and a tree has no memory to copy its state into. "
-            "Train one without an LSTM, on stacked observations."
-        )
-    if pickled_name(_decoded(data["observation_space"])).endswith(".Dict"):
-        raise GrayboxError(
-            "This agent has dict observations, and a tree reads one list of numbers. Flatten them "
-            "with gymnasium.wrappers.FlattenObservation, and give graybox.explain a function that "
-            "calls the agent."
-        )
-    if "maskable" in policy.lower():
-        raise GrayboxError(
-            "This agent needs action masks, which a tree does not see. "
-            "Give graybox.explain a function that works out the mask and calls the agent."
-        )
-    if not policy.startswith(_LIBRARIES):
-        raise CustomNetworkError("its own policy class")
-
-
-def _observation_shape(space: Any) -> tuple[int, ...]:
-    fields = attributes_of(space)
-    match pickled_name(space).rpartition(".")[2]:
-        case "Discrete":
-            return (int(array_of(fields["n"])),)
-        case "MultiDiscrete":
-            return (int(array_of(fields["nvec"]).sum()),)
-    return tuple(int(array_of(side)) for side in fields.get("_shape") or fields["shape"])
-
-
-def _action_space(space: Any) -> ActionSpace:
-    kind, fields = pickled_name(space).rpartition(".")[2], attributes_of(space)
-    if kind == "Discrete":
-        return DiscreteActions.numbered(_within_limit(int(array_of(fields["n"]))))
-    if kind != "Box":
-        raise GrayboxError(
-            f"This agent takes {kind} actions, and a leaf holds one choice or a list of numbers. "
-            "Wrap its environment to take a Discrete space, and use graybox.explain(agent, env)."
-        )
-    low, high = array_of(fields["low"]), array_of(fields["high"])
-    _within_limit(low.size)
-    return ContinuousActions.numbered(low, high)
-
-
-def _within_limit(actions: int) -> int:
-    if actions > MAX_ACTIONS:
+def _spaces(data: dict[str, Any]) -> tuple[Space, Space]:
+    observations, actions = (
+        space_from(_decoded(data[key])) for key in ("observation_space", "action_space")
+    )
+    if spaces.flatdim(actions) > MAX_ACTIONS:
         raise LimitError(f"An agent has at most {MAX_ACTIONS} actions. Train one with fewer.")
-    return actions
+    return observations, actions
+
+
+def _last_seen(algo: str, observations: Space, data: dict[str, Any]) -> LastSeen:
+    seen, original = (
+        batches_of(_decoded(data.get(key))) for key in ("_last_obs", "_last_original_obs")
+    )
+    steps = int(data["num_timesteps"])
+    if algo == "ARS":
+        # It plays whole games apart from these, and in other processes under other statistics.
+        return LastSeen(observations, None, original, is_off_policy=False)
+    is_finished = steps >= float(data.get("_total_timesteps", 0))
+    return LastSeen(observations, seen, original, algo not in _ON_POLICY, steps, is_finished)
+
+
+def _custom_policy(data: dict[str, Any]) -> CustomPolicy | None:
+    """Return how to construct the policy, unless all its classes are well known."""
+    policy, options = _decoded(data["policy_class"]), _decoded(data.get("policy_kwargs")) or {}
+    homes = {"features_extractor_class": (*LIBRARIES, _OWN_EXTRACTOR), "activation_fn": "torch.nn."}
+    if class_name(policy).startswith(LIBRARIES) and all(
+        class_name(options[key]).startswith(home)  # type: ignore[arg-type]
+        for key, home in homes.items()
+        if key in options
+    ):
+        return None
+    # An on-policy algorithm passes this on to its policy by itself.
+    explores = {"use_sde": True} if data.get("use_sde") and "gae_lambda" in data else {}
+    return CustomPolicy(policy, options | explores, *_spaces(data))
 
 
 def _actor_spec(algo: str, policy: str, data: dict[str, Any], *, continuous: bool) -> ActorSpec:
     options = _decoded(data.get("policy_kwargs")) or {}
-    if "features_extractor_class" in options:
-        extractor = pickled_name(options["features_extractor_class"])
-        if not extractor.startswith((*_LIBRARIES, _OWN_EXTRACTOR)):
-            raise CustomNetworkError("its own features extractor")
-    on_policy = algo in ("PPO", "A2C", "TRPO")
+    on_policy = algo in _ON_POLICY
     activation = "Tanh" if on_policy else "ReLU"
     if "activation_fn" in options:
-        module, _, activation = pickled_name(options["activation_fn"]).rpartition(".")
-        if not module.startswith("torch.nn."):
-            raise CustomNetworkError("its own activation function")
+        activation = class_name(options["activation_fn"]).rpartition(".")[2]
     pixels = bool(options.get("normalize_images", True))
     if not continuous:
         if on_policy:
-            return ActorSpec(activation, "logits", scales_pixels=pixels)
+            masks = "maskable" in policy.lower() or UNSET
+            return ActorSpec(activation, "logits", scales_pixels=pixels, obeys_masks=masks)
         return ActorSpec(
             activation, "choice" if algo == "ARS" else "q-values", scales_pixels=pixels
         )

@@ -1,196 +1,236 @@
-"""Working out what an imported agent plays, and what it sees there."""
+"""Working out what an agent plays, and what it sees there."""
 
-import re
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from math import prod
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from dataclasses import replace
+from typing import cast
 
-import gymnasium as gym
 import msgspec
+from gymnasium import spaces
 
 from graybox.envs.atari.spec import AtariSpec
-from graybox.envs.gym.known_names import KNOWN
+from graybox.envs.env_packages import package_of
+from graybox.envs.gym.building import GymEnv
+from graybox.envs.gym.reading_spaces import action_space
 from graybox.envs.gym.spec import GymSpec
-from graybox.envs.gym_ids import short_id, unversioned
-from graybox.envs.record import PlayRules
+from graybox.envs.gym.wrappers import apply_wrappers, standard_wrappers
+from graybox.envs.gym_ids import find_registration, is_atari
+from graybox.envs.record import WrapperRecord
 from graybox.envs.resolving import resolve_env
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
-from graybox.oracles.importing.agent_file import AgentFile
-from graybox.oracles.importing.rl_zoo import ZooRun
-from graybox.views.feature_steps import FeatureStep, Normalise, Recent, TimeLeft, Trail
+from graybox.oracles.actor_inputs import Space
+from graybox.oracles.importing.atari_matching import match_atari
+from graybox.oracles.importing.input_matching import (
+    Arrangement,
+    arrange,
+    numbers_in,
+    place_statistics,
+)
+from graybox.oracles.importing.statistics import Statistics
+from graybox.oracles.importing.training_setup import (
+    Match,
+    Tell,
+    TrainingSetup,
+    class_of,
+    mismatch,
+    validated,
+)
+from graybox.spaces.parts import parts_of
+from graybox.views.feature_steps import FeatureStep, Recent, TimeLeft, Trail
 from graybox.views.feature_view import FeatureView
-from graybox.views.named_views import StoredView, wrapper_view
+from graybox.views.named_views import StoredView, stacked_view
+from graybox.views.pixel_steps import Stack
 
-Part = TypeVar("Part", bound=msgspec.Struct)
-
-# These wrappers change neither what an agent sees nor what its actions do.
-_HARMLESS_WRAPPERS = {
-    *("Monitor", "VecMonitor", "VecCheckNan", "VecTransposeImage", "RecordEpisodeStatistics"),
-    *("FlattenObservation", "ClipAction", "ActionNoiseWrapper", "TruncatedOnSuccessWrapper"),
-    *("ClipRewardEnv", "NormalizeReward", "TransformReward"),
-}
-_MOST_STACKED, _WIDEST = 16, 256
+# These change only the rewards that an agent learns from.
+_REWARD_SHAPERS = ("ClipRewardEnv", "NormalizeReward", "TransformReward")
+_TIME, _HISTORY = "rl_zoo3.TimeFeatureWrapper", "rl_zoo3.HistoryWrapper"
 
 
-def id_in_name(agent: Path) -> str | None:
-    """Find an environment id in the name of the file or its folder, as in `ppo-CartPole-v1.zip`."""
-    names = {unversioned(short_id(known)) for known in gym.registry}
-    for text in (agent.stem, agent.absolute().parent.name):
-        found = (re.search(rf"(?<![a-z]){re.escape(name)}-v\d+", text, re.I) for name in names)
-        if ids := [match[0] for match in found if match]:
-            return max(ids, key=len)
-    return None
+def match_agent(setup: TrainingSetup, tell: Tell) -> Match:
+    """Work out how the agent plays its environment, and refuse if the spaces are not the agent's.
 
-
-def id_by_spaces(agent: AgentFile) -> str:
-    """Return the id of the only well-known environment that has the agent's spaces, or refuse."""
-    fitting = []
-    for env_id, names in KNOWN.items():
-        if (agent.shape, agent.action_space.size) == ((len(names.features),), len(names.actions)):
-            with suppress(GrayboxError):
-                if agent.action_space.matches(resolve_env(env_id).action_space):
-                    fitting.append(env_id)
-    if len(fitting) == 1:
-        return fitting[0]
-    hint = f"It fits {' and '.join(fitting)}. " if fitting else ""
-    raise GrayboxError(
-        f"This agent's file does not say which environment it plays. {hint}"
-        "Pass --env ID, with --import MODULE if it is your own."
-    )
-
-
-@dataclass(frozen=True)
-class Match:
-    """A match says how an agent plays an environment as it did in training."""
-
-    env: EnvSpec
-    view: StoredView
-    mode: str = "greedy"
-    may_lack_statistics: bool = False
-
-
-def match_agent(
-    agent: AgentFile, env: EnvSpec, run: ZooRun, find_statistics: Callable[[], Normalise | None]
-) -> Match:
-    """Work out how the agent plays `env`, and refuse it if the spaces are not the agent's."""
+    The match has no statistics yet.
+    """
+    if shapers := [class_of(own) for own in setup.wrappers if class_of(own) in _REWARD_SHAPERS]:
+        tell(f"Scores are the environment's own: {' and '.join(shapers)} only shaped its training.")
+    kept = tuple(own for own in setup.wrappers if class_of(own) not in _REWARD_SHAPERS)
+    setup = replace(setup, wrappers=_storable(kept))
+    env = _resolved(setup, () if _is_on_screen(setup) else standard_wrappers(setup.wrappers))
     if isinstance(env, AtariSpec):
-        match = _on_atari(agent, env, run)
+        match = match_atari(setup, env, tell)
     else:
-        _check_observations(agent, env, expects_screens=False)
-        statistics = find_statistics()
-        view = _feature_view(agent, cast(GymSpec, env), run, statistics)
-        match = Match(env, view, may_lack_statistics=agent.may_be_normalised and not statistics)
-    if not agent.action_space.matches(env.action_space):
-        own, theirs = env.action_space.describe_one(), agent.action_space.describe_one()
-        raise _mismatch(f"{env.id} takes {own}, but this agent gives {theirs}")
+        match = _match_gym(setup, cast(GymSpec, env), tell)
+    own, theirs = match.env.action_space, action_space(setup.actions, "This agent")
+    if not theirs.matches(own):
+        raise mismatch(
+            f"{env.id} takes {own.describe_one()}, but this agent gives {theirs.describe_one()}",
+            " If a wrapper changed its actions, pass --wrapper NAME.",
+        )
+    if setup.needs_masks and not match.env.masked:
+        raise GrayboxError(
+            f"This agent needs action masks, and {env.id} has neither `action_masks()` nor "
+            '`info["action_mask"]`. Build it with its ActionMasker in a function, and pass '
+            "--env MODULE:FUNCTION."
+        )
     return match
 
 
-def _check_observations(agent: AgentFile, env: EnvSpec, *, expects_screens: bool) -> None:
-    if expects_screens != (len(agent.shape) == 3 and min(agent.shape[1:]) > 16):
-        description = env.observation_space.describe()
-        raise _mismatch(
-            f"{env.id} gives {description} per step, but this agent expects shape {agent.shape}"
-        )
-
-
-def _on_atari(agent: AgentFile, env: AtariSpec, run: ZooRun) -> Match:
-    _check_observations(agent, env, expects_screens=True)
-    if unknown := set(run.wrappers) - _HARMLESS_WRAPPERS - {"AtariWrapper", "VecFrameStack"}:
-        raise _unknown_wrapper(min(unknown))
-    frames, height, width = agent.shape
-    if height != width or height > _WIDEST or frames > _MOST_STACKED:
+def with_statistics(match: Match, statistics: Statistics) -> Match | None:
+    """Return the match behind these statistics, or None if they are of other shapes."""
+    if not statistics.moments:
+        return match
+    if match.env.frame_is_picture:
         raise GrayboxError(
-            f"This agent sees pictures of shape {agent.shape}, which are not AtariWrapper's. "
-            "Give graybox.explain a function from the screen to an action."
+            "This agent's picture was normalised by VecNormalize, which Graybox does only for "
+            "features. Give graybox.explain a function that normalises it and calls the agent."
         )
-    options = run.wrappers.get("AtariWrapper")
-    rules = _validated(
-        PlayRules,
-        frame_skip=env.rules.frame_skip if options is None else options.get("frame_skip", 4),
-        max_noops=(options or {}).get("noop_max", 30),
-        auto_fire="FIRE" in env.action_space.names,
-    )
-    # The Zoo plays Atari with sampled actions: a greedy agent can get stuck in a loop.
-    mode = "sampled" if agent.acting.output == "logits" else "greedy"
-    return Match(replace(env, rules=rules), wrapper_view(height, frames), mode)
+    view, frames = cast(FeatureView, match.view), match.inputs[0].frames
+    if not (placed := place_statistics(statistics, match.inputs, view.shape[0] // frames)):
+        return None
+    step, comes_first = placed
+    at = len(view.steps) - (comes_first and frames > 1)
+    # `VecNormalize` gives an image other bounds.
+    other_bounds = tuple(text for text in match.other_bounds if "uint8" not in text)
+    steps = (*view.steps[:at], step, *view.steps[at:])
+    return replace(match, view=FeatureView(view.inputs, steps), other_bounds=other_bounds)
 
 
-def _feature_view(
-    agent: AgentFile, env: GymSpec, run: ZooRun, statistics: Normalise | None
-) -> FeatureView:
-    [inputs] = env.observation_space.shape
-    steps = [
-        _step_for(name, options, env)
-        for name, options in run.wrappers.items()
-        if name not in _HARMLESS_WRAPPERS
-    ]
-    if statistics:
-        # The Zoo normalises before it stacks frames; a script may do either.
-        stack_index = next(
-            (i for i, step in enumerate(steps) if isinstance(step, Recent)), len(steps)
-        )
-        sizes = [
-            FeatureView(inputs, tuple(steps[:end])).shape[0] for end in (stack_index, len(steps))
-        ]
-        if len(statistics.mean) in sizes:
-            steps.insert(
-                stack_index if len(statistics.mean) == sizes[0] else len(steps), statistics
-            )
-            statistics = None
-    if run.frame_stack > 1:
-        steps.append(_validated(Recent, frames=run.frame_stack))
-    view = FeatureView(inputs, tuple(steps))
-    if view.shape != (expected := prod(agent.shape),):
-        raise _mismatch(
-            f"{env.id} gives {view.shape[0]} numbers per step, but this agent expects {expected}",
-            " If it was trained on stacked observations, pass --frame-stack."
-            * (expected % view.shape[0] == 0),
-        )
-    if statistics is None:
-        return view
-    if len(statistics.mean) != expected:
-        raise GrayboxError(
-            f"The statistics are of {len(statistics.mean)} numbers, and the agent sees {expected}. "
-            "Pass --stats with the file that was saved with this agent."
-        )
-    return view.then(statistics)
-
-
-def _step_for(wrapper: str, options: dict[str, Any], env: GymSpec) -> FeatureStep:
-    match wrapper:
-        case "TimeFeatureWrapper":
-            declared = getattr(env.build().spec, "max_episode_steps", None)
-            return _validated(TimeLeft, steps=declared or options.get("max_steps", 1000))
-        case "HistoryWrapper":
-            return _validated(
-                Trail, frames=options.get("horizon", 2), controls=env.action_space.size
-            )
-        case "VecFrameStack":
-            return _validated(Recent, frames=options.get("n_stack"))
-    raise _unknown_wrapper(wrapper)
-
-
-def _validated(kind: type[Part], **options: Any) -> Part:
-    """Build a struct, and check it against the bounds that will apply when it is read back."""
+def _storable(wrappers: tuple[WrapperRecord, ...]) -> tuple[WrapperRecord, ...]:
     try:
-        return msgspec.convert(options, kind, strict=False)
-    except (msgspec.ValidationError, UnicodeError) as error:
+        return msgspec.json.decode(msgspec.json.encode(wrappers), type=tuple[WrapperRecord, ...])
+    except (TypeError, UnicodeError, msgspec.MsgspecError) as error:
         raise GrayboxError(
-            f"A wrapper's setting is out of range: {error}. Check the agent's config.yml."
+            f"The options of a wrapper are stored as JSON: {error}. Build the wrapped environment "
+            "in a function, and pass --env MODULE:FUNCTION."
         ) from error
 
 
-def _unknown_wrapper(wrapper: str) -> GrayboxError:
-    return GrayboxError(
-        f"This agent was trained through the wrapper {wrapper}, which Graybox does not know. "
-        "Build that environment in a function, and use graybox.explain(agent, env)."
+def _is_on_screen(setup: TrainingSetup) -> bool:
+    """Tell whether it plays an Atari game's screen, whose wrapper is a matter of play rules."""
+    entry = find_registration(setup.env) if isinstance(setup.env, str) else None
+    return bool(entry and is_atari(entry) and setup.kwargs.get("obs_type", "rgb") == "rgb")
+
+
+def _resolved(setup: TrainingSetup, wrappers: tuple[WrapperRecord, ...]) -> EnvSpec:
+    if isinstance(setup.env, EnvSpec):
+        return setup.env
+    return resolve_env(setup.env, setup.kwargs, wrappers)
+
+
+def _match_gym(setup: TrainingSetup, env: GymSpec, tell: Tell) -> Match:
+    if setup.frame_skip:
+        raise GrayboxError(
+            f"--frame-skip is for the screen of an Atari game, and {env.id} is none. "
+            "To repeat actions there, pass --wrapper FrameSkip:skip=N."
+        )
+    built = env.build()
+    found = arrange(built.observation_space, setup.observations, setup.frame_stack)
+    if not found and _shows_only_the_image(setup, env, built):
+        tell("Its space shows that it was trained through MiniGrid's ImgObsWrapper.")
+        env = _rewrapped(env, (*env.wrappers, WrapperRecord("minigrid.ImgObsWrapper")))
+        built = env.build()
+        found = arrange(built.observation_space, setup.observations, setup.frame_stack)
+    if not found:
+        raise _other_observations(setup, env, built.observation_space)
+    for note in found.notes:
+        tell(note)
+    env, steps = _last_wrappers_as_steps(setup, env)
+    env = _with_its_actions(setup, env, tell)
+    return Match(env, _view(env, steps, found), found.inputs, tuple(found.other_bounds))
+
+
+def _view(env: GymSpec, steps: list[FeatureStep], found: Arrangement) -> StoredView:
+    if env.frame_is_picture:
+        return stacked_view(env, validated(Stack, frames=found.frames).frames)
+    stack = [validated(Recent, frames=found.frames)] * (found.frames > 1)
+    return FeatureView(env.observation_space.shape[0], (*steps, *stack))
+
+
+def _rewrapped(env: GymSpec, wrappers: tuple[WrapperRecord, ...]) -> GymSpec:
+    return cast(GymSpec, resolve_env(env.source(), env.kwargs, wrappers))
+
+
+def _shows_only_the_image(setup: TrainingSetup, env: GymSpec, built: GymEnv) -> bool:
+    space, game = built.observation_space, vars(built.unwrapped)
+    if package_of(env.id) != "minigrid" or not isinstance(space, spaces.Dict):
+        return False
+    found = arrange(space["image"], setup.observations, setup.frame_stack)
+    # FullyObsWrapper would give the same shape on a grid of the size of the agent's view.
+    may_see_all = (game.get("width"), game.get("height"), 3) == space["image"].shape
+    is_stated = any(class_of(own) == "FullyObsWrapper" for own in env.wrappers)
+    return found is not None and not found.other_bounds and (is_stated or not may_see_all)
+
+
+def _last_wrappers_as_steps(
+    setup: TrainingSetup, env: GymSpec
+) -> tuple[GymSpec, list[FeatureStep]]:
+    """Move the Zoo's clock and history from the environment into the agent's view.
+
+    A tree then plays the plain environment. This is exact only where they add to a frame's end.
+    """
+    kept = list(env.wrappers)
+    while kept and kept[-1].name in (_TIME, _HISTORY) and not kept[-1].options.get("test_mode"):
+        kept.pop()
+    if not (moved := env.wrappers[len(kept) :]) or isinstance(setup.env, EnvSpec):
+        return env, []
+    plain = _rewrapped(env, tuple(kept))
+    built = plain.build()
+    last = parts_of(built.observation_space)[-1]
+    is_goals_end = last.path == ("observation",) and all(own.name == _TIME for own in moved)
+    if len(last.shape) != 1 or (last.path and not is_goals_end):
+        return env, []
+    declared = built.spec and built.spec.max_episode_steps
+    return plain, [
+        validated(TimeLeft, steps=declared or own.options.get("max_steps", 1000))
+        if own.name == _TIME
+        else validated(Trail, frames=own.options.get("horizon", 2), controls=env.action_space.size)
+        for own in moved
+    ]
+
+
+def _with_its_actions(setup: TrainingSetup, env: GymSpec, tell: Tell) -> GymSpec:
+    """Stable-Baselines3 passes on the index of an action, whatever the `start` of its space."""
+    theirs, starts = action_space(setup.actions, "This agent"), env.action_space.starts
+    if not (any(starts) and theirs.matches(env.action_space)):
+        return env
+    spelt = ", ".join(map(str, starts))
+    if not any(theirs.starts):
+        tell(
+            f"It counts actions from 0, so its first is taken to be the first of {env.id}: {spelt}."
+        )
+        return env
+    tell(
+        f"Warning: The actions of {env.id} start at {spelt}, which Stable-Baselines3 ignores: it "
+        "sends numbers from 0. Graybox makes the same moves, and names them by those numbers."
     )
+    unshifted = (*env.wrappers, WrapperRecord("graybox.UnshiftedActions"))
+    moved = _rewrapped(env, unshifted)
+    # The environment's own names would belong to other actions.
+    numbered = action_space(apply_wrappers(env.build(), unshifted[-1:]).action_space, env.id)
+    return replace(moved, observation_space=env.observation_space, action_space=numbered)
 
 
-def _mismatch(fact: str, more: str = "") -> GrayboxError:
-    return GrayboxError(f"{fact}. Was it trained on another environment? Pass --env.{more}")
+def _other_observations(setup: TrainingSetup, env: GymSpec, shown: Space) -> GrayboxError:
+    wanted, frames = setup.observations, setup.frame_stack or 1
+    given, expected = numbers_in(shown) * frames, numbers_in(wanted)
+    hint = " If a wrapper changed its observations, pass --wrapper NAME."
+    if given == expected:
+        hint = " If it was trained through a wrapper, pass it, as in --wrapper FlattenObservation."
+    elif not (expected % given or setup.frame_stack):
+        hint = (
+            f" If it was trained on stacked observations, pass --frame-stack {expected // given}."
+        )
+    are_lists = all(len(space.shape or ()) == 1 for space in (shown, wanted))
+    if are_lists and given != expected:
+        fact = f"{env.id} gives {given} numbers per step, but this agent expects {expected}"
+    else:
+        stack = f" in a stack of {frames}" * (frames > 1)
+        fact = f"{env.id} gives {_brief(shown)}{stack}, but this agent expects {_brief(wanted)}"
+    return mismatch(fact, hint)
+
+
+def _brief(space: Space) -> str:
+    if isinstance(space, spaces.Dict):
+        return "{" + ", ".join(f"{key}: {_brief(own)}" for key, own in space.items()) + "}"
+    if isinstance(space, spaces.Box):
+        return f"{space.dtype} of shape {space.shape}"
+    return str(space) if space.shape is not None else f"a {type(space).__name__}"

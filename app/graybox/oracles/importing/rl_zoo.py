@@ -1,4 +1,4 @@
-"""Reading the files beside an agent: the RL Zoo's settings, and normalisation statistics."""
+"""Reading the files beside an agent: the RL Zoo's settings."""
 
 import re
 from collections.abc import Iterator
@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import yaml
 
+from graybox.envs.record import WrapperRecord
 from graybox.errors import GrayboxError
-from graybox.oracles.importing.safe_unpickle import array_of, attributes_of, unpickle
-from graybox.views.feature_steps import Normalise
+
+VEC_WATCHERS = ("VecMonitor", "VecCheckNan", "VecVideoRecorder", "VecTransposeImage")
+"""These change nothing that the agent's own space does not show."""
 
 _SHOWN = 3
 _MOST_ALIASES = 20
@@ -26,9 +27,9 @@ class ZooRun:
     folder: Path | None = None
     env_id: str | None = None
     env_kwargs: dict[str, Any] = field(default_factory=dict)
-    wrappers: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """Each wrapper's class name and arguments, innermost first."""
-    frame_stack: int = 1
+    wrappers: tuple[WrapperRecord, ...] = ()
+    """The wrappers around each environment, innermost first."""
+    frame_stack: int | None = None
     normalises: bool | None = None
 
 
@@ -74,7 +75,10 @@ def read_run(config_file: Path) -> ZooRun:
     config, arguments_file = _settings_in(config_file), config_file.with_name("args.yml")
     arguments = _settings_in(arguments_file) if arguments_file.is_file() else {}
     with _as_zoo_yaml(config_file):
-        return _run_of(config_file.parent, config, arguments)
+        # The Zoo's command line can override any setting.
+        return _run_of(
+            config_file.parent, config | dict(arguments.get("hyperparams") or {}), arguments
+        )
 
 
 def _run_of(folder: Path, config: dict[str, Any], arguments: dict[str, Any]) -> ZooRun:
@@ -85,40 +89,29 @@ def _run_of(folder: Path, config: dict[str, Any], arguments: dict[str, Any]) -> 
         folder=folder,
         env_id=env_id if isinstance(env_id, str) else None,
         env_kwargs={**(config.get("env_kwargs") or {}), **(arguments.get("env_kwargs") or {})},
-        wrappers=_wrappers(config.get("env_wrapper")) | _wrappers(config.get("vec_env_wrapper")),
-        frame_stack=int(config.get("frame_stack") or 1),
+        wrappers=_wrappers(config.get("env_wrapper")),
+        frame_stack=_frame_stack(config),
         normalises=normalise.lower() not in ("false", "none") and not skips_observations,
     )
 
 
-def find_statistics(agent: Path, run: ZooRun, *, likely: bool) -> Path | None:
-    """Return the path of the agent's `VecNormalize` statistics, if there are any.
-
-    A file with a generic name counts only if the agent is `likely` to have one, or if its Zoo run
-    normalises.
-    """
-    names = [
-        f"{agent.stem}_vecnormalize.pkl",
-        re.sub(r"_(\d+_steps)$|$", r"_vecnormalize_\1.pkl", agent.stem, count=1),
-        *(["vecnormalize.pkl", "vec_normalize.pkl"] if likely or run.normalises else []),
-    ]
-    folders = [agent.parent] if run.folder is None else [run.folder, agent.parent]
-    paths = (folder / name for name in names for folder in folders)
-    return next((path for path in paths if path.is_file()), None)
-
-
-def read_statistics(content: bytes) -> Normalise | None:
-    """Read a pickled `VecNormalize`. Return None if it normalised only the rewards."""
-    fields = attributes_of(unpickle(content))
-    if not fields["norm_obs"]:
-        return None
-    moments = attributes_of(fields["obs_rms"])
-    mean, variance = array_of(moments["mean"]).ravel(), array_of(moments["var"]).ravel()
-    deviation = np.sqrt(variance + array_of(fields["epsilon"]))
-    if not np.isfinite([mean, deviation]).all():
-        raise ValueError("the statistics are not finite")
-    clip = min(float(array_of(fields["clip_obs"])), float(np.finfo(np.float32).max))
-    return Normalise(tuple(mean.tolist()), tuple(deviation.tolist()), clip)
+def _frame_stack(config: dict[str, Any]) -> int | None:
+    """Return the size of the one `VecFrameStack`, and refuse any other vectorised wrapper."""
+    stacks = [config["frame_stack"]] if config.get("frame_stack") else []
+    for wrapper in _wrappers(config.get("vec_env_wrapper")):
+        name, options = wrapper.name.rpartition(".")[2], dict(wrapper.options)
+        if name in VEC_WATCHERS:
+            continue
+        # The agent's own space shows along which axis its frames were stacked.
+        options.pop("channels_order", None)
+        if name != "VecFrameStack" or list(options) != ["n_stack"] or stacks:
+            raise GrayboxError(
+                f"Of the vectorised wrappers Graybox applies one VecFrameStack with its n_stack, "
+                f"and not {name} with {options or 'no options'}. Give graybox.explain a function "
+                "that does the same and calls the agent."
+            )
+        stacks.append(options["n_stack"])
+    return max(1, int(stacks[0])) if stacks else None
 
 
 class _Loader(yaml.SafeLoader):
@@ -170,9 +163,9 @@ def _as_zoo_yaml(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _wrappers(listed: Any) -> dict[str, dict[str, Any]]:
-    wrappers: dict[str, dict[str, Any]] = {}
-    for wrapper in listed if isinstance(listed, list) else filter(None, [listed]):
-        for name, options in wrapper.items() if isinstance(wrapper, dict) else [(wrapper, None)]:
-            wrappers[str(name).rpartition(".")[2]] = dict(options or {})
-    return wrappers
+def _wrappers(listed: Any) -> tuple[WrapperRecord, ...]:
+    return tuple(
+        WrapperRecord(str(name), dict(options or {}))
+        for wrapper in (listed if isinstance(listed, list) else filter(None, [listed]))
+        for name, options in (wrapper.items() if isinstance(wrapper, dict) else [(wrapper, None)])
+    )

@@ -56,12 +56,29 @@ def pickled_name(value: Any) -> str:
     return str(getattr(value, "name", ""))
 
 
+def class_name(value: Any) -> str:
+    """Return the dotted name of a pickled class or function, or "" for anything else.
+
+    A class from a script is pickled whole, and is named as one of `__main__`.
+    """
+    if isinstance(value, Placeholder) and value.name.endswith("._make_skeleton_class"):
+        return f"__main__.{value.arguments[1]}"
+    return pickled_name(value) if isinstance(value, type) else ""
+
+
+def entries_of(value: Any) -> dict[Any, Any]:
+    """Return the entries of a dict, or of a pickled OrderedDict."""
+    if isinstance(value, dict):
+        return value
+    return dict(value.items or next(iter(value.arguments), ()))
+
+
 def attributes_of(value: Any) -> dict[str, Any]:
     state = getattr(value, "state", None)
     return state if isinstance(state, dict) else {}
 
 
-def array_of(value: Any) -> Array:
+def array_of(value: Any, *, keep_type: bool = False) -> Array:
     """Return the numbers in a pickled NumPy array or scalar, or in a plain value."""
     if not isinstance(value, Placeholder):
         return np.array(value, np.float64)
@@ -79,4 +96,4 @@ def array_of(value: Any) -> Array:
     if not re.fullmatch(r"[<>|=][fiub][1248]", code):
         raise ValueError(f"{code} is no type of number")
     numbers = np.frombuffer(content, code).reshape(shape, order="F" if fortran else "C")
-    return numbers.astype(np.float64)
+    return numbers.astype(code if keep_type else np.float64)

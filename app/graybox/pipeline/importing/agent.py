@@ -1,20 +1,27 @@
 """Import a Stable-Baselines3 agent, and check that it plays as its file says."""
 
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
+import gymnasium as gym
+from msgspec import UNSET, structs
+
 from graybox.analysis.scoring import score_games
-from graybox.envs.gym_ids import unversioned
+from graybox.envs.gym_ids import short_id, unversioned
+from graybox.envs.record import WrapperRecord
 from graybox.errors import GrayboxError
+from graybox.oracles.actor_inputs import is_whole_view
+from graybox.oracles.actor_network import build_actor
 from graybox.oracles.importing import rl_zoo
 from graybox.oracles.importing.agent_file import AgentFile, read_agent
-from graybox.oracles.importing.env_matching import Match, id_by_spaces, id_in_name, match_agent
+from graybox.oracles.importing.env_guessing import id_by_spaces, id_in_name
+from graybox.oracles.importing.env_matching import match_agent
+from graybox.oracles.importing.training_setup import Match, TrainingSetup, class_of
 from graybox.oracles.network_oracle import NetworkOracle
 from graybox.pipeline.default_names import default_name
-from graybox.pipeline.importing.file_checks import NO_AGENT, agent_at, checked_size
-from graybox.pipeline.importing.options import ImportOptions, Tell, resolve_current_env
+from graybox.pipeline.importing.file_checks import NO_AGENT, agent_at
+from graybox.pipeline.importing.options import ImportOptions, Tell, current_id
+from graybox.pipeline.importing.statistics_search import apply_statistics
 from graybox.play.policy import Policy
 from graybox.play.random_policy import RandomPolicy
 from graybox.progress import no_progress
@@ -23,7 +30,6 @@ from graybox.store.entries import Entry
 from graybox.store.oracle_file import oracle_id, write_oracle
 from graybox.store.profiles import Profile
 from graybox.store.safe_files import reading
-from graybox.views.feature_steps import Normalise
 
 _FAR_BELOW = 0.6
 """An agent that keeps less than this share of its recorded gain over random play gets a warning."""
@@ -40,30 +46,25 @@ def import_agent(
     agent = _read_agent_file(path)
     config = rl_zoo.config_beside(path)
     run = rl_zoo.read_run(config) if config else rl_zoo.ZooRun()
-    run = replace(run, frame_stack=options.frame_stack or run.frame_stack)
     stated = run.env_id or id_in_name(path)
-    env_id = options.env or stated or id_by_spaces(agent)
-    if not (options.env or stated):
-        tell(
-            f"The file names no environment. Its spaces are those of {env_id}; if not, pass --env."
-        )
-    # The arguments in the Zoo's config apply only to the environment that the agent was trained on.
-    is_stated = unversioned(str(env_id)).lower() == unversioned(stated or "").lower()
-    env = resolve_current_env(
-        env_id, (run.env_kwargs if is_stated else {}) | options.env_kwargs, tell
-    )
-    messages: list[str] = []
-    match = match_agent(
-        agent, env, run, partial(_statistics, path, agent, run, options, messages.append)
-    )
+    setup = _training_setup(agent, run, stated, options, tell)
+    # A refusal should stand alone, so remarks wait until the agent fits.
+    remarks: list[str] = []
+    plain = match_agent(setup, remarks.append)
+    match = apply_statistics(plain, path, agent.last, run, options.statistics, remarks.append)
+    _check_bounds(match, agent, setup, options, remarks.append)
     env, view = match.env.with_names(options.feature_names, options.action_names), match.view
-    for message in messages:
-        tell(message)
-
+    inputs = UNSET if is_whole_view(match.inputs, view.shape) else match.inputs
+    acting = structs.replace(agent.acting, inputs=inputs)
     with reading(path):
-        oracle = NetworkOracle(env, view, agent.acting, agent.weights).in_mode(match.mode)
-    cause = _likely_cause(match, stated)
-    _check_score(oracle, agent, cause, tell)
+        build = agent.custom.build if agent.custom else build_actor
+        oracle = NetworkOracle(env, view, acting, agent.weights, build)
+    if match.samples and acting.output == "logits":
+        oracle = oracle.in_mode("sampled")
+    for remark in remarks:
+        tell(remark)
+    may_lack_statistics = match is plain and agent.last.was_normalised is not False
+    _check_score(oracle, agent, _likely_cause(match, stated, may_lack_statistics), tell)
 
     content = path.read_bytes()
     card = OracleCard(
@@ -71,9 +72,9 @@ def import_agent(
         env_record=env.record(),
         view=view,
         algo=agent.algo,
-        acting=agent.acting,
+        acting=acting,
         steps=agent.steps,
-        mode=match.mode,
+        mode=oracle.mode,
         made=Provenance({"imported": path.name, "recorded_return": agent.recorded_return}),
     )
     for entry in profile.entries() if name is None else ():
@@ -89,35 +90,68 @@ def _read_agent_file(path: Path) -> AgentFile:
         return read_agent(path.read_bytes())
 
 
-def _statistics(
-    path: Path, agent: AgentFile, run: rl_zoo.ZooRun, options: ImportOptions, tell: Tell
-) -> Normalise | None:
-    """Find and read the agent's VecNormalize statistics. Return None if there are none to apply."""
-    file = options.statistics
-    if file is None and run.normalises is not False:
-        file = rl_zoo.find_statistics(path, run, likely=agent.may_be_normalised)
-    if file is None and run.normalises:
+def _training_setup(
+    agent: AgentFile, run: rl_zoo.ZooRun, stated: str | None, options: ImportOptions, tell: Tell
+) -> TrainingSetup:
+    env = options.env or stated or id_by_spaces(agent)
+    if not (options.env or stated):
+        tell(f"The file names no environment. Its spaces are those of {env}; if not, pass --env.")
+    kwargs, wrappers = run.env_kwargs, run.wrappers
+    if kwargs and run.env_id and _family(str(env)) != _family(run.env_id):
+        tell(f"The config's env_kwargs {kwargs} are for {run.env_id}, so they are not passed on.")
+        kwargs = {}
+    return TrainingSetup(
+        observations=agent.observations,
+        actions=agent.actions,
+        env=current_id(env, tell),
+        kwargs=kwargs | options.env_kwargs,
+        wrappers=_combined(wrappers, options.wrappers),
+        frame_stack=options.frame_stack or run.frame_stack,
+        frame_skip=options.frame_skip,
+        needs_masks=bool(agent.acting.obeys_masks),
+    )
+
+
+def _family(env_id: str) -> str:
+    return unversioned(short_id(env_id)).lower()
+
+
+def _combined(
+    configured: tuple[WrapperRecord, ...], given: tuple[WrapperRecord, ...]
+) -> tuple[WrapperRecord, ...]:
+    """A wrapper that the config lists too takes the given options. Any other goes outside."""
+    options = {class_of(own): own.options for own in given}
+    known = [
+        WrapperRecord(own.name, own.options | options.get(class_of(own), {})) for own in configured
+    ]
+    return (*known, *(own for own in given if class_of(own) not in map(class_of, configured)))
+
+
+def _check_bounds(
+    match: Match, agent: AgentFile, setup: TrainingSetup, options: ImportOptions, tell: Tell
+) -> None:
+    """Other bounds betray a wrapper, unless a newer Gymnasium or the user's word explains them."""
+    if not match.other_bounds or not agent.gymnasium_version:
+        return
+    fact = (
+        f"This agent was trained on other bounds than those of {match.env.id}: "
+        f"{' '.join(match.other_bounds[0].split())[:400]}."
+    )
+    is_described = options.env_kwargs or not isinstance(setup.env, str) or ":" in setup.env
+    if agent.gymnasium_version == gym.__version__ and not is_described:
         raise GrayboxError(
-            f"{path.name} was trained on normalised observations, and their statistics are "
-            f"missing. Put vecnormalize.pkl back in {run.folder}, or pass --stats FILE."
+            f"{fact} Pass the --wrapper or the --env-kwargs that it was trained with, "
+            "or build its environment in a function and pass --env MODULE:FUNCTION."
         )
-    if file is None:
-        return None
-    if not file.is_file():
-        raise GrayboxError(f"There is no file {file}. Give --stats what VecNormalize.save() wrote.")
-    with reading(file, "Give --stats the statistics that VecNormalize.save() wrote."):
-        statistics = rl_zoo.read_statistics(checked_size(file).read_bytes())
-    if statistics:
-        tell(f"Normalising observations with {file}.")
-    return statistics
+    tell(f"Warning: {fact} If a wrapper changed them, pass --wrapper NAME.")
 
 
-def _likely_cause(match: Match, stated: str | None) -> str:
+def _likely_cause(match: Match, stated: str | None, may_lack_statistics: bool) -> str:
     """Return the advice to give if the agent scores far less than its file records."""
     env = match.env
     if stated and unversioned(stated).lower() not in unversioned(env.id or "").lower():
         return f"It was trained on {stated}. Leave --env out, or pass that."
-    if match.may_lack_statistics:
+    if may_lack_statistics:
         return (
             "Likely its normalisation statistics are missing. "
             "Pass --stats with the vecnormalize.pkl that was saved with it."
@@ -126,7 +160,7 @@ def _likely_cause(match: Match, stated: str | None) -> str:
         return f"Likely {env.id} differs from {stated}, which it was trained on. Try --env-kwargs."
     return (
         "Likely it was trained on another environment, or through wrappers. Check --env, "
-        "--env-kwargs and --stats, or build its environment for graybox.explain(agent, env)."
+        "--env-kwargs, --wrapper and --stats, or build it yourself for --env MODULE:FUNCTION."
     )
 
 

@@ -6,11 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from graybox.envs.gym_ids import successor
+from graybox.envs.record import WrapperRecord
 from graybox.envs.resolving import resolve_env
 from graybox.envs.spec import EnvSpec
 from graybox.envs.user_builders import Builder
 
 Tell = Callable[[str], None]
+
+NO_STATISTICS = Path("none")
+"""As `statistics`, this says that the observations were not normalised."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,20 @@ class ImportOptions:
     frame_stack: int | None = None
     feature_names: Sequence[str] | None = None
     action_names: Sequence[str] | None = None
+    wrappers: tuple[WrapperRecord, ...] = ()
+    """Wrappers around the environment, innermost first."""
+    frame_skip: int | None = None
+    """The `frame_skip` of an Atari agent's `AtariWrapper`."""
 
 
-def resolve_current_env(env: str | Builder, kwargs: dict[str, Any], tell: Tell) -> EnvSpec:
-    """Resolve an environment. If its id is retired, use its successor and say so."""
+def current_id(env: str | Builder, tell: Tell) -> str | Builder:
+    """If an id is retired, return its successor and say so."""
     if newer := isinstance(env, str) and successor(env):
         tell(f"{env} is retired, so this plays {newer}.")
-    return resolve_env(newer or env, kwargs)
+    return newer or env
+
+
+def resolve_current_env(
+    env: str | Builder, kwargs: dict[str, Any], tell: Tell, wrappers: tuple[WrapperRecord, ...] = ()
+) -> EnvSpec:
+    return resolve_env(current_id(env, tell), kwargs, wrappers)
