@@ -30,6 +30,7 @@ export function ruleModel(changes = {}) {
       { name: "Right", glyph: "→" },
     ],
     bounds: [],
+    choices: [],
     features: [
       { name: "angle", unit: "rad" },
       { name: "spin", unit: "" },
@@ -129,7 +130,9 @@ export function frameAt(step, changes = {}) {
 
 export function outlineOf(first, scores, changes = {}) {
   const [confidence, leaves, differs] = [1, 4, false].map((value) => scores.map(() => value));
-  return { first, scores, confidence, leaves, differs, highlights: [], over: false, ...changes };
+  const checksums = scores.map((_, step) => 1000 + first + step);
+  const ending = { highlights: [], over: false, fault: "" };
+  return { first, scores, confidence, leaves, differs, checksums, ...ending, ...changes };
 }
 
 /** The server logs each request in `sent`, and a test can cut its connection. */

@@ -1,11 +1,13 @@
 """Asking an oracle about the frames that its tree meets."""
 
+from contextlib import suppress
 from itertools import count, islice
 from typing import cast
 
 import numpy as np
 
 from graybox.envs.episode_starts import Start
+from graybox.envs.gym.faults import EnvFaultError
 from graybox.envs.spec import EnvSpec
 from graybox.play.policy import Decisions, Policy
 from graybox.play.rollout import play
@@ -32,7 +34,11 @@ class OracleOpinion:
         self._mean_observation = np.zeros(oracle.view.shape)
         if oracle.env.can_play:
             moves = islice(play(self.oracle, map(Start, count()), emulators=2), _STEPS_FOR_MEAN)
-            self._mean_observation = np.mean([move.observations[0] for move in moves], axis=0)
+            seen: list[Array] = []
+            # The steps before a fault still give a mean.
+            with suppress(EnvFaultError):
+                seen.extend(move.observations[0] for move in moves)
+            self._mean_observation = np.mean(seen or [self._mean_observation], axis=0)
         self._quantities = _decoded_quantities(oracle)
         self._masks = self._own_masks() if self._quantities else oracle.view.occlusion_masks()
 

@@ -27,7 +27,7 @@ class ClipSource(ReplaySource):
             loaded.summary.ref = clip.ref
         super().__init__(loaded)
         self._has_original = original is not None
-        self._moments = clip.moments(loaded.policy.view)
+        self._moments = clip.moments(loaded.policy)
 
     def moment(self, seed: int, step: int, edited_policy: EditedPolicy) -> Moment:
         return self._moments[min(max(step, self._card.first), self._card.last) - self._card.first]

@@ -32,15 +32,16 @@ class FrameCache:
         if step in self._recent:
             self._recent.move_to_end(step)
             return self._recent[step]
-        live_game = self._live_game
-        if not self._is_game_valid or live_game.now.step > step:
+        # A game whose environment fails halfway through a step must not be played on.
+        live_game, was_valid, self._is_game_valid = self._live_game, self._is_game_valid, False
+        if not was_valid or live_game.now.step > step:
             live_game.begin(seed)
-            self._is_game_valid = True
         before = _SCREENS_BEFORE if edited_policy.policy.env.frame_is_picture else DRAWINGS_BEFORE
         while live_game.now.step < step and not live_game.now.over:
             if live_game.now.step >= step - before and live_game.now.step not in self._recent:
                 self._keep(live_game.moment_with_picture())
             live_game.advance(edited_policy.decide(live_game.now))
+        self._is_game_valid = True
         if live_game.now.over:
             self._last_step = live_game.now.step
         return self._recent.get(live_game.now.step) or self._keep(live_game.moment_with_picture())

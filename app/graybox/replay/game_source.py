@@ -1,9 +1,12 @@
 """This source gives the moments of a game that the model plays live."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from itertools import count, islice
+from statistics import fmean
 
+from graybox.errors import GrayboxError
 from graybox.play.edits import Edits
 from graybox.play.moment import Moment
 from graybox.replay.frame_cache import FrameCache
@@ -17,6 +20,7 @@ from graybox.trees.interventions import EditedPolicy, StepDecision
 
 _STEPS_BEFORE = MAX_CLIP_STEPS - 1_000
 """A clip of a long game begins at most this many steps before the step at which it is saved."""
+_SHORT_GAME = 60
 
 
 class GameSource(LiveSource):
@@ -47,11 +51,18 @@ class GameSource(LiveSource):
         game, unedited = LiveGame(self.loaded.policy), EditedPolicy(self.loaded.policy)
         for seed in [0] if game.stand_in_reason else count():
             for decision in game.play(seed, unedited):
-                yield seed, decision, game.moment_with_picture
+                if not game.now.over:
+                    yield seed, decision, game.moment_with_picture
 
     @property
     def stand_in_reason(self) -> str | None:
         return self._game.stand_in_reason
+
+    @property
+    def game_steps(self) -> float | None:
+        # Games that all start alike are arcade games, which are long, and slow to set up.
+        is_long = self.loaded.policy.env.starts_alike or self.stand_in_reason
+        return None if is_long else _short_game_steps(self.loaded)
 
     @cached_property
     def _game(self) -> LiveGame:
@@ -64,3 +75,14 @@ class GameSource(LiveSource):
     @cached_property
     def _lookahead(self) -> Lookahead:
         return Lookahead(self.loaded)
+
+
+@lru_cache(maxsize=32)
+def _short_game_steps(loaded: LoadedModel) -> float | None:
+    game, unedited = LiveGame(loaded.policy, draws=False), EditedPolicy(loaded.policy)
+    moments = (game.now for seed in count() for _ in game.play(seed, unedited))
+    # A fault is reported when a tab's own game meets it.
+    with suppress(GrayboxError):
+        if lengths := [moment.step for moment in islice(moments, _SHORT_GAME) if moment.over]:
+            return fmean(lengths)
+    return None

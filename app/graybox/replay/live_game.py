@@ -48,7 +48,7 @@ class LiveGame:
     def __init__(self, policy: Policy, oracle_view: View | None = None, *, draws: bool = True):
         self.stand_in_reason: str | None = None
         """The reason why a tree steps through its stored examples and not a game, if it does."""
-        self._policy_view, self._oracle_view = policy.view, oracle_view
+        self._env, self._policy_view, self._oracle_view = policy.env, policy.view, oracle_view
         self._display_view = policy.view.in_own_units(policy.env)
         try:
             self._engine: Engine = policy.env.make_engine(draws=draws)
@@ -66,7 +66,7 @@ class LiveGame:
         self._views = list(dict.fromkeys(filter(None, views)))
 
     def begin(self, seed: int) -> None:
-        self._episode = Episode(self._engine, Start(seed), self._views)
+        self._episode = Episode(self._engine, Start(seed), self._views, self._env.policy_rng(seed))
         self._sliders = [view.slider() for view in self._views]
         self._pictures: deque[_Picture] = deque(maxlen=memory_of(self._policy_view) + 1)
         self._update_now(rng_state_of(self._episode.rng))
@@ -111,4 +111,5 @@ class LiveGame:
             step.over,
             state=self._display_view.readings(by_view[self._display_view].array),
             oracle_observation=by_view[self._oracle_view] if self._oracle_view else None,
+            legal=step.legal,
         )

@@ -21,7 +21,7 @@ from graybox.replay.messages import (
 )
 from graybox.replay.pictures import png_size
 from graybox.replay.sketch.sketcher import sketch_of
-from graybox.spaces.arrays import Floats
+from graybox.spaces.arrays import Floats, legal_rows
 from graybox.trees.complexity import phi
 from graybox.trees.evidence_split import Split, part_labels
 from graybox.trees.explanations import NodeNames, Splits, why
@@ -41,6 +41,7 @@ def model_message(
     stand_in_reason: str | None = None,
     images: ImageSetInfo | None = None,
     clip: ClipInfo | None = None,
+    game_steps: float | None = None,
 ) -> Model:
     policy = loaded.policy
     view, actions = policy.view.in_own_units(policy.env), policy.env.action_space
@@ -60,6 +61,9 @@ def model_message(
         marks=loaded.marks,
         recording=clip,
         reading=reading_words(loaded) if loaded.readable_tree else None,
+        choices=policy.env.record().choices or (),
+        masked=policy.env.masked,
+        game_steps=game_steps,
     )
 
 
@@ -90,7 +94,7 @@ def frame_of(
         over=moment.over,
         png=moment.png,
         observation=view.plane_bytes(decision.seen),
-        state=list(view.readings(decision.seen) if decision.interventions.held else moment.state),
+        state=view.readings(decision.seen) if decision.interventions.held else moment.state,
         action=np.asarray(decision.action).tolist(),
         scores=decision.output.scores[0].tolist(),
         route=_decision_path(decision),
@@ -103,6 +107,9 @@ def frame_of(
         sketch=sketch_of(moment, decision),
         question_sketches=tuple((node, sketch) for node, sketch in alone if sketch),
         splits=tuple(map(_rounded, (splits or {}).values())),
+        legal=None if moment.legal is None else tuple(moment.legal.tolist()),
+        forbidden=np.asarray(decision.forbidden_choice).tolist(),
+        refuses_takeover=decision.refuses_takeover,
     )
 
 
@@ -113,16 +120,16 @@ def opinion_on(
 
     The oracle sees the frame as it is, whatever was erased for the tree.
     """
-    oracle, oracle_decision = opinion.oracle, opinion.decide(observation.array[None])
-    view = oracle.view
+    oracle = opinion.oracle
+    oracle_decision = opinion.decide(observation.array[None], legal_rows(moment.legal, None))
     return Opinion(
         action=oracle_decision.actions[0].tolist(),
         scores=oracle_decision.scores[0].tolist(),
         score_kind=oracle.score_kind,
         agrees=not opinion.dissent(oracle_decision, np.array([decision.choice]))[0],
-        saliency=opinion.saliency(observation.array).round(3).tolist(),
-        features=view.features(decision.policy.env),
-        pixels=_layout(view, moment),
+        saliency=opinion.saliency(observation.array, moment.legal).round(3).tolist(),
+        features=opinion.features(decision.policy.env),
+        pixels=_layout(oracle.view, moment),
         slide=observation.slide,
     )
 

@@ -10,6 +10,7 @@ from graybox.replay.sketch.shapes import Sketch
 from graybox.settings.verbs import MAX_STEP, Seed
 from graybox.spaces.action_labels import ActionLabel
 from graybox.spaces.actions import ScoreKind
+from graybox.spaces.multi_actions import Choice
 from graybox.spaces.observations import Feature
 from graybox.store.node_names_and_bookmarks import Bookmark, Marks, Title
 from graybox.store.summaries import Summary
@@ -48,7 +49,10 @@ class WatchRequest(Struct, forbid_unknown_fields=True):
     """A watch request says which extras each frame is to include."""
 
     rival: Index | None = None
-    """The action to ask "why not?" about. If actions are continuous, it is a leaf, from 0."""
+    """The action to ask "why not?" about.
+
+    If an action has several choices, it is one option. If it is continuous, it is a leaf, from 0.
+    """
     oracle: bool = False
     question: Index | None = None
     """The question on objects that is to be drawn alone."""
@@ -186,6 +190,11 @@ class Model(Struct):
     marks: Marks
     recording: ClipInfo | None
     reading: ReadingWords | None
+    choices: tuple[Choice, ...] = ()
+    """The choices of an action that makes several. `actions` then holds all their options."""
+    masked: bool = False
+    game_steps: float | None = None
+    """The mean length of its first games, if they are short."""
 
 
 class DecisionPath(Struct):
@@ -226,7 +235,7 @@ class Frame(Struct):
     png: bytes | None
     observation: bytes
     """The planes that the model sees. They are empty for a model on named features."""
-    state: list[float]
+    state: tuple[float, ...]
     """The named features, in their own units."""
     action: int | list[float]
     scores: list[float]
@@ -252,6 +261,12 @@ class Frame(Struct):
     """The questions that were asked for, each drawn alone."""
     splits: tuple[Split, ...] = ()
     """The sums of a pixel tree's nodes, each split among the things on the screen."""
+    legal: tuple[bool, ...] | None = None
+    """Whether the environment's mask allows each action, if it has one."""
+    forbidden: int | list[float] | None = None
+    """The best action of a tree's leaf, if the mask has made it take its best legal one."""
+    refuses_takeover: bool = False
+    """This is true if the mask forbids the user's action, so that the model's own is played."""
 
 
 class LoadReply(Struct):
@@ -279,6 +294,10 @@ class Outline(Struct):
     highlights: list[Highlight]
     """The highlights of the whole game so far, and not only of these steps."""
     over: bool
+    checksums: tuple[int, ...] = ()
+    """A frame with another checksum shows that the game does not repeat from its seed."""
+    fault: str = ""
+    """What went wrong, if the game is over because its environment has failed."""
 
 
 class Playback(Struct):
@@ -324,7 +343,7 @@ class Visits(Struct):
 
     states: list[list[float]]
     actions: list[list[float]]
-    """The action of each step, as one index or as the continuous controls."""
+    """The action of each step, as one index, an index for each choice, or the controls."""
 
 
 class StateSpace(Struct):

@@ -12,12 +12,14 @@ from graybox.replay.live_sources import live_source_for
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import Example, NodeStats
 from graybox.replay.pictures import decode_png, encode_png
+from graybox.replay.time_limit import for_at_most
 from graybox.spaces.arrays import Array
 from graybox.store.entries import Entry
 from graybox.store.storage import Storage
 from graybox.trees.tree import Tree
 
 _MOVES = 1_500
+_SECONDS = 20
 _EXAMPLES_PER_NODE = 4
 _THUMBNAIL_WIDTH = 200
 
@@ -40,7 +42,8 @@ def _node_stats_of(loaded: LoadedModel, _content_key: object) -> NodeStats:
     if not isinstance(tree, Tree):
         raise GrayboxError("An oracle has no nodes to count. Choose a tree.")
     visits, candidates = np.zeros(tree.shape.nodes), []
-    for move, (seed, decision, pictured) in enumerate(islice(source.unedited_play(), _MOVES)):
+    moves = for_at_most(_SECONDS, islice(source.unedited_play(), _MOVES))
+    for move, (seed, decision, pictured) in enumerate(moves):
         path = decision.path
         visits[path] += 1
         if move % source.example_stride == 0 or visits[path[-1]] <= source.examples_per_leaf:

@@ -46,6 +46,7 @@ class Session:
             source.stand_in_reason,
             source.image_set_info,
             source.clip_info,
+            source.game_steps,
         )
 
     def reset(self, position: SeekRequest) -> None:

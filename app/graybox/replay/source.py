@@ -56,6 +56,11 @@ class ReplaySource(ABC):
         return None
 
     @property
+    def game_steps(self) -> float | None:
+        """The mean length of the model's first games, if they are short."""
+        return None
+
+    @property
     def image_set_info(self) -> ImageSetInfo | None:
         return None
 
@@ -83,7 +88,7 @@ class LiveSource(ReplaySource):
 
     @abstractmethod
     def unedited_play(self) -> Iterator[tuple[int, StepDecision, Callable[[], Moment]]]:
-        """Yield each step's seed, its decision, and a function that returns its pictured moment."""
+        """Yield each move's seed, its decision, and a function that returns its pictured moment."""
 
 
 def check_reached(first: int, last: int) -> None:

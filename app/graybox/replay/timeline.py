@@ -9,6 +9,7 @@ from graybox.analysis.highlights import StepSeries, highlights_of
 from graybox.analysis.oracle_opinion import OracleOpinion
 from graybox.play.moment import Moment
 from graybox.replay.messages import Outline
+from graybox.spaces.arrays import stack_legal
 from graybox.trees.interventions import StepDecision
 from graybox.trees.tree import Trace
 
@@ -23,7 +24,8 @@ class Timeline:
         self._scores, self._lives, self._motion, self._confidence, self._dissent = (
             array("d") for _ in range(5)
         )
-        self._leaves = array("i")
+        self._leaves, self._checksums = array("i"), array("L")
+        self._fault = ""
         self._previous: np.ndarray | None = None
 
     @property
@@ -33,10 +35,11 @@ class Timeline:
     def add(
         self, steps: Iterable[tuple[Moment, StepDecision]], opinion: OracleOpinion | None = None
     ) -> None:
-        oracle_observations, choices = [], []
+        oracle_observations, choices, masks = [], [], []
         for moment, decision in steps:
-            seen = moment.observation.array
-            self._motion.append(decision.policy.view.changed_cells(self._previous, seen))
+            seen, view = moment.observation.array, decision.policy.view
+            self._motion.append(view.changed_cells(self._previous, seen))
+            self._checksums.append(view.checksum(seen, moment.state))
             self._previous, self.over = seen, moment.over
             self._scores.append(moment.score)
             self._lives.append(moment.lives)
@@ -44,12 +47,15 @@ class Timeline:
             self._leaves.append((decision.path or [-1])[-1])
             oracle_observations.append(moment.oracle_observation)
             choices.append(decision.choice)
+            masks.append(moment.legal)
         if opinion and (known := [each.array for each in oracle_observations if each]):
-            self._dissent.extend(
-                opinion.dissent(opinion.decide(np.stack(known)), np.array(choices))
-            )
+            decisions = opinion.decide(np.stack(known), stack_legal(masks))
+            self._dissent.extend(opinion.dissent(decisions, np.array(choices)))
         else:
             self._dissent.extend([0] * len(oracle_observations))
+
+    def end_with(self, fault: str) -> None:
+        self.over, self._fault = True, fault
 
     def outline(self, step: int) -> Outline:
         start = max(0, step - self._first)
@@ -64,6 +70,8 @@ class Timeline:
             differs=(series.dissent[part] > 0).tolist(),
             highlights=highlights_of(series, self._first) if scores else [],
             over=self.over and part.stop >= len(self._scores),
+            checksums=tuple(self._checksums[part]),
+            fault=self._fault if part.stop >= len(self._scores) else "",
         )
 
 
@@ -71,9 +79,13 @@ def _confidence(decision: StepDecision) -> float:
     """Return the probability of the likelier answer at the least certain question on the path.
 
     An oracle's confidence is the probability of its best action, or 1 if it gives no probabilities.
+    Of several choices, the least certain one counts.
     """
     batch = decision.output
     if isinstance(batch, Trace):
         closest = np.abs(batch.margins[0, decision.path[:-1]]).min(initial=np.inf)
         return float(1 / (1 + np.exp(-closest)))
-    return float(batch.scores.max()) if decision.policy.score_kind == "probabilities" else 1.0
+    if decision.policy.score_kind != "probabilities":
+        return 1.0
+    firsts = np.cumsum([0, *decision.policy.env.action_space.groups[:-1]])
+    return float(np.maximum.reduceat(batch.scores[0], firsts).min())

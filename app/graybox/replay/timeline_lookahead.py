@@ -1,10 +1,13 @@
 """This module plays ahead of a tab, so that the tab's timeline can show the whole game."""
 
 import time
+from collections.abc import Iterator
 from concurrent.futures import wait
+from contextlib import contextmanager
 from functools import lru_cache
 from threading import Lock
 
+from graybox.envs.gym.faults import EnvFaultError
 from graybox.play.edits import Edits, EditSchedule
 from graybox.replay.live_game import LiveGame
 from graybox.replay.loaded_model import LoadedModel
@@ -36,8 +39,9 @@ class Lookahead:
         edited_policy, live_game = EditedPolicy(self._loaded.policy, edits), self._live_game
         fork = edited_policy.schedule.fork(self._schedule)
         if request.seed != self._seed or (fork is not None and fork < self._timeline.next_step):
-            live_game.begin(request.seed)
             self._timeline = Timeline()
+            with self._noting_faults():
+                live_game.begin(request.seed)
         self._seed, self._schedule = request.seed, edited_policy.schedule
 
         deadline, opinion = time.monotonic() + _SECONDS_PER_CALL, self._loaded.oracle_opinion()
@@ -57,7 +61,18 @@ class Lookahead:
             yield moment, decision
             if moment.over:
                 return
-            self._live_game.advance(decision)
+            with self._noting_faults():
+                self._live_game.advance(decision)
+            if self._timeline.over:
+                return
+
+    @contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        """End the timeline where the environment fails, so that the steps before can be seen."""
+        try:
+            yield
+        except EnvFaultError as fault:
+            self._timeline.end_with(str(fault))
 
 
 @lru_cache(maxsize=24)

@@ -9,8 +9,11 @@ from graybox.errors import GrayboxError
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
 from graybox.replay.messages import StateSpace, Visits
+from graybox.replay.time_limit import for_at_most
 from graybox.spaces.arrays import Array
 from graybox.trees.tree import EXAMPLES, Tree
+
+_SECONDS = 8
 
 
 def state_space_of(policy: Policy) -> StateSpace:
@@ -36,7 +39,7 @@ def state_space_of(policy: Policy) -> StateSpace:
 
 def _play_visits(policy: Policy) -> Visits:
     games = play(policy, map(Start, count()), [policy.view.in_own_units(policy.env)], emulators=1)
-    moves = list(islice(games, EXAMPLES))
+    moves = list(for_at_most(_SECONDS, islice(games, EXAMPLES)))
     return _visits(
         np.array([move.observations[1] for move in moves]), np.array([m.action for m in moves])
     )

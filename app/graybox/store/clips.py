@@ -22,6 +22,7 @@ from PIL import Image
 from graybox.envs.atari.screen_size import SCREEN
 from graybox.errors import GrayboxError
 from graybox.play.moment import Moment, Observation
+from graybox.play.policy import Policy
 from graybox.safe_zip import Archive
 from graybox.settings.verbs import MAX_CLIP_STEPS
 from graybox.store.card_reading import CARD_MEMBER, card_in
@@ -66,6 +67,7 @@ class _StoredMoment(Struct, omit_defaults=True):
     label: int | None
     earlier: tuple[bytes, ...] = ()
     """The first moment holds the pictures before it. The others find theirs in the clip."""
+    legal: tuple[bool, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,9 @@ class Clip:
             card: ClipCard = decode_versioned(card_in(archive), ClipCard)
         return card
 
-    def moments(self, view: View) -> list[Moment]:
+    def moments(self, policy: Policy) -> list[Moment]:
+        view, env = policy.view, policy.env
+        longest_side = max(SCREEN.tallest, *env.observation_space.shape)
         with reading(self.path), Archive(self.path) as archive:
             stored = msgspec.msgpack.decode(archive.unpack(_MOMENTS), type=list[_StoredMoment])
             if not stored or [each.step for each in stored] != [
@@ -92,8 +96,10 @@ class Clip:
                 raise ValueError("the steps are not those of the card")
             shape = view.shape
             pngs = [*stored[0].earlier, *(each.png or b"" for each in stored)]
-            if view.is_on_screen and not all(map(_is_picture, pngs)):
+            if view.is_on_screen and not all(_is_picture(png, longest_side) for png in pngs):
                 raise ValueError("a picture is missing")
+            if any(len(each.legal) not in (0, env.action_space.size) for each in stored):
+                raise ValueError("a mask does not fit the actions")
             memory = memory_of(view)
             return [
                 _from_stored(each, view, shape, tuple(pngs[max(0, at - memory) : at]))
@@ -151,11 +157,11 @@ def save_clip(
     return Clip(target, profile.name)
 
 
-def _is_picture(png: bytes) -> bool:
+def _is_picture(png: bytes, longest_side: int) -> bool:
     unreadable = suppress(OSError, SyntaxError, Image.DecompressionBombError)
     with unreadable, Image.open(BytesIO(png), formats=["PNG"]) as picture:
         picture.verify()
-        return max(picture.size) <= SCREEN.tallest
+        return max(picture.size) <= longest_side
     return False
 
 
@@ -163,9 +169,9 @@ def _to_stored(moment: Moment) -> _StoredMoment:
     state, stream = (word.to_bytes(16) for word in moment.rng_state)
     observation = moment.observation
     fields = (moment.score, moment.lives, moment.over, moment.png, moment.state, moment.label)
-    return _StoredMoment(
-        moment.step, observation.array.tobytes(), observation.slide, (state, stream), *fields
-    )
+    seen = (observation.array.tobytes(), observation.slide)
+    legal = () if moment.legal is None else tuple(moment.legal.tolist())
+    return _StoredMoment(moment.step, *seen, (state, stream), *fields, legal=legal)
 
 
 def _from_stored(
@@ -177,5 +183,11 @@ def _from_stored(
     state, stream = map(int.from_bytes, stored.rng_state)
     fields = (stored.score, stored.lives, stored.over, stored.png, stored.state)
     return Moment(
-        stored.step, observation, (state, stream), *fields, label=stored.label, earlier=earlier
+        stored.step,
+        observation,
+        (state, stream),
+        *fields,
+        label=stored.label,
+        earlier=earlier,
+        legal=np.array(stored.legal) if stored.legal else None,
     )

@@ -16,6 +16,7 @@ from graybox.store.tree_file import read_tree
 from graybox.trees.audit_result import Audit
 from graybox.trees.complexity import Complexity, complexity_of, spell_size
 from graybox.trees.lineage import Search
+from graybox.views.named_views import picture_of
 
 
 class Summary(Struct, kw_only=True):
@@ -41,6 +42,8 @@ class Summary(Struct, kw_only=True):
 
     A score is then the percentage of images that are classified correctly.
     """
+    picture_size: tuple[int, int] | UnsetType = UNSET
+    """The height and width of what is observed, if it is a picture and no Atari screen."""
     test_images: int | UnsetType = UNSET
     validation_accuracy: float | UnsetType = UNSET
     env_kwargs: dict[str, Any] | UnsetType = UNSET
@@ -85,6 +88,7 @@ def summarise(storage: Storage, entry: Entry) -> Summary:
 
 def _summary(entry: Entry, find_by_id: Callable[[str | None], Entry | None]) -> Summary:
     card = entry.card
+    picture = picture_of(card.env)
     summary = Summary(
         ref=entry.ref,
         name=entry.name,
@@ -96,6 +100,7 @@ def _summary(entry: Entry, find_by_id: Callable[[str | None], Entry | None]) -> 
         features=card.env.observation_space.names or UNSET,
         actions=card.env.action_space.names,
         image_size=card.env.test_image_size or UNSET,
+        picture_size=(picture.height, picture.width) if picture else UNSET,
         path=str(entry.path),
         created=card.made.created,
         settings=card.made.settings,

@@ -54,6 +54,10 @@ def add_socket(app: Flask, storage: Storage, server_settings: ServerSettings) ->
                 reply = handlers[event](sid, message)
         except (GrayboxError, OSError) as error:
             reply = Refusal(str(error))
+        except Exception as error:
+            # A tab waits for each answer before it asks again, so even a bug must give one.
+            app.logger.exception("The event %r failed.", event)
+            reply = Refusal(f"The server failed with {type(error).__name__}. Its log says where.")
         return msgspec.to_builtins(reply, builtin_types=[] if client.wants_base64 else [bytes])
 
     socketio = SocketIO(

@@ -14,7 +14,10 @@ export function mountTreeType({ store }) {
 
   /** @param {boolean} hasFeatures */
   function chooseUsualType(hasFeatures) {
-    const usual = kind.querySelector(`[data-default-for~="${hasFeatures ? "features" : "atari"}"]`);
+    const pixels = findModel(store.state.listings, source.value)?.picture_size
+      ? "pictures"
+      : "atari";
+    const usual = kind.querySelector(`[data-default-for~="${hasFeatures ? "features" : pixels}"]`);
     if (usual instanceof HTMLOptionElement) store.set({ treeType: usual.value });
   }
 
@@ -22,7 +25,9 @@ export function mountTreeType({ store }) {
     const dataset = findModel(store.state.listings, source.value);
     if (!dataset || dataset.ref === lastDataset) return;
     lastDataset = dataset.ref;
-    chooseUsualType(Boolean(dataset.features) || (sawObjects && !dataset.image_size));
+    chooseUsualType(
+      Boolean(dataset.features) || (sawObjects && !dataset.image_size && !dataset.picture_size),
+    );
   });
   view.addEventListener("input", () => {
     if (sawObjects === (view.value === "objects")) return;

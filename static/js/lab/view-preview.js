@@ -10,7 +10,6 @@ import { fetchJson } from "../shared/http.js";
 import { jobForms, readForm, VIEW_SETTINGS } from "./forms.js";
 
 const PAUSE_MS = 120;
-const SCREEN_ROWS = 210;
 
 /** @type {LabPanel} */
 export function mountViewPreviews({ store }) {
@@ -78,7 +77,7 @@ function showObjects(place, { kinds, doubts, picture }) {
  * @param {HTMLElement} place
  * @param {Preview} preview
  */
-function show(place, { view, screen, rows, size, follows, planes }) {
+function show(place, { view, screen, height, shape, rows, size, follows, planes }) {
   /**
    * @param {string} src
    * @param {string} caption
@@ -90,11 +89,12 @@ function show(place, { view, screen, rows, size, follows, planes }) {
       html("span", {}, html("img", { src, alt: "" })),
       html("figcaption", {}, caption),
     );
-  place.style.setProperty("--top", `${(100 * rows[0]) / SCREEN_ROWS}%`);
-  place.style.setProperty("--bottom", `${100 - (100 * rows[1]) / SCREEN_ROWS}%`);
+  place.style.setProperty("--top", `${(100 * rows[0]) / height}%`);
+  place.style.setProperty("--bottom", `${100 - (100 * rows[1]) / height}%`);
+  place.style.setProperty("--shape", `${shape}`);
   const facts = [
     `It sees ${view}: ${size.join(" × ")} cells.`,
-    rows[1] - rows[0] < SCREEN_ROWS ? "The faded rows are cropped away." : "",
+    rows[1] - rows[0] < height ? "The faded rows are cropped away." : "",
     follows ? "The view slides with the player." : "",
   ];
   place.replaceChildren(

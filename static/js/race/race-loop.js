@@ -3,7 +3,8 @@
 /** @import { Connect } from "../shared/connection.js" */
 /** @import { RaceState } from "./race-state.js" */
 
-import { INITIAL_PLAYER_STATE, Player, usualSpeed } from "../shared/episode-player.js";
+import { INITIAL_PLAYER_STATE, Player } from "../shared/episode-player.js";
+import { usualSpeed } from "../shared/pace.js";
 import { sleep } from "../shared/sleep.js";
 import { Store } from "../shared/store.js";
 import { isRaceOver, SIDES, withScore } from "./race-state.js";

@@ -7,8 +7,7 @@
 import { branchColour } from "../shared/colours.js";
 import { byId, setText } from "../shared/dom.js";
 import { formatMove, formatScore } from "../shared/format.js";
-import { isAtari } from "../shared/is-atari.js";
-import { paintScreen } from "../shared/screen-canvas.js";
+import { paintScreen, shapeStage } from "../shared/screen-canvas.js";
 import { SketchLayer } from "../shared/sketch-layer.js";
 import { rangeOf, TimeChart } from "../shared/time-chart.js";
 import { viewerUrl } from "../shared/urls.js";
@@ -41,7 +40,7 @@ export function mountScoreboard(store) {
  */
 function showSide(side, { model, frame, picture }) {
   byId(`${side}-stage`).hidden = !picture;
-  byId(`${side}-stage`).classList.toggle("atari", isAtari(model));
+  shapeStage(byId(`${side}-stage`), model);
   if (picture) paintScreen(byId(`${side}-screen`, HTMLCanvasElement), model, picture);
   setText(byId(`${side}-score`), formatScore(frame.score));
   setText(byId(`${side}-move`), frame.over ? "Game over" : formatMove(model, frame.action));

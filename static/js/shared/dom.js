@@ -32,6 +32,13 @@ export function rangeInput(min, max, step) {
   return Object.assign(document.createElement("input"), { type: "range", ...limits });
 }
 
+/** @param {HTMLOptionElement[]} options */
+export function menuOf(options) {
+  const menu = document.createElement("select");
+  menu.append(...options);
+  return menu;
+}
+
 /**
  * @param {string} tag
  * @param {Record<string, string | number>} attributes

@@ -6,7 +6,7 @@
 
 import { deepEqual } from "./deep-equal.js";
 import { withEdit } from "./edits.js";
-import { isAtari } from "./is-atari.js";
+import { playsOn } from "./pace.js";
 import { RefusalError } from "./refusal-error.js";
 import { sleep } from "./sleep.js";
 
@@ -37,17 +37,11 @@ import { sleep } from "./sleep.js";
  */
 
 const MOST_STEPS_WAITING = 30;
+/** The first and the last frame of a very short game stay for this many steps' time. */
+const LINGER = 1.5;
 
 /** @type {PlayerState} */
 export const INITIAL_PLAYER_STATE = { isPlaying: false, isManual: false, stepsPerSecond: 15 };
-
-/**
- * The speed is in steps a second. An Atari game's step is four frames, and other steps are shorter.
- * @param {Model | undefined} model
- */
-export function usualSpeed(model) {
-  return model?.images ? 1 : model && isAtari(model) ? 15 : 30;
-}
 
 /** @param {Pick<PlayerState, "model" | "frame">} state */
 export function isAtEnd({ model, frame }) {
@@ -231,6 +225,9 @@ export class Player {
     const stepsLeft = () => until - (store.state.frame?.step ?? 0);
     store.set({ isPlaying: true });
     if (isAtEnd(start)) await this.reset({ seed: start.frame.seed + 1, step: 0 });
+    const isEndless = playsOn(start.model) && until === Infinity;
+    const linger = () => sleep((1000 * LINGER) / store.state.stepsPerSecond);
+    if (isEndless) await linger();
     let due = performance.now();
     while (run === this.#run) {
       // A tab that cannot draw every step keeps the pace by skipping frames.
@@ -239,6 +236,10 @@ export class Player {
       const steps = store.state.isManual ? 1 : Math.min(1 + late, stepsLeft());
       const moved = await this.#move(async (at) => run === this.#run && this.#advance(at, steps));
       if (!moved || run !== this.#run) return;
+      if (isEndless && isAtEnd(store.state) && !this.position?.edits.length) {
+        await linger();
+        return run === this.#run ? void this.play() : undefined;
+      }
       if (isAtEnd(store.state) || stepsLeft() <= 0) return this.pause();
       // A late step is made up for, but a long stall is not.
       due = Math.max(due + steps * period, performance.now() - 100);

@@ -2,7 +2,10 @@
 
 /** @import { Feature, Frame, Model, Summary } from "./messages.js" */
 
+import { placesOf } from "./choices.js";
+
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+const SMALL_NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 
 /** @param {number} share */
 export const formatPercent = (share) => `${Math.round(100 * share)}\u00a0%`;
@@ -43,12 +46,12 @@ export function formatNumber(value, usual) {
   return value.toFixed(Math.min(Math.max(places, 0), 12)).replace("-", "−");
 }
 
-/** @param {number} score */
+/** @param {number} score A game that pays at most 1 needs more places. */
 export function formatScore(score) {
-  return NUMBERS.format(score).replace("-", "−");
+  return (Math.abs(score) < 1 ? SMALL_NUMBERS : NUMBERS).format(score).replace("-", "−");
 }
 
-/** @param {Feature} feature */
+/** @param {Pick<Feature, "name" | "unit">} feature */
 export function formatFeature({ name, unit }) {
   return unit ? `${name} (${unit})` : name;
 }
@@ -57,11 +60,26 @@ export function formatFeature({ name, unit }) {
  * @param {Model} model
  * @param {Frame["action"]} action
  */
-export function formatMove({ actions, bounds }, action) {
+export function formatMove({ actions, bounds, choices }, action) {
   if (!Array.isArray(action)) return actions[action].name;
+  if (choices?.length && choices.every(({ options }) => `${options}` === "off,on")) {
+    const on = choices.filter((_, choice) => action[choice]);
+    return on.map(({ name }) => name).join(", ") || "all off";
+  }
+  if (choices?.length) return choices.map(({ options }, i) => options[action[i]]).join(", ");
   const coarse = action.length > 2 ? 10 : 1;
   const values = action.map((value, i) =>
     formatNumber(value, (coarse * (bounds[i][1] - bounds[i][0])) / 2),
   );
   return values.length > 1 ? values.join(", ") : `${actions[0].name} ${values[0]}`;
 }
+
+/**
+ * The long form of a move names each of its choices.
+ * @param {Model} model
+ * @param {Frame["action"]} action
+ */
+export const spellMove = (model, action) =>
+  placesOf(model, action)
+    .map((place) => model.actions[place].name)
+    .join(", ") || formatMove(model, action);

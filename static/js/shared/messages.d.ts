@@ -44,9 +44,18 @@ export interface ActionLabel {
   glyph: string;
 }
 
+export interface Choice {
+  name: string;
+  options: string[];
+  start: number;
+}
+
 export interface Feature {
   name: string;
   unit: string;
+  whole?: boolean;
+  group?: string;
+  label?: string;
 }
 
 export interface NodeName {
@@ -93,7 +102,7 @@ export interface CurvePoint {
   type: string;
   refined: boolean;
   score: number;
-  kept: number;
+  kept: number | null;
   numbers: number | null;
   sees: string | null;
   agreement: number | null;
@@ -105,7 +114,7 @@ export interface Verdict {
   standard_error: number;
   oracle_score: number;
   random_score: number;
-  kept: number;
+  kept: number | null;
   fidelity: number;
 }
 
@@ -137,6 +146,7 @@ export interface Search {
   fidelity_interval: [number, number] | null;
   faithful: FaithfulTree | null;
   why_no_objects: string | null;
+  why_no_share?: string;
 }
 
 export interface Score {
@@ -233,6 +243,7 @@ export interface Summary {
   steps?: number;
   episodes?: number;
   image_size?: [number, number];
+  picture_size?: [number, number];
   test_images?: number;
   validation_accuracy?: number;
   env_kwargs?: Record<string, unknown>;
@@ -373,6 +384,9 @@ export interface Model {
   marks: Marks;
   recording: ClipInfo | null;
   reading: ReadingWords | null;
+  choices: Choice[];
+  masked: boolean;
+  game_steps: number | null;
 }
 
 export interface DecisionPath {
@@ -417,6 +431,9 @@ export interface Frame {
   sketch: Sketch | null;
   question_sketches: [number, Sketch][];
   splits: Split[];
+  legal: boolean[] | null;
+  forbidden: number | number[] | null;
+  refuses_takeover: boolean;
 }
 
 export interface LoadReply {
@@ -437,6 +454,8 @@ export interface Outline {
   differs: boolean[];
   highlights: Highlight[];
   over: boolean;
+  checksums: number[];
+  fault: string;
 }
 
 export interface Playback {
@@ -522,6 +541,8 @@ export interface Plane {
 export interface Preview {
   view: string;
   screen: string;
+  height: number;
+  shape: number;
   rows: [number, number];
   size: [number, number];
   follows: boolean;

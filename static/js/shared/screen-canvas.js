@@ -3,6 +3,7 @@
 /** @import { Model, PixelLayout } from "./messages.js" */
 
 import { paintHeatmap } from "./heatmap.js";
+import { isAtari } from "./is-atari.js";
 
 const DIMMING = 0.25;
 const INK_DIMMING = 0.75;
@@ -55,4 +56,16 @@ export function paintErased(target, { shape: [, rows, columns], screen }, erased
     target.fillRect(column * width, screen.top + row * height, width, height);
   }
   target.restore();
+}
+
+/**
+ * A stage takes the shape of a picture that is observed, so that its cells fill it.
+ * @param {HTMLElement} stage
+ * @param {Model} model
+ */
+export function shapeStage(stage, model) {
+  const [height, width] = model.summary.picture_size ?? [];
+  stage.classList.toggle("atari", isAtari(model));
+  stage.classList.toggle("observed", Boolean(height));
+  if (height && width) stage.style.setProperty("--shape", `${width / height}`);
 }

@@ -29,10 +29,16 @@ export function summariseBranch(branch, branches) {
 
   const gain = finalScore(branch) - finalScore(original);
   const against =
-    number && original.outline.over ? ` (${gain < 0 ? "" : "+"}${formatScore(gain)})` : "";
+    number && original.outline.over && !original.outline.fault
+      ? ` (${gain < 0 ? "" : "+"}${formatScore(gain)})`
+      : "";
   return {
     change: number ? `${did}, from ${from}` : "",
     steps: loss ? `at ${loss.step.toLocaleString("en")}` : outline.over ? end : "…",
-    score: outline.over ? formatScore(finalScore(branch)) + against : "…",
+    score: outline.fault
+      ? "failed"
+      : outline.over
+        ? formatScore(finalScore(branch)) + against
+        : "…",
   };
 }

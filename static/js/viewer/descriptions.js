@@ -1,6 +1,7 @@
 // These sentences describe a model and its nodes.
 
 /** @import { Complexity, Frame, Model, DecisionPath, PlaneWords } from "../shared/messages.js" */
+/** @import { Quantity } from "./state/quantities.js" */
 /** @import { Tree } from "./tree/tree.js" */
 
 import {
@@ -12,12 +13,14 @@ import {
 } from "../shared/format.js";
 import { chanceOfRight, inputsOf } from "./tree/tree.js";
 
+const FEW_QUANTITIES = 12;
+
 /**
  * A formula may break only before a sign.
  * @param {string} formula
  */
 function typeset(formula) {
-  return formula.replaceAll(/ (?![-+>] )/g, "\u00a0").replaceAll(" -", " −");
+  return formula.replaceAll(/ (?![-+>≥] )/g, "\u00a0").replaceAll(" -", " −");
 }
 
 /**
@@ -27,7 +30,8 @@ function typeset(formula) {
  * @param {number} feature
  */
 export function formatReading(value, tree, feature) {
-  if (!tree?.model.summary.objects) return formatNumber(value, tree?.spread[feature]);
+  if (!tree?.model.summary.objects && !tree?.model.features[feature].whole)
+    return formatNumber(value, tree?.spread[feature]);
   return `${Number(value.toFixed(2))}`.replace("-", "−");
 }
 
@@ -81,18 +85,24 @@ export function describePixelNode(tree, node, frame, route, plane, mapped) {
     const [seen, shown, answer] = images
       ? ["image", "image", "answer"]
       : ["screen", "game", "move"];
-    const leaves = tree.slopes
+    const choosing = tree.slopes
       ? `A leaf has a map for each ${answer}, and the one that scores highest wins.`
       : `A click on a leaf shows how it ranks the ${answer}s.`;
+    const setting = tree.slopes
+      ? "A leaf has a map for each control."
+      : "A leaf sets the controls.";
+    const leaves = tree.isContinuous ? setting : choosing;
     return [
       "Click a node to look inside",
       `Each numbered picture is a question about the ${seen}. A click lays it over the ${shown}. ${leaves}`,
     ];
   }
   if (tree.isLeaf(node)) {
-    const move = actions[tree.actionOf(node, inputsOf(frame))].name;
-    if (!tree.slopes) return [`${tree.title(node)} chooses ${move}`, ""];
     const { name } = actions[mapped];
+    if (tree.isContinuous) return describeControls(tree, node, frame, name, plane);
+    const best = tree.rankingOf(node, inputsOf(frame)).map(([place]) => actions[place].name);
+    const move = best.join(", ");
+    if (!tree.slopes) return [`${tree.title(node)} chooses ${move}`, describeMask(tree, frame)];
     return [
       `${tree.title(node)} ${route.path.includes(node) ? "chooses" : "would choose"} ${move}`,
       plane
@@ -112,6 +122,33 @@ export function describePixelNode(tree, node, frame, route, plane, mapped) {
 
 /**
  * @param {Tree} tree
+ * @param {number} leaf
+ * @param {Frame} frame
+ * @param {string} mapped A linear leaf shows the map of this control.
+ * @param {PlaneWords | undefined} plane
+ * @returns {[title: string, text: string]}
+ */
+function describeControls(tree, leaf, frame, mapped, plane) {
+  const sums = tree.logitsOf(leaf, inputsOf(frame));
+  const settings = tree.model.bounds.map(([low, high], control) => {
+    const value = Math.min(Math.max(sums[control], low), high);
+    return `${tree.model.actions[control].name} ${formatNumber(value, (high - low) / 2)}`;
+  });
+  const map = plane
+    ? `${plane.cause} raises ${mapped} where the map is amber, and lowers it where it is blue.`
+    : `Amber is what raises ${mapped} now, and blue what lowers it.`;
+  return [`${tree.title(leaf)} sets ${settings.join(", ")}`, tree.slopes ? map : ""];
+}
+
+/**
+ * @param {Tree} tree
+ * @param {Frame} frame
+ */
+const describeMask = (tree, { legal }) =>
+  legal ? `It takes the best of its ${tree.hasChoices ? "options" : "moves"} that is legal.` : "";
+
+/**
+ * @param {Tree} tree
  * @param {number | undefined} node
  * @param {Frame} frame
  * @param {DecisionPath} route
@@ -126,12 +163,21 @@ export function describeRuleNode(tree, node, frame, route) {
   }
   if (tree.isLeaf(node)) {
     const lines = tree.rules.leaves[node - tree.inner];
+    if (!tree.slopes && (tree.hasChoices || frame.legal)) {
+      const text = [...lines, describeMask(tree, frame)].filter(Boolean).join("\n");
+      return [`${tree.title(node)} ${tree.hasChoices ? "sets" : "chooses"}`, text];
+    }
     if (!tree.isContinuous) {
       return [`${tree.title(node)} chooses ${lines[0]}`, lines.slice(1).map(typeset).join("\n")];
     }
     return [`${tree.title(node)} sets, within the bounds`, lines.map(typeset).join("\n")];
   }
   const { rule, usual, plain, allowance } = tree.rules.questions[node];
+  const asked = tree.quantityAsked(node);
+  if (asked) {
+    const now = `Now ${asked.name} is ${tree.exactReading(node, frame.state)}.`;
+    return [describeAnswer(tree, node, frame, route), `It says yes if ${rule}.\n${now}`];
+  }
   const sum = formatNumber(tree.sumOf(node, frame.state), usual);
   return [
     describeAnswer(tree, node, frame, route),
@@ -155,3 +201,13 @@ function describeAnswer(tree, node, { meddling }, { path, margins }) {
   const sure = tree.rules ? "" : `, ${formatPercent(chanceOfRight(Math.abs(margins[node])))} sure`;
   return `${title} ${asked} ${answer}${sure}`;
 }
+
+/**
+ * Of many quantities, those that a tree never asks about wait until they are wanted.
+ * @param {Tree | undefined} tree
+ * @param {Quantity} quantity
+ */
+export const isSetAside = (tree, { features }) =>
+  tree !== undefined &&
+  (Boolean(tree.model.summary.objects) || tree.quantities.length > FEW_QUANTITIES) &&
+  !features.some((feature) => tree.uses(feature));

@@ -25,6 +25,7 @@ import { mountImageReadout } from "./panels/image-readout.js";
 import { mountInferenceMode } from "./panels/inference-mode.js";
 import { mountKeyboardShortcuts } from "./panels/keyboard-shortcuts.js";
 import { mountLeafPlot } from "./panels/leaf-plot.js";
+import { mountLegalMoves } from "./panels/legal-moves.js";
 import { mountManualPlay } from "./panels/manual-play.js";
 import { mountMapCaptions } from "./panels/map-captions.js";
 import { mountModelPicker } from "./panels/model-picker.js";
@@ -73,6 +74,7 @@ const PANELS = [
   mountGameScreen,
   mountQuestionSketch,
   mountGameReadout,
+  mountLegalMoves,
   mountImageReadout,
   mountDrawingPad,
   mountMomentCaption,

@@ -24,6 +24,7 @@ from graybox.settings.verbs import AuditSettings, EvaluateSettings, ExplainSetti
 from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
+from graybox.trees.audit_result import score_places
 
 _log = partial(print, file=sys.stderr, flush=True)
 
@@ -76,10 +77,13 @@ def explain(
     size = spell_size(tree.leaves, numbers_of(tree))
     text = f"The tree ({size}) agrees with {verdict.score:.1f} % of held-out steps."
     if tree.lineage.search.measure == "return":
+        places = score_places(verdict.score, verdict.oracle_score)
+        own, oracle = (f"{score:,.{places}f}" for score in (verdict.score, verdict.oracle_score))
         text = (
-            f"The tree ({size}) scores {verdict.score:,.1f} on the hard path, and the oracle "
-            f"{verdict.oracle_score:,.1f}, over {verdict.episodes} fresh games."
+            f"The tree ({size}) scores {own} on the hard path, and the oracle "
+            f"{oracle}, over {verdict.episodes:,} fresh games."
         )
+        text += f" {tree.lineage.search.why_no_share or ''}".rstrip()
     made, faithful = save_tree(scratch, tree, None), None
     if tree.faithful:
         faithful = scratch.find(faithful_name(made.name))
@@ -97,9 +101,8 @@ def score(
     result = evaluate(storage, model, settings, {}, progress, Storage.resolve_stored)
     if isinstance(result, Classification):
         return JobResult(f"It reads {100 * result.accuracy:.2f} % right, mode {result.mode}.")
-    return JobResult(
-        f"It scores {result.mean:,.1f} over {result.episodes} games, mode {result.mode}."
-    )
+    mean = f"{result.mean:,.{score_places(result.mean)}f}"
+    return JobResult(f"It scores {mean} over {result.episodes:,} games, mode {result.mode}.")
 
 
 def audit(

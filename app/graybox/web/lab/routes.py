@@ -12,8 +12,9 @@ from flask.typing import ResponseReturnValue
 from msgspec import Struct
 from werkzeug.exceptions import Forbidden, RequestEntityTooLarge
 
+from graybox.envs.env_packages import is_installed, package_of
 from graybox.envs.gym.known_names import names_of
-from graybox.envs.gym_ids import find_registration
+from graybox.envs.gym_ids import find_registration, unversioned
 from graybox.errors import GrayboxError
 from graybox.fitters.registry import fitters
 from graybox.pipeline.importing.file_checks import MAX_BYTES
@@ -30,6 +31,8 @@ from graybox.web.lab.view_preview import preview_of
 Body = TypeVar("Body", bound=Struct)
 
 _MAX_FORM_BYTES = 100_000
+_WITH_STRUCTURE = ("Blackjack", "CarRacing", "CliffWalking", "FrozenLake", "FrozenLake8x8", "Taxi")
+_FROM_PACKAGES = ("FetchReach-v4", "highway-fast-v0", "MiniGrid-DoorKey-5x5-v0")
 
 
 class _NameBody(Struct):
@@ -156,4 +159,8 @@ def _types_for(observations: str) -> str:
 
 def _env_ids() -> list[str]:
     known = (name for name in gym.registry if find_registration(name))
-    return sorted(name for name in known if names_of(name) or name.startswith("ALE/"))
+    named = {name for name in known if names_of(name) or name.startswith("ALE/")}
+    # Their packages are slow to import, so the registry may not hold these yet.
+    packaged = {name for name in _FROM_PACKAGES if is_installed(str(package_of(name)))}
+    own = {name for name in gym.registry if unversioned(name) in _WITH_STRUCTURE}
+    return sorted(named | packaged | own)

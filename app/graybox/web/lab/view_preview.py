@@ -1,10 +1,9 @@
-"""A preview shows what a model would see of an Atari game, with a form's settings."""
+"""A preview shows what a model would see of a game's picture, with a form's settings."""
 
 import numpy as np
 from msgspec import Struct
 
-from graybox.envs.atari.screen_size import SCREEN
-from graybox.envs.gym_ids import find_registration, is_atari
+from graybox.envs.gym_ids import find_registration
 from graybox.envs.resolving import resolve_env
 from graybox.envs.spec import EnvSpec
 from graybox.exports.inlined_html import data_url
@@ -17,10 +16,10 @@ from graybox.replay.pictures import encode_png
 from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import TrainSettings
 from graybox.settings.view_names import OBJECTS, ORACLE_VIEWS
-from graybox.spaces.arrays import Image
+from graybox.spaces.arrays import Image, legal_rows
 from graybox.store.storage import Storage
-from graybox.views.named_views import has_named_views, named_view
-from graybox.views.plane_views import PixelView
+from graybox.views.named_views import chosen_view, has_named_views, offered_view, picture_of
+from graybox.views.view import View
 from graybox.web.lab.job_forms import JobForm
 
 _MOVES = 140
@@ -34,6 +33,9 @@ class Plane(Struct):
 class Preview(Struct):
     view: str
     screen: str
+    height: int
+    shape: float
+    """The width of the screen over its height, as it is to be shown."""
     rows: tuple[int, int]
     """The range of the screen's rows that the view does not crop away."""
     size: tuple[int, int]
@@ -50,6 +52,7 @@ class ObjectsPreview(Struct):
 def preview_of(storage: Storage, form: JobForm) -> Preview | ObjectsPreview | None:
     """Return the preview, or None if the form's environment has no named views."""
     settings: FitterSettings | TrainSettings
+    name: str | None
     if form.verb == "distill":
         env = storage.resolve_stored(form.source).card.env
         if not has_named_views(env):
@@ -66,27 +69,46 @@ def preview_of(storage: Storage, form: JobForm) -> Preview | ObjectsPreview | No
             find_registration(form.source),
             parse_settings(TrainSettings, form.settings),
         )
-        if not (registration and is_atari(registration)) or settings.start:
+        if not registration or settings.start:
             return None
-        env, name = resolve_env(registration.id), settings.view or ORACLE_VIEWS[settings.preset]
-    view = named_view(name, env.id or "", settings.threshold, settings.threshold_level)
-    return _preview_after_random_play(env, name, view)
+        if not has_named_views(env := resolve_env(registration.id)):
+            return None
+        # Stable-Baselines3's own recipe shrinks only an Atari screen.
+        is_whole = settings.preset == "sb3" and picture_of(env)
+        usual = None if is_whole else offered_view(env, ORACLE_VIEWS[settings.preset])
+        name = settings.view or usual
+    view = chosen_view(env, name, settings.threshold, settings.threshold_level)
+    return _preview_after_random_play(env, name or "the whole picture", view)
 
 
-def _preview_after_random_play(env: EnvSpec, name: str, view: PixelView) -> Preview:
+def _preview_after_random_play(env: EnvSpec, name: str, view: View) -> Preview:
     engine, observe = env.make_engine(), view.start()
     step = engine.reset(0)
     seen = observe(step.frame)
-    for move in np.random.default_rng(0).integers(env.action_space.size, size=_MOVES).tolist():
+    space, rngs = env.action_space, [np.random.default_rng(0)]
+    for _ in range(_MOVES):
         if not step.over:
-            step = engine.step(move)
+            step = engine.step(space.unbatch(space.sample(rngs, legal_rows(step.legal, None)))[0])
             seen = observe(step.frame)
     planes = [
         Plane(title, _png_url(np.dstack([plane] * 3)))
         for title, plane in zip(view.planes, seen, strict=True)
     ]
-    rows, (height, width) = view.screen_rows(SCREEN.height), seen.shape[1:]
-    return Preview(name, _png_url(step.frame), rows, (width, height), bool(view.follow), planes)
+    picture = engine.picture(step)
+    assert picture is not None
+    height, width = picture.shape[:2]
+    layout = view.layout(height, width)
+    assert layout
+    return Preview(
+        view=name,
+        screen=_png_url(picture),
+        height=height,
+        shape=1 if env.display.aspect else width / height,
+        rows=(layout.screen.top, layout.screen.bottom),
+        size=(seen.shape[2], seen.shape[1]),
+        follows=layout.player is not None,
+        planes=planes,
+    )
 
 
 def _png_url(picture: Image) -> str:

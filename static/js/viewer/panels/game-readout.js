@@ -3,7 +3,10 @@
 /** @import { Panel } from "../context.js" */
 
 import { byId, setText } from "../../shared/dom.js";
-import { formatMove, formatScore } from "../../shared/format.js";
+import { formatMove, formatScore, spellMove } from "../../shared/format.js";
+import { isTurnBased } from "../../shared/pace.js";
+
+const NO_PICTURE = "This environment draws no picture here. Its state is under Why.";
 
 /** @type {Panel} */
 export function mountGameReadout({ player, watch }) {
@@ -17,10 +20,18 @@ export function mountGameReadout({ player, watch }) {
     if (model.images) return;
     const score = formatScore(frame.score);
     const glyph = Array.isArray(frame.action) ? "" : `${model.actions[frame.action].glyph} `;
-    setText(byId("action"), glyph + formatMove(model, frame.action));
+    const isDone = frame.over && isTurnBased(model);
+    setText(byId("action"), isDone ? "–" : glyph + formatMove(model, frame.action));
+    byId("action").title = isDone ? "" : spellMove(model, frame.action);
+    byId("best-legal").hidden =
+      (frame.forbidden ?? null) === null || frame.meddling.action !== null;
+    byId("workspace").classList.toggle("done", isDone);
     setText(byId("score"), model.replay ? "–" : score);
     setText(byId("step-count"), frame.step.toLocaleString("en"));
     byId("game-over").hidden = !frame.over;
-    if (frame.over) setText(byId("game-over"), `Game over, with a score of ${score}.`);
+    const ending = `Game over, with a score of ${score}.`;
+    if (frame.over) setText(byId("game-over"), ending);
+    byId("no-picture").hidden = Boolean(frame.png || model.replay);
+    if (!frame.png) setText(byId("no-picture"), frame.over ? ending : NO_PICTURE);
   });
 }

@@ -3,8 +3,7 @@
 /** @import { Panel } from "../context.js" */
 
 import { byId } from "../../shared/dom.js";
-import { isAtari } from "../../shared/is-atari.js";
-import { paintErased, paintScreen } from "../../shared/screen-canvas.js";
+import { paintErased, paintScreen, shapeStage } from "../../shared/screen-canvas.js";
 import { OVERLAY_KEYS, overlayMap } from "../state/node-overlay.js";
 
 /** @type {Panel} */
@@ -14,7 +13,7 @@ export function mountGameScreen({ watch }) {
     const { model, frame, picture, opacity } = state;
     stage.hidden = !picture;
     if (!picture) return;
-    stage.classList.toggle("atari", isAtari(model));
+    shapeStage(stage, model);
     const screen = paintScreen(canvas, model, picture, overlayMap(state), opacity);
     if (model.pixels) paintErased(screen, model.pixels, frame.meddling.erased);
   });

@@ -1,8 +1,9 @@
 // A bar chart shows the chosen leaf's logits.
 
-/** @import { ActionLabel } from "../../shared/messages.js" */
+/** @import { Model } from "../../shared/messages.js" */
 /** @import { Panel } from "../context.js" */
 
+import { optionWord, rankedOptions } from "../../shared/choices.js";
 import { GRAY } from "../../shared/colours.js";
 import { byId } from "../../shared/dom.js";
 import { loadPlotly, PLOT_AXIS, PLOT_CONFIG, PLOT_LAYOUT, plotText } from "../../shared/plotly.js";
@@ -17,26 +18,29 @@ export function mountLeafPlot({ store, watch, isExported }) {
     if (!leafLogits) return;
     const Plotly = await loadPlotly();
     if (leafLogits !== store.state.leafLogits) return;
-    const { bars, layout } = barChart(model.actions, leafLogits);
+    const { bars, layout } = barChart(model, leafLogits);
     await Plotly.react(panel, [bars], layout, PLOT_CONFIG);
   });
 }
 
 /**
- * @param {ActionLabel[]} actions
+ * @param {Model} model
  * @param {number[]} logits
  */
-function barChart(actions, logits) {
-  const best = Math.max(...logits);
-  const odds = logits.map((logit) => Math.exp(logit - best));
-  const total = odds.reduce((sum, part) => sum + part, 0);
+function barChart(model, logits) {
+  const [{ actions, choices }, ranking] = [model, rankedOptions(model, logits)];
+  const rivalsOf = (/** @type {number} */ a) => ranking.find((own) => own.includes(a)) ?? [];
+  const chanceOf = (/** @type {number} */ a) =>
+    1 / rivalsOf(a).reduce((sum, rival) => sum + Math.exp(logits[rival] - logits[a]), 0);
   const bars = {
     type: "bar",
     x: actions.map((_, action) => action),
     y: logits,
-    customdata: actions.map(({ name }, a) => [plotText(name), odds[a] / total]),
+    customdata: actions.map(({ name }, a) => [plotText(name), chanceOf(a)]),
     hovertemplate: "%{customdata[0]}<br>logit %{y:.2f}, %{customdata[1]:.0%}<extra></extra>",
-    marker: { color: logits.map((logit) => (logit === best ? "#e5333f" : GRAY)) },
+    marker: {
+      color: logits.map((logit, a) => (logit === logits[rivalsOf(a)[0]] ? "#e5333f" : GRAY)),
+    },
   };
   const layout = {
     ...PLOT_LAYOUT,
@@ -44,11 +48,13 @@ function barChart(actions, logits) {
     xaxis: {
       ...PLOT_AXIS,
       tickvals: bars.x,
-      ticktext: actions.map(({ glyph }) => plotText(glyph)),
+      ticktext: actions.map(({ glyph }, a) =>
+        plotText(choices.length ? optionWord(model, a) : glyph),
+      ),
       tickangle: 0,
       showgrid: false,
       zeroline: false,
-      tickfont: { size: actions.length > 9 ? 11 : 16 },
+      tickfont: { size: actions.length > 9 || choices.length ? 11 : 16 },
     },
     yaxis: { ...PLOT_AXIS, title: { text: "logit" } },
   };

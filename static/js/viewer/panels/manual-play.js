@@ -1,12 +1,24 @@
 // The user plays the game, by the keys or by the buttons and sliders that stand for them.
 
+/** @import { Model } from "../../shared/messages.js" */
 /** @import { Panel } from "../context.js" */
 
-import { byId, html, rangeInput, setText } from "../../shared/dom.js";
+import { placesOf } from "../../shared/choices.js";
+import { byId, html, menuOf, rangeInput, setText } from "../../shared/dom.js";
 import { ARROW_KEYS, actionForKeys, controlsForKeys } from "../state/keys-to-action.js";
 
+const KEYS_HINT = "While paused, each press plays one step. After Play, hold a key to keep moving.";
+
 /** @type {Panel} */
-export function mountManualPlay({ store, player, watch, onNewModel, addShortcuts, isExported }) {
+export function mountManualPlay({
+  store,
+  player,
+  watch,
+  onNewModel,
+  addShortcuts,
+  showToast,
+  isExported,
+}) {
   const [button, joystick] = [byId("take-over"), byId("joystick")];
   /** @type {Set<string>} */
   const held = new Set();
@@ -14,6 +26,10 @@ export function mountManualPlay({ store, player, watch, onNewModel, addShortcuts
   const tapped = new Set();
   /** @type {HTMLInputElement[]} */
   let sliders = [];
+  /** @type {HTMLSelectElement[]} An action of several choices has a menu for each. */
+  let menus = [];
+  /** @type {(HTMLButtonElement | HTMLOptionElement)[]} Each option has one, which a mask disables. */
+  let options = [];
   let lastAction = 0;
   let isStepping = false;
 
@@ -23,6 +39,7 @@ export function mountManualPlay({ store, player, watch, onNewModel, addShortcuts
     const keys = new Set([...held, ...tapped]);
     tapped.clear();
     const { actions = [], bounds = [] } = store.state.model ?? {};
+    if (menus.length) return menus.map(({ selectedIndex }) => selectedIndex);
     if (bounds.length)
       return controlsForKeys(
         keys,
@@ -48,8 +65,12 @@ export function mountManualPlay({ store, player, watch, onNewModel, addShortcuts
   async function tap(key) {
     tapped.add(key);
     if (store.state.isPlaying) return;
+    const [move, { model, frame }] = [readMove(), store.state];
+    const illegal = model && placesOf(model, move).find((place) => frame?.legal?.[place] === false);
+    if (illegal !== undefined)
+      return showToast(`${model?.actions[illegal].name} is not legal here.`);
     isStepping = true;
-    await player.step(readMove());
+    await player.step(move);
     isStepping = false;
   }
 
@@ -58,7 +79,7 @@ export function mountManualPlay({ store, player, watch, onNewModel, addShortcuts
     const { key, target } = event;
     const isOurs = ARROW_KEYS.includes(key) || /^[1-9]$/.test(key) || (key === " " && canFire());
     const isTyping = /** @type {Element} */ (target).matches("[type=text], [type=number]");
-    if (!store.state.isManual || !isOurs || isTyping) return;
+    if (!store.state.isManual || !isOurs || isTyping || menus.length) return;
     event.preventDefault();
     event.stopPropagation();
     held.add(key);
@@ -75,13 +96,28 @@ export function mountManualPlay({ store, player, watch, onNewModel, addShortcuts
   if (!isExported)
     addShortcuts({ key: "t", label: "T", does: "Take over, or hand back", run: toggle });
 
+  /** @param {Model} model */
+  function offerMenus({ choices }) {
+    options = menus.flatMap((menu) => [...menu.options]);
+    const labels = choices.map(({ name }, choice) => html("label", {}, name, menus[choice]));
+    const play = html("button", { type: "button", onclick: () => tap("") }, "Play this move");
+    joystick.replaceChildren(...labels, play);
+    byId("driving-keys").textContent = "Set each choice";
+    byId("driving").textContent = "After Play, each step takes the choices as they are set.";
+  }
+
   onNewModel(({ model }) => {
+    menus = model.choices.map((own) => menuOf(own.options.map((option) => new Option(option))));
+    if (menus.length) return offerMenus(model);
+    byId("driving").textContent = KEYS_HINT;
     sliders = model.bounds.map(([low, high]) =>
       Object.assign(rangeInput(low, high, "any"), { value: `${(low + high) / 2}` }),
     );
     const controls = model.actions.map(({ name, glyph }, action) => {
       if (model.bounds.length) return html("label", {}, name, sliders[action]);
-      const control = html("button", { type: "button", title: name, ariaLabel: name }, glyph);
+      // A numbered glyph would be taken for the key, which counts from 1.
+      const face = glyph === `${action}` ? name : glyph;
+      const control = html("button", { type: "button", title: name, ariaLabel: name }, face);
       const key = `${action + 1}`;
       control.addEventListener("pointerdown", () => held.add(key));
       control.addEventListener("click", () => tap(key));
@@ -90,9 +126,13 @@ export function mountManualPlay({ store, player, watch, onNewModel, addShortcuts
       }
       return control;
     });
+    options = controls.filter((control) => control instanceof HTMLButtonElement);
     joystick.replaceChildren(...controls);
     const digits = model.bounds.length ? "" : ` or 1 to ${Math.min(9, model.actions.length)}`;
     byId("driving-keys").textContent = `Arrows${canFire() ? ", Space" : ""}${digits}`;
+  });
+  watch(["frame", "isManual"], ({ frame: { legal }, isManual }) => {
+    if (isManual && legal) for (const [i, option] of options.entries()) option.disabled = !legal[i];
   });
   watch(["isManual"], ({ isManual }) => {
     joystick.hidden = !isManual;

@@ -3,7 +3,7 @@
 /** @import { Panel } from "../context.js" */
 
 import { byId, setText } from "../../shared/dom.js";
-import { usualSpeed } from "../../shared/episode-player.js";
+import { usualSpeed } from "../../shared/pace.js";
 
 const SLOW_REPLAY = { seconds: 4, shareOfSpeed: 0.2 };
 

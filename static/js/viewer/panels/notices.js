@@ -4,10 +4,17 @@
 
 import { byId, showMessage } from "../../shared/dom.js";
 
+const DRIFT =
+  "This game went differently when it was played again from the same seed, so rewinding, the timeline, what-ifs and links may not match what you saw. Let the environment draw all its randomness from self.np_random, after super().reset(seed=seed).";
+
 /** @type {Panel} */
 export function mountNotices({ store }) {
   let fading = 0;
-  store.watch(["notice"], ({ notice }) => showMessage(byId("notice"), notice));
+  store.watch(["notice", "branches", "hasDrifted"], ({ notice, branches, hasDrifted }) => {
+    const message = notice || branches.current.outline.fault || (hasDrifted ? DRIFT : "");
+    // An alert that is written again would be read out again.
+    if (message !== byId("notice").textContent) showMessage(byId("notice"), message);
+  });
   store.watch(["toast"], ({ toast }) => {
     byId("news").textContent = toast?.text ?? "";
     clearTimeout(fading);

@@ -51,7 +51,8 @@ function showComparison({ model, tree, maps, node, frame, picture }) {
   if (!oracle || !tree || !route) return;
 
   const { action, scores, score_kind, agrees } = oracle;
-  const sure = score_kind === "probabilities" ? ` (${formatPercent(scores[Number(action)])})` : "";
+  const hasChance = score_kind === "probabilities" && !Array.isArray(action);
+  const sure = hasChance ? ` (${formatPercent(scores[action])})` : "";
   setText(byId("tree-choice"), formatMove(model, frame.choice));
   setText(byId("oracle-choice"), formatMove(model, action) + sure);
   setText(byId("agreement"), agrees ? "They agree" : "They differ");
@@ -84,12 +85,20 @@ function showComparison({ model, tree, maps, node, frame, picture }) {
  */
 function showTerms(tree, asked, { state }) {
   const weights = asked === undefined ? [] : [...tree.weightsOf(asked)];
-  const terms = weights.map((weight, i) => weight * (state[i] - (tree.rules?.ranges[i][1] ?? 0)));
+  const termOf = (/** @type {number} */ i) =>
+    weights[i] * (state[i] - (tree.rules?.ranges[i][1] ?? 0));
+  const isFew = !tree.model.summary.objects && tree.quantities.length <= MOST_FEATURES;
+  const shown = tree.quantities.filter(
+    ({ features }) => asked !== undefined && (isFew || features.some((i) => weights[i])),
+  );
+  const terms = shown.map(({ features }) => features.reduce((sum, i) => sum + termOf(i), 0));
   const full = Math.max(...terms.map(Math.abs)) || 1;
-  const shown = [...weights.keys()].filter((i) => weights[i] || !tree.model.summary.objects);
-  const own = shown.map((i) => terms[i] / full);
-  const features = shown.map((i) => tree.model.features[i]);
-  byId("tree-bars").replaceChildren(...bars(features, own));
+  byId("tree-bars").replaceChildren(
+    ...bars(
+      shown,
+      terms.map((term) => term / full),
+    ),
+  );
 }
 
 /**
@@ -103,6 +112,6 @@ function bars(features, values) {
   return shown.map((i) => {
     const bar = html("i", { className: values[i] > 0 ? "right" : "left" });
     bar.style.width = `${100 * Math.abs(values[i])}%`;
-    return html("li", {}, html("span", {}, features[i].name), bar);
+    return html("li", {}, html("span", { title: features[i].name }, features[i].name), bar);
   });
 }

@@ -3,6 +3,7 @@
 /** @import { Frame, Model } from "../../shared/messages.js" */
 /** @import { Panel } from "../context.js" */
 
+import { placesOf } from "../../shared/choices.js";
 import { byId, html, setText } from "../../shared/dom.js";
 
 const TITLES = {
@@ -19,13 +20,13 @@ export function mountOracleScores({ watch, onNewModel }) {
 }
 
 /** @param {Model} model */
-function listActions({ actions, score_kind }) {
+function listActions({ actions, score_kind, choices }) {
   byId("scores-title").textContent = TITLES[score_kind];
   const rows = actions.map(({ glyph, name }) =>
     html(
       "li",
       {},
-      html("span", {}, score_kind === "actions" ? name : `${glyph} ${name}`),
+      html("span", {}, score_kind === "actions" || choices.length ? name : `${glyph} ${name}`),
       html("span", { className: "track" }),
       html("span", {}),
     ),
@@ -37,7 +38,8 @@ function listActions({ actions, score_kind }) {
  * @param {Model} model
  * @param {Frame} frame
  */
-function showScores({ score_kind, bounds }, { scores, action }) {
+function showScores(model, { scores, action, legal }) {
+  const [{ score_kind, bounds }, taken] = [model, placesOf(model, action)];
   const chances = score_kind === "probabilities" || score_kind === "choice";
   // Q-values lie close together, so their bars run from the worst to the best.
   const range = chances ? [0, 1] : [Math.min(...scores), Math.max(...scores)];
@@ -45,7 +47,8 @@ function showScores({ score_kind, bounds }, { scores, action }) {
     .querySelectorAll("li")
     .forEach((row, index) => {
       const [score, [low, high]] = [scores[index], bounds[index] ?? range];
-      row.classList.toggle("taken", index === action);
+      row.classList.toggle("taken", taken.includes(index));
+      row.classList.toggle("illegal", legal?.[index] === false);
       row.style.setProperty("--share", `${(100 * (score - low)) / (high - low || 1)}%`);
       setText(row.children[2], chances ? `${Math.round(100 * score)} %` : score.toFixed(2));
     });

@@ -28,7 +28,8 @@ export function mountPageLayout({ store, watch, isExported }) {
     byId("subtitle").textContent = describeModel(model);
     byId("screens").classList.toggle("pair", Boolean(images && !recording));
     const seen = summary.objects ? "objects" : "features";
-    byId("workspace").dataset.sees = images ? "images" : pixels ? "atari" : seen;
+    const pictured = summary.picture_size ? "pictures" : "atari";
+    byId("workspace").dataset.sees = images ? "images" : pixels ? pictured : seen;
     const lines = Math.min(
       Math.max(summary.depth ?? 0, FEWEST_SENTENCE_LINES),
       MOST_SENTENCE_LINES,

@@ -6,12 +6,13 @@
 /** @import { Axis } from "../tree/decision-regions.js" */
 /** @import { Tree } from "../tree/tree.js" */
 
+import { optionGroups, optionWord } from "../../shared/choices.js";
 import { actionColour, controlColour } from "../../shared/colours.js";
 import { byId, html } from "../../shared/dom.js";
 import { formatFeature, formatNumber } from "../../shared/format.js";
 import { failureOf, fetchJson } from "../../shared/http.js";
 import { loadPlotly, PLOT_AXIS, PLOT_CONFIG, PLOT_LAYOUT, plotText } from "../../shared/plotly.js";
-import { decisionRegions } from "../tree/decision-regions.js";
+import { decisionRegions, hasRegions, plottableFeatures } from "../tree/decision-regions.js";
 
 /**
  * @typedef {object} Plotted This is what the plots show at present.
@@ -22,6 +23,8 @@ import { decisionRegions } from "../tree/decision-regions.js";
  */
 
 const DOT = 1.75;
+/** The multiples of these numbers fill a square evenly. */
+const STREWING = [0.7548777, 0.5698403];
 const SIDES = /** @type {const} */ (["oracle", "tree"]);
 // Plotly draws only the axes and the hover labels. The rest is in .field, which has these margins.
 const MARGIN = { t: 4, r: 8, b: 36, l: 52, autoexpand: false };
@@ -48,7 +51,7 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
 
   byId("states").addEventListener("change", () => {
     store.set({
-      plotFeatures: [across.selectedIndex, up.selectedIndex],
+      plotFeatures: [Number(across.value), Number(up.value)],
       plotControl: control.selectedIndex,
     });
   });
@@ -58,15 +61,17 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
   onNewModel(async ({ model, tree, modelId }) => {
     plotted = undefined;
     // A tree on objects shows its regions on the game itself.
-    const hasAxes = model.features.length > 0 && !model.summary.objects;
+    const plottable = plottableFeatures(model);
+    const hasAxes = plottable.length > 0 && !model.summary.objects;
     byId("states").hidden = !hasAxes || model.recording?.has_original === false;
     if (byId("states").hidden) return;
     for (const select of [across, up]) {
-      select.replaceChildren(...model.features.map(({ name }) => new Option(name)));
+      select.replaceChildren(...plottable.map((i) => new Option(model.features[i].name, `${i}`)));
     }
-    control.replaceChildren(...model.actions.map(({ name }) => new Option(name)));
-    byId("axes").hidden = model.features.length <= 2;
-    control.hidden = model.bounds.length < 2;
+    const coloured = model.bounds.length ? model.actions : model.choices;
+    control.replaceChildren(...coloured.map(({ name }) => new Option(name)));
+    byId("axes").hidden = plottable.length <= 2;
+    control.hidden = coloured.length < 2;
     for (const side of SIDES) byId(`${side}-states`).hidden = true;
     byId("states-note").textContent = "Playing a few games…";
 
@@ -80,7 +85,7 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
   watch(
     ["stateSpace", "plotFeatures", "plotControl"],
     async ({ stateSpace: space, plotFeatures, plotControl }) => {
-      [across.selectedIndex, up.selectedIndex] = plotFeatures;
+      [across.value, up.value] = plotFeatures.map(String);
       control.selectedIndex = plotControl;
       if (!space) return;
       const Plotly = await loadPlotly();
@@ -89,7 +94,10 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
       const states = SIDES.flatMap((side) => space[side]?.states ?? []);
       const axes = plotFeatures.map((feature) => ({
         feature,
-        range: paddedRange(states.map((state) => state[feature])),
+        range: paddedRange(
+          states.map((state) => state[feature]),
+          model.features[feature].whole,
+        ),
       }));
       [plotted, paintedSlice] = [{ model, space, axes, control: plotControl }, undefined];
       drawAxes(Plotly.newPlot, plotted);
@@ -121,7 +129,9 @@ function moveRings(axes, state) {
  */
 function paintRegions(plotted, tree, state) {
   const cells =
-    tree && decisionRegions(tree, state, plotted.axes, plotted.control, colouring(plotted));
+    tree && hasRegions(tree)
+      ? decisionRegions(tree, state, plotted.axes, plotted.control, colouring(plotted))
+      : undefined;
   const regions = cells && new ImageData(cells.data, cells.width, cells.height);
   for (const side of SIDES) {
     const canvas = byId(`${side}-regions`, HTMLCanvasElement);
@@ -142,6 +152,7 @@ function drawAxes(newPlot, plotted) {
     range,
     showgrid: false,
     zeroline: false,
+    dtick: model.features[feature].whole && range[1] - range[0] < 8 ? 1 : undefined,
     tickfont: { size: 11 },
     ticklabelstandoff: 3,
     title: {
@@ -163,7 +174,10 @@ function drawAxes(newPlot, plotted) {
  * @param {Plotted} plotted
  */
 function paintDots(plotted) {
-  const { space, axes, control } = plotted;
+  const { model, space, axes, control } = plotted;
+  // Steps on the same whole numbers would hide each other, so they are strewn over their square.
+  const strewn = (/** @type {number} */ feature, /** @type {number} */ turn) =>
+    model.features[feature].whole ? 0.6 * ((turn % 1) - 0.5) : 0;
   for (const side of SIDES) {
     const canvas = byId(`${side}-dots`, HTMLCanvasElement);
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map(
@@ -175,7 +189,8 @@ function paintDots(plotted) {
     const colourOf = colouring(plotted);
     space[side]?.states.forEach((state, step) => {
       const [x, y] = axes.map(
-        ({ feature, range: [low, high] }) => (state[feature] - low) / (high - low),
+        ({ feature, range: [low, high] }, axis) =>
+          (state[feature] + strewn(feature, step * STREWING[axis]) - low) / (high - low),
       );
       pen.fillStyle = `rgb(${colourOf(space[side]?.actions[step][control] ?? 0)})`;
       pen.beginPath();
@@ -191,7 +206,7 @@ function paintDots(plotted) {
  */
 function noteFor({ features }, tree) {
   const dots = "Each dot is a step of play, and the ring is now.";
-  if (!tree) return dots;
+  if (!tree || !hasRegions(tree)) return dots;
   const slice = features.length > 2 ? ", with the other features as they are now" : "";
   return `${dots} The shading is what the tree would do${slice}.`;
 }
@@ -200,9 +215,9 @@ function noteFor({ features }, tree) {
  * @param {number[]} values
  * @returns {[number, number]}
  */
-function paddedRange(values) {
+function paddedRange(values, isWhole = false) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  const room = 0.06 * (high - low) || 1;
+  const room = isWhole ? 0.5 : 0.06 * (high - low) || 1;
   return [low - room, high + room];
 }
 
@@ -210,9 +225,9 @@ function paddedRange(values) {
  * @param {Plotted} plotted
  * @returns {(action: number) => number[]}
  */
-function colouring({ model: { actions, bounds }, control }) {
-  const range = bounds[control];
-  return (value) => (range ? controlColour(value, range) : actionColour(value, actions.length));
+function colouring({ model, control }) {
+  const [range, options] = [model.bounds[control], optionGroups(model)[control]];
+  return (value) => (range ? controlColour(value, range) : actionColour(value, options.length));
 }
 
 /**
@@ -222,10 +237,11 @@ function colouring({ model: { actions, bounds }, control }) {
 function traceOf({ states, actions }, { model, axes, control }) {
   const [x, y] = axes.map(({ feature }) => states.map((state) => state[feature]));
   const taken = actions.map((action) => action[control]);
+  const options = optionGroups(model)[control];
   const label = (/** @type {number} */ action) =>
     model.bounds.length
       ? `${model.actions[control].name} ${action.toFixed(2)}`
-      : model.actions[action].name;
+      : model.actions[options[action]].name;
   return {
     type: "scatter",
     mode: "none",
@@ -246,7 +262,10 @@ function legendOf(plotted) {
         value,
         name: formatNumber(value, range[1] - range[0]).replace(/\.0+$/, ""),
       }))
-    : model.actions.map(({ name }, value) => ({ value, name }));
+    : optionGroups(model)[control].map((place, value) => ({
+        value,
+        name: optionWord(model, place),
+      }));
   const swatches = entries.map(({ value, name }) => {
     const swatch = html("i", { className: "key dot" });
     swatch.style.background = `rgb(${colouring(plotted)(value)})`;

@@ -24,7 +24,9 @@ export function mountWhyNot({ store, player, watch, onNewModel }) {
     // Continuous actions cannot be listed, so there the choices are the leaves.
     const names = tree.isContinuous
       ? tree.values.map((_, leaf) => tree.title(tree.inner + leaf))
-      : tree.model.actions.map(({ name, glyph }) => (name === glyph ? name : `${glyph} ${name}`));
+      : tree.model.actions.map(({ name, glyph }) =>
+          name === glyph || tree.hasChoices ? name : `${glyph} ${name}`,
+        );
     const prompt = `another ${tree.isContinuous ? "leaf" : tree.model.images ? "answer" : "move"}…`;
     rival.replaceChildren(new Option(prompt, ""), ...names.map((n, i) => new Option(n, `${i}`)));
   });

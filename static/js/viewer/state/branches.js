@@ -22,7 +22,7 @@ import { firstDifference } from "../../shared/edits.js";
  */
 
 const MOST_BRANCHES = 6;
-const COLUMNS = /** @type {const} */ (["scores", "confidence", "leaves", "differs"]);
+const COLUMNS = /** @type {const} */ (["scores", "confidence", "leaves", "differs", "checksums"]);
 /** @type {Outline} */
 const EMPTY_OUTLINE = {
   first: 0,
@@ -32,6 +32,8 @@ const EMPTY_OUTLINE = {
   differs: [],
   highlights: [],
   over: false,
+  checksums: [],
+  fault: "",
 };
 
 /** @param {Branch} branch */
@@ -110,7 +112,8 @@ export function updateBranch(branches, branch, change) {
  * @returns {Outline}
  */
 export function extendOutline(outline, more) {
-  if (!more.scores.length) return outline;
+  if (!more.scores.length)
+    return more.fault ? { ...outline, over: true, fault: more.fault } : outline;
   const joined = COLUMNS.map((column) => [column, [...outline[column], ...more[column]]]);
   const first = outline.scores.length ? outline.first : more.first;
   return { ...more, first, ...Object.fromEntries(joined) };
@@ -124,5 +127,5 @@ export function extendOutline(outline, more) {
 function outlineBefore(outline, fork) {
   const cut = COLUMNS.map((column) => [column, outline[column].slice(0, fork)]);
   const highlights = outline.highlights.filter(({ step }) => step < fork);
-  return { ...outline, ...Object.fromEntries(cut), highlights, over: false };
+  return { ...outline, ...Object.fromEntries(cut), highlights, over: false, fault: "" };
 }

@@ -3,7 +3,7 @@
 /** @import { LoadedState, ViewerState } from "./viewer-state.js" */
 
 import { deepEqual } from "../../shared/deep-equal.js";
-import { usualSpeed } from "../../shared/episode-player.js";
+import { usualSpeed } from "../../shared/pace.js";
 import { leadingFeatures } from "../tree/decision-regions.js";
 import { closestCall, inputsOf, Tree } from "../tree/tree.js";
 import { initialFolds } from "../tree/tree-layout.js";
@@ -41,6 +41,7 @@ export function deriveState(next, previous) {
     next.leafLogits = keepIfEqual(next.leafLogits, leafLogits(next));
 
   next.branches = followEdits(next.branches, next);
+  if (changed("branches", "frame")) next.hasDrifted ||= differsFromOutline(next);
   if (changed("branches", "marks"))
     next.timelineMarks = keepIfEqual(next.timelineMarks, timelineMarks(next));
   return next;
@@ -53,7 +54,7 @@ export function deriveState(next, previous) {
  */
 function stateForNewModel({ model, marks }) {
   const tree = model.tree ? new Tree(model, model.tree, marks.names) : undefined;
-  const [across, up = across] = model.features.length ? leadingFeatures(model, tree) : [0];
+  const [across = 0, up = across] = leadingFeatures(model, tree);
   return {
     modelId: model.summary.id,
     tree,
@@ -70,7 +71,19 @@ function stateForNewModel({ model, marks }) {
     stepsPerSecond: usualSpeed(model),
     isManual: false,
     isErasing: false,
+    hasDrifted: false,
   };
+}
+
+/**
+ * The timeline comes from a second game of the same seed, which must show the same frames.
+ * @param {LoadedState} state
+ */
+function differsFromOutline({ frame, branches }) {
+  const { checksums, first, over, fault } = branches.current.outline;
+  if (!checksums.length) return false;
+  const known = checksums[frame.step - first];
+  return known === undefined ? over && !fault : known !== frame.checksum;
 }
 
 /** @param {LoadedState} state */

@@ -14,7 +14,9 @@ export function heldChanges({ summary, features, feature_kinds }, held) {
     const isMoved =
       name &&
       feature_kinds.every((kind, i) => kind !== feature_kinds[feature] || heldFeatures.has(i));
-    return isMoved ? `${name} is moved` : `${features[feature].name} is held`;
+    return isMoved
+      ? `${name} is moved`
+      : `${features[feature].group ?? features[feature].name} is held`;
   }
   return [...new Set([...heldFeatures].map(textOf))].map((text) => ({
     text,

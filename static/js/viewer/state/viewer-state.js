@@ -24,6 +24,7 @@ import { startBranches } from "./branches.js";
  * @property {number[]} [leafLogits] The chosen leaf gives these on this frame.
  * @property {Interventions} activeEdits These edits are in force on this frame.
  * @property {TimelineMark[]} timelineMarks
+ * @property {boolean} hasDrifted Two games of one seed and the same edits have differed.
  * @property {number} forcedQuestion The "Force" control acts on the question chosen last.
  *
  * These come from the server, besides what the player stores.
@@ -45,7 +46,7 @@ import { startBranches } from "./branches.js";
  * @property {boolean} tracksPath
  * @property {number} [rival] "Why not" asks about this choice.
  * @property {number[]} plotFeatures The state-space plots have these across and up.
- * @property {number} plotControl The state-space plots are coloured by this control.
+ * @property {number} plotControl The state-space plots are coloured by this control or choice.
  * @property {boolean} onlyMistakes
  * @property {boolean} isErasing
  * @property {boolean} showsAllFeatures
@@ -72,6 +73,7 @@ export const INITIAL_VIEWER_STATE = {
   activeEdits: NO_EDITS,
   captions: [],
   timelineMarks: [],
+  hasDrifted: false,
   forcedQuestion: 0,
   branches: startBranches("", []),
   clips: [],

@@ -3,6 +3,8 @@
 /** @import { Model } from "../../shared/messages.js" */
 /** @import { Tree } from "./tree.js" */
 
+import { optionGroups } from "../../shared/choices.js";
+
 /** @typedef {{feature: number, range: [number, number]}} Axis */
 
 const WIDTH = 240;
@@ -14,13 +16,14 @@ const BORDER = [120, 128, 146, 210];
  * @param {Tree} tree
  * @param {number[]} state
  * @param {Axis[]} axes
- * @param {number} control This continuous control is coloured.
+ * @param {number} control This continuous control, or this choice, is coloured.
  * @param {(action: number) => number[]} colourOf
  */
 export function decisionRegions(tree, state, axes, control, colourOf) {
   const questions = tree.bias.map((bias, node) => plane(tree.weightsOf(node), bias, state, axes));
+  const shown = optionGroups(tree.model)[control] ?? [...tree.model.actions.keys()];
   const answers = tree.values.map((values, leaf) =>
-    values.map((value, i) => plane(tree.slopesOf(tree.inner + leaf, i) ?? [], value, state, axes)),
+    shown.map((i) => plane(tree.slopesOf(tree.inner + leaf, i) ?? [], values[i], state, axes)),
   );
   const data = new Uint8ClampedArray(4 * WIDTH * HEIGHT);
   const leaves = new Uint16Array(WIDTH * HEIGHT);
@@ -88,13 +91,30 @@ function valueAt(plane, x, y) {
  * @param {Model} model
  * @param {Tree | undefined} tree
  */
-export function leadingFeatures({ features }, tree) {
+export function leadingFeatures(model, tree) {
+  const { features } = model;
   const importance = features.map(() => 0);
   tree?.bias.forEach((_, node) => {
     const effects = tree.weightsOf(node).map((weight, i) => Math.abs(weight * tree.spread[i]));
     const total = effects.reduce((sum, value) => sum + value, 0) || 1;
     for (const [i, value] of effects.entries()) importance[i] += value / total / (node + 1);
   });
-  const strongest = [...importance.keys()].sort((a, b) => importance[b] - importance[a]);
+  const strongest = plottableFeatures(model).sort((a, b) => importance[b] - importance[a]);
   return strongest.slice(0, 2).sort((a, b) => a - b);
 }
+
+/**
+ * The flags of categories make no axis.
+ * @param {Model} model
+ */
+export const plottableFeatures = ({ features }) =>
+  [...features.keys()].filter((feature) => !features[feature].group);
+
+/**
+ * Shading would mislead where the move hangs on a mask, or on a numbered state that moves with the
+ * axes, as a square of a board does with its row.
+ * @param {Tree} tree
+ */
+export const hasRegions = (tree) =>
+  !tree.model.masked &&
+  !tree.model.features.some(({ label = "" }, i) => /^-?\d+$/.test(label) && tree.uses(i));

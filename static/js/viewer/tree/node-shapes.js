@@ -71,14 +71,17 @@ export function box({ width, height }, className, margin = 0) {
  * @param {Size} room
  */
 export function logitBars(tree, leaf, room) {
-  const [logits, best] = [tree.valuesOf(leaf), tree.actionOf(leaf)];
-  const lowest = Math.min(...logits);
-  const pitch = room.width / logits.length;
+  const [logits, ranking] = [tree.valuesOf(leaf), tree.rankingOf(leaf)];
+  // An empty place parts the options of one choice from those of the next.
+  const places = logits.length + ranking.length - 1;
+  const pitch = room.width / places;
   return logits.map((logit, action) => {
+    const choice = ranking.findIndex((options) => options.includes(action));
+    const [best, lowest] = [ranking[choice][0], logits[ranking[choice].at(-1) ?? 0]];
     const height = 1 + (room.height * (logit - lowest)) / (logits[best] - lowest || 1);
     return svg("rect", {
       class: action === best ? "bar best" : "bar",
-      x: (action - logits.length / 2 + 0.1) * pitch,
+      x: (action + choice - places / 2 + 0.1) * pitch,
       y: 8 + room.height - height,
       width: 0.8 * pitch,
       height,

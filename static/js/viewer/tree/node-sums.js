@@ -39,7 +39,14 @@ function mapRows(tree, node, frame) {
 
 /** @type {(tree: Tree, node: number, frame: Frame) => Rows} */
 function ruleRows(tree, node, { state }) {
-  const { threshold = 0, usual } = tree.rules?.questions[node] ?? {};
+  const { threshold = 0, usual, rule = "" } = tree.rules?.questions[node] ?? {};
+  const asked = tree.quantityAsked(node);
+  if (asked) {
+    return [
+      [`Now ${asked.name} is`, tree.exactReading(node, state) ?? ""],
+      [rule, tree.answer(tree.sumOf(node, state) > threshold)],
+    ];
+  }
   const terms = [...tree.weightsOf(node).entries()]
     .filter(([, weight]) => weight)
     .sort(([i, a], [j, b]) => Math.abs(b * state[j]) - Math.abs(a * state[i]));
@@ -59,12 +66,18 @@ function ruleRows(tree, node, { state }) {
 /** @type {(tree: Tree, node: number, frame: Frame) => Rows} */
 function leafRows(tree, node, frame) {
   const outputs = [...tree.logitsOf(node, inputsOf(frame)).entries()];
-  if (!tree.isContinuous) outputs.sort((a, b) => a[1] - b[1]);
+  const isLegal = (/** @type {number} */ i) => frame.legal?.[i] ?? true;
+  if (!tree.isContinuous && !tree.hasChoices)
+    outputs.sort((a, b) => +isLegal(a[0]) - +isLegal(b[0]) || a[1] - b[1] || b[0] - a[0]);
   /** @type {Rows} */
   const rows = outputs
     .slice(-MOST_ROWS)
-    .map(([i, sum]) => [tree.model.actions[i].name, signed(sum)]);
+    .map(([i, sum]) => [
+      tree.model.actions[i].name + (isLegal(i) ? "" : " (not legal)"),
+      signed(sum),
+    ]);
+  if (tree.hasChoices) return [...rows, ["Each choice takes its highest", ""]];
   if (tree.isContinuous) return [...rows, ["Each is then kept within its bounds", ""]];
-  rows[rows.length - 1][0] += " scores highest";
+  rows[rows.length - 1][0] += frame.legal ? " is the best legal move" : " scores highest";
   return rows;
 }

@@ -5,15 +5,20 @@
 /** @import { Tree } from "./tree.js" */
 /** @import { WeightMaps } from "./weight-maps.js" */
 
+import { placesOf } from "../../shared/choices.js";
 import { svg } from "../../shared/dom.js";
+import { formatNumber } from "../../shared/format.js";
 import { CaptionBlock } from "./caption-block.js";
-import { box, CAPTION, caption, logitBars } from "./node-shapes.js";
+import { LeafMoves, MOST_CHOICES } from "./leaf-moves.js";
+import { box, CAPTION, caption, logitBars, textWidth } from "./node-shapes.js";
 import { thumbnail } from "./thumbnails.js";
 
 const HEADING = 22;
 const INSET = 4;
 const MOST_GLYPHS = 4;
 const PLANE_LABEL = 14;
+const LINE = 16;
+const BARS = 24;
 
 export class PixelNodes {
   question = { width: 150, height: 106 };
@@ -30,8 +35,10 @@ export class PixelNodes {
   #footing = 0;
   /** @type {Map<string, Element>} */
   #cells = new Map();
-  /** @type {Element | undefined} */
-  #winner;
+  /** @type {Element[]} */
+  #winners = [];
+  /** @type {LeafMoves | undefined} */
+  #moves;
 
   /**
    * @param {Tree} tree
@@ -53,6 +60,17 @@ export class PixelNodes {
     const isNamed = tree.model.actions.some(({ name, glyph }) => name !== glyph);
     if (!isNamed) this.leaf = { width: 54, height: 58 };
     if (tree.model.images) this.question = { width: 116, height: 120 };
+    const [rows, columns] = tree.model.summary.picture_size ?? [];
+    if (rows && columns) {
+      const shape = Math.min(Math.max(rows / columns, 0.4), 1.5);
+      this.question = { width: 128, height: HEADING + INSET + Math.round(120 * shape) };
+    }
+    if (!tree.slopes && (tree.hasChoices || tree.model.masked)) this.#moves = new LeafMoves(tree);
+    if (!tree.slopes && (this.#moves || tree.isContinuous)) {
+      const texts = tree.leavesUnder(0).map((leaf) => this.#linesOf(leaf));
+      const width = Math.max(80, ...texts.flat().map((line) => textWidth(line))) + 3 * INSET;
+      this.leaf = { width, height: (this.#moves ? BARS : 0) + LINE * texts[0].length + 3 * INSET };
+    }
     // Nodes differ in their plane, so each names its own where there are several.
     if (maps.pixels.planes.length > 1) this.#footing = PLANE_LABEL;
     this.question.height += this.#footing;
@@ -82,16 +100,30 @@ export class PixelNodes {
   describe(node) {
     const tree = this.#tree;
     if (!tree.isLeaf(node)) return this.#captions.describe(node);
-    return tree.slopes ? "a map for each answer" : tree.model.actions[tree.actionOf(node)].name;
+    if (!tree.slopes) return this.#linesOf(node).filter(Boolean).join(", ");
+    return `a map for each ${tree.isContinuous ? "control" : "answer"}`;
+  }
+
+  /** @param {number} leaf */
+  #linesOf(leaf) {
+    const [tree, { actions, bounds }] = [this.#tree, this.#tree.model];
+    if (this.#moves) return this.#moves.linesOf(leaf).map(({ text }) => text);
+    if (!tree.isContinuous) return [actions[tree.actionOf(leaf)].name];
+    return bounds.slice(0, MOST_CHOICES).map(([low, high], control) => {
+      const value = Math.min(Math.max(tree.valuesOf(leaf)[control], low), high);
+      return `${actions[control].name} ${formatNumber(value, (high - low) / 2)}`;
+    });
   }
 
   /** @param {Frame} frame */
-  update({ route, action }) {
-    const winner = this.#cells.get(`${route?.path.at(-1)} ${action}`);
-    if (winner === this.#winner) return;
-    this.#winner?.classList.remove("winner");
-    winner?.classList.add("winner");
-    this.#winner = winner;
+  update(frame) {
+    this.#moves?.update(frame);
+    const winners = placesOf(this.#tree.model, frame.action).flatMap(
+      (place) => this.#cells.get(`${frame.route?.path.at(-1)} ${place}`) ?? [],
+    );
+    for (const cell of [...this.#winners, ...winners])
+      cell.classList.toggle("winner", winners.includes(cell));
+    this.#winners = winners;
   }
 
   /**
@@ -117,7 +149,9 @@ export class PixelNodes {
   #drawLinearLeaf(leaf) {
     const { across, pitch } = this.#grid;
     const place = { x: 1, y: 1, width: pitch - 2, height: pitch - 2 };
-    const cells = this.#tree.model.actions.map(({ glyph }, action) => {
+    const cells = this.#tree.model.actions.map(({ name, glyph }, action) => {
+      // A control has no glyph that says what it is.
+      const label = this.#tree.isContinuous ? name.slice(0, Math.floor(pitch / 8)) : glyph;
       const x = ((action % across) - across / 2) * pitch;
       const y = INSET + Math.floor(action / across) * pitch;
       const href = this.#picture(leaf, this.#tree.slopesOf(leaf, action) ?? new Float32Array());
@@ -127,7 +161,7 @@ export class PixelNodes {
         svg("rect", { class: "well", ...place }),
         svg("image", { href, preserveAspectRatio: "none", ...place }),
         svg("rect", { class: "frame", ...place }),
-        svg("text", { x: 4, y: 15 }, glyph),
+        svg("text", { x: 4, y: 15, class: this.#tree.isContinuous ? "word" : "" }, label),
       );
       this.#cells.set(`${leaf} ${action}`, cell);
       return cell;
@@ -176,12 +210,20 @@ export class PixelNodes {
   /** @param {number} leaf */
   #drawLeaf(leaf) {
     const tree = this.#tree;
+    if (tree.isContinuous) {
+      const line = (/** @type {string} */ text, /** @type {number} */ row) =>
+        svg("text", { class: "name", y: LINE * (row + 1) + 2 }, text);
+      return [box(this.leaf, "box"), ...this.#linesOf(leaf).map(line)];
+    }
+    const bars = logitBars(tree, leaf, { width: this.leaf.width - 3 * INSET, height: 18 });
+    if (this.#moves)
+      return [box(this.leaf, "box"), ...bars, ...this.#moves.draw(leaf, BARS + 18, LINE, "name")];
     const { name, glyph } = tree.model.actions[tree.actionOf(leaf)];
     const [first, ...rest] = (name === glyph ? "" : name).split(/(?<=-)| (?=\+)/);
     const lines = [first, rest.join("").replace("+ fire", rest.length > 1 ? "+•" : "+ fire")];
     return [
       box(this.leaf, "box"),
-      ...logitBars(tree, leaf, { width: this.leaf.width - 3 * INSET, height: 18 }),
+      ...bars,
       svg("text", { class: "glyph", y: 47 }, glyph),
       ...lines.map((line, row) => svg("text", { class: "name", y: 64 + 14 * row }, line)),
     ];

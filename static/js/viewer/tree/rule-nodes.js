@@ -6,6 +6,7 @@
 import { actionColour } from "../../shared/colours.js";
 import { setText, svg } from "../../shared/dom.js";
 import { formatNumber } from "../../shared/format.js";
+import { LeafMoves } from "./leaf-moves.js";
 import { box, CAPTION, CAPTION_SIZE, caption, logitBars, textWidth } from "./node-shapes.js";
 import { wrapFormula } from "./wrap-formula.js";
 import { wrapWords } from "./wrap-words.js";
@@ -14,6 +15,9 @@ const LINE = 18;
 const PADDING = 10;
 const GAUGE = 30;
 const BADGE = 14;
+const BARS = 22;
+const GLYPH = 20;
+const LONGEST_READING = 14;
 const WIDEST = 340;
 const WIDEST_LEAF = 210;
 const WIDEST_WORDS = 370;
@@ -33,6 +37,8 @@ export class RuleNodes {
   #smallPrint;
   /** @type {Map<number, {needle: Element, value: Element}>} */
   #gauges = new Map();
+  /** Only leaves of several choices, or under a mask, need more than a name. */
+  #moves;
 
   /**
    * @param {Tree} tree
@@ -43,16 +49,22 @@ export class RuleNodes {
     this.#rules = rules;
     // A small tree runs out of height first, and a large one out of width.
     const room = tree.inner < FEW_QUESTIONS ? WIDEST_WORDS : WIDEST_LEAF;
-    const questions = rules.questions.map(({ rule, plain }) =>
-      plain ? wrapWords(plain, room, textWidth) : wrapped(rule, MOST_LINES, WIDEST),
-    );
+    const questions = rules.questions.map(({ rule, plain }, node) => {
+      if (plain) return wrapWords(plain, room, textWidth);
+      return tree.quantityAsked(node) ? wrappedTest(rule) : wrapped(rule, MOST_LINES, WIDEST);
+    });
+    const isElaborate = !tree.slopes && (tree.hasChoices || tree.model.masked);
+    const moves = isElaborate ? new LeafMoves(tree) : undefined;
+    this.#moves = moves;
     this.#smallPrint = rules.questions.map((question) => smallPrint(question, room));
-    const leaves = rules.leaves.map((lines) =>
-      lines
-        .slice(0, MOST_CONTROLS)
-        .flatMap((line) =>
-          lines.length > 1 ? wrapped(line, 1, WIDEST) : wrapped(line, MOST_LINES, WIDEST_LEAF),
-        ),
+    const leaves = rules.leaves.map(
+      (lines, leaf) =>
+        moves?.linesOf(tree.inner + leaf).map(({ text }) => text) ??
+        lines
+          .slice(0, MOST_CONTROLS)
+          .flatMap((line) =>
+            lines.length > 1 ? wrapped(line, 1, WIDEST) : wrapped(line, MOST_LINES, WIDEST_LEAF),
+          ),
     );
     this.#lines = [...questions, ...leaves];
     const names = this.#lines.map((_, node) => tree.name(node));
@@ -63,7 +75,8 @@ export class RuleNodes {
       ...this.#smallPrint[node].map(() => ""),
     ]);
     this.question = sizeFor(rows, above, Math.max(170, ...small), 2 * BADGE, GAUGE);
-    this.leaf = sizeFor(leaves, below, 70, 0, tree.isContinuous || tree.slopes ? 0 : 42);
+    const art = tree.isContinuous || tree.slopes ? 0 : tree.hasChoices ? BARS : BARS + GLYPH;
+    this.leaf = sizeFor(leaves, below, tree.model.masked ? 110 : 70, 0, art);
   }
 
   /** @param {number} node */
@@ -77,15 +90,18 @@ export class RuleNodes {
       return [box(this.leaf, "box"), ...this.#text(node, middle), name];
     const action = tree.actionOf(node);
     const width = Math.min(this.leaf.width - 2 * PADDING, 14 * tree.model.actions.length);
+    const bars = logitBars(tree, node, { width, height: 20 });
+    if (this.#moves && tree.hasChoices)
+      return [box(this.leaf, "box"), ...bars, ...this.#moves.draw(node, 24 + BARS, LINE), name];
     return [
       box(this.leaf, "box"),
       svg(
         "g",
         { style: `--action: rgb(${actionColour(action, tree.model.actions.length)})` },
-        ...logitBars(tree, node, { width, height: 20 }),
+        ...bars,
         svg("text", { class: "glyph", y: 49 }, tree.model.actions[action].glyph),
       ),
-      ...this.#text(node, 23 + middle),
+      ...(this.#moves?.draw(node, 24 + BARS + GLYPH, LINE) ?? this.#text(node, 23 + middle)),
       name,
     ];
   }
@@ -98,16 +114,22 @@ export class RuleNodes {
   }
 
   /** @param {Frame} frame */
-  update({ state }) {
+  update(frame) {
+    const { state } = frame;
+    this.#moves?.update(frame);
     const reach = this.question.width / 2 - PADDING - 30;
     for (const [node, { needle, value }] of this.#gauges) {
       if (!needle.closest("#tree, .shown")) continue;
       const { threshold, usual } = this.#rules.questions[node];
       const sum = this.#tree.sumOf(node, state);
-      const x = reach * Math.tanh((sum - threshold) / (usual || 1));
+      const reading = this.#tree.exactReading(node, state);
+      // A category is on one side or the other, and never near the threshold.
+      const isCategory = reading !== undefined && !this.#rules.questions[node].rule.includes("≥");
+      const lean = isCategory ? Math.sign(sum - threshold) : (sum - threshold) / (usual || 1);
+      const x = reach * Math.tanh(lean);
       needle.setAttribute("transform", `translate(${x.toFixed(1)})`);
       needle.setAttribute("class", sum > threshold ? "needle right" : "needle left");
-      setText(value, formatNumber(sum, usual));
+      setText(value, reading ? shortened(reading, LONGEST_READING) : formatNumber(sum, usual));
     }
   }
 
@@ -157,6 +179,16 @@ export class RuleNodes {
 /** @type {(formula: string, mostLines: number, widest: number) => string[]} */
 const wrapped = (formula, mostLines, widest) =>
   wrapFormula(formula, mostLines, (line) => textWidth(line) <= widest);
+
+/** @type {(text: string, most: number) => string} */
+const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+/** @param {string} rule A list of categories breaks between any words. */
+function wrappedTest(rule) {
+  const lines = wrapWords(rule, WIDEST_LEAF, textWidth);
+  if (lines.length > MOST_LINES) lines[MOST_LINES - 1] += " …";
+  return lines.slice(0, MOST_LINES);
+}
 
 /** @param {string} line The ruler measures bold type, which is wider. */
 const smallWidth = (line) => 0.92 * textWidth(line, SMALL_SIZE);

@@ -28,7 +28,12 @@ const allNodes = (tree) => hierarchy(0, (node) => tree.children[node]).descendan
  */
 export function initialFolds(tree) {
   const deep = allNodes(tree).filter(({ depth, children }) => children && depth >= OPEN_DEPTH);
-  const most = tree.model.summary.objects ? OPEN_LEAVES_IN_WORDS : OPEN_LEAVES;
+  const isWordy =
+    tree.model.summary.objects ||
+    tree.hasChoices ||
+    tree.model.masked ||
+    tree.model.features.some(({ whole }) => whole);
+  const most = isWordy ? OPEN_LEAVES_IN_WORDS : OPEN_LEAVES;
   return new Set(tree.inner < most ? [] : deep.map(({ data }) => data));
 }
 

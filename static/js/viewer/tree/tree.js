@@ -1,8 +1,17 @@
 // A Tree gives meaning to the arrays that the server sends. Questions are numbered before leaves.
 
 /** @import { Frame, Marks, Model, DecisionPath, TreeArrays } from "../../shared/messages.js" */
+/** @import { Quantity } from "../state/quantities.js" */
+
+import { rankedOptions } from "../../shared/choices.js";
+import { exactText, quantitiesOf } from "../state/quantities.js";
 
 export class Tree {
+  /** @type {Set<number> | undefined} */
+  #used;
+  /** @type {Map<number, Quantity | undefined>} */
+  #asked = new Map();
+
   /**
    * @param {Model} model
    * @param {TreeArrays} arrays
@@ -22,6 +31,8 @@ export class Tree {
     this.centre = new Float32Array(arrays.centre);
     this.spread = new Float32Array(arrays.spread);
     this.isContinuous = model.bounds.length > 0;
+    this.hasChoices = Boolean(model.choices?.length);
+    this.quantities = quantitiesOf(model.features);
   }
 
   /** @param {number} node */
@@ -98,11 +109,20 @@ export class Tree {
   }
 
   /**
-   * This lists the actions under a node, the commonest first. Linear leaves have no favourite.
+   * Each of a leaf's choices has its options here, the best first. Controls make no choice.
+   * @param {number} leaf
+   * @param {ArrayLike<number>} [inputs]
+   */
+  rankingOf(leaf, inputs = this.centre) {
+    return rankedOptions(this.model, this.logitsOf(leaf, inputs));
+  }
+
+  /**
+   * This lists the actions under a node, the commonest first, if each leaf stands for one.
    * @param {number} node
    */
   favoured(node) {
-    if (this.slopes) return [];
+    if (this.slopes || this.isContinuous || this.hasChoices) return [];
     const actions = this.leavesUnder(node).map((leaf) => this.actionOf(leaf));
     const votes = (/** @type {number} */ action) => actions.filter((a) => a === action).length;
     return [...new Set(actions)].sort((a, b) => votes(b) - votes(a));
@@ -119,10 +139,41 @@ export class Tree {
 
   /** @param {number} feature */
   uses(feature) {
-    const count = this.centre.length;
-    const isWeighed = (/** @type {number} */ weight, /** @type {number} */ i) =>
-      weight !== 0 && i % count === feature;
-    return this.weights.some(isWeighed) || Boolean(this.slopes?.some(isWeighed));
+    if (!this.#used) {
+      const used = new Set();
+      for (const weights of [this.weights, this.slopes])
+        weights?.forEach((weight, i) => void (weight && used.add(i % this.centre.length)));
+      this.#used = used;
+    }
+    return this.#used.has(feature);
+  }
+
+  /**
+   * A question may test one category or one whole number, and so need no sum.
+   * @param {number} node
+   */
+  quantityAsked(node) {
+    if (!this.#asked.has(node)) {
+      const weights = this.weightsOf(node);
+      const [only, other] = this.quantities.filter(({ features }) =>
+        features.some((feature) => weights[feature]),
+      );
+      const terms = only?.features.filter((feature) => weights[feature]) ?? [];
+      const isPlain = terms.every((feature) => weights[feature] === 1);
+      const isMixed = terms.length > 1 && terms[0] === only.number;
+      this.#asked.set(node, only?.isWhole && !other && isPlain && !isMixed ? only : undefined);
+    }
+    return this.#asked.get(node);
+  }
+
+  /**
+   * This is the present value of the category or the whole number that a question tests.
+   * @param {number} node
+   * @param {number[]} state
+   */
+  exactReading(node, state) {
+    const quantity = this.quantityAsked(node);
+    return quantity && exactText(quantity, state);
   }
 
   /**

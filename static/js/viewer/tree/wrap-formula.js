@@ -5,8 +5,8 @@
  * @param {(line: string) => boolean} fits
  */
 export function wrapFormula(formula, most, fits) {
-  const terms = formula.split(/ (?=[-+>] )/);
-  const ending = terms.at(-1)?.startsWith(">") ? terms.splice(-1) : [];
+  const terms = formula.split(/ (?=[-+>≥] )/);
+  const ending = /^[>≥]/.test(terms.at(-1) ?? "") ? terms.splice(-1) : [];
   for (let kept = Math.min(terms.length, 8 * most); ; kept -= 1) {
     const more = kept < terms.length ? ["+ …"] : [];
     const lines = [""];
