@@ -332,9 +332,9 @@ def test_an_atari_policy_is_told_what_was_assumed():
         w=weights(4, 6),
     )
     graph = Graph(model.SerializeToString())
-    env, view, [assumed] = match_view(graph, resolve_env("ALE/Pong-v5"), None)
+    env, view, [assumed] = match_view(graph, resolve_env("ALE/Pong-v5"), None, 2)
     assert "4 gray screens of 84 by 84" in assumed
-    assert view == wrapper_view(84, 4)
+    assert (view, env.rules.frame_skip) == (wrapper_view(84, 4), 2)
     assert "does not divide its pixels by 255" in match_graph(graph, env, view)[1][-1]
 
 

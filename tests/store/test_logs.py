@@ -1,5 +1,7 @@
+import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium import spaces
 from helpers import files_in, gray
 
 import graybox
@@ -114,3 +116,104 @@ def test_poor_episodes_can_be_left_out(tmp_path):
     tree = graybox.distill("log", "cart", min_return=5)
     assert graybox.export(tree) == "if x > 4.5:\n    Action 1\nelse:\n    Action 0\n"
     assert "the best scored 10" in gray("distill", "log", "cart", "--min-return", 11).refusal
+
+
+class Valves(gym.Env):
+    """Only its spaces matter: a Dict whose keys are not in the log's order, and two choices."""
+
+    action_names = ("inlet", "outlet")
+
+    def __init__(self, single=False):
+        self.observation_space = spaces.Dict(
+            {"level": spaces.Box(0, 1, (2,)), "gear": spaces.Discrete(3, start=1)}
+        )
+        self.action_space = spaces.MultiDiscrete([3, 3], start=[-1, 0])
+        if single:
+            self.action_space, self.action_names = spaces.Discrete(3, start=-1), None
+
+    def reset(self, seed=None, options=None):
+        return {"level": np.float32([0, 1]), "gear": 1}, {}
+
+    def step(self, action):
+        return self.reset()[0], 0.0, True, False, {}
+
+
+@pytest.fixture
+def valves():
+    gym.register("Valves-v0", Valves)
+    yield "--env", "Valves-v0"
+    del gym.registry["Valves-v0"]
+
+
+def tree_from(path, header, rows, *flags):
+    path.write_text("\n".join([header, *(",".join(map(str, row)) for row in rows)]))
+    imported = gray("import", path, *flags, "--json")
+    return graybox.distill(imported.json["ref"], "cart", rounds=0), imported.err
+
+
+def test_a_log_of_a_tuple_gives_rules_on_its_numbers(tmp_path):
+    hands = [
+        (total, card, ace) for total in range(4, 22) for card in range(1, 11) for ace in (0, 1)
+    ]
+    rows = [(*hand, int(hand[0] < 17)) for hand in hands]
+    tree, said = tree_from(tmp_path / "a.csv", "a,b,c,action", rows, "--env", "Blackjack-v1")
+    assert "taken in this order: player's sum" in said
+    assert "player's sum ≥ 17" in graybox.export(tree)
+    assert [tree.player()(hand) for hand in hands] == [row[-1] for row in rows]
+
+
+@pytest.mark.parametrize("coded", [lambda states: states, lambda states: np.eye(500)[states]])
+def test_a_log_of_a_masked_game_may_hold_its_states_as_numbers_or_one_hot(coded, tmp_path):
+    states = np.arange(500)
+    np.savez(tmp_path / "log.npz", obs=coded(states), actions=states % 4)
+    imported = gray("import", tmp_path / "log.npz", "--env", "Taxi-v4", "--json")
+    assert "holds no masks" in imported.err
+    tree = graybox.distill(imported.json["ref"], "cart", rounds=0)
+    assert tree.leaves == 4
+    assert tree.predict(states[:50])[0].tolist() == (states[:50] % 4).tolist()
+
+
+@pytest.mark.parametrize("actions", ["action_outlet,action_inlet", "action_1,action_0"])
+def test_keys_and_choices_are_matched_by_name_and_counted_as_the_environment_does(
+    actions, valves, tmp_path
+):
+    rows = [
+        (a, gear, b, 2 * (a > 0.5), gear - 2)
+        for a in np.linspace(0, 1, 20)
+        for b in (0, 0.5, 1)
+        for gear in (1, 2, 3)
+    ]
+    tree, said = tree_from(tmp_path / "a.csv", f"level[1],gear,level_0,{actions}", rows, *valves)
+    assert "Warning" not in said
+    for a, gear, b, outlet, inlet in rows[::7]:
+        assert tree.player()({"level": [b, a], "gear": gear}).tolist() == [inlet, outlet]
+
+
+def test_actions_need_not_count_from_zero(valves, tmp_path):
+    rows, flags = [(gear, 0, 0, gear - 2) for gear in (1, 2, 3) * 40], ["--env-kwargs", "single=1"]
+    tree, said = tree_from(tmp_path / "a.csv", "gear,level 0,level 1,action", rows, *valves, *flags)
+    assert "a whole number from -1 to 1" in said
+    assert [tree.player()({"level": [0, 0], "gear": gear}) for gear in (1, 2, 3)] == [-1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("gear,level_0,level_1,action_0,action_1\n0,0,0,0,0", "has 0 where Valves-v0 has a whole"),
+        ("gear,level_0,level_1,action_0,action_1\n1,0,0,2,0", "the action [2.0, 0.0]"),
+        ("gear,level_0,level_1,action\n1,0,0,0", "has 1 action columns"),
+        ("height,level_1,gear,action_0,action_1\n1,0,1,0,0", "Call them gear, level 0, level 1"),
+        ("gear,level,action_0,action_1\n1,0,0,0", "3 numbers a step (gear, level 0, level 1)"),
+        ("a,b,c,d,e,action_0,action_1\n1,1,0,0,0,0,0", "not one-hot"),
+    ],
+)
+def test_a_log_that_does_not_fit_the_new_spaces_is_refused(text, said, valves, tmp_path):
+    (tmp_path / "a.csv").write_text(text)
+    result = gray("import", tmp_path / "a.csv", *valves)
+    assert result.code == 2
+    assert said in result.err.splitlines()[-1]
+    assert gray("show", "a").code == 2
+
+
+def test_a_log_of_pictures_is_refused(clean):
+    assert "observed as pictures" in gray("import", clean, "--env", "ALE/Pong-v5").refusal

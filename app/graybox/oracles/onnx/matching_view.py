@@ -6,21 +6,26 @@ from msgspec import structs
 
 from graybox.envs.atari.spec import AtariSpec
 from graybox.envs.spec import EnvSpec
+from graybox.errors import GrayboxError
 from graybox.oracles.onnx.graph import Graph
 from graybox.views.feature_steps import Recent
 from graybox.views.feature_view import FeatureView
 from graybox.views.named_views import StoredView, picture_of, stacked_view, wrapper_view
+from graybox.views.pixel_steps import Stack
 from graybox.views.plane_views import PixelView
 
 _MOST_STACKED, _WIDEST = 16, 256
 
 
 def match_view(
-    graph: Graph, env: EnvSpec, frames: int | None
+    graph: Graph, env: EnvSpec, frames: int | None, frame_skip: int | None
 ) -> tuple[EnvSpec, StoredView, list[str]]:
     """Return the environment as it is played, the view, and what was assumed about them."""
     if isinstance(env, AtariSpec):
-        return _on_atari(graph, env, frames)
+        rules = structs.replace(env.rules, frame_skip=frame_skip or env.rules.frame_skip)
+        return _on_atari(graph, replace(env, rules=rules), frames)
+    if frame_skip:
+        raise GrayboxError(f"--frame-skip is for Atari screens. Leave it out for {env.id}.")
     if picture_of(env):
         return env, stacked_view(env, frames or 1), []
     view = FeatureView(env.observation_space.shape[0])
@@ -40,4 +45,4 @@ def _on_atari(
                     f"{rules.frame_skip} of {env.id}'s steps. If not, pass --frame-skip."
                 )
                 return replace(env, rules=rules), wrapper_view(side, frames or stacked), [assumed]
-    return env, PixelView(()), []
+    return env, PixelView((Stack(frames),) if frames else ()), []

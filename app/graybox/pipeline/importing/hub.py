@@ -26,6 +26,7 @@ _PLAIN_PATH = re.compile(r"(\w[^/\\:]*/)*\w[^/\\:]*")
 _SETTINGS = ("config.yml", "args.yml", "env_kwargs.yml")
 _ZOO_LOGS = "train_eval_metrics.zip"
 _SHOWN = 5
+_PATIENCE_SECONDS = 30
 
 _Result = TypeVar("_Result")
 
@@ -87,7 +88,10 @@ def _download(reference: _Reference, folder: Path, tell: Tell) -> Path:
 
     with _asking_hub(reference):
         listing = HfApi().model_info(
-            reference.repository, revision=reference.revision, files_metadata=True
+            reference.repository,
+            revision=reference.revision,
+            files_metadata=True,
+            timeout=_PATIENCE_SECONDS,
         )
     sizes = {
         file.rfilename: file.size or 0

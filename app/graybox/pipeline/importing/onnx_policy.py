@@ -15,7 +15,12 @@ from graybox.oracles.onnx.matching_view import match_view
 from graybox.oracles.onnx.oracle import OnnxOracle
 from graybox.pipeline.default_names import default_name
 from graybox.pipeline.importing.file_checks import MAX_BYTES, WEIGHTS_SUFFIX, checked_size
-from graybox.pipeline.importing.options import ImportOptions, Tell, resolve_current_env
+from graybox.pipeline.importing.options import (
+    NO_STATISTICS,
+    ImportOptions,
+    Tell,
+    resolve_current_env,
+)
 from graybox.play.policy import Policy
 from graybox.play.random_policy import RandomPolicy
 from graybox.progress import no_progress
@@ -35,7 +40,8 @@ def import_onnx(
     """Store a policy as an oracle. Without a name, return its entry if it has one already."""
     with reading(path, "Export it again, as docs/onnx-and-hub.md shows."):
         graph = Graph(with_weights(path.read_bytes(), partial(_read_weights, path), MAX_BYTES))
-    env, view, notes = match_view(graph, _env_of(path, options, tell), options.frame_stack)
+    env = _env_of(path, options, tell)
+    env, view, notes = match_view(graph, env, options.frame_stack, options.frame_skip)
     wiring, sentences = match_graph(graph, env, view)
     for sentence in (*notes, *sentences):
         tell(sentence)
@@ -66,12 +72,12 @@ def _env_of(path: Path, options: ImportOptions, tell: Tell) -> EnvSpec:
             f"{path.name} does not say which environment it plays. "
             "Pass --env ID, with --import MODULE if it is your own."
         )
-    if options.statistics:
+    if options.statistics not in (None, NO_STATISTICS):
         raise GrayboxError(
             "An ONNX policy gets the environment's own observations. Leave --stats out, and "
             "export it with its normalisation inside, as docs/onnx-and-hub.md shows."
         )
-    env = resolve_current_env(options.env, options.env_kwargs, tell)
+    env = resolve_current_env(options.env, options.env_kwargs, tell, options.wrappers)
     return env.with_names(options.feature_names, options.action_names)
 
 

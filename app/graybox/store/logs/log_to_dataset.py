@@ -1,6 +1,7 @@
 """This module turns logged play, from a file of any format, into the episodes of a dataset."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import prod
 
@@ -17,6 +18,10 @@ from graybox.spaces.arrays import Array
 from graybox.spaces.continuous_actions import ContinuousActions
 from graybox.spaces.discrete_actions import DiscreteActions
 from graybox.spaces.observations import MAX_FEATURES, Feature, FeatureSpace
+from graybox.store.logs.column_matching import ObservationColumns, order_by_name
+
+_ROWS_AT_ONCE = 1_000
+"""One-hot codes make rows much longer, so a long log is not coded all at once."""
 
 
 @dataclass(frozen=True)
@@ -34,35 +39,29 @@ class Log:
     """The titles of the columns that were ignored because they hold no number, such as remarks."""
 
 
-def as_dataset(log: Log, env: EnvSpec | None) -> tuple[EnvSpec, Iterator[Recording]]:
-    """Return the log's environment and its episodes.
+def as_dataset(
+    log: Log, env: EnvSpec | None, tell: Callable[[str], None]
+) -> tuple[EnvSpec, Iterator[Recording]]:
+    """Return the log's environment and its episodes, and `tell` what is assumed about them.
 
     If `env` is None, the spaces are inferred from the log.
     """
-    if not 0 < log.observations.shape[1] <= MAX_FEATURES:
+    count = log.observations.shape[1]
+    if env is None and not 0 < count <= MAX_FEATURES:
         raise GrayboxError(
-            f"The log has {log.observations.shape[1]:,} features. Give it from 1 to "
+            f"The log has {count:,} features. Give it from 1 to "
             f"{MAX_FEATURES:,} columns of numbers beside the action."
         )
-    observations = log.observations
-    if env is None:
-        env = _infer_env(log)
-    elif (observations.shape[1], _action_columns(log)) != (
-        *env.observation_space.shape,
-        prod(env.action_space.shape),
-    ):
-        named = f" ({', '.join(log.feature_names)})" if log.feature_names else ""
-        raise GrayboxError(
-            f"{env.id} has {env.describe_spaces()}, but the log has {observations.shape[1]} "
-            f"features{named} and {_action_columns(log)} action columns. "
-            "Pass the right --env, or none."
-        )
-    elif log.feature_names:
-        # Columns that bear the environment's own names may stand in any order.
-        logged = [normalised_name(Feature.parse(name).name) for name in log.feature_names]
-        if set(logged) == set(wanted := list(map(normalised_name, env.observation_space.names))):
-            observations = observations[:, [logged.index(name) for name in wanted]]
-    return env, _recordings(log, observations, _parse_actions(log, env), env)
+    titles = log.feature_names if env else None
+    env = env or _infer_env(log)
+    columns, actions = ObservationColumns(env, count, titles), _parse_actions(log, env)
+    if columns.assumption:
+        tell(f"Warning: {columns.assumption}")
+    if any(env.action_space.starts) and log.actions.ndim > 1:
+        tell(f"An action is read as {env.id} takes it: {env.action_space.describe_answer()}.")
+    if env.masked:
+        tell("A log holds no masks, so a tree learns from it as if all actions had been legal.")
+    return env, _recordings(log, columns, actions, env)
 
 
 def normalised_name(name: str) -> str:
@@ -103,31 +102,55 @@ def _infer_action_space(log: Log) -> ActionSpace:
 
 def _parse_actions(log: Log, env: EnvSpec) -> Array:
     space, numbers = env.action_space, log.actions
+    if _action_columns(log) != prod(space.shape):
+        raise GrayboxError(
+            f"{env.id} has {space.describe()}, but the log has {_action_columns(log)} action "
+            "columns. Pass the right --env, or none."
+        )
     if numbers.ndim == 1:
         by_name = {normalised_name(name): number for name, number in space.named_actions().items()}
         numbers = np.array(
-            [by_name.get(normalised_name(word), np.nan) for word in log.actions.tolist()]
+            [by_name.get(normalised_name(word), np.nan) for word in numbers.tolist()]
         )
+    else:
+        numbers = space.from_env(numbers[:, _action_order(log, env)])
     numbers = numbers.reshape(len(numbers), *space.shape)
     if (actions := space.parse(numbers)) is None:
         row = next(row for row in range(len(numbers)) if space.parse(numbers[[row]]) is None)
+        words = ", ".join(space.named_actions())
         raise GrayboxError(
-            f"The log has the action {log.actions.ravel()[row]}, but {env.id} has "
-            f"{', '.join(space.names)}, counted from 0. Pass the right --env, or none."
+            f"The log has the action {log.actions[row].squeeze().tolist()}, but {env.id} takes "
+            f"{space.describe_answer()}{f': {words}' * bool(words)}. "
+            "Pass the right --env, or none."
         )
     return actions
 
 
-def _recordings(log: Log, observations: Array, actions: Array, env: EnvSpec) -> Iterator[Recording]:
+def _action_order(log: Log, env: EnvSpec) -> list[int]:
+    """Return the column of each choice or control, by the name or the number in its title."""
+    places = range(_action_columns(log))
+    if not (env.id and log.control_names):
+        return list(places)
+    titles = [re.sub(r"(?i)^actions?", "", title) for title in log.control_names]
+    names = dict.fromkeys(name.partition(" = ")[0] for name in env.action_space.names)
+    spellings = [list(names), *([str(first + place) for place in places] for first in (0, 1))]
+    fitting = [each for each in spellings if len(each) == len(titles)]
+    return order_by_name(titles, fitting) or list(places)
+
+
+def _recordings(
+    log: Log, columns: ObservationColumns, actions: Array, env: EnvSpec
+) -> Iterator[Recording]:
     episode_starts = np.flatnonzero([] if log.begins is None else log.begins[1:]) + 1
     for rows in np.split(np.arange(len(actions)), episode_starts):
         frames = FramePacker()
-        for frame in observations[rows].astype(env.observation_space.dtype):
-            frames.add(frame)
+        for some in np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE)):
+            for frame in columns.frames(log.observations[some]).astype(env.observation_space.dtype):
+                frames.add(frame)
         rewards = np.zeros(len(rows)) if log.rewards is None else log.rewards[rows]
         yield Recording(
             start=Start(0),
-            frame_shape=observations.shape[1:],
+            frame_shape=env.observation_space.shape,
             frame_dtype=env.observation_space.dtype,
             packed_frames=frames.finish(),
             actions=actions[rows].astype(env.action_space.dtype),
