@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from msgspec import structs
+from msgspec import UNSET
 
 from graybox.envs.atari.spec import AtariSpec
+from graybox.envs.record import PlayRules
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.oracles.onnx.graph import Graph
@@ -15,6 +16,7 @@ from graybox.views.pixel_steps import Stack
 from graybox.views.plane_views import PixelView
 
 _MOST_STACKED, _WIDEST = 16, 256
+_NOOPS = 30
 
 
 def match_view(
@@ -22,8 +24,7 @@ def match_view(
 ) -> tuple[EnvSpec, StoredView, list[str]]:
     """Return the environment as it is played, the view, and what was assumed about them."""
     if isinstance(env, AtariSpec):
-        rules = structs.replace(env.rules, frame_skip=frame_skip or env.rules.frame_skip)
-        return _on_atari(graph, replace(env, rules=rules), frames)
+        return _on_atari(graph, env, frames, frame_skip)
     if frame_skip:
         raise GrayboxError(f"--frame-skip is for Atari screens. Leave it out for {env.id}.")
     if picture_of(env):
@@ -33,16 +34,21 @@ def match_view(
 
 
 def _on_atari(
-    graph: Graph, env: AtariSpec, frames: int | None
+    graph: Graph, env: AtariSpec, frames: int | None, frame_skip: int | None
 ) -> tuple[EnvSpec, StoredView, list[str]]:
+    # By default a decision lasts four frames, whether or not the id skips frames by itself.
+    skip = frame_skip or env.rules.frame_skip
+    assumed = f"a decision lasts {skip} of {env.id}'s steps. If not, pass --frame-skip."
     for port in graph.inputs.values():
         match sorted(length or 0 for length in port.shape[-3:]):
             case [stacked, side, other] if 0 < stacked <= _MOST_STACKED < side == other <= _WIDEST:
-                rules = structs.replace(env.rules, auto_fire="FIRE" in env.action_space.names)
-                assumed = (
-                    f"Assuming that it was trained through AtariWrapper, on {frames or stacked} "
-                    f"gray screens of {side} by {side}, and that a decision lasts "
-                    f"{rules.frame_skip} of {env.id}'s steps. If not, pass --frame-skip."
+                pools_steps = 1 in (skip, env.rules.frame_skip) or UNSET
+                rules = PlayRules(skip, _NOOPS, "FIRE" in env.action_space.names, pools_steps)
+                note = (
+                    f"Assuming that it was trained through AtariWrapper, on {stacked} gray screens "
+                    f"of {side} by {side}, and that {assumed}"
                 )
-                return replace(env, rules=rules), wrapper_view(side, frames or stacked), [assumed]
-    return env, PixelView((Stack(frames),) if frames else ()), []
+                return replace(env, rules=rules), wrapper_view(side, frames or stacked), [note]
+    rules = PlayRules(skip, pools_steps=True)
+    view = PixelView((Stack(frames),) if frames else ())
+    return replace(env, rules=rules), view, [f"Assuming that {assumed}"]
