@@ -1,14 +1,14 @@
 """The Python API. Its verbs work on stored models and on the user's own objects."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from os import PathLike, fspath
 from pathlib import Path
 from shutil import rmtree
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from warnings import warn
 from weakref import finalize
 
@@ -18,6 +18,7 @@ from graybox.analysis.classification import Classification, classify
 from graybox.analysis.scoring import score_games
 from graybox.envs.images.spec import ImageSetSpec
 from graybox.envs.resolving import env_for_model, resolve_env
+from graybox.envs.spec import EnvSpec
 from graybox.envs.user_builders import Builder
 from graybox.errors import GrayboxError
 from graybox.exports.formats import export_model, exportable, format_for
@@ -30,7 +31,7 @@ from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.save_tree import save_tree
 from graybox.play.policy import Policy
 from graybox.progress import Progress, no_progress
-from graybox.settings.fields import parse_settings
+from graybox.settings.fields import parse_settings, plain_value
 from graybox.settings.objects_settings import ObjectsSettings
 from graybox.settings.verbs import (
     DEFAULT_PORT,
@@ -53,11 +54,13 @@ from graybox.views.found_objects import doubts_about_new
 from graybox.views.viewed_env import ViewedEnv
 
 if TYPE_CHECKING:
+    from stable_baselines3.common.vec_env import VecEnv
+
     from graybox.pipeline.find_objects import FoundObjects
     from graybox.web.server import Viewer
 
 Place = str | PathLike[str]
-Env = str | Builder | None
+Env: TypeAlias = "str | Builder | VecEnv | None"
 Names = Sequence[str] | None
 
 
@@ -75,6 +78,7 @@ class Dataset:
 
 def load(ref: Place, *, storage: Place | None = None) -> Policy:
     """Load the oracle or tree at `NAME`, `PROFILE/NAME` or a path. It has SB3's `predict`."""
+    _require(ref, str | PathLike | Policy, "`load` takes a name or a path")
     return _as_policy(ref, None, None, storage)
 
 
@@ -102,6 +106,7 @@ def generate(
 ) -> Dataset:
     """Record an agent's play. The settings are those of `gray generate`."""
     parsed = parse_settings(GenerateSettings, settings)
+    steps = plain_value(steps)
     if not isinstance(steps, int) or steps < 1:
         raise GrayboxError(f"steps must be a whole number from 1, not {steps!r}.")
     policy = _with_names(_as_policy(agent, env, env_kwargs, storage), feature_names, action_names)
@@ -124,6 +129,10 @@ def distill(
     """Fit a tree. The types and the settings are those of `gray distill`."""
     from graybox.pipeline.distill import distill, oracle_of
 
+    _require(
+        dataset, str | PathLike | Dataset, "`distill` takes what `generate` gives, or its name"
+    )
+    _require(type, str, "The type of a tree is a word")
     request = FitRequest.parse(type, settings)
     for warning in request.warnings():
         warn(warning, stacklevel=2)
@@ -196,7 +205,12 @@ def explain(
     parsed = parse_settings(ExplainSettings, settings)
     if isinstance(agent, str | PathLike):
         options = ImportOptions(
-            _require_unbuilt(env), env_kwargs or {}, None, None, feature_names, action_names
+            _require_unbuilt(env),
+            _plain_kwargs(env_kwargs),
+            None,
+            None,
+            _names(feature_names),
+            _names(action_names),
         )
         with _open_entry(agent, Storage(storage), options) as entry, _progress(progress) as report:
             tree = explain_entry(entry, options, parsed, report, None)
@@ -255,6 +269,7 @@ def audit(
     """
     from graybox.pipeline.audit import as_auditable_tree, audit, own_oracle
 
+    _require(tree, str | PathLike | Policy, "`audit` takes a tree or its reference")
     parsed = parse_settings(AuditSettings, settings)
     audited = as_auditable_tree(
         load(tree, storage=storage) if isinstance(tree, str | PathLike) else tree
@@ -264,9 +279,7 @@ def audit(
     elif isinstance(oracle, str | PathLike):
         oracle = load(oracle, storage=storage)
     elif not isinstance(oracle, Policy):
-        from graybox.oracles.user_policy import UserPolicy
-
-        oracle = UserPolicy(oracle, audited.env)
+        oracle = _own_policy(oracle, audited.env, {})
     with _progress(progress) as report:
         return audit(audited, oracle, parsed, report)
 
@@ -279,6 +292,7 @@ def save(
     storage: Place | None = None,
 ) -> str:
     """Store a tree or a dataset, and return its reference. Nothing is overwritten."""
+    _require(name, str | None, "A name is a string")
     destination = Storage(storage).profile(profile)
     destination.check_free(name)
     if isinstance(made, Dataset):
@@ -300,6 +314,9 @@ def export(
 
     If `output` is given, the result is also written there, and replaces any file of that name.
     """
+    _require(tree, str | PathLike | Policy, "`export` takes a tree or its reference")
+    _require(format, str | None, "A format is a word, such as python")
+    _require(output, str | PathLike | None, "`output` is a path")
     path = None if output is None else Path(output)
     model, file_format = _as_policy(tree, None, None, storage), format or format_for(path)
     if file_format.lower() != "html":
@@ -329,11 +346,12 @@ def serve(
     """
     from graybox.web import server
 
-    store = Storage(storage)
+    store, port = Storage(storage), plain_value(port)
     ref = None
     if isinstance(model, str):
         ref = store.resolve(model).ref
     elif model is not None:
+        _require(model, Policy, "`serve` takes a model or its reference")
         stored = store.find_by_id(model.id or (tree_id(model) if isinstance(model, Tree) else None))
         ref = stored.ref if stored else save(cast(Tree, model), storage=storage)
     # An editor may import ipykernel into a plain script. Only a running kernel is a notebook.
@@ -364,34 +382,82 @@ def _progress(shown: bool) -> AbstractContextManager[Progress]:
 
 
 def _with_names(policy: Policy, features: Names, actions: Names) -> Policy:
-    return policy.with_env(policy.env.with_names(features, actions))
+    return policy.with_env(policy.env.with_names(_names(features), _names(actions)))
 
 
-def _require_unbuilt(env: Env) -> Env:
+def _require(value: object, kinds: Any, wanted: str) -> None:
+    if not isinstance(value, kinds):
+        raise GrayboxError(f"{wanted}, and not a {type(value).__name__}.")
+
+
+def _names(names: Names) -> Names:
+    if isinstance(names, str) or not isinstance(names, Iterable | None):
+        raise GrayboxError(
+            f"Names come as a list, such as ['left', 'right'], and not as {names!r}."
+        )
+    return None if names is None else list(map(plain_value, names))
+
+
+def _plain_kwargs(kwargs: dict[str, Any] | None) -> dict[str, Any]:
+    _require(kwargs, Mapping | None, "`env_kwargs` is a dict")
+    return {key: _plain(value) for key, value in (kwargs or {}).items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return _plain_kwargs(value)
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else plain_value(value)
+
+
+def _is_from_stable_baselines3(value: object) -> bool:
+    return any(kind.__module__.startswith("stable_baselines3.") for kind in type(value).__mro__)
+
+
+def _require_unbuilt(env: Env) -> str | Builder | None:
+    if _is_from_stable_baselines3(env) and not isinstance(env, gymnasium.Env):
+        raise GrayboxError(
+            "A VecEnv goes with a Stable-Baselines3 model, such as `PPO.load(FILE)`. For any other "
+            "agent, pass an id or a function that builds one environment."
+        )
     if isinstance(env, gymnasium.Env):
         raise GrayboxError(
             "Graybox plays many games at once, so it needs an id or a function that builds the "
             "environment, such as `lambda: MyEnv()`, and not one that is built."
         )
-    return env
+    return cast(str | Builder | None, env)
 
 
 def _as_policy(
     agent: Any, env: Env, kwargs: dict[str, Any] | None, storage: Place | None
 ) -> Policy:
+    kwargs = _plain_kwargs(kwargs)
+    if not isinstance(agent, str | PathLike | Policy):
+        return _own_policy(agent, env, kwargs)
     env = _require_unbuilt(env)
-    if isinstance(agent, str | PathLike):
-        options = ImportOptions(env, kwargs or {})
-        with _open_entry(agent, Storage(storage), options) as entry:
-            agent = load_model(entry)
     if isinstance(agent, Policy):
         return agent.with_env(env_for_model(agent.env, env, kwargs))
-    if env is None:
-        raise GrayboxError("Your own agent needs `env`: an id, or a function that builds it.")
+    with _open_entry(agent, Storage(storage), ImportOptions(env, kwargs)) as entry:
+        model = load_model(entry)
+        # An import has used the environment and its arguments already.
+        is_imported = needs_import(Path(agent)) and model.env.can_play
+    return model if is_imported else model.with_env(env_for_model(model.env, env, kwargs))
+
+
+def _own_policy(agent: Any, env: "Env | EnvSpec", kwargs: dict[str, Any]) -> Policy:
+    if _is_from_stable_baselines3(agent) and hasattr(agent, "predict"):
+        from graybox.oracles.live_agent import LiveAgent
+
+        if isinstance(env, gymnasium.Env):
+            _require_unbuilt(env)
+        return LiveAgent(agent, env, kwargs, _warn)
 
     from graybox.oracles.user_policy import UserPolicy
 
-    return UserPolicy(agent, resolve_env(env, kwargs))
+    if isinstance(env, EnvSpec):
+        return UserPolicy(agent, env)
+    if (source := _require_unbuilt(env)) is None:
+        raise GrayboxError("Your own agent needs `env`: an id, or a function that builds it.")
+    return UserPolicy(agent, resolve_env(source, kwargs))
 
 
 @contextmanager

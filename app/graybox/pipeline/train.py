@@ -3,6 +3,7 @@
 from typing import cast
 
 import msgspec
+from msgspec import UNSET, structs
 
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, one_of
@@ -72,7 +73,8 @@ def train(
             env_record=env.record(),
             view=cast(StoredView, trainer.view),
             algo=algorithm,
-            acting=read_agent(agent).acting,
+            acting=structs.replace(
+ read_agent(agent).acting, obeys_masks=trainer.keeps_to_masks or UNSET),
             steps=earlier_steps + steps,
             made=Provenance(run),
         )

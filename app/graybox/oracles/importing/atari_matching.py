@@ -78,8 +78,10 @@ def match_atari(setup: TrainingSetup, env: AtariSpec, tell: Tell) -> Match:
     if stated is None and presses_fire and not setup.frame_skip:
         total = f"{_USUAL_SKIP * own_skip} frames" if isinstance(own_skip, int) else "4 steps"
         tell(
-            f"Assuming {WRAPPER}'s frame_skip=4, as in make_atari_env: on {env.id} that is {total} "
-            "a decision. If it was trained with another, pass it, as in --frame-skip 1."
+            "Warning: "
+            * (own_skip != 1)
+            + f"Assuming {WRAPPER}'s frame_skip=4, as in make_atari_env: on {env.id} that is "
+            f"{total} a decision. If it was trained with another, pass it, as in --frame-skip 1."
         )
     if named := [key for key in _OPTIONS[-2:] if options.get(key)]:
         tell(f"Games are whole and scores raw here, as {' and '.join(named)} only shape training.")

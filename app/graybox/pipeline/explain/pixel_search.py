@@ -62,7 +62,8 @@ class MapSearch:
         for leaves in sorted({min(1 << depth, most) for depth in range(1, most.bit_length() + 1)}):
             typed = {"view": view, "max_leaves": leaves, **rounds}
             candidates.append(self.candidate(baselines, f"Size {leaves}", typed))
-            if candidates[-1].passes(settings.keep):
+            # A root that was not worth splitting is no more so under a higher limit.
+            if candidates[-1].passes(settings.keep) or candidates[-1].tree.leaves == 1:
                 break
         return candidates
 

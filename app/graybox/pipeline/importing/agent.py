@@ -6,6 +6,7 @@ from pathlib import Path
 import gymnasium as gym
 from msgspec import UNSET, structs
 
+from graybox.analysis.enough_games import enough_games
 from graybox.analysis.scoring import score_games
 from graybox.envs.gym_ids import short_id, unversioned
 from graybox.envs.record import WrapperRecord
@@ -31,6 +32,7 @@ from graybox.store.oracle_file import oracle_id, write_oracle
 from graybox.store.profiles import Profile
 from graybox.store.safe_files import reading
 
+_EFFORT, _RECORDED_GAMES = 0.05, 100
 _FAR_BELOW = 0.6
 """An agent that keeps less than this share of its recorded gain over random play gets a warning."""
 
@@ -167,10 +169,12 @@ def _likely_cause(match: Match, stated: str | None, may_lack_statistics: bool) -
 def _check_score(oracle: Policy, agent: AgentFile, cause: str, tell: Tell) -> None:
     if agent.recorded_return is None:
         return
-    games = oracle.env.budget.import_episodes
-    score = score_games(oracle, games, 0, no_progress).mean
-    chance = score_games(RandomPolicy(oracle.env), games, 0, no_progress).mean
+    games = enough_games(oracle, oracle.env.budget.import_episodes, _EFFORT)
+    own = score_games(oracle, games, 0, no_progress)
+    score, chance = own.mean, score_games(RandomPolicy(oracle.env), games, 0, no_progress).mean
     recorded = agent.recorded_return
     facts = f"It scores {score:.1f} over {games} games here, and its file records {recorded:.1f}."
-    far_below = score < recorded and score - chance < _FAR_BELOW * (recorded - chance)
+    # The file's mean is of 100 games at most, so a gap within the noise of both says nothing.
+    noise = 2 * own.std * (1 / games + 1 / _RECORDED_GAMES) ** 0.5
+    far_below = score + noise < recorded and score - chance < _FAR_BELOW * (recorded - chance)
     tell(f"Warning: {facts} {cause}" if far_below else facts)

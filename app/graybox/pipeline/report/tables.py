@@ -19,6 +19,7 @@ from graybox.pipeline.report.best_models import (
     grouped,
     kept,
     recipe,
+    why_no_share,
 )
 from graybox.pipeline.report.measures import measure_of
 from graybox.store.study_results import ModelResult, TaskResult, TreeResult
@@ -75,7 +76,7 @@ def tables_of(task: TaskResult, max_nodes: int) -> dict[str, Table]:
         Table(
             "comparison",
             "The chosen models",
-            f"The 95 % interval is {measure.interval_name}.",
+            f"The 95 % interval is {measure.interval_name}. {why_no_share(task) or ''}".rstrip(),
             [_finalist_row(task, finalist) for finalist in chosen],
         ),
         Table(

@@ -73,12 +73,16 @@ def preview_of(storage: Storage, form: JobForm) -> Preview | ObjectsPreview | No
             return None
         if not has_named_views(env := resolve_env(registration.id)):
             return None
-        # Stable-Baselines3's own recipe shrinks only an Atari screen.
-        is_whole = settings.preset == "sb3" and picture_of(env)
-        usual = None if is_whole else offered_view(env, ORACLE_VIEWS[settings.preset])
-        name = settings.view or usual
+        name = settings.view or _oracle_view(env, settings.preset)
     view = chosen_view(env, name, settings.threshold, settings.threshold_level)
     return _preview_after_random_play(env, name or "the whole picture", view)
+
+
+def _oracle_view(env: EnvSpec, preset: str) -> str | None:
+    """Name the view that training would choose, without the slow import of its recipes."""
+    if not picture_of(env):
+        return ORACLE_VIEWS[preset]
+    return None if preset == "sb3" else offered_view(env, ORACLE_VIEWS[preset])
 
 
 def _preview_after_random_play(env: EnvSpec, name: str, view: View) -> Preview:
