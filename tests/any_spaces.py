@@ -56,7 +56,9 @@ class AnySpaces(gym.Env):
         return self._observe()
 
     def step(self, action):
-        reward = float(np.ravel(action) @ np.arange(1, np.size(action) + 1)) + self.np_random.random()
+        reward = (
+            float(np.ravel(action) @ np.arange(1, np.size(action) + 1)) + self.np_random.random()
+        )
         observation, info = self._observe()
         return observation, reward, False, False, info
 
@@ -66,7 +68,9 @@ class AnySpaces(gym.Env):
     def _observe(self):
         if self.masks:
             space = self.action_space
-            groups = [2] * 3 if isinstance(space, spaces.MultiBinary) else getattr(space, "nvec", [4])
+            groups = (
+                [2] * 3 if isinstance(space, spaces.MultiBinary) else getattr(space, "nvec", [4])
+            )
             mask = np.hstack([self.np_random.permutation(count) > 0 for count in groups])
             self.action_masks = lambda: mask
         return self.observation_space.sample(), {}

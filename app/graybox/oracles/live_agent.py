@@ -51,7 +51,9 @@ class LiveAgent(Policy):
             frame_stack=given.frames or own.frames,
             needs_masks=self._takes_masks,
         )
-        match = _normalised(match_agent(setup, tell), model, given.statistics or own.statistics, tell)
+        match = _normalised(
+            match_agent(setup, tell), model, given.statistics or own.statistics, tell
+        )
         for difference in match.other_bounds[:1]:
             tell(f"Warning: This agent was trained on other bounds: {difference}. Check `env`.")
         return match
@@ -65,7 +67,9 @@ class LiveAgent(Policy):
         actions, _ = self._model.predict(self._to_agent(observations), deterministic=True, **masks)
         space = self.env.action_space
         if (parsed := space.parse(actions.reshape(len(observations), *space.shape))) is None:
-            raise GrayboxError(f"This agent's answer {actions[0]!r} is no action. Check its weights.")
+            raise GrayboxError(
+                f"This agent's answer {actions[0]!r} is no action. Check its weights."
+            )
         return decisions_from(parsed, space)
 
 

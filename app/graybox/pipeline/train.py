@@ -74,7 +74,8 @@ def train(
             view=cast(StoredView, trainer.view),
             algo=algorithm,
             acting=structs.replace(
- read_agent(agent).acting, obeys_masks=trainer.keeps_to_masks or UNSET),
+                read_agent(agent).acting, obeys_masks=trainer.keeps_to_masks or UNSET
+            ),
             steps=earlier_steps + steps,
             made=Provenance(run),
         )
