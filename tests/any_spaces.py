@@ -47,12 +47,14 @@ ACTIONS = {
 class AnySpaces(gym.Env):
     def __init__(self, sees="list", does="discrete", masks=False):
         self.observation_space = deepcopy(OBSERVATIONS[sees])
+        # sb3-contrib's TimeFeatureWrapper changes the declared space in place.
+        self.source = deepcopy(OBSERVATIONS[sees])
         self.action_space = deepcopy(ACTIONS[does])
         self.masks = masks
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
-        self.observation_space.seed(int(self.np_random.integers(2**31)))
+        self.source.seed(int(self.np_random.integers(2**31)))
         return self._observe()
 
     def step(self, action):
@@ -73,7 +75,7 @@ class AnySpaces(gym.Env):
             )
             mask = np.hstack([self.np_random.permutation(count) > 0 for count in groups])
             self.action_masks = lambda: mask
-        return self.observation_space.sample(), {}
+        return self.source.sample(), {}
 
 
 class Doubled(gym.ObservationWrapper):

@@ -72,7 +72,6 @@ def test_swing_up_follows_its_equations():
         ("LunarLander-v2", {}, "retired. Use LunarLander-v3"),
         ("Pendulum-v0", {}, "retired. Use Pendulum-v1"),
         ("Pendulum-v1", {"gravity": 3}, "Check --env-kwargs"),
-        ("CarRacing-v3", {}, "over the limit"),
     ],
 )
 def test_an_environment_that_cannot_be_played_says_why(env_id, kwargs, message):

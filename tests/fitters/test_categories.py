@@ -24,7 +24,7 @@ def copied(agent, env, tree_type="cart", steps=1500, **settings):
 
 def test_blackjacks_one_rule_is_one_question():
     tree = copied(dealers_rule, "Blackjack-v1", max_leaves=4)
-    assert graybox.export(tree, "text").split() == ["if", "player's", "sum", "<", "17:", "Hit", "else:", "Stick"]
+    assert graybox.export(tree, "text") == "if player's sum ≥ 17:\n    Stick\nelse:\n    Hit\n"
 
 
 def test_states_that_act_alike_are_one_question():

@@ -112,6 +112,8 @@ class Make:
         for kind, options in self.wrappers * self.says_wrappers:
             name = kind.__name__ if kind is not any_spaces.Doubled else "any_spaces.Doubled"
             flags += ["--wrapper", f"{name}:{json.dumps(options)}"]
+        if self.sees == "small image" and self.vec == "ns":
+            flags += ["--frame-stack", 3]  # Normalising has replaced the bounds that would show it.
         return [*flags, "--import", "any_spaces", "--import", "own_networks"]
 
 

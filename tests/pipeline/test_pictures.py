@@ -34,7 +34,7 @@ def test_maps_over_a_picture_learn_each_kind_of_action(actions, tree_type):
 
 
 def test_a_view_that_needs_brightness_is_refused_on_other_channels():
-    with pytest.raises(GrayboxError, match="has 4 channels. On Lanes-v0, pass --view colour"):
+    with pytest.raises(GrayboxError, match=r"has 4 channels\. On Lanes-v0, pass --view colour"):
         graybox.distill(recorded(steps=20, channels=4), "ant", view="gray-motion")
 
 

@@ -53,7 +53,7 @@ def test_a_player_applies_the_statistics_and_the_memory_itself():
 @pytest.mark.parametrize(
     ("slip", "said"),
     [
-        (lambda tree: graybox.make_env("name"), "name"),
+        (lambda tree: graybox.make_env("name"), "takes a model"),
         (lambda tree: tree.predict((np.zeros(8), {})), "Pass only"),
         (lambda tree: tree.player()((np.zeros(8), {})), "Pass only"),
         (lambda tree: tree.predict(np.zeros(7)), r"shape \(8,\)"),

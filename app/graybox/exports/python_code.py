@@ -14,7 +14,7 @@ import numpy as np
 
 from graybox.errors import GrayboxError
 from graybox.exports.embedded_source import embedded_source
-from graybox.exports.python_leaves import Leaves
+from graybox.exports.python_leaves import LeafCode
 from graybox.exports.python_questions import Questions
 from graybox.exports.python_spelling import constant, long_text, template
 from graybox.exports.text_json_dot import branches
@@ -64,7 +64,7 @@ def _feature_tree_lines(tree: Tree) -> Iterator[str]:
     memory, parts = view.undecoded().exported_constants(), _parts_of(tree)
     quantities = [own for step in view.steps if isinstance(step, Decode) for own in step.quantities]
     questions = Questions(tree, quantities)
-    leaves = Leaves(tree, questions.terms, mixed=_is_mixed(tree))
+    leaves = LeafCode(tree, questions.terms, mixed=_is_mixed(tree))
     yield from _header(tree, is_mixed=_is_mixed(tree))
     if not quantities:
         yield constant("FEATURES", [feature.name for feature in tree.features])
@@ -110,7 +110,7 @@ def _object_tree_lines(tree: Tree) -> Iterator[str]:
     imports, finding = embedded_source("graybox.objects", _OBJECT_MODULES)
     yield from _header(tree, is_mixed=_is_mixed(tree), imports=["import base64", *imports])
     questions = Questions(tree)
-    leaves = Leaves(tree, questions.terms, mixed=_is_mixed(tree))
+    leaves = LeafCode(tree, questions.terms, mixed=_is_mixed(tree))
     yield "def choose(features):"
     yield _body(tree, questions.assignments(), questions, leaves)
     yield constant("FEATURES", [feature.name for feature in tree.features])
@@ -121,7 +121,7 @@ def _object_tree_lines(tree: Tree) -> Iterator[str]:
     yield from ["", template("object_patches"), "", finding, "", template("object_view")]
 
 
-def _body(tree: Tree, opening: list[str], questions: Questions, leaves: Leaves) -> str:
+def _body(tree: Tree, opening: list[str], questions: Questions, leaves: LeafCode) -> str:
     """Return the body of the function that decides."""
     if not _is_mixed(tree):
         lines = [*opening, *branches(tree, questions.test, leaves.lines)]
@@ -147,7 +147,7 @@ def _pixel_tree_lines(tree: Tree) -> Iterator[str]:
     yield from starmap(constant, ({"SOURCE": None} | tree.view.exported_constants()).items())
     yield constant("CHANNELS_FIRST", cast(ImageSpace, tree.env.observation_space).channels_first)
     yield long_text("PACKED", packed)
-    yield from Leaves(tree, (), mixed=True).helper_lines()
+    yield from LeafCode(tree, (), mixed=True).helper_lines()
     yield template("pixel_view")
 
 

@@ -20,7 +20,7 @@ def best(*logits):
 """
 
 
-class Leaves:
+class LeafCode:
     """This spells a tree's leaves, which give the environment's own actions.
 
     If they are `mixed`, it takes more than `if` and `else` to play the tree.

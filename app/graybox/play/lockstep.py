@@ -61,10 +61,15 @@ def play_policy(
 ) -> LockstepResult:
     """Play any number of games, so many at a time that not each needs its own environment."""
     batches = (seeds[first : first + _MOST_GAMES] for first in range(0, len(seeds), _MOST_GAMES))
-    results = [
-        play_in_lockstep(env_batch, policy.view, actor_of(policy, own), own, watched)
-        for own in batches
-    ]
+    return joined(
+        [
+            play_in_lockstep(env_batch, policy.view, actor_of(policy, own), own, watched)
+            for own in batches
+        ]
+    )
+
+
+def joined(results: Sequence[LockstepResult]) -> LockstepResult:
     masks = [result.legal for result in results if result.legal is not None]
     return LockstepResult(
         np.concatenate([result.returns for result in results]),

@@ -84,12 +84,12 @@ class Policy(ABC):
         own: Array = self.env.action_space.to_env(actions)
         return own.reshape(rows + own.shape[1:]), None
 
-    def player(self, seed: int | None = None) -> "Player":
+    def player(self, seed: int | None = None) -> "GamePlayer":
         """Return a function from the environment's own observations of one game to actions."""
-        return Player(self, seed)
+        return GamePlayer(self, seed)
 
 
-class Player:
+class GamePlayer:
     """A player applies a model's statistics and memory by itself. Each game needs a new one."""
 
     def __init__(self, policy: Policy, seed: int | None) -> None:

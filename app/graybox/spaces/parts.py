@@ -45,6 +45,8 @@ class Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
         """
         for key in self.path:
             observation = observation[key]
+        if self.counts and not self.shape and isinstance(observation, int | np.integer):
+            return self._one_hot(int(observation))
         values = np.asarray(observation, np.float64)
         batch = values.shape[: values.ndim - len(self.shape)]
         if values.shape[len(batch) :] != self.shape:
@@ -60,8 +62,19 @@ class Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
             axis=-1,
         )
         if np.count_nonzero(choices) != values.size:
-            raise ValueError(f"{self._title} is {observation}, which lies outside its space")
+            raise self._outside(observation)
         return choices.astype(np.float64)
+
+    def _one_hot(self, value: int) -> Array:
+        """A toy game steps faster than the general way codes its one number."""
+        code, place = np.zeros(self.counts[0]), value - self.starts[0]
+        if not 0 <= place < len(code):
+            raise self._outside(value)
+        code[place] = 1
+        return code
+
+    def _outside(self, value: Any) -> ValueError:
+        return ValueError(f"{self._title} is {value}, which lies outside its space")
 
     @property
     def _title(self) -> str:

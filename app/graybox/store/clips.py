@@ -168,10 +168,19 @@ def _is_picture(png: bytes, longest_side: int) -> bool:
 def _to_stored(moment: Moment) -> _StoredMoment:
     state, stream = (word.to_bytes(16) for word in moment.rng_state)
     observation = moment.observation
-    fields = (moment.score, moment.lives, moment.over, moment.png, moment.state, moment.label)
-    seen = (observation.array.tobytes(), observation.slide)
-    legal = () if moment.legal is None else tuple(moment.legal.tolist())
-    return _StoredMoment(moment.step, *seen, (state, stream), *fields, legal=legal)
+    return _StoredMoment(
+        step=moment.step,
+        observation=observation.array.tobytes(),
+        slide=observation.slide,
+        rng_state=(state, stream),
+        score=moment.score,
+        lives=moment.lives,
+        over=moment.over,
+        png=moment.png,
+        state=moment.state,
+        label=moment.label,
+        legal=() if moment.legal is None else tuple(moment.legal.tolist()),
+    )
 
 
 def _from_stored(

@@ -61,8 +61,8 @@ def named_view(
     thresholds = (
         () if kind == "none" else (Threshold(game.threshold if level is None else level, kind),)
     )
-    gray, colour = (crop, Gray(), shrink, *thresholds), (crop, shrink, *thresholds)
-    views = _usual_views(gray, colour, (crop, Shapes(), shrink, *thresholds)) | {
+    small: _Steps = (shrink, *thresholds)
+    views = _usual_views((crop, Gray(), *small), (crop, *small), (crop, Shapes(), *small)) | {
         "thesis": (Gray(), Resize(52, 40), *thresholds),
         "thesis-oracle": (Gray(), Resize(105, 80), *thresholds),
         "nature": (Gray(), Resize(84, 84), *thresholds, History(3)),
@@ -104,7 +104,7 @@ def picture_views(
     small = (shrink(_MOST_CELLS), *levelled)
     if picture.channels not in (1, 3):
         return {"colour": small}
-    nature = (Gray(), shrink(_NATURE_CELLS), *levelled, History(3))
+    nature: _Steps = (Gray(), shrink(_NATURE_CELLS), *levelled, History(3))
     return _usual_views((Gray(), *small), small, (Shapes(), *small)) | {"nature": nature}
 
 

@@ -57,6 +57,11 @@ def _importance(oracle: Policy, scores: Floats, legal: Legal) -> Floats:
         strict=True,
     )
     gaps: Floats = np.sum(
-        [score_gaps(own, kind, partial(np.mean, where=mask)) for own, mask in choices], axis=0
+        [score_gaps(own, kind, partial(_legal_mean, mask)) for own, mask in choices], axis=0
     )
     return gaps
+
+
+def _legal_mean(legal: Array, scores: Floats, axis: int) -> Floats:
+    means: Floats = scores.mean(axis=axis, where=legal)
+    return means

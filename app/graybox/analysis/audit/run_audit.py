@@ -128,7 +128,9 @@ class _PlayTests:
         returns = self._tree_returns[:episodes].copy()
         games = np.flatnonzero(self._visits[:episodes, through].any(axis=1))
         if len(games):
-            returns[games] = returns_of(tree, [self._seeds[n] for n in games], self._progress, task)
+            returns[games] = returns_of(
+                tree, [self._seeds[n] for n in games.tolist()], self._progress, task
+            )
         return returns
 
     def _changed_nodes(self, hidden: Tree) -> Array:

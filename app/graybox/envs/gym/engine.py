@@ -32,6 +32,7 @@ class GymEngine:
         self.built, self._name, self._masked = built, name, masked
         self.actions = action_space(built.action_space, name)
         self._box = built.action_space if isinstance(built.action_space, spaces.Box) else None
+        self._first_options = np.cumsum([0, *self.actions.groups[:-1]])
         self._picture = picture_space(built.observation_space)
         self._frame_of: Callable[[Any], Array]
         if self._picture:
@@ -128,8 +129,10 @@ class GymEngine:
                 mask = own() if callable(own) else own
             else:
                 mask = self._info.get("action_mask")
+            if mask is None:
+                return None
             # A space of several choices may give one mask for each.
-            return None if mask is None else np.hstack(list(mask)).astype(bool)
+            return np.concatenate([mask] if isinstance(mask, np.ndarray) else mask, None) != 0
         except Exception as error:
             raise self._fault(f"when asked for its mask, {cause_of(error)}") from error
 
@@ -142,7 +145,7 @@ class GymEngine:
         if (mask := self._mask()) is None or mask.shape != (size,):
             found = "no mask" if mask is None else f"a mask of {mask.size}"
             raise self._fault(f"it gave {found} for its {size} options")
-        if not np.logical_or.reduceat(mask, np.cumsum([0, *self.actions.groups[:-1]])).all():
+        if not np.logical_or.reduceat(mask, self._first_options).all():
             raise self._fault("its mask allows no action, although the game goes on")
         return mask
 

@@ -24,7 +24,7 @@ _DRIVING = {
 }
 _KINEMATICS = {"vx": "x speed", "vy": "y speed"}
 _OTHER_GRIDS = {"FullyObsWrapper", "SymbolicObsWrapper", "RGBImgObsWrapper"}
-_CLOCKS = ("TimeLeft", "TimeFeatureWrapper")
+_CLOCKS = ("TimeFeature", "TimeFeatureWrapper")
 _FETCH_REACH = (
     *(f"gripper {axis}" for axis in "xyz"),
     *("right finger", "left finger"),

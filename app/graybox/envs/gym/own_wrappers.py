@@ -186,7 +186,7 @@ class _Extending(_Stateful):
         raise NotImplementedError
 
 
-class History(_Extending):
+class PastSteps(_Extending):
     """The agent sees its last observations and then its last actions, with the oldest first."""
 
     def __init__(self, env: _Env, horizon: int = 2) -> None:
@@ -209,7 +209,7 @@ class History(_Extending):
         return np.concatenate([*self._seen, *self._done])
 
 
-class TimeLeft(_Extending):
+class TimeFeature(_Extending):
     """The agent also sees the share of the game that is left, or always 1 in `test_mode`."""
 
     def __init__(self, env: _Env, max_steps: int = 1000, test_mode: bool = False) -> None:

@@ -40,9 +40,9 @@ _OWN: dict[str, Callable[..., _Env]] = {
     "rl_zoo3.ActionSmoothingWrapper": own_wrappers.ActionSmoothing,
     "rl_zoo3.DelayedRewardWrapper": own_wrappers.DelayedReward,
     "rl_zoo3.FrameSkip": own_wrappers.FrameSkip,
-    "rl_zoo3.HistoryWrapper": own_wrappers.History,
+    "rl_zoo3.HistoryWrapper": own_wrappers.PastSteps,
     "rl_zoo3.MaskVelocityWrapper": own_wrappers.MaskVelocity,
-    "rl_zoo3.TimeFeatureWrapper": own_wrappers.TimeLeft,
+    "rl_zoo3.TimeFeatureWrapper": own_wrappers.TimeFeature,
     "rl_zoo3.TruncatedOnSuccessWrapper": own_wrappers.TruncatedOnSuccess,
 }
 _KNOWN = (

@@ -7,7 +7,7 @@ import numpy as np
 
 from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.fitters.samples import Samples
-from graybox.play.lockstep import LockstepResult, play_policy
+from graybox.play.lockstep import LockstepResult, joined, play_policy
 from graybox.play.policy import Policy
 from graybox.spaces.arrays import Array, legal_rows
 from graybox.trees.tree import Tree
@@ -18,6 +18,7 @@ _MOST_ORACLE_STEPS = 20_000
 _FEWEST_ORACLE_STEPS = 5_000
 """Where games are short, more than `_MOST_GAMES` are played to get this many steps."""
 _FEWEST_GAMES = 4
+_SHORT_GAMES_AT_ONCE, _MOST_OVERRUN = 40, 2
 
 
 class FeatureRounds:
@@ -64,12 +65,24 @@ class FeatureRounds:
         count = min(max(round(steps / self.game_length), _FEWEST_GAMES), len(self._seeds))
         chosen = (self._next_start + np.arange(count)) % len(self._seeds)
         self._next_start += count
-        games = self._play(tree, [self._seeds[game] for game in chosen])
+        games = self._play_while_affordable(tree, [self._seeds[game] for game in chosen], steps)
+        chosen = chosen[: len(games.returns)]
         if samples is not None:
             self._label(games, samples, max_rows=steps)
         return float(
             self._oracle_returns.mean() + (games.returns - self._oracle_returns[chosen]).mean()
         )
+
+    def _play_while_affordable(self, tree: Tree, seeds: list[int], steps: int) -> LockstepResult:
+        """Where the oracle's games are short, those of a tree that dithers are many times longer."""
+        if len(seeds) <= _MOST_GAMES:
+            return self._play(tree, seeds)
+        played: list[LockstepResult] = []
+        for first in range(0, len(seeds), _SHORT_GAMES_AT_ONCE):
+            played.append(self._play(tree, seeds[first : first + _SHORT_GAMES_AT_ONCE]))
+            if sum(games.steps for games in played) > _MOST_OVERRUN * steps:
+                break
+        return joined(played)
 
     def _play(self, policy: Policy, seeds: list[int]) -> LockstepResult:
         return play_policy(self.env_batch, policy, seeds, [self._view, self._oracle.view])

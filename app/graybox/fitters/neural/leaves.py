@@ -81,7 +81,9 @@ class ChoiceLeaves(Leaves):
 
     def output(self, paths: Paths, numbers: Tensor, legal: Tensor | None) -> Output:
         if legal is not None:
-            numbers = torch.where(legal.T[:, None], torch.atleast_3d(numbers), _ILLEGAL_LOGIT)
+            numbers = torch.where(
+                legal.T[:, None], numbers.reshape(*numbers.shape[:2], -1), _ILLEGAL_LOGIT
+            )
         # With the batch as the last axis, the softmax over a few actions is vectorised.
         each = [own.log_softmax(dim=0) for own in self._each(numbers, 0)]
         return ChoiceOutput(paths, torch.cat(each) if each[1:] else each[0])

@@ -103,7 +103,7 @@ class ControlOutput(Output):
         return self.paths.average(self.by_leaf)
 
     def loss_of_leaves(self, targets: Tensor) -> Tensor:
-        controls = torch.atleast_3d(self.by_leaf).permute(1, 2, 0)
+        controls = self.by_leaf.reshape(*self.by_leaf.shape[:2], -1).permute(1, 2, 0)
         return (self.paths.leaf_reach.T * self.errors(controls, targets)).sum() / len(targets)
 
     def loss_of_mixture(self, targets: Tensor, rest: Tensor | None = None) -> Tensor:

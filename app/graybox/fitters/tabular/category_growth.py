@@ -38,6 +38,8 @@ class _Node:
     sides: "tuple[_Node, ...]" = ()
     least_loss: Array = field(default_factory=lambda: np.zeros(0))
     """The least loss of this subtree with 1, 2, 3... leaves."""
+    moves: object = None
+    """What it would do as a leaf."""
 
 
 def grow(samples: ScaledSamples, max_leaves: int, depth: int) -> tuple[TreeShape, Array, Array]:
@@ -48,6 +50,7 @@ def grow(samples: ScaledSamples, max_leaves: int, depth: int) -> tuple[TreeShape
     _cut(root, int(root.least_loss.argmin()) + 1)
     nodes = [root]
     for node in nodes:
+        grower.join_questions(node)
         nodes += node.sides
     nodes.sort(key=lambda node: not node.sides)
     numbers = {node: number for number, node in enumerate(nodes)}
@@ -98,7 +101,7 @@ class _Grower:
                 break
             *_, node = heapq.heappop(waiting)
             assert node.split
-            sums = self._samples.observations[np.ix_(node.rows, node.split.features)].sum(axis=1)
+            sums = self._samples.observations[node.rows[:, None], node.split.features].sum(axis=1)
             right = sums > node.split.threshold
             fresh = node.sides = tuple(_Node(node.rows[s], node.depth + 1) for s in (~right, right))
         return root
@@ -110,7 +113,9 @@ class _Grower:
         # The losses expect weights near 1.
         leaf = loss.best_leaf(inputs, targets, weights / weights.mean(), linear=False, sparsity=0)
         own = float(weights @ loss.leaf_losses(leaf, inputs, targets)) + _LEAF_COST
+        env = samples.scaling.env
         node.least_loss = np.array([own])
+        node.moves = env.action_space.spell_each(leaf[0], masked=env.masked)
         if not node.sides:
             return
         for side in node.sides:
@@ -121,6 +126,18 @@ class _Grower:
             span = slice(extra, extra + len(right))
             least[span] = np.minimum(least[span], left_loss + right)
         node.least_loss = np.append(own, least[1:max_leaves])
+
+    def join_questions(self, node: _Node) -> None:
+        """Make one question of two in a row that send categories of one group to the same moves."""
+        while node.sides and (rest := node.sides[0]).sides:
+            assert node.split
+            assert rest.split
+            first, second = node.sides[1], rest.sides[1]
+            flags = sorted({*node.split.features, *rest.split.features})
+            is_one_group = any(np.isin(flags, group).all() for group in self._groups)
+            if first.sides or second.sides or first.moves != second.moves or not is_one_group:
+                return
+            node.split, node.sides = _Split(0, tuple(flags), 0.5), (rest.sides[0], first)
 
     def _splits(self, rows: Array) -> Iterator[_Split]:
         """Yield the best question about each number, about any one flag, and about each group."""

@@ -18,7 +18,7 @@ def ranked_logits(targets: Array, legal: Array, weights: Array) -> Array:
     wanted, open_weights = targets * legal, weights
     while (hits := open_weights @ wanted).any():
         shares = hits / np.maximum(open_weights @ legal, 1e-12)
-        best = int(np.lexsort([hits, shares.round(9)])[-1])
+        best = int(np.lexsort([-hits, shares.round(9)])[-1])
         order.append(best)
         gaps.append(np.log(shares[best] / max(1 - shares[best], 1e-9)).clip(*_GAPS))
         open_weights = open_weights * ~legal[:, best]

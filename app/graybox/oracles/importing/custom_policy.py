@@ -61,7 +61,7 @@ class CustomPolicy:
             usual, output=output, clip_mean=0.0, obeys_masks=masks or UNSET, modules=tuple(modules)
         )
 
-    def build(self, spec: ActorSpec, weights: Weights, view_shape: tuple[int, ...]) -> nn.Module:
+    def build(self, weights: Weights, spec: ActorSpec, view_shape: tuple[int, ...]) -> nn.Module:
         policy_class, options = self._revived(
             lambda name: _find_class(name, spec.modules or (), [])
         )
@@ -114,7 +114,7 @@ class _Outputs(nn.Module):
 def _flags(space: Any, actions: Any) -> Any:
     counts = getattr(space, "nvec", None)
     if counts is None:
-        counts = [2] * space.n if isinstance(space, spaces.MultiBinary) else [space.n]
+        counts = [2] * space.shape[0] if isinstance(space, spaces.MultiBinary) else [space.n]
     chosen = zip(counts, actions.T.astype(int), strict=True)
     return np.hstack([np.eye(count, dtype=np.float32)[own] for count, own in chosen])
 

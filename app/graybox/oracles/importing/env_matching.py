@@ -40,6 +40,10 @@ from graybox.views.feature_view import FeatureView
 from graybox.views.named_views import StoredView, stacked_view
 from graybox.views.pixel_steps import Stack
 
+NORMALISED_PICTURE = (
+    "This agent's picture was normalised by VecNormalize, which Graybox does only for "
+    "features. Give graybox.explain a function that normalises it and calls the agent."
+)
 # These change only the rewards that an agent learns from.
 _REWARD_SHAPERS = ("ClipRewardEnv", "NormalizeReward", "TransformReward")
 _TIME, _HISTORY = "rl_zoo3.TimeFeatureWrapper", "rl_zoo3.HistoryWrapper"
@@ -79,10 +83,7 @@ def with_statistics(match: Match, statistics: Statistics) -> Match | None:
     if not statistics.moments:
         return match
     if match.env.frame_is_picture:
-        raise GrayboxError(
-            "This agent's picture was normalised by VecNormalize, which Graybox does only for "
-            "features. Give graybox.explain a function that normalises it and calls the agent."
-        )
+        raise GrayboxError(NORMALISED_PICTURE)
     view, frames = cast(FeatureView, match.view), match.inputs[0].frames
     if not (placed := place_statistics(statistics, match.inputs, view.shape[0] // frames)):
         return None
@@ -216,9 +217,10 @@ def _other_observations(setup: TrainingSetup, env: GymSpec, shown: Space) -> Gra
     if given == expected:
         hint = " If it was trained through a wrapper, pass it, as in --wrapper FlattenObservation."
     elif not (expected % given or setup.frame_stack):
-        hint = (
-            f" If it was trained on stacked observations, pass --frame-stack {expected // given}."
-        )
+        count = expected // given
+        is_new_axis = (wanted.shape or ())[1:] == shown.shape
+        flag = "--wrapper FrameStackObservation:stack_size=" if is_new_axis else "--frame-stack "
+        hint = f" If it was trained on stacked observations, pass {flag}{count}."
     are_lists = all(len(space.shape or ()) == 1 for space in (shown, wanted))
     if are_lists and given != expected:
         fact = f"{env.id} gives {given} numbers per step, but this agent expects {expected}"

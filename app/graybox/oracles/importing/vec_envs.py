@@ -35,7 +35,7 @@ class VecStack:
     statistics: Statistics | None = None
 
     def rebuilt(self) -> tuple[str | Builder, dict[str, Any], tuple[WrapperRecord, ...]]:
-        """Return the id or the builder, the arguments and the wrappers that give its environment."""
+        """Return the id or the builder, the arguments and the wrappers of its environment."""
         if self.base is None:
             raise GrayboxError("Your own agent needs `env`: an id, or a function that builds it.")
         if not (envs := getattr(self.base, "envs", None)):
@@ -113,7 +113,7 @@ def _copy_of(env: GymEnv) -> GymEnv:
     if isinstance(game, gym.utils.EzPickle):
         _carry_settings_over(game, copied.unwrapped)
     for space in (copied.observation_space, copied.action_space):
-        space._np_random = None  # Training seeds them, which makes no other environment.
+        vars(space)["_np_random"] = None  # Training seeds them, which makes no other environment.
     return copied
 
 

@@ -173,7 +173,7 @@ def _check_whole(model: Any) -> None:
         raise ValueError("its weights are in another file")
     functions = {(each.domain, each.name) for each in model.functions}
     for node in _inside(model, "NodeProto"):
-        if node.domain not in _STANDARD_DOMAINS and (node.domain, node.op_type) not in functions:
+        if not (node.domain in _STANDARD_DOMAINS or (node.domain, node.op_type) in functions):
             raise GrayboxError(
                 f"This policy uses the operator {node.domain}.{node.op_type}, and Graybox loads no "
                 "operator libraries. Export it with ONNX's standard operators only."

@@ -124,7 +124,8 @@ def _forms(parts: Sequence[Part], start: int, words: str) -> Iterator[_Offer]:
     yield _observed((size,), [Span(start, size)], words + ", with choices one-hot" * is_coded)
     spans = []
     for part in parts:
-        for width, first in list(zip(part.counts, part.starts, strict=True)) or [(part.size, None)]:
+        codes: list[tuple[int, int | None]] = list(zip(part.counts, part.starts, strict=True))
+        for width, first in codes or [(part.size, None)]:
             spans.append(Span(start, width, first))
             start += width
     words += ", with choices as numbers" * is_coded

@@ -161,7 +161,7 @@ def _asking_hub(reference: _Reference, file: str | None = None) -> Iterator[None
     from huggingface_hub import logging
 
     verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
+    logging.set_verbosity(logging.ERROR)
     try:
         yield
     # Each release of the library passes on the errors of another HTTP client.

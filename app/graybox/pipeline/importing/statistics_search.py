@@ -10,7 +10,7 @@ import numpy as np
 
 from graybox.errors import GrayboxError
 from graybox.oracles.actor_inputs import places_of
-from graybox.oracles.importing.env_matching import with_statistics
+from graybox.oracles.importing.env_matching import NORMALISED_PICTURE, with_statistics
 from graybox.oracles.importing.rl_zoo import ZooRun
 from graybox.oracles.importing.statistics import LastSeen, Statistics, read_statistics
 from graybox.oracles.importing.training_setup import Match, Tell
@@ -72,6 +72,8 @@ def apply_statistics(
         return _applied(found, tell)
 
     if run.normalises or last.was_normalised or _last_step_is_a_leap(match, last):
+        if match.env.frame_is_picture:
+            raise GrayboxError(f"{NORMALISED_PICTURE} If only rewards were, pass --stats none.")
         raise _missing(agent, run, passed_over)
     for remark in passed_over:
         tell(remark)
