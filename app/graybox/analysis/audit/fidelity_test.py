@@ -8,7 +8,7 @@ import numpy as np
 from graybox.analysis.audit.confidence_intervals import percentage
 from graybox.analysis.audit.played_games import PlayedGame
 from graybox.play.policy import Policy, score_gaps
-from graybox.spaces.arrays import Floats, Legal
+from graybox.spaces.arrays import Array, Floats, Legal
 from graybox.trees.audit_result import Fidelity
 from graybox.trees.tree import Tree
 

@@ -132,7 +132,8 @@ class GymEngine:
             if mask is None:
                 return None
             # A space of several choices may give one mask for each.
-            return np.concatenate([mask] if isinstance(mask, np.ndarray) else mask, None) != 0
+            each = [mask] if isinstance(mask, np.ndarray) else mask
+            return np.concatenate(each, axis=None).astype(bool)
         except Exception as error:
             raise self._fault(f"when asked for its mask, {cause_of(error)}") from error
 

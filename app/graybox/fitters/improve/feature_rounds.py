@@ -18,7 +18,7 @@ _MOST_ORACLE_STEPS = 20_000
 _FEWEST_ORACLE_STEPS = 5_000
 """Where games are short, more than `_MOST_GAMES` are played to get this many steps."""
 _FEWEST_GAMES = 4
-_SHORT_GAMES_AT_ONCE, _MOST_OVERRUN = 40, 2
+_SHORT_GAMES_AT_ONCE, _MOST_OVERRUN = 25, 2
 
 
 class FeatureRounds:
@@ -74,7 +74,7 @@ class FeatureRounds:
         )
 
     def _play_while_affordable(self, tree: Tree, seeds: list[int], steps: int) -> LockstepResult:
-        """Where the oracle's games are short, those of a tree that dithers are many times longer."""
+        """Where the oracle's games are short, a tree that dithers plays far longer ones."""
         if len(seeds) <= _MOST_GAMES:
             return self._play(tree, seeds)
         played: list[LockstepResult] = []

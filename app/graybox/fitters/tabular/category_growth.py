@@ -38,8 +38,8 @@ class _Node:
     sides: "tuple[_Node, ...]" = ()
     least_loss: Array = field(default_factory=lambda: np.zeros(0))
     """The least loss of this subtree with 1, 2, 3... leaves."""
-    moves: object = None
-    """What it would do as a leaf."""
+    moves: list[str] = field(default_factory=list)
+    """What it would choose as a leaf. Continuous controls are no choice."""
 
 
 def grow(samples: ScaledSamples, max_leaves: int, depth: int) -> tuple[TreeShape, Array, Array]:
@@ -135,7 +135,8 @@ class _Grower:
             first, second = node.sides[1], rest.sides[1]
             flags = sorted({*node.split.features, *rest.split.features})
             is_one_group = any(np.isin(flags, group).all() for group in self._groups)
-            if first.sides or second.sides or first.moves != second.moves or not is_one_group:
+            are_alike = first.moves == second.moves != [] and not (first.sides or second.sides)
+            if not (is_one_group and are_alike):
                 return
             node.split, node.sides = _Split(0, tuple(flags), 0.5), (rest.sides[0], first)
 

@@ -31,6 +31,7 @@ from graybox.store.entries import Entry
 from graybox.store.oracle_file import oracle_id, write_oracle
 from graybox.store.profiles import Profile
 from graybox.store.safe_files import reading
+from graybox.trees.audit_result import score_places, spell_score
 
 _EFFORT, _RECORDED_GAMES = 0.05, 100
 _FAR_BELOW = 0.6
@@ -173,7 +174,8 @@ def _check_score(oracle: Policy, agent: AgentFile, cause: str, tell: Tell) -> No
     own = score_games(oracle, games, 0, no_progress)
     score, chance = own.mean, score_games(RandomPolicy(oracle.env), games, 0, no_progress).mean
     recorded = agent.recorded_return
-    facts = f"It scores {score:.1f} over {games} games here, and its file records {recorded:.1f}."
+    here, there = (spell_score(each, score_places(score, recorded)) for each in (score, recorded))
+    facts = f"It scores {here} over {games:,} games here, and its file records {there}."
     # The file's mean is of 100 games at most, so a gap within the noise of both says nothing.
     noise = 2 * own.std * (1 / games + 1 / _RECORDED_GAMES) ** 0.5
     far_below = score + noise < recorded and score - chance < _FAR_BELOW * (recorded - chance)
