@@ -14,6 +14,7 @@ from pathlib import Path
 from unittest.mock import patch
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import gymnasium as gym
 import numpy as np
 import psutil
 import pytest
@@ -36,6 +37,7 @@ ROOT = Path(__file__).parents[1]
 AGENTS = ROOT.parent / "shared/data/agents"
 MNIST = ROOT.parent / "shared/data/mnist"
 SAMPLES = ROOT / "tests/store/samples"
+TAXI = "Taxi-v4" if "Taxi-v4" in gym.registry else "Taxi-v3"
 GRAY = [sys.executable, "-m", "graybox"]
 PONG = AtariSpec.of(
     "ALE/Pong-v5", ("NOOP", "FIRE", "RIGHT", "LEFT", "RIGHTFIRE", "LEFTFIRE"), PlayRules(), {}

@@ -5,6 +5,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium import spaces
+from helpers import TAXI
 
 from graybox.envs.resolving import resolve_env
 from graybox.errors import GrayboxError
@@ -68,11 +69,11 @@ def test_the_toy_games_are_read_as_their_own_code_reads_them(seed):
     hand = "hand is soft" if is_soft else "hand is hard"
     assert seen == {"player's sum": total, "dealer's card": card, hand: 1}
 
-    seen, game = first_readings("Taxi-v4", seed)
+    seen, game = first_readings(TAXI, seed)
     row, column, passenger, destination = game.unwrapped.decode(game.unwrapped.s)
     depots = ("red", "green", "yellow", "blue")
-    places = {f"passenger is at {depots[passenger]}": 1, f"destination is {depots[destination]}": 1}
-    assert seen == {"taxi row": row, "taxi column": column, **places}
+    places = [f"passenger's place is {depots[passenger]}", f"destination is {depots[destination]}"]
+    assert seen == {"taxi row": row, "taxi column": column, **dict.fromkeys(places, 1)}
 
 
 def test_a_grid_walk_has_its_state_row_and_column():

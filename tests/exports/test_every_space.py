@@ -11,6 +11,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from any_space import ACTIONS, any_space, own_games, tree_on
+from helpers import TAXI
 from msgspec import structs
 
 import graybox
@@ -110,7 +111,7 @@ def test_act_takes_any_picture(sees, view, does, masked):
     assert check_moves(tree_on(env, chosen_view(env, view))) > 1
 
 
-@pytest.mark.parametrize("name", ["Blackjack-v1", "Taxi-v4", "FrozenLake-v1"])
+@pytest.mark.parametrize("name", ["Blackjack-v1", TAXI, "FrozenLake-v1"])
 def test_act_plays_the_toy_games_with_new_trees_and_with_those_on_one_hot_vectors(name):
     env = resolve_env(name)
     space = structs.replace(env.observation_space, parts=(), quantities=())

@@ -3,11 +3,13 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+from helpers import TAXI
 from kinds_of_games import SHOP, shopkeeper
 
 import graybox
 from graybox.analysis.enough_games import enough_games
 from graybox.envs.resolving import resolve_env
+from graybox.fitters.tabular.linear_leaf import fit_line
 from graybox.fitters.tabular.ranked_leaf import ranked_logits
 from graybox.oracles.user_policy import UserPolicy
 
@@ -61,8 +63,8 @@ def test_one_leaf_with_the_mask_copies_an_order_of_preference(tree_type):
     def driver(state, action_masks):
         return order[action_masks[order]][0]
 
-    tree = copied(driver, "Taxi-v4", tree_type, steps=4000, max_leaves=1)
-    taxi = gym.make("Taxi-v4")
+    tree = copied(driver, TAXI, tree_type, steps=4000, max_leaves=1)
+    taxi = gym.make(TAXI)
     for seed in range(40):
         state, info = taxi.reset(seed=seed)
         legal = info["action_mask"].astype(bool)
@@ -75,3 +77,9 @@ def test_only_short_noisy_games_are_played_more_often():
 
     assert games(dealers_rule, "Blackjack-v1") > 10_000
     assert games(lambda seen: 2 * int(seen[1] > 0), "MountainCar-v0") == 100
+
+
+def test_a_formula_names_a_repeated_feature_once():
+    position = np.random.default_rng(0).uniform(-1, 1, 200)
+    rows = np.stack([np.ones(200), position, position], axis=1)
+    assert fit_line(rows, position[:, None] / 2, 1)[:, 0] == pytest.approx([0, 0, 0.5], abs=0.01)

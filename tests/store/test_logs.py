@@ -2,7 +2,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium import spaces
-from helpers import files_in, gray
+from helpers import TAXI, files_in, gray
 
 import graybox
 
@@ -166,7 +166,7 @@ def test_a_log_of_a_tuple_gives_rules_on_its_numbers(tmp_path):
 def test_a_log_of_a_masked_game_may_hold_its_states_as_numbers_or_one_hot(coded, tmp_path):
     states = np.arange(500)
     np.savez(tmp_path / "log.npz", obs=coded(states), actions=states % 4)
-    imported = gray("import", tmp_path / "log.npz", "--env", "Taxi-v4", "--json")
+    imported = gray("import", tmp_path / "log.npz", "--env", TAXI, "--json")
     assert "holds no masks" in imported.err
     tree = graybox.distill(imported.json["ref"], "cart", rounds=0)
     assert tree.leaves == 4

@@ -47,7 +47,10 @@ def why(decision: StepDecision, names: NodeNames, splits: Splits | None = None) 
     sentence = prefix + _Explainer(decision, names).why(verb, move, splits or {})
     if (forbidden := decision.forbidden_choice) is None:
         return sentence
-    return f"{sentence} That is its best legal move: {space.spell(forbidden)} is not legal here."
+    is_wanted = space.scores_of(np.array([forbidden]))[0] > 0
+    illegal = [space.names[at] for at in np.flatnonzero(is_wanted & np.logical_not(decision.legal))]
+    verb = "are" if illegal[1:] else "is"
+    return f"{sentence} That is its best legal move: {listed(illegal)} {verb} not legal here."
 
 
 def why_not(decision: StepDecision, alternative: int, names: NodeNames) -> WhyNot:

@@ -86,7 +86,8 @@ class Wording(ABC):
 
     def reasoned(self, verb: str, move: str, reasons: Sequence[str]) -> str:
         """Return the sentence that gives a move and its reasons."""
-        return f"It {verb} {move}, because {listed(reasons)}."
+        join = listed_clauses if any(", " in reason for reason in reasons) else listed
+        return f"It {verb} {move}, because {join(reasons)}."
 
     def rules(self) -> Rules | None:
         """Return all rules for the page, if there are any to read."""

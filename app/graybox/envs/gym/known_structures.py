@@ -99,7 +99,7 @@ def _taxi(built: GymEnv, parts: _Parts) -> Structure:
     quantities = (
         _digit("taxi row", 500, 100, 5),
         _digit("taxi column", 500, 20, 5),
-        _digit("passenger", 500, 4, 5, [*(f"at {depot}" for depot in _DEPOTS), "in the taxi"]),
+        _digit("passenger's place", 500, 4, 5, [*_DEPOTS, "the taxi"]),
         _digit("destination", 500, 1, 4, _DEPOTS),
     )
     actions = ("Drive down", "Drive up", "Drive right", "Drive left", "Collect", "Deliver")

@@ -25,6 +25,7 @@ def fit_line(rows: Array, targets: Array, sparsity: float) -> Array:
         return line
     mean = np.append(0, rows[:, 1:].mean(axis=0))
     inputs = rows - mean
+    inputs[:, _repeated(inputs)] = 0
     spread = inputs.std(axis=0)
     gram = inputs.T @ inputs + np.diag(_RIDGE * len(inputs) * spread**2 + PRIOR)
     for control, target in enumerate(targets.T):
@@ -35,6 +36,12 @@ def fit_line(rows: Array, targets: Array, sparsity: float) -> Array:
         line[used, control] = _clipped_regression(inputs[:, used], gram[used][:, used], target)
     line[0] -= mean @ line
     return line
+
+
+def _repeated(inputs: Array) -> list[int]:
+    """List the columns that a later one repeats, as a goal environment repeats its position."""
+    last = {column.tobytes(): place for place, column in enumerate(inputs.T)}
+    return sorted(set(range(inputs.shape[1])) - set(last.values()))
 
 
 def _clipped_regression(inputs: Array, gram: Array, target: Array) -> Array:
