@@ -16,12 +16,13 @@ from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.utils import LinearSchedule
 
 Env = gym.Env[Any, Any]
 
 
 def ppo_settings(rate: float, n_steps: int, batch_size: int, ent_coef: float) -> dict[str, Any]:
-    decaying = {"learning_rate": lambda left: left * rate, "n_epochs": 4, "seed": 0}
+    decaying = {"learning_rate": LinearSchedule(rate, 0, 1), "n_epochs": 4, "seed": 0}
     return {"n_steps": n_steps, "batch_size": batch_size, "ent_coef": ent_coef, **decaying}
 
 
