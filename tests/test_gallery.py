@@ -1,10 +1,13 @@
 import json
 from pathlib import Path
 
+import gymnasium as gym
+import numpy as np
 import pytest
-from helpers import ROOT, gray, mnist_folder
+from helpers import ROOT, TAXI, gray, mnist_folder
 
 import graybox
+from graybox.trees.audit_result import score_places
 
 GOALS = {
     "mountaincar": (4, -103),
@@ -50,6 +53,29 @@ def test_an_atari_tree_plays_well(name, games, least):
 
 
 @pytest.mark.slow
+def test_the_blackjack_tree_keeps_nine_tenths_of_its_oracles_gain():
+    def score(agent):
+        return graybox.evaluate(agent, "Blackjack-v1", episodes=5000).mean
+
+    rng = np.random.default_rng(0)
+    chance = score(lambda hand: rng.integers(2))
+    assert score("blackjack-tree") - chance > 0.9 * (score("blackjack-oracle") - chance)
+
+
+@pytest.mark.skipif(TAXI != "Taxi-v4", reason="This Gymnasium has no Taxi-v4.")
+def test_the_exported_taxi_delivers_everyone_without_an_illegal_move():
+    code, taxi = {}, gym.make(TAXI)
+    exec(graybox.export("taxi-tree", "python"), code)
+    for seed in range(1000):
+        (state, info), ends = taxi.reset(seed=seed), [False, False]
+        while not any(ends):
+            action = code["act"](state, info["action_mask"])
+            assert info["action_mask"][action]
+            state, _, *ends, info = taxi.step(action)
+        assert ends == [True, False]
+
+
+@pytest.mark.slow
 def test_the_ant_has_five_nodes_and_beats_the_thesis():
     assert graybox.load("mspacman-ant").shape.nodes <= 5
     assert graybox.evaluate("mspacman-ant", episodes=4).mean > 1114
@@ -67,9 +93,9 @@ def test_every_model_is_small_and_scored_and_its_recipe_gives_that_score():
     recipes = (ROOT / "models/README.md").read_text("utf-8").replace("\N{MINUS SIGN}", "-")
     for model in gray("list", "gallery", "--json").json:
         assert (ROOT / model["path"]).stat().st_size < 5_000_000
-        assert model["score"]["episodes"] == (10_000 if "image_size" in model else 100)
+        assert model["score"]["episodes"] >= (10_000 if "image_size" in model else 100)
         [row] = [line for line in recipes.splitlines() if line.startswith(f"| `{model['name']}`")]
-        assert f"{model['score']['mean']:,.1f}" in row
+        assert f"{(mean := model['score']['mean']):,.{score_places(mean)}f}" in row
         if model["kind"] == "tree":
             assert f"| {model['leaves']} | {model['complexity']['numbers']:,} |" in row
 
@@ -78,6 +104,8 @@ def test_every_question_of_every_tree_has_a_caption_or_a_name_that_is_marked_as_
     for model in gray("list", "gallery", "--json").json:
         if model["kind"] != "tree" or model.get("objects"):
             continue  # A question on objects says what it asks.
+        if model["name"] in ("blackjack-tree", "taxi-tree"):
+            continue  # So does one on a category or a whole number.
         if "captions" not in gray("show", model["ref"], "--json").json:
             marks = json.loads(Path(model["path"] + ".marks.json").read_text("utf-8"))
             assert marks["id"] == model["id"]

@@ -1,9 +1,9 @@
 """Every space is read as Gymnasium lays it out, and named as people think of it."""
 
-import any_spaces
 import gymnasium as gym
 import numpy as np
 import pytest
+import training_game
 from gymnasium import spaces
 from helpers import TAXI
 
@@ -26,9 +26,9 @@ def first_readings(env_id, seed=0, **kwargs):
     return readings(env, engine.reset(seed).frame), engine.built
 
 
-@pytest.mark.parametrize("name", any_spaces.OBSERVATIONS)
+@pytest.mark.parametrize("name", training_game.OBSERVATIONS)
 def test_a_frame_is_what_gymnasium_flattens_to(name):
-    space = any_spaces.OBSERVATIONS[name]
+    space = training_game.OBSERVATIONS[name]
     space.seed(0)
     parts = parts_of(space)
     for observation in (space.sample() for _ in range(5)):
@@ -43,17 +43,17 @@ def test_a_frame_is_what_gymnasium_flattens_to(name):
 
 def test_keys_rows_and_columns_become_names():
     def names(sees):
-        return resolve_env("AnySpaces-v0", {"sees": sees}).observation_space.names
+        return resolve_env("TrainingGame-v0", {"sees": sees}).observation_space.names
 
     assert names("mixed") == ("day", "load 0", "load 1", "load 2", "on 0", "on 1")
     assert names("matrix")[:3] == ("row 0 column 0", "row 0 column 1", "row 1 column 0")
-    matrix = resolve_env("AnySpaces-v0", {"sees": "matrix"})
+    matrix = resolve_env("TrainingGame-v0", {"sees": "matrix"})
     named = matrix.with_names(["me", "near", "far", "x", "y"], None)
     assert named.observation_space.names[1:3] == ("me y", "near x")
 
 
 def test_a_discrete_value_is_a_number_until_its_categories_are_named():
-    env = resolve_env("AnySpaces-v0", {"sees": "multi-discrete"})
+    env = resolve_env("TrainingGame-v0", {"sees": "multi-discrete"})
     frame = env.observation_space.frame_of(np.array([1, 3]))
     assert readings(env, frame) == {"x0": 1, "x0 is 1": 1, "x1": 3, "x1 is 3": 1}
     named = env.with_names(["weather=sun/rain/snow", "stock"], None)

@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass, field
 from functools import partial
 
-import any_spaces
 import gymnasium as gym
 import numpy as np
 import own_networks
 import pytest
 import torch
+import training_game
 from gymnasium import wrappers as gw
 from helpers import gray
 from sb3_contrib import ARS, QRDQN, TQC, TRPO, MaskablePPO
@@ -28,7 +28,7 @@ from graybox import user_modules
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:.*(Treating image space|precision lowered|Casting input)"),
-    pytest.mark.filterwarnings("ignore:The actions of AnySpaces-v0 start at"),
+    pytest.mark.filterwarnings("ignore:The actions of TrainingGame-v0 start at"),
 ]
 
 OFF_POLICY = (DQN, QRDQN, SAC, TD3, DDPG, TQC)
@@ -66,7 +66,7 @@ class Make:
 
     def games(self):
         def build():
-            env = gym.make("AnySpaces-v0", disable_env_checker=True, **self.kwargs)
+            env = gym.make("TrainingGame-v0", disable_env_checker=True, **self.kwargs)
             for kind, options in self.wrappers:
                 env = kind(env, **options)
             return env
@@ -108,13 +108,13 @@ class Make:
         return model
 
     def flags(self):
-        flags = ["--env", "AnySpaces-v0", "--env-kwargs", json.dumps(self.kwargs)]
+        flags = ["--env", "TrainingGame-v0", "--env-kwargs", json.dumps(self.kwargs)]
         for kind, options in self.wrappers * self.says_wrappers:
-            name = kind.__name__ if kind is not any_spaces.Doubled else "any_spaces.Doubled"
+            name = kind.__name__ if kind is not training_game.Doubled else "training_game.Doubled"
             flags += ["--wrapper", f"{name}:{json.dumps(options)}"]
         if self.sees == "small image" and self.vec == "ns":
             flags += ["--frame-stack", 3]  # Normalising has replaced the bounds that would show it.
-        return [*flags, "--import", "any_spaces", "--import", "own_networks"]
+        return [*flags, "--import", "training_game", "--import", "own_networks"]
 
 
 FLAT = [(gw.FlattenObservation, {})]
@@ -126,7 +126,7 @@ WAVES = {
 }
 DICTS = ("dict", "mixed", "goal", "camera")
 MAKES = [
-    *(Make(PPO, sees) for sees in any_spaces.OBSERVATIONS if sees != "tuple"),
+    *(Make(PPO, sees) for sees in training_game.OBSERVATIONS if sees != "tuple"),
     *(Make(DQN, sees) for sees in ("discrete", "mixed", "camera", "small image", "picture")),
     *(Make(SAC, sees, "box") for sees in ("multi-discrete", "dict", "camera", "planes")),
     *(Make(algo, "dict", "discrete", "n") for algo in (A2C, TRPO, DQN, QRDQN)),
@@ -155,7 +155,7 @@ MAKES = [
     Make(PPO, wrappers=[(gw.FrameStackObservation, {"stack_size": 2}), *FLAT]),
     Make(PPO, wrappers=[(gw.TimeLimit, {"max_episode_steps": 5}), (gw.TimeAwareObservation, {})]),
     Make(PPO, wrappers=[(gw.RescaleObservation, {"min_obs": 0, "max_obs": 1})]),
-    Make(PPO, wrappers=[(any_spaces.Doubled, {"factor": 3})]),
+    Make(PPO, wrappers=[(training_game.Doubled, {"factor": 3})]),
     Make(PPO, "mixed", wrappers=[(gw.FilterObservation, {"filter_keys": ["load", "day"]})]),
     Make(SAC, "list", "box", wrappers=[(gw.RescaleAction, {"min_action": -1, "max_action": 1})]),
     Make(

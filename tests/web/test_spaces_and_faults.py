@@ -103,7 +103,8 @@ def test_a_sent_page_and_each_figure_show_the_choices(name, folder, page, tmp_pa
     said = {"shop": "price = high", "switches": "switch 2 = on"}[name]
     for ending, flags in (("svg", []), ("svg", ["--step", 4]), ("dot", []), ("html", [])):
         path = tmp_path / f"tree.{ending}"
-        assert gray("export", name, "--output", path, "--force", *flags, "--storage", folder).code == 0
+        result = gray("export", name, "--output", path, "--force", *flags, "--storage", folder)
+        assert result.code == 0, result.err
         assert said in path.read_text("utf-8")
     page.goto(path.as_uri())
     expect(page.locator(".node").filter(has_text=said).first).to_be_visible()
@@ -123,7 +124,7 @@ def test_the_lab_imports_explains_and_audits_a_masked_agent(site, tmp_path):
 
             job = wait_until(ended)
             assert job["state"] == "done", job
-            return job["result"]["ref"]
+            return job["ref"]
 
         files = {"files": ("keeper.zip", (tmp_path / "keeper.zip").read_bytes())}
         made = done(

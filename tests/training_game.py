@@ -44,7 +44,7 @@ ACTIONS = {
 }
 
 
-class AnySpaces(gym.Env):
+class TrainingGame(gym.Env):
     def __init__(self, sees="list", does="discrete", masks=False):
         self.observation_space = deepcopy(OBSERVATIONS[sees])
         # sb3-contrib's TimeFeatureWrapper changes the declared space in place.
@@ -88,8 +88,8 @@ class Doubled(gym.ObservationWrapper):
 
 
 def doubled():
-    return Doubled(gym.make("AnySpaces-v0"))
+    return Doubled(gym.make("TrainingGame-v0"))
 
 
-if "AnySpaces-v0" not in gym.registry:
-    gym.register("AnySpaces-v0", "any_spaces:AnySpaces", max_episode_steps=12)
+if "TrainingGame-v0" not in gym.registry:
+    gym.register("TrainingGame-v0", "training_game:TrainingGame", max_episode_steps=12)
