@@ -6,6 +6,7 @@ The frozen file holds the first moves that each made on seed 7, by the code of t
 import json
 from zlib import crc32
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from helpers import SAMPLES
@@ -50,3 +51,14 @@ def checksum_of_play(name, steps=500):
 )
 def test_a_tree_on_objects_measures_the_screen_as_it_did_when_it_was_made(name, checksum):
     assert checksum_of_play(name) == checksum
+
+
+def test_a_tree_that_was_stored_on_one_hot_vectors_takes_both_forms():
+    tree, code = graybox.load(SAMPLES / "one-hot-blackjack.safetensors"), {}
+    exec(graybox.export(tree, "python"), code)
+    space = gym.make("Blackjack-v1").observation_space
+    assert graybox.make_env(tree).observation_space.shape == (45,)
+    for total in range(4, 22):
+        for hand in ((total, 5, 0), gym.spaces.flatten(space, (total, 5, 0))):
+            assert tree.predict(hand)[0] == code["act"](hand) == int(total < 17)
+    assert graybox.evaluate(tree, episodes=200).mean == pytest.approx(-0.065)

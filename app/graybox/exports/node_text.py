@@ -11,7 +11,7 @@ import numpy as np
 
 from graybox.replay.messages import Overlay
 from graybox.spaces.arrays import Array, Floats, Image
-from graybox.trees.formulas import question_of, spell_number
+from graybox.trees.formulas import category_test, least_whole, question_of, spell_number
 from graybox.trees.map_reading import Caption
 from graybox.trees.plane_wording import words_for
 from graybox.trees.tree import Tree
@@ -55,6 +55,13 @@ class _RuleText(NodeText):
         if node >= tree.shape.inner:
             return []
         question, lines = question_of(tree, node), []
+        first = question.terms[0].feature if question.terms else 0
+        if least_whole(tree, node) is not None:
+            return [f"Now {tree.features[first].name} is {seen[first]:g}"]
+        if category_test(tree, node):
+            flags = zip(tree.features, seen, strict=True)
+            group = tree.features[first].group
+            return [f"Now {own.name}" for own, is_on in flags if is_on and own.group == group]
         for term in question.terms[:_MAX_TERMS]:
             name = shorten(tree.features[term.feature].name, 20, placeholder="…")
             value = seen[term.feature]
