@@ -50,6 +50,8 @@ def test_explain_finds_maps_for_controls():
     assert tree.view.planes == ("red", "green", "blue")
     assert tree.lineage.search.reached
     assert tree.lineage.search.verdict.score > 9
+    assert "Highest map" not in graybox.export(tree, "svg")
+    assert "A map for each of" in graybox.export(tree, "svg")
 
 
 def trained(algo="PPO", steps=512, **kwargs):

@@ -17,7 +17,7 @@ NO_GAIN = (
     "The oracle plays no better than random play, as far as these games can tell, so there is no "
     "gain to keep a share of. Most likely it is not given what it was trained on: check its "
     "normalisation statistics, its wrappers and the environment's arguments. Otherwise it has "
-    "not learnt the task."
+    "not learnt the task, or it takes more --episodes to tell."
 )
 _CLEAR_GAIN = 2
 """An oracle has a gain if it leads random play by this many standard errors."""

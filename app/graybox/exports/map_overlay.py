@@ -7,7 +7,7 @@ from graybox.errors import GrayboxError
 from graybox.play.moment import Moment
 from graybox.replay.messages import Overlay
 from graybox.replay.pictures import decode_png
-from graybox.spaces.arrays import Image
+from graybox.spaces.arrays import Array, Image
 from graybox.trees.interventions import StepDecision
 from graybox.trees.tree import Trace, Tree
 from graybox.trees.weight_maps import colour_cells, evidence_map, on_screen, shown_plane, weight_map
@@ -24,6 +24,12 @@ def check_overlay(tree: Tree, overlay: Overlay) -> None:
     ):
         if (wanted or 0) >= count:
             raise GrayboxError(f"This tree has {count} {what}. Choose one below {count}.")
+
+
+def mapped_action(tree: Tree, leaf: int, seen: Array, overlay: Overlay) -> int:
+    """Return the action or the control whose map a linear leaf lays over the game."""
+    usual = tree.env.action_space.mapped(tree.leaf_outputs(seen)[leaf])
+    return usual if overlay.action is None else overlay.action
 
 
 def overlaid_node(decision: StepDecision, overlay: Overlay) -> int | None:
@@ -52,8 +58,7 @@ def picture_with(
     elif tree.slopes is None:
         return picture
     else:
-        best = tree.leaf_outputs(decision.seen)[leaf].argmax()
-        row = tree.slopes[leaf, best if overlay.action is None else overlay.action]
+        row = tree.slopes[leaf, mapped_action(tree, leaf, decision.seen, overlay)]
     if overlay.overlay == "evidence":
         cells = evidence_map(tree, row, decision.seen)
     else:

@@ -9,6 +9,7 @@ from textwrap import TextWrapper, shorten, wrap
 
 import numpy as np
 
+from graybox.exports.map_overlay import mapped_action
 from graybox.replay.messages import Overlay
 from graybox.spaces.arrays import Array, Floats, Image
 from graybox.trees.formulas import category_test, least_whole, question_of, spell_number
@@ -99,7 +100,7 @@ class _MapText(NodeText):
         glyphs = [label.glyph for label in tree.env.action_space.labels()]
         across = ceil(len(glyphs) ** 0.5)
         key = [" ".join(glyphs[at : at + across]) for at in range(0, len(glyphs), across)]
-        lines = [*wrap(name, _MAP_COLUMNS), "Highest map of", *key, *label]
+        lines = [*wrap(name, _MAP_COLUMNS), tree.env.action_space.maps_title, *key, *label]
         return lines, self._maps(tree.slopes[node - inner], plane, across)
 
     def note(self, node: int, seen: Array, overlay: Overlay) -> list[str]:
@@ -111,13 +112,11 @@ class _MapText(NodeText):
         shown = "What tipped it on this frame."
         if overlay.overlay == "weights":
             shown = f"Where it looks for {self._title(shown_plane(tree, node, overlay.plane))}."
-        return [
-            *self._caption(node, NOTE_COLUMNS),
-            shown,
-            "Blue speaks for no, and amber for yes."
-            if is_question
-            else "Amber speaks for its move.",
-        ]
+        key, space = "Blue speaks for no, and amber for yes.", tree.env.action_space
+        if not is_question:
+            mapped = mapped_action(tree, node - tree.shape.inner, seen, overlay)
+            key = space.map_key.format(name=space.names[mapped])
+        return [*self._caption(node, NOTE_COLUMNS), shown, key]
 
     def _caption(self, node: int, columns: int) -> list[str]:
         if node >= len(self._captions):

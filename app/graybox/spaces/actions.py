@@ -48,6 +48,10 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
     title: ClassVar[str]
     verb: ClassVar[str]
     """The verb that says what a policy does with an action, such as "choose" or "set"."""
+    maps_title: ClassVar[str] = "Highest map of"
+    maps_rule: ClassVar[str] = "the action whose map in leaf {leaf} scores highest"
+    map_key: ClassVar[str] = "Amber speaks for its move."
+    """These three say how a leaf acts by a map for each score, and what one such map shows."""
     agreement_unit: ClassVar[str]
     """The words that follow a percentage from `agreement`."""
     fidelity_phrase: ClassVar[str]
@@ -132,6 +136,10 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
             best, *rest = np.argsort(-own, kind="stable").tolist()
             rankings.append([best, *(other for other in rest if masked and own[other] > own.min())])
         return rankings
+
+    def mapped(self, outputs: Floats) -> int:
+        """Return the score whose map a leaf with these outputs shows, unless a user picks one."""
+        return int(outputs.argmax())
 
     def named_actions(self) -> dict[str, int]:
         """Return the actions that a single word can stand for."""

@@ -28,6 +28,9 @@ class ContinuousActions(ActionSpace, frozen=True):
     leaf_scores: ClassVar[ScoreKind] = "actions"
     title: ClassVar[str] = "Continuous actions"
     verb: ClassVar[str] = "set"
+    maps_title: ClassVar[str] = "A map for each of"
+    maps_rule: ClassVar[str] = "each control by its own map in leaf {leaf}"
+    map_key: ClassVar[str] = "Amber raises {name}."
     agreement_unit: ClassVar[str] = "of the variance of the actions"
     fidelity_phrase: ClassVar[str] = (
         "accounts for {percent} % of the variance of the oracle's controls"
@@ -65,6 +68,9 @@ class ContinuousActions(ActionSpace, frozen=True):
             return f"{self.size} controls"
         pairs = zip(self.names, np.asarray(action), strict=True)
         return listed([f"{name} = {value:.2f}" for name, value in pairs])
+
+    def mapped(self, outputs: Floats) -> int:
+        return 0
 
     def clipping_notes(self) -> list[str]:
         spans = {

@@ -207,7 +207,7 @@ class MapWording(Wording):
         return f"it is {spell_roughly(abs(margin))} short"
 
     def _linear_leaf(self, leaf: int) -> list[str]:
-        return [f"the action whose map in leaf {leaf + 1} scores highest"]
+        return [self._tree.env.action_space.maps_rule.format(leaf=leaf + 1)]
 
 
 _WORDINGS: dict[str, type[Wording]] = {

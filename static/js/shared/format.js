@@ -43,7 +43,8 @@ export const formatChoice = (name, summary) =>
  */
 export function formatNumber(value, usual) {
   const places = usual ? Math.ceil(1.5 - Math.log10(usual)) : 3;
-  return value.toFixed(Math.min(Math.max(places, 0), 12)).replace("-", "−");
+  const text = value.toFixed(Math.min(Math.max(places, 0), 12));
+  return text.replace("-", Number(text) ? "−" : "");
 }
 
 /** @param {number} score A game that pays at most 1 needs more places. */

@@ -28,7 +28,8 @@ export function mountOverlayControls({ store, watch, onNewModel, toggleNode, add
 
   onNewModel(({ model }) => {
     const options = model.actions.map(({ name }, action) => new Option(name, `${action}`));
-    leafAction.replaceChildren(new Option("Its choice", ""), ...options);
+    const usual = model.bounds.length ? "Its first control" : "Its choice";
+    leafAction.replaceChildren(new Option(usual, ""), ...options);
   });
   watch(["overlay", "opacity", "followsClosestCall", "leafAction"], (state) => {
     for (const radio of radios) radio.checked = radio.value === state.overlay;
