@@ -45,10 +45,11 @@ def why(decision: StepDecision, names: NodeNames, splits: Splits | None = None) 
     if not isinstance(decision.policy, Tree):
         return f"{prefix}The oracle {verb} {move}. It is a black box, so it has no path to show."
     sentence = prefix + _Explainer(decision, names).why(verb, move, splits or {})
-    if (forbidden := decision.forbidden_choice) is None:
+    forbidden, legal = decision.forbidden_choice, decision.legal
+    if forbidden is None or legal is None:
         return sentence
     is_wanted = space.scores_of(np.array([forbidden]))[0] > 0
-    illegal = [space.names[at] for at in np.flatnonzero(is_wanted & np.logical_not(decision.legal))]
+    illegal = [space.names[at] for at in np.flatnonzero(is_wanted & ~legal)]
     verb = "are" if illegal[1:] else "is"
     return f"{sentence} That is its best legal move: {listed(illegal)} {verb} not legal here."
 
