@@ -52,7 +52,8 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
   byId("states").addEventListener("change", () => {
     store.set({
       plotFeatures: [Number(across.value), Number(up.value)],
-      plotControl: control.selectedIndex,
+      // One choice among actions leaves this list empty.
+      plotControl: Math.max(control.selectedIndex, 0),
     });
   });
   const resizing = new ResizeObserver(() => plotted && paintDots(plotted));
