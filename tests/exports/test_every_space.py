@@ -120,7 +120,7 @@ def test_act_plays_the_toy_games_with_new_trees_and_with_those_on_one_hot_vector
     own.seed(0)
     for tree in (
         readable_tree(env, seed=1, linear=True),
-        tree_on(old, plain_view(old), linear=True),
+        tree_on(old, plain_view(old), seed=1, linear=True),
     ):
         act, seen = exported(tree)["act"], [own.sample() for _ in range(150)]
         flat = [gym.spaces.flatten(own, observation) for observation in seen]
