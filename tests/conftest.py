@@ -7,6 +7,8 @@ from filelock import FileLock
 from helpers import GRAY, SAMPLES, SMALL_STUDY, gray
 from loky import cpu_count
 
+from graybox.user_modules import imported_modules
+
 # The tests fill the cores already. `with_workers` lifts this.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 
@@ -27,6 +29,12 @@ def storage(tmp_path, monkeypatch):
     """Every test has its own empty storage."""
     monkeypatch.setenv("GRAYBOX_STORAGE", str(tmp_path / "storage"))
     return tmp_path / "storage"
+
+
+@pytest.fixture(autouse=True)
+def own_imports(monkeypatch):
+    """A test's `--import` ends with the test, as a command's ends with its process."""
+    monkeypatch.setattr("graybox.user_modules._imported", [*imported_modules()])
 
 
 @pytest.fixture

@@ -96,7 +96,7 @@ def test_each_is_refused_and_nothing_is_stored(tmp_path, storage):
         agent(at("wide.zip"), wide.getvalue()): "at most 125,000,000 weights",
         agent(at("bzip.zip"), method=ZIP_BZIP2): "Deflate",
         agent(at("laughs.zip"), config=laughs): "not the RL Zoo's YAML",
-        agent(at("stacked.zip"), config="frame_stack: 1000000000"): "<= 64",
+        agent(at("stacked.zip"), config="frame_stack: 1000000000"): "the limit of 64",
         at("wide.npz"): "damaged",
         sparse(at("large.zip"), 10**10): "over the limit",
         sparse(at("large.csv"), 10**10): "over the limit",

@@ -3,6 +3,7 @@
 import base64
 import json
 import pickle
+import subprocess
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -10,7 +11,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from helpers import gray
+from helpers import GRAY, gray
 from sb3_contrib import ARS, QRDQN, TQC, TRPO, RecurrentPPO
 from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
 from stable_baselines3.common.atari_wrappers import AtariWrapper
@@ -150,3 +151,36 @@ def test_no_pickle_or_yaml_tag_beside_an_agent_is_run(tmp_path):
 
     pickle.loads(payload)
     assert marker.exists()
+
+
+OWN_MODULE = """
+import gymnasium as gym
+from gymnasium.envs.classic_control import PendulumEnv
+
+class Own(PendulumEnv):
+    def __init__(self, {arguments}):
+        super().__init__()
+
+gym.register("Own-v0", Own)
+"""
+
+
+@pytest.mark.parametrize(
+    ("trained_on", "arguments", "said"),
+    [
+        (CONTINUOUS, "", "those of Own-v0"),
+        (DISCRETE, "", "those of Acrobot-v1"),
+        (CONTINUOUS, "mass", "Pass --env ID"),
+    ],
+)
+@pytest.mark.slow
+def test_a_classic_environment_is_guessed_only_when_the_users_are_ruled_out(
+    trained_on, arguments, said, tmp_path
+):
+    """In a new process, because this one has the environments of other tests."""
+    (tmp_path / "own.py").write_text(OWN_MODULE.format(arguments=arguments))
+    PPO("MlpPolicy", trained_on, device="cpu").save(tmp_path / "agent.zip")
+    command = [*GRAY, "import", "agent.zip", "--import", "own"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert said in result.stderr
+    assert result.returncode == 2 * bool(arguments)

@@ -26,6 +26,7 @@ RETURNS = [
     ("trpo/Hopper-v3", 10, 3626),
     ("trpo/Swimmer-v3", 10, 358),
     ("sac/HalfCheetah-v3", 10, 9434),
+    ("tqc/FetchReach-v1", 100, -1.6),
 ]
 
 
@@ -44,7 +45,6 @@ def test_an_agent_imports_and_reproduces_its_return(name, episodes, expected):
 @pytest.mark.parametrize(
     ("name", "flags", "message"),
     [
-        ("tqc/FetchReach-v1", [], "dict observations"),
         ("ppo/LunarLander-v2", ["--env", "CartPole-v1"], "gives 4 numbers per step, but"),
         ("ppo/MountainCar-v0", ["--env", "MountainCarContinuous-v0"], "one of 3 actions"),
         ("ppo/CartPole-v1", ["--env", "ALE/Pong-v5"], "gives pixels"),
@@ -62,12 +62,12 @@ def test_statistics_that_the_config_needs_must_be_there(tmp_path):
     assert "pass --stats FILE" in gray("import", folder).refusal
 
 
-def test_a_lone_zip_that_collapses_gets_a_warning_and_its_remedy_works(tmp_path):
+def test_a_lone_normalised_zip_is_refused_and_the_remedies_work(tmp_path):
     folder = zoo_agent("ppo/MountainCar-v0")
     lone = shutil.copy(folder / "MountainCar-v0.zip", tmp_path / "agent.zip")
-    warned = gray("import", lone).err
-    assert "Warning: It scores -200.0" in warned
-    assert "statistics are missing" in warned
+    refused = gray("import", lone)
+    assert (refused.code, "vecnormalize.pkl, or pass --stats FILE" in refused.err) == (2, True)
+    assert "Warning: It scores -200.0" in gray("import", lone, "--stats", "none").err
     mended = gray("import", lone, "--stats", folder / "MountainCar-v0/vecnormalize.pkl")
     assert (mended.code, "Warning" in mended.err) == (0, False)
 

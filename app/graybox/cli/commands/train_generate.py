@@ -76,8 +76,11 @@ def train(
     env = resolve_env(typed_env(env_id), parse_env_kwargs(env_kwargs))
     env = env.with_names(split_names(feature_names), split_names(action_names))
 
+    from graybox.oracles.hyperparameters import mask_notice
     from graybox.pipeline.train import train
 
+    if notice := mask_notice(env, algo):
+        tell(notice)
     start = store.resolve(settings.start, profile) if settings.start else None
     try:
         with progress_bars() as progress:

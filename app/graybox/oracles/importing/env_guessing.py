@@ -39,12 +39,15 @@ def id_in_name(agent: Path) -> str | None:
 def id_by_spaces(agent: AgentFile) -> str:
     """Return the only id that has the agent's spaces and their bounds, or refuse.
 
-    The environments of the user's modules are meant if there are any, and else the well-known ones.
+    The environments of the user's modules come first. The well-known ones are tried only once
+    each of those is ruled out.
     """
     own = _users_ids()
-    tried = own or _known_ids(agent)
-    fitting = [one for one in tried if len(tried) <= _MOST_TRIED and _has_spaces(one, agent)]
-    if len(fitting) == 1 and (own or _has_a_bound(agent)):
+    verdicts = {one: _has_spaces(one, agent) if len(own) <= _MOST_TRIED else None for one in own}
+    if is_stock := all(verdict is False for verdict in verdicts.values()):
+        verdicts = {one: _has_spaces(one, agent) for one in _known_ids(agent)}
+    fitting = [one for one, verdict in verdicts.items() if verdict]
+    if len(fitting) == 1 and (not is_stock or _has_a_bound(agent)):
         return fitting[0]
     hint = f"It fits {listed(fitting)}. " if fitting else ""
     raise GrayboxError(
@@ -77,13 +80,14 @@ def _known_ids(agent: AgentFile) -> list[str]:
     return [one for one, own in KNOWN.items() if sizes == ((len(own.features),), len(own.actions))]
 
 
-def _has_spaces(env_id: str, agent: AgentFile) -> bool:
+def _has_spaces(env_id: str, agent: AgentFile) -> bool | None:
+    """Return None if the environment cannot be built as it is, as when it needs arguments."""
     with suppress(GrayboxError, TypeError):
         built = build_gym_env(env_id, {}, None, ())
         found = arrange(built.observation_space, agent.observations, None)
         takes_its_actions = agent.action_space.matches(action_space(built.action_space, env_id))
         return found is not None and not found.other_bounds and takes_its_actions
-    return False
+    return None
 
 
 def _has_a_bound(agent: AgentFile) -> bool:

@@ -40,6 +40,11 @@ def arrange(shown: Space, wanted: Space, frames: int | None) -> Arrangement | No
 
     Flattening, and a stack that was not stated, are inferred only where the bounds bear them out.
     """
+    if frames and frames > MOST_STACKED:
+        raise GrayboxError(
+            f"A stack of {frames:,} observations is past the limit of {MOST_STACKED}. "
+            "Pass --frame-stack with the number that the agent was trained on."
+        )
     for stack, flattens in product([frames] if frames else _stacks(shown, wanted), (False, True)):
         source = _flattened(shown) if flattens else shown
         if source is None or not (found := _stacked(source, wanted, stack)):
