@@ -72,4 +72,4 @@ def check(page, part="html"):
         found = page.evaluate("([part, options]) => axe.run(part, options)", [part, options])
         serious = [v for v in found["violations"] if v["impact"] in ("serious", "critical")]
         assert [(v["id"], v["nodes"][0]["html"][:200]) for v in serious] == []
-    assert page.evaluate(OVERFLOWS) == []
+    assert not (too_wide := page.evaluate(OVERFLOWS)), too_wide

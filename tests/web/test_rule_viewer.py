@@ -94,8 +94,9 @@ def test_every_gallery_model_of_a_game_plays(page, site, client):
         assert "frame" in client.call("load", {"ref": model["ref"], "step": 12}), model["ref"]
         # The browser is slow, and other tests draw the Atari games.
         if model["kind"] == "tree" and not model["env"].startswith("ALE/"):
-            open_paused(page, site, model["ref"], 12)
-            step_to(page, 13)
+            # A hand of Blackjack is over within a few steps.
+            open_paused(page, site, model["ref"], 2)
+            step_to(page, 3)
             assert screen_of(page).std() > 0, model["ref"]
             drawn.add(model["env"])
     assert len(drawn) == 9
