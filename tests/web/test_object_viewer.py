@@ -122,6 +122,7 @@ def test_a_chosen_question_is_drawn_alone_and_only_asked_features_are_listed(pag
         ["last move x", "ball landing (px)"]
     )
     expect(page.locator("#states")).to_be_hidden()
+    expect(page.locator("#marks .life")).to_have_count(5)
     check(page)
     page.get_by_role("button", name="that it never asks about").click()
     expect(page.locator("#features tbody th:visible")).to_have_count(len(ball_catcher().features))

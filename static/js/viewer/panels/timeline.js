@@ -96,7 +96,7 @@ function paintChart(chart, { all, current }, tree) {
 function pinFor(mark, share, onPress) {
   const title = `${mark.title}, at step ${mark.step}`;
   const pin = html("button", { className: mark.kind, title, ariaLabel: title, tabIndex: -1 });
-  pin.style.left = `${Math.min(100, 100 * share)}%`;
+  pin.style.setProperty("--along", `${Math.min(100, 100 * share)}%`);
   // A pin may be drawn anew between the press and the release.
   pin.addEventListener("pointerdown", onPress);
   return pin;
