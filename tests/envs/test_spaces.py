@@ -9,6 +9,7 @@ from helpers import TAXI
 
 from graybox.envs.resolving import resolve_env
 from graybox.errors import GrayboxError
+from graybox.replay.pictures import draw_offscreen
 from graybox.spaces.parts import flatten, parts_of, unflatten
 from graybox.views.named_views import plain_view
 
@@ -98,6 +99,18 @@ def test_highways_cars_are_named():
     cars = road.unwrapped.observation_type.observe()
     assert (seen["own car x speed"], seen["car 2 y"]) == (cars[0, 3], cars[2, 2])
     assert resolve_env("highway-fast-v0").action_space.names[1] == "Keep going"
+
+
+def test_the_highway_is_drawn_without_a_window_and_plays_as_it_does_undrawn():
+    draw_offscreen()
+    env = resolve_env("highway-fast-v0")
+    drawn, plain = env.make_engine(draws=True), env.make_engine()
+    assert len(np.unique(drawn.picture(drawn.reset(0)))) > 3
+    plain.reset(0)
+    for move in (3, 0, 4):
+        step = drawn.step(move)
+        drawn.picture(step)
+        assert np.array_equal(step.frame, plain.step(move).frame)
 
 
 def test_a_space_with_no_fixed_numbers_is_refused_by_name():

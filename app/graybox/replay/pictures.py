@@ -23,7 +23,9 @@ _PNG_SETTINGS = (
 
 def draw_offscreen() -> None:
     """Keep pygame from opening a window or a sound card, and from swallowing SIGTERM."""
-    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", SDL_NO_SIGNAL_HANDLERS="1")
+    # SDL takes the first driver of a list. highway-env draws nothing if the name is just "dummy".
+    drivers = {"SDL_VIDEODRIVER": "dummy,offscreen", "SDL_AUDIODRIVER": "dummy"}
+    os.environ.update(drivers, SDL_NO_SIGNAL_HANDLERS="1")
 
 
 def encode_png(picture: Image) -> bytes:
