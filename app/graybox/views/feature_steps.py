@@ -17,7 +17,8 @@ from graybox.spaces.quantities import Quantity
 FeatureTransform = Callable[[Array, Action | None], Array]
 Features = tuple[Feature, ...]
 Quantities = tuple[Quantity, ...]
-_Frames = Annotated[int, Meta(ge=1, le=64)]
+MOST_STACKED = 64
+_Frames = Annotated[int, Meta(ge=1, le=MOST_STACKED)]
 _Actions = Annotated[int, Meta(ge=1, le=MAX_ACTIONS)]
 
 

@@ -15,9 +15,7 @@ from graybox.oracles.actor_spec import AgentInput
 from graybox.oracles.importing.saved_spaces import are_alike, bounds_of, is_image
 from graybox.oracles.importing.statistics import Statistics
 from graybox.spaces.parts import parts_of
-from graybox.views.feature_steps import Normalise
-
-MOST_STACKED = 64
+from graybox.views.feature_steps import MOST_STACKED, Normalise
 
 
 @dataclass(frozen=True)
