@@ -67,7 +67,9 @@ def test_a_lone_normalised_zip_is_refused_and_the_remedies_work(tmp_path):
     lone = shutil.copy(folder / "MountainCar-v0.zip", tmp_path / "agent.zip")
     refused = gray("import", lone)
     assert (refused.code, "vecnormalize.pkl, or pass --stats FILE" in refused.err) == (2, True)
-    assert "Warning: It scores -200.0" in gray("import", lone, "--stats", "none").err
+    warned = gray("import", lone, "--stats", "none").err
+    assert "Warning: It scores -200.0" in warned
+    assert "statistics are missing" in warned
     mended = gray("import", lone, "--stats", folder / "MountainCar-v0/vecnormalize.pkl")
     assert (mended.code, "Warning" in mended.err) == (0, False)
 

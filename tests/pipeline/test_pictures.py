@@ -93,7 +93,9 @@ def test_an_oracle_trains_on_each_kind_of_action_and_then_plays(algo, kwargs):
     """The game raises on an action that is outside its space, or illegal."""
     made = trained(algo, 64, **kwargs).json
     assert made["steps"] == 64
-    assert len(graybox.evaluate(made["ref"], episodes=7).returns) == 7
+    played = graybox.evaluate(made["ref"], episodes=7)
+    assert len(played.returns) == 7
+    assert played.mean <= lane_game.STEPS
 
 
 def test_training_names_what_it_cannot_do():

@@ -95,8 +95,9 @@ def test_every_gallery_model_of_a_game_plays(page, site, client):
         # The browser is slow, and other tests draw the Atari games.
         if model["kind"] == "tree" and not model["env"].startswith("ALE/"):
             # A hand of Blackjack is over within a few steps.
-            open_paused(page, site, model["ref"], 2)
-            step_to(page, 3)
+            step = 2 if model["env"] == "Blackjack-v1" else 12
+            open_paused(page, site, model["ref"], step)
+            step_to(page, step + 1)
             assert screen_of(page).std() > 0, model["ref"]
             drawn.add(model["env"])
     assert len(drawn) == 9

@@ -195,7 +195,7 @@ def test_a_node_shows_its_arithmetic_and_frames_that_reach_it(name, page, site, 
     expected = margins[2] / tree.sharpness[2] - tree.bias[2] if tree.features else margins[2]
     assert sum(terms) == pytest.approx(total, abs=0.03) == expected
     expect(page.locator("#model-labelled" if tree.features else "#chosen-caption")).to_be_visible()
-    expect(page.locator("#reached")).to_contain_text(re.compile(r"\d\s%\sof\s[\d,]+\smoves"))
+    expect(page.locator("#reached")).to_contain_text("of 1,500 moves")
     frame = page.locator("#typical button").last
     step = int(frame.get_attribute("title").split()[-1])
     frame.click()
