@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         generate,
         load,
         make_env,
+        read_log,
         save,
         serve,
     )
@@ -34,6 +35,7 @@ __all__ = [
     "generate",
     "load",
     "make_env",
+    "read_log",
     "save",
     "serve",
 ]

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
 from pathlib import Path
 from shutil import rmtree
@@ -23,10 +23,13 @@ from graybox.envs.user_builders import Builder
 from graybox.errors import GrayboxError
 from graybox.exports.formats import export_model, exportable, format_for
 from graybox.fitters.fit_request import FitRequest
-from graybox.pipeline.default_names import default_name
+from graybox.pipeline.dataset_samples import dataset_card
+from graybox.pipeline.default_names import as_name, default_name
 from graybox.pipeline.generate import generate as record
 from graybox.pipeline.importing.any_file import import_path, needs_import
+from graybox.pipeline.importing.given_logs import given_log
 from graybox.pipeline.importing.images import images_of
+from graybox.pipeline.importing.logs import import_table
 from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.save_tree import save_tree
 from graybox.play.policy import Policy
@@ -44,6 +47,7 @@ from graybox.settings.verbs import (
 from graybox.store.entries import Entry
 from graybox.store.image_dataset_file import read_images
 from graybox.store.load_model import load_model
+from graybox.store.logs.column_choices import COLUMN_OPTIONS, ColumnChoices
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.store.tree_file import tree_id
@@ -62,18 +66,21 @@ if TYPE_CHECKING:
 Place = str | PathLike[str]
 Env: TypeAlias = "str | Builder | VecEnv | None"
 Names = Sequence[str] | None
+Titles = str | Sequence[str] | None
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A dataset holds the play that `generate` recorded.
+    """A dataset holds the play that `generate` recorded, or that `read_log` read.
 
     Its files are deleted along with this object, so `save` it to keep it.
     """
 
     _entry: Entry = field(repr=False)
-    _oracle: Policy = field(repr=False)
+    _oracle: Policy | None = field(repr=False)
     steps: int
+    columns: dict[str, str] = field(default_factory=dict)
+    """The role of each column of a log."""
 
 
 def load(ref: Place, *, storage: Place | None = None) -> Policy:
@@ -118,22 +125,75 @@ def generate(
     return dataset
 
 
+def read_log(
+    log: Any,
+    env: "str | Builder | None" = None,
+    *,
+    env_kwargs: dict[str, Any] | None = None,
+    feature_names: Names = None,
+    action_names: Names = None,
+    action_column: Titles = None,
+    reward_column: str | None = None,
+    episode_column: Titles = None,
+    features: Titles = None,
+    categories: Titles = None,
+    ignore: Titles = None,
+    continuous: bool = False,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> Dataset:
+    """Read logged play, and print what each column is taken for. The keywords override that.
+
+    The log is a path, a data frame, a dictionary of arrays, or `(observations, actions)`.
+    """
+    if not (found := given_log(log)):
+        raise GrayboxError(
+            f"{log if isinstance(log, str | PathLike) else f'A {type(log).__name__}'} is no log. "
+            "Give a path, a data frame, a dictionary of arrays, or (observations, actions)."
+        )
+    columns = ColumnChoices.of(
+        "python",
+        action_column=action_column,
+        reward_column=reward_column,
+        episode_column=episode_column,
+        features=features,
+        categories=categories,
+        ignore=ignore,
+        continuous=continuous,
+        sheet=sheet,
+        decimal=decimal,
+    )
+    options = replace(_options(env, env_kwargs, feature_names, action_names), columns=columns)
+    (read, name), folder = found, Path(mkdtemp(prefix="graybox-"))
+    try:
+        entry, roles = import_table(Profile("", folder), read, name, options, as_name(name), _say)
+    except BaseException:
+        rmtree(folder, ignore_errors=True)
+        raise
+    dataset = Dataset(entry, None, dataset_card(entry).steps, {own.name: own.role for own in roles})
+    finalize(dataset, rmtree, folder, ignore_errors=True)
+    return dataset
+
+
 def distill(
-    dataset: Dataset | Place,
+    dataset: Any,
     type: str,
     *,
     storage: Place | None = None,
     progress: bool = False,
     **settings: Any,
 ) -> Tree:
-    """Fit a tree. The types and the settings are those of `gray distill`."""
+    """Fit a tree to a dataset or a log. The types and the settings are those of `gray distill`."""
     from graybox.pipeline.distill import distill, oracle_of
 
+    _require(type, str, "The type of a tree is a word")
+    is_log = given_log(dataset) is not None
+    columns = _take_column_options(settings) if is_log else {}
+    request = FitRequest.parse(type, settings)
+    dataset = read_log(dataset, **columns) if is_log else dataset
     _require(
         dataset, str | PathLike | Dataset, "`distill` takes what `generate` gives, or its name"
     )
-    _require(type, str, "The type of a tree is a word")
-    request = FitRequest.parse(type, settings)
     for warning in request.warnings():
         warn(warning, stacklevel=2)
     with _progress(progress) as report:
@@ -195,23 +255,22 @@ def explain(
     progress: bool = False,
     **settings: Any,
 ) -> Tree:
-    """Find the smallest tree that plays as well as the agent.
+    """Find the smallest tree that plays as well as the agent, or that agrees with a log.
 
     The settings are those of `gray explain`.
     """
     from graybox.pipeline.explain.explain_entry import explain_entry
     from graybox.pipeline.explain.explain_oracle import explain
 
+    is_log = given_log(agent) is not None
+    columns = _take_column_options(settings) if is_log else {}
     parsed = parse_settings(ExplainSettings, settings)
-    if isinstance(agent, str | PathLike):
-        options = ImportOptions(
-            _require_unbuilt(env),
-            _plain_kwargs(env_kwargs),
-            None,
-            None,
-            _names(feature_names),
-            _names(action_names),
-        )
+    if is_log:
+        names: dict[str, Any] = {"feature_names": feature_names, "action_names": action_names}
+        agent = read_log(agent, _require_unbuilt(env), env_kwargs=env_kwargs, **names, **columns)
+        env = env_kwargs = feature_names = action_names = None  # The import has used them up.
+    if isinstance(agent, str | PathLike | Dataset):
+        options = _options(env, env_kwargs, feature_names, action_names)
         with _open_entry(agent, Storage(storage), options) as entry, _progress(progress) as report:
             tree = explain_entry(entry, options, parsed, report, None)
     else:
@@ -296,7 +355,8 @@ def save(
     destination = Storage(storage).profile(profile)
     destination.check_free(name)
     if isinstance(made, Dataset):
-        name = name or default_name(made._entry.card.env, "data", made.steps)
+        own = default_name(made._entry.card.env, "data", made.steps)
+        name = name or (made._entry.name if made.columns else own)
         return destination.add_copy("dataset", name, made._entry.path).ref
     if not isinstance(made, Tree):
         raise GrayboxError("`save` takes a tree or a dataset. `gray import` stores an agent.")
@@ -375,6 +435,18 @@ def _classify(
     with _open_entry(dataset, store, ImportOptions()) if dataset else nullcontext() as entry:
         test = read_images(images_of(store, spec, entry), "test")
     return classify(model, test.images, test.labels, seed)
+
+
+def _options(
+    env: Env, kwargs: dict[str, Any] | None, features: Names, actions: Names
+) -> ImportOptions:
+    return ImportOptions(
+        _require_unbuilt(env), _plain_kwargs(kwargs), None, None, _names(features), _names(actions)
+    )
+
+
+def _take_column_options(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: settings.pop(name) for name in COLUMN_OPTIONS if name in settings}
 
 
 def _progress(shown: bool) -> AbstractContextManager[Progress]:
@@ -461,8 +533,11 @@ def _own_policy(agent: Any, env: "Env | EnvSpec", kwargs: dict[str, Any]) -> Pol
 
 
 @contextmanager
-def _open_entry(ref: Place, store: Storage, options: ImportOptions) -> Iterator[Entry]:
+def _open_entry(ref: Place | Dataset, store: Storage, options: ImportOptions) -> Iterator[Entry]:
     """Yield a stored entry, or import a foreign file for as long as it is needed."""
+    if isinstance(ref, Dataset):
+        yield ref._entry
+        return
     if not needs_import(Path(ref)):
         yield store.resolve(fspath(ref))
         return
@@ -473,3 +548,7 @@ def _open_entry(ref: Place, store: Storage, options: ImportOptions) -> Iterator[
 def _warn(message: str) -> None:
     if message.startswith("Warning: "):
         warn(message.removeprefix("Warning: "), stacklevel=2)
+
+
+def _say(message: str) -> None:
+    (_warn if message.startswith("Warning: ") else tell)(message)

@@ -16,3 +16,8 @@ def listed_clauses(clauses: Sequence[str]) -> str:
 def counted(count: int, one: str, many: str) -> str:
     """Count things as a sentence would: "1 leaf" or "1,024 leaves"."""
     return f"{count:,} {one if count == 1 else many}"
+
+
+def some(names: Sequence[str], most: int = 12) -> str:
+    """List the first of what may be very many names: "a, b, c, ..."."""
+    return ", ".join(names[:most]) + ", ..." * (len(names) > most)

@@ -1,14 +1,15 @@
 """A tree's rules and the result of `gray explain`, as text for the terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from graybox.analysis.relative_score import NO_GAIN
 from graybox.exports.text_json_dot import as_text
 from graybox.play.policy import Policy
 from graybox.store.tree_file import tree_id
+from graybox.trees.agreement_words import held_out_sentence
 from graybox.trees.audit_result import score_places
 from graybox.trees.complexity import numbers_of, spell_size
-from graybox.trees.lineage import CurvePoint, FaithfulTree, Search
+from graybox.trees.lineage import ActionAgreement, CurvePoint, FaithfulTree, Search
 from graybox.trees.tree import Tree
 from graybox.trees.wording import wording_of
 
@@ -25,7 +26,9 @@ def describe_tree(tree: Policy) -> str:
         rules = "Its questions are maps: see `gray web`.\n" if search else ""
     if not search:
         return f"\n{rules}" if rules else ""
-    return "\n".join(["", *_curve(search, tree), "", rules, *_verdict(tree, search), ""])
+    return (
+        "\n".join(["", *_curve(search, tree), "", rules, *_verdict(tree, search)]).rstrip() + "\n"
+    )
 
 
 def _speller(search: Search) -> Callable[[float], str]:
@@ -54,7 +57,7 @@ def _kept_with_bar(kept: float | None) -> str:
     if kept is None:
         return ""
     bar = "#" * round(_BAR_WIDTH * min(max(kept, 0), 100) / 100)
-    return f"{kept:>7.0f} %  {bar:<{_BAR_WIDTH}}"
+    return f"{kept:>z7.0f} %  {bar:<{_BAR_WIDTH}}"
 
 
 def _mark(point: CurvePoint, search: Search, tree: Tree) -> str:
@@ -87,13 +90,20 @@ def _who_speaks(tree: Tree, faithful: FaithfulTree) -> Iterator[str]:
         yield "As a copy, the tree above speaks for the oracle as far as its fidelity goes."
 
 
+def _by_action(rows: Sequence[ActionAgreement]) -> Iterator[str]:
+    if len(rows) > 1:
+        width = max(len("Logged"), *(len(row.action) for row in rows))
+        yield f"\n{'Logged':<{width}}{'Steps':>10}{'Matched':>10}"
+        yield from (f"{r.action:<{width}}{r.steps:>10,}{r.agreement:>8.1f} %" for r in rows)
+        yield ""
+
+
 def _verdict(tree: Tree, search: Search) -> Iterator[str]:
     verdict, spell = search.verdict, _speller(search)
     unit = tree.env.action_space.agreement_unit
     if search.measure == "agreement":
-        yield (
-            f"On the last fifth of the steps, held out, it matches {verdict.fidelity:.1f} % {unit}."
-        )
+        yield held_out_sentence(search, tree.env.action_space)
+        yield from _by_action(search.held_out.by_action if search.held_out else ())
     else:
         kept = "" if verdict.kept is None else f": {verdict.kept:.1f} % kept"
         yield (

@@ -72,3 +72,4 @@ class EnvRecord(Struct, frozen=True, forbid_unknown_fields=True):
     choices: tuple[Choice, ...] | UnsetType = UNSET
     switches: bool | UnsetType = UNSET
     masked: bool | UnsetType = UNSET
+    action_values: tuple[int, ...] | UnsetType = UNSET

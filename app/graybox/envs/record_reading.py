@@ -66,11 +66,15 @@ def _action_space(record: EnvRecord) -> ActionSpace:
     if record.bounds:
         _require(not (record.choices or record.masked))
         return ContinuousActions(record.actions, record.bounds)
+    actions: ActionSpace
     if record.choices:
         actions = MultiActions.of(record.choices, switches=bool(record.switches))
         _require(actions.names == record.actions and all(actions.groups))
-        return actions
-    return DiscreteActions(record.actions, record.action_start or 0)
+    else:
+        values = record.action_values or ()
+        actions = DiscreteActions(record.actions, record.action_start or 0, values)
+    _require(tuple(map(len, actions.option_numbers)) == actions.groups)
+    return actions
 
 
 def _require(fits: bool) -> None:

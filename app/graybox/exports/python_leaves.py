@@ -35,12 +35,13 @@ class LeafCode:
     def helper_lines(self) -> Iterator[str]:
         """Yield the constants and the functions that the leaves need."""
         tree, space = self._tree, self._space
-        is_plain = not (space.shape or any(space.starts))
+        is_plain = not space.shape and list(map(list, space.option_numbers)) == [
+            [*range(space.size)]
+        ]
         if not self._chooses:
             yield from [constant("BOUNDS", list(space.bounds)), _CLIP]
         elif self._is_mixed or tree.env.masked or (tree.has_scored_choices and not is_plain):
-            spans = zip(space.starts, space.groups, strict=True)
-            yield constant("OPTIONS", [list(range(start, start + n)) for start, n in spans])
+            yield constant("OPTIONS", list(map(list, space.option_numbers)))
             yield from [constant("ONE_CHOICE", not space.shape), template("choices")]
         elif tree.has_scored_choices:
             yield _BEST

@@ -49,6 +49,10 @@ class Samples:
         self._scores.append(self.env.action_space.among_legal(scores, self._score_kind, legal))
         self._masks.append(np.ones(scores.shape, bool) if legal is None else legal)
 
+    def run_lengths(self) -> Array:
+        """Return how many samples each `add` gave. A dataset is added episode by episode."""
+        return np.array(list(map(len, self._scores)))
+
     def legal(self) -> Legal:
         """Return the masks, as (samples, actions), or None if the environment has none."""
         return np.concatenate(self._masks) if self.env.masked else None

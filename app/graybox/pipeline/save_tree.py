@@ -2,9 +2,11 @@
 
 from graybox.fitters.registry import fitter_of
 from graybox.pipeline.default_names import default_name
+from graybox.store.cards import kind_of
 from graybox.store.entries import Entry, Score
-from graybox.store.names import with_suffix
+from graybox.store.names import free_name, with_suffix
 from graybox.store.profiles import Profile
+from graybox.store.storage import Storage
 from graybox.store.tree_file import write_tree
 from graybox.trees.tree import Tree
 
@@ -30,3 +32,11 @@ def save_tree(profile: Profile, tree: Tree, name: str | None) -> Entry:
 
 def faithful_name(name: str) -> str:
     return with_suffix(name, _FAITHFUL)
+
+
+def leave_name_free(storage: Storage, imported: Entry, tree_name: str | None) -> Entry:
+    """Rename what was just imported, if it has taken the name that its tree is to have."""
+    if imported.name.casefold() != (tree_name or "").casefold():
+        return imported
+    name = with_suffix(imported.name, f"-{kind_of(imported.card)}")
+    return storage.rename(imported, free_name(name, storage.profile(imported.profile).find))

@@ -47,8 +47,12 @@ class Recording:
 
 class FramePacker:
     def __init__(self) -> None:
+        self._context = ZstdCompressor(level=1)
+        self._begin()
+
+    def _begin(self) -> None:
         self._before: Array | int = 0
-        self._compressor = ZstdCompressor(level=1).compressobj()
+        self._compressor = self._context.compressobj()
         self._packed = bytearray()
 
     def add(self, frame: Array) -> None:
@@ -56,8 +60,21 @@ class FramePacker:
         self._packed += self._compressor.compress((content ^ self._before).data)
         self._before = content
 
+    def add_all(self, frames: Array) -> None:
+        """Add frames of shape (steps, numbers) at once."""
+        content = np.ascontiguousarray(frames).view(np.uint8)
+        changes = content.copy()
+        changes[0] ^= self._before
+        changes[1:] ^= content[:-1]
+        self._packed += self._compressor.compress(changes.data)
+        self._before = content[-1]
+
     def finish(self) -> bytes:
-        return bytes(self._packed) + self._compressor.flush()
+        """Return the packed frames, and begin another episode."""
+        self._packed += self._compressor.flush()
+        packed = bytes(self._packed)
+        self._begin()
+        return packed
 
 
 class Recorder:

@@ -54,6 +54,8 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
     """These three say how a leaf acts by a map for each score, and what one such map shows."""
     agreement_unit: ClassVar[str]
     """The words that follow a percentage from `agreement`."""
+    plain_guess: ClassVar[str]
+    """The words that follow "always", for what `constant_agreement` measures."""
     fidelity_phrase: ClassVar[str]
     """The phrase that says of a tree that it agrees with its oracle by `{percent}`."""
 
@@ -77,9 +79,14 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
         return ()
 
     @property
+    def option_numbers(self) -> list[Sequence[int]]:
+        """The numbers by which the environment knows the options of each choice."""
+        return []
+
+    @property
     def starts(self) -> tuple[int, ...]:
         """The number by which the environment knows the first option of each choice."""
-        return ()
+        return tuple(numbers[0] for numbers in self.option_numbers)
 
     @property
     def spans(self) -> list[slice]:
@@ -144,6 +151,10 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
     def named_actions(self) -> dict[str, int]:
         """Return the actions that a single word can stand for."""
         return {}
+
+    def named_options(self) -> list[dict[str, int]]:
+        """Return the environment's number for the name of each option, choice by choice."""
+        return []
 
     def clipping_notes(self) -> list[str]:
         """Say what becomes of a formula's result before it is played, if anything does."""
@@ -237,6 +248,10 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
     @abstractmethod
     def constant_agreement(self, known: Array, wanted: Array) -> float:
         """Return the agreement of the one action that best sums up the `known` ones."""
+
+    @abstractmethod
+    def agreement_by_action(self, actions: Array, wanted: Array) -> list[tuple[str, int, float]]:
+        """Name each wanted action or each control, with its number of steps and its agreement."""
 
     @abstractmethod
     def dissent(self, scores: Floats, actions: Array) -> Floats:

@@ -32,6 +32,7 @@ class ContinuousActions(ActionSpace, frozen=True):
     maps_rule: ClassVar[str] = "each control by its own map in leaf {leaf}"
     map_key: ClassVar[str] = "Amber raises {name}."
     agreement_unit: ClassVar[str] = "of the variance of the actions"
+    plain_guess: ClassVar[str] = "taking the mean action"
     fidelity_phrase: ClassVar[str] = (
         "accounts for {percent} % of the variance of the oracle's controls"
     )
@@ -127,6 +128,12 @@ class ContinuousActions(ActionSpace, frozen=True):
     def constant_agreement(self, known: Array, wanted: Array) -> float:
         """Return 0, because the mean action accounts for none of the variance."""
         return 0
+
+    def agreement_by_action(self, actions: Array, wanted: Array) -> list[tuple[str, int, float]]:
+        return [
+            (name, len(wanted), self.agreement(actions[:, [control]], wanted[:, [control]]))
+            for control, name in enumerate(self.names)
+        ]
 
     def dissent(self, scores: Floats, actions: Array) -> Floats:
         gaps = (abs(scores - actions) / np.ptp(self._limits, axis=0)).mean(axis=1)

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import gymnasium as gym
 import numpy as np
 
+from graybox.prose import listed
 from graybox.spaces.actions import ActionSpace, ScoreKind
 from graybox.spaces.arrays import Action, Array, Floats, Generators, Legal, sample_rows, softmax
 
@@ -16,6 +17,8 @@ _TINY = 1e-30
 class DiscreteActions(ActionSpace, frozen=True):
     start: int = 0
     """The number by which the environment knows the first action. Graybox counts from 0."""
+    values: tuple[int, ...] = ()
+    """The rising numbers by which a log knows the actions, if those have gaps."""
 
     kind: ClassVar[str] = "discrete"
     loss: ClassVar[str] = "cross-entropy"
@@ -25,11 +28,19 @@ class DiscreteActions(ActionSpace, frozen=True):
     title: ClassVar[str] = "Actions"
     verb: ClassVar[str] = "choose"
     agreement_unit: ClassVar[str] = "of the moves"
+    plain_guess: ClassVar[str] = "choosing the commonest action"
     fidelity_phrase: ClassVar[str] = "makes the oracle's move {percent} % of the time"
 
     @staticmethod
     def numbered(count: int, start: int = 0) -> "DiscreteActions":
         return DiscreteActions(tuple(f"Action {start + number}" for number in range(count)), start)
+
+    @staticmethod
+    def of_values(values: Sequence[int]) -> "DiscreteActions":
+        """Return the actions that are known by these rising numbers."""
+        if values[-1] - values[0] == len(values) - 1:
+            return DiscreteActions.numbered(len(values), values[0])
+        return DiscreteActions(tuple(f"Action {value}" for value in values), values=tuple(values))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -40,11 +51,15 @@ class DiscreteActions(ActionSpace, frozen=True):
         return (self.size,)
 
     @property
-    def starts(self) -> tuple[int, ...]:
-        return (self.start,)
+    def option_numbers(self) -> list[Sequence[int]]:
+        return [self.values or range(self.start, self.start + self.size)]
 
     def stored_fields(self) -> dict[str, Any]:
-        return {"action_start": self.start} if self.start else {}
+        fields = {"action_start": self.start, "action_values": self.values}
+        return {name: value for name, value in fields.items() if value}
+
+    def named_options(self) -> list[dict[str, int]]:
+        return [dict(zip(self.names, self.option_numbers[0], strict=True))]
 
     def describe(self) -> str:
         return f"{self.size} actions"
@@ -53,6 +68,8 @@ class DiscreteActions(ActionSpace, frozen=True):
         return f"one of {self.size} actions"
 
     def describe_answer(self) -> str:
+        if self.values:
+            return f"one of the numbers {listed(list(map(str, self.values)))}"
         return f"a whole number from {self.start} to {self.start + self.size - 1}"
 
     def spell(self, action: Action) -> str:
@@ -111,9 +128,13 @@ class DiscreteActions(ActionSpace, frozen=True):
         return int(action)
 
     def to_env(self, action: Any) -> Any:
+        if self.values:
+            return np.take(self.values, action)
         return np.add(action, self.start, dtype=np.int64) if self.start else action
 
     def from_env(self, action: Any) -> Any:
+        if self.values:
+            return np.where(np.isin(action, self.values), np.searchsorted(self.values, action), -1)
         return np.subtract(action, self.start) if self.start else action
 
     def to_gym(self, *, from_zero: bool = False) -> "gym.Space[Any]":
@@ -136,6 +157,13 @@ class DiscreteActions(ActionSpace, frozen=True):
 
     def constant_agreement(self, known: Array, wanted: Array) -> float:
         return 100 * float(np.mean(wanted == np.bincount(known).argmax()))
+
+    def agreement_by_action(self, actions: Array, wanted: Array) -> list[tuple[str, int, float]]:
+        return [
+            (self.spell(own), int(rows.sum()), self.agreement(actions[rows], wanted[rows]))
+            for own in np.unique(wanted).tolist()
+            for rows in [wanted == own]
+        ]
 
     def dissent(self, scores: Floats, actions: Array) -> Floats:
         canonical = np.array(self.canonical_actions())

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 
 import gymnasium as gym
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from graybox.errors import GrayboxError
 from graybox.prose import listed
@@ -24,6 +24,12 @@ class Choice(Struct, frozen=True, forbid_unknown_fields=True):
     options: tuple[str, ...]
     start: int = 0
     """The number by which the environment knows its first option."""
+    values: tuple[int, ...] | UnsetType = UNSET
+    """The rising numbers by which a log knows the options, if those have gaps."""
+
+    @property
+    def space(self) -> DiscreteActions:
+        return DiscreteActions(self.options, self.start, self.values or ())
 
     def renamed(self, text: str) -> "Choice":
         name, options = split_labels(text)
@@ -32,7 +38,7 @@ class Choice(Struct, frozen=True, forbid_unknown_fields=True):
                 f"{text!r} names {len(options)} options, but that choice has "
                 f"{len(self.options)}. Name each of them, or none."
             )
-        return Choice(name, options or self.options, self.start)
+        return structs.replace(self, name=name, options=options or self.options)
 
 
 class MultiActions(ActionSpace, frozen=True):
@@ -53,6 +59,7 @@ class MultiActions(ActionSpace, frozen=True):
     title: ClassVar[str] = "Choices"
     verb: ClassVar[str] = "set"
     agreement_unit: ClassVar[str] = "of the choices"
+    plain_guess: ClassVar[str] = "choosing the commonest options"
     fidelity_phrase: ClassVar[str] = "makes {percent} % of the oracle's choices"
 
     @staticmethod
@@ -83,8 +90,11 @@ class MultiActions(ActionSpace, frozen=True):
         return tuple(len(choice.options) for choice in self.choices)
 
     @property
-    def starts(self) -> tuple[int, ...]:
-        return tuple(choice.start for choice in self.choices)
+    def option_numbers(self) -> list[Sequence[int]]:
+        return [choice.space.option_numbers[0] for choice in self.choices]
+
+    def named_options(self) -> list[dict[str, int]]:
+        return [choice.space.named_options()[0] for choice in self.choices]
 
     def stored_fields(self) -> dict[str, Any]:
         return {"choices": self.choices, "switches": self.switches}
@@ -117,8 +127,7 @@ class MultiActions(ActionSpace, frozen=True):
         return self.describe()
 
     def describe_answer(self) -> str:
-        spans = zip(self.starts, self.groups, strict=True)
-        return "whole numbers from " + listed([f"{low} to {low + n - 1}" for low, n in spans])
+        return "whole numbers from " + listed([f"{n[0]} to {n[-1]}" for n in self.option_numbers])
 
     def spell(self, action: Action) -> str:
         return listed(self.spell_each(np.eye(self.size)[self._places(action)].sum(axis=0)))
@@ -174,12 +183,14 @@ class MultiActions(ActionSpace, frozen=True):
         return np.asarray(action, np.int64)
 
     def to_env(self, action: Any) -> Any:
-        return (np.asarray(action, np.int64) + self.starts).astype(
-            np.int8 if self.switches else np.int64
-        )
+        numbers = np.concatenate(self.option_numbers)
+        return numbers[self._places(action)].astype(np.int8 if self.switches else np.int64)
 
     def from_env(self, action: Any) -> Any:
-        return np.asarray(action) - self.starts
+        if not any(choice.values for choice in self.choices):
+            return np.asarray(action) - self.starts
+        each = zip(self.choices, np.moveaxis(action, -1, 0), strict=True)
+        return np.stack([choice.space.from_env(own) for choice, own in each], axis=-1)
 
     def to_gym(self, *, from_zero: bool = False) -> "gym.Space[Any]":
         if self.switches:
@@ -201,6 +212,13 @@ class MultiActions(ActionSpace, frozen=True):
 
     def constant_agreement(self, known: Array, wanted: Array) -> float:
         return self.agreement(self.best(self.scores_of(known).sum(axis=0, keepdims=True)), wanted)
+
+    def agreement_by_action(self, actions: Array, wanted: Array) -> list[tuple[str, int, float]]:
+        return [
+            (f"{choice.name} = {name}", steps, agreement)
+            for choice, made, asked in zip(self.choices, actions.T, wanted.T, strict=True)
+            for name, steps, agreement in choice.space.agreement_by_action(made, asked)
+        ]
 
     def dissent(self, scores: Floats, actions: Array) -> Floats:
         each = zip(self._each(scores, None), actions.T, strict=True)

@@ -119,7 +119,7 @@ class FeatureSpace(ObservationSpace, frozen=True):
             names = [
                 f"{row} {column}" for row in names[: matrix[0]] for column in names[matrix[0] :]
             ]
-        if len(names) == size:
+        if len(names) == size != len(quantities):
             # Whole numbers may be given categories, which are then decoded like any others.
             plain = zip(self.features, checked_names(names, size, "feature"), strict=True)
             quantities = tuple(
@@ -150,7 +150,21 @@ class FeatureSpace(ObservationSpace, frozen=True):
         is_flat = isinstance(observation, np.ndarray) and observation.shape == self.shape
         if is_flat and not self.is_batch_of_own(observation):
             return np.array(observation, np.float64)
+        if self.has_words:
+            observation = self._with_codes(observation)
         return flatten(self.parts or (Part((), self.shape),), observation)
+
+    @property
+    def has_words(self) -> bool:
+        """Whether a list of its numbers may hold a category as its word, as a log's row does."""
+        return not self.parts and any(own.labels for own in self.quantities)
+
+    def _with_codes(self, observation: Any) -> Array:
+        cells = np.array(observation, object)
+        for own in self.quantities if cells.shape[-1:] == self.shape else ():
+            if own.labels:
+                cells[..., own.at] = np.vectorize(own.code_of, "O")(cells[..., own.at])
+        return cells
 
 
 class ImageSpace(ObservationSpace, frozen=True):

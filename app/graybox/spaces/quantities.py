@@ -70,6 +70,15 @@ class Quantity(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
         )
         return (number,) * self.ordered + tuple(flags)
 
+    def code_of(self, value: object) -> object:
+        """Return the number of the category that a word names. A number stays as it is."""
+        if not isinstance(value, str):
+            return value
+        labels = [label.casefold() for label in self.labels]
+        if (word := value.strip().casefold()) not in labels:
+            raise ValueError(f"{self.name} is {value!r}, and not one of {', '.join(self.labels)}")
+        return self.start + labels.index(word)
+
     def renamed(self, text: str) -> "Quantity":
         """Take a name such as `speed (m/s)`, or one with categories: `weather=sun/rain`."""
         name, labels = split_labels(text)

@@ -59,6 +59,22 @@ class FaithfulTree(Struct, frozen=True):
     """The same for always making the oracle's commonest move."""
 
 
+class ActionAgreement(Struct, frozen=True):
+    action: str
+    """The name of an action, or of a continuous control."""
+    steps: int
+    agreement: float
+
+
+class HeldOut(Struct, frozen=True):
+    """This describes the part of a dataset on which a tree's final agreement was measured."""
+
+    episodes: int
+    """The number of whole episodes, or 0 if the dataset's last steps were held out instead."""
+    steps: int
+    by_action: tuple[ActionAgreement, ...]
+
+
 class Search(Struct, frozen=True):
     """A search holds what `explain` found."""
 
@@ -77,6 +93,7 @@ class Search(Struct, frozen=True):
     """The reason why only weight maps were tried, on a game whose objects could not be found."""
     why_no_share: str | UnsetType = UNSET
     """The likely cause, if the oracle is no better than random play."""
+    held_out: HeldOut | UnsetType = UNSET
 
 
 class Lineage(Struct, frozen=True):

@@ -20,6 +20,17 @@ from graybox.cli.arguments import (
     split_names,
     typed_env,
 )
+from graybox.cli.column_flags import (
+    ActionColumn,
+    Categories,
+    Continuous,
+    Decimal,
+    EpisodeColumn,
+    Features,
+    Ignore,
+    RewardColumn,
+    Sheet,
+)
 from graybox.cli.output import announce, suggest
 from graybox.cli.settings_flags import flags_of
 from graybox.errors import GrayboxError
@@ -53,11 +64,12 @@ FrameSkip = Annotated[
 
 @app.command("import")
 def import_file(
+    context: typer.Context,
     path: Annotated[
         Path,
         typer.Argument(
-            help="An SB3 zip, a Zoo folder, an ONNX policy, hf:OWNER/NAME, a CSV or NPZ log, "
-            "or IDX images."
+            help="An SB3 zip, a Zoo folder, an ONNX policy, hf:OWNER/NAME, IDX images, or a log: "
+            "CSV, JSON Lines, Parquet, Excel, NPZ or a Minari dataset."
         ),
     ],
     env: Env = None,
@@ -69,6 +81,15 @@ def import_file(
     frame_skip: FrameSkip = None,
     feature_names: FeatureNames = None,
     action_names: ActionNames = None,
+    action_column: ActionColumn = None,
+    reward_column: RewardColumn = None,
+    episode_column: EpisodeColumn = None,
+    features: Features = None,
+    categories: Categories = None,
+    ignore: Ignore = None,
+    continuous: Continuous = False,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
     name: Name = None,
     storage: StorageFolder = None,
     json: Json = False,
@@ -77,9 +98,7 @@ def import_file(
     from graybox.pipeline.importing.any_file import import_path
     from graybox.pipeline.next_steps import after_import
 
-    options = _import_options(
-        env, env_kwargs, stats, wrappers, frame_stack, frame_skip, feature_names, action_names
-    )
+    options = _import_options(context.params)
     store = open_storage(storage)
     entry = import_path(store.profile(), path, options, name, tell)
     announce(store, entry, json)
@@ -89,6 +108,7 @@ def import_file(
 @app.command()
 @flags_of(ExplainSettings)
 def explain(
+    context: typer.Context,
     source: Annotated[
         str, typer.Argument(metavar="PATH_OR_REF", help="What `import` takes, or a stored model.")
     ],
@@ -101,6 +121,15 @@ def explain(
     frame_skip: FrameSkip = None,
     feature_names: FeatureNames = None,
     action_names: ActionNames = None,
+    action_column: ActionColumn = None,
+    reward_column: RewardColumn = None,
+    episode_column: EpisodeColumn = None,
+    features: Features = None,
+    categories: Categories = None,
+    ignore: Ignore = None,
+    continuous: Continuous = False,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
     name: Name = None,
     web: Annotated[bool, typer.Option("--web", help="Then open the tree in the viewer.")] = False,
     port: Annotated[
@@ -119,13 +148,11 @@ def explain(
     from graybox.pipeline.save_tree import save_tree
     from graybox.views.found_objects import doubts_about_new
 
-    options = _import_options(
-        env, env_kwargs, stats, wrappers, frame_stack, frame_skip, feature_names, action_names
-    )
+    options = _import_options(context.params)
     store = open_storage(storage)
     profile = store.profile()
     profile.check_free(name)
-    entry, options = _find_or_import(store, source, options)
+    entry, options = _find_or_import(store, source, options, name)
     profile.prepare(name)
     with progress_bars() as progress:
         tree = explain_entry(entry, options, settings, progress, profile.folder)
@@ -142,44 +169,42 @@ def explain(
         suggest("web", storage=storage, modules=modules)
 
 
-def _import_options(
-    env: str | None,
-    env_kwargs: list[str] | None,
-    stats: Path | None,
-    wrappers: list[str] | None,
-    frame_stack: int | None,
-    frame_skip: int | None,
-    features: str | None,
-    actions: str | None,
-) -> "ImportOptions":
+def _import_options(flags: dict[str, Any]) -> "ImportOptions":
+    """Gather the flags that `import` and `explain` share."""
     from graybox.pipeline.importing.options import ImportOptions
+    from graybox.store.logs.column_choices import COLUMN_OPTIONS, ColumnChoices
 
-    kwargs = parse_env_kwargs(env_kwargs)
+    kwargs = parse_env_kwargs(flags["env_kwargs"])
     return ImportOptions(
-        env and typed_env(env),
+        flags["env"] and typed_env(flags["env"]),
         kwargs,
-        stats,
-        frame_stack,
-        split_names(features),
-        split_names(actions),
-        parse_wrappers(wrappers),
-        frame_skip,
+        flags["stats"] and Path(flags["stats"]),
+        flags["frame_stack"],
+        split_names(flags["feature_names"]),
+        split_names(flags["action_names"]),
+        parse_wrappers(flags["wrappers"]),
+        flags["frame_skip"],
+        ColumnChoices.of("command", **{name: flags[name] for name in COLUMN_OPTIONS}),
     )
 
 
 def _find_or_import(
-    store: "Storage", source: str, options: "ImportOptions"
+    store: "Storage", source: str, options: "ImportOptions", tree_name: str | None
 ) -> tuple["Entry", "ImportOptions"]:
     """Return the entry that `source` names, and the options that are still to be applied.
 
     A file from outside Graybox is imported first, which uses up the options.
     """
-    from graybox.pipeline.importing.any_file import LOG_SUFFIXES, import_path, needs_import
+    from graybox.pipeline.importing.any_file import import_path, needs_import
     from graybox.pipeline.importing.options import ImportOptions
+    from graybox.pipeline.save_tree import leave_name_free
+    from graybox.store.logs.readers.formats import log_suffix
 
     path = Path(source)
-    if needs_import(path) or path.suffix.lower() in LOG_SUFFIXES:
-        return import_path(store.profile(), path, options, None, tell), ImportOptions()
+    if needs_import(path) or (log_suffix(path) and not store.profile().find(source)):
+        entry = import_path(store.profile(), path, options, None, tell)
+        return leave_name_free(store, entry, tree_name), ImportOptions()
+    options.check_no_columns(source)
     if options.wrappers or options.frame_skip:
         raise GrayboxError(
             f"{source} already holds its wrappers. Leave --wrapper and --frame-skip out, "

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 
 import msgspec
 import numpy as np
 
+from graybox.analysis.held_out import split_play
 from graybox.analysis.relative_score import RelativeScore
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
@@ -30,7 +32,7 @@ from graybox.progress import Progress, no_progress
 from graybox.settings.verbs import ExplainSettings
 from graybox.spaces.arrays import Array, legal_rows
 from graybox.store.entries import Entry
-from graybox.trees.lineage import Lineage, Search, Verdict
+from graybox.trees.lineage import ActionAgreement, HeldOut, Lineage, Search, Verdict
 from graybox.trees.tree import Tree
 from graybox.views.named_views import check_view_choice
 
@@ -42,8 +44,8 @@ def explain_dataset(
 ) -> Tree:
     """Find the smallest tree that agrees with a dataset, without an oracle to ask.
 
-    The trees are fitted to the first 60 % of the steps. The next 20 % choose among them, and the
-    last 20 % give the final score.
+    The trees are fitted to about 60 % of the steps. Another 20 % choose among them, and the rest
+    give the final score.
     """
     card = dataset_card(dataset)
     check_view_choice(card.env, settings.view)
@@ -65,8 +67,8 @@ def explain_dataset(
         read_samples(dataset, logged, None, progress)
         observations, scores, space = logged.observations(), logged.scores(), env.action_space
         actions = space.best(scores)
-        train_rows, validation_rows, test_rows = np.split(
-            np.arange(len(observations)), np.array([3, 4]) * len(observations) // 5
+        train_rows, validation_rows, test_rows, episodes = split_play(
+            logged.run_lengths(), settings.seed
         )
         legal = logged.legal()
         samples.add(observations[train_rows], scores[train_rows], legal_rows(legal, train_rows))
@@ -75,10 +77,12 @@ def explain_dataset(
             """Return the agreement of always taking the commonest action, or the mean one."""
             return space.constant_agreement(actions[train_rows], actions[rows])
 
-        def relative_score(tree: Tree, rows: Array) -> RelativeScore:
+        def taken(tree: Tree, rows: Array) -> Array:
             rngs = [np.random.default_rng(0)] * len(rows)
-            taken = tree.decide(observations[rows], rngs, legal_rows(legal, rows)).actions
-            score = space.agreement(taken, actions[rows])
+            return tree.decide(observations[rows], rngs, legal_rows(legal, rows)).actions
+
+        def relative_score(tree: Tree, rows: Array) -> RelativeScore:
+            score = space.agreement(taken(tree, rows), actions[rows])
             return RelativeScore(
                 score, 0, 100 - 100 * (100 - score) / max(100 - baseline(rows), 1e-9), 0
             )
@@ -100,8 +104,11 @@ def explain_dataset(
         best = winner(candidates, settings.keep)
         final = relative_score(best.tree, test_rows)
         verdict = Verdict(0, final.score, 0, 100, baseline(test_rows), final.kept, final.score)
+        by_action = space.agreement_by_action(taken(best.tree, test_rows), actions[test_rows])
+        held_out = HeldOut(episodes, len(test_rows), tuple(starmap(ActionAgreement, by_action)))
         tree = replace(best.tree, examples=logged.examples(len(logged)))
     curve = curve_of(Tried(candidates), settings.keep)
-    search = Search(settings.keep, best.passes(settings.keep), curve, verdict, measure="agreement")
+    reached = best.passes(settings.keep)
+    search = Search(settings.keep, reached, curve, verdict, "agreement", held_out=held_out)
     lineage = Lineage(tree.lineage.type, oracle=card.oracle, dataset=card.id, search=search)
     return replace(tree, lineage=lineage, settings=msgspec.to_builtins(settings))

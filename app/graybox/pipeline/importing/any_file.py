@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from zipfile import is_zipfile
 
+from graybox.errors import GrayboxError
 from graybox.pipeline.default_names import as_name
 from graybox.pipeline.importing.file_checks import (
     ONNX_SUFFIX,
@@ -22,10 +23,9 @@ from graybox.store.cards import kind_of
 from graybox.store.entries import Entry
 from graybox.store.idx_images import holds_idx
 from graybox.store.load_model import load_model
+from graybox.store.logs.readers.formats import is_log, log_suffix
 from graybox.store.profiles import Profile
 from graybox.store.safe_files import reading
-
-LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".npz")
 
 
 def import_path(
@@ -33,14 +33,17 @@ def import_path(
 ) -> Entry:
     """Import the file or folder at `path`. Remarks and warnings are passed to `tell`."""
     profile.check_free(name)
+    if is_log(path):
+        return import_log(profile, path, options, name, tell)
+    if log_suffix(path) and not (path.exists() or is_on_hub(path)):
+        raise GrayboxError(f"There is no file {path}. Check its name and its folder.")
+    options.check_no_columns(path)
     if is_on_hub(path):
         return with_download(
             path, lambda agent, told: import_path(profile, agent, options, name, told), tell
         )
     if holds_idx(path):
         return import_images(profile, path, options, name, tell)
-    if path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
-        return import_log(profile, checked_size(path), options, name, tell)
     if path.is_file() and _is_graybox_file(path):
         kind = kind_of((entry := Entry(path, None)).card)
         if kind != "dataset":
@@ -60,7 +63,7 @@ def check_importable(path: Path) -> None:
     """Make the quick checks of a path, so that a bad file is refused before the slow import."""
     if holds_idx(path) or onnx_at(path):
         return
-    if path.is_file() and (path.suffix.lower() in LOG_SUFFIXES or _is_graybox_file(path)):
+    if is_log(path) or (path.is_file() and _is_graybox_file(path)):
         checked_size(path)
     else:
         agent_at(path)
@@ -70,7 +73,7 @@ def needs_import(path: Path) -> bool:
     """Tell whether the path is something to import, rather than something that Graybox stored."""
     if os.path.isfile(path):
         return not _is_graybox_file(path)
-    if is_on_hub(path) or path.suffix.lower() == ONNX_SUFFIX:
+    if is_on_hub(path) or is_log(path) or path.suffix.lower() == ONNX_SUFFIX:
         return True
     has_agent = os.path.isdir(path) and (
         any(path.glob("*.zip")) or any(path.glob(f"*{ONNX_SUFFIX}")) or len(path.parts) > 1

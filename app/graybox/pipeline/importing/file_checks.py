@@ -16,7 +16,7 @@ TORCH_SUFFIXES = (".pt", ".pth", ".ckpt", ".cleanrl_model")
 
 NO_AGENT = (
     "It is no agent that Graybox can read: give a zip that Stable-Baselines3 saved, "
-    "an ONNX policy, or logged play as CSV or NPZ."
+    "an ONNX policy, or logged play as CSV, JSON Lines, Parquet, Excel, NPZ or a Minari dataset."
 )
 
 

@@ -19,7 +19,7 @@ _MIN_IMAGES = 12
 def import_images(
     profile: Profile, path: Path, options: ImportOptions, name: str | None, tell: Tell
 ) -> Entry:
-    if options != ImportOptions(action_names=options.action_names):
+    if options != ImportOptions(action_names=options.action_names, columns=options.columns):
         raise GrayboxError(
             "Images take only --action-names, for their classes. Leave the rest out."
         )

@@ -10,6 +10,8 @@ from graybox.envs.record import WrapperRecord
 from graybox.envs.resolving import resolve_env
 from graybox.envs.spec import EnvSpec
 from graybox.envs.user_builders import Builder
+from graybox.errors import GrayboxError
+from graybox.store.logs.column_choices import ColumnChoices
 
 Tell = Callable[[str], None]
 
@@ -31,6 +33,15 @@ class ImportOptions:
     """Wrappers around the environment, innermost first."""
     frame_skip: int | None = None
     """The `frame_skip` of an Atari agent's `AtariWrapper`."""
+    columns: ColumnChoices = field(default_factory=ColumnChoices)
+
+    def check_no_columns(self, source: object) -> None:
+        """Refuse to choose among the columns of something that is no log."""
+        if self.columns.are_made:
+            raise GrayboxError(
+                f"Columns, sheets and decimal marks are chosen as a log is imported, and {source} "
+                "is no file of logged play. Do without them, or give the log's own file."
+            )
 
 
 def current_id(env: str | Builder, tell: Tell) -> str | Builder:

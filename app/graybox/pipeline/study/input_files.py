@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graybox.pipeline.importing.any_file import LOG_SUFFIXES, import_path, needs_import
+from graybox.pipeline.importing.any_file import import_path, needs_import
 from graybox.pipeline.importing.file_checks import agent_at, onnx_at
 from graybox.pipeline.importing.options import ImportOptions, Tell
 from graybox.pipeline.study.plan import Find
@@ -11,6 +11,7 @@ from graybox.pipeline.study.step_cache import StepCache
 from graybox.pipeline.study.steps import StepOutcome, tree_mode
 from graybox.store.entries import Entry
 from graybox.store.idx_images import holds_idx
+from graybox.store.logs.readers.formats import is_log
 from graybox.store.profiles import GALLERY, Profile
 from graybox.store.safe_files import DRAFT
 from graybox.store.storage import Storage
@@ -64,8 +65,8 @@ def _fingerprint(path: Path, options: ImportOptions) -> str:
     if holds_idx(path):
         root = path if path.is_dir() else path.parent
         paths = [path, *(file for n in (1, 2, 3) for file in root.glob("*/" * (n - 1) + "*ubyte*"))]
-    elif path.is_file() and path.suffix.lower() in LOG_SUFFIXES:
-        paths = [path]
+    elif is_log(path):
+        paths = [path, *path.rglob("*")]
     elif policy := onnx_at(path):
         paths = [policy, *policy.parent.glob("*.data")]
     else:

@@ -1,1 +1,4 @@
-"""This package reads play that other programs have logged as CSV or NPZ."""
+"""This package turns play that other programs have logged into a dataset.
+
+A reader gives a table. `column_roles` says what each column is, and `log_to_dataset` stores it.
+"""

@@ -1,22 +1,222 @@
-"""These names mark a column of a CSV, or an array of an NPZ, as something other than a feature."""
+"""Giving each column of a log its role: by the user's choice, or else by its title and values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graybox.spaces.arrays import Array
-
-ACTION = ("action", "actions", "act", "acts")
-REWARD = ("reward", "rewards", "rew", "rews")
-EPISODE = ("episode", "episodes", "episode_id", "episode_index", "ep")
-START = ("episode_start", "episode_starts", "is_first")
-END = (
-    *("done", "dones", "terminal", "terminals", "terminated", "terminations"),
-    *("truncated", "truncations", "timeout", "timeouts"),
+from graybox.errors import GrayboxError, did_you_mean
+from graybox.prose import some
+from graybox.spaces.quantities import MAX_CATEGORIES
+from graybox.store.logs.bookkeeping import Bookkeeping
+from graybox.store.logs.column_choices import ColumnChoices, Role
+from graybox.store.logs.episodes import (
+    MEANINGS,
+    Episodes,
+    Marker,
+    episodes_of,
+    marker_by_title,
+    marker_by_values,
 )
+from graybox.store.logs.table import Column, Table
+from graybox.store.logs.titles import ACTION, REWARD, is_control, key_of, normalised_name
+
+FEW_MISSING = 0.1
+"""Up to this share of the rows may be dropped for a missing cell."""
+_NO_WORD = "empty"
+_OTHER_NAMES_OF_ACTIONS = ("move", "decision", "choice", "command", "label", "a")
 
 
-def episode_begins(columns: dict[str, Array]) -> Array | None:
-    """Tell for each row whether it begins an episode, or return None if no column says so."""
-    flags = [np.append(True, v[1:] != v[:-1]) for key, v in columns.items() if key in EPISODE]
-    flags += [values != 0 for key, values in columns.items() if key in START]
-    flags += [np.append(True, values[:-1] != 0) for key, values in columns.items() if key in END]
-    return np.any(flags, axis=0) if flags else None
+@dataclass(frozen=True)
+class Assignment:
+    column: Column
+    role: Role
+    note: str = ""
+    """What its values are taken to mean, or why it is left out."""
+    is_chosen: bool = False
+    """Whether the user gave it this role."""
+    is_bookkeeping: bool = False
+    """Whether it is left out though it holds numbers, which an environment may ask for."""
+
+    @property
+    def is_seen(self) -> bool:
+        return self.role in ("feature", "category")
+
+
+@dataclass(frozen=True)
+class Roles:
+    table: Table
+    assignments: tuple[Assignment, ...]
+    """One for each column. The features stand in the order in which they are to be stored."""
+    episodes: Episodes
+
+    def columns(self, *roles: Role) -> list[Column]:
+        return [own.column for own in self.assignments if own.role in roles]
+
+
+def roles_of(table: Table, choices: ColumnChoices) -> Roles:
+    chosen = _chosen_roles(table, choices)
+    free = [own for own in table.columns if own not in chosen and own.is_read]
+    free = [own for own in free if not own.is_observation]
+    picked = {role: [own for own in chosen if chosen[own] == role] for role in set(chosen.values())}
+    actions = picked.get("action") or _actions_among(free)
+    free = [own for own in free if own not in actions]
+    rewards = picked.get("reward") or [own for own in free if _is_reward(own)][:1]
+    markers = _markers(picked.get("episode", []), free)
+    taken = {*actions, *rewards, *markers}
+    rest = [own for own in table.columns if own not in taken]
+    episodes = episodes_of(table.rows, list(markers.items()), [c for c in rest if c not in chosen])
+    bookkeeping = Bookkeeping(table.columns, rest, episodes, bool(rewards))
+
+    def assignment_of(column: Column) -> Assignment:
+        if column in actions:
+            return Assignment(column, "action")
+        if column in rewards:
+            return Assignment(column.as_numbers(), "reward")
+        if marker := markers.get(column):
+            is_flag = marker in ("start", "end")
+            return Assignment(
+                column.as_numbers() if is_flag else column, "episode", MEANINGS[marker]
+            )
+        if (role := chosen.get(column)) == "left out":
+            return Assignment(column, role, "as asked")
+        if role:
+            return _as_seen(table, column.as_text() if role == "category" else column, role)
+        why = (
+            column.aside
+            or _why_no_second(column)
+            or "it is not among the features that were named" * choices.only_these_features
+        )
+        if why := why or _why_no_category(column, actions):
+            return Assignment(column, "left out", why)
+        if why := bookkeeping.why(column):
+            return Assignment(column, "left out", why, is_bookkeeping=not column.is_text)
+        return _as_seen(table, column, "feature")
+
+    columns = list(table.columns)
+    if choices.only_these_features:
+        named = iter(own for own, role in chosen.items() if role in ("feature", "category"))
+        columns = [next(named) if chosen.get(c) in ("feature", "category") else c for c in columns]
+    assignments = (replace(assignment_of(own), is_chosen=own in chosen) for own in columns)
+    return Roles(table, tuple(assignments), episodes)
+
+
+def mirrors_the_action(column: Column, actions: Sequence[Column]) -> bool:
+    """Tell whether a column of text has one word for each action, and no other."""
+    if len(actions) != 1 or not column.is_text or len(column.values) < 20:
+        return False
+    pairs = np.column_stack([column.values[:10_000], np.nan_to_num(actions[0].values[:10_000])])
+    pairs = np.unique(pairs, axis=0)
+    return 1 < len(pairs) == len(np.unique(pairs[:, 0])) == len(np.unique(pairs[:, 1]))
+
+
+def _chosen_roles(table: Table, choices: ColumnChoices) -> dict[Column, Role]:
+    """A role for one number of an array overrides that for the whole array."""
+    wholes: dict[Column, Role] = {}
+    singles: dict[Column, Role] = {}
+    for text, role in choices.roles:
+        for columns in _columns_called(table, text):
+            given = singles if len(columns) == 1 else wholes
+            for column in columns:
+                before = given.get(column, role)
+                if before != role and {before, role} != {"feature", "category"}:
+                    raise GrayboxError(
+                        f"{column.title} is given two roles, {before} and {role}. Choose one."
+                    )
+                if not column.is_read and role != "left out":
+                    raise GrayboxError(
+                        f"{column.title} can have no role, because {column.aside}. Leave it out."
+                    )
+                given[column] = "category" if before == "category" else role
+    chosen = wholes | singles
+    if len(rewards := [own.title for own, role in chosen.items() if role == "reward"]) > 1:
+        raise GrayboxError(f"Only one column can be the reward. Choose one of {some(rewards)}.")
+    return chosen
+
+
+def _columns_called(table: Table, text: str) -> Iterator[list[Column]]:
+    """Yield the columns for a title or, if there is none, for each title between commas."""
+    for spell in (normalised_name, key_of):
+        wanted = spell(text)
+        if found := [
+            c for c in table.columns if wanted in map(spell, filter(None, (c.title, c.source)))
+        ]:
+            yield found
+            return
+    if "," not in text:
+        titles = list(dict.fromkeys(own.title for own in table.columns))
+        raise GrayboxError(
+            f"{table.name} has no column {text.strip()!r}.{did_you_mean(text, titles)} "
+            f"Its columns are {some(titles)}."
+        )
+    for title in filter(str.strip, text.split(",")):
+        yield from _columns_called(table, title)
+
+
+def _actions_among(columns: Sequence[Column]) -> list[Column]:
+    named = [own for own in columns if own.source_key in ACTION]
+    if named := [own for own in named if own.source_key == named[0].source_key]:
+        return named
+    controls = [own for own in columns if is_control(own.key)]
+    extras = ("mask", "masks", "prob", "probs", "logp", "log", "logits", "name", "label")
+    return [own for own in controls if own.key.split("_")[1] not in extras] or controls
+
+
+def _is_reward(column: Column) -> bool:
+    return column.key in REWARD and not (column.is_text and column.as_numbers().strays)
+
+
+def _markers(chosen: Sequence[Column], free: Sequence[Column]) -> dict[Column, Marker]:
+    """A column that the user names replaces those that would name or end the episodes."""
+    found = {own: marker for own in free if (marker := marker_by_title(own))}
+    found = {c: m for c, m in found.items() if m != "environment" or np.ptp(c.values) != 0}
+    if not chosen:
+        return found
+    lanes: dict[Column, Marker] = {c: m for c, m in found.items() if m == "environment"}
+    return lanes | {own: marker_by_title(own) or marker_by_values(own) for own in chosen}
+
+
+def _why_no_second(column: Column) -> str:
+    """Say why a column with the title of a reward or an episode is left out all the same."""
+    if column.key in REWARD and not column.is_observation:
+        return "it holds no numbers" if column.is_text else "another column is the reward"
+    if marker := marker_by_title(column):
+        return "it never changes" if marker == "environment" else "it tells of the episodes"
+    return ""
+
+
+def _why_no_category(column: Column, actions: Sequence[Column]) -> str:
+    if not column.is_text or column.is_true_or_false:
+        return ""
+    rows, words = len(column.values), len(column.words or ())
+    if 2 * len(column.missing) > rows:
+        return "it is text, and mostly empty"
+    if words == 1 and len(column.missing) <= FEW_MISSING * rows:
+        return "it never changes"
+    if words > MAX_CATEGORIES or 2 * words > rows + 4:
+        return f"it is text with {words:,} different values"
+    if column.key in _OTHER_NAMES_OF_ACTIONS and mirrors_the_action(column, actions):
+        return "it tells of the action"
+    return ""
+
+
+def _as_seen(table: Table, column: Column, role: Role) -> Assignment:
+    """Return a column as a feature or, if it holds words, as a category."""
+    if role == "feature" and (not column.is_text or column.is_true_or_false):
+        return Assignment(column.as_numbers(), "feature")
+    words = column.used_words()
+    if len(words) > MAX_CATEGORIES:
+        raise GrayboxError(
+            f"{column.title} has {len(words):,} different values, and a category may have "
+            f"{MAX_CATEGORIES}. Leave it out, or group its values."
+        )
+    # Where many cells are empty, that is what they have to say, as for "no obstacle".
+    spellings = {word: word for word in words} | (
+        {"": _NO_WORD} if len(column.missing) > FEW_MISSING * table.rows else {}
+    )
+    by_key = {label.casefold(): label for label in sorted(spellings.values(), reverse=True)}
+    keys = sorted(by_key, key=lambda key: (len(key) if key.isdigit() else np.inf, key))
+    labels = tuple(by_key[key] for key in keys)
+    codes = {word: keys.index(label.casefold()) for word, label in spellings.items()}
+    note = some([f"{label} = {code}" for code, label in enumerate(labels)], 6)
+    return Assignment(column.recoded(codes, labels), "category", note)

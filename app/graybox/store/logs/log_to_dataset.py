@@ -1,161 +1,192 @@
-"""This module turns logged play, from a file of any format, into the episodes of a dataset."""
+"""Turning a table whose columns have their roles into the episodes of a dataset."""
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from math import prod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
-from msgspec import structs
 
 from graybox.envs.episode_starts import Start
 from graybox.envs.logs.spec import LogSpec
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.play.recording import FramePacker, Recording
-from graybox.spaces.actions import MAX_ACTIONS, ActionSpace
+from graybox.prose import some
 from graybox.spaces.arrays import Array
-from graybox.spaces.continuous_actions import ContinuousActions
-from graybox.spaces.discrete_actions import DiscreteActions
 from graybox.spaces.observations import MAX_FEATURES, Feature, FeatureSpace
-from graybox.store.logs.column_matching import ObservationColumns, order_by_name
+from graybox.spaces.quantities import Quantity
+from graybox.store.logs.column_choices import ColumnChoices
+from graybox.store.logs.column_matching import ObservationColumns, fitted_to
+from graybox.store.logs.column_roles import Roles, mirrors_the_action
+from graybox.store.logs.logged_actions import in_order_of, inferred_space, parsed_actions
+from graybox.store.logs.missing_cells import complete_rows
+from graybox.store.logs.table import SMALLER, Column
 
-_ROWS_AT_ONCE = 1_000
-"""One-hot codes make rows much longer, so a long log is not coded all at once."""
+MAX_EPISODES = 2_000_000
+_NUMBERS_AT_ONCE = 250_000
+_LARGEST_EPISODE = 20_000_000
+"""A dataset is read one episode at a time, so one with more numbers is stored as several."""
 
 
 @dataclass(frozen=True)
 class Log:
-    observations: Array
-    """The observations, as (steps, features)."""
+    """A log that has been checked, and is ready to be stored."""
+
+    env: EnvSpec
+    roles: Roles
+    remarks: tuple[str, ...]
+    observations: ObservationColumns
+    rows: Array | None
+    """The table's rows that are kept, episode after episode, unless that is all as they stand."""
     actions: Array
-    """The actions, as (steps, columns) numbers or as (steps,) words."""
-    rewards: Array | None = None
-    begins: Array | None = None
-    """The flags that say which rows begin an episode, as (steps,)."""
-    feature_names: tuple[str, ...] | None = None
-    control_names: tuple[str, ...] | None = None
-    left_out: tuple[str, ...] = ()
-    """The titles of the columns that were ignored because they hold no number, such as remarks."""
+    bounds: Array
+    """The place among the kept rows at which each episode begins, and then their number."""
+    scores: Array
+    finished: Array
+
+    def recordings(self) -> Iterator[Recording]:
+        """Many short episodes are laid out together, and a long one in several blocks."""
+        space, action_space = self.env.observation_space, self.env.action_space
+        block_rows = 1 + _NUMBERS_AT_ONCE // (space.shape[0] + action_space.size)
+        reward = next(iter(self.roles.columns("reward")), None)
+        block, frames, packer = range(0), np.zeros(0), FramePacker()
+        for number, (first, end) in enumerate(pairwise(self.bounds.tolist())):
+            place = first
+            while place < end:
+                if place not in block:
+                    block = range(place, min(place + block_rows, len(self.actions)))
+                    frames = self.observations.frames(self._table_rows(block.start, block.stop))
+                packer.add_all(frames[place - block.start : end - block.start])
+                place = min(end, block.stop)
+            actions = self.actions[first:end]
+            rewards = (
+                reward.values[self._table_rows(first, end)] if reward else np.zeros(end - first)
+            )
+            yield Recording(
+                start=Start(0),
+                frame_shape=space.shape,
+                frame_dtype=space.dtype,
+                packed_frames=packer.finish(),
+                actions=actions,
+                rewards=rewards.astype(np.float32),
+                scores=action_space.scores_of(actions).astype(np.float32, copy=False),
+                score=float(self.scores[number]),
+                finished=bool(self.finished[number]),
+            )
+
+    def _table_rows(self, first: int, end: int) -> Array | slice:
+        return slice(first, end) if self.rows is None else self.rows[first:end]
 
 
-def as_dataset(
-    log: Log, env: EnvSpec | None, tell: Callable[[str], None]
-) -> tuple[EnvSpec, Iterator[Recording]]:
-    """Return the log's environment and its episodes, and `tell` what is assumed about them.
-
-    If `env` is None, the spaces are inferred from the log.
-    """
-    count = log.observations.shape[1]
-    if env is None and not 0 < count <= MAX_FEATURES:
+def checked_log(roles: Roles, env: EnvSpec | None, choices: ColumnChoices) -> Log:
+    """Fit the columns to the environment. If `env` is None, its spaces are inferred."""
+    table, remarks = roles.table, [*roles.table.remarks, *roles.episodes.remarks]
+    if not (action_columns := roles.columns("action")):
         raise GrayboxError(
-            f"The log has {count:,} features. Give it from 1 to "
-            f"{MAX_FEATURES:,} columns of numbers beside the action."
+            f"{table.name} has no header with a column called action. Name the action with "
+            f"{choices.option('action_column')}: the columns are "
+            f"{some(list(dict.fromkeys(own.source or own.title for own in table.columns)))}."
         )
-    titles = log.feature_names if env else None
-    env = env or _infer_env(log)
-    columns, actions = ObservationColumns(env, count, titles), _parse_actions(log, env)
-    if columns.assumption:
-        tell(f"Warning: {columns.assumption}")
-    if any(env.action_space.starts) and log.actions.ndim > 1:
-        tell(f"An action is read as {env.id} takes it: {env.action_space.describe_answer()}.")
+    if env:
+        roles, doubts = fitted_to(env, roles, choices)
+        action_columns, more_doubts = in_order_of(env, action_columns)
+        remarks += [*doubts, *more_doubts, *_remarks_on(env, action_columns)]
+    is_kept, dropped = complete_rows(roles, choices)
+    rows, bounds = _kept_rows(roles, is_kept)
+    kept, seen = slice(None) if rows is None else rows, roles.columns("feature", "category")
+    if env is None:
+        continuous = choices.continuous or table.has_controls
+        env = LogSpec(
+            observation_space=_inferred_features(table.name, seen, choices),
+            action_space=inferred_space(action_columns, kept, choices, continuous=continuous),
+        )
+    remarks += dropped + [
+        f"Warning: {own.column.title} has one word for each action. If it is the action under "
+        f"another name, leave it out with {choices.option('ignore')}."
+        for own in roles.assignments
+        if own.is_seen and not own.is_chosen and mirrors_the_action(own.column, action_columns)
+    ]
+    actions = parsed_actions(env, action_columns, kept)
+    log = Log(
+        env,
+        roles,
+        tuple(remarks),
+        ObservationColumns(env, seen),
+        rows,
+        actions,
+        *_scored(roles, bounds),
+    )
+    return _in_pieces(log)
+
+
+def _remarks_on(env: EnvSpec, actions: Sequence[Column]) -> Iterator[str]:
+    if any(env.action_space.starts) and not actions[0].is_text:
+        yield f"An action is read as {env.id} takes it: {env.action_space.describe_answer()}."
     if env.masked:
-        tell("A log holds no masks, so a tree learns from it as if all actions had been legal.")
-    return env, _recordings(log, columns, actions, env)
+        yield "A log holds no masks, so a tree learns from it as if all actions had been legal."
 
 
-def normalised_name(name: str) -> str:
-    """Return a name in lower case and with underscores, so that its spellings compare equal."""
-    return "_".join(name.casefold().replace("-", " ").split())
-
-
-def _action_columns(log: Log) -> int:
-    return 1 if log.actions.ndim == 1 else int(log.actions.shape[1])
-
-
-def _infer_env(log: Log) -> EnvSpec:
-    observations = FeatureSpace.numbered(log.observations.shape[1])
-    if log.feature_names:
-        observations = FeatureSpace(tuple(map(Feature.parse, log.feature_names)))
-    actions = _infer_action_space(log)
-    if actions.size > MAX_ACTIONS:
+def _inferred_features(
+    name: str, columns: Sequence[Column], choices: ColumnChoices
+) -> FeatureSpace:
+    quantities = [
+        Quantity(feature.name, at, whole=True, labels=own.words, ordered=False)
+        if own.words
+        else Quantity(feature.name, at, unit=feature.unit)
+        for at, own in enumerate(columns)
+        for feature in [Feature.parse(own.title)]
+    ]
+    count = sum(len(own.features()) for own in quantities)
+    if not 0 < count <= MAX_FEATURES:
         raise GrayboxError(
-            f"The log has {actions.size:,} different actions, over the limit of {MAX_ACTIONS}. "
-            "Check that the column called action is the right one."
+            f"{name} has {count:,} features, where each category counts as one. Give it from 1 to "
+            f"{MAX_FEATURES:,} beside the action, or choose them with {choices.option('features')}."
         )
-    return LogSpec(observation_space=observations, action_space=actions)
+    return FeatureSpace.of(len(columns), (), quantities)
 
 
-def _infer_action_space(log: Log) -> ActionSpace:
-    actions = log.actions
-    if actions.ndim == 1:
-        spellings = {
-            normalised_name(word): word for word in sorted(set(actions.tolist()), reverse=True)
-        }
-        return DiscreteActions(tuple(spellings[key] for key in sorted(spellings)))
-    is_whole = _action_columns(log) == 1 and (actions == actions.round()).all()
-    if is_whole and 0 <= actions.min() <= actions.max() < MAX_ACTIONS:
-        return DiscreteActions.numbered(int(actions.max()) + 1)
-    controls = ContinuousActions.numbered(actions.min(axis=0), actions.max(axis=0))
-    return structs.replace(controls, names=log.control_names or controls.names)
-
-
-def _parse_actions(log: Log, env: EnvSpec) -> Array:
-    space, numbers = env.action_space, log.actions
-    if _action_columns(log) != prod(space.shape):
+def _kept_rows(roles: Roles, is_kept: Array | None) -> tuple[Array | None, Array]:
+    episodes = roles.episodes
+    if len(episodes.starts) > MAX_EPISODES:
         raise GrayboxError(
-            f"{env.id} has {space.describe()}, but the log has {_action_columns(log)} action "
-            "columns. Pass the right --env, or none."
+            f"{roles.table.name} has {len(episodes.starts):,} episodes, over the limit of "
+            f"{MAX_EPISODES:,}. {SMALLER}"
         )
-    if numbers.ndim == 1:
-        by_name = {normalised_name(name): number for name, number in space.named_actions().items()}
-        numbers = np.array(
-            [by_name.get(normalised_name(word), np.nan) for word in numbers.tolist()]
-        )
-    else:
-        numbers = space.from_env(numbers[:, _action_order(log, env)])
-    numbers = numbers.reshape(len(numbers), *space.shape)
-    if (actions := space.parse(numbers)) is None:
-        row = next(row for row in range(len(numbers)) if space.parse(numbers[[row]]) is None)
-        words = ", ".join(space.named_actions())
-        raise GrayboxError(
-            f"The log has the action {log.actions[row].squeeze().tolist()}, but {env.id} takes "
-            f"{space.describe_answer()}{f': {words}' * bool(words)}. "
-            "Pass the right --env, or none."
-        )
-    return actions
+    bounds = np.append(episodes.starts, roles.table.rows)
+    if is_kept is None:
+        return episodes.order, bounds
+    places = np.flatnonzero(episodes.in_order(is_kept))
+    rows = places if episodes.order is None else episodes.order[places]
+    return rows.astype(np.int32), np.searchsorted(places, bounds)
 
 
-def _action_order(log: Log, env: EnvSpec) -> list[int]:
-    """Return the column of each choice or control, by the name or the number in its title."""
-    places = range(_action_columns(log))
-    if not (env.id and log.control_names):
-        return list(places)
-    titles = [re.sub(r"(?i)^actions?", "", title) for title in log.control_names]
-    names = dict.fromkeys(name.partition(" = ")[0] for name in env.action_space.names)
-    spellings = [list(names), *([str(first + place) for place in places] for first in (0, 1))]
-    fitting = [each for each in spellings if len(each) == len(titles)]
-    return order_by_name(titles, fitting) or list(places)
+def _scored(roles: Roles, bounds: Array) -> tuple[Array, Array, Array]:
+    """Return the bounds, scores and flags of the episodes that still have a row.
+
+    The reward of a dropped row counts, because the episode did earn it.
+    """
+    episodes, has_rows = roles.episodes, np.diff(bounds) > 0
+    scores, finished = np.zeros(len(has_rows)), np.zeros(len(has_rows), bool)
+    for reward in roles.columns("reward"):
+        rewards = np.nan_to_num(episodes.in_order(reward.values), posinf=0, neginf=0)
+        scores = np.add.reduceat(rewards, episodes.starts, dtype=np.float64)
+        finished = episodes.finished
+    return np.unique(bounds), scores[has_rows], finished[has_rows]
 
 
-def _recordings(
-    log: Log, columns: ObservationColumns, actions: Array, env: EnvSpec
-) -> Iterator[Recording]:
-    episode_starts = np.flatnonzero([] if log.begins is None else log.begins[1:]) + 1
-    for rows in np.split(np.arange(len(actions)), episode_starts):
-        frames = FramePacker()
-        for some in np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE)):
-            for frame in columns.frames(log.observations[some]).astype(env.observation_space.dtype):
-                frames.add(frame)
-        rewards = np.zeros(len(rows)) if log.rewards is None else log.rewards[rows]
-        yield Recording(
-            start=Start(0),
-            frame_shape=env.observation_space.shape,
-            frame_dtype=env.observation_space.dtype,
-            packed_frames=frames.finish(),
-            actions=actions[rows].astype(env.action_space.dtype),
-            rewards=rewards.astype(np.float32),
-            scores=env.action_space.scores_of(actions[rows]).astype(np.float32),
-            score=float(rewards.sum()),
-            finished=log.rewards is not None and log.begins is not None,
-        )
+def _in_pieces(log: Log) -> Log:
+    longest = _LARGEST_EPISODE // (log.env.observation_space.shape[0] + log.env.action_space.size)
+    too_long = np.flatnonzero(np.diff(log.bounds) > longest)
+    if not len(too_long):
+        return log
+    cuts = [np.arange(log.bounds[own], log.bounds[own + 1], longest) for own in too_long]
+    bounds = np.union1d(log.bounds, np.concatenate(cuts))
+    wholes = np.searchsorted(log.bounds, bounds[:-1], "right") - 1
+    remark = f"An episode of more than {longest:,} steps is stored as several, without a score."
+    return replace(
+        log,
+        remarks=(*log.remarks, remark),
+        bounds=bounds,
+        scores=log.scores[wholes],
+        finished=log.finished[wholes] & ~np.isin(wholes, too_long),
+    )

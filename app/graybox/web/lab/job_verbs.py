@@ -20,10 +20,12 @@ from graybox.pipeline.study.local_executor import local_executor
 from graybox.pipeline.study.run_study import run_study
 from graybox.pipeline.worker_verbs import make_tree
 from graybox.progress import Progress
+from graybox.prose import some
 from graybox.settings.verbs import AuditSettings, EvaluateSettings, ExplainSettings, TrainSettings
 from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
+from graybox.trees.agreement_words import held_out_sentence
 from graybox.trees.audit_result import score_places
 
 _log = partial(print, file=sys.stderr, flush=True)
@@ -47,7 +49,10 @@ def import_upload(
     messages: list[str] = []
     progress("Reading", 0, 1)
     entry = import_path(scratch, path, options, None, messages.append)
-    return JobResult(" ".join(messages), entry)
+    # A card has room for sentences. The table of a log's columns goes into the job's log.
+    for table in (message for message in messages if "\n" in message):
+        _log(table)
+    return JobResult(" ".join(message for message in messages if "\n" not in message), entry)
 
 
 def teach(
@@ -75,8 +80,13 @@ def explain(
     assert tree.lineage.search
     verdict = tree.lineage.search.verdict
     size = spell_size(tree.leaves, numbers_of(tree))
-    text = f"The tree ({size}) agrees with {verdict.score:.1f} % of held-out steps."
-    if tree.lineage.search.measure == "return":
+    if held_out := tree.lineage.search.held_out:
+        each = [f"{own.action} {own.agreement:.0f} %" for own in held_out.by_action]
+        text = (
+            f"The tree has {size}. {held_out_sentence(tree.lineage.search, tree.env.action_space)}"
+        )
+        text += f" By action, it matches {some(each)}." * (len(each) > 1)
+    else:
         places = score_places(verdict.score, verdict.oracle_score)
         own, oracle = (f"{score:,.{places}f}" for score in (verdict.score, verdict.oracle_score))
         text = (

@@ -1,0 +1,38 @@
+"""The titles by which logs say what a column holds."""
+
+import re
+
+from graybox.spaces.features import Feature
+
+OBSERVATION = ("observations", "observation", "obs", "states", "state")
+ACTION = ("action", "actions", "act", "acts")
+REWARD = ("reward", "rewards", "rew", "rews")
+EPISODE = re.compile(r"(episodes?|ep|trajectory|traj)(_(id|idx|index|no|nr|num|number))?")
+ENVIRONMENT = re.compile(r"(env|environment|worker)(_(id|idx|index|no|nr|num|number|rank))?")
+"""Such a column tells apart the environments that played side by side."""
+START = ("episode_start", "episode_starts", "is_first")
+END = (
+    *("done", "dones", "terminal", "terminals", "terminated", "terminations", "is_terminal"),
+    *("truncated", "truncations", "timeout", "timeouts", "is_last", "is_done"),
+)
+STEP = ("t", "step", "steps", "timestep", "time_step", "global_step")
+
+_CONTROL = re.compile(r"actions?_.+")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)")
+
+
+def normalised_name(name: str) -> str:
+    """Return a name in lower case and with underscores, so that its spellings compare equal."""
+    return "_".join(name.casefold().replace("-", " ").split())
+
+
+def key_of(title: str) -> str:
+    """Return a title's words alone: `EpisodeID` and `episode.id (#)` are both `episode_id`."""
+    name = Feature.parse(title).name
+    spaced = _WORD_BREAK.sub(" ", title if title.removeprefix(name)[2:-1].isdigit() else name)
+    return "_".join(re.findall(r"[^\W_]+", spaced.casefold())) or name
+
+
+def is_control(key: str) -> bool:
+    """Tell whether a key is that of one part of an action, as `action_0` is."""
+    return bool(_CONTROL.fullmatch(key))
