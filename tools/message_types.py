@@ -10,6 +10,7 @@ from graybox.replay import messages
 from graybox.store.summaries import Listing
 from graybox.web.lab.job_forms import JobForm
 from graybox.web.lab.job_queue import JobState
+from graybox.web.lab.log_preview import ColumnForm, LogPreview
 from graybox.web.lab.view_preview import ObjectsPreview, Preview
 from graybox.web.socket_events import EVENTS
 
@@ -24,8 +25,8 @@ _PLAIN: dict[type, str] = {
     inspect.StrType: "string",
 }
 # The HTTP routes use these, besides the types in `messages`.
-_HTTP_REQUESTS = (JobForm,)
-_HTTP_REPLIES = (GalleryItem, Listing, JobState, Preview, ObjectsPreview)
+_HTTP_REQUESTS = (JobForm, ColumnForm)
+_HTTP_REPLIES = (GalleryItem, Listing, JobState, Preview, ObjectsPreview, LogPreview)
 
 
 def declarations() -> str:

@@ -88,6 +88,14 @@ def _feature_tree_lines(tree: Tree) -> Iterator[str]:
     yield constant("INPUTS", view.inputs)
     yield constant("SIZE", view.undecoded().shape[0])
     yield constant("PARTS", msgspec.to_builtins(parts))
+    words = {own.at: own for own in quantities if own.labels and not (parts or memory)}
+    yield constant(
+        "WORDS",
+        {
+            at: {label.casefold(): code for code, label in enumerate(own.labels, own.start)}
+            for at, own in words.items()
+        },
+    )
     yield template("flat_observation")
     yield from questions.helper_lines()
     yield from leaves.helper_lines()

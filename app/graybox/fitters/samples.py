@@ -13,6 +13,7 @@ from graybox.envs.spec import EnvSpec
 from graybox.play.policy import score_gaps
 from graybox.spaces.actions import ScoreKind
 from graybox.spaces.arrays import Array, Floats, Legal, softmax
+from graybox.spaces.outliers import UsualValues
 from graybox.trees.tree import EXAMPLES, Examples
 from graybox.views.view import View
 
@@ -37,6 +38,7 @@ class Samples:
         self._scratch, self._features = scratch, prod(view.shape)
         self._scores: list[Floats] = []
         self._masks: list[Array] = []
+        self._usual: UsualValues | None = None
         self._canonical_actions: Array = np.arange(env.action_space.size)
 
     def __len__(self) -> int:
@@ -44,6 +46,7 @@ class Samples:
 
     def add(self, observations: Array, scores: Floats, legal: Legal = None) -> None:
         """Append observations of shape (batch, *view.shape), with scores and masks for each."""
+        self._usual = None
         self._scratch.seek(0, 2)
         self._scratch.write(np.asarray(observations, self.view.dtype).tobytes())
         self._scores.append(self.env.action_space.among_legal(scores, self._score_kind, legal))
@@ -91,13 +94,14 @@ class Samples:
             filled += len(run)
         return observations
 
-    def centre_and_spread(self) -> tuple[Floats, Floats]:
-        """Return each feature's mean and standard deviation.
+    def usual_values(self) -> UsualValues:
+        """Return each feature's mean and standard deviation, apart from any wild readings."""
+        if self._usual is None:
+            self._usual = UsualValues.of(self.observations())
+        return self._usual
 
-        The deviation is exactly 0 for a feature that never changes.
-        """
-        features = self.observations()
-        return features.mean(axis=0), features.std(axis=0) * (np.ptp(features, axis=0) > 0)
+    def centre_and_spread(self) -> tuple[Floats, Floats]:
+        return self.usual_values().mean, self.usual_values().spread
 
     def examples(self, rows: int) -> Examples | None:
         """Return example states for the viewer to show.
@@ -180,11 +184,13 @@ class _PixelSamples(Samples):
             self._sums[0] += block.sum(axis=0, dtype=np.uint32)
             self._sums[1] += np.square(block, dtype=np.uint16).sum(axis=0, dtype=np.uint32)
 
-    def centre_and_spread(self) -> tuple[Floats, Floats]:
+    def usual_values(self) -> UsualValues:
         total, squares = self._sums
         mean = total / len(self)
         variance = np.maximum(squares / len(self) - mean**2, 0)
-        return mean.astype(np.float32), np.sqrt(variance).astype(np.float32)
+        endless = np.full(len(mean), np.inf)
+        spread = np.sqrt(variance).astype(np.float32)
+        return UsualValues(mean.astype(np.float32), spread, -endless, endless)
 
     def examples(self, rows: int) -> None:
         return None

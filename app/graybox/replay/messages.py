@@ -344,6 +344,8 @@ class Visits(Struct):
     states: list[list[float]]
     actions: list[list[float]]
     """The action of each step, as one index, an index for each choice, or the controls."""
+    extents: list[tuple[float, float]]
+    """The range that a plot needs for each feature. Wild readings lie beyond it."""
 
 
 class StateSpace(Struct):

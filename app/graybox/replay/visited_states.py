@@ -11,6 +11,7 @@ from graybox.play.rollout import play
 from graybox.replay.messages import StateSpace, Visits
 from graybox.replay.time_limit import for_at_most
 from graybox.spaces.arrays import Array
+from graybox.spaces.outliers import tamed
 from graybox.trees.tree import EXAMPLES, Tree
 
 _SECONDS = 8
@@ -46,4 +47,6 @@ def _play_visits(policy: Policy) -> Visits:
 
 
 def _visits(states: Array, actions: Array) -> Visits:
-    return Visits(states.tolist(), actions.reshape(len(states), -1).tolist())
+    near = tamed(states)
+    extents = list(zip(near.min(axis=0).tolist(), near.max(axis=0).tolist(), strict=True))
+    return Visits(states.tolist(), actions.reshape(len(states), -1).tolist(), extents)

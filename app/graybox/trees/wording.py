@@ -11,6 +11,7 @@ from msgspec import Struct
 from graybox.prose import listed, listed_clauses
 from graybox.spaces.arrays import Array
 from graybox.spaces.features import Feature, flag_groups
+from graybox.spaces.outliers import tamed
 from graybox.trees.formulas import (
     category_test,
     controls_of,
@@ -139,9 +140,10 @@ class RuleWording(Wording):
     def rules(self) -> Rules:
         tree = self._tree
         deviations = np.linalg.norm(tree.weights * tree.spread, axis=1)
+        states = np.outer([-3, 3], tree.spread)
         if tree.examples:
-            deviations = (tree.examples.observations @ tree.weights.T).std(axis=0)
-        states = tree.examples.observations if tree.examples else np.outer([-3, 3], tree.spread)
+            states = tamed(tree.examples.observations)
+            deviations = (states @ tree.weights.T).std(axis=0)
         ranges = np.stack([states.min(axis=0), states.mean(axis=0), states.max(axis=0)], axis=1)
         numbers = zip(
             (0 - tree.bias).tolist(), tree.sharpness.tolist(), deviations.tolist(), strict=True

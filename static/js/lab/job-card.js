@@ -105,7 +105,10 @@ function nextSteps({ ref, study }, { store, openForm }) {
    * @param {string} verb
    */
   const form = (text, verb) => html("button", { onclick: () => openForm(verb, model.ref) }, text);
-  if (model.kind === "dataset") return [form("Distil it", "distill")];
+  if (model.kind === "dataset") {
+    const isLog = "imported" in model.settings && !model.image_size;
+    return [...(isLog ? [form("Explain it", "explain")] : []), form("Distil it", "distill")];
+  }
   const watch = link("Watch it play", viewerUrl(model.ref));
   if (model.image_size) return [watch, form("Score it", "evaluate")];
   if (model.kind === "tree") return [watch, form("Audit it", "audit")];

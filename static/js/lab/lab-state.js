@@ -1,6 +1,7 @@
 // This is all that the Lab knows, apart from what is typed in a form and not yet sent.
 
 /** @import { JobState, Listing, ObjectsPreview, Preview } from "../shared/messages.js" */
+/** @import { Upload } from "./upload-form.js" */
 
 /**
  * @typedef {object} LabState
@@ -10,6 +11,7 @@
  * @property {JobState[]} [jobs]
  * @property {Record<string, Preview | ObjectsPreview | Error | null>} previews One for each form.
  * @property {string} treeType The Distil form fits this type of tree.
+ * @property {Upload[]} [log] These files hold a log whose columns are being shown.
  * @property {string} notice
  */
 

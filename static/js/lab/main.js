@@ -7,6 +7,7 @@ import { failureOf } from "../shared/http.js";
 import { createLabContext } from "./context.js";
 import { mountForms } from "./forms.js";
 import { mountJobList } from "./job-list.js";
+import { mountLogColumns } from "./log-columns.js";
 import { mountModelList } from "./model-list.js";
 import { mountModelSelects } from "./model-selects.js";
 import { mountProfiles } from "./profiles.js";
@@ -24,6 +25,7 @@ const PANELS = [
   mountViewPreviews,
   mountModelSelects,
   mountUploads,
+  mountLogColumns,
   mountJobList,
   mountLabTabs,
 ];

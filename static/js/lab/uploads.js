@@ -1,12 +1,11 @@
 // Files that are dropped on the page, or chosen, start an import or a study.
 
 /** @import { LabPanel } from "./context.js" */
+/** @import { Upload } from "./upload-form.js" */
 
-import { byId } from "../shared/dom.js";
 import { fetchJson } from "../shared/http.js";
 import { currentProfile } from "./lab-state.js";
-
-/** @typedef {[path: string, file: File]} Upload */
+import { formOf } from "./upload-form.js";
 
 /**
  * @param {FileSystemEntry} entry
@@ -38,34 +37,48 @@ function droppedFiles({ items }) {
   })();
 }
 
-/**
- * @param {Iterable<Upload> | AsyncIterable<Upload>} uploads
- * @param {string} profile
- */
-async function send(uploads, profile) {
+/** @param {Iterable<Upload> | AsyncIterable<Upload>} uploads */
+async function withinLimits(uploads) {
   const { maxBytes, maxFiles } = document.querySelector("main")?.dataset ?? {};
-  const body = new FormData();
-  let [count, bytes] = [0, 0];
-  for await (const [path, file] of uploads) {
-    [count, bytes] = [count + 1, bytes + file.size];
-    if (count > Number(maxFiles) || bytes > Number(maxBytes)) {
+  const kept = [];
+  let bytes = 0;
+  for await (const upload of uploads) {
+    bytes += upload[1].size;
+    if (kept.push(upload) > Number(maxFiles) || bytes > Number(maxBytes)) {
       const limits = `${Number(maxBytes) / 1e6} MB or ${maxFiles} files`;
       throw new Error(`That is over the limit of ${limits}. Leave its replay buffer and logs out.`);
     }
-    body.append("files", file, path);
   }
-  body.set("profile", profile);
-  body.set("env", byId("import-env", HTMLInputElement).value.trim());
-  return fetchJson("POST /api/uploads", { body });
+  return kept;
+}
+
+/**
+ * A log is one file, or a Minari dataset's folder.
+ * @param {Upload[]} uploads
+ */
+function looksLikeLog(uploads) {
+  const suffixes = document.querySelector("main")?.dataset.logSuffixes?.split(" ") ?? [];
+  const names = uploads.map(([path]) => path.toLowerCase());
+  if (names.length === 1) return suffixes.some((suffix) => names[0].endsWith(suffix));
+  return names.some((name) => name.endsWith("metadata.json"));
 }
 
 /** @type {LabPanel} */
 export function mountUploads({ store, openForm, startJob }) {
   /** @param {Iterable<Upload> | AsyncIterable<Upload>} uploads */
   async function upload(uploads) {
-    const verb = store.state.verb === "study" ? "study" : "import";
+    const gathering = withinLimits(uploads);
+    const files = await gathering.catch(() => []);
+    const log = looksLikeLog(files) ? files : undefined;
+    const verb = store.state.verb === "study" && !log ? "study" : "import";
     openForm(verb);
-    await startJob(verb, send(uploads, currentProfile(store.state)));
+    store.set({ log });
+    if (log) return;
+    const body = formOf(files, currentProfile(store.state));
+    await startJob(
+      verb,
+      gathering.then(() => fetchJson("POST /api/uploads", { body })),
+    );
   }
 
   for (const input of document.querySelectorAll("input")) {

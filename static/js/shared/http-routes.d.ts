@@ -6,6 +6,7 @@ import type {
   JobForm,
   JobState,
   Listing,
+  LogPreview,
   NodeStats,
   Preview,
   StateSpace,
@@ -26,6 +27,7 @@ export interface Routes {
   "POST /api/jobs": { body: JobForm; reply: JobState };
   "DELETE /api/jobs/{id}": { id: string; reply: object };
   "POST /api/uploads": { body: FormData; reply: JobState };
+  "POST /api/columns": { body: FormData; reply: LogPreview | null };
   "POST /api/preview": { body: JobForm; reply: Preview | null };
 }
 

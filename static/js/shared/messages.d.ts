@@ -48,6 +48,7 @@ export interface Choice {
   name: string;
   options: string[];
   start: number;
+  values?: number[];
 }
 
 export interface Feature {
@@ -135,6 +136,18 @@ export interface FaithfulTree {
   commonest_agreement: number;
 }
 
+export interface ActionAgreement {
+  action: string;
+  steps: number;
+  agreement: number;
+}
+
+export interface HeldOut {
+  episodes: number;
+  steps: number;
+  by_action: ActionAgreement[];
+}
+
 export interface Search {
   keep: number;
   reached: boolean;
@@ -147,6 +160,7 @@ export interface Search {
   faithful: FaithfulTree | null;
   why_no_objects: string | null;
   why_no_share?: string;
+  held_out?: HeldOut;
 }
 
 export interface Score {
@@ -494,6 +508,7 @@ export interface Clips {
 export interface Visits {
   states: number[][];
   actions: number[][];
+  extents: [number, number][];
 }
 
 export interface StateSpace {
@@ -553,6 +568,20 @@ export interface ObjectsPreview {
   kinds: string[];
   doubts: string[];
   picture: string;
+}
+
+export interface ColumnRole {
+  name: string;
+  role: "action" | "category" | "episode" | "feature" | "left out" | "reward";
+  note: string;
+  examples: string;
+}
+
+export interface LogPreview {
+  columns: ColumnRole[];
+  sheets: string[];
+  remarks: string[];
+  problem: string;
 }
 
 export interface LoadRequest {
@@ -625,6 +654,13 @@ export interface JobForm {
   settings?: Record<string, unknown>;
   profile?: string | null;
   name?: string | null;
+}
+
+export interface ColumnForm {
+  roles?: Record<string, "action" | "category" | "episode" | "feature" | "left out" | "reward">;
+  continuous?: boolean;
+  sheet?: string;
+  decimal?: string;
 }
 
 export interface Events {

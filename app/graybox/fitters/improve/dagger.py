@@ -9,6 +9,7 @@ import numpy as np
 
 from graybox.fitters.fitter import Fitter
 from graybox.fitters.samples import Samples
+from graybox.fitters.wild_terms import without_wild_terms
 from graybox.progress import CurveNote, Progress, TaskProgress
 from graybox.trees.lineage import Lineage
 from graybox.trees.pruning import prune
@@ -32,7 +33,7 @@ class Round:
 def fit_once(fitter: Fitter[Any], report: TaskProgress) -> Tree:
     """Fit one tree, set its lineage and mode, and prune it if the settings ask for that."""
     samples, settings = fitter.samples, fitter.settings
-    fitted = fitter.fit(report)
+    fitted = without_wild_terms(fitter.fit(report), samples)
     tree = replace(fitted, lineage=Lineage(fitter.name)).in_mode(settings.mode)
     if not settings.prune or tree.mode != "hard":
         return tree

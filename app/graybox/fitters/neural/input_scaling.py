@@ -37,7 +37,11 @@ class InputScaling(ABC):
         self._samples, self._recipe, self.device = samples, recipe, device
         self.leaves = leaves_for(samples.env.action_space)
         self.leaves.adapt(samples)
-        centre, self.spread = samples.centre_and_spread()
+        usual = samples.usual_values()
+        centre, self.spread = usual.mean, usual.spread
+        # Wild readings are tamed, so that they do not drown all others.
+        limits = [torch.tensor(own, device=device) for own in (usual.low, usual.high)]
+        self._limits = limits if len(usual.wild_features) else None
         # Every plane gets a mean squared length of 1, so that one learning rate and one smoothness
         # serve a game with one moving ball and a game with a screen full of pellets.
         # A named feature counts as a plane of one pixel.
@@ -58,6 +62,8 @@ class InputScaling(ABC):
 
         If `rng` is given, dropout is applied to the inputs, as in training.
         """
+        if self._limits:
+            observations = observations.clamp(*self._limits)
         centred = observations.to(self._centre_tensor.dtype, copy=True).sub_(self._centre_tensor)
         centred = centred.to(self._precision)
         if rng is not None and self._recipe.dropout:
@@ -122,7 +128,7 @@ class _FeatureScaling(InputScaling):
         leaves = logits[:, None].astype(float)
         if slopes is not None:
             leaves = np.concatenate([leaves, (slopes * spread).swapaxes(1, 2)], axis=1)
-        scaling = Scaling(self._samples.env, self._samples.view, centre, spread)
+        scaling = Scaling(self._samples.env, self._samples.view, self._samples.usual_values())
         lengths = np.linalg.norm(tests[:, 1:], axis=1)
         return from_scaled(ScaledTree(shape, tests, leaves), scaling, lengths)
 

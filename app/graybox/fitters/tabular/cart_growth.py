@@ -1,15 +1,16 @@
 """Fitting a CART tree. Each test compares one feature with a threshold, or names categories."""
 
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
 from graybox.fitters.tabular.category_growth import grow
 from graybox.fitters.tabular.fitter import TabularSettings
-from graybox.fitters.tabular.leaf_fitting import fit_leaves
+from graybox.fitters.tabular.leaf_fitting import fit_leaves, row_losses
 from graybox.fitters.tabular.rounding import significant
 from graybox.fitters.tabular.scaled_samples import ScaledSamples
-from graybox.fitters.tabular.scaled_tree import SHARPNESS, leaves_of
+from graybox.fitters.tabular.scaled_tree import SHARPNESS, leaves_of, to_scaled
 from graybox.settings.verbs import MAX_DEPTH_BY_LEAVES
 from graybox.spaces.arrays import Array
 from graybox.spaces.features import flag_groups
@@ -17,16 +18,35 @@ from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
 from graybox.trees.whole_questions import tidied
 
+_WILD_SHIFT = 100
+
 
 def fit_cart(samples: ScaledSamples, settings: TabularSettings) -> Tree:
+    tree, usual = _fit_grown_on(samples, samples, settings), samples.scaling.usual
+    if tree.slopes is None or not len(usual.wild_features):
+        return tree
+    # No formula fits both usual and wild readings, so a second tree asks about those first.
+    wildness = np.sign(samples.observations - usual.tamed(samples.observations))
+    shifted = samples.targets + _WILD_SHIFT * wildness.sum(axis=1, keepdims=True)
+    parted = _fit_grown_on(replace(samples, targets=shifted), samples, settings)
+
+    def loss(candidate: Tree) -> float:
+        leaves = to_scaled(candidate, samples.scaling).leaves
+        return float(row_losses(samples, leaves, candidate.hard_leaves(samples.observations)).sum())
+
+    return min(tree, parted, key=loss)
+
+
+def _fit_grown_on(guide: ScaledSamples, samples: ScaledSamples, settings: TabularSettings) -> Tree:
+    """Grow the questions on the targets of `guide`, and fit the leaves to those of `samples`."""
     scaling, env = samples.scaling, samples.scaling.env
     depth = settings.depth or MAX_DEPTH_BY_LEAVES
     if env.masked or len(env.action_space.groups) > 1 or flag_groups(scaling.view.features(env)):
-        shape, weights, cuts = grow(samples, settings.max_leaves, depth)
+        shape, weights, cuts = grow(guide, settings.max_leaves, depth)
         sums = samples.observations @ weights.T
         leaf_of = shape.descend((sums > cuts).astype(np.int64)) - shape.inner
     else:
-        shape, weights, leaf_of = _grow_with_scikit_learn(samples, settings, depth)
+        shape, weights, leaf_of = _grow_with_scikit_learn(guide, settings, depth)
         sums = samples.observations @ weights.T
     thresholds = [
         _threshold(values, *shape.turns[:, node, shape.inner :][:, leaf_of])
@@ -63,6 +83,9 @@ def _grow_with_scikit_learn(
     labels = labels * (settings.max_leaves > 1)
     # The inputs are standardised, because scikit-learn treats values within 1e-7 as equal.
     inputs = samples.inputs[:, 1:].astype(np.float32)
+    for feature in samples.scaling.usual.wild_features:
+        # Taming would make all wild values one, and ranks keep them apart.
+        inputs[:, feature] = np.unique(samples.observations[:, feature], return_inverse=True)[1]
     grown = model.fit(inputs, labels, sample_weight=samples.weights).tree_
     is_leaf = grown.children_left < 0
     order = np.argsort(is_leaf, kind="stable")

@@ -15,6 +15,12 @@ def fit_leaves(
 
     The result is (leaves, terms, actions), with 1 term if constant and 1 + features if linear.
     """
+    usual = samples.scaling.usual
+    if linear and len(usual.wild_features):
+        # A few wild rows would flatten the slopes of a leaf, so they do not count there.
+        is_wild = (usual.tamed(samples.observations) != samples.observations).any(axis=1)
+        are_few = 2 * np.bincount(leaf_of, is_wild, leaves) < np.bincount(leaf_of, None, leaves)
+        leaf_of = np.where(is_wild & are_few[leaf_of], -1, leaf_of)
     parts = (samples.subset(np.flatnonzero(leaf_of == leaf)) for leaf in range(leaves))
     best_leaf = partial(samples.scaling.loss.best_leaf, linear=linear, sparsity=sparsity)
     return np.array([best_leaf(part.inputs, part.targets, part.weights) for part in parts])

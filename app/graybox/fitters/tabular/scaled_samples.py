@@ -10,6 +10,7 @@ from graybox.fitters.samples import Samples
 from graybox.fitters.shared_settings import FitterSettings
 from graybox.fitters.tabular.losses import Loss, loss_of
 from graybox.spaces.arrays import Array
+from graybox.spaces.outliers import UsualValues
 from graybox.views.view import View
 
 MAX_ROWS = 60_000
@@ -22,13 +23,19 @@ class Scaling:
 
     env: EnvSpec
     view: View
-    mean: Array
-    spread: Array
+    usual: UsualValues
 
     @staticmethod
     def of(env: EnvSpec, view: View, observations: Array) -> "Scaling":
-        varies = np.ptp(observations, axis=0) > 0
-        return Scaling(env, view, observations.mean(axis=0), observations.std(axis=0) * varies)
+        return Scaling(env, view, UsualValues.of(observations))
+
+    @property
+    def mean(self) -> Array:
+        return self.usual.mean
+
+    @property
+    def spread(self) -> Array:
+        return self.usual.spread
 
     @property
     def scale(self) -> Array:
@@ -40,7 +47,7 @@ class Scaling:
 
         Each row starts with a 1, so that the first weight is the bias.
         """
-        standardised: Array = (observations - self.mean) * self.scale
+        standardised: Array = (self.usual.tamed(observations) - self.mean) * self.scale
         return np.insert(standardised, 0, 1, axis=1)
 
     @cached_property

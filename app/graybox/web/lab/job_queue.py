@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from threading import Lock, Thread
@@ -187,6 +187,15 @@ class JobQueue:
             self._jobs[folder.path.name] = job
         self._start_next()
         return job.snapshot()
+
+    @contextmanager
+    def borrowed_folder(self) -> Iterator[tuple[Path, Callable[[str], str]]]:
+        """Yield a folder for an upload that is no job, and what takes its path out of a message."""
+        folder = _JobFolder(self._home, uuid4().hex)
+        try:
+            yield folder.path / "upload", folder.without_path
+        finally:
+            folder.remove()
 
     def shown(self) -> list[JobState]:
         return [job.snapshot() for job in self._all_jobs()]

@@ -10,6 +10,7 @@ import msgspec
 from flask import Blueprint, Response, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
+from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import Forbidden, RequestEntityTooLarge
 
 from graybox.envs.env_packages import is_installed, package_of
@@ -18,14 +19,17 @@ from graybox.envs.gym_ids import find_registration, unversioned
 from graybox.errors import GrayboxError
 from graybox.fitters.registry import fitters
 from graybox.pipeline.importing.file_checks import MAX_BYTES
+from graybox.pipeline.importing.options import ImportOptions
 from graybox.prose import listed
 from graybox.replay.messages import Refusal
 from graybox.settings.verbs import ALGORITHMS, TEACHER
+from graybox.store.logs.readers.formats import LOG_SUFFIXES
 from graybox.store.storage import Storage
 from graybox.web.json_response import as_json
 from graybox.web.lab.job_forms import JobForm, Text, form_options, job_request_of
 from graybox.web.lab.job_queue import JobQueue
-from graybox.web.lab.uploads import MAX_FILES, upload_request
+from graybox.web.lab.log_preview import import_options, log_preview
+from graybox.web.lab.uploads import MAX_FILES, save_files, upload_request
 from graybox.web.lab.view_preview import preview_of
 
 Body = TypeVar("Body", bound=Struct)
@@ -75,6 +79,7 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
             current=storage.profile().name,
             max_bytes=MAX_BYTES,
             max_files=MAX_FILES,
+            log_suffixes=LOG_SUFFIXES,
         )
 
     @routes.get("/api/jobs")
@@ -93,10 +98,15 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
     @routes.post("/api/uploads")
     def upload() -> Response:
-        request.max_content_length, request.max_form_parts = MAX_BYTES, MAX_FILES + 2
-        profile, env = storage.profile(request.form.get("profile")), request.form.get("env")
-        files = request.files.getlist("files")
-        return as_json(jobs.add(partial(upload_request, storage, profile, files, env or None)))
+        files, options = _uploaded()
+        profile = storage.profile(request.form.get("profile"))
+        return as_json(jobs.add(partial(upload_request, storage, profile, files, options)))
+
+    @routes.post("/api/columns")
+    def columns() -> Response:
+        files, options = _uploaded()
+        with jobs.borrowed_folder() as (folder, without_path):
+            return as_json(log_preview(save_files(files, folder), options, without_path))
 
     @routes.post("/api/preview")
     def preview() -> Response:
@@ -141,6 +151,12 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
         return as_json(Refusal(f"That is over the limit of {limits}. Send less.")), 413
 
     return routes
+
+
+def _uploaded() -> tuple[list[FileStorage], ImportOptions]:
+    request.max_content_length, request.max_form_parts = MAX_BYTES, MAX_FILES + 3
+    options = import_options(request.form.get("env"), request.form.get("columns"))
+    return request.files.getlist("files"), options
 
 
 def _body(kind: type[Body]) -> Body:

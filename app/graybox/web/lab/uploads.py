@@ -15,6 +15,7 @@ from graybox.pipeline.study.input_files import stored_file_finder
 from graybox.pipeline.study.plan import plan_tasks
 from graybox.pipeline.study.run_study import study_name
 from graybox.play.parallel import cores
+from graybox.store.logs.readers.formats import log_suffix
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.web.lab import job_verbs
@@ -25,9 +26,13 @@ _MAX_PATH_PARTS = 5
 
 
 def upload_request(
-    storage: Storage, profile: Profile, files: Sequence[FileStorage], env: str | None, folder: Path
+    storage: Storage,
+    profile: Profile,
+    files: Sequence[FileStorage],
+    options: ImportOptions,
+    folder: Path,
 ) -> JobRequest:
-    path = _save_files(files, folder)
+    path = save_files(files, folder)
     if path.suffix.lower() == ".toml":
         experiment = read_experiment(path)
         _check_no_paths(experiment)
@@ -40,7 +45,7 @@ def upload_request(
     profile.check_writable()
     check_importable(path)
     title = f"Import {'files' if path == folder else path.name}"
-    return JobRequest(title, job_verbs.import_upload, (path, ImportOptions(env)), profile)
+    return JobRequest(title, job_verbs.import_upload, (path, options), profile)
 
 
 def _check_no_paths(experiment: Experiment) -> None:
@@ -54,7 +59,7 @@ def _check_no_paths(experiment: Experiment) -> None:
                 raise GrayboxError(f"{cell.table}: {key} names a file. Use `gray run` for that.")
 
 
-def _save_files(files: Sequence[FileStorage], folder: Path) -> Path:
+def save_files(files: Sequence[FileStorage], folder: Path) -> Path:
     """Save the files in `folder`.
 
     Return the one file or folder that was sent, or `folder` itself if there are several.
@@ -75,4 +80,6 @@ def _save_files(files: Sequence[FileStorage], folder: Path) -> Path:
 
 def _safe_file_name(part: str) -> str:
     name = PurePosixPath(part)
+    if suffix := log_suffix(Path(part)):
+        return as_name(part[: -len(suffix)]) + suffix
     return as_name(name.stem) + (f".{as_name(name.suffix)[:20]}" if name.suffix else "")

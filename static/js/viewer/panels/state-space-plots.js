@@ -92,11 +92,10 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
       const Plotly = await loadPlotly();
       const { model, stateSpace } = store.state;
       if (!model || space !== stateSpace) return;
-      const states = SIDES.flatMap((side) => space[side]?.states ?? []);
       const axes = plotFeatures.map((feature) => ({
         feature,
         range: paddedRange(
-          states.map((state) => state[feature]),
+          SIDES.flatMap((side) => space[side]?.extents[feature] ?? []),
           model.features[feature].whole,
         ),
       }));
@@ -111,12 +110,18 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
 }
 
 /**
+ * @param {number} value
+ * @param {number[]} range
+ */
+const shareOf = (value, [low, high]) => Math.min(1, Math.max(0, (value - low) / (high - low)));
+
+/**
  * @param {Axis[]} axes
  * @param {number[]} state
  */
 function moveRings(axes, state) {
-  axes.forEach(({ feature, range: [low, high] }, axis) => {
-    const share = Math.min(1, Math.max(0, (state[feature] - low) / (high - low)));
+  axes.forEach(({ feature, range }, axis) => {
+    const share = shareOf(state[feature], range);
     for (const dot of document.querySelectorAll(".field .now")) {
       /** @type {HTMLElement} */ (dot).style[axis ? "bottom" : "left"] = `${100 * share}%`;
     }
@@ -189,9 +194,9 @@ function paintDots(plotted) {
     );
     const colourOf = colouring(plotted);
     space[side]?.states.forEach((state, step) => {
-      const [x, y] = axes.map(
-        ({ feature, range: [low, high] }, axis) =>
-          (state[feature] + strewn(feature, step * STREWING[axis]) - low) / (high - low),
+      // A wild reading, such as -999999, stands on the edge.
+      const [x, y] = axes.map(({ feature, range }, axis) =>
+        shareOf(state[feature] + strewn(feature, step * STREWING[axis]), range),
       );
       pen.fillStyle = `rgb(${colourOf(space[side]?.actions[step][control] ?? 0)})`;
       pen.beginPath();

@@ -12,6 +12,7 @@ from graybox.store.logs.table import Table
 from graybox.store.safe_files import DamageError
 
 MINARI_CARD = "metadata.json"
+_WORKBOOK = "workbook_reader.read_workbook"
 _TEXT = {
     **dict.fromkeys((".csv", ".tsv", ".txt"), "csv_reader.read_csv"),
     **dict.fromkeys((".jsonl", ".ndjson"), "json_lines_reader.read_json_lines"),
@@ -20,7 +21,7 @@ _READERS = {
     **_TEXT,
     **{f"{suffix}.gz": reader for suffix, reader in _TEXT.items()},
     **dict.fromkeys((".parquet", ".pq"), "arrow_reader.read_parquet"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "workbook_reader.read_workbook"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), _WORKBOOK),
     ".npz": "array_reader.read_npz",
 }
 LOG_SUFFIXES = tuple(_READERS)
@@ -51,6 +52,15 @@ def log_name(path: Path) -> str:
         folder = folder.resolve()
         return folder.parent.name if folder.name == "data" else folder.name
     return path.name[: -len(log_suffix(path))]
+
+
+def sheets_of(path: Path) -> list[str]:
+    """Return the titles of a workbook's sheets. Any other log has none."""
+    if _READERS.get(log_suffix(path)) != _WORKBOOK:
+        return []
+    from graybox.store.logs.readers.workbook_reader import sheet_titles
+
+    return sheet_titles(path)
 
 
 def read_table(path: Path, choices: ColumnChoices) -> Table:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
 from itertools import islice
@@ -21,22 +22,22 @@ from graybox.store.logs.readers.header import FIRST_ROWS, Body, Header, header_a
 from graybox.store.logs.readers.table_builder import gathered
 from graybox.store.logs.readers.text_file import no_table
 from graybox.store.logs.table import Table
+from graybox.store.safe_files import reading
 
 MAX_SHEET_CELLS = 30_000_000
 _CELLS_AT_ONCE = 200_000
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 
 
+def sheet_titles(path: Path) -> list[str]:
+    with _opened(path) as workbook:
+        return _titles_in(workbook)
+
+
 def read_workbook(path: Path, choices: ColumnChoices) -> Table:
-    _check_extents(path)
-    try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            title, header, remarks = _chosen_sheet(path, workbook, choices)
-            sheet = workbook.get_sheet_by_name(title)
-    except CalamineError as error:
-        raise GrayboxError(
-            f"{path} is no workbook, or it is damaged or has a password. Save it again."
-        ) from error
+    with _opened(path) as workbook:
+        title, header, remarks = _chosen_sheet(path, workbook, choices)
+        sheet = workbook.get_sheet_by_name(title)
     name = str(path)
     # Only the cells that hold text can be in doubt.
     texts = (
@@ -55,11 +56,27 @@ def read_workbook(path: Path, choices: ColumnChoices) -> Table:
     return Table(name, columns, rows, header.line + 1, body.skipped, "row", (*remarks, *doubts))
 
 
+@contextmanager
+def _opened(path: Path) -> Iterator[CalamineWorkbook]:
+    with reading(path, "Save it again."):
+        _check_extents(path)
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            yield workbook
+    except CalamineError as error:
+        raise GrayboxError(
+            f"{path} is no workbook, or it is damaged or has a password. Save it again."
+        ) from error
+
+
+def _titles_in(workbook: CalamineWorkbook) -> list[str]:
+    return [own.name for own in workbook.sheets_metadata if own.typ == SheetTypeEnum.WorkSheet]
+
+
 def _chosen_sheet(
     path: Path, workbook: CalamineWorkbook, choices: ColumnChoices
 ) -> tuple[str, Header, list[str]]:
-    titles = [own.name for own in workbook.sheets_metadata if own.typ == SheetTypeEnum.WorkSheet]
-    option = choices.option("sheet")
+    titles, option = _titles_in(workbook), choices.option("sheet")
     wanted = [own for own in titles if (choices.sheet or own).casefold() == own.casefold()]
     if choices.sheet and not wanted:
         raise GrayboxError(
