@@ -23,10 +23,11 @@ _ID = re.compile(
     r"g?u?u?id|(run|session|user|row|sample|record|job|experiment|trial|game|log|step|transition)"
     r"_(id|uuid|idx|index|no|nr|num|number)"
 )
+_MAY_BE_ID = re.compile(r".+_(id|idx|index|no|nr|num)")
 _COUNTER = re.compile(
     r"[tink#]|no|nr|num|row|line|count|counter|frame|tick|iter|iteration|epoch|sample|run|trial"
     r"|time|clock|elapsed|date|datetime|timestamp|ts|seconds|secs?|ms|millis"
-    r"|.+_(id|idx|index|no|nr|num|steps?|timesteps?|time|timestamp|frame|tick)"
+    r"|.+_(steps?|timesteps?|time|timestamp|frame|tick)"
     r"|(time|timestamp|elapsed|t|step|frame)_(s|sec|secs|seconds|ms|us|ns|utc|stamp|count|number)"
 )
 _OUTPUT = re.compile(
@@ -89,8 +90,11 @@ class Bookkeeping:
             return "it is a time stamp"
         if len(values) < _ENOUGH_ROWS or len(self.candidates) == 1:
             return ""
-        if key.endswith("_id") and column.is_whole and len(np.unique(values)) == len(values):
-            return "it is an id"
+        if _MAY_BE_ID.fullmatch(key) and column.is_whole:
+            # A few values that come back, as those of `lane_id` do, say something of the state.
+            different = len(np.unique(values))
+            if different == len(values) or (different >= _ENOUGH_ROWS and self._counts(column)):
+                return "it is an id"
         is_first = column is self.columns[0] and values[0] in (0, 1) and values[1] == values[0] + 1
         return "it numbers the rows" if is_first and (np.diff(values) == 1).all() else ""
 
@@ -107,7 +111,7 @@ class Bookkeeping:
         rises, falls = (after - before)[after > before], after[after < before]
         if len(rises) <= 0.6 * len(after):
             return False
-        return bool((falls <= before.min() + np.median(rises)).all())
+        return bool((falls <= before.min() + np.median(rises) / 2).all())
 
     def _holds_or_rises(self, column: Column) -> bool:
         before, after = self.episodes.pairs(column.values)

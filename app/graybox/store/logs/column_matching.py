@@ -31,6 +31,7 @@ class ObservationColumns:
     def frames(self, rows: Array | slice) -> Array:
         """Return the frames for some of the log's rows."""
         numbers = np.stack([own.values[rows] for own in self._columns], axis=1, dtype=np.float64)
+        numbers += 0.0  # Formats differ in whether they keep the sign of a zero.
         if not any(part.counts for part in self._parts):
             return numbers
         sizes = [part.size if self._is_flat else prod(part.shape) for part in self._parts]

@@ -13,7 +13,7 @@ from graybox.spaces.arrays import Array
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.column_builders import TIME_STAMP, builder_for, split_array
 from graybox.store.logs.readers.side_by_side import Grid, grid_of
-from graybox.store.logs.table import Column, Table, check_size
+from graybox.store.logs.table import SMALLER, Column, Table, check_size
 from graybox.store.logs.titles import END, EPISODE, OBSERVATION, REWARD, START, key_of
 from graybox.store.safe_files import DamageError, reading
 
@@ -29,7 +29,11 @@ def read_npz(path: Path, choices: ColumnChoices) -> Table:
             try:
                 with reading(path, _PICKLED):
                     arrays[title] = np.asarray(archive[title])
-            except DamageError:
+            except DamageError as error:
+                if isinstance(error.__cause__, MemoryError):
+                    raise GrayboxError(
+                        f"{path} is too large for this machine's memory, or it is damaged. {SMALLER}"
+                    ) from error
                 if _is_needed(title, choices):
                     raise
                 unread.append(Column.unread(title, "it is pickled or damaged"))

@@ -37,7 +37,7 @@ def sheet_titles(path: Path) -> list[str]:
 def read_workbook(path: Path, choices: ColumnChoices) -> Table:
     with _opened(path) as workbook:
         title, header, remarks = _chosen_sheet(path, workbook, choices)
-        sheet = workbook.get_sheet_by_name(title)
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
     name = str(path)
     # Only the cells that hold text can be in doubt.
     texts = (
@@ -61,7 +61,10 @@ def _opened(path: Path) -> Iterator[CalamineWorkbook]:
     with reading(path, "Save it again."):
         _check_extents(path)
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+        with (
+            path.open("rb") as file,
+            CalamineWorkbook.from_filelike(file) as workbook,
+        ):
             yield workbook
     except CalamineError as error:
         raise GrayboxError(
@@ -86,7 +89,11 @@ def _chosen_sheet(
     headers = {
         title: header
         for title in wanted
-        if (header := _header_of(workbook.get_sheet_by_name(title), choices))
+        if (
+            header := _header_of(
+                workbook.get_sheet_by_name(title, load_merged_cells=False), choices
+            )
+        )
     }
     headers = {title: own for title, own in headers.items() if own.has_action} or headers
     if not headers:
