@@ -97,6 +97,14 @@ def test_python_takes_a_data_frame_or_arrays(log):
     assert graybox.distill(log, "cart").predict(STATES)[0].tolist() == ACTIONS.tolist()
 
 
+def test_json_lines_may_hold_pythons_nan_and_a_slip_is_named_by_its_record():
+    lines = list(map(json.dumps, frame(pos=[np.nan, -np.inf, *POS[2:]]).to_dict("records")))
+    assert imported(written("\n".join(lines), "a.jsonl")).states.tolist() == STATES[2:].tolist()
+    lines[7] += ","
+    said = gray("import", written("\n".join(lines), "a.jsonl")).refusal
+    assert "record 8 is no JSON object" in said
+
+
 def test_python_has_the_flags_as_keywords(capsys):
     log = frame(action=None, u=ACTIONS, noise=POS[::-1])
     with pytest.raises(graybox.GrayboxError, match="with `action_column=`"):

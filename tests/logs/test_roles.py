@@ -118,6 +118,7 @@ def test_a_few_whole_numbers_are_choices_and_keep_their_values(values):
     actions = np.array(values)[ACTIONS]
     tree = graybox.load(graybox.save(read(frame(action=actions * 1.0)).tree()))
     assert tree.env.action_space.names == tuple(f"Action {value}" for value in values)
+    assert [label.glyph for label in tree.env.action_space.labels()] == list(map(str, values))
     assert tree.predict(STATES)[0].tolist() == list(map(exported(tree), STATES)) == [*actions]
     assert list(map(exported(tree.in_mode("greedy")), STATES)) == [*actions]
 

@@ -27,7 +27,10 @@ def labels_for(names: Sequence[str]) -> list[ActionLabel]:
     """Choose a glyph for each name. If two would share one, all are numbered instead."""
     glyphs = [name if name.isdecimal() else _glyph(name) for name in names]
     if len(set(glyphs)) < len(glyphs):
-        glyphs = [str(number) for number in range(len(glyphs))]
+        # An action that is known by a number must not show another.
+        glyphs = [name.removeprefix("Action ") for name in names]
+        if not all(re.fullmatch(r"-?\d+", glyph) for glyph in glyphs):
+            glyphs = [str(number) for number in range(len(glyphs))]
     return list(map(ActionLabel, names, glyphs))
 
 

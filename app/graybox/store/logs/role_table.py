@@ -53,6 +53,6 @@ def as_text(rows: Sequence[ColumnRole]) -> str:
 def _examples(column: Column) -> str:
     values = column.values[:_EXAMPLES].tolist()
     if column.words is None:
-        return ", ".join(f"{value:.{10 if column.is_whole else 5}g}" for value in values)
+        return ", ".join(f"{value:.{10 if value % 1 == 0 else 5}g}" for value in values)
     words = ((*column.words, "nothing")[place] for place in values)
     return ", ".join(word if len(word) <= 12 else f"{word[:9]}..." for word in words)

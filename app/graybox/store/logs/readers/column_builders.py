@@ -1,5 +1,6 @@
 """A builder gathers one column, batch by batch, in the form that its first cells call for."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -190,7 +191,7 @@ class _Words(_Chunks):
         return [replace(self._column(title), words=tuple(self._places))]
 
     def _place_of(self, cell: str | None) -> int:
-        word = " ".join((cell or "").strip(PADDING).split())
+        word = " ".join(unicodedata.normalize("NFC", cell or "").strip(PADDING + "\0").split())
         if word.casefold() in MISSING_WORDS:
             return -1
         return self._places.setdefault(word, len(self._places))

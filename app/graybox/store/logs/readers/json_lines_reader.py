@@ -1,6 +1,9 @@
 """Reading JSON Lines, which hold one object for each step."""
 
+import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +17,8 @@ from graybox.store.logs.readers.text_file import encoding_of, no_table, opened
 from graybox.store.logs.table import Table
 
 _BLOCK_BYTES = 4 * 2**20
+_NOT_FINITE = re.compile(r"(?:NaN|-Infinity|Infinity)(?=\s*[,\]}])")
+"""Python writes these words, which are no JSON."""
 
 
 def read_json_lines(path: Path, choices: ColumnChoices) -> Table:
@@ -28,15 +33,25 @@ def _batches(path: Path) -> Iterator[pa.RecordBatch]:
     first = 1
     with opened(path, "rt", encoding=encoding_of(path)) as file:
         for lines in iter(partial(file.readlines, _BLOCK_BYTES), []):
-            block = "".join(lines).removeprefix("\ufeff").encode() + b"\n"
+            lines = [line.lstrip("\ufeff") for line in lines if not line.isspace()]
+            block = _NOT_FINITE.sub("null", "".join(lines)).encode() + b"\n"
             options = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block))
             try:
                 yield from pyarrow.json.read_json(pa.BufferReader(block), options).to_batches()
             except pa.ArrowInvalid as error:
-                cause, _, row = str(error).removeprefix("JSON parse error: ").partition(" in row ")
-                place = f", at record {first + int(row)}" if row.isdigit() else ""
                 raise GrayboxError(
-                    f"{path} cannot be read as JSON Lines{place}: {cause.rstrip('.')}. Write one "
-                    "object on each line, and keep each key to one type."
+                    f"{path} cannot be read as JSON Lines: {_cause(lines, first, str(error))}. "
+                    "Write one object on each line, and keep each key to one type."
                 ) from error
-            first += sum(not line.isspace() for line in lines)
+            first += len(lines)
+
+
+def _cause(lines: list[str], first: int, reported: str) -> str:
+    """Arrow does not say where the syntax fails, and counts rows from the start of its block."""
+    for number, line in enumerate(lines, first):
+        with suppress(RecursionError, ValueError):
+            if isinstance(json.loads(line), dict):
+                continue
+        return f"record {number} is no JSON object"
+    cause, _, row = reported.removeprefix("JSON parse error: ").partition(" in row ")
+    return cause.rstrip(".") + (f" in record {first + int(row)}" if row.isdigit() else "")

@@ -29,6 +29,7 @@ _RESPELLINGS = (
     (r"^[\x{2212}\x{2013}]\s*(\S)", r"-\1"),
     (rf"\s*[{CURRENCIES}]\s*", ""),
     (r"^\((.*)\)$", r"-\1"),  # An account's negative number.
+    (r"^(.*\d)-$", r"-\1"),
     (r"[\s\x{a0}\x{202f}]*%$", "e-2"),
 )
 _ARRAY = re.compile(rf"(?is)({_CALL})?\[.*\].*|c\(.*\)|\(.*(,\s.*|\d\s+[-\d].*|,)\)|\(.*,.*,.*\)")
