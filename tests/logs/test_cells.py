@@ -3,6 +3,7 @@
 import gzip
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from logged_play import ACTIONS, POS, STATES, STEPS, VEL, frame, imported, read, refusal, written
@@ -60,6 +61,16 @@ def test_an_array_in_a_cell_is_several_features(spell):
     assert log.card.env.observation_space.names == ("obs 0", "obs 1")
 
 
+def test_a_printed_dictionary_of_observations_gives_a_feature_for_each_key():
+    lights = np.where(POS > 1, "red", "green").tolist()
+    cells = [
+        {"car state": s, "light": w, "n": np.int64(3)} for s, w in zip(STATES, lights, strict=True)
+    ]
+    log = read(frame(pos=None, vel=None, obs=cells))
+    assert log.card.env.observation_space.names == ("car state 0", "car state 1", "light", "n")
+    assert log.states.tolist() == np.column_stack([STATES, POS > 1, [3] * STEPS]).tolist()
+
+
 def test_an_array_may_lack_its_quotes_or_be_wrapped_over_lines():
     rows = (f"{state.tolist()},{action}" for state, action in zip(STATES, ACTIONS, strict=True))
     assert read("\n".join(["obs,action", *rows])).is_clean()
@@ -110,7 +121,28 @@ def test_three_decimals_stay_decimals_beside_a_sentinel():
     cells = [f"{1 + abs(x):.3f}" for x in VEL]
     cells[::9] = ["-1"] * len(cells[::9])
     assert read(frame(pos=None, vel=cells)).states[:, 0].tolist() == list(map(float, cells))
+    assert read(frame(pos=None, vel=cells).to_csv(sep=";", index=False)).states.max() <= 3
     assert "Warning: 1.250 is read with a decimal point" in read("a;action\n1.250;0\n").said
+
+
+def test_text_with_a_comma_makes_no_thousands_of_another_column():
+    table = frame(pos=[f"{3 + abs(x):.3f}" for x in POS], vel=np.where(VEL > 0, "3,4", "1,2"))
+    assert "may mark decimals or thousands" in refusal(table)
+    for flags in (["--ignore", "vel"], ["--decimal", "."]):
+        assert read(table, *flags).states[:, 0].max() <= 5
+
+
+def test_four_digits_that_never_end_in_0_are_decimals():
+    numbers = np.random.default_rng(0).choice([1, 100], STEPS) * (1 + 4 * abs(POS))
+    table = frame(pos=[f"{x:.4g}" if x < 10 else f"{x:.0f}" for x in numbers], vel=None)
+    assert read(table.to_csv(sep="\t", index=False)).states.max() < 1_000
+
+
+def test_a_duration_is_seconds_and_a_time_of_day_is_hours_when_asked_for():
+    frame(pos=pd.to_timedelta(POS, "s")).to_parquet("log.parquet")
+    assert imported("log.parquet").states == pytest.approx(STATES)
+    log = read("at,action\n06:30,0\n6:45 PM,1\n12:00:36 am,0\n", "--features", "at")
+    assert log.states[:, 0].tolist() == [6.5, 18.75, 0.01]
 
 
 @pytest.mark.parametrize("gap", ["", "NA", "nan", "None", "<NA>", "#DIV/0!", "-", "Inf", "null"])
@@ -141,7 +173,11 @@ def test_a_row_of_units_or_totals_is_dropped():
     header, *rows = frame().to_csv(index=False).splitlines()
     log = read("\n".join([header, "m,m/s,", *rows, "Total,12.5,"]))
     assert log.is_clean()
-    assert "Dropped 2 rows" in log.said
+    assert "Dropped 1 row" in log.said
+    table = frame(when="2025-03-01", action=ACTIONS * 1.0)[["when", "pos", "vel", "action"]]
+    log = read(table.to_csv(index=False) + "Total,1,2,399\nAverage,0.1,0.2,1.33\n")
+    assert log.is_clean()
+    assert "begins with 'Average' is no step" in log.said
 
 
 def test_tables_as_r_and_numpy_write_them():

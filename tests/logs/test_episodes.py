@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from helpers import gray
-from logged_play import ACTIONS, STATES, STEPS, frame, imported, read, written
+from logged_play import ACTIONS, STATES, STEPS, frame, imported, read, refusal, written
 
 import graybox
 from graybox.analysis.held_out import split_play
@@ -42,6 +42,39 @@ def test_two_runs_that_number_their_episodes_alike_stay_apart():
         log = read(frame(reward=1, episode=ROWS // 25 % 6, **flags))
         assert log.is_clean()
         assert log.card.returns == (25,) * 12
+
+
+@pytest.mark.parametrize("order", [ROWS[::-1], np.random.default_rng(0).permutation(ROWS)])
+def test_rows_in_any_order_are_sorted_by_their_steps(order):
+    log = read(frame(reward=1, episode=ROWS // 25, step=ROWS % 25, done=LAST).iloc[order])
+    assert sorted(log.states.reshape(12, -1).tolist()) == sorted(STATES.reshape(12, -1).tolist())
+    assert log.card.returns == (25,) * 12
+
+
+def test_a_counter_that_starts_again_begins_an_episode():
+    assert read(frame(step=ROWS % 25)).card.episodes == 12
+    assert read(frame(reward=1, k=ROWS % 25), "--episode-column", "k").card.returns == (25,) * 12
+
+
+def test_a_name_or_a_reward_may_stand_once_in_each_episode():
+    log = read(frame(episode=np.where(ROWS % 25, None, ROWS), reward=np.where(LAST, 7, None)))
+    assert log.is_clean()
+    assert log.card.returns == (7,) * 12
+    assert "An empty cell under episode is read as the one above it" in log.said
+
+
+def test_the_unused_part_of_a_buffer_is_no_play():
+    obs, actions = np.zeros((200, 4, 2)), np.zeros((200, 4, 1))
+    obs[:75], actions[:75, :, 0] = STATES.reshape(4, 75, 2).swapaxes(0, 1), ACTIONS.reshape(4, 75).T
+    np.savez("log.npz", observations=obs, actions=actions, rewards=np.zeros((200, 4)))
+    log = imported("log.npz")
+    assert log.is_clean()
+    assert "Dropped 500 rows that hold only zeros" in log.said
+
+
+def test_a_row_that_holds_several_environments_is_refused():
+    lists = {"obs": ["[1 2 3 4]"] * 9, "action": "[0 1]", "reward": "[1. 1.]"}
+    assert "it holds several environments" in refusal(frame(pos=None, vel=None, **lists))
 
 
 def test_an_episode_that_was_cut_off_has_no_score():

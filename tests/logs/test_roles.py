@@ -38,6 +38,7 @@ def test_every_import_prints_each_columns_role():
         ("ID", ROWS[::-1]),
         ("order_id", ROWS * 7919 % 10007),
         ("seed", ROWS // 50),
+        ("trial", ROWS // 50),
         ("logged", 1.7e9 + ROWS / 10),
         ("Zeile", ROWS + 1),
         ("", ROWS),
@@ -50,7 +51,7 @@ def test_every_import_prints_each_columns_role():
         ("policy", "ppo"),
         ("move", np.array(["left", "stay", "right"])[ACTIONS]),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_indexes_ids_and_clocks_are_no_features(title, cells):
     table = frame()
@@ -103,9 +104,53 @@ def test_labels_may_be_mixed_with_numbers_often_empty_or_numbers_alone():
     gear, obstacle = np.array(["R", "N", "1", "2"])[ROWS % 4], np.where(POS > 1, "", LIGHT)
     log = read(frame(gear=gear, obstacle=obstacle, zone=ROWS % 3 * 5), "--categories", "zone")
     assert log.card.steps == STEPS
-    assert log.line("gear").endswith("1 = 0, 2 = 1, N = 2, R = 3")
+    assert log.line("gear").endswith("1, 2, N = 0, R = 3")
     assert log.line("obstacle").endswith("empty = 0, green = 1, red = 2")
-    assert log.line("zone").endswith("0 = 0, 5 = 1, 10 = 2")
+    assert log.line("zone").endswith("0, 5, 10")
+
+
+def test_a_tree_takes_the_logs_own_rows_whatever_its_categories_are():
+    zone, gear = np.array([1, 2, 3.5, 10])[ROWS % 4], np.array(["N", "1", "2"])[ROWS % 3]
+    region, unit = np.where(POS > -1, "NA", "EU"), np.where(VEL > 0, "k", "K")
+    actions = 1 * (zone == 2) + 2 * (gear == "2") + 4 * (region == "NA") + 8 * (unit == "k")
+    table = pd.DataFrame({"zone": zone, "gear": gear, "region": region, "unit": unit})
+    tree = read(table.assign(action=actions), "--categories", "zone").tree(max_leaves=16)
+    rows = [[z, int(g) if g == "2" else g, r, u] for z, g, r, u in table.to_numpy().tolist()]
+    assert tree.predict(rows)[0].tolist() == list(map(exported(tree), rows)) == [*actions]
+    shuffled = table.replace("NA", None).iloc[:, ::-1]
+    assert tree.predict(shuffled)[0].tolist() == [*actions]
+    assert tree.player()(shuffled.iloc[7]) == tree.predict(dict(table.iloc[7]))[0] == actions[7]
+
+
+def test_a_rare_fault_that_decides_is_a_category_and_a_rare_remark_is_not():
+    fault, remark = np.where(ROWS % 12, "", "HOT"), np.where(ROWS % 7, "", "checked")
+    log = read(frame(fault=fault, remark=remark, action=1 * (fault == "HOT")))
+    assert (log.roles["fault"], log.roles["remark"]) == ("category", "left out")
+
+
+def test_a_clock_that_the_action_depends_on_is_kept_or_pointed_out():
+    night = (ROWS % 24 < 6) | (ROWS % 24 > 21)
+    actions = 1 * (np.where(night, -1, 1) > POS)
+    assert read(frame(time=ROWS % 24, action=actions)).roles["time"] == "feature"
+    assert read(frame(time=ROWS % 24)).roles["time"] == "left out"
+    assert "Warning: step is left out, yet" in read(frame(step=ROWS % 24, action=actions)).said
+
+
+@pytest.mark.parametrize(
+    ("title", "cells"), [("id", POS[::-1]), ("act", POS[::-1]), ("cash", 1.2e9 + np.cumsum(VEL**2))]
+)
+def test_a_measurement_is_no_id_action_or_time_stamp(title, cells):
+    log = read(frame(**{title: cells}))
+    assert (log.roles[title], log.actions) == ("feature", ACTIONS.tolist())
+
+
+@pytest.mark.parametrize("title", ["s'", "s2", "s_", "s_tp1"])
+def test_a_primed_state_is_the_next_one_only_if_it_repeats_it(title):
+    states = {"state": POS, title.replace("s", "state"): np.roll(POS, -1)}
+    assert read(frame(pos=None, vel=None, **states)).states.shape == (STEPS, 1)
+    later = list(map(str, np.roll(STATES, -1, axis=0)))
+    assert read(frame(pos=None, vel=None, s=list(map(str, STATES)), **{title: later})).is_clean()
+    assert read(frame(pos=None, vel=None, s=POS, **{title: VEL})).is_clean()
 
 
 def test_a_category_that_may_be_the_action_itself_is_pointed_out():
@@ -173,7 +218,7 @@ def test_the_tree_may_have_the_name_of_its_file():
         assert graybox.load(name).leaves == 3
 
 
-CART = np.random.default_rng(0).normal(size=(40, 4))
+CART = np.random.default_rng(0).normal(size=(40, 4)) / 10
 
 
 @pytest.mark.parametrize(
@@ -211,7 +256,19 @@ def test_names_that_cannot_settle_the_order_say_so():
     half = frame().rename(columns={"pos": "speed", "vel": "b"})
     assert "do not settle the order. Call them position, velocity" in refusal(half, *env)
     log = read(half, *env, "--features", "b,speed")
-    assert (log.states.tolist(), "Warning" in log.said) == (STATES[:, ::-1].tolist(), False)
+    assert (log.states.tolist(), "settle" in log.said) == (STATES[:, ::-1].tolist(), False)
+
+
+def test_a_log_in_other_units_than_the_environments_gets_a_warning():
+    assert (
+        "pos lies outside the range of -1.2 to 0.6" in read(frame(), "--env", "MountainCar-v0").said
+    )
+    table = pd.DataFrame(CART, columns=["position", "velocity", "angle (deg)", "spin"])
+    log = read(
+        table.assign(action=np.where(CART[:, 2] > 0, "right", "left")), "--env", "CartPole-v1"
+    )
+    assert "Warning: CartPole-v1 has angle (deg) in rad instead" in log.said
+    assert log.actions == (CART[:, 2] > 0).tolist()
 
 
 @pytest.mark.parametrize(

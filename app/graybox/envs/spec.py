@@ -20,7 +20,7 @@ from graybox.settings.domain_defaults import (
     Domain,
     PlayBudget,
 )
-from graybox.spaces.actions import ActionSpace
+from graybox.spaces.actions import ActionSpace, Bounds
 from graybox.spaces.arrays import Image, legal_rows
 from graybox.spaces.observations import ObservationSpace
 
@@ -108,6 +108,10 @@ class EnvSpec(ABC):
     def policy_rng(self, seed: int) -> np.random.Generator:
         """Return the generator from which a policy draws in the game with this seed."""
         return np.random.default_rng(seed)
+
+    def declared_bounds(self) -> Bounds:
+        """Return the lowest and the highest value of each number of a frame, if those are known."""
+        return ()
 
     def playfield(self) -> tuple[int, int] | None:
         """Return the rows [top, bottom) that lie clear of a score bar, if one is known."""

@@ -88,14 +88,8 @@ def _feature_tree_lines(tree: Tree) -> Iterator[str]:
     yield constant("INPUTS", view.inputs)
     yield constant("SIZE", view.undecoded().shape[0])
     yield constant("PARTS", msgspec.to_builtins(parts))
-    words = {own.at: own for own in quantities if own.labels and not (parts or memory)}
-    yield constant(
-        "WORDS",
-        {
-            at: {label.casefold(): code for code, label in enumerate(own.labels, own.start)}
-            for at, own in words.items()
-        },
-    )
+    takes_words = not (parts or memory)
+    yield constant("WORDS", {q.at: q.codes_by_word for q in quantities if q.labels and takes_words})
     yield template("flat_observation")
     yield from questions.helper_lines()
     yield from leaves.helper_lines()

@@ -18,18 +18,17 @@ class _Variable:
     quantity: Quantity
 
     @property
-    def names_by_value(self) -> dict[int, str]:
+    def names_by_value(self) -> dict[float, str]:
         """The words that it holds in place of numbers, or none if numbers say as much."""
         own = self.quantity
-        words = dict(enumerate(own.labels, own.start))
+        words = dict(zip(own.codes, own.labels, strict=True))
         are_numbers = all(word == str(value) for value, word in words.items())
         return {} if own.ordered or are_numbers or len(set(own.labels)) < len(words) else words
 
-    def meanings(self) -> list[tuple["_Variable", int | str | None]]:
+    def meanings(self) -> list[tuple["_Variable", float | str | None]]:
         """Return what each of its features tests it for, with None for its number."""
         own, words = self.quantity, self.names_by_value
-        values = range(own.start, own.start + len(own.labels))
-        tested = [*[None] * own.ordered, *(words.get(value, value) for value in values)]
+        tested = [*[None] * own.ordered, *(words.get(value, value) for value in own.codes)]
         return [(self, value) for value in tested]
 
 

@@ -7,11 +7,13 @@ import numpy as np
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.spaces.arrays import Array, Legal
+from graybox.spaces.features import Feature
 from graybox.views.view import View
 
 
 def seen_by(env: EnvSpec, view: View, observation: Any) -> tuple[Array, tuple[int, ...]]:
     """Return a batch of the view's observations, and the shape of the batch that was given."""
+    observation = _in_order_of(env, observation)
     plain, numbers = view.undecoded(), _as_numbers(observation)
     is_seen = numbers is not None and not env.observation_space.is_batch_of_own(numbers)
     if numbers is not None and is_seen and (rows := _rows(numbers, plain.shape)) is not None:
@@ -37,7 +39,7 @@ def seen_by(env: EnvSpec, view: View, observation: Any) -> tuple[Array, tuple[in
 
 
 def one_frame(env: EnvSpec, observation: Any) -> Array:
-    frame = _frames(env, observation)
+    frame = _frames(env, _in_order_of(env, observation))
     if not env.observation_space.holds(frame.shape):
         raise GrayboxError("A player takes one observation at a time. Make one for each game.")
     return frame
@@ -54,6 +56,18 @@ def given_mask(env: EnvSpec, masks: Any, rows: int) -> Legal:
     if not np.logical_or.reduceat(legal, np.cumsum([0, *space.groups[:-1]]), axis=1).all():
         raise GrayboxError("This mask allows no action. Pass one that allows at least one.")
     return legal
+
+
+def _in_order_of(env: EnvSpec, observation: Any) -> Any:
+    """Take a data frame, its row or a dictionary by its titles, if those name the features."""
+    if not hasattr(observation, "keys") or getattr(env.observation_space, "parts", True):
+        return observation
+    titles = {Feature.parse(str(title)).name: title for title in observation.keys()}  # noqa: SIM118
+    names = env.observation_space.names
+    if not titles.keys() >= set(names):
+        return observation
+    columns = [np.array(observation[titles[name]], object) for name in names]
+    return np.stack(columns, axis=-1).tolist()
 
 
 def _frames(env: EnvSpec, observation: Any) -> Array:

@@ -5,6 +5,16 @@ from collections.abc import Sequence
 
 from graybox.errors import GrayboxError
 
+EMPTY = "empty"
+MISSING_WORDS = ("", "nan", "na", "n/a", "#n/a", "<na>", "nat", "null")
+"""These mean "missing" in any column of a log. `None` or a dash does so only among numbers."""
+
+
+def category_key(word: str) -> str:
+    """Return what all spellings of a category share. Single letters, as `k` and `K`, stay apart."""
+    word = word.strip()
+    return word if len(word) == 1 else word.casefold()
+
 
 def checked_names(names: Sequence[str], count: int, what: str) -> tuple[str, ...]:
     """Return exactly `count` different names, with their white space tidied."""

@@ -160,10 +160,10 @@ class FeatureSpace(ObservationSpace, frozen=True):
         return not self.parts and any(own.labels for own in self.quantities)
 
     def _with_codes(self, observation: Any) -> Array:
-        cells = np.array(observation, object)
-        for own in self.quantities if cells.shape[-1:] == self.shape else ():
-            if own.labels:
-                cells[..., own.at] = np.vectorize(own.code_of, "O")(cells[..., own.at])
+        cells = np.array(observation, object, order="C")
+        for row in cells.reshape(-1, *self.shape) if cells.shape[-1:] == self.shape else ():
+            for own in self.quantities:
+                row[own.at] = own.code_of(row[own.at]) if own.labels else row[own.at]
         return cells
 
 

@@ -11,7 +11,7 @@ from msgspec import UNSET, Meta, Struct, structs
 from graybox.errors import GrayboxError
 from graybox.spaces.arrays import Array
 from graybox.spaces.features import Feature
-from graybox.spaces.names import split_labels
+from graybox.spaces.names import EMPTY, MISSING_WORDS, category_key, split_labels
 from graybox.spaces.parts import Part
 
 MAX_CATEGORIES = 256
@@ -44,6 +44,23 @@ class Quantity(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     """The names of its categories."""
     ordered: bool = True
     """Whether it makes sense to ask if it is above a number."""
+    values: tuple[int | float, ...] = ()
+    """The number of each category, unless those count up from `start`."""
+
+    def __post_init__(self) -> None:
+        if len(self.values) not in (0, len(self.labels)):
+            raise ValueError("each category needs one number")
+
+    @property
+    def codes(self) -> Sequence[float]:
+        """The number by which a frame holds each category."""
+        return self.values or range(self.start, self.start + len(self.labels))
+
+    @property
+    def codes_by_word(self) -> dict[str, float]:
+        """The same by `category_key`. A cell with nothing in it is the category `empty`."""
+        codes = dict(zip(map(category_key, self.labels), self.codes, strict=True))
+        return dict.fromkeys(MISSING_WORDS, codes[EMPTY]) | codes if EMPTY in codes else codes
 
     @property
     def end(self) -> int:
@@ -72,12 +89,11 @@ class Quantity(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
 
     def code_of(self, value: object) -> object:
         """Return the number of the category that a word names. A number stays as it is."""
-        if not isinstance(value, str):
+        if not (value is None or isinstance(value, str) or value != value):
             return value
-        labels = [label.casefold() for label in self.labels]
-        if (word := value.strip().casefold()) not in labels:
+        if (word := category_key(str(value or ""))) not in self.codes_by_word:
             raise ValueError(f"{self.name} is {value!r}, and not one of {', '.join(self.labels)}")
-        return self.start + labels.index(word)
+        return self.codes_by_word[word]
 
     def renamed(self, text: str) -> "Quantity":
         """Take a name such as `speed (m/s)`, or one with categories: `weather=sun/rain`."""

@@ -165,8 +165,7 @@ def _decoder(quantities: Quantities) -> FeatureTransform:
             [
                 (owner, value)
                 for owner, own in enumerate(quantities)
-                for value in [np.nan] * own.ordered
-                + [own.start + at for at in range(len(own.labels))]
+                for value in [np.nan] * own.ordered + list(own.codes)
             ]
         )
         .reshape(-1, 2)

@@ -73,7 +73,7 @@ export function mountLogColumns({ store, startJob }) {
   /** @param {ColumnRole} column */
   function rowOf({ name, role, note, examples }) {
     const menu = menuOf(ROLES.map((each) => new Option(each, each, false, each === role)));
-    Object.assign(menu, { ariaLabel: `Role of ${name}`, disabled: !examples });
+    menu.ariaLabel = `Role of ${name}`;
     menu.onchange = () => {
       roles = { ...roles, [name]: ROLES[menu.selectedIndex] };
       read();

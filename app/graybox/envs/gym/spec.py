@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from gymnasium.spaces import Box
 from msgspec import structs
 
 from graybox.envs.engine import EnvBatch
@@ -22,6 +23,7 @@ from graybox.envs.spec import EnvSpec, Stills
 from graybox.envs.user_builders import Builder, find_builder, remember_builder
 from graybox.errors import GrayboxError
 from graybox.settings.domain_defaults import PICTURE_BUDGET, PICTURE_DISPLAY
+from graybox.spaces.actions import Bounds
 from graybox.spaces.observations import MAX_FEATURES, FeatureSpace, ImageSpace
 from graybox.spaces.parts import Part
 from graybox.spaces.quantities import quantities_of
@@ -118,6 +120,12 @@ class GymSpec(EnvSpec):
         if not (exact or self.kwargs or self.builder or self.wrappers) and self.id in DYNAMICS:
             return DynamicsBatch(self.make_engine(), DYNAMICS[self.id])
         return EngineBatch(self.make_engine, self.action_space)
+
+    def declared_bounds(self) -> Bounds:
+        space = self.build().observation_space
+        if not isinstance(space, Box):
+            return ()
+        return tuple(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True))
 
     def policy_rng(self, seed: int) -> np.random.Generator:
         """Give the policy a stream of its own, or its draws would be the game's cards and slips.

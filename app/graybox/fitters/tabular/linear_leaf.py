@@ -13,6 +13,7 @@ PRIOR = 1e-3
 """A small regulariser that keeps the fit of a leaf defined when few rows reach it."""
 _RIDGE = 1e-3
 _SMALL_INFLUENCE = 0.1
+_ROUNDING_ERROR = 1e-9
 
 
 def fit_line(rows: Array, targets: Array, sparsity: float) -> Array:
@@ -32,6 +33,7 @@ def fit_line(rows: Array, targets: Array, sparsity: float) -> Array:
         full = _clipped_regression(inputs, gram, target)
         influence = abs(full) * spread
         used = influence >= _SMALL_INFLUENCE * sparsity * min(influence.max(), 1) / 2
+        used &= influence > _ROUNDING_ERROR
         used[0] = True
         line[used, control] = _clipped_regression(inputs[:, used], gram[used][:, used], target)
     line[0] -= mean @ line

@@ -21,10 +21,10 @@ from graybox.store.logs.column_roles import Roles, roles_of
 from graybox.store.logs.log_to_dataset import Log, checked_log
 from graybox.store.logs.readers.formats import log_name, read_table
 from graybox.store.logs.role_table import ColumnRole, as_text, role_table
-from graybox.store.logs.table import SMALLER, Table
+from graybox.store.logs.table import SMALLER, LogTable
 from graybox.store.profiles import Profile
 
-Read = Callable[[ColumnChoices], Table]
+Read = Callable[[ColumnChoices], LogTable]
 
 
 def import_log(
@@ -96,7 +96,7 @@ def within_memory(origin: str) -> Iterator[None]:
         raise GrayboxError(f"{origin} is too large for this machine's memory. {SMALLER}") from error
 
 
-def _env_of(table: Table, options: ImportOptions, tell: Tell) -> EnvSpec | None:
+def _env_of(table: LogTable, options: ImportOptions, tell: Tell) -> EnvSpec | None:
     if options.statistics or options.frame_stack or options.frame_skip:
         tell("Warning: A log is read as it is, without --stats, --frame-stack or --frame-skip.")
     if options.env:

@@ -14,13 +14,13 @@ import numpy as np
 from graybox.spaces.arrays import Array
 from graybox.store.logs.episodes import Episodes
 from graybox.store.logs.table import Column
-from graybox.store.logs.titles import ACTION, OBSERVATION, STEP, is_control
+from graybox.store.logs.titles import OBSERVATION, STEP, is_control
 
 _ALWAYS_DOUBTED = re.compile(r"t|steps?|timestep|time_step|index|seed|return|next_.+")
 _UNTITLED = re.compile(r"unnamed_\d+|index_level_\d+")
 _PLAIN_COUNTER = re.compile(r"steps?|timesteps?|time_step|index|idx|(.+_)?seed")
 _ID = re.compile(
-    r"g?u?u?id|(run|session|user|row|sample|record|job|experiment|trial|game|log|step|transition)"
+    r"g?u?u?id|(run|session|user|row|sample|record|job|experiment|trial|game|log|step|transition|unroll)"
     r"_(id|uuid|idx|index|no|nr|num|number)"
 )
 _MAY_BE_ID = re.compile(r".+_(id|idx|index|no|nr|num)")
@@ -31,13 +31,18 @@ _COUNTER = re.compile(
     r"|(time|timestamp|elapsed|t|step|frame)_(s|sec|secs|seconds|ms|us|ns|utc|stamp|count|number)"
 )
 _OUTPUT = re.compile(
-    r"(old_)?log_?(p|probs?)|logits?(_\d+)?|q_?values?(_\d+)?|advantages?|returns?_to_go"
+    r"(old_)?log_?(p|probs?)|logits?(_\d+)?|q_?values?(_\d+)?|advantages|returns?_to_go"
+    r"|vf_preds|value_targets"
     r"|(total|cum|cumulative|episode|ep|discounted)_(reward|return|length)s?"
 )
 _NEXT = re.compile(r"(?:next|new)_(.+)|(.+)_(?:next|new)((?:_\d+)?)")
 _NEXT_OBSERVATION = re.compile(
     rf"(next|new|final|terminal)_({'|'.join(OBSERVATION)})|({'|'.join(OBSERVATION)})_next"
 )
+_STEPS = "it counts the steps"
+_CLOCK = "it counts up, as a clock or an index does"
+_ROW_NUMBER = "it numbers the rows"
+_PRIMED = re.compile(r"(.+?)(['_2p]|_prime|_tp1|_t1)( \d+)?")
 _EPOCH_SECONDS = (0.9e9, 2.2e9)
 _ENOUGH_ROWS = 30
 _MOSTLY = 0.75
@@ -66,27 +71,37 @@ class Bookkeeping:
             return ""
         if _UNTITLED.fullmatch(key):
             return "it has no title"
-        if key in ACTION or column.source_key in ACTION or is_control(key):
+        if column.source_key in ("action", "actions") or is_control(key):
             return "it tells of the action"
         if column.source and column.source_key in ("info", "infos"):
             return "it is the environment's info"
         if _OUTPUT.fullmatch(key) or _OUTPUT.fullmatch(column.source_key):
             return "it is known only after the action"
-        if _ID.fullmatch(key):
+        if _ID.fullmatch(key) and (column.is_text or column.is_whole):
             return "it is an id"
         if repeated := self._repeated_by(column):
             return f"it repeats {repeated} of the next step"
         return "" if column.is_text else self._why_no_number(column)
+
+    def may_be_a_state(self, column: Column, why: str) -> bool:
+        """Tell whether a column that counts could also be something that the agent saw.
+
+        One that never starts again would only tell the early rows from the late ones.
+        """
+        first = column.values[:200_000].astype(np.float64)
+        return why == _ROW_NUMBER or (why in (_STEPS, _CLOCK) and bool((np.diff(first) < 0).any()))
 
     def _why_no_number(self, column: Column) -> str:
         key, values = column.key, column.values
         if key in ("return", "returns") and (self.has_reward or self._holds_or_rises(column)):
             return "it is known only after the action"
         if _PLAIN_COUNTER.fullmatch(key) and (column.is_whole or self._counts(column)):
-            return "it is a seed" if key.endswith("seed") else "it counts the steps"
+            return "it is a seed" if key.endswith("seed") else _STEPS
         if (key in STEP or _COUNTER.fullmatch(key)) and self._counts(column):
-            return "it counts up, as a clock or an index does"
-        if _is_unix_time(values) and self._counts(column):
+            return _CLOCK
+        if key in ("run", "trial", "epoch", "iteration") and (values[1:] >= values[:-1]).all():
+            return _CLOCK
+        if _is_unix_time(values) and self._counts(column) and _ticks_evenly(column):
             return "it is a time stamp"
         if len(values) < _ENOUGH_ROWS or len(self.candidates) == 1:
             return ""
@@ -96,7 +111,7 @@ class Bookkeeping:
             if different == len(values) or (different >= _ENOUGH_ROWS and self._counts(column)):
                 return "it is an id"
         is_first = column is self.columns[0] and values[0] in (0, 1) and values[1] == values[0] + 1
-        return "it numbers the rows" if is_first and (np.diff(values) == 1).all() else ""
+        return _ROW_NUMBER if is_first and (np.diff(values) == 1).all() else ""
 
     def _counts(self, column: Column) -> bool:
         """Tell whether it rises and never falls, except to start again from where it began."""
@@ -123,7 +138,7 @@ class Bookkeeping:
             observed = (own for own in self.columns if own.is_observation)
             if first := next(observed, None):
                 return first.source or first.title
-        if not (base := self._twins.get(column)):
+        if not (base := self._twins.get(column) or self._unprimed(column)):
             return None
         foretold, _ = self.episodes.pairs(_comparable(column, base))
         before, after = self.episodes.pairs(base.values)
@@ -131,7 +146,16 @@ class Bookkeeping:
         changes = (before != after) | (before == after).all()
         if changes.any() and np.isclose(foretold, after)[changes].mean() >= _MOSTLY:
             return base.title
-        return base.title if self._holds_transitions else None
+        return base.title if column in self._twins and self._holds_transitions else None
+
+    def _unprimed(self, column: Column) -> Column | None:
+        """Return `s` for a title such as `s'` or `s2`."""
+        match = _PRIMED.fullmatch(column.title.casefold())
+        return self._by_title.get(match[1] + (match[3] or "")) if match else None
+
+    @cached_property
+    def _by_title(self) -> dict[str, Column]:
+        return {own.title.casefold(): own for own in self.columns if own.is_read}
 
     @cached_property
     def _twins(self) -> dict[Column, Column]:
@@ -169,3 +193,11 @@ def _is_unix_time(values: Array) -> bool:
     low, high = _EPOCH_SECONDS
     ends = (float(values[0]), float(values[-1]))
     return any(all(low < end / unit < high for end in ends) for unit in (1, 1e3, 1e6, 1e9))
+
+
+def _ticks_evenly(column: Column) -> bool:
+    """A sum of money may rise through the same numbers as Unix time, but not at one pace."""
+    steps = np.diff(column.values[:10_000].astype(np.float64))
+    rises = steps[steps > 0]
+    is_even = len(rises) and np.mean(abs(rises / np.median(rises) - 1) < 0.25) > _MOSTLY
+    return bool(is_even or re.search(r"time|stamp|date|epoch|clock|unix|_at$", column.key))

@@ -85,6 +85,12 @@ class ColumnChoices:
         key = key_of(title)
         return bool(EPISODE.fullmatch(key)) or self._gives(key, "episode", "category")
 
+    def ignores(self, title: str) -> bool:
+        return self._gives(key_of(title), "left out")
+
+    def wants_as_feature(self, title: str) -> bool:
+        return self._gives(key_of(title), "feature")
+
     def _gives(self, key: str, *roles: Role) -> bool:
         typed = (text for text, role in self.roles if role in roles)
         return any(key == key_of(title) for text in typed for title in (text, *text.split(",")))

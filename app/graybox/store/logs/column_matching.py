@@ -11,6 +11,7 @@ from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.prose import some
 from graybox.spaces.arrays import Array
+from graybox.spaces.names import category_key
 from graybox.spaces.parts import Part
 from graybox.spaces.quantities import quantities_of
 from graybox.store.logs.bookkeeping import was_never_a_feature
@@ -30,7 +31,9 @@ class ObservationColumns:
 
     def frames(self, rows: Array | slice) -> Array:
         """Return the frames for some of the log's rows."""
-        numbers = np.stack([own.values[rows] for own in self._columns], axis=1, dtype=np.float64)
+        numbers = np.stack(
+            [own.numbers_at(rows) for own in self._columns], axis=1, dtype=np.float64
+        )
         numbers += 0.0  # Formats differ in whether they keep the sign of a zero.
         if not any(part.counts for part in self._parts):
             return numbers
@@ -67,7 +70,7 @@ def fitted_to(env: EnvSpec, roles: Roles, choices: ColumnChoices) -> tuple[Roles
             "agent itself, or give graybox.generate a function that plays."
         )
     seen, doubts = _by_name(roles, spellings), list[str]()
-    how = "by name"
+    how = "by place" if order_by_number([own.column.title for own in seen or ()]) else "by name"
     if seen is None:
         seen, how, doubts = _by_place(env, _of_fitting_count(env, roles, choices), choices)
     names = spellings[0] if len(seen) == len(spellings[0]) else [""] * len(seen)
@@ -163,8 +166,8 @@ def _as_entry(env: EnvSpec, own: Assignment, name: str, note: str) -> Assignment
     quantities = getattr(env.observation_space, "quantities", ())
     known = next((each for each in quantities if each.name == name), None)
     labels = enumerate(known.labels, known.start) if known else ()
-    numbers = {label.casefold(): str(number) for number, label in labels}
-    words = tuple(numbers.get(word.casefold(), word) for word in column.words or ())
+    numbers = {category_key(label): str(number) for number, label in labels}
+    words = tuple(numbers.get(category_key(word), word) for word in column.words or ())
     coded = replace(column, words=words).as_numbers()
     for word in list(coded.strays.values())[:1]:
         takes = f"one of {some(known.labels)}" if known and known.labels else "a number"

@@ -7,8 +7,9 @@ import numpy as np
 
 from graybox.errors import GrayboxError, did_you_mean
 from graybox.prose import some
+from graybox.spaces.names import EMPTY, category_key
 from graybox.spaces.quantities import MAX_CATEGORIES
-from graybox.store.logs.bookkeeping import Bookkeeping
+from graybox.store.logs.bookkeeping import Bookkeeping, was_never_a_feature
 from graybox.store.logs.column_choices import ColumnChoices, Role
 from graybox.store.logs.episodes import (
     MEANINGS,
@@ -18,12 +19,12 @@ from graybox.store.logs.episodes import (
     marker_by_title,
     marker_by_values,
 )
-from graybox.store.logs.table import Column, Table
-from graybox.store.logs.titles import ACTION, REWARD, is_control, key_of, normalised_name
+from graybox.store.logs.relevance import action_needs, goes_with_action
+from graybox.store.logs.table import Column, LogTable
+from graybox.store.logs.titles import ACTION, END, REWARD, is_control, key_of, normalised_name
 
 FEW_MISSING = 0.1
 """Up to this share of the rows may be dropped for a missing cell."""
-_NO_WORD = "empty"
 _OTHER_NAMES_OF_ACTIONS = ("move", "decision", "choice", "command", "label", "a")
 
 
@@ -45,16 +46,17 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Roles:
-    table: Table
+    table: LogTable
     assignments: tuple[Assignment, ...]
     """One for each column. The features stand in the order in which they are to be stored."""
     episodes: Episodes
+    remarks: tuple[str, ...] = ()
 
     def columns(self, *roles: Role) -> list[Column]:
         return [own.column for own in self.assignments if own.role in roles]
 
 
-def roles_of(table: Table, choices: ColumnChoices) -> Roles:
+def roles_of(table: LogTable, choices: ColumnChoices) -> Roles:
     chosen = _chosen_roles(table, choices)
     free = [own for own in table.columns if own not in chosen and own.is_read]
     free = [own for own in free if not own.is_observation]
@@ -97,8 +99,39 @@ def roles_of(table: Table, choices: ColumnChoices) -> Roles:
     if choices.only_these_features:
         named = iter(own for own, role in chosen.items() if role in ("feature", "category"))
         columns = [next(named) if chosen.get(c) in ("feature", "category") else c for c in columns]
-    assignments = (replace(assignment_of(own), is_chosen=own in chosen) for own in columns)
-    return Roles(table, tuple(assignments), episodes)
+    assignments = [replace(assignment_of(own), is_chosen=own in chosen) for own in columns]
+    _check_one_environment_a_row(table, rest, actions)
+    return _with_deciding_clocks(Roles(table, tuple(assignments), episodes), bookkeeping, choices)
+
+
+def _with_deciding_clocks(roles: Roles, bookkeeping: Bookkeeping, choices: ColumnChoices) -> Roles:
+    """An agent may act by the hour. Such a clock is a feature, and a counter gets a warning."""
+    seen, actions = roles.columns("feature", "category"), roles.columns("action")
+    assignments, remarks = list(roles.assignments), []
+    for place, own in enumerate(assignments):
+        column = own.column
+        is_clock = own.is_bookkeeping and bookkeeping.may_be_a_state(column, own.note)
+        if not (is_clock and action_needs(column, seen, actions)):
+            continue
+        if was_never_a_feature(column):
+            remarks.append(
+                f"Warning: {column.title} is left out, yet the action seems to depend on it. "
+                f"If the agent saw it, make it a feature with {choices.option('features')}."
+            )
+        else:
+            assignments[place] = Assignment(column, "feature", "it counts, but the action needs it")
+    return replace(roles, assignments=tuple(assignments), remarks=tuple(remarks))
+
+
+def _check_one_environment_a_row(
+    table: LogTable, rest: Sequence[Column], actions: Sequence[Column]
+) -> None:
+    rewards = [own for own in rest if own.source and own.source_key in REWARD]
+    if len(rewards) == len(actions) > 1:
+        raise GrayboxError(
+            f"Each row of {table.name} has {len(actions)} rewards and as many actions, so it holds "
+            "several environments. Write a row for each of them, with its number under env."
+        )
 
 
 def mirrors_the_action(column: Column, actions: Sequence[Column]) -> bool:
@@ -110,7 +143,7 @@ def mirrors_the_action(column: Column, actions: Sequence[Column]) -> bool:
     return 1 < len(pairs) == len(np.unique(pairs[:, 0])) == len(np.unique(pairs[:, 1]))
 
 
-def _chosen_roles(table: Table, choices: ColumnChoices) -> dict[Column, Role]:
+def _chosen_roles(table: LogTable, choices: ColumnChoices) -> dict[Column, Role]:
     """A role for one number of an array overrides that for the whole array."""
     wholes: dict[Column, Role] = {}
     singles: dict[Column, Role] = {}
@@ -134,7 +167,7 @@ def _chosen_roles(table: Table, choices: ColumnChoices) -> dict[Column, Role]:
     return chosen
 
 
-def _columns_called(table: Table, text: str) -> Iterator[list[Column]]:
+def _columns_called(table: LogTable, text: str) -> Iterator[list[Column]]:
     """Yield the columns for a title or, if there is none, for each title between commas."""
     for spell in (normalised_name, key_of):
         wanted = spell(text)
@@ -154,9 +187,9 @@ def _columns_called(table: Table, text: str) -> Iterator[list[Column]]:
 
 
 def _actions_among(columns: Sequence[Column]) -> list[Column]:
-    named = [own for own in columns if own.source_key in ACTION]
-    if named := [own for own in named if own.source_key == named[0].source_key]:
-        return named
+    for key in ACTION:
+        if named := [own for own in columns if own.source_key == key]:
+            return named
     controls = [own for own in columns if is_control(own.key)]
     extras = ("mask", "masks", "prob", "probs", "logp", "log", "logits", "name", "label")
     return [own for own in controls if own.key.split("_")[1] not in extras] or controls
@@ -178,6 +211,8 @@ def _markers(chosen: Sequence[Column], free: Sequence[Column]) -> dict[Column, M
 
 def _why_no_second(column: Column) -> str:
     """Say why a column with the title of a reward or an episode is left out all the same."""
+    if column.source and column.source_key in (*REWARD, *END):
+        return "it has several numbers a step"
     if column.key in REWARD and not column.is_observation:
         return "it holds no numbers" if column.is_text else "another column is the reward"
     if marker := marker_by_title(column):
@@ -189,7 +224,8 @@ def _why_no_category(column: Column, actions: Sequence[Column]) -> str:
     if not column.is_text or column.is_true_or_false:
         return ""
     rows, words = len(column.values), len(column.words or ())
-    if 2 * len(column.missing) > rows:
+    # A remark is mostly empty, but so is the name of a fault that the agent answers.
+    if 2 * len(column.missing) > rows and not goes_with_action(column.values >= 0, actions):
         return "it is text, and mostly empty"
     if words == 1 and len(column.missing) <= FEW_MISSING * rows:
         return "it never changes"
@@ -200,7 +236,7 @@ def _why_no_category(column: Column, actions: Sequence[Column]) -> str:
     return ""
 
 
-def _as_seen(table: Table, column: Column, role: Role) -> Assignment:
+def _as_seen(table: LogTable, column: Column, role: Role) -> Assignment:
     """Return a column as a feature or, if it holds words, as a category."""
     if role == "feature" and (not column.is_text or column.is_true_or_false):
         return Assignment(column.as_numbers(), "feature")
@@ -211,12 +247,12 @@ def _as_seen(table: Table, column: Column, role: Role) -> Assignment:
             f"{MAX_CATEGORIES}. Leave it out, or group its values."
         )
     # Where many cells are empty, that is what they have to say, as for "no obstacle".
-    spellings = {word: word for word in words} | (
-        {"": _NO_WORD} if len(column.missing) > FEW_MISSING * table.rows else {}
-    )
-    by_key = {label.casefold(): label for label in sorted(spellings.values(), reverse=True)}
-    keys = sorted(by_key, key=lambda key: (len(key) if key.isdigit() else np.inf, key))
-    labels = tuple(by_key[key] for key in keys)
-    codes = {word: keys.index(label.casefold()) for word, label in spellings.items()}
-    note = some([f"{label} = {code}" for code, label in enumerate(labels)], 6)
-    return Assignment(column.recoded(codes, labels), "category", note)
+    has_empty = len(column.missing) > FEW_MISSING * table.rows
+    spellings = {word: word for word in words} | ({"": EMPTY} if has_empty else {})
+    by_key = {category_key(label): label for label in sorted(spellings.values(), reverse=True)}
+    keys = sorted(by_key, key=lambda key: (len(key) if key.isdecimal() else np.inf, key))
+    places = {word: keys.index(category_key(label)) for word, label in spellings.items()}
+    column = column.recoded(places, labels := tuple(by_key[key] for key in keys))
+    pairs = zip(labels, map(str, column.codes), strict=True)
+    note = some([label if label == code else f"{label} = {code}" for label, code in pairs], 6)
+    return Assignment(column, "category", note)

@@ -20,6 +20,7 @@ from graybox.store.logs.column_matching import ObservationColumns, fitted_to
 from graybox.store.logs.column_roles import Roles, mirrors_the_action
 from graybox.store.logs.logged_actions import in_order_of, inferred_space, parsed_actions
 from graybox.store.logs.missing_cells import complete_rows
+from graybox.store.logs.plausibility import doubts_about
 from graybox.store.logs.table import SMALLER, Column
 
 MAX_EPISODES = 2_000_000
@@ -49,6 +50,7 @@ class Log:
         space, action_space = self.env.observation_space, self.env.action_space
         block_rows = 1 + _NUMBERS_AT_ONCE // (space.shape[0] + action_space.size)
         reward = next(iter(self.roles.columns("reward")), None)
+        has_gaps = reward and len(reward.missing)
         block, frames, packer = range(0), np.zeros(0), FramePacker()
         for number, (first, end) in enumerate(pairwise(self.bounds.tolist())):
             place = first
@@ -68,7 +70,7 @@ class Log:
                 frame_dtype=space.dtype,
                 packed_frames=packer.finish(),
                 actions=actions,
-                rewards=rewards.astype(np.float32),
+                rewards=(np.nan_to_num(rewards) if has_gaps else rewards).astype(np.float32),
                 scores=action_space.scores_of(actions).astype(np.float32, copy=False),
                 score=float(self.scores[number]),
                 finished=bool(self.finished[number]),
@@ -80,7 +82,7 @@ class Log:
 
 def checked_log(roles: Roles, env: EnvSpec | None, choices: ColumnChoices) -> Log:
     """Fit the columns to the environment. If `env` is None, its spaces are inferred."""
-    table, remarks = roles.table, [*roles.table.remarks, *roles.episodes.remarks]
+    table, remarks = roles.table, [*roles.table.remarks, *roles.episodes.remarks, *roles.remarks]
     if not (action_columns := roles.columns("action")):
         raise GrayboxError(
             f"{table.name} has no header with a column called action. Name the action with "
@@ -91,13 +93,14 @@ def checked_log(roles: Roles, env: EnvSpec | None, choices: ColumnChoices) -> Lo
         roles, doubts = fitted_to(env, roles, choices)
         action_columns, more_doubts = in_order_of(env, action_columns)
         remarks += [*doubts, *more_doubts, *_remarks_on(env, action_columns)]
+        remarks += doubts_about(env, roles.columns("feature"), action_columns)
     is_kept, dropped = complete_rows(roles, choices)
     rows, bounds = _kept_rows(roles, is_kept)
     kept, seen = slice(None) if rows is None else rows, roles.columns("feature", "category")
     if env is None:
         continuous = choices.continuous or table.has_controls
         env = LogSpec(
-            observation_space=_inferred_features(table.name, seen, choices),
+            observation_space=_inferred_features(roles, choices),
             action_space=inferred_space(action_columns, kept, choices, continuous=continuous),
         )
     remarks += dropped + [
@@ -126,20 +129,30 @@ def _remarks_on(env: EnvSpec, actions: Sequence[Column]) -> Iterator[str]:
         yield "A log holds no masks, so a tree learns from it as if all actions had been legal."
 
 
-def _inferred_features(
-    name: str, columns: Sequence[Column], choices: ColumnChoices
-) -> FeatureSpace:
+def _inferred_features(roles: Roles, choices: ColumnChoices) -> FeatureSpace:
+    name, columns = roles.table.name, roles.columns("feature", "category")
     quantities = [
-        Quantity(feature.name, at, whole=True, labels=own.words, ordered=False)
+        Quantity(
+            feature.name,
+            at,
+            whole=True,
+            labels=own.words,
+            ordered=False,
+            values=() if own.codes == tuple(range(len(own.words))) else own.codes,
+        )
         if own.words
         else Quantity(feature.name, at, unit=feature.unit)
         for at, own in enumerate(columns)
         for feature in [Feature.parse(own.title)]
     ]
     count = sum(len(own.features()) for own in quantities)
-    if not 0 < count <= MAX_FEATURES:
+    if not count:
+        out = [own for own in roles.assignments if own.role == "left out"]
+        reasons = "".join(f" {own.column.title} is left out: {own.note}." for own in out[:5])
+        raise GrayboxError(f"{name} has 0 features.{reasons} Log what the agent saw as numbers.")
+    if count > MAX_FEATURES:
         raise GrayboxError(
-            f"{name} has {count:,} features, where each category counts as one. Give it from 1 to "
+            f"{name} has {count:,} features, where each category counts as one. Give it at most "
             f"{MAX_FEATURES:,} beside the action, or choose them with {choices.option('features')}."
         )
     return FeatureSpace.of(len(columns), (), quantities)

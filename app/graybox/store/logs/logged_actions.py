@@ -90,7 +90,7 @@ def in_order_of(env: EnvSpec, columns: Sequence[Column]) -> tuple[list[Column], 
     if len(columns) != prod(space.shape):
         raise GrayboxError(
             f"{env.id} has {space.describe()}, but the log has {len(columns)} action "
-            "columns. Name the right environment, or none."
+            f"columns, and not {prod(space.shape)}. Log the action as the environment takes it."
         )
     if len(columns) == 1:
         return list(columns), []
@@ -135,6 +135,10 @@ def _numbers_of(column: Column, place: int, space: ActionSpace) -> Array:
         return column.values
     options = space.named_options()[place] if space.groups else {}
     known = {normalised_name(name): number for name, number in options.items()}
+    # `left` may stand for `Push left`, if it fits no other action.
+    for name, at in zip(options, match_names(column.words, list(options)).places, strict=True):
+        if at is not None:
+            known.setdefault(normalised_name(column.words[at]), options[name])
     spelt = Column("", np.arange(len(column.words)), column.words).as_numbers().values
     numbers = [
         known.get(normalised_name(w), own) for w, own in zip(column.words, spelt, strict=True)

@@ -90,7 +90,7 @@ def _spelling(name: str) -> str:
 
 def _ideas(text: str, *, has_axes: bool) -> set[str]:
     """Return what a name speaks of. Where there is only one axis, `x` is the position."""
-    words = key_of(text).split("_")
+    words = key_of(text.replace("'s ", " ")).split("_")
     ideas = {idea for word in words for idea in _SYNONYMS.get(word, word).split()}
     if _NUMBERED.fullmatch("".join(words)) and len(words[0]) == 1:
         return set()

@@ -1,8 +1,10 @@
 """A log as named columns of one length, whatever it was read from."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -22,6 +24,7 @@ TRUTH = {
     **dict.fromkeys(("true", "t", "wahr", "vrai", "verdadero", "np.true_"), 1),
     **dict.fromkeys(("false", "f", "falsch", "faux", "falso", "np.false_"), 0),
 }
+_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 _FLAG_WORDS = TRUTH | {"yes": 1, "y": 1, "no": 0, "n": 0}
 
 
@@ -103,13 +106,25 @@ class Column:
         places = np.array([codes.get(word, -1) for word in (*(self.words or ()), "")])
         return replace(self, values=compact(places)[self.values], words=labels)
 
+    @cached_property
+    def codes(self) -> tuple[float, ...]:
+        """The number that stands for each word. A word that is a number stands for itself."""
+        own = [float(word) if _NUMBER.fullmatch(word) else None for word in self.words or ()]
+        if len(set(own) - {None}) < len(own) - own.count(None):
+            own = [None] * len(own)
+        free = (number for number in count() if number not in own)
+        return tuple(next(free) if n is None else n if n % 1 else int(n) for n in own)
+
+    def numbers_at(self, rows: Array | slice) -> Array:
+        return np.take(self.codes, self.values[rows]) if self.is_text else self.values[rows]
+
     def used_words(self) -> list[str]:
         counts = np.bincount(self.values[self.values >= 0], minlength=len(self.words or ()))
-        return [word for word, count in zip(self.words or (), counts, strict=True) if count]
+        return [word for word, used in zip(self.words or (), counts, strict=True) if used]
 
 
 @dataclass(frozen=True)
-class Table:
+class LogTable:
     name: str
     """What a message calls it."""
     columns: tuple[Column, ...]

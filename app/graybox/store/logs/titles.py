@@ -7,13 +7,14 @@ from graybox.spaces.features import Feature
 OBSERVATION = ("observations", "observation", "obs", "states", "state")
 ACTION = ("action", "actions", "act", "acts")
 REWARD = ("reward", "rewards", "rew", "rews")
-EPISODE = re.compile(r"(episodes?|ep|trajectory|traj)(_(id|idx|index|no|nr|num|number))?")
+EPISODE = re.compile(r"(episodes?|eps(?=_)|ep|trajectory|traj)(_(id|idx|index|no|nr|num|number))?")
 ENVIRONMENT = re.compile(r"(env|environment|worker)(_(id|idx|index|no|nr|num|number|rank))?")
 """Such a column tells apart the environments that played side by side."""
 START = ("episode_start", "episode_starts", "is_first")
 END = (
     *("done", "dones", "terminal", "terminals", "terminated", "terminations", "is_terminal"),
     *("truncated", "truncations", "timeout", "timeouts", "is_last", "is_done"),
+    *("terminateds", "truncateds"),
 )
 STEP = ("t", "step", "steps", "timestep", "time_step", "global_step")
 
@@ -31,6 +32,11 @@ def key_of(title: str) -> str:
     name = Feature.parse(title).name
     spaced = _WORD_BREAK.sub(" ", title if title.removeprefix(name)[2:-1].isdigit() else name)
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold())) or name
+
+
+def is_the_observation(title: str) -> bool:
+    """Tell whether a title is such as `obs`, and not `obs'` or `obs_`, which mean the next one."""
+    return key_of(title) in OBSERVATION and not title.endswith(("'", "_"))
 
 
 def is_control(key: str) -> bool:

@@ -13,15 +13,23 @@ from graybox.spaces.arrays import Array
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.column_builders import TIME_STAMP, builder_for, split_array
 from graybox.store.logs.readers.side_by_side import Grid, grid_of
-from graybox.store.logs.table import SMALLER, Column, Table, check_size
-from graybox.store.logs.titles import END, EPISODE, OBSERVATION, REWARD, START, key_of
+from graybox.store.logs.table import SMALLER, Column, LogTable, check_size
+from graybox.store.logs.titles import (
+    END,
+    EPISODE,
+    OBSERVATION,
+    REWARD,
+    START,
+    is_the_observation,
+    key_of,
+)
 from graybox.store.safe_files import DamageError, reading
 
 _PICKLED = "Save plain arrays of numbers again with numpy.savez; pickled objects are not read."
 _BESIDE = "it is not among the observations"
 
 
-def read_npz(path: Path, choices: ColumnChoices) -> Table:
+def read_npz(path: Path, choices: ColumnChoices) -> LogTable:
     arrays, unread = {}, []
     with reading(path, _PICKLED), path.open("rb") as file:
         archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
@@ -32,7 +40,7 @@ def read_npz(path: Path, choices: ColumnChoices) -> Table:
             except DamageError as error:
                 if isinstance(error.__cause__, MemoryError):
                     raise GrayboxError(
-                        f"{path} is too large for this machine's memory, or it is damaged. {SMALLER}"
+                        f"{path} is too large for this machine's memory, or damaged. {SMALLER}"
                     ) from error
                 if _is_needed(title, choices):
                     raise
@@ -41,12 +49,13 @@ def read_npz(path: Path, choices: ColumnChoices) -> Table:
     return replace(table, columns=(*table.columns, *unread))
 
 
-def read_arrays(given: Any, choices: ColumnChoices, name: str = "The log") -> Table:
+def read_arrays(given: Any, choices: ColumnChoices, name: str = "The log") -> LogTable:
     """Read arrays that have a row for each step. A dictionary of arrays is a Dict observation."""
     arrays = dict(_leaves(name, (), given))
     names = next((arrays.pop(p) for p in list(arrays) if key_of(p[0]) == "feature_names"), None)
     tops = list(dict.fromkeys(path[0] for path in arrays))
-    observed = next((top for key in OBSERVATION for top in tops if key_of(top) == key), None)
+    states = list(filter(is_the_observation, tops))
+    observed = min(states, key=lambda top: OBSERVATION.index(key_of(top)), default=None)
     actions = [array for path, array in arrays.items() if choices.names_an_action(path[0])]
     if len(arrays) < 2 or not (actions or observed):
         raise GrayboxError(
@@ -59,13 +68,14 @@ def read_arrays(given: Any, choices: ColumnChoices, name: str = "The log") -> Ta
     columns = []
     for path, array in arrays.items():
         is_observation = path[0] == observed
+        is_one_flag = array.size == 1 and key_of(path[0]) in END
         rows = grid.rows_of(array, may_run_over=is_observation)
         if rows is not None and (rows.shape[1] == 1 or not _is_one_a_step(path[0])):
             check_size(name, len(rows), rows.shape[1] * is_observation)
             own = _columns_of(path, rows, choices, is_observation=is_observation)
             aside = _BESIDE if observed and not is_observation else ""
             columns += [replace(column, aside=column.aside or aside) for column in own]
-        elif is_observation or _is_needed(path[0], choices):
+        elif is_observation or (_is_needed(path[0], choices) and not is_one_flag):
             raise GrayboxError(
                 f"In {name}, {' '.join(path)} has shape {array.shape} beside {grid}. "
                 "Give each array one row for each step, and at least one step."
@@ -73,7 +83,7 @@ def read_arrays(given: Any, choices: ColumnChoices, name: str = "The log") -> Ta
         else:
             columns.append(Column.unread(" ".join(path), "it has no row for each step"))
     columns = _with_names(name, columns, names) + _environment_column(grid)
-    return Table(name, tuple(columns), grid.rows, remarks=grid.remarks)
+    return LogTable(name, tuple(columns), grid.rows, remarks=grid.remarks)
 
 
 def _leaves(
@@ -137,7 +147,7 @@ def _text_columns(title: str, values: Array, choices: ColumnChoices) -> list[Col
     cells = pa.array(
         [c.decode(errors="replace") if isinstance(c, bytes) else str(c) for c in texts]
     )
-    if builder := builder_for(cells, choices.decimal or ".", as_text=choices.keeps_as_text(title)):
+    if builder := builder_for(cells, choices.decimal or ".", title, choices):
         builder.add(cells)
         return builder.finish(title)
     return [Column.unread(title, "it is empty")]

@@ -9,13 +9,13 @@ import pyarrow.parquet
 from graybox.errors import GrayboxError
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.table_builder import gathered
-from graybox.store.logs.table import Table, check_size
+from graybox.store.logs.table import LogTable, check_size
 
 _CELLS_AT_ONCE = 2_000_000
 _FRAME = "The data frame"
 
 
-def read_parquet(path: Path, choices: ColumnChoices) -> Table:
+def read_parquet(path: Path, choices: ColumnChoices) -> LogTable:
     try:
         with pyarrow.parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
@@ -24,7 +24,7 @@ def read_parquet(path: Path, choices: ColumnChoices) -> Table:
             unpacked = sum(chunk.total_uncompressed_size for chunk in chunks)
             check_size(str(path), rows, cells // max(rows, 1), max(cells, unpacked))
             batches = file.iter_batches(1 + _CELLS_AT_ONCE * rows // max(cells, 1))
-            return Table(str(path), *gathered(str(path), batches, choices), 1, line_word="row")
+            return LogTable(str(path), *gathered(str(path), batches, choices), 1, line_word="row")
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
         if getattr(error, "errno", None):
             raise
@@ -33,7 +33,7 @@ def read_parquet(path: Path, choices: ColumnChoices) -> Table:
         ) from error
 
 
-def read_frame(frame: Any, choices: ColumnChoices) -> Table:
+def read_frame(frame: Any, choices: ColumnChoices) -> LogTable:
     """Read a frame of pandas, or anything else that Arrow takes as a table, such as Polars's."""
     if hasattr(frame, "reset_index"):
         # An index that has a name, such as `episode`, is a column like any other.
@@ -43,7 +43,7 @@ def read_frame(frame: Any, choices: ColumnChoices) -> Table:
         frame = pa.Table.from_arrays([_cells_of(cells) for _, cells in frame.items()], titles)
     table = pa.table(frame)
     batches = table.to_batches(1 + _CELLS_AT_ONCE // max(table.num_columns, 1))
-    return Table(_FRAME, *gathered(_FRAME, batches, choices), 0, line_word="row")
+    return LogTable(_FRAME, *gathered(_FRAME, batches, choices), 0, line_word="row")
 
 
 def _cells_of(series: Any) -> pa.Array:

@@ -12,11 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graybox.spaces.arrays import Array
+from graybox.spaces.names import MISSING_WORDS
+from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.printed_values import (
-    MISSING_WORDS,
     PADDING,
     arrays_in,
     as_array,
+    hours_in,
     is_array,
     is_time,
     matching,
@@ -44,11 +46,15 @@ class ColumnBuilder(Protocol):
         """Return the column, or one for each number of its arrays."""
 
 
-def builder_for(cells: pa.Array, decimal_mark: str, *, as_text: bool) -> ColumnBuilder | None:
+def builder_for(
+    cells: pa.Array, decimal_mark: str, title: str, choices: ColumnChoices
+) -> ColumnBuilder | None:
     """Choose by the first cells that hold anything. Return None if none does."""
-    kind = cells.type
+    kind, as_text = cells.type, choices.keeps_as_text(title)
     if cells.null_count == len(cells):
         return None
+    if pa.types.is_duration(kind) or (choices.wants_as_feature(title) and _is_time_of_day(cells)):
+        return _Times()
     if _is_list(kind):
         return _arrays_like(_flat_lists(cells))
     if pa.types.is_string(kind):
@@ -153,6 +159,20 @@ class _Numbers(_Chunks):
         return [self._column(title)]
 
 
+class _Times(_Numbers):
+    """A duration is read in seconds, and a time of day in hours."""
+
+    def __init__(self) -> None:
+        super().__init__(".")
+
+    def add(self, cells: pa.Array) -> None:
+        if pa.types.is_duration(cells.type):
+            numbers = cells.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s")
+        else:
+            numbers = np.array(list(map(hours_in, cells.cast(pa.string()).to_pylist())))
+        super().add(pa.array(numbers))
+
+
 class _Arrays(_Chunks):
     def __init__(self, width: int) -> None:
         super().__init__(np.full(width, np.nan, np.float32))
@@ -224,6 +244,10 @@ def _numbers_of(cells: pa.Array, decimal_mark: str, unit: str) -> tuple[Array, A
     if pa.types.is_boolean(cells.type):
         return as_array(cells.cast(pa.int8())), np.zeros(0, np.int64)
     return numbers_in(cells.cast(pa.string()), decimal_mark, unit)
+
+
+def _is_time_of_day(cells: pa.Array) -> bool:
+    return not np.isnan([hours_in(str(cell)) for cell in cells.drop_null()[:9].to_pylist()]).all()
 
 
 def _flat_lists(lists: pa.Array) -> pa.Array:

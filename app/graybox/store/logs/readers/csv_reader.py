@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from io import StringIO
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 
 import numpy as np
@@ -20,16 +20,16 @@ from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.decimal_mark import decimal_mark_of
 from graybox.store.logs.readers.header import (
     FIRST_ROWS,
-    Body,
     Header,
     Row,
+    TableBody,
     header_among,
     too_many_cells,
     trimmed,
 )
 from graybox.store.logs.readers.table_builder import gathered
 from graybox.store.logs.readers.text_file import encoding_of, is_gzipped, no_table, opened
-from graybox.store.logs.table import Table, check_size
+from graybox.store.logs.table import LogTable, check_size
 
 _SEPARATORS = ",;\t| "
 _BLOCK_BYTES = 2 * 2**20
@@ -45,13 +45,15 @@ class _Layout:
     """The number of cells in a usual row, with any empty ones at its end."""
 
 
-def read_csv(path: Path, choices: ColumnChoices) -> Table:
+def read_csv(path: Path, choices: ColumnChoices) -> LogTable:
     layout, name = _layout_of(path, choices), str(path)
     check_size(name, columns=layout.width)
-    by_commas, body = layout.separator == ",", Body(name, layout.header)
+    by_commas, body = layout.separator == ",", TableBody(name, layout.header)
     try:
         with closing(_blocks(path, layout)) as blocks:
-            mark, remarks = decimal_mark_of(name, blocks, choices, by_commas=by_commas)
+            heeded = [not choices.ignores(title) for title in body.titles]
+            texts = (list(compress(block, heeded)) for block in blocks)
+            mark, remarks = decimal_mark_of(name, texts, choices, by_commas=by_commas)
         with read_ahead(_blocks(path, layout)) as blocks:
             columns, rows = gathered(name, body.batches(blocks), choices, mark)
     except (csv.Error, pa.ArrowInvalid, UnicodeError) as error:
@@ -59,7 +61,9 @@ def read_csv(path: Path, choices: ColumnChoices) -> Table:
             f"{path} cannot be read as CSV: {str(error).splitlines()[0][:200]}. "
             "Check that each quote is closed, and save it again as UTF-8."
         ) from error
-    return Table(name, columns, rows, layout.header.line + 1, body.skipped, remarks=tuple(remarks))
+    return LogTable(
+        name, columns, rows, layout.header.line + 1, body.skipped, remarks=(*remarks, *body.remarks)
+    )
 
 
 def _layout_of(path: Path, choices: ColumnChoices) -> _Layout:

@@ -14,6 +14,7 @@ _OTHER = {".": ",", ",": "."}
 _NAMES = {".": "point", ",": "comma"}
 _ENOUGH_CELLS = 1_000_000
 _FIRST_ROWS = 500
+_FEW, _MANY = 10, 80
 _SENTINELS = 2
 """So many bare whole numbers may stand for "unknown" in a column of decimals."""
 
@@ -24,6 +25,7 @@ class _Evidence:
 
     decimals: dict[str, str] = field(default_factory=dict)
     thousands: dict[str, str] = field(default_factory=dict)
+    padded: dict[str, str] = field(default_factory=dict)
     either: dict[str, str] = field(default_factory=dict)
     either_among_whole: dict[str, str] = field(default_factory=dict)
 
@@ -40,11 +42,15 @@ class _Evidence:
             doubtful = _cells_like(cells, group)
             _note(self.either, mark, doubtful)
             _note(self.thousands, mark, _cells_like(cells, rf"{group}[{mark}]\d{{3}}"))
-            if len(bare):
+            if len(bare) > _SENTINELS or (len(bare) and len(doubtful) < _FEW):
                 _note(self.either_among_whole, mark, doubtful)
             if len(bare) > _SENTINELS:
                 # No program prints 540 without decimals, and 2.510 with a needless one.
-                _note(self.thousands, mark, _cells_like(doubtful, rf"\d+[{mark}]\d\d0"))
+                padded = _cells_like(doubtful, rf"\d+[{mark}]\d\d0")
+                _note(self.padded, mark, padded)
+                # Of many thousands, a tenth would end in 0.
+                if not len(padded) and len(doubtful.unique()) > _MANY:
+                    _note(self.decimals, mark, doubtful)
 
 
 def decimal_mark_of(
@@ -58,14 +64,20 @@ def decimal_mark_of(
         return choices.decimal, []
     seen = _evidence_in(batches)
     remedy = f"Say which is the decimal mark with {choices.option('decimal')}."
-    if len(seen.decimals) == 1:
-        return next(iter(seen.decimals)), []
-    if len(seen.thousands) == 1 and not seen.decimals:
-        [(mark, cell)] = seen.thousands.items()
-        read = f"{cell} is read as {cell.replace(mark, '')}"
-        return _OTHER[mark], [f"A {_NAMES[mark]} separates thousands here, so {read}."]
+    thousands = seen.thousands | seen.padded
+    marks = set(seen.decimals) or {_OTHER[mark] for mark in thousands}
+    # Between commas, `4.146` is no thousand merely because some text such as "3,4" is there too.
+    is_odd = by_commas and marks == {","} and "." in seen.either and "." not in thousands
+    if len(marks) == 1 and not is_odd:
+        other = _OTHER[mark := marks.pop()]
+        cell = seen.padded.get(other) or seen.either.get(other)
+        is_sure = seen.decimals or seen.padded
+        remark = f"A {_NAMES[other]} separates thousands here, so {cell} is read as "
+        remark += f"{(cell or '').replace(other, '')}."
+        return mark, [remark if is_sure else f"Warning: {remark} {remedy}"] * bool(cell)
+    conflict = [*(seen.decimals or thousands).values(), *([seen.either["."]] if is_odd else [])]
     doubtful = seen.either.get(",") or (not by_commas and seen.either_among_whole.get("."))
-    if shown := " beside ".join((seen.decimals or seen.thousands).values()) or doubtful:
+    if shown := " beside ".join(conflict) or doubtful:
         raise GrayboxError(
             f"{name} has numbers such as {shown}, so a {_NAMES[',' if ',' in shown else '.']} "
             f"may mark decimals or thousands. {remedy}"
@@ -84,10 +96,12 @@ def _evidence_in(batches: Iterable[Sequence[pa.Array]]) -> _Evidence:
             for cells in marked:
                 seen.find_decimals(cells[rows])
             if seen.decimals:
-                return seen
+                break
+        # Points alone need no more proof, and most files show them in their first rows.
         for cells in marked:
-            seen.find_thousands(cells)
-        if (cells_seen := cells_seen + sum(map(len, marked))) > _ENOUGH_CELLS:
+            if set(seen.decimals) != {"."} or "," in _marks_in(cells):
+                seen.find_thousands(cells)
+        if seen.decimals or (cells_seen := cells_seen + sum(map(len, marked))) > _ENOUGH_CELLS:
             break
     return seen
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from graybox.store.logs.column_choices import ColumnChoices
-from graybox.store.logs.table import Table
+from graybox.store.logs.table import LogTable
 from graybox.store.safe_files import DamageError
 
 MINARI_CARD = "metadata.json"
@@ -63,9 +63,9 @@ def sheets_of(path: Path) -> list[str]:
     return sheet_titles(path)
 
 
-def read_table(path: Path, choices: ColumnChoices) -> Table:
+def read_table(path: Path, choices: ColumnChoices) -> LogTable:
     module, _, name = _READERS.get(log_suffix(path), "minari_reader.read_minari").partition(".")
-    read: Callable[[Path, ColumnChoices], Table] = getattr(
+    read: Callable[[Path, ColumnChoices], LogTable] = getattr(
         import_module(f"{__package__}.{module}"), name
     )
     try:

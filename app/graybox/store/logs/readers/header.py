@@ -15,6 +15,11 @@ from graybox.store.logs.readers.printed_values import PADDING, matching
 FIRST_ROWS = 70
 """A header is looked for among so many rows that are not empty."""
 _NUMBER = re.compile(r"\W*\d[-+\d.,eE\s\])]*")
+_SUMMARY = re.compile(
+    r"(?i)((grand )?totals?|sum|average|avg|mean|median|min|max|count|std"
+    r"|summe|gesamt|mittelwert|moyenne|somme):?"
+)
+_FEW_ROWS = 10
 
 Row = tuple[int, list[str]]
 """The number of a line, and its cells."""
@@ -67,11 +72,12 @@ def too_many_cells(name: str, line: int, cells: int, titles: int) -> GrayboxErro
 
 
 @dataclass
-class Body:
+class TableBody:
     """The body is the rows under a header, less empty ones and repeats of the header."""
 
     name: str
     header: Header
+    remarks: list[str] = field(default_factory=list)
     _skipped: list[Array] = field(default_factory=lambda: [np.zeros(0, np.int32)])
 
     @property
@@ -86,6 +92,25 @@ class Body:
         return [title or f"Unnamed: {place}" for place, title in cells]
 
     def batches(self, blocks: Iterable[Sequence[pa.Array]]) -> Iterator[pa.RecordBatch]:
+        last = None
+        for batch in filter(len, self._filled_batches(blocks)):
+            yield from [last] if last else []
+            last = batch
+        if last:
+            yield self._without_totals(last)
+
+    def _without_totals(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """Cut off the last rows, if each begins with a word such as `Total` that no step has."""
+        while len(batch) > _FEW_ROWS:
+            filled = (cells for cells in batch.columns if cells[-1].as_py().strip())
+            word = (cells := next(filled, batch[0]))[-1].as_py().strip()
+            if not _SUMMARY.fullmatch(word) or matching(cells, rf"\s*{word}\s*").sum() > 1:
+                break
+            self.remarks.append(f"The row that begins with {word!r} is no step, and is left out.")
+            batch = batch[:-1]
+        return batch
+
+    def _filled_batches(self, blocks: Iterable[Sequence[pa.Array]]) -> Iterator[pa.RecordBatch]:
         titles, line, rows = self.titles, self.header.line + 1, 0
         for block in blocks:
             for place, cells in enumerate(block[len(titles) :], len(titles) + 1):

@@ -14,18 +14,18 @@ from graybox.errors import GrayboxError
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.table_builder import gathered
 from graybox.store.logs.readers.text_file import encoding_of, no_table, opened
-from graybox.store.logs.table import Table
+from graybox.store.logs.table import LogTable
 
 _BLOCK_BYTES = 4 * 2**20
 _NOT_FINITE = re.compile(r"(?:NaN|-Infinity|Infinity)(?=\s*[,\]}])")
 """Python writes these words, which are no JSON."""
 
 
-def read_json_lines(path: Path, choices: ColumnChoices) -> Table:
+def read_json_lines(path: Path, choices: ColumnChoices) -> LogTable:
     columns, rows = gathered(str(path), _batches(path), choices, choices.decimal or ".")
     if not columns:
         raise no_table(path)
-    return Table(str(path), columns, rows, first_line=1, line_word="record")
+    return LogTable(str(path), columns, rows, first_line=1, line_word="record")
 
 
 def _batches(path: Path) -> Iterator[pa.RecordBatch]:

@@ -21,14 +21,14 @@ from graybox.spaces.arrays import Array
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.array_reader import read_arrays
 from graybox.store.logs.readers.formats import MINARI_CARD, minari_folder
-from graybox.store.logs.table import Table, check_size
+from graybox.store.logs.table import LogTable, check_size
 from graybox.store.safe_files import reading
 
 _KEPT = ("observations", "actions", "rewards", "terminations", "truncations")
 _Episode = dict[tuple[str, ...], Array]
 
 
-def read_minari(path: Path, choices: ColumnChoices) -> Table:
+def read_minari(path: Path, choices: ColumnChoices) -> LogTable:
     folder = minari_folder(path)
     assert folder
     with reading(path, "Download or record it again."):

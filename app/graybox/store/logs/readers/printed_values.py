@@ -8,9 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graybox.spaces.arrays import Array
+from graybox.spaces.names import MISSING_WORDS
 
-MISSING_WORDS = {"", "nan", "na", "n/a", "#n/a", "<na>", "nat", "null"}
-"""These mean "missing" in any column. `None` or a dash does so only among numbers."""
 PADDING = " \t\r\n\"'\N{NO-BREAK SPACE}"
 GROUP_SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 CURRENCIES = "$\N{EURO SIGN}\N{POUND SIGN}\N{YEN SIGN}"
@@ -37,6 +36,8 @@ _TIME = re.compile(
     r"(?i)(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[a-z]{3})[-/.]\d{2,4})([,T\s].*)?"
     r"|.*\d:\d\d(:\d\d.*|\s*[ap]m)?"
 )
+_TIME_OF_DAY = re.compile(r"(?i)\s*(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*(?:([ap])m)?\s*")
+_KEY = re.compile(r"""['"]([\w .-]+)['"]:""")
 _WITH_UNIT = re.compile(r"[-+]?[\d.,]*\d(\s*[^\W\d_][^\d\s]{0,7}|\s*°\w?)")
 
 
@@ -60,6 +61,14 @@ def is_array(cell: str) -> bool:
 
 def is_time(cell: str) -> bool:
     return bool(_TIME.fullmatch(cell))
+
+
+def hours_in(cell: str | None) -> float:
+    """Return the hours since midnight of a time such as `6:30 PM`, or NaN for anything else."""
+    if not (match := _TIME_OF_DAY.fullmatch(cell or "")):
+        return np.nan
+    hours = int(match[1]) % 12 + 12 * (match[4].lower() == "p") if match[4] else int(match[1])
+    return hours + int(match[2]) / 60 + float(match[3] or 0) / 3600
 
 
 def shared_unit(cells: list[str]) -> str:
@@ -90,6 +99,16 @@ def arrays_in(cells: pa.Array) -> pa.ListArray:
     cells = pc.replace_substring_regex(cells.fill_null(""), rf"(?s){_KEYWORDS}", "")
     cells = pc.replace_substring_regex(cells, rf"(?i)({_CALL}|[\[\]();,\s\"'])+", " ")
     return pc.split_pattern(pc.utf8_trim_whitespace(cells), " ")
+
+
+def records_in(cells: pa.Array) -> pa.Array:
+    """Take apart cells such as `{'pos': 0.5, 'goal': [1, 2]}`. Any others stay as they are."""
+    first = next((text for text in cells[:99].to_pylist() if text), "")
+    if not (first.startswith("{") and first.count("{") == 1 and (keys := _KEY.findall(first))):
+        return cells
+    fields = (rf"""['"]{re.escape(key)}['"]:(?P<k{at}>.*)""" for at, key in enumerate(keys))
+    values = pc.extract_regex(cells, r"(?s)^\{\s*" + r",\s*".join(fields) + r"\}$")
+    return pa.StructArray.from_arrays(values.flatten(), keys)
 
 
 def _plain_numbers(cells: pa.Array, decimal_mark: str) -> tuple[Array, Array]:

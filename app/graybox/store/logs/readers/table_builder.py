@@ -8,8 +8,9 @@ import pyarrow as pa
 from graybox.errors import GrayboxError
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.column_builders import ColumnBuilder, builder_for
+from graybox.store.logs.readers.printed_values import records_in
 from graybox.store.logs.table import Column, check_size
-from graybox.store.logs.titles import OBSERVATION, key_of, normalised_name
+from graybox.store.logs.titles import is_the_observation, normalised_name
 
 _Path = tuple[str, ...]
 
@@ -27,8 +28,7 @@ def gathered(
         check_size(name, rows + len(batch), len(builders | leaves))
         for path, cells in leaves.items():
             if builders.get(path) is None:
-                as_text = choices.keeps_as_text(" ".join(path))
-                builders[path] = builder = builder_for(cells, decimal_mark, as_text=as_text)
+                builders[path] = builder = builder_for(cells, decimal_mark, " ".join(path), choices)
                 if builder:
                     builder.skip(rows)
         for path, builder in builders.items():
@@ -63,6 +63,8 @@ def _leaves(
             cells = cells.dictionary_decode()
         if pa.types.is_large_string(cells.type) or pa.types.is_string_view(cells.type):
             cells = cells.cast(pa.string())
+        if is_the_observation(title) and pa.types.is_string(cells.type):
+            cells = records_in(cells)
         if pa.types.is_struct(cells.type):
             yield from _leaves(own, [field.name for field in cells.type], cells.flatten())
         else:
@@ -71,7 +73,7 @@ def _leaves(
 
 def _finished(path: _Path, builder: ColumnBuilder | None) -> list[Column]:
     """The keys of an observation are named as the environment's own would be."""
-    is_observation = key_of(path[0]) in OBSERVATION
+    is_observation = is_the_observation(path[0])
     keys = [f"x{key}" if key.isdigit() else key for key in path[1:]]
     title = " ".join(keys if is_observation and keys else path)
     columns = builder.finish(title) if builder else [Column.unread(title, "it is empty")]

@@ -18,10 +18,10 @@ from graybox.prose import listed
 from graybox.safe_zip import Archive
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.decimal_mark import decimal_mark_of
-from graybox.store.logs.readers.header import FIRST_ROWS, Body, Header, header_among, trimmed
+from graybox.store.logs.readers.header import FIRST_ROWS, Header, TableBody, header_among, trimmed
 from graybox.store.logs.readers.table_builder import gathered
 from graybox.store.logs.readers.text_file import no_table
-from graybox.store.logs.table import Table
+from graybox.store.logs.table import LogTable
 from graybox.store.safe_files import reading
 
 MAX_SHEET_CELLS = 30_000_000
@@ -34,7 +34,7 @@ def sheet_titles(path: Path) -> list[str]:
         return _titles_in(workbook)
 
 
-def read_workbook(path: Path, choices: ColumnChoices) -> Table:
+def read_workbook(path: Path, choices: ColumnChoices) -> LogTable:
     with _opened(path) as workbook:
         title, header, remarks = _chosen_sheet(path, workbook, choices)
         sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
@@ -51,9 +51,17 @@ def read_workbook(path: Path, choices: ColumnChoices) -> Table:
     )
     # A sheet has room for notes beside its table, which are shown as columns without a title.
     blanks = ("",) * (sheet.width - len(header.cells))
-    body = Body(name, replace(header, cells=header.cells + blanks))
+    body = TableBody(name, replace(header, cells=header.cells + blanks))
     columns, rows = gathered(name, body.batches(blocks), choices, mark)
-    return Table(name, columns, rows, header.line + 1, body.skipped, "row", (*remarks, *doubts))
+    return LogTable(
+        name,
+        columns,
+        rows,
+        header.line + 1,
+        body.skipped,
+        "row",
+        (*remarks, *doubts, *body.remarks),
+    )
 
 
 @contextmanager
