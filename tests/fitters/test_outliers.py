@@ -43,6 +43,17 @@ def test_a_formula_keeps_its_slope(fitter, fallback):
     assert abs(tree.predict(states)[0][:, 0] - actions).mean() < 0.01
 
 
+def test_a_long_tail_hides_nothing_from_cart():
+    states = np.exp(100 * USUAL)
+    actions = 1 * (states[:, 0] > 1)
+    assert (graybox.distill((states, actions), "cart").predict(states)[0] == actions).all()
+
+
+@pytest.mark.parametrize("name", ["pendulum-tree", "swingup-tree", "lunarlander-tree"])
+def test_the_way_to_a_balance_is_not_wild(name):
+    assert not len(UsualValues.of(graybox.load(name).examples.observations).wild_features)
+
+
 def test_two_sentinels_stay_apart():
     states = states_with("sentinel")
     states[1::20, 0] = -9_999

@@ -249,6 +249,21 @@ def test_a_swapped_log_gives_a_tree_that_plays():
     assert graybox.evaluate(log.tree(), episodes=5).mean > -150
 
 
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (frame()[["vel", "pos", "action"]], "had pos in another place than MountainCar-v0 has"),
+        (frame(action=np.array(["left", "wait", "right"])[ACTIONS]), "had right in another"),
+        (frame(action=ACTIONS - 1), "from -1 to 1, but MountainCar-v0 takes"),
+    ],
+    ids=["features", "words", "numbers"],
+)
+def test_an_environment_that_is_named_later_must_have_the_logs_order(table, message):
+    log, env = read(table), ("--env", "MountainCar-v0")
+    assert message in gray("explain", log.ref, *env).refusal
+    assert message in gray("evaluate", graybox.save(log.tree()), *env).refusal
+
+
 def test_names_that_cannot_settle_the_order_say_so():
     env = "--env", "MountainCar-v0"
     unknown = frame().rename(columns={"pos": "a", "vel": "b"})

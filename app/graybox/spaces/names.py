@@ -1,13 +1,22 @@
-"""Checking the names that users give to features and actions."""
+"""Checking and comparing the names that users give to features, categories and actions."""
 
 import re
 from collections.abc import Sequence
 
 from graybox.errors import GrayboxError
+from graybox.spaces.features import Feature
 
 EMPTY = "empty"
 MISSING_WORDS = ("", "nan", "na", "n/a", "#n/a", "<na>", "nat", "null")
 """These mean "missing" in any column of a log. `None` or a dash does so only among numbers."""
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)")
+
+
+def key_of(title: str) -> str:
+    """Return a title's words alone: `EpisodeID` and `episode.id (#)` are both `episode_id`."""
+    name = Feature.parse(title).name
+    spaced = _WORD_BREAK.sub(" ", title if title.removeprefix(name)[2:-1].isdigit() else name)
+    return "_".join(re.findall(r"[^\W_]+", spaced.casefold())) or name
 
 
 def category_key(word: str) -> str:

@@ -8,10 +8,11 @@ from graybox.spaces.arrays import Array
 
 _BULK = 0.8
 _SENTINELS = 2
-_GAP = 10
-"""A value is wild if it lies so many times further out than any nearer one."""
-_FARTHEST = 1_000
-"""It is wild in any case if it lies so many times further out than the bulk of the values."""
+_GAP = 15
+"""A value is wild if it lies so many times further out than any nearer one.
+
+Distance alone would not do: a balanced pendulum's swing-up lies far out too, but without a gap.
+"""
 _ROWS = 60_000
 
 
@@ -65,7 +66,7 @@ def _usual_range(values: Array) -> tuple[float, float] | None:
     distances = abs(values - values[(len(values) - 1) // 2 : len(values) // 2 + 1].mean())
     bulk = max(2, min(int(_BULK * len(values)), len(values) - _SENTINELS))
     outer = np.sort(distances)[bulk - 1 :]
-    is_wild = (outer[1:] > _GAP * outer[:-1]) | (outer[1:] > _FARTHEST * outer[0])
+    is_wild = outer[1:] > _GAP * outer[:-1]
     if not is_wild.any():
         return None
     usual = values[distances <= outer[is_wild.argmax()]]

@@ -19,6 +19,7 @@ from graybox.trees.tree_shape import TreeShape
 from graybox.trees.whole_questions import tidied
 
 _WILD_SHIFT = 100
+_SAMPLE, _SQUEEZED = 5_000, 1e-4
 
 
 def fit_cart(samples: ScaledSamples, settings: TabularSettings) -> Tree:
@@ -83,8 +84,10 @@ def _grow_with_scikit_learn(
     labels = labels * (settings.max_leaves > 1)
     # The inputs are standardised, because scikit-learn treats values within 1e-7 as equal.
     inputs = samples.inputs[:, 1:].astype(np.float32)
-    for feature in samples.scaling.usual.wild_features:
-        # Taming would make all wild values one, and ranks keep them apart.
+    # Taming makes all wild values one, and a long tail squeezes the rest. Ranks keep them apart.
+    middle_half = np.ptp(np.quantile(inputs[:_SAMPLE], [0.25, 0.75], axis=0), axis=0)
+    is_squeezed = (middle_half < _SQUEEZED) & (samples.scaling.spread > 0)
+    for feature in np.union1d(samples.scaling.usual.wild_features, np.flatnonzero(is_squeezed)):
         inputs[:, feature] = np.unique(samples.observations[:, feature], return_inverse=True)[1]
     grown = model.fit(inputs, labels, sample_weight=samples.weights).tree_
     is_leaf = grown.children_left < 0

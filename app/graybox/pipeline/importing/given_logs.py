@@ -15,6 +15,8 @@ _READERS = "graybox.store.logs.readers"
 
 def given_log(given: Any) -> tuple[Read, str] | None:
     """Return the reader of a path, a data frame, arrays or a Minari dataset, and a name for it."""
+    if callable(given) or hasattr(given, "predict"):
+        return None
     if type(given).__name__ == "MinariDataset":
         given = given.storage.data_path
     if isinstance(given, str | PathLike):

@@ -48,8 +48,8 @@ _ENOUGH_ROWS = 30
 _MOSTLY = 0.75
 
 
-def was_never_a_feature(column: Column) -> bool:
-    """Tell whether a column is one that a log for a known environment may hold as an extra."""
+def is_likely_an_extra(column: Column) -> bool:
+    """Tell whether a column is the first to leave out if an environment has fewer features."""
     is_text = column.is_text and not column.is_true_or_false
     is_doubted = _ALWAYS_DOUBTED.fullmatch(column.key) or _UNTITLED.fullmatch(column.key)
     return is_text or bool(is_doubted or is_control(column.key))
@@ -170,7 +170,7 @@ class Bookkeeping:
         """Rows drawn from a replay buffer have no order, but each has a whole next state."""
         bases = set(self._twins.values())
         rest = [own for own in self.candidates if own not in bases and own not in self._twins]
-        if any(own.is_read and not was_never_a_feature(own) and not self.why(own) for own in rest):
+        if any(own.is_read and not is_likely_an_extra(own) and not self.why(own) for own in rest):
             return False
         return any(
             _are_close(_comparable(own, base), base.values) for own, base in self._twins.items()

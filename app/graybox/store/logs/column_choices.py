@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from graybox.errors import GrayboxError
-from graybox.store.logs.titles import ACTION, EPISODE, is_control, key_of
+from graybox.spaces.names import key_of
+from graybox.store.logs.titles import ACTION, EPISODE, is_control
 
 Role = Literal["feature", "category", "action", "reward", "episode", "left out"]
 Front = Literal["command", "python", "lab"]

@@ -11,13 +11,13 @@ from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.prose import some
 from graybox.spaces.arrays import Array
+from graybox.spaces.name_matching import match_names, order_by_number
 from graybox.spaces.names import category_key
 from graybox.spaces.parts import Part
 from graybox.spaces.quantities import quantities_of
-from graybox.store.logs.bookkeeping import was_never_a_feature
+from graybox.store.logs.bookkeeping import is_likely_an_extra
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.column_roles import Assignment, Roles
-from graybox.store.logs.name_matching import match_names, order_by_number
 from graybox.store.logs.table import Column
 
 
@@ -113,7 +113,7 @@ def _of_fitting_count(env: EnvSpec, roles: Roles, choices: ColumnChoices) -> lis
     seen = [own for own in roles.assignments if own.is_seen]
     widest = [own for own in roles.assignments if own.is_seen or own.is_bookkeeping]
     plain, narrowest = (
-        [own for own in pool if own.is_chosen or not was_never_a_feature(own.column)]
+        [own for own in pool if own.is_chosen or not is_likely_an_extra(own.column)]
         for pool in (widest, seen)
     )
     has_text = any(own.column.is_text for own in seen)

@@ -1,15 +1,16 @@
 """Giving each column of a log its role: by the user's choice, or else by its title and values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graybox.errors import GrayboxError, did_you_mean
+from graybox.errors import GrayboxError
 from graybox.prose import some
 from graybox.spaces.names import EMPTY, category_key
 from graybox.spaces.quantities import MAX_CATEGORIES
-from graybox.store.logs.bookkeeping import Bookkeeping, was_never_a_feature
+from graybox.store.logs.bookkeeping import Bookkeeping, is_likely_an_extra
+from graybox.store.logs.chosen_roles import chosen_roles
 from graybox.store.logs.column_choices import ColumnChoices, Role
 from graybox.store.logs.episodes import (
     MEANINGS,
@@ -21,7 +22,7 @@ from graybox.store.logs.episodes import (
 )
 from graybox.store.logs.relevance import action_needs, goes_with_action
 from graybox.store.logs.table import Column, LogTable
-from graybox.store.logs.titles import ACTION, END, REWARD, is_control, key_of, normalised_name
+from graybox.store.logs.titles import ACTION, END, REWARD, is_control
 
 FEW_MISSING = 0.1
 """Up to this share of the rows may be dropped for a missing cell."""
@@ -57,7 +58,7 @@ class Roles:
 
 
 def roles_of(table: LogTable, choices: ColumnChoices) -> Roles:
-    chosen = _chosen_roles(table, choices)
+    chosen = chosen_roles(table, choices)
     free = [own for own in table.columns if own not in chosen and own.is_read]
     free = [own for own in free if not own.is_observation]
     picked = {role: [own for own in chosen if chosen[own] == role] for role in set(chosen.values())}
@@ -113,7 +114,7 @@ def _with_deciding_clocks(roles: Roles, bookkeeping: Bookkeeping, choices: Colum
         is_clock = own.is_bookkeeping and bookkeeping.may_be_a_state(column, own.note)
         if not (is_clock and action_needs(column, seen, actions)):
             continue
-        if was_never_a_feature(column):
+        if is_likely_an_extra(column):
             remarks.append(
                 f"Warning: {column.title} is left out, yet the action seems to depend on it. "
                 f"If the agent saw it, make it a feature with {choices.option('features')}."
@@ -141,49 +142,6 @@ def mirrors_the_action(column: Column, actions: Sequence[Column]) -> bool:
     pairs = np.column_stack([column.values[:10_000], np.nan_to_num(actions[0].values[:10_000])])
     pairs = np.unique(pairs, axis=0)
     return 1 < len(pairs) == len(np.unique(pairs[:, 0])) == len(np.unique(pairs[:, 1]))
-
-
-def _chosen_roles(table: LogTable, choices: ColumnChoices) -> dict[Column, Role]:
-    """A role for one number of an array overrides that for the whole array."""
-    wholes: dict[Column, Role] = {}
-    singles: dict[Column, Role] = {}
-    for text, role in choices.roles:
-        for columns in _columns_called(table, text):
-            given = singles if len(columns) == 1 else wholes
-            for column in columns:
-                before = given.get(column, role)
-                if before != role and {before, role} != {"feature", "category"}:
-                    raise GrayboxError(
-                        f"{column.title} is given two roles, {before} and {role}. Choose one."
-                    )
-                if not column.is_read and role != "left out":
-                    raise GrayboxError(
-                        f"{column.title} can have no role, because {column.aside}. Leave it out."
-                    )
-                given[column] = "category" if before == "category" else role
-    chosen = wholes | singles
-    if len(rewards := [own.title for own, role in chosen.items() if role == "reward"]) > 1:
-        raise GrayboxError(f"Only one column can be the reward. Choose one of {some(rewards)}.")
-    return chosen
-
-
-def _columns_called(table: LogTable, text: str) -> Iterator[list[Column]]:
-    """Yield the columns for a title or, if there is none, for each title between commas."""
-    for spell in (normalised_name, key_of):
-        wanted = spell(text)
-        if found := [
-            c for c in table.columns if wanted in map(spell, filter(None, (c.title, c.source)))
-        ]:
-            yield found
-            return
-    if "," not in text:
-        titles = list(dict.fromkeys(own.title for own in table.columns))
-        raise GrayboxError(
-            f"{table.name} has no column {text.strip()!r}.{did_you_mean(text, titles)} "
-            f"Its columns are {some(titles)}."
-        )
-    for title in filter(str.strip, text.split(",")):
-        yield from _columns_called(table, title)
 
 
 def _actions_among(columns: Sequence[Column]) -> list[Column]:

@@ -14,8 +14,8 @@ from graybox.spaces.arrays import Array
 from graybox.spaces.continuous_actions import ContinuousActions
 from graybox.spaces.discrete_actions import DiscreteActions
 from graybox.spaces.multi_actions import Choice, MultiActions
+from graybox.spaces.name_matching import match_names, order_by_number
 from graybox.store.logs.column_choices import ColumnChoices
-from graybox.store.logs.name_matching import match_names, order_by_number
 from graybox.store.logs.table import Column
 from graybox.store.logs.titles import normalised_name
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from graybox.errors import GrayboxError
 from graybox.spaces.arrays import Array
+from graybox.spaces.names import key_of
 from graybox.spaces.observations import MAX_FRAME
-from graybox.store.logs.titles import key_of
 
 MAX_ROWS = 30_000_000
 MAX_HELD_BYTES = 1_100_000_000

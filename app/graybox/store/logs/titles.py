@@ -2,7 +2,7 @@
 
 import re
 
-from graybox.spaces.features import Feature
+from graybox.spaces.names import key_of
 
 OBSERVATION = ("observations", "observation", "obs", "states", "state")
 ACTION = ("action", "actions", "act", "acts")
@@ -19,19 +19,11 @@ END = (
 STEP = ("t", "step", "steps", "timestep", "time_step", "global_step")
 
 _CONTROL = re.compile(r"actions?_.+")
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)")
 
 
 def normalised_name(name: str) -> str:
     """Return a name in lower case and with underscores, so that its spellings compare equal."""
     return "_".join(name.casefold().replace("-", " ").split())
-
-
-def key_of(title: str) -> str:
-    """Return a title's words alone: `EpisodeID` and `episode.id (#)` are both `episode_id`."""
-    name = Feature.parse(title).name
-    spaced = _WORD_BREAK.sub(" ", title if title.removeprefix(name)[2:-1].isdigit() else name)
-    return "_".join(re.findall(r"[^\W_]+", spaced.casefold())) or name
 
 
 def is_the_observation(title: str) -> bool:

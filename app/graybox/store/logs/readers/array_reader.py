@@ -10,19 +10,12 @@ import pyarrow as pa
 
 from graybox.errors import GrayboxError
 from graybox.spaces.arrays import Array
+from graybox.spaces.names import key_of
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.column_builders import TIME_STAMP, builder_for, split_array
 from graybox.store.logs.readers.side_by_side import Grid, grid_of
 from graybox.store.logs.table import SMALLER, Column, LogTable, check_size
-from graybox.store.logs.titles import (
-    END,
-    EPISODE,
-    OBSERVATION,
-    REWARD,
-    START,
-    is_the_observation,
-    key_of,
-)
+from graybox.store.logs.titles import END, EPISODE, OBSERVATION, REWARD, START, is_the_observation
 from graybox.store.safe_files import DamageError, reading
 
 _PICKLED = "Save plain arrays of numbers again with numpy.savez; pickled objects are not read."

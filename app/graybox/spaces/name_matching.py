@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graybox.store.logs.titles import key_of
+from graybox.spaces.names import key_of
 
 _SYNONYMS = {
     **dict.fromkeys(("pos", "location"), "position"),
