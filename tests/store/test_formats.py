@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from helpers import gray, members_of, write_zip
 from safetensors.numpy import save_file
 
@@ -15,6 +16,7 @@ from graybox.store.checkpoints import Checkpoint
 from graybox.store.dataset_file import read_dataset
 from graybox.store.image_dataset_file import read_images
 from graybox.store.node_names_and_bookmarks import MarksFile
+from graybox.store.small_tensors import as_safetensors
 from graybox.store.storage import Storage
 from graybox.store.study_results import read_study
 
@@ -160,3 +162,10 @@ def test_marks_may_be_saved_by_an_editor_and_edited_without_their_checksum(sampl
     del fields["checksum"]
     path.write_text(json.dumps(fields | {"names": {"1": {"text": "Mine"}}}))
     assert marks().texts == {1: "Mine"}
+
+
+@pytest.mark.parametrize("steps", [1, 7])
+def test_an_episode_is_the_very_bytes_that_the_safetensors_library_writes(steps):
+    kinds = {"frames": "u1", "start": "i8", "legal": "?", "score": "f8", "rewards": "f4", "a": "i8"}
+    arrays = {name: np.arange(3 * steps).reshape(-1, 3).astype(own) for name, own in kinds.items()}
+    assert as_safetensors(arrays) == safetensors.numpy.save(arrays)

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 import msgspec
 import numpy as np
-from safetensors.numpy import load, save
+from safetensors.numpy import load
 
 from graybox.envs.episode_starts import Start
 from graybox.errors import LimitError
@@ -16,6 +16,7 @@ from graybox.safe_zip import Archive
 from graybox.store.card_reading import CARD_MEMBER
 from graybox.store.cards import DatasetCard
 from graybox.store.safe_files import reading
+from graybox.store.small_tensors import as_safetensors
 from graybox.store.versioned_json import content_id
 
 
@@ -80,7 +81,7 @@ def _member_name(number: int) -> str:
 
 
 def _pack(recording: Recording) -> bytes:
-    return save(
+    return as_safetensors(
         {
             "start": np.array([recording.start.seed, recording.start.scramble], np.int64),
             "frame_shape": np.array(recording.frame_shape, np.int64),
@@ -88,7 +89,7 @@ def _pack(recording: Recording) -> bytes:
             "actions": recording.actions,
             "rewards": recording.rewards,
             "scores": recording.scores,
-            "score": np.array([recording.score]),
+            "score": np.array([recording.score], np.float64),
             "finished": np.array([recording.finished]),
             **({} if recording.legal is None else {"legal": recording.legal}),
         }

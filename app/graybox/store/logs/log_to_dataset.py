@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from graybox.envs.episode_starts import Start
 from graybox.envs.logs.spec import LogSpec
 from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
+from graybox.play.read_ahead import read_ahead
 from graybox.play.recording import FramePacker, Recording
 from graybox.prose import some
 from graybox.spaces.arrays import Array
@@ -25,6 +26,7 @@ from graybox.store.logs.table import SMALLER, Column
 
 MAX_EPISODES = 2_000_000
 _NUMBERS_AT_ONCE = 250_000
+_BUNDLE_BYTES = 1_000_000
 _LARGEST_EPISODE = 20_000_000
 """A dataset is read one episode at a time, so one with more numbers is stored as several."""
 
@@ -46,6 +48,22 @@ class Log:
     finished: Array
 
     def recordings(self) -> Iterator[Recording]:
+        """The next episodes are packed while the caller writes the last ones."""
+        with read_ahead(self._bundles()) as bundles:
+            yield from chain.from_iterable(bundles)
+
+    def _bundles(self) -> Iterator[list[Recording]]:
+        bundle, size = [], 0
+        for recording in self._packed():
+            bundle.append(recording)
+            if (
+                size := size + len(recording.packed_frames) + recording.scores.nbytes
+            ) > _BUNDLE_BYTES:
+                yield bundle
+                bundle, size = [], 0
+        yield bundle
+
+    def _packed(self) -> Iterator[Recording]:
         """Many short episodes are laid out together, and a long one in several blocks."""
         space, action_space = self.env.observation_space, self.env.action_space
         block_rows = 1 + _NUMBERS_AT_ONCE // (space.shape[0] + action_space.size)

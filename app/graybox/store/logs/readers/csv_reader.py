@@ -54,8 +54,8 @@ def read_csv(path: Path, choices: ColumnChoices) -> LogTable:
             heeded = [not choices.ignores(title) for title in body.titles]
             texts = (list(compress(block, heeded)) for block in blocks)
             mark, remarks = decimal_mark_of(name, texts, choices, by_commas=by_commas)
-        with read_ahead(_blocks(path, layout)) as blocks:
-            columns, rows = gathered(name, body.batches(blocks), choices, mark)
+        with read_ahead(body.batches(_blocks(path, layout))) as batches:
+            columns, rows = gathered(name, batches, choices, mark)
     except (csv.Error, pa.ArrowInvalid, UnicodeError) as error:
         raise GrayboxError(
             f"{path} cannot be read as CSV: {str(error).splitlines()[0][:200]}. "
