@@ -6,31 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from graybox.cli.arguments import (
-    ActionNames,
-    EnvKwargs,
-    FeatureNames,
     Json,
     Modules,
     Name,
     StorageFolder,
-    Wrappers,
     open_storage,
-    parse_env_kwargs,
-    parse_wrappers,
-    split_names,
-    typed_env,
 )
-from graybox.cli.column_flags import (
-    ActionColumn,
-    Categories,
-    Continuous,
-    Decimal,
-    EpisodeColumn,
-    Features,
-    Ignore,
-    RewardColumn,
-    Sheet,
-)
+from graybox.cli.import_flags import GivenOptions, with_import_flags
 from graybox.cli.output import announce, suggest
 from graybox.cli.settings_flags import flags_of
 from graybox.errors import GrayboxError
@@ -46,25 +28,9 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-Env = Annotated[
-    str | None,
-    typer.Option(metavar="ID", help="The environment, or MODULE:FUNCTION, if it is not found."),
-]
-Stats = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="VecNormalize's statistics if they are not found, or none."),
-]
-FrameStack = Annotated[
-    int | None, typer.Option(min=1, max=64, help="Stacked observations, if no config.yml says so.")
-]
-FrameSkip = Annotated[
-    int | None, typer.Option(min=1, max=100, help="AtariWrapper's frame_skip, if it was not 4.")
-]
-
-
 @app.command("import")
+@with_import_flags
 def import_file(
-    context: typer.Context,
     path: Annotated[
         Path,
         typer.Argument(
@@ -72,24 +38,9 @@ def import_file(
             "CSV, JSON Lines, Parquet, Excel, NPZ or a Minari dataset."
         ),
     ],
-    env: Env = None,
-    env_kwargs: EnvKwargs = None,
+    *,
+    given_options: GivenOptions,
     modules: Modules = None,
-    stats: Stats = None,
-    wrappers: Wrappers = None,
-    frame_stack: FrameStack = None,
-    frame_skip: FrameSkip = None,
-    feature_names: FeatureNames = None,
-    action_names: ActionNames = None,
-    action_column: ActionColumn = None,
-    reward_column: RewardColumn = None,
-    episode_column: EpisodeColumn = None,
-    features: Features = None,
-    categories: Categories = None,
-    ignore: Ignore = None,
-    continuous: Continuous = False,
-    sheet: Sheet = None,
-    decimal: Decimal = None,
     name: Name = None,
     storage: StorageFolder = None,
     json: Json = False,
@@ -98,7 +49,7 @@ def import_file(
     from graybox.pipeline.importing.any_file import import_path
     from graybox.pipeline.next_steps import after_import
 
-    options = _import_options(context.params)
+    options = given_options()
     store = open_storage(storage)
     entry = import_path(store.profile(), path, options, name, tell)
     announce(store, entry, json)
@@ -107,29 +58,14 @@ def import_file(
 
 @app.command()
 @flags_of(ExplainSettings)
+@with_import_flags
 def explain(
-    context: typer.Context,
     source: Annotated[
         str, typer.Argument(metavar="PATH_OR_REF", help="What `import` takes, or a stored model.")
     ],
-    env: Env = None,
-    env_kwargs: EnvKwargs = None,
+    *,
+    given_options: GivenOptions,
     modules: Modules = None,
-    stats: Stats = None,
-    wrappers: Wrappers = None,
-    frame_stack: FrameStack = None,
-    frame_skip: FrameSkip = None,
-    feature_names: FeatureNames = None,
-    action_names: ActionNames = None,
-    action_column: ActionColumn = None,
-    reward_column: RewardColumn = None,
-    episode_column: EpisodeColumn = None,
-    features: Features = None,
-    categories: Categories = None,
-    ignore: Ignore = None,
-    continuous: Continuous = False,
-    sheet: Sheet = None,
-    decimal: Decimal = None,
     name: Name = None,
     web: Annotated[bool, typer.Option("--web", help="Then open the tree in the viewer.")] = False,
     port: Annotated[
@@ -148,7 +84,7 @@ def explain(
     from graybox.pipeline.save_tree import save_tree
     from graybox.views.found_objects import doubts_about_new
 
-    options = _import_options(context.params)
+    options = given_options()
     store = open_storage(storage)
     profile = store.profile()
     profile.check_free(name)
@@ -167,25 +103,6 @@ def explain(
         serve(store, port, saved.ref, browser=browser, tell=tell)
     else:
         suggest("web", storage=storage, modules=modules)
-
-
-def _import_options(flags: dict[str, Any]) -> "ImportOptions":
-    """Gather the flags that `import` and `explain` share."""
-    from graybox.pipeline.importing.options import ImportOptions
-    from graybox.store.logs.column_choices import COLUMN_OPTIONS, ColumnChoices
-
-    kwargs = parse_env_kwargs(flags["env_kwargs"])
-    return ImportOptions(
-        flags["env"] and typed_env(flags["env"]),
-        kwargs,
-        flags["stats"] and Path(flags["stats"]),
-        flags["frame_stack"],
-        split_names(flags["feature_names"]),
-        split_names(flags["action_names"]),
-        parse_wrappers(flags["wrappers"]),
-        flags["frame_skip"],
-        ColumnChoices.of("command", **{name: flags[name] for name in COLUMN_OPTIONS}),
-    )
 
 
 def _find_or_import(
