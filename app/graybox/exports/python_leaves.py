@@ -35,9 +35,7 @@ class LeafCode:
     def helper_lines(self) -> Iterator[str]:
         """Yield the constants and the functions that the leaves need."""
         tree, space = self._tree, self._space
-        is_plain = not space.shape and list(map(list, space.option_numbers)) == [
-            [*range(space.size)]
-        ]
+        is_plain = not space.shape and space.counts_from_zero
         if not self._chooses:
             yield from [constant("BOUNDS", list(space.bounds)), _CLIP]
         elif self._is_mixed or tree.env.masked or (tree.has_scored_choices and not is_plain):

@@ -89,6 +89,11 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
         return tuple(numbers[0] for numbers in self.option_numbers)
 
     @property
+    def counts_from_zero(self) -> bool:
+        """Whether the environment knows each option by its place, as Graybox does."""
+        return all(list(own) == list(range(len(own))) for own in self.option_numbers)
+
+    @property
     def spans(self) -> list[slice]:
         """Where the options of each choice lie among the scores."""
         return [slice(*ends) for ends in pairwise(accumulate(self.groups, initial=0))]
@@ -147,10 +152,6 @@ class ActionSpace(Struct, frozen=True, tag_field="space"):
     def mapped(self, outputs: Floats) -> int:
         """Return the score whose map a leaf with these outputs shows, unless a user picks one."""
         return int(outputs.argmax())
-
-    def named_actions(self) -> dict[str, int]:
-        """Return the actions that a single word can stand for."""
-        return {}
 
     def named_options(self) -> list[dict[str, int]]:
         """Return the environment's number for the name of each option, choice by choice."""

@@ -78,9 +78,6 @@ class DiscreteActions(ActionSpace, frozen=True):
     def spell_each(self, outputs: Floats, *, masked: bool = False) -> list[str]:
         return [", else ".join(map(self.spell, self.ranked(outputs, masked=masked)[0]))]
 
-    def named_actions(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.names)}
-
     def activate(self, outputs: Floats) -> Floats:
         return softmax(outputs)
 

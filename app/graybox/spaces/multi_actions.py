@@ -93,6 +93,15 @@ class MultiActions(ActionSpace, frozen=True):
     def option_numbers(self) -> list[Sequence[int]]:
         return [choice.space.option_numbers[0] for choice in self.choices]
 
+    @property
+    def starts(self) -> tuple[int, ...]:
+        """Every step of a game asks for these, so they do not go through `option_numbers`."""
+        return tuple(own.values[0] if own.values else own.start for own in self.choices)
+
+    @property
+    def _has_gaps(self) -> bool:
+        return any(choice.values for choice in self.choices)
+
     def named_options(self) -> list[dict[str, int]]:
         return [choice.space.named_options()[0] for choice in self.choices]
 
@@ -103,7 +112,7 @@ class MultiActions(ActionSpace, frozen=True):
         """Return each choice as a space of its own, with its scores and its mask."""
         return [
             (
-                DiscreteActions(choice.options),
+                choice.space,
                 scores[..., span],
                 None if legal is None else legal[..., span],
             )
@@ -183,11 +192,15 @@ class MultiActions(ActionSpace, frozen=True):
         return np.asarray(action, np.int64)
 
     def to_env(self, action: Any) -> Any:
-        numbers = np.concatenate(self.option_numbers)
-        return numbers[self._places(action)].astype(np.int8 if self.switches else np.int64)
+        numbers = np.asarray(action, np.int64)
+        if self._has_gaps:
+            numbers = np.concatenate(self.option_numbers)[self._places(numbers)]
+        else:
+            numbers = numbers + self.starts
+        return numbers.astype(np.int8 if self.switches else np.int64)
 
     def from_env(self, action: Any) -> Any:
-        if not any(choice.values for choice in self.choices):
+        if not self._has_gaps:
             return np.asarray(action) - self.starts
         each = zip(self.choices, np.moveaxis(action, -1, 0), strict=True)
         return np.stack([choice.space.from_env(own) for choice, own in each], axis=-1)

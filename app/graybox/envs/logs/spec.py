@@ -1,5 +1,6 @@
 """Logged play, which has spaces and names but nothing to step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from graybox.envs.engine import Engine, EnvBatch
@@ -21,21 +22,16 @@ class LogSpec(EnvSpec):
     def adopt(self, other: EnvSpec) -> EnvSpec:
         """A model reads an environment by place, so refuse one that its names put otherwise."""
         adopted, own, theirs = super().adopt(other), self.action_space, other.action_space
-        remedy = f"Import the log again with --env {other.id}, which matches them."
-        for titles, names in (
-            (self.observation_space.names, other.observation_space.names),
-            (own.names, theirs.names),
-        ):
-            match = match_names(titles, names)
-            unsure = match.misplaced(surely=False) if match.order or titles is own.names else []
-            for name, title in match.misplaced(surely=True) + unsure:
-                raise GrayboxError(
-                    f"The log had {titles[title]} in another place than {other.id} has "
-                    f"{names[name]}. {remedy}"
-                )
-        numbers = list(map(list, own.option_numbers))
-        counts_from_zero = numbers == [list(range(size)) for size in own.groups]
-        if not counts_from_zero and numbers != list(map(list, theirs.option_numbers)):
+        titles, names = self.observation_space.names, other.observation_space.names
+        match = match_names(titles, names)
+        # One title that only sounds like a feature proves nothing, unless all others match too.
+        unsure = match.misplaced(surely=False) if match.order else []
+        _check_places(titles, names, match.misplaced(surely=True) + unsure, other)
+        match = match_names(own.names, theirs.names)
+        misplaced = match.misplaced(surely=True) + match.misplaced(surely=False)
+        _check_places(own.names, theirs.names, misplaced, other)
+        are_alike = list(map(list, own.option_numbers)) == list(map(list, theirs.option_numbers))
+        if not (own.counts_from_zero or are_alike):
             raise GrayboxError(
                 f"The log's action is {own.describe_answer()}, but {other.id} takes "
                 f"{theirs.describe_answer()}. Log the actions as the environment takes them."
@@ -47,6 +43,16 @@ class LogSpec(EnvSpec):
 
     def make_batch(self, *, exact: bool) -> EnvBatch:
         raise _no_environment_error()
+
+
+def _check_places(
+    titles: Sequence[str], names: Sequence[str], misplaced: list[tuple[int, int]], env: EnvSpec
+) -> None:
+    for name, title in misplaced:
+        raise GrayboxError(
+            f"The log had {titles[title]} in another place than {env.id} has {names[name]}. "
+            f"Import the log again with --env {env.id}, which matches them."
+        )
 
 
 def _no_environment_error() -> GrayboxError:

@@ -119,7 +119,7 @@ def parsed_actions(env: EnvSpec, columns: Sequence[Column], rows: Array | slice)
         if (parsed := space.parse(numbers)) is None:
             row = next(row for row in range(len(given)) if space.parse(numbers[[row]]) is None)
             shown = [_cell(own, own.values[rows][first + row]) for own in columns]
-            words = some(list(space.named_actions()))
+            words = some(space.names) if space.groups and not space.shape else ""
             raise GrayboxError(
                 f"The log has the action {shown if len(shown) > 1 else shown[0]}, but {env.id} "
                 f"takes {space.describe_answer()}{f': {words}' * bool(words)}. "
