@@ -166,11 +166,12 @@ def read_log(
     options = replace(_options(env, env_kwargs, feature_names, action_names), columns=columns)
     (read, name), folder = found, Path(mkdtemp(prefix="graybox-"))
     try:
-        entry, roles = import_table(Profile("", folder), read, name, options, as_name(name), _say)
+        entry = import_table(Profile("", folder), read, name, options, as_name(name), _say)
     except BaseException:
         rmtree(folder, ignore_errors=True)
         raise
-    dataset = Dataset(entry, None, dataset_card(entry).steps, {own.name: own.role for own in roles})
+    card = dataset_card(entry)
+    dataset = Dataset(entry, None, card.steps, card.made.settings["columns"])
     finalize(dataset, rmtree, folder, ignore_errors=True)
     return dataset
 

@@ -18,7 +18,11 @@ _ROWS = 5_000
 
 def without_wild_terms(tree: Tree, samples: Samples) -> Tree:
     """Drop each term of a feature with wild readings, if the tree then agrees better."""
-    if not len(features := samples.usual_values().wild_features):
+    # Plain thresholds have no term to drop, and finding wild readings takes a pass over all rows.
+    if tree.slopes is None and (np.count_nonzero(tree.weights, axis=1) <= 1).all():
+        return tree
+    usual = samples.usual_values()
+    if not len(usual.wild_features):
         return tree
     rows = np.arange(len(samples))[:: 1 + len(samples) // _ROWS]
     observations, legal = samples.observations()[rows], legal_rows(samples.legal(), rows)
@@ -28,8 +32,7 @@ def without_wild_terms(tree: Tree, samples: Samples) -> Tree:
         actions = candidate.in_mode("hard").decide(observations, rngs, legal).actions
         return float(tree.env.action_space.dissent(scores, actions).mean())
 
-    usual = samples.usual_values()
-    for feature in features.tolist():
+    for feature in usual.wild_features.tolist():
         # A node that only wild rows reach has learnt on their tamed value.
         values = np.array([usual.mean[feature], usual.low[feature], usual.high[feature]])
         stand_ins = values[np.isfinite(values)] - tree.centre[feature]

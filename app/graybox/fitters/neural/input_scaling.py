@@ -40,8 +40,8 @@ class InputScaling(ABC):
         usual = samples.usual_values()
         centre, self.spread = usual.mean, usual.spread
         # Wild readings are tamed, so that they do not drown all others.
-        limits = [torch.tensor(own, device=device) for own in (usual.low, usual.high)]
-        self._limits = limits if len(usual.wild_features) else None
+        limits = (usual.low, usual.high) if len(usual.wild_features) else ()
+        self._limits = [torch.tensor(own, device=device) for own in limits]
         # Every plane gets a mean squared length of 1, so that one learning rate and one smoothness
         # serve a game with one moving ball and a game with a screen full of pellets.
         # A named feature counts as a plane of one pixel.

@@ -20,7 +20,7 @@ from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.column_roles import Roles, roles_of
 from graybox.store.logs.log_to_dataset import Log, checked_log
 from graybox.store.logs.readers.formats import log_name, read_table
-from graybox.store.logs.role_table import ColumnRole, as_text, role_table
+from graybox.store.logs.role_table import as_text, role_table
 from graybox.store.logs.table import SMALLER, LogTable
 from graybox.store.profiles import Profile
 
@@ -31,7 +31,7 @@ def import_log(
     profile: Profile, path: Path, options: ImportOptions, name: str | None, tell: Tell
 ) -> Entry:
     name = name or as_name(log_name(path))
-    return import_table(profile, reader_of(path), path.name, options, name, tell)[0]
+    return import_table(profile, reader_of(path), path.name, options, name, tell)
 
 
 def reader_of(path: Path) -> Read:
@@ -40,7 +40,7 @@ def reader_of(path: Path) -> Read:
 
 def import_table(
     profile: Profile, read: Read, origin: str, options: ImportOptions, name: str, tell: Tell
-) -> tuple[Entry, list[ColumnRole]]:
+) -> Entry:
     """Store the table that `read` gives, and `tell` what each of its columns is taken for."""
     with within_memory(origin):
         log = log_of(roles_of(read(options.columns), options.columns), options)
@@ -64,7 +64,7 @@ def import_table(
         )
     for message in (as_text(columns), *log.remarks, *summary_of(log)):
         tell(message)
-    return entry, columns
+    return entry
 
 
 def log_of(roles: Roles, options: ImportOptions) -> Log:

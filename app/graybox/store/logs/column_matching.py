@@ -72,7 +72,8 @@ def fitted_to(env: EnvSpec, roles: Roles, choices: ColumnChoices) -> tuple[Roles
     seen, doubts = _by_name(roles, spellings), list[str]()
     how = "by place" if order_by_number([own.column.title for own in seen or ()]) else "by name"
     if seen is None:
-        seen, how, doubts = _by_place(env, _of_fitting_count(env, roles, choices), choices)
+        fitting = _of_fitting_count(env, spellings[0], roles, choices)
+        seen, how, doubts = _by_place(env, spellings, fitting, choices)
     names = spellings[0] if len(seen) == len(spellings[0]) else [""] * len(seen)
     kept = {own.column for own in seen}
     fitted = (
@@ -107,9 +108,11 @@ def _by_name(roles: Roles, spellings: Sequence[Sequence[str]]) -> list[Assignmen
     return None
 
 
-def _of_fitting_count(env: EnvSpec, roles: Roles, choices: ColumnChoices) -> list[Assignment]:
+def _of_fitting_count(
+    env: EnvSpec, names: Sequence[str], roles: Roles, choices: ColumnChoices
+) -> list[Assignment]:
     """Return the features or, if only that fits, the same with the doubtful columns in or out."""
-    names, [flat] = _entry_names(env)[0], env.observation_space.shape
+    [flat] = env.observation_space.shape
     seen = [own for own in roles.assignments if own.is_seen]
     widest = [own for own in roles.assignments if own.is_seen or own.is_bookkeeping]
     plain, narrowest = (
@@ -129,10 +132,9 @@ def _of_fitting_count(env: EnvSpec, roles: Roles, choices: ColumnChoices) -> lis
 
 
 def _by_place(
-    env: EnvSpec, seen: list[Assignment], choices: ColumnChoices
+    env: EnvSpec, spellings: Sequence[Sequence[str]], seen: list[Assignment], choices: ColumnChoices
 ) -> tuple[list[Assignment], str, list[str]]:
-    titles, spellings = [own.column.title for own in seen], _entry_names(env)
-    names = spellings[0]
+    titles, names = [own.column.title for own in seen], spellings[0]
     if (order := order_by_number(titles)) is not None:
         seen = [seen[place] for place in order]
     is_ordered = order is not None or len(seen) == 1 or len(seen) != len(names)
@@ -165,7 +167,7 @@ def _as_entry(env: EnvSpec, own: Assignment, name: str, note: str) -> Assignment
         return replace(own, role="feature", note=note)
     quantities = getattr(env.observation_space, "quantities", ())
     known = next((each for each in quantities if each.name == name), None)
-    labels = enumerate(known.labels, known.start) if known else ()
+    labels = zip(known.codes, known.labels, strict=True) if known else ()
     numbers = {category_key(label): str(number) for number, label in labels}
     words = tuple(numbers.get(category_key(word), word) for word in column.words or ())
     coded = replace(column, words=words).as_numbers()

@@ -33,7 +33,7 @@ class Episodes:
     remarks: tuple[str, ...] = ()
 
     def in_order(self, values: Array) -> Array:
-        return values if self.order is None else values[self.order]
+        return _ordered(values, self.order)
 
     def pairs(self, values: Array, most: int = 200_000) -> tuple[Array, Array]:
         """Return the values at the first steps, and those at the next step of the same episode."""

@@ -79,9 +79,7 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        if self.is_text or self.values.dtype.kind != "f":
-            return not self.is_text
-        return all(not (some > np.floor(some)).any() for some in (self.values[:99], self.values))
+        return not self.is_text and are_whole(self.values)
 
     def as_numbers(self) -> "Column":
         """Read its words, such as `TRUE` or `3`, as numbers. Any other word is a stray."""
@@ -168,9 +166,16 @@ def check_size(name: str, rows: int = 0, columns: int = 0, held_bytes: int = 0) 
         )
 
 
+def are_whole(numbers: Array) -> bool:
+    """Missing numbers do not count. The first few rows settle it for most fractions."""
+    if numbers.dtype.kind != "f":
+        return True
+    return not any((some > np.floor(some)).any() for some in (numbers[:9], numbers))
+
+
 def compact(numbers: Array) -> Array:
     """Return whole numbers in the smallest type that holds them exactly."""
-    if not numbers.size or any((n > np.floor(n)).any() for n in (numbers[:9], numbers)):
+    if not numbers.size or not are_whole(numbers):
         return numbers
     is_complete = np.isfinite(numbers).all()
     largest = np.fmax.reduce(abs(numbers.astype(np.float64)), axis=None)

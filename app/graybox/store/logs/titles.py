@@ -1,6 +1,7 @@
 """The titles by which logs say what a column holds."""
 
 import re
+from collections.abc import Sequence
 
 from graybox.spaces.names import key_of
 
@@ -29,6 +30,12 @@ def normalised_name(name: str) -> str:
 def is_the_observation(title: str) -> bool:
     """Tell whether a title is such as `obs`, and not `obs'` or `obs_`, which mean the next one."""
     return key_of(title) in OBSERVATION and not title.endswith(("'", "_"))
+
+
+def title_of(path: Sequence[str], *, is_observation: bool) -> str:
+    """Name a key of a record. Those of an observation are named as the environment's would be."""
+    keys = [f"x{key}" if key.isdigit() else key for key in path[1:]]
+    return " ".join(keys if is_observation and keys else path)
 
 
 def is_control(key: str) -> bool:

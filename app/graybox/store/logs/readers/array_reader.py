@@ -15,7 +15,15 @@ from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.column_builders import TIME_STAMP, builder_for, split_array
 from graybox.store.logs.readers.side_by_side import Grid, grid_of
 from graybox.store.logs.table import SMALLER, Column, LogTable, check_size
-from graybox.store.logs.titles import END, EPISODE, OBSERVATION, REWARD, START, is_the_observation
+from graybox.store.logs.titles import (
+    END,
+    EPISODE,
+    OBSERVATION,
+    REWARD,
+    START,
+    is_the_observation,
+    title_of,
+)
 from graybox.store.safe_files import DamageError, reading
 
 _PICKLED = "Save plain arrays of numbers again with numpy.savez; pickled objects are not read."
@@ -115,8 +123,7 @@ def _columns_of(
     path: tuple[str, ...], rows: Array, choices: ColumnChoices, *, is_observation: bool
 ) -> list[Column]:
     """Name the numbers of an observation as an environment would: by their keys, or x0, x1, ..."""
-    keys = [f"x{key}" if key.isdigit() else key for key in path[1:]]
-    title = " ".join(keys if is_observation and keys else path)
+    title, keys = title_of(path, is_observation=is_observation), path[1:]
     if rows.dtype.kind in "biuf":
         rows = rows.view(np.int8) if rows.dtype.kind == "b" else rows
         columns = split_array(Column(title, rows, first_gap="NaN or infinite"))

@@ -8,6 +8,7 @@ import numpy as np
 
 from graybox.spaces.arrays import Array
 from graybox.store.logs.column_choices import ColumnChoices
+from graybox.store.logs.table import are_whole
 
 _SMOOTHER = 0.7
 _CORNER = 200
@@ -70,7 +71,7 @@ def grid_of(
     else:
         # Without rewards, (steps, 4) actions may as well be four controls for a matrix of 4 rows.
         has_room = any(own.ndim > 2 for own in observations) and not choices.continuous
-        is_grid = has_room and (actions.ndim > 2 or _are_choices(actions))
+        is_grid = has_room and (actions.ndim > 2 or are_whole(actions))
         if has_room and not is_grid:
             remark = (
                 f"Warning: The actions are read as {second} controls of one environment. If "
@@ -86,10 +87,6 @@ def grid_of(
     if not flags and actions.ndim == 2:
         remark += f" To read {second} controls instead, use {choices.option('continuous')}."
     return Grid(steps, environments, axis, (remark,))
-
-
-def _are_choices(actions: Array) -> bool:
-    return actions.dtype.kind != "f" or not (actions > np.floor(actions)).any()
 
 
 def _time_axis(actions: Array, observations: Sequence[Array]) -> int:

@@ -10,7 +10,7 @@ from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.readers.column_builders import ColumnBuilder, builder_for
 from graybox.store.logs.readers.printed_values import records_in
 from graybox.store.logs.table import Column, check_size
-from graybox.store.logs.titles import is_the_observation, normalised_name
+from graybox.store.logs.titles import is_the_observation, normalised_name, title_of
 
 _Path = tuple[str, ...]
 
@@ -23,7 +23,7 @@ def gathered(
     rows = 0
     for batch in batches:
         if not rows:
-            check_titles(name, batch.schema.names)
+            _check_titles(name, batch.schema.names)
         leaves = dict(_leaves((), batch.schema.names, batch.columns))
         check_size(name, rows + len(batch), len(builders | leaves))
         for path, cells in leaves.items():
@@ -43,7 +43,7 @@ def gathered(
     return tuple(columns), rows
 
 
-def check_titles(name: str, titles: Sequence[str]) -> None:
+def _check_titles(name: str, titles: Sequence[str]) -> None:
     seen: set[str] = set()
     for key in filter(None, map(normalised_name, titles)):
         if key in seen:
@@ -72,10 +72,8 @@ def _leaves(
 
 
 def _finished(path: _Path, builder: ColumnBuilder | None) -> list[Column]:
-    """The keys of an observation are named as the environment's own would be."""
     is_observation = is_the_observation(path[0])
-    keys = [f"x{key}" if key.isdigit() else key for key in path[1:]]
-    title = " ".join(keys if is_observation and keys else path)
+    title, keys = title_of(path, is_observation=is_observation), path[1:]
     columns = builder.finish(title) if builder else [Column.unread(title, "it is empty")]
     source = path[0] if keys else ""
     return [

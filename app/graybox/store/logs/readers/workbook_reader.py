@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, partial, reduce
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -36,8 +36,7 @@ def sheet_titles(path: Path) -> list[str]:
 
 def read_workbook(path: Path, choices: ColumnChoices) -> LogTable:
     with _opened(path) as workbook:
-        title, header, remarks = _chosen_sheet(path, workbook, choices)
-        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+        sheet, header, remarks = _chosen_sheet(path, workbook, choices)
     name = str(path)
     # Only the cells that hold text can be in doubt.
     texts = (
@@ -86,7 +85,7 @@ def _titles_in(workbook: CalamineWorkbook) -> list[str]:
 
 def _chosen_sheet(
     path: Path, workbook: CalamineWorkbook, choices: ColumnChoices
-) -> tuple[str, Header, list[str]]:
+) -> tuple[CalamineSheet, Header, list[str]]:
     titles, option = _titles_in(workbook), choices.option("sheet")
     wanted = [own for own in titles if (choices.sheet or own).casefold() == own.casefold()]
     if choices.sheet and not wanted:
@@ -94,15 +93,9 @@ def _chosen_sheet(
             f"{path} has no sheet {choices.sheet!r}.{did_you_mean(choices.sheet, titles)} "
             f"Name {listed(titles, 'or')} with {option}."
         )
-    headers = {
-        title: header
-        for title in wanted
-        if (
-            header := _header_of(
-                workbook.get_sheet_by_name(title, load_merged_cells=False), choices
-            )
-        )
-    }
+    # Parsing a sheet is slow, so the last one is kept. All of them together might not fit.
+    sheet_of = lru_cache(1)(partial(workbook.get_sheet_by_name, load_merged_cells=False))
+    headers = {title: own for title in wanted if (own := _header_of(sheet_of(title), choices))}
     headers = {title: own for title, own in headers.items() if own.has_action} or headers
     if not headers:
         raise no_table(path)
@@ -113,7 +106,7 @@ def _chosen_sheet(
         )
     [(title, header)] = headers.items()
     remark = f"Of its {len(titles)} sheets, {title} is read. Choose another with {option}."
-    return title, header, [remark] * (len(wanted) > 1)
+    return sheet_of(title), header, [remark] * (len(wanted) > 1)
 
 
 def _header_of(sheet: CalamineSheet, choices: ColumnChoices) -> Header | None:
