@@ -11,9 +11,10 @@ RUN /opt/graybox/bin/pip install --no-cache-dir -c /source/constraints.txt /sour
 
 FROM python:3.11-slim
 
-# Figures and videos need a font. Debian drops old versions, so a pin would break the build.
+# Figures and videos need fonts. Debian drops old versions, so a pin would break the build.
 # hadolint ignore=DL3008
-RUN apt-get update && apt-get install -y --no-install-recommends fonts-dejavu-core \
+RUN apt-get update && apt-get install -y --no-install-recommends \
+        fonts-dejavu-core fonts-wqy-microhei \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 gray \
     && install -d -o gray /storage

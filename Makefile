@@ -14,6 +14,7 @@ install: .venv/.has-product
 
 test: .venv/.has-test test-js
 	sh tools/install_browser.sh
+	sh tools/install_compilers.sh
 	$(PYTEST) --durations 15 $(ARGS)
 
 test-quick: .venv/.has-test test-js
@@ -28,7 +29,7 @@ endif
 
 LOWEST ?= .venv-lowest
 # Only slow tests play whole games, or draw figures, videos and plots.
-LOWEST_SLOW_TESTS := tests/envs tests/test_gallery.py \
+LOWEST_SLOW_TESTS := tests/envs tests/exports tests/test_gallery.py \
 	tests/web/test_saving_and_exporting.py tests/web/test_reports.py
 
 # What Graybox names is pinned to its lower bound. What those packages need is the newest.

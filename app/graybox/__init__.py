@@ -11,6 +11,8 @@ from graybox.errors import GrayboxError
 if TYPE_CHECKING:
     from graybox.api import (
         audit,
+        check,
+        compare,
         distill,
         evaluate,
         explain,
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 __all__ = [
     "GrayboxError",
     "audit",
+    "check",
+    "compare",
     "distill",
     "evaluate",
     "explain",

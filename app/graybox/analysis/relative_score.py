@@ -1,6 +1,6 @@
 """Comparing trees with their oracle and with random play, all on the same starts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,16 +63,29 @@ def kept_share(score: float, oracle: float, chance: float) -> float:
 class Baselines:
     """Baselines are the scores of an oracle and of random play on one set of seeds."""
 
-    def __init__(self, oracle: Policy, seeds: Sequence[int], progress: Progress) -> None:
+    def __init__(
+        self,
+        oracle: Policy,
+        seeds: Sequence[int],
+        progress: Progress,
+        returns: Callable[[Policy, Sequence[int], Progress, str], Array] = returns_of,
+    ) -> None:
         self.seeds = seeds
-        self._oracle_returns = returns_of(oracle, seeds, progress, "Scoring the oracle")
+        self._oracle_returns = returns(oracle, seeds, progress, "Scoring the oracle")
         self.oracle_score = float(self._oracle_returns.mean())
-        chance = returns_of(RandomPolicy(oracle.env), seeds, progress, "Scoring random play")
+        chance = returns(RandomPolicy(oracle.env), seeds, progress, "Scoring random play")
         self.random_score = float(chance.mean())
         self.has_gain = has_gain(self._oracle_returns, chance)
 
     def kept(self, score: float) -> float:
         return kept_share(score, self.oracle_score, self.random_score)
+
+    def estimate(self, returns: Array) -> RelativeScore:
+        """Estimate a tree's score on all the seeds from its returns on the first few."""
+        leads = returns - self._oracle_returns[: len(returns)]
+        score = self.oracle_score + float(leads.mean())
+        error, kept = float(leads.std(ddof=1) / np.sqrt(len(leads))), self.kept(score)
+        return RelativeScore(score, error, kept, self.kept(score + error) - kept)
 
     def relative_score(self, returns: Array) -> RelativeScore:
         """Compare a tree's returns on these seeds with the two baselines."""

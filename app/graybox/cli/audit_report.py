@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from graybox.cli.columns import aligned
+from graybox.cli.failure_report import failure_parts
 from graybox.trees.audit_result import Audit, AuditScores, Deletion, Estimate
 
 
@@ -11,8 +13,9 @@ def describe_audit(ref: str, audit: Audit) -> str:
     method = f"A question's worth is the score lost without it, over {audit.part_episodes:,} games."
     parts = [
         [heading],
-        _aligned(list(_summary_rows(audit))),
-        [*_aligned(list(_node_rows(audit))), method],
+        aligned(list(_summary_rows(audit))),
+        [*aligned(list(_node_rows(audit))), method],
+        *failure_parts(audit, "tree", audit.spell),
     ]
     return "\n\n".join("\n".join(lines) for lines in [*parts, [f"{audit.badge}.", *audit.summary]])
 
@@ -69,8 +72,3 @@ def _points(audit: Audit, estimate: Estimate) -> str:
 
 def _percent(estimate: Estimate) -> str:
     return f"{estimate.mean:.1f} % ({estimate.low:.1f} to {estimate.high:.1f})"
-
-
-def _aligned(rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -24,7 +24,7 @@ from graybox.cli.settings_flags import Command
 if TYPE_CHECKING:
     from graybox.pipeline.importing.options import ImportOptions
 
-GivenOptions = Callable[[], "ImportOptions"]
+GivenOptions = Callable[..., "ImportOptions"]
 
 Env = Annotated[
     str | None,
@@ -69,6 +69,7 @@ def with_import_flags(command: Command) -> Command:
     """Return the command with these flags in place of its `given_options`.
 
     That argument is a function, so that a command can check its own flags before the slow imports.
+    Its keywords override what was typed.
     """
     shared, signature = inspect.signature(_import_options).parameters, inspect.signature(command)
 

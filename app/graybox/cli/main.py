@@ -9,10 +9,13 @@ import typer
 
 from graybox.cli.arguments import Modules, StorageFolder
 from graybox.cli.commands import (
+    check,
+    compare,
     distill,
     evaluate_audit_web,
+    explain,
     export_record,
-    import_explain,
+    import_file,
     info_profiles,
     list_show_remove,
     objects,
@@ -39,11 +42,14 @@ def make_app() -> typer.Typer:
     )
     app.command("help")(show_help)
     for commands in (
-        import_explain.app,
+        import_file.app,
+        explain.app,
         train_generate.app,
         objects.app,
         distill.make_app(),
         evaluate_audit_web.app,
+        check.app,
+        compare.app,
         export_record.app,
         run_report.app,
         list_show_remove.app,

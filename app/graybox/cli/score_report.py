@@ -1,20 +1,28 @@
 """The result of `gray evaluate`, as text for the terminal."""
 
+from functools import partial
+
 from graybox.analysis.classification import Classification
 from graybox.analysis.scoring import Evaluation, standard_error
-from graybox.trees.audit_result import score_places
+from graybox.cli.failure_report import failure_parts
+from graybox.trees.audit_result import score_places, spell_score
 
 
 def describe_games(ref: str, result: Evaluation) -> str:
     games = result.episodes
     places = score_places(result.mean, result.std)
     error = f", standard error {standard_error(result):.{places}f}" if games > 1 else ""
-    return (
+    scores = (
         f"{ref} on {result.env}, mode {result.mode}, "
         f"seeds {result.seed} to {result.seed + games - 1}\n"
         f"mean {result.mean:.{places}f}{error}, std {result.std:.{places}f}, "
         f"from {min(result.returns):g} to {max(result.returns):g}"
     )
+    if result.oracle_mean is not None:
+        scores += f"\nits oracle scores {result.oracle_mean:.{places}f} on the same seeds"
+    player = "result" if result.oracle_mean is None else "tree"
+    parts = failure_parts(result, player, partial(spell_score, places=places))
+    return "\n\n".join([scores, *map("\n".join, parts)])
 
 
 def describe_classes(ref: str, result: Classification) -> str:

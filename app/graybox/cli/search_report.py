@@ -1,34 +1,69 @@
 """A tree's rules and the result of `gray explain`, as text for the terminal."""
 
 from collections.abc import Callable, Iterator, Sequence
+from textwrap import indent
+
+import numpy as np
 
 from graybox.analysis.relative_score import NO_GAIN
 from graybox.exports.text_json_dot import as_text
 from graybox.play.policy import Policy
+from graybox.prose import listed
+from graybox.store.names import AT
 from graybox.store.tree_file import tree_id
 from graybox.trees.agreement_words import held_out_sentence
 from graybox.trees.audit_result import score_places
 from graybox.trees.complexity import numbers_of, spell_size
-from graybox.trees.lineage import ActionAgreement, CurvePoint, FaithfulTree, Search
+from graybox.trees.formulas import category_test, least_whole, spell_number
+from graybox.trees.lineage import FAITHFUL, PLAIN, ActionAgreement, CurvePoint, FaithfulTree, Search
 from graybox.trees.tree import Tree
 from graybox.trees.wording import wording_of
 
 _BAR_WIDTH = 24
 _SEES: dict[str | None, str] = {"objects": " on objects", "planes": " on maps"}
+_ROLES = {
+    PLAIN: ("plain", "the best plain-threshold tree"),
+    FAITHFUL: ("most faithful", "the most faithful tree"),
+}
+"""Each has a mark in the table, and a title."""
+_MOST_LEAVES_SHOWN = 8
 _SPEAKS_WELL = 75
 """A tree that makes fewer of a hundred of the oracle's moves is no account of it."""
 
 
-def describe_tree(tree: Policy) -> str:
+def describe_tree(tree: Policy, ref: str = "NAME") -> str:
+    """Describe a tree and its search. `ref` is what the tree is stored as."""
     assert isinstance(tree, Tree)
     search, rules = tree.lineage.search, as_text(tree)
     if not wording_of(tree).reads_as_text:
         rules = "Its questions are maps: see `gray web`.\n" if search else ""
     if not search:
         return f"\n{rules}" if rules else ""
-    return (
-        "\n".join(["", *_curve(search, tree), "", rules, *_verdict(tree, search)]).rstrip() + "\n"
-    )
+    parts = [*_curve(search, tree), "", rules, *_verdict(tree, search), *_others(tree, search, ref)]
+    return "\n".join(["", *parts]).rstrip() + "\n"
+
+
+def requirement_lines(tree: Tree) -> Iterator[str]:
+    """Say which rules a new tree was made to keep, and which limits gave way to them."""
+    if not (rules := tree.lineage.requirements):
+        return
+    yield from (f"Proved for the hard path: {rule}" for rule in rules)
+    questions = [node for node in range(tree.shape.inner) if not category_test(tree, node)]
+    thresholds = [least_whole(tree, node) or tree.bias[node] for node in questions]
+    numbers = [abs(own) for own in (*thresholds, *tree.weights[questions].ravel())]
+    reached = {
+        "max_leaves": tree.leaves,
+        "max_terms": max((np.count_nonzero(tree.weights[node]) for node in questions), default=0),
+        "digits": max(
+            (len(spell_number(own).replace(".", "").strip("0")) for own in numbers), default=0
+        ),
+    }
+    if flags := [
+        f"--{name.replace('_', '-')} {limit}"
+        for name, value in reached.items()
+        if (limit := tree.settings.get(name)) and value > limit
+    ]:
+        yield f"The rules' own questions take the tree past {listed(flags)}."
 
 
 def _speller(search: Search) -> Callable[[float], str]:
@@ -37,15 +72,16 @@ def _speller(search: Search) -> Callable[[float], str]:
 
 
 def _curve(search: Search, tree: Tree) -> Iterator[str]:
-    """Older files lack the numbers, and only a search on objects measures agreement here."""
+    """Older files lack the numbers, the agreement and the names."""
     title = "Score" if search.measure == "return" else "Agrees"
-    agrees = f"{'Agrees':>9}" * bool(search.faithful)
+    has_agreement = any(point.agreement is not None for point in search.curve)
+    agrees = f"{'Agrees':>9}" * (has_agreement and search.measure == "return")
     kept = f"{'Kept':>9}" * (search.verdict.kept is not None)
     yield f"Leaves{'Numbers':>10}  {'Type':<28}{agrees}{title:>10}{kept}"
     for point in search.curve:
         numbers = f"{point.numbers:,}" if point.numbers else ""
         kind = point.type + _SEES.get(point.sees, "") + ", refined" * point.refined
-        agreement = "" if point.agreement is None else f"{point.agreement:.0f} %"
+        agreement = f"{point.agreement:.0f} %" if agrees and point.agreement is not None else ""
         row = (
             f"{point.leaves:>6}{numbers:>10}  {kind:<28}{agreement:>{len(agrees)}}"
             f"{_speller(search)(point.score):>10}{_kept_with_bar(point.kept)}"
@@ -61,12 +97,39 @@ def _kept_with_bar(kept: float | None) -> str:
 
 
 def _mark(point: CurvePoint, search: Search, tree: Tree) -> str:
+    if point.id:
+        marks = ["saved"] * (point.id == tree_id(tree))
+        marks += [mark for name, (mark, _) in _ROLES.items() if name in point.names]
+        return f"  <- {', '.join(marks)}" if marks else ""
     size = (point.leaves, point.numbers or numbers_of(tree))
     if size == (tree.leaves, numbers_of(tree)) and point.refined == tree.lineage.refined:
         return "  <- saved"
     faithful = search.faithful
     is_faithful = faithful and size == (faithful.leaves, faithful.numbers) and not point.refined
     return "  <- most faithful" if is_faithful else ""
+
+
+def _others(tree: Tree, search: Search, ref: str) -> Iterator[str]:
+    """Set the best plain-threshold tree and the most faithful one beside the saved tree."""
+    own = tree_id(tree)
+    # A search on objects has more to say of its most faithful tree, and has said it.
+    points = {n: search.point(n) for n in _ROLES if not (n == FAITHFUL and search.faithful)}
+    if titles := [_ROLES[name][1] for name, point in points.items() if point and point.id == own]:
+        yield f"It is also {listed(titles)}."
+    for name, point in points.items():
+        if not point or point.id == own or point.fresh_score is None:
+            continue
+        fresh = f"It scores {_speller(search)(point.fresh_score)} in the same fresh games."
+        if search.measure == "agreement":
+            fresh = f"It matches {point.fresh_score:.1f} % on the same held-out steps."
+        size = spell_size(point.leaves, point.numbers or 0)
+        yield f"\n{_ROLES[name][1].capitalize()} is {ref}{AT}{name} ({size}). {fresh}"
+        if name == PLAIN and point.leaves <= _MOST_LEAVES_SHOWN and name in tree.front:
+            yield indent(as_text(tree.front[name]).rstrip(), "    ")
+    others = [p for p in search.curve if p.id != own and str(p.numbers) in p.names]
+    if others:
+        example = f"{ref}{AT}{others[-1].numbers}"
+        yield f"\nAny other tree of the table is named by its numbers, as {example} is."
 
 
 def _who_speaks(tree: Tree, faithful: FaithfulTree) -> Iterator[str]:
@@ -122,9 +185,10 @@ def _verdict(tree: Tree, search: Search) -> Iterator[str]:
     if verdict.kept is None:
         yield NO_GAIN
     elif not search.reached and not is_the_copy:
+        limits_numbers = bool(search.faithful or tree.settings.get("max_numbers"))
         yield (
             f"No tree within the limit reached {search.keep:g} % in the search, so this is the "
-            f"best one. Try a higher --max-leaves{', --max-numbers' * bool(search.faithful)} "
+            f"best one. Try a higher --max-leaves{', --max-numbers' * limits_numbers} "
             "or --effort."
         )
     if search.score_interval and search.fidelity_interval:

@@ -1,8 +1,8 @@
 """The protocols through which training, recording, evaluation and the viewer play games."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 from graybox.spaces.arrays import Action, Array, Image, Legal
 
@@ -22,6 +22,8 @@ class Step:
     truncated: bool
     legal: Legal = None
     """The actions that may be taken next, if the environment has masks."""
+    info: Any = field(default=None, compare=False, repr=False)
+    """What the environment says of the move, unchecked. Its next step may change this value."""
 
     @property
     def over(self) -> bool:
@@ -62,4 +64,8 @@ class EnvBatch(Protocol):
 
     def step(self, actions: Array, playing: Array) -> tuple[Array, Array, Array]:
         """Return frames, rewards and whether each game is over. Games not `playing` stand still."""
+        ...
+
+    def infos(self) -> Sequence[tuple[int, Any]]:
+        """Return each game whose `info` held something at the last step, with that `info`."""
         ...

@@ -14,6 +14,9 @@ if SWING_UP not in gym.registry:
     gym.register(
         SWING_UP, "graybox.envs.gym.swing_up:SwingUp", reward_threshold=800, max_episode_steps=1_000
     )
+BATTERY = "Graybox/Battery-v0"
+if BATTERY not in gym.registry:
+    gym.register(BATTERY, "graybox.envs.gym.battery:Battery", max_episode_steps=96)
 
 _ATARI = "ale_py.env:AtariEnv"
 # These namespaces reuse old names: phys2d/Pendulum-v0 is not the retired Pendulum-v0.

@@ -113,6 +113,10 @@ class EnvSpec(ABC):
         """Return the lowest and the highest value of each number of a frame, if those are known."""
         return ()
 
+    def frame_bounds(self) -> Bounds:
+        """Return the same for any observation that has parts, as a frame lays those out."""
+        return ()
+
     def playfield(self) -> tuple[int, int] | None:
         """Return the rows [top, bottom) that lie clear of a score bar, if one is known."""
         return None

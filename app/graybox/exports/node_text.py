@@ -3,16 +3,20 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from itertools import chain
 from math import ceil
-from textwrap import TextWrapper, shorten, wrap
 
 import numpy as np
 
 from graybox.exports.map_overlay import mapped_action
+from graybox.exports.text_widths import cut, wrapped
 from graybox.replay.messages import Overlay
 from graybox.spaces.arrays import Array, Floats, Image
-from graybox.trees.formulas import category_test, least_whole, question_of, spell_number
+from graybox.trees.formulas import (
+    category_test,
+    least_whole,
+    question_as_read,
+    spell_number,
+)
 from graybox.trees.map_reading import Caption
 from graybox.trees.plane_wording import words_for
 from graybox.trees.tree import Tree
@@ -21,10 +25,8 @@ from graybox.trees.wording import wording_of
 
 NOTE_COLUMNS = 48
 _COLUMNS, _MAP_COLUMNS, _CAPTION_COLUMNS = 40, 16, 24
-_FORMULAS = TextWrapper(
-    _COLUMNS, subsequent_indent="\xa0\xa0", break_long_words=False, break_on_hyphens=False
-)
-_MAX_TERMS = 8
+_MAX_TERMS, _LONGEST_TERM = 8, 100
+_FALLBACK = "(?<=,) (?=else )"
 
 
 class NodeText(ABC):
@@ -45,17 +47,19 @@ class NodeText(ABC):
 
 class _RuleText(NodeText):
     def box(self, node: int, name: str, plane: int | None) -> tuple[list[str], Image | None]:
-        # A line breaks only before a sign, so that a term stays whole.
-        glued = (re.sub(r" (?![-+>] )", "\xa0", line) for line in self._wording.node(node))
-        title = _question_title(node, name) if node < self._tree.shape.inner else name
-        return [*wrap(title, _COLUMNS), *chain(*map(_FORMULAS.wrap, glued))], None
+        # Each move that a leaf falls back on has a line of its own, which keeps the leaf narrow.
+        rules = (rule for line in self._wording.node(node) for rule in re.split(_FALLBACK, line))
+        lines = [line for rule in rules for line in _formula_lines(rule)]
+        leaf = node - self._tree.shape.inner
+        title = _question_title(node, name) if leaf < 0 else _leaf_title(leaf, name)
+        return [*wrapped(title, _COLUMNS), *lines], None
 
     def note(self, node: int, seen: Array, overlay: Overlay) -> list[str]:
         """Return a question's arithmetic on this step. A leaf has no note."""
         tree = self._tree
         if node >= tree.shape.inner:
             return []
-        question, lines = question_of(tree, node), []
+        (question, _), lines = question_as_read(tree, node), []
         first = question.terms[0].feature if question.terms else 0
         if least_whole(tree, node) is not None:
             return [f"Now {tree.features[first].name} is {seen[first]:g}"]
@@ -64,10 +68,11 @@ class _RuleText(NodeText):
             group = tree.features[first].group
             return [f"Now {own.name}" for own, is_on in flags if is_on and own.group == group]
         for term in question.terms[:_MAX_TERMS]:
-            name = shorten(tree.features[term.feature].name, 20, placeholder="…")
+            name = cut(tree.features[term.feature].name, 20)
             value = seen[term.feature]
-            lines.append(f"{term.weight:.4g} · {name} ({value:.3g}) = {term.weight * value:z.3g}")
-        total = tree.weights[node] @ seen
+            product = f"{spell_number(term.weight)} · {name} ({value:.3g})"
+            lines.append(f"{product} = {term.weight * value:z.3g}")
+        total = sum(term.weight * seen[term.feature] for term in question.terms)
         return [*lines, f"In all {total:.3g}, against {spell_number(question.number)}"]
 
 
@@ -77,9 +82,9 @@ class _ObjectText(_RuleText):
         lines, _ = super().box(node, name, plane)
         if node >= self._tree.shape.inner:
             return lines, None
-        title = len(wrap(_question_title(node, name), _COLUMNS))
+        title = len(wrapped(_question_title(node, name), _COLUMNS))
         plain, allowance = self._wording.plain_question(node)
-        words = wrap(f"{plain} ({allowance})" if allowance else plain, _COLUMNS)
+        words = wrapped(f"{plain} ({allowance})" if allowance else plain, _COLUMNS)
         return [*lines[:title], *words, "", *lines[title:]], None
 
 
@@ -88,19 +93,19 @@ class _MapText(NodeText):
         tree, inner = self._tree, self._tree.shape.inner
         plane = shown_plane(tree, node, plane)
         # Nodes differ in their plane, so each names its own where there are several.
-        label = wrap(f"({self._title(plane)})", _MAP_COLUMNS) * (len(tree.view.planes) > 1)
+        label = wrapped(f"({self._title(plane)})", _MAP_COLUMNS) * (len(tree.view.planes) > 1)
         if node < inner:
-            title = wrap(_question_title(node, name), _MAP_COLUMNS)
+            title = wrapped(_question_title(node, name), _MAP_COLUMNS)
             words = self._caption(node, _CAPTION_COLUMNS)
             return [*title, *words, *label], self._maps(tree.weights[[node]], plane, 1)
         if tree.slopes is None:
             # Many such leaves stand side by side, so they grow tall and not wide.
             [action] = self._wording.node(node)
-            return [*wrap(name, 10), *re.split(r"(?<=-)| (?=\+)", action)], None
+            return [*wrapped(name, 10), *re.split(r"(?<=-)| (?=\+)", action)], None
         glyphs = [label.glyph for label in tree.env.action_space.labels()]
         across = ceil(len(glyphs) ** 0.5)
         key = [" ".join(glyphs[at : at + across]) for at in range(0, len(glyphs), across)]
-        lines = [*wrap(name, _MAP_COLUMNS), tree.env.action_space.maps_title, *key, *label]
+        lines = [*wrapped(name, _MAP_COLUMNS), tree.env.action_space.maps_title, *key, *label]
         return lines, self._maps(tree.slopes[node - inner], plane, across)
 
     def note(self, node: int, seen: Array, overlay: Overlay) -> list[str]:
@@ -122,7 +127,7 @@ class _MapText(NodeText):
         if node >= len(self._captions):
             return []
         caption = self._captions[node]
-        return [*wrap(caption.title, columns), *filter(None, [caption.figures])]
+        return [*wrapped(caption.title, columns), *filter(None, [caption.figures])]
 
     def _title(self, plane: int) -> str:
         return words_for(self._tree.view.planes[plane]).title
@@ -147,5 +152,20 @@ def node_text_of(tree: Tree, captions: Sequence[Caption] = ()) -> NodeText:
     return _NODE_TEXTS[tree.view.form](tree, captions)
 
 
+def _formula_lines(formula: str) -> list[str]:
+    """A line breaks only before a sign or after a comma, unless one term is very long."""
+    glued = re.sub(r"(?<!,) (?![-+<>≤≥] )", "\xa0", formula)
+    whole_words = {"break_long_words": False, "break_on_hyphens": False}
+    lines = wrapped(glued, _COLUMNS, subsequent_indent="\xa0\xa0", **whole_words)
+    spaced = (line.replace("\xa0", " ") for line in lines)
+    return [
+        part for line in spaced for part in wrapped(line, _LONGEST_TERM, break_on_hyphens=False)
+    ]
+
+
 def _question_title(node: int, name: str) -> str:
     return f"{node + 1}. {name}" if name else f"Question {node + 1}"
+
+
+def _leaf_title(leaf: int, name: str) -> str:
+    return f"Leaf {leaf + 1}. {name}" if name else f"Leaf {leaf + 1}"

@@ -1,12 +1,11 @@
 """The picture of a census: each kind's sprite, and some screens with labelled boxes."""
 
-from textwrap import wrap
-
 import cv2
 import numpy as np
 
 from graybox.analysis.object_census import BoxedScreen, Census, KindFacts
-from graybox.exports.step_figure import as_png
+from graybox.exports.figure_files import as_png
+from graybox.exports.text_widths import columns, cut, wrapped
 from graybox.exports.tree_diagram import SANS_FONT, png_url, svg_document, svg_text
 from graybox.spaces.arrays import Image
 
@@ -33,7 +32,7 @@ def objects_png(census: Census, title: str) -> bytes:
     y += _CARD_HEIGHT + _GAP
     parts += [_placed(_screen(seen, census), n, y) for n, seen in enumerate(census.examples)]
     y += _ZOOM * len(census.examples[0].screen) + 6
-    for line in (line for doubt in census.doubts for line in wrap(f"Warning: {doubt}", 150)):
+    for line in (line for doubt in census.doubts for line in wrapped(f"Warning: {doubt}", 150)):
         y += 24
         parts.append(_text(line, _MARGIN, y, 15, 'fill="#a33b00"'))
     return as_png(svg_document(_WIDTH, y + _MARGIN - 6, "\n".join(parts)), zoom=1)
@@ -57,7 +56,7 @@ def _card(kind: KindFacts, sprite: Image | None, colour: str) -> str:
     left, role = _TILE + 2 * inset + 4, ", the player" * kind.is_player
     parts += [
         _rectangle(tile, f'rx="3" fill="none" stroke="{colour}" stroke-width="4"'),
-        _text(_cut(kind.name), left, 30, 16, 'font-weight="bold"'),
+        _text(cut(kind.name, _LONGEST_LABEL), left, 30, 16, 'font-weight="bold"'),
         _text(kind.size_text + role, left, 52, 14, f'fill="{_MUTED}"'),
         _text(kind.count_text, left, 72, 14, f'fill="{_MUTED}"'),
     ]
@@ -78,8 +77,8 @@ def _screen(seen: BoxedScreen, census: Census) -> str:
                 _rectangle(frame, 'fill="none" stroke="#000" stroke-opacity=".5" stroke-width="3"'),
                 _rectangle(frame, f'fill="none" stroke="{colour}" stroke-width="1.5"'),
             ]
-        name = _cut(kind.name)
-        width = _LETTER * len(name) + 6
+        name = cut(kind.name, _LONGEST_LABEL)
+        width = _LETTER * columns(name) + 6
         places = [
             (min(max(x + w / 2 - width / 2, 0), _CARD_WIDTH - width), top, width, _LABEL_HEIGHT)
             for x, y, w, h in own
@@ -102,10 +101,6 @@ def _overlap(one: _Rectangle, other: _Rectangle) -> float:
         for axis in (0, 1)
     )
     return max(across, 0) * max(down, 0)
-
-
-def _cut(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
 
 
 def _image(picture: Image, x: int, y: int, zoom: int) -> str:

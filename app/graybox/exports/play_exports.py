@@ -5,9 +5,10 @@ from pathlib import Path
 
 from graybox.errors import GrayboxError
 from graybox.exports.episode_page import page_of
+from graybox.exports.figure_files import FROM_SVG
 from graybox.exports.formats import exportable
-from graybox.exports.step_figure import WIDTH, StepFigure, as_png
-from graybox.exports.tree_diagram import as_svg
+from graybox.exports.step_figure import WIDTH, StepFigure
+from graybox.exports.stored_exports import stored_file
 from graybox.play.edits import Edit
 from graybox.play.moment import Moment
 from graybox.progress import Progress
@@ -15,7 +16,7 @@ from graybox.replay.live_sources import live_source_for
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import Overlay
 from graybox.replay.pictures import draw_offscreen
-from graybox.settings.verbs import ExportSettings, RecordSettings
+from graybox.settings.exporting import ExportSettings, RecordSettings
 from graybox.spaces.arrays import Image
 from graybox.store.entries import Entry
 from graybox.store.node_names_and_bookmarks import Bookmark
@@ -27,9 +28,9 @@ from graybox.trees.interventions import EditedPolicy, StepDecision
 class _Excerpt:
     """An excerpt is the part of a game that the settings name."""
 
-    def __init__(self, storage: Storage, entry: Entry, settings: ExportSettings) -> None:
+    def __init__(self, loaded: LoadedModel, settings: ExportSettings) -> None:
         draw_offscreen()
-        self.loaded = LoadedModel(storage, entry)
+        self.loaded = loaded
         self.tree = tree = exportable(self.loaded.policy)
         if (settings.question or 0) > tree.shape.inner:
             raise GrayboxError(
@@ -37,7 +38,8 @@ class _Excerpt:
             )
         node = settings.question and settings.question - 1
         self.overlay = Overlay(node=node, overlay=settings.overlay)
-        edits = () if settings.mode in (None, tree.mode) else (Edit(0, mode=settings.mode),)
+        self.mode = settings.mode or tree.mode
+        edits = () if self.mode == tree.mode else (Edit(0, mode=settings.mode),)
         self.opening = Bookmark("", settings.seed, settings.step or 0, edits, node)
         self._source = live_source_for(self.loaded)
         self._max_steps = settings.steps or self._source.excerpt_steps
@@ -50,21 +52,21 @@ class _Excerpt:
 
 
 def export_play(
-    storage: Storage, entry: Entry, file_format: str, settings: ExportSettings, output: Path | None
+    loaded: LoadedModel, file_format: str, settings: ExportSettings, output: Path | None
 ) -> bytes:
     """Return a page or a picture, and write it to `output` if that is given.
 
     A picture shows the tree alone, unless a setting asks for its play.
     """
-    excerpt = _Excerpt(storage, entry, settings)
+    excerpt = _Excerpt(loaded, settings)
     if file_format == "html":
-        content = page_of(excerpt.loaded, excerpt.opening, excerpt.steps())
+        content = page_of(loaded, excerpt.opening, excerpt.steps())
+    elif settings == ExportSettings():
+        content = stored_file(loaded, file_format)
     else:
-        if settings == ExportSettings():
-            svg = as_svg(excerpt.tree, excerpt.loaded.marks.texts, excerpt.loaded.captions)
-        else:
-            svg = StepFigure(excerpt.loaded, excerpt.overlay).svg(*next(excerpt.steps()))
-        content = svg.encode() if file_format == "svg" else as_png(svg)
+        step = next(excerpt.steps())
+        svg = StepFigure(loaded, excerpt.overlay, excerpt.mode).svg(*step)
+        content = FROM_SVG[file_format](svg)
     if output:
         write_atomically(output, content)
     return content
@@ -81,17 +83,17 @@ def record_video(
     """Write a video of the tree's play, and return the number of steps in it."""
     from graybox.exports.video import write_video
 
-    excerpt = _Excerpt(storage, entry, settings)
-    figure, env = StepFigure(excerpt.loaded, excerpt.overlay), excerpt.tree.env
+    excerpt = _Excerpt(LoadedModel(storage, entry), settings)
+    figure = StepFigure(excerpt.loaded, excerpt.overlay, excerpt.mode, settings.width / WIDTH)
     # Playing is far quicker than filming, and the progress bar needs the length.
     steps = list(excerpt.steps())
 
     def pictures() -> Iterator[Image]:
         for done, (moment, decision) in enumerate(steps, start=1):
-            yield figure.pixels(moment, decision, settings.width / WIDTH)
+            yield figure.pixels(moment, decision)
             progress("Filming", done, len(steps), "")
 
-    fps = settings.fps or env.display.fps
+    fps = settings.fps or excerpt.tree.env.display.fps
     with draft_in(output.parent) as draft:
         frames = write_video(draft, file_format, pictures(), fps)
         publish(draft, output)

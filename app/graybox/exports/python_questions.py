@@ -12,6 +12,12 @@ from graybox.trees.formulas import question_of, spell_number, spell_sum
 from graybox.trees.tree import Tree
 
 
+def used_features(tree: Tree) -> list[int]:
+    rows = [tree.weights, *([] if tree.slopes is None else tree.slopes)]
+    used: list[int] = np.flatnonzero(np.vstack(rows).any(axis=0)).tolist()
+    return used
+
+
 @dataclass(frozen=True)
 class _Variable:
     name: str
@@ -45,8 +51,7 @@ class Questions:
             for own, value in self._meanings
         ]
         """The expression for each feature within a sum."""
-        rows = [tree.weights, *([] if tree.slopes is None else tree.slopes)]
-        used = np.flatnonzero(np.vstack(rows).any(axis=0)).tolist()
+        used = used_features(tree)
         self._used = list({own.name: own for own, _ in (self._meanings[n] for n in used)}.values())
         tables = (tuple(own.names_by_value.items()) for own in self._used)
         self._tables = list(dict.fromkeys(filter(None, tables)))

@@ -30,11 +30,15 @@ def long_text(name: str, text: str) -> str:
     return f"{name} = ({''.join(pieces)}\n)"
 
 
+def identifier(name: str) -> str:
+    """Reduce a name to its Latin letters and its digits, which may leave nothing."""
+    return "_".join(re.findall("[a-z0-9]+", unicodedata.normalize("NFKD", name).lower()))
+
+
 def identifiers(names: Sequence[str]) -> list[str]:
     chosen: dict[str, None] = {}
     for name in names:
-        letters = unicodedata.normalize("NFKD", name).lower()
-        word = "_".join(re.findall("[a-z0-9]+", letters))
+        word = identifier(name)
         word = word if word[:1].isalpha() else f"x{word}"
         while keyword.iskeyword(word) or word in _RESERVED_NAMES or word in chosen:
             word += "_"

@@ -3,17 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from textwrap import wrap
 
 import cv2
 import numpy as np
-import resvg_py
 
+from graybox.exports.figure_files import as_png
 from graybox.exports.formats import exportable
 from graybox.exports.map_overlay import check_overlay, overlaid_node, picture_with
 from graybox.exports.node_text import NOTE_COLUMNS, node_text_of
+from graybox.exports.play_shares import stored_shares
 from graybox.exports.sketch_svg import sketched_game
-from graybox.exports.tree_diagram import SANS_FONT, TreeDiagram, png_url, svg_document, svg_text
+from graybox.exports.text_widths import cut, wrapped
+from graybox.exports.tree_diagram import SANS_FONT, diagram_of, png_url, svg_document, svg_text
+from graybox.exports.tree_figure import TreeFigure
 from graybox.play.moment import Moment
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.map_splitter import splitter_of
@@ -26,6 +28,8 @@ from graybox.trees.explanations import Splits, why
 from graybox.trees.interventions import StepDecision
 
 WIDTH, HEIGHT = 1600, 900
+_KEPT_PIXELS = 100_000_000
+"""A video keeps this many pixels of the parts that it has drawn, to use them again."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,8 @@ _LARGE_GAME = _Layout(
 class StepFigure:
     """A step figure is made of parts that do not overlap, so a video redraws only what changed."""
 
-    def __init__(self, loaded: LoadedModel, overlay: Overlay) -> None:
+    def __init__(self, loaded: LoadedModel, overlay: Overlay, mode: str, zoom: float = 1) -> None:
+        """The leaves show their shares of play in `mode`. `zoom` is that of `pixels`."""
         self._tree, self._overlay = exportable(loaded.policy), overlay
         check_overlay(self._tree, overlay)
         self._names, self._game = loaded.marks.texts, loaded.summary.game
@@ -80,7 +85,12 @@ class StepFigure:
         self._part_labels = part_labels(basis) if basis else []
         self._is_model_labelled = any(name.by == "model" for name in loaded.marks.names.values())
         self._drawn_tree: Callable[[tuple[int, ...]], str] = lru_cache(64)(self._draw_tree)
-        self._raster: Callable[[Area, str, float], Image] = lru_cache(96)(_raster)
+        shares = stored_shares(loaded, mode)
+        self._figure = TreeFigure(self._tree, shares, self._names, self._captions, overlay.plane)
+        largest = self._layout.tree.width * self._layout.tree.height * zoom**2
+        kept = lru_cache(min(96, int(_KEPT_PIXELS / largest)))
+        self._zoom = zoom
+        self._raster: Callable[[Area, str, float], Image] = kept(_raster)
 
     def svg(self, moment: Moment, decision: StepDecision) -> str:
         bodies, picture = self._contents(moment, decision)
@@ -94,8 +104,9 @@ class StepFigure:
             parts.append(area.framing(f'<image {size} href="{png_url(np.asarray(sharp))}"/>'))
         return svg_document(WIDTH, HEIGHT, "\n".join(parts))
 
-    def pixels(self, moment: Moment, decision: StepDecision, zoom: float) -> Image:
+    def pixels(self, moment: Moment, decision: StepDecision) -> Image:
         """Return the figure as (height, width, RGB). The sides are even, as video encoders need."""
+        zoom = self._zoom
         canvas = np.full(
             (2 * round(HEIGHT * zoom / 2), 2 * round(WIDTH * zoom / 2), 3), 255, np.uint8
         )
@@ -125,7 +136,7 @@ class StepFigure:
     def _parts(self, moment: Moment, decision: StepDecision) -> dict[Area, str]:
         tree, layout = self._tree, self._layout
         splits = self._splitter(moment, decision)
-        title = f"{self._game[:50]} · {self._size} · mode {decision.policy.mode}"
+        title = f"{cut(self._game, 40)} · {self._size} · mode {decision.policy.mode}"
         title += " · names are model-labelled" * self._is_model_labelled
         caption = tree.env.display.caption.format(step=moment.step, score=round(moment.score, 1))
         return {
@@ -137,12 +148,12 @@ class StepFigure:
         }
 
     def _draw_tree(self, path: tuple[int, ...]) -> str:
-        diagram = TreeDiagram(self._tree, self._names, path, self._overlay.plane, self._captions)
+        diagram = self._figure.layout_for(path)
         room = self._layout.tree
         scale = min(room.width / diagram.width, room.height / diagram.height, 2)
         left, top = (room.width - scale * diagram.width), (room.height - scale * diagram.height)
-        placed = f"translate({left / 2:.0f} {top / 2:.0f}) scale({scale:.3f})"
-        return f'<g transform="{placed}">{diagram.body()}</g>'
+        placed = f"translate({left / 2:.0f} {top / 2:.0f}) scale({scale:.3g})"
+        return f'<g transform="{placed}">{diagram_of(diagram, path)}</g>'
 
     def _note(self, decision: StepDecision, splits: Splits) -> list[str]:
         """Return the text under the game: a key to the map, or a question's arithmetic."""
@@ -151,10 +162,11 @@ class StepFigure:
             return []
         inner = tree.shape.inner
         title = f"Question {node + 1}" if node < inner else f"Leaf {node - inner + 1}"
-        lines = wrap(
+        lines = wrapped(
             title + (f": {self._names[node]}" if node in self._names else ""), NOTE_COLUMNS
         )
-        lines += node_text_of(tree, self._captions).note(node, decision.seen, self._overlay)
+        note = node_text_of(tree, self._captions).note(node, decision.seen, self._overlay)
+        lines += (part for line in note for part in wrapped(line, NOTE_COLUMNS + 4, max_lines=3))
         return [*lines, *(self._shares(splits[node]) if node in splits else [])]
 
     def _shares(self, split: Split) -> list[str]:
@@ -164,7 +176,7 @@ class StepFigure:
         shares = sorted(zip(self._part_labels, split.shares, strict=True), key=lambda s: -abs(s[1]))
         terms = [f"{label} {share:+z.2f}" for label, share in [*shares, ("usual", split.usual)]]
         glued = ", ".join(term.replace(" ", "\xa0") for term in terms)
-        return wrap(f"{what} {split.total:+z.2f}: {glued}", NOTE_COLUMNS, break_on_hyphens=False)
+        return wrapped(f"{what} {split.total:+z.2f}: {glued}", NOTE_COLUMNS, break_on_hyphens=False)
 
     def _area_of(self, picture: Image) -> Area:
         height, width = self._tree.env.display.aspect or picture.shape[:2]
@@ -177,18 +189,14 @@ class StepFigure:
         return np.asarray(cv2.resize(picture, (width, height), interpolation=interpolation))
 
 
-def as_png(svg: str, zoom: float = 1.5) -> bytes:
-    return bytes(resvg_py.svg_to_bytes(svg, zoom=zoom))
-
-
 def _raster(area: Area, body: str, zoom: float) -> Image:
     return decode_png(as_png(svg_document(area.width, area.height, body), zoom))
 
 
 def _sentence(text: str) -> str:
     """A long sentence is set in smaller type."""
-    lines = wrap(text, 124)
-    return _lines(lines, 22) if len(lines) <= 3 else _lines(wrap(text, 188, max_lines=5), 14)
+    lines = wrapped(text, 124)
+    return _lines(lines, 22) if len(lines) <= 3 else _lines(wrapped(text, 188, max_lines=5), 14)
 
 
 def _note_lines(lines: list[str], layout: _Layout) -> str:

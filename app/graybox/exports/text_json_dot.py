@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from graybox.exports.readable_lines import ReadableLines
 from graybox.trees.tree import Tree
 from graybox.trees.wording import wording_of
 
@@ -13,25 +14,39 @@ _INDENT = "    "
 
 
 def branches(
-    tree: Tree, question: Callable[[int], str], leaf: Callable[[int], list[str]], node: int = 0
+    tree: Tree,
+    question: Callable[[int], str],
+    leaf: Callable[[int], list[str]],
+    node: int = 0,
+    *,
+    numbered: bool = False,
 ) -> Iterator[str]:
-    """Yield the lines of the tree's hard decisions, as `if`, `elif` and `else` branches."""
+    """Yield the lines of the tree's hard decisions, as `if`, `elif` and `else` branches.
+
+    If they are `numbered`, a comment gives each question and leaf the number that the viewer does.
+    """
+
+    def indented(child: int) -> Iterator[str]:
+        lines = branches(tree, question, leaf, child, numbered=numbered)
+        return (_INDENT + line for line in lines)
+
     keyword = "if"
-    if node >= tree.shape.inner:
-        yield from leaf(node - tree.shape.inner)
+    if (place := node - tree.shape.inner) >= 0:
+        first, *rest = leaf(place)
+        yield from [first + f"  # leaf {place + 1}" * numbered, *rest]
         return
     while node < tree.shape.inner:
-        yield f"{keyword} {question(node)}:"
+        yield f"{keyword} {question(node)}:" + f"  # question {node + 1}" * numbered
         node, right = tree.shape.children[node].tolist()
-        yield from (_INDENT + line for line in branches(tree, question, leaf, right))
+        yield from indented(right)
         keyword = "elif"
     yield "else:"
-    yield from (_INDENT + line for line in branches(tree, question, leaf, node))
+    yield from indented(node)
 
 
 def as_text(tree: Tree) -> str:
-    wording = wording_of(tree)
-    lines = list(branches(tree, wording.question, wording.leaf))
+    readable = ReadableLines(tree)
+    lines = list(branches(tree, readable.question, readable.leaf, numbered=True))
     if tree.slopes is not None:
         lines += [f"({note})" for note in tree.env.action_space.clipping_notes()]
     if tree.mode != "hard":

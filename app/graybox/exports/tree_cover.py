@@ -3,8 +3,8 @@
 from functools import lru_cache
 from itertools import islice
 
+from graybox.exports.figure_files import as_png
 from graybox.exports.sketch_svg import sketched_game
-from graybox.exports.step_figure import as_png
 from graybox.exports.tree_diagram import svg_document
 from graybox.replay.live_sources import live_source_for
 from graybox.replay.loaded_model import LoadedModel

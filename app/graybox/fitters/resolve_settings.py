@@ -11,8 +11,9 @@ from graybox.fitters.shared_settings import FitterSettings
 from graybox.prose import listed
 from graybox.settings.domain_defaults import Domain
 from graybox.settings.fields import describe_fields
+from graybox.settings.shape import check_unshaped
 from graybox.settings.view_names import OBJECTS
-from graybox.views.named_views import check_view_choice, seen_domain, seen_kind
+from graybox.views.named_views import check_view_choice, has_objects, seen_domain, seen_kind
 
 _PUBLISHED = {"merge": False, "weigh": False}
 _FORCED: dict[str, dict[str, Any]] = {
@@ -103,6 +104,13 @@ def _check_settings(fitter: AnyFitter, settings: FitterSettings, env: EnvSpec) -
         raise GrayboxError(
             f"The {settings.preset} preset is for {listed(owners)}, and not for {fitter.name}. "
             "Choose one of those, or leave --preset out."
+        )
+    if seen_domain(env, settings.view) != "features":
+        check_unshaped(settings, has_objects=has_objects(env))
+    if settings.require and settings.mode != "hard":
+        raise GrayboxError(
+            f"A rule is proved for the hard path, and this tree plays in mode {settings.mode}. "
+            "Add --mode hard, or leave --require out."
         )
     if settings.refine and settings.view == OBJECTS:
         raise GrayboxError(

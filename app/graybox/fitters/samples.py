@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from graybox.envs.spec import EnvSpec
+from graybox.fitters.shaping.limits import TreeLimits
 from graybox.play.policy import score_gaps
 from graybox.spaces.actions import ScoreKind
 from graybox.spaces.arrays import Array, Floats, Legal, softmax
@@ -18,6 +19,7 @@ from graybox.trees.tree import EXAMPLES, Examples
 from graybox.views.view import View
 
 _BLOCK_ROWS = 1024
+_STATES = 5_000
 _RUN_LENGTH = 32
 _PART_BYTES = 200_000_000
 _Q_SHARPNESS = 4
@@ -34,6 +36,8 @@ class Samples:
         self, env: EnvSpec, view: View, score_kind: ScoreKind, scratch: BufferedRandom
     ) -> None:
         self.env, self.view = env, view
+        self.limits = TreeLimits()
+        """What a tree may be like. A feature that it may not use is 0 in every observation."""
         self._score_kind = score_kind
         self._scratch, self._features = scratch, prod(view.shape)
         self._scores: list[Floats] = []
@@ -67,6 +71,10 @@ class Samples:
         """
         return self._read([range(len(self))])
 
+    def states(self) -> Array:
+        """Return a few thousand observations from all over, with their hidden features too."""
+        return self._read_whole([range(len(self))])[:: 1 + len(self) // _STATES]
+
     def blocks(self) -> Iterator[Array]:
         """Yield all observations in order, in blocks of shape (rows, features)."""
         rows = range(len(self))
@@ -86,6 +94,11 @@ class Samples:
             yield np.concatenate([np.arange(run.start, run.stop) for run in runs]), self._read(runs)
 
     def _read(self, runs: list[range]) -> Array:
+        observations = self._read_whole(runs)
+        observations[:, list(self.limits.hidden)] = 0
+        return observations
+
+    def _read_whole(self, runs: list[range]) -> Array:
         observations: Array = np.empty((sum(map(len, runs)), self._features), self.view.dtype)
         filled = 0
         for run in runs:
@@ -110,7 +123,7 @@ class Samples:
         """
         kept = slice(min(rows, EXAMPLES))
         actions = self.env.action_space.best(self.scores()[kept])
-        return Examples(self.observations()[kept].copy(), actions)
+        return Examples(self._read_whole([range(kept.stop)]), actions)
 
     def scores(self) -> Floats:
         """Return the oracle's scores, as (samples, actions). Merged actions share one score."""

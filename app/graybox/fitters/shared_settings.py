@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from graybox.settings.domain_defaults import Domain
 from graybox.settings.fields import STEPS, Settings, default_for
+from graybox.settings.shape import AllowedFeatures, Digits, IgnoredFeatures, MaxTerms, Requirements
 from graybox.settings.verbs import MAX_DEPTH, MAX_LEAVES, Mode, Seed
 from graybox.settings.view_names import ThresholdLevel, ThresholdSetting, ViewName
 
@@ -47,6 +48,11 @@ class FitterSettings(Settings, frozen=True):
         Meta(description="The most questions that a path may have."),
     ] = None
     max_leaves: Annotated[MaxLeaves, default_for()] = 8
+    features: AllowedFeatures = ()
+    ignore: IgnoredFeatures = ()
+    max_terms: MaxTerms = None
+    digits: Digits = None
+    require: Requirements = ()
     view: Annotated[
         ViewName | None,
         Meta(description="The view through which the tree sees a game's picture."),

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from graybox.fitters.rounding import significant
 from graybox.fitters.samples import Samples
-from graybox.fitters.tabular.rounding import significant
 from graybox.spaces.arrays import legal_rows
 from graybox.trees.tree import Tree
 

@@ -102,6 +102,7 @@ _PPO_BY_ENV: dict[str, dict[str, Any]] = {
     "LunarLander": {"gamma": 0.997, "gae_lambda": 0.98, "ent_coef": 0.01},
     "LunarLanderContinuous": {"gamma": 0.997, "gae_lambda": 0.98},
     "Graybox/CartPoleSwingUp": {"gamma": 0.995, "gae_lambda": 0.97, "ent_coef": 0.003},
+    "Graybox/Battery": {"gamma": 0.95, "gae_lambda": 0.8, "ent_coef": 0.01},
 }
 
 

@@ -2,6 +2,8 @@
 
 from graybox.analysis.audit.run_audit import audit_tree
 from graybox.errors import GrayboxError
+from graybox.pipeline.moment_links import with_links
+from graybox.pipeline.own_oracle import can_stand_in, own_oracle
 from graybox.play.policy import Policy
 from graybox.progress import Progress
 from graybox.settings.verbs import AuditSettings
@@ -27,19 +29,16 @@ def audit_entry(
     is_own_oracle = other is None or other.card.id == tree.lineage.oracle
     if is_own_oracle and entry.profile not in (None, GALLERY):
         entry.record_result(audit=result)
-    return result
+    return with_links(result, tree.in_mode(result.mode), entry)
 
 
 def audit(tree: Tree, oracle: Policy | None, settings: AuditSettings, progress: Progress) -> Audit:
-    if oracle:
-        oracle_env, tree_env = oracle.env, tree.env
-        if not (oracle_env.can_play and oracle_env.is_same_game(tree_env)):
-            raise GrayboxError(
-                f"That oracle plays {oracle_env.id or 'no game'}, and the tree {tree_env.id}. "
-                "Name an oracle of the tree's game, or none."
-            )
-        oracle = oracle.with_env(tree_env)
-    return audit_tree(tree, oracle, settings, progress)
+    if oracle and not can_stand_in(oracle, tree):
+        raise GrayboxError(
+            f"That oracle plays {oracle.env.id or 'no game'}, and the tree {tree.env.id}. "
+            "Name an oracle of the tree's game, or none."
+        )
+    return audit_tree(tree, oracle and oracle.with_env(tree.env), settings, progress)
 
 
 def as_auditable_tree(model: Policy) -> Tree:
@@ -49,9 +48,3 @@ def as_auditable_tree(model: Policy) -> Tree:
     if reason := model.env.why_no_play:
         raise GrayboxError(f"`audit` tests by play, and this tree {reason}")
     return model
-
-
-def own_oracle(storage: Storage, tree: Tree, near: Entry | None = None) -> Policy | None:
-    """Load the oracle that the tree came from, if it is stored. `near`'s folder comes first."""
-    stored = storage.find_by_id(tree.lineage.oracle, near)
-    return load_model(stored) if stored else None

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-import numpy as np
 from msgspec import structs
 
 from graybox.analysis.classification import classify
@@ -20,8 +19,8 @@ from graybox.fitters.improve.pixel_rounds import PixelRounds
 from graybox.fitters.registry import AnyFitter
 from graybox.fitters.resolve_settings import resolve_settings
 from graybox.fitters.samples import Samples, scratch_samples
+from graybox.fitters.shaping.limits import TreeLimits
 from graybox.fitters.shared_settings import FitterSettings
-from graybox.fitters.tabular.scaled_samples import ScaledSamples
 from graybox.pipeline.dataset_samples import add_images, dataset_card, read_samples
 from graybox.pipeline.oracle_lookup import oracle_entry
 from graybox.play.policy import Policy
@@ -71,9 +70,10 @@ def _distill_play(
 ) -> Tree:
     card = dataset_card(dataset)
     env, view = card.env, tree_view(card, settings)
-    refine = _refiner(env, settings)
+    limits, refine = TreeLimits.of(settings, env, view), _refiner(env, settings)
     as_taken = settings.preset == "thesis" and not settings.temperature
     with scratch_samples(env, view, "choice" if as_taken else card.score_kind, scratch) as samples:
+        samples.limits = limits
         only_action = read_samples(
             dataset, samples, settings.min_return, progress, as_taken=as_taken
         )
@@ -97,10 +97,11 @@ def _distill_play(
         tree = refine(tree, samples, partial(progress, "Refining"))
         examples = samples.examples(recorded)
     scores = tuple(played.score for played in rounds)
+    origin = {"oracle": card.oracle, "dataset": card.id, "round_scores": scores}
     return replace(
         tree,
         examples=examples,
-        lineage=Lineage(fitter_type.name, tree.lineage.refined, card.oracle, card.id, scores),
+        lineage=structs.replace(tree.lineage, type=fitter_type.name, **origin),
         settings={**msgspec.to_builtins(settings), "dataset": card.made.settings},
     )
 
@@ -129,10 +130,7 @@ def _refiner(
     env_batch.reset([0])  # If the environment cannot be made, this fails before the fitting.
 
     def by_cma_es(tree: Tree, samples: Samples, report: TaskProgress) -> Tree:
-        scaled_samples = ScaledSamples.of(samples, settings, np.random.default_rng(seed))
-        return (
-            Refiner(env_batch, scaled_samples, steps, seed).refine(tree, report).in_mode(tree.mode)
-        )
+        return Refiner(env_batch, samples, settings, steps).refine(tree, report).in_mode(tree.mode)
 
     return by_cma_es
 

@@ -11,8 +11,14 @@ from graybox.store.profiles import GALLERY
 from graybox.store.storage import Storage
 
 
-def after_import(entry: Entry) -> list[str]:
-    return distill_command(entry) if entry.card.env.domain == "images" else ["explain", entry.ref]
+def after_import(entry: Entry, like: Entry | None = None) -> list[str]:
+    """`like` is the model that lent its view to a text of rules."""
+    env = entry.card.env
+    if kind_of(entry.card) != "tree":
+        return distill_command(entry) if env.domain == "images" else ["explain", entry.ref]
+    if not env.can_be_scored:
+        return ["show", entry.ref]
+    return ["compare", entry.ref, like.ref] if like else ["evaluate", entry.ref]
 
 
 def after_training(oracle: Entry) -> list[str]:

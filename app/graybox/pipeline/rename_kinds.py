@@ -39,6 +39,8 @@ def rename_kinds(
             f"{entry.ref} lies outside your profiles, so Graybox leaves it as it is. "
             "Add --name for a renamed copy."
         )
+    if entry.point:
+        raise GrayboxError(f"{entry.ref} lies within another tree. Add --name for a renamed copy.")
     with storage.profile(entry.profile).locked():
         write_atomically(entry.path, content)
     return Entry(entry.path, entry.profile)

@@ -31,8 +31,14 @@ class LockstepResult:
 
 
 def play_in_lockstep(
-    env_batch: EnvBatch, view: View, act: Actor, seeds: Sequence[int], watched: Sequence[View] = ()
+    env_batch: EnvBatch,
+    view: View,
+    act: Actor,
+    seeds: Sequence[int],
+    watched: Sequence[View] = (),
+    after_step: Callable[[Array, Array], None] | None = None,
 ) -> LockstepResult:
+    """Play each seed's game. `after_step` is told the rewards, and which games made a move."""
     observe, observers = view.start(), [other.start() for other in watched]
     states_by_view: list[list[Array]] = [[] for _ in watched]
     frames, actions = env_batch.reset(seeds), None
@@ -47,6 +53,8 @@ def play_in_lockstep(
             states.append(observer(frames, actions)[playing])
         actions = act(observe(frames, actions), env_batch.legal)
         frames, rewards, over = env_batch.step(actions, playing)
+        if after_step:
+            after_step(rewards, playing)
         returns += rewards
         steps += still_playing
         playing = playing & ~over

@@ -9,7 +9,7 @@ import numpy as np
 from graybox.envs.engine import Engine
 from graybox.envs.episode_starts import Start
 from graybox.play.episode import Episode
-from graybox.play.policy import Policy
+from graybox.play.policy import Decisions, Policy
 from graybox.spaces.arrays import Action, Array, Floats, Legal, stack_legal
 from graybox.views.view import View
 
@@ -29,8 +29,15 @@ class Move:
     observations: list[Array]
     """The frame as seen through the policy's view, then through each of the other views."""
     action: Action
-    scores: Floats
-    legal: Legal = None
+    legal: Legal
+    decisions: Decisions
+    """The batch in which the policy decided this move, as number `row`."""
+    row: int
+
+    @property
+    def scores(self) -> Floats:
+        scores: Floats = self.decisions.scores[self.row]
+        return scores
 
 
 def play(
@@ -54,9 +61,11 @@ def play(
         )
         still_playing = []
         actions = policy.env.action_space.unbatch(decisions.actions)
-        for episode, action, scores in zip(playing, actions, decisions.scores, strict=True):
+        for row, (episode, action) in enumerate(zip(playing, actions, strict=True)):
             step = episode.step
-            move = Move(episode, step.frame, episode.observations, action, scores, step.legal)
+            move = Move(
+                episode, step.frame, episode.observations, action, step.legal, decisions, row
+            )
             episode.advance(action)
             yield move
             if not episode.step.over:

@@ -36,7 +36,7 @@ class ClipSource(ReplaySource):
         timeline = Timeline(self._card.first)
         timeline.add(self.steps_around(0, 0, EditedPolicy(self.loaded.policy, edits)))
         timeline.over = True
-        return timeline.outline(request.step)
+        return timeline.outline(request.step, request.plotted)
 
     def steps_around(self, seed: int, step: int, edited_policy: EditedPolicy) -> Steps:
         return ((moment, edited_policy.decide(moment)) for moment in self._moments)

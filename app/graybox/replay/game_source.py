@@ -32,7 +32,8 @@ class GameSource(LiveSource):
         return self._frames.moment(seed, step, edited_policy)
 
     def outline(self, request: OutlineRequest, edits: Edits) -> Outline:
-        lookahead = self._lookahead if edits else shared_lookahead(self.loaded, request.seed)
+        is_own = edits or self.loaded.is_changed
+        lookahead = self._lookahead if is_own else shared_lookahead(self.loaded, request.seed)
         return lookahead.outline(request, edits)
 
     def steps_around(self, seed: int, step: int, edited_policy: EditedPolicy) -> Steps:

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from graybox.analysis.oracle_opinion import OracleOpinion
 from graybox.play.moment import Moment, Observation
+from graybox.replay.drafts import as_editable
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import (
     CaptionWords,
@@ -26,7 +27,9 @@ from graybox.trees.complexity import phi
 from graybox.trees.evidence_split import Split, part_labels
 from graybox.trees.explanations import NodeNames, Splits, why
 from graybox.trees.interventions import StepDecision
+from graybox.trees.node_forms import forms_of
 from graybox.trees.plane_wording import words_for
+from graybox.trees.revisions import rules_of
 from graybox.trees.tree import Trace, Tree
 from graybox.trees.wording import wording_of
 from graybox.views.screen_layout import PixelLayout
@@ -45,6 +48,7 @@ def model_message(
 ) -> Model:
     policy = loaded.policy
     view, actions = policy.view.in_own_units(policy.env), policy.env.action_space
+    tree = as_editable(policy)
     return Model(
         summary=loaded.summary,
         mode=policy.mode,
@@ -64,6 +68,9 @@ def model_message(
         choices=policy.env.record().choices or (),
         masked=policy.env.masked,
         game_steps=game_steps,
+        forms=forms_of(tree) if tree else None,
+        requirements=rules_of(tree) if tree else (),
+        draft=loaded.draft,
     )
 
 

@@ -6,6 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from graybox.analysis.highlights import Highlight
 from graybox.play.edits import Edits, Index, Interventions, StepNumber
+from graybox.replay.draft_messages import DraftInfo
 from graybox.replay.sketch.shapes import Sketch
 from graybox.settings.verbs import MAX_STEP, Seed
 from graybox.spaces.action_labels import ActionLabel
@@ -16,9 +17,13 @@ from graybox.store.node_names_and_bookmarks import Bookmark, Marks, Title
 from graybox.store.summaries import Summary
 from graybox.trees.evidence_split import Split
 from graybox.trees.explanations import WhyNot
+from graybox.trees.node_forms import TreeForms
 from graybox.trees.plane_wording import PlaneWords
+from graybox.trees.revisions import Revisions
 from graybox.trees.wording import Rules
 from graybox.views.screen_layout import PixelLayout
+
+MAX_PLOTTED = 8
 
 
 class SeekRequest(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -37,12 +42,18 @@ class LoadRequest(SeekRequest):
     ref: str
     clip: bool = False
     """This is true if `ref` names a clip, and false if it names a model."""
+    revisions: Revisions = ()
+    """The changes that make a draft of the stored tree."""
+    parent: str | None = None
+    """The content id of the tree that they were made for. Another tree is refused."""
 
 
 class OutlineRequest(SeekRequest):
     """An outline request asks for the timeline of a game, from `step` on."""
 
     until: StepNumber = MAX_STEP
+    plotted: Annotated[tuple[Index, ...], Meta(max_length=MAX_PLOTTED)] | None = None
+    """The features whose values are wanted at each step. The moves then come too."""
 
 
 class WatchRequest(Struct, forbid_unknown_fields=True):
@@ -100,9 +111,13 @@ class Overlay(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class ExportRequest(Overlay, frozen=True):
-    format: Literal["svg", "png", "html"]
+    format: Literal["svg", "png", "pdf", "html"]
     title: Title = ""
     """The title of a bookmark at the step at which an exported page opens."""
+
+
+class TreeExportRequest(Struct, forbid_unknown_fields=True):
+    format: Literal["c", "onnx", "python", "text", "json", "dot", "pdf", "tikz", "svg", "png"]
 
 
 class Download(Struct):
@@ -195,6 +210,10 @@ class Model(Struct):
     masked: bool = False
     game_steps: float | None = None
     """The mean length of its first games, if they are short."""
+    forms: TreeForms | None = None
+    """The nodes as a person changes them, if it is a tree that can be edited."""
+    requirements: tuple[str, ...] = ()
+    draft: DraftInfo | None = None
 
 
 class DecisionPath(Struct):
@@ -267,6 +286,8 @@ class Frame(Struct):
     """The best action of a tree's leaf, if the mask has made it take its best legal one."""
     refuses_takeover: bool = False
     """This is true if the mask forbids the user's action, so that the model's own is played."""
+    supposed: bool = False
+    """This is true if the state is a rule's counterexample, and no moment of any game."""
 
 
 class LoadReply(Struct):
@@ -298,6 +319,8 @@ class Outline(Struct):
     """A frame with another checksum shows that the game does not repeat from its seed."""
     fault: str = ""
     """What went wrong, if the game is over because its environment has failed."""
+    plotted: tuple[tuple[float, ...], ...] = ()
+    """For each step, the values of the features that were asked for, and then the move."""
 
 
 class Playback(Struct):

@@ -16,6 +16,7 @@ from graybox.replay.time_limit import for_at_most
 from graybox.spaces.arrays import Array
 from graybox.store.entries import Entry
 from graybox.store.storage import Storage
+from graybox.trees.revisions import Revisions
 from graybox.trees.tree import Tree
 
 _MOVES = 1_500
@@ -31,8 +32,8 @@ class _Candidate:
     seen: Array
 
 
-def node_stats_of(storage: Storage, entry: Entry) -> NodeStats:
-    loaded = LoadedModel(storage, entry)
+def node_stats_of(storage: Storage, entry: Entry, revisions: Revisions = ()) -> NodeStats:
+    loaded = LoadedModel(storage, entry, revisions)
     return _node_stats_of(loaded, live_source_for(loaded).content_key)
 
 

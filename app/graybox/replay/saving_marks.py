@@ -5,7 +5,6 @@ from graybox.replay.messages import NameRequest, SaveRequest
 from graybox.replay.session import Session
 from graybox.store.clips import save_clip
 from graybox.store.node_names_and_bookmarks import Bookmark, plain_text
-from graybox.store.profiles import GALLERY
 from graybox.trees.tree import Tree
 
 
@@ -24,18 +23,14 @@ def add_bookmark(session: Session, request: SaveRequest) -> None:
 
 
 def save_session_clip(session: Session, request: SaveRequest) -> str:
-    """Save a clip, and return its reference.
-
-    The clip goes into the model's profile, or into the current one if the model is in the gallery.
-    """
+    """Save a clip, and return its reference."""
     session.source.check_savable()
+    _check_saved(session)
     loaded, moments = session.loaded, [session.moment]
     if request.episode:
         moments = [moment for moment, _ in session.steps_around()]
-    home = loaded.entry.profile
-    profile = loaded.storage.profile(None if home == GALLERY else home)
     saved = bookmark_of(session, request)
-    return save_clip(profile, loaded.entry, saved, loaded.summary.game, moments).ref
+    return save_clip(loaded.home_profile, loaded.entry, saved, loaded.summary.game, moments).ref
 
 
 def bookmark_of(session: Session, request: SaveRequest) -> Bookmark:
@@ -44,6 +39,20 @@ def bookmark_of(session: Session, request: SaveRequest) -> Bookmark:
     return Bookmark(title, session.seed, step, session.edited_policy.schedule.edits, request.node)
 
 
+def remove_bookmark(session: Session, bookmark: Bookmark) -> None:
+    _check_saved(session)
+    session.loaded.marks_file.remove(bookmark)
+
+
+def _check_saved(session: Session) -> None:
+    if session.loaded.is_changed:
+        raise GrayboxError(
+            "Names, bookmarks and clips belong to a stored tree, and this is a draft. "
+            "Save it first, or copy a link, which holds the draft."
+        )
+
+
 def _check_stored(session: Session) -> None:
+    _check_saved(session)
     if not session.loaded.entry.path.exists():
         raise GrayboxError("This model has been removed, so nothing can be noted beside it.")

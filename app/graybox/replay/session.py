@@ -28,9 +28,17 @@ from graybox.trees.interventions import EditedPolicy
 
 
 def open_source(storage: Storage, request: LoadRequest) -> ReplaySource:
+    if request.clip and request.revisions:
+        raise GrayboxError("A clip shows its tree as it was. Open it live to edit the tree.")
     if request.clip:
         return ClipSource(storage, find_clip(storage, request.ref))
-    return live_source_for(LoadedModel(storage, storage.resolve_stored(request.ref)))
+    entry = storage.resolve_stored(request.ref)
+    if request.revisions and request.parent not in (None, entry.card.id):
+        raise GrayboxError(
+            f"This draft was made of another tree than the one that {entry.ref} now names. "
+            "Give that tree its name back to open the draft."
+        )
+    return live_source_for(LoadedModel(storage, entry, request.revisions))
 
 
 class Session:

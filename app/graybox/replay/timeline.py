@@ -7,6 +7,7 @@ import numpy as np
 
 from graybox.analysis.highlights import StepSeries, highlights_of
 from graybox.analysis.oracle_opinion import OracleOpinion
+from graybox.errors import GrayboxError
 from graybox.play.moment import Moment
 from graybox.replay.messages import Outline
 from graybox.spaces.arrays import stack_legal
@@ -25,6 +26,7 @@ class Timeline:
             array("d") for _ in range(5)
         )
         self._leaves, self._checksums = array("i"), array("L")
+        self._states, self._moves = array("f"), array("f")
         self._fault = ""
         self._previous: np.ndarray | None = None
 
@@ -45,6 +47,8 @@ class Timeline:
             self._lives.append(moment.lives)
             self._confidence.append(_confidence(decision))
             self._leaves.append((decision.path or [-1])[-1])
+            self._states.extend(moment.state)
+            self._moves.extend(np.ravel(decision.action).tolist())
             oracle_observations.append(moment.oracle_observation)
             choices.append(decision.choice)
             masks.append(moment.legal)
@@ -57,7 +61,7 @@ class Timeline:
     def end_with(self, fault: str) -> None:
         self.over, self._fault = True, fault
 
-    def outline(self, step: int) -> Outline:
+    def outline(self, step: int, plotted: tuple[int, ...] | None = None) -> Outline:
         start = max(0, step - self._first)
         part = slice(start, start + _MAX_STEPS_PER_CALL)
         columns = (self._scores, self._lives, self._motion, self._confidence, self._dissent)
@@ -72,7 +76,18 @@ class Timeline:
             over=self.over and part.stop >= len(self._scores),
             checksums=tuple(self._checksums[part]),
             fault=self._fault if part.stop >= len(self._scores) else "",
+            plotted=self._rows(part, plotted) if scores and plotted is not None else (),
         )
+
+    def _rows(self, part: slice, features: tuple[int, ...]) -> tuple[tuple[float, ...], ...]:
+        states, moves = (
+            np.array(column).reshape(len(self._scores), -1)[part]
+            for column in (self._states, self._moves)
+        )
+        if max(features, default=-1) >= (count := states.shape[1]):
+            raise GrayboxError(f"This model has {count} features to plot, counted from 0.")
+        rows = np.nan_to_num(np.hstack([states[:, list(features)], moves]))
+        return tuple(map(tuple, rows.tolist()))
 
 
 def _confidence(decision: StepDecision) -> float:

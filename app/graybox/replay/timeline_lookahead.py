@@ -52,7 +52,7 @@ class Lookahead:
             timeline.add(self._play(edited_policy, steps), opinion.result())
             if time.monotonic() > deadline:
                 break
-        return timeline.outline(request.step)
+        return timeline.outline(request.step, request.plotted)
 
     def _play(self, edited_policy: EditedPolicy, steps: int) -> Steps:
         for _ in range(steps):

@@ -12,7 +12,8 @@ from graybox.replay.messages import StateSpace, Visits
 from graybox.replay.time_limit import for_at_most
 from graybox.spaces.arrays import Array
 from graybox.spaces.outliers import tamed
-from graybox.trees.tree import EXAMPLES, Tree
+from graybox.trees.lineage import WRITTEN
+from graybox.trees.tree import EXAMPLES, Examples, Tree
 
 _SECONDS = 8
 
@@ -26,16 +27,23 @@ def state_space_of(policy: Policy) -> StateSpace:
         raise GrayboxError("A model on pixels has no named features to plot. Choose another model.")
     if not isinstance(policy, Tree):
         return StateSpace(oracle=_play_visits(policy), tree=None)
-    if policy.examples is None:
+    if (examples := oracle_examples(policy)) is None:
         return StateSpace(oracle=None, tree=_play_visits(policy))
-    states = policy.examples.observations
+    states = examples.observations
     try:
         tree_visits = _play_visits(policy)
     except GrayboxError:
         tree_visits = _visits(
             states, policy.decide(states, [np.random.default_rng(0)] * len(states)).actions
         )
-    return StateSpace(oracle=_visits(states, policy.examples.actions), tree=tree_visits)
+    return StateSpace(oracle=_visits(states, examples.actions), tree=tree_visits)
+
+
+def oracle_examples(tree: Tree) -> Examples | None:
+    """Return the tree's examples, unless it was written by hand and they are of its own play."""
+    lineage = tree.lineage
+    is_own = lineage.type == WRITTEN and not (lineage.oracle or lineage.dataset)
+    return None if is_own and tree.env.can_play else tree.examples
 
 
 def _play_visits(policy: Policy) -> Visits:

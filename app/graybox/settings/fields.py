@@ -1,6 +1,6 @@
 """Describing the fields of a settings struct, and checking values against them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -44,6 +44,7 @@ _PLAIN_TYPES: dict[type, type] = {
     inspect.BoolType: bool,
     inspect.StrType: str,
     inspect.LiteralType: str,
+    inspect.VarTupleType: tuple,
 }
 
 
@@ -76,7 +77,7 @@ class SettingField:
         others = dict(self.other_defaults or {})
         usual = others.pop("usual", self.default)
         parts = [f"{value} {_SITUATIONS[name]}" for name, value in others.items() if value != usual]
-        if usual in (None, ""):
+        if usual in (None, "", ()):
             return ", ".join(parts)
         return f"{usual} ({', '.join(parts)})" if parts else str(usual)
 
@@ -87,6 +88,8 @@ class SettingField:
             return f"{number} from {self.limits[0]:,} to {self.limits[1]:,}"
         if self.type is bool:
             return "true or false"
+        if self.type is tuple:
+            return "a text or a list of texts"
         return f"one of {', '.join(self.choices)}" if self.choices else "text"
 
 
@@ -106,8 +109,10 @@ def _describe_field(owner: type[Settings], field: Any) -> SettingField:
     if isinstance(value, inspect.UnionType):
         value = value.types[0]
     plain = _PLAIN_TYPES.get(type(value))
-    if plain is None:
-        raise GrayboxError(f"Make the setting {name} an int, a float, a bool, a str or a Literal.")
+    if plain is None or (plain is tuple and not isinstance(value.item_type, inspect.StrType)):
+        raise GrayboxError(
+            f"Make the setting {name} an int, a float, a bool, a str, a Literal or a tuple of str."
+        )
     limits = (value.ge, value.le) if plain in (int, float) else None
     if limits and None in limits:
         raise GrayboxError(f"Give the setting {name} its limits, with Meta(ge=..., le=...).")
@@ -165,6 +170,10 @@ def _checked(field: SettingField, value: Any) -> Any:
     value = plain_value(value)
     if field.choices and isinstance(value, str):
         return one_of(value, field.choices, field.name)
+    if field.type is tuple and isinstance(value, str):
+        value = [line.strip() for line in value.splitlines() if line.strip()]
+    elif field.type is tuple and isinstance(value, Iterable):
+        value = list(map(plain_value, value))
     if field.is_steps and isinstance(value, str):
         with suppress(GrayboxError):  # The check below then gives the error message.
             value = parse_steps(value)

@@ -1,4 +1,4 @@
-"""The settings of each verb but `distill`, whose settings belong to the fitters."""
+"""The settings of most verbs. Those of `distill` belong to the fitters."""
 
 from typing import Annotated, Literal, get_args
 
@@ -6,19 +6,15 @@ from msgspec import Meta
 
 from graybox.settings.domain_defaults import (
     ATARI_BUDGET,
-    ATARI_DISPLAY,
-    IMAGE_DISPLAY,
     USUAL_BUDGET,
-    USUAL_DISPLAY,
 )
 from graybox.settings.fields import Settings, default_for
+from graybox.settings.shape import AllowedFeatures, Digits, IgnoredFeatures, MaxTerms, Requirements
 from graybox.settings.view_names import PixelViewName, ThresholdLevel, ThresholdSetting, ViewName
 
 Algorithm = Literal["DQN", "A2C", "PPO"]
 ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
 TEACHER = "CNN"
-EXPORT_FORMATS = ("python", "text", "json", "dot", "svg", "png", "html")
-VIDEO_FORMATS = ("mp4", "gif")
 
 Mode = Literal["hard", "greedy", "soft", "hard-stochastic", "soft-stochastic"]
 DEFAULT_PORT = 8421
@@ -26,6 +22,7 @@ MAX_DEPTH = 10
 MAX_LEAVES = 1 << MAX_DEPTH
 MAX_DEPTH_BY_LEAVES = 64
 """The greatest depth of a tree when only `--max-leaves` is given."""
+MOST_OBJECT_NUMBERS = 60
 MAX_SEED = 2**31 - 1
 MAX_STEP = 100_000
 MAX_CLIP_STEPS = 10_000
@@ -69,8 +66,15 @@ class GenerateSettings(Settings, frozen=True):
 class ExplainSettings(Settings, frozen=True):
     max_leaves: Annotated[int, Meta(ge=1, le=64, description="The largest tree to try.")] = 8
     max_numbers: Annotated[
-        int, Meta(ge=1, le=1000, description="The most numbers that a tree on objects may have.")
-    ] = 60
+        Annotated[int, Meta(ge=1, le=1000)] | None,
+        Meta(description="The most numbers that a tree on features or objects may have."),
+        default_for(atari=MOST_OBJECT_NUMBERS),
+    ] = None
+    features: AllowedFeatures = ()
+    ignore: IgnoredFeatures = ()
+    max_terms: MaxTerms = None
+    digits: Digits = None
+    require: Requirements = ()
     view: Annotated[
         ViewName | None,
         Meta(description="The one view of an Atari game to try, in place of objects and maps."),
@@ -133,40 +137,6 @@ class AuditSettings(Settings, frozen=True):
     seed: Annotated[
         int, Meta(ge=0, le=MAX_SEED, description="Game i is reset with this seed + i.")
     ] = 0
-
-
-class ExportSettings(Settings, frozen=True):
-    seed: Annotated[int, Meta(ge=0, le=MAX_SEED, description="The seed of the game.")] = 0
-    step: Annotated[
-        Annotated[int, Meta(ge=0, le=MAX_STEP)] | None,
-        Meta(description="The step that a figure shows, or the first step of a replay."),
-    ] = None
-    steps: Annotated[
-        Annotated[int, Meta(ge=1, le=MAX_CLIP_STEPS)] | None,
-        Meta(description="The number of steps in a replay, if not the whole game or 100 images."),
-    ] = None
-    question: Annotated[
-        Annotated[int, Meta(ge=1, le=2**20)] | None,
-        Meta(description="The question to lay over the game, if not each step's closest call."),
-    ] = None
-    overlay: Annotated[
-        Literal["weights", "evidence", "none"],
-        Meta(description="Show where that question looks, or what tipped its answer."),
-    ] = "weights"
-    mode: Annotated[
-        Mode | None, Meta(description="The mode to play in, if not the tree's own.")
-    ] = None
-
-
-class RecordSettings(ExportSettings, frozen=True):
-    fps: Annotated[
-        Annotated[int, Meta(ge=1, le=50)] | None,
-        Meta(description="The number of steps shown each second."),
-        default_for(usual=USUAL_DISPLAY.fps, atari=ATARI_DISPLAY.fps, images=IMAGE_DISPLAY.fps),
-    ] = None
-    width: Annotated[
-        int, Meta(ge=320, le=3840, description="The width of the video, in pixels.")
-    ] = 1280
 
 
 class StudySettings(Settings, frozen=True):

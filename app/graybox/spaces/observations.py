@@ -13,6 +13,7 @@ from graybox.spaces.features import Feature as Feature
 from graybox.spaces.names import checked_names
 from graybox.spaces.parts import Part, flatten
 from graybox.spaces.quantities import Quantity
+from graybox.spaces.state_bounds import FLAG, OneHot, StateBounds, ValueRange
 
 MAX_FEATURES = 1_000
 """The most features of one frame that a tree reads. Each category counts as one."""
@@ -133,6 +134,22 @@ class FeatureSpace(ObservationSpace, frozen=True):
             quantities = tuple(map(Quantity.renamed, quantities, texts))
         named = self.of(size, self.parts, quantities)
         return structs.replace(self, features=named.features, quantities=named.quantities)
+
+    def frame_bounds(self, declared: Sequence[tuple[float, float]]) -> StateBounds:
+        """Return what a frame can hold, given the bounds that an environment declares, if any."""
+        ends = declared or [(-np.inf, np.inf)] * len(self.features)
+        spans = [
+            ValueRange.declared(low, high, whole=bool(own.whole))
+            for own, (low, high) in zip(self.features, ends, strict=True)
+        ]
+        one_hots, at = [], 0
+        for part in self.parts:
+            for count in part.counts:
+                one_hots.append(OneHot(tuple(range(at, at + count))))
+                spans[at : at + count] = [FLAG] * count
+                at += count
+            at += 0 if part.counts else part.size
+        return StateBounds(tuple(spans), tuple(one_hots))
 
     def is_batch_of_own(self, numbers: Array) -> bool:
         is_discrete = [(part.path, part.shape) for part in self.parts if part.counts] == [((), ())]

@@ -118,3 +118,15 @@ def parts_of(space: "spaces.Space[Any]", path: tuple[str | int, ...] = ()) -> tu
     if path and space.dtype is not None and space.dtype.kind == "U":
         return ()
     raise TypeError(type(space).__name__)
+
+
+def bounds_of(space: "spaces.Space[Any]") -> tuple[tuple[float, float], ...]:
+    """Return the lowest and the highest value of each number of a Gymnasium space's frames."""
+    bounds: list[tuple[float, float]] = []
+    for part in parts_of(space):
+        own: Any = space
+        for key in part.path:
+            own = own[key]
+        flat: Any = spaces.flatten_space(own)
+        bounds += zip(flat.low.tolist(), flat.high.tolist(), strict=True)
+    return tuple(bounds)

@@ -3,17 +3,21 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from glob import escape
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock
 from msgspec import Struct
 
+from graybox.errors import GrayboxError, did_you_mean
 from graybox.store.card_reading import read_card
-from graybox.store.cards import Card
+from graybox.store.cards import Card, TreeCard
+from graybox.store.names import AT
 from graybox.store.safe_files import LOCK, DamageError
 from graybox.store.versioned_json import FORMAT, read_record, write_record
 from graybox.trees.audit_result import Audit
+from graybox.trees.lineage import CurvePoint
 
 
 class Score(Struct, frozen=True):
@@ -50,31 +54,66 @@ class Entry:
     path: Path
     profile: str | None
     """The name of the file's profile, or None for a file that lies outside every profile."""
+    point: str | None = None
+    """The name of another tree in the file, on the curve of the search that made the first."""
 
     @property
     def name(self) -> str:
-        return self.path.stem
+        return self.path.stem + self._at_point
 
     @property
     def ref(self) -> str:
-        return str(self.path) if self.profile is None else f"{self.profile}/{self.name}"
+        if self.profile is None:
+            return f"{self.path}{self._at_point}"
+        return f"{self.profile}/{self.name}"
+
+    @property
+    def _at_point(self) -> str:
+        return f"{AT}{self.point}" if self.point else ""
 
     @cached_property
     def card(self) -> Card:
+        if self.point:
+            return read_card(self.path, Entry(self.path, self.profile)._point(self.point).id)
         return read_card(self.path)
 
     @property
+    def front(self) -> list[CurvePoint]:
+        """The points of its search's curve whose trees can be opened."""
+        search = self.card.lineage.search if isinstance(self.card, TreeCard) else None
+        return [point for point in search.curve if point.names] if search else []
+
+    def at(self, name: str) -> "Entry":
+        """Return the tree that has this name on the curve of this one's search."""
+        point = self._point(name)
+        return self if point.id == self.card.id else Entry(self.path, self.profile, point.names[0])
+
+    def _point(self, name: str) -> CurvePoint:
+        if point := next((own for own in self.front if name.lower() in own.names), None):
+            return point
+        if not (names := [own for point in self.front for own in point.names]):
+            raise GrayboxError(
+                f"{self.ref} holds no other trees, as one that `gray explain` makes does. "
+                f"Leave {AT}{name[:100]} out."
+            )
+        raise GrayboxError(
+            f"{self.ref} has no tree {AT}{name[:100]}.{did_you_mean(name[:100], names)} "
+            f"It has {', '.join(AT + own for own in names)}."
+        )
+
+    @property
     def notes_path(self) -> Path:
-        return self.path.with_name(f"{self.path.name}.json")
+        return self.path.with_name(f"{self.path.name}{self._at_point}.json")
 
     @property
     def marks_path(self) -> Path:
-        return self.path.with_name(f"{self.path.name}.marks.json")
+        return self.path.with_name(f"{self.path.name}{self._at_point}.marks.json")
 
     @property
     def companions(self) -> tuple[Path, ...]:
         """The paths of the files that are renamed and removed together with this one."""
-        return self.notes_path, self.marks_path
+        of_front = self.path.parent.glob(f"{escape(self.path.name)}{AT}*.json")
+        return self.notes_path, self.marks_path, *of_front
 
     def notes(self) -> Notes:
         if self.notes_path.exists():
@@ -91,8 +130,11 @@ class Entry:
             old = Notes(self.card.id)
             with suppress(DamageError):
                 old = self.notes()
+            # An audit from before `info` was read must not hide one that found something there.
+            is_outdated = audit and audit.info and old.audit and old.audit.info is None
+            old_audit = None if is_outdated else old.audit
             notes = Notes(
-                old.id, _with_more_episodes(score, old.score), _with_more_episodes(audit, old.audit)
+                old.id, _with_more_episodes(score, old.score), _with_more_episodes(audit, old_audit)
             )
             write_record(self.notes_path, notes)
 

@@ -6,14 +6,14 @@ from graybox.play.policy import Policy
 from graybox.store.cards import OracleCard, TreeCard
 from graybox.store.entries import Entry
 from graybox.store.onnx_file import read_onnx
-from graybox.store.tree_file import read_tree
+from graybox.store.tree_file import read_with_front
 
 
 def load_model(entry: Entry) -> Policy:
     card = entry.card
     model: Policy
     if isinstance(card, TreeCard):
-        model = read_tree(entry.path, card)
+        model = read_with_front(entry.path, card)
     elif isinstance(card, OracleCard) and card.wiring:
         model = read_onnx(entry.path, card, card.wiring)
     elif isinstance(card, OracleCard):

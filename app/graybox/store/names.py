@@ -7,6 +7,8 @@ from itertools import chain, count
 from graybox.errors import GrayboxError
 
 MAX_NAME_LENGTH = 100
+AT = "@"
+"""`car@7` names the tree of 7 numbers on the curve of the search that made `car`."""
 _NAME = re.compile(r"\w([\w .+-]*[\w+-])?")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
@@ -36,6 +38,7 @@ def with_suffix(name: str, suffix: str) -> str:
 
 def free_name(name: str, is_taken: Callable[[str], object]) -> str:
     """Return `name`, with a number added if it is taken, and cut to the greatest length."""
+    name = name.replace(AT, "-")  # It may have been made from the name of a tree on a curve.
     suffixes = chain([""], (f"-{number}" for number in count(2)))
     names = (with_suffix(name, suffix) for suffix in suffixes)
     return next(free for free in names if not is_taken(free))

@@ -1,6 +1,7 @@
 """The storage is the folder of all profiles. It finds the file that a reference names."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,9 +11,11 @@ from graybox import bundled_files
 from graybox.errors import GrayboxError, did_you_mean
 from graybox.store.card_reading import SUFFIXES
 from graybox.store.entries import Entry
-from graybox.store.names import check_name, is_name
+from graybox.store.names import AT, check_name, is_name
 from graybox.store.profiles import DEFAULT, GALLERY, MARKER, Profile
 from graybox.store.safe_files import DRAFT, write_atomically
+
+_FRONT_REF = re.compile(rf"(?P<ref>(.*/)?[^/{AT}]+){AT}(?P<point>\w+)")
 
 
 class Storage:
@@ -77,6 +80,8 @@ class Storage:
 
         A bare name is looked up in `profile` or the current one, and then in the gallery.
         """
+        if (front := _FRONT_REF.fullmatch(ref)) and not os.path.exists(ref):
+            return self.resolve(front["ref"], profile).at(front["point"])
         path = Path(ref)
         names_a_file = path.suffix in SUFFIXES.values()
         if names_a_file and os.path.isfile(path):
@@ -92,6 +97,8 @@ class Storage:
 
     def resolve_stored(self, ref: str) -> Entry:
         """Find the file named `PROFILE/NAME`. Requests use this, as it never accepts a path."""
+        if front := _FRONT_REF.fullmatch(ref):
+            return self.resolve_stored(front["ref"]).at(front["point"])
         profile, _, name = ref.partition("/")
         if not (is_name(profile) and is_name(Path(name).stem) and Path(name).name == name):
             raise GrayboxError(
@@ -102,15 +109,22 @@ class Storage:
     def find_by_id(self, content_id: str | None, near: Entry | None = None) -> Entry | None:
         """Find the file with this content id, whatever its name.
 
-        `near`'s folder is searched first.
+        `near`'s folder is searched first, and the trees on the curves of searches come last.
         """
+        on_curves = []
         for entry in self._entries_from(near) if content_id else ():
             with suppress(GrayboxError):
                 if entry.card.id == content_id:
                     return entry
-        return None
+                on_curves += [entry.at(p.names[0]) for p in entry.front if p.id == content_id]
+        return next(iter(on_curves), None)
 
     def check_removable(self, entry: Entry) -> None:
+        if entry.point:
+            whole = Entry(entry.path, entry.profile).ref
+            raise GrayboxError(
+                f"{entry.ref} lies within {whole}, and goes where that goes. Name {whole} instead."
+            )
         if entry.profile is None:
             raise GrayboxError(
                 f"{entry.ref} lies outside the storage, so Graybox leaves it alone. "
@@ -131,8 +145,11 @@ class Storage:
         with profile.locked():
             if profile.find(name) not in (None, entry):
                 raise GrayboxError(f"{renamed.ref} exists already. Choose another name.")
-            pairs = zip(entry.companions, renamed.companions, strict=True)
-            moving = [(old, new) for old, new in pairs if old.exists()]
+            moving = [
+                (old, old.with_name(renamed.path.name + old.name.removeprefix(entry.path.name)))
+                for old in entry.companions
+                if old.exists()
+            ]
             # The companions are copied first, so that a killed process never parts them from
             # the model.
             for old, new in moving:

@@ -59,6 +59,10 @@ class Summary(Struct, kw_only=True):
     """The kinds of object that a tree sees, with the player first."""
     oracle: str | UnsetType | None = UNSET
     """The reference of the oracle that this came from, or None if that oracle is not stored."""
+    parent: str | UnsetType | None = UNSET
+    """The reference of the tree from which an edit made this one, or None if that is not stored."""
+    requirements: tuple[str, ...] | UnsetType = UNSET
+    """The rules that stay with a tree. `gray check` says whether it keeps them."""
     round_scores: tuple[float, ...] | UnsetType = UNSET
     score: Score | UnsetType | None = UNSET
     audit: Audit | UnsetType = UNSET
@@ -121,6 +125,10 @@ def _summary(entry: Entry, find_by_id: Callable[[str | None], Entry | None]) -> 
                 summary.validation_accuracy = card.lineage.validation_accuracy
             summary.round_scores = card.lineage.round_scores
             summary.refined, summary.search = card.lineage.refined, card.lineage.search or UNSET
+            summary.requirements = card.lineage.requirements
+            if card.lineage.parent:
+                original = find_by_id(card.lineage.parent)
+                summary.parent = original.ref if original else None
             if summary.search and summary.search.faithful:
                 faithful = find_by_id(summary.search.faithful.id)
                 summary.faithful = faithful.ref if faithful else None

@@ -1,16 +1,22 @@
-"""A tree is stored as one safetensors file, with its card in the header."""
+"""A tree is stored as one safetensors file, with its card in the header.
 
+The other trees on the curve of its search lie in the same file, and so move and vanish with it.
+"""
+
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 import msgspec
 import numpy as np
-from safetensors.numpy import load_file, save
+from msgspec import structs
+from safetensors import safe_open
+from safetensors.numpy import save
 
 from graybox.errors import LimitError
 from graybox.settings.verbs import MAX_DEPTH_BY_LEAVES, MAX_LEAVES
 from graybox.spaces.arrays import Array
-from graybox.store.card_reading import tree_metadata
+from graybox.store.card_reading import front_cards, tree_metadata
 from graybox.store.cards import Provenance, TreeCard
 from graybox.store.safe_files import reading
 from graybox.store.versioned_json import content_id
@@ -19,6 +25,8 @@ from graybox.trees.tree_shape import TreeShape
 from graybox.views.named_views import StoredView
 
 _FLOAT_ARRAYS = ("weights", "bias", "sharpness", "values", "centre", "spread", "slopes")
+_EXAMPLES = ("example_observations", "example_actions")
+_SHARED = "front."
 
 
 def _arrays(tree: Tree) -> dict[str, Array]:
@@ -38,8 +46,8 @@ def tree_id(tree: Tree) -> str:
     return content_id(array.tobytes() for array in _arrays(tree).values())
 
 
-def write_tree(path: Path, tree: Tree) -> None:
-    card = TreeCard(
+def _card(tree: Tree) -> TreeCard:
+    return TreeCard(
         id=tree_id(tree),
         env_record=tree.env.record(),
         view=cast(StoredView, tree.view),
@@ -49,18 +57,73 @@ def write_tree(path: Path, tree: Tree) -> None:
         lineage=tree.lineage,
         made=Provenance(tree.settings),
     )
-    path.write_bytes(save(_arrays(tree), tree_metadata(msgspec.json.encode(card))))
+
+
+def write_tree(path: Path, tree: Tree) -> None:
+    front: list[Tree] = []
+    if search := tree.lineage.search:
+        # A point whose tree is no longer at hand must not promise that it opens.
+        curve = tuple(
+            structs.replace(point, names=tuple(name for name in point.names if name in tree.front))
+            for point in search.curve
+        )
+        front = [tree.front[point.names[0]] for point in curve if point.names]
+        lineage = structs.replace(tree.lineage, search=structs.replace(search, curve=curve))
+        tree = replace(tree, lineage=lineage)
+    path.write_bytes(_content([(own, _card(own)) for own in (tree, *front)]))
+
+
+def _content(trees: list[tuple[Tree, TreeCard]]) -> bytes:
+    """Return the file of the first tree. The keys of each other one begin with its id."""
+    (tree, card), *front = trees
+    arrays, metadata = _arrays(tree), tree_metadata(msgspec.json.encode(card))
+    for other, own in front:
+        if own.id != card.id:
+            metadata |= tree_metadata(msgspec.json.encode(own), own.id)
+            for name, array in _arrays(other).items():
+                # The trees of one search have the same examples, which outweigh all the rest.
+                if name not in _EXAMPLES:
+                    arrays[f"{own.id}.{name}"] = array
+                elif not np.array_equal(arrays.get(name, ()), array):
+                    arrays[_SHARED + name] = array
+    return save(arrays, metadata)
 
 
 def with_view(path: Path, card: TreeCard, view: StoredView) -> bytes:
     """Return the content of a tree's file, with a view that differs from its own only in names."""
-    changed = msgspec.json.encode(msgspec.structs.replace(card, view=view))
-    return save(_arrays(read_tree(path, card)), tree_metadata(changed))
+    cards = [card, *front_cards(path, card).values()]
+    return _content(
+        [
+            (
+                read_tree(path, own),
+                structs.replace(own, view=view) if own.view == card.view else own,
+            )
+            for own in cards
+        ]
+    )
+
+
+def read_with_front(path: Path, card: TreeCard) -> Tree:
+    """Read a tree, and the others on the curve of its search."""
+    cards = front_cards(path, card)
+    trees = {own.id: read_tree(path, own) for own in cards.values()}
+    return replace(
+        read_tree(path, card), front={name: trees[own.id] for name, own in cards.items()}
+    )
+
+
+def _arrays_in(path: Path, content_id: str) -> dict[str, Array]:
+    with safe_open(path, "numpy") as file:
+        keys = set(file.keys())
+        prefix = f"{content_id}." if f"{content_id}.children" in keys else ""
+        own = {name: prefix + name for name in (*_FLOAT_ARRAYS, "children")}
+        own |= {n: _SHARED + n if prefix and _SHARED + n in keys else n for n in _EXAMPLES}
+        return {name: file.get_tensor(key) for name, key in own.items() if key in keys}
 
 
 def read_tree(path: Path, card: TreeCard) -> Tree:
     with reading(path):
-        arrays = load_file(path)
+        arrays = _arrays_in(path, card.id)
         shape, examples = TreeShape(arrays["children"]), None
         if shape.leaves > MAX_LEAVES or shape.depths.max() > MAX_DEPTH_BY_LEAVES:
             raise LimitError(
@@ -76,6 +139,7 @@ def read_tree(path: Path, card: TreeCard) -> Tree:
             **{name: arrays[name] for name in _FLOAT_ARRAYS if name != "slopes"},
             slopes=arrays.get("slopes"),
             faithful=None,
+            front={},
             examples=examples,
             mode=card.mode,
             lineage=card.lineage,

@@ -3,8 +3,15 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
-CheckName = Literal["blind", "masked", "scrambled", "deletion"]
+from graybox.trees.failure_report import FailureReport
+
+CheckName = Literal["rules", "cost", "success", "masked", "blind", "scrambled", "deletion", "info"]
+"""The badge names the first of these that fails."""
+
+BEATS_BLIND_PLAY = "Beats blind play"
+_EARLIER_BADGE = "Passed its audit"
 
 
 class Estimate(Struct, frozen=True):
@@ -86,9 +93,19 @@ class Check(Struct, frozen=True):
     name: CheckName
     passed: bool
     sentence: str
+    warning: str = ""
+    """The badge if this check fails, where that holds figures of its own."""
 
 
-class Audit(Struct, frozen=True):
+class RequiredRule(Struct, frozen=True):
+    """A rule that stays with the tree is proved again, for one decision of its hard path."""
+
+    rule: str
+    holds: bool
+    counterexample: dict[str, float | str] | None
+
+
+class Audit(FailureReport, frozen=True):
     """An audit holds the results of all tests. Game `i` was reset with `seed + i`."""
 
     episodes: int
@@ -108,6 +125,12 @@ class Audit(Struct, frozen=True):
     checks: tuple[Check, ...] = ()
     badge: str = ""
     summary: tuple[str, ...] = ()
+    requirements: tuple[RequiredRule, ...] = ()
+
+    def __post_init__(self) -> None:
+        # Earlier releases stored a badge that claimed more than they tested.
+        if self.badge == _EARLIER_BADGE:
+            force_setattr(self, "badge", BEATS_BLIND_PLAY)
 
     def spell(self, points: float) -> str:
         """Spell a score or a loss with the decimal places that this game's scores need."""

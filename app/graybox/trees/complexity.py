@@ -53,6 +53,14 @@ def numbers_of(tree: Tree) -> int:
     return int(np.count_nonzero(tree.weights) + thresholds + in_leaves)
 
 
+def has_plain_questions(tree: Tree) -> bool:
+    """Tell whether each question holds one feature against a threshold, or names categories."""
+    terms = np.count_nonzero(tree.weights, axis=1).tolist()
+    return bool(tree.features) and all(
+        count == 1 or category_test(tree, node) for node, count in enumerate(terms)
+    )
+
+
 def spell_size(leaves: int, numbers: int) -> str:
     """Spell a tree's size, as in "2 leaves, 7 numbers"."""
     return f"{counted(leaves, 'leaf', 'leaves')}, {counted(numbers, 'number', 'numbers')}"

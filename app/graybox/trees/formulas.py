@@ -24,11 +24,26 @@ class Formula(Struct, frozen=True):
     terms: list[Term]
     number: float
 
+    def negated(self) -> "Formula":
+        terms = (Term(term.feature, -term.weight) for term in self.terms)
+        return Formula(sorted(terms, key=lambda term: term.weight != 1), 0.0 - self.number)
+
 
 def question_of(tree: Tree, node: int) -> Formula:
     terms = _terms(tree.weights[node], tree.spread)
     terms.sort(key=lambda term: term.weight != 1)
     return Formula(terms, 0.0 - float(tree.bias[node]))
+
+
+def asks_if_below(tree: Tree, node: int) -> bool:
+    """Tell whether a question reads better negated: `x < 3` is stored as `-x > -3`."""
+    return bool(-1 in tree.weights[node] and 1 not in tree.weights[node])
+
+
+def question_as_read(tree: Tree, node: int) -> tuple[Formula, bool]:
+    """Return a question as it is printed, and whether it asks if its sum is below the number."""
+    question, is_below = question_of(tree, node), asks_if_below(tree, node)
+    return question.negated() if is_below else question, is_below
 
 
 def category_test(tree: Tree, node: int) -> list[int]:

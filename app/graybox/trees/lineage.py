@@ -4,6 +4,11 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
+PLAIN, FAITHFUL = "plain", "faithful"
+"""These name the best plain-threshold tree and the most faithful tree of a search."""
+WRITTEN = "text"
+"""This is the type of a tree that was read from a text of rules."""
+
 
 class CurvePoint(Struct, frozen=True):
     """A curve point is the best tree of one size, scored on the games that chose among trees."""
@@ -18,7 +23,15 @@ class CurvePoint(Struct, frozen=True):
     sees: str | None = None
     """The form of the tree's view: features, objects or planes. Older files lack both fields."""
     agreement: float | None = None
-    """The percentage of the oracle's moves that a tree on objects makes in the oracle's play."""
+    """The percentage of the oracle's moves that the tree makes in the oracle's own play."""
+    id: str | None = None
+    names: tuple[str, ...] = ()
+    """What may follow `NAME@` to open it: its count of numbers, `plain` or `faithful`.
+
+    Weight maps are not kept, and so have none.
+    """
+    fresh_score: float | None = None
+    """The score on the verdict's games, for the chosen, the plain and the most faithful tree."""
 
 
 class Verdict(Struct, frozen=True):
@@ -95,6 +108,9 @@ class Search(Struct, frozen=True):
     """The likely cause, if the oracle is no better than random play."""
     held_out: HeldOut | UnsetType = UNSET
 
+    def point(self, name: str) -> CurvePoint | None:
+        return next((point for point in self.curve if name in point.names), None)
+
 
 class Lineage(Struct, frozen=True):
     type: str = "tree"
@@ -111,3 +127,7 @@ class Lineage(Struct, frozen=True):
     search: Search | None = None
     validation_accuracy: float | None = None
     """The accuracy on held-out training images, from 0 to 1. Settings should be chosen by it."""
+    parent: str | UnsetType = UNSET
+    """The content id of the tree from which this one was made by an edit."""
+    requirements: tuple[str, ...] | UnsetType = UNSET
+    """The rules that the tree is meant to keep. An edit can break one, so they are no proof."""

@@ -18,6 +18,7 @@ from graybox.views.view import View
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 EXAMPLES = 2_000
+_CLOSE_CALL = 1e-9
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ class Tree(Policy):
     settings: dict[str, Any] = field(default_factory=dict)
     faithful: "Tree | None" = None
     """The most faithful short tree of the search that has just made this one, if it is another."""
+    front: "dict[str, Tree]" = field(default_factory=dict)
+    """The other trees on the curve of the search that made this one, by their names there."""
 
     def __post_init__(self) -> None:
         inner, features = self.shape.inner, int(np.prod(self.view.shape))
@@ -169,8 +172,19 @@ class Tree(Policy):
 
     def _margins(self, centred: Floats) -> Floats:
         sums, places = centred @ self._exact_weights + self.bias, self.view.sum_places
+        if self.view.settles_ties and (is_close := abs(sums) < self._close_calls).any():
+            # BLAS adds in an order that depends on the batch, so near a tie, terms add one by one.
+            for node in np.flatnonzero(is_close.any(axis=0)).tolist():
+                rows, used = is_close[:, node], np.flatnonzero(self.weights[node])
+                terms = centred[rows][:, used] * self._exact_weights[used, node]
+                sums[rows, node] = terms.cumsum(axis=1)[:, -1:].sum(axis=1) + self.bias[node]
         margins: Floats = (sums.round(places) if places else sums) * self.sharpness
         return margins
+
+    @cached_property
+    def _close_calls(self) -> Floats:
+        """How near its threshold a sum must lie for rounding to decide, as (inner,)."""
+        return _CLOSE_CALL * (1 + abs(self.bias.astype(np.float64)))
 
     def hard_leaves(self, observations: Array) -> Ints:
         """Return the leaf at the end of each hard path, counted from 0, as (batch,)."""
@@ -195,25 +209,31 @@ class Tree(Policy):
             draws = np.array([rng.random(shape.inner) for rng in rngs])
             ends = shape.descend((draws < np.exp(-np.logaddexp(0, -margins))).astype(np.int64))
 
+        space = self.env.action_space
         if self.mode == "soft":
             each_leaf = np.full((shape.leaves, len(ends)), np.arange(shape.leaves)[:, None])
-            by_leaf = np.stack([self._leaf_scores(centred, leaves) for leaves in each_leaf])
+            by_leaf = np.stack([space.activate(self._outputs(centred, own)) for own in each_leaf])
             scores = np.einsum("bl,lba->ba", shape.reach(margins)[:, shape.inner :], by_leaf)
+            ranked = scores
         else:
-            scores = self._leaf_scores(centred, ends - shape.inner)
-        space = self.env.action_space
+            outputs = self._outputs(centred, ends - shape.inner)
+            scores = space.activate(outputs)
+            # Probabilities can round to one number, or to zero, where logits still differ.
+            ranked = outputs if self.has_scored_choices else scores
         is_drawn = self.mode == "soft-stochastic"
-        actions = space.draw(scores, rngs, legal) if is_drawn else space.best(scores, legal)
+        actions = space.draw(scores, rngs, legal) if is_drawn else space.best(ranked, legal)
         return Trace(actions, scores, margins, ends, shape)
 
-    def _leaf_scores(self, centred: Floats, leaves: Ints) -> Floats:
-        """Return each row's scores at its given leaf, as (batch, actions).
-
-        They are probabilities, or continuous actions.
-        """
+    def _outputs(self, centred: Floats, leaves: Ints) -> Floats:
+        """Return each row's logits or unclipped controls at its given leaf, as (batch, actions)."""
         outputs = self.values[leaves].astype(np.float64)
         if (slopes := self._exact_slopes) is not None:
             for leaf in set(leaves.tolist()):
                 rows = leaves == leaf
                 outputs[rows] += centred[rows] @ slopes[leaf].T
-        return self.env.action_space.activate(outputs)
+            if self.has_scored_choices and self.view.settles_ties:
+                gaps = np.diff(np.sort(outputs, axis=1), axis=1)
+                for row in np.flatnonzero((gaps < _CLOSE_CALL).any(axis=1)).tolist():
+                    terms = slopes[leaves[row]] * centred[row]
+                    outputs[row] = terms.cumsum(axis=1)[:, -1] + self.values[leaves[row]]
+        return outputs

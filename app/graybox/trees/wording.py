@@ -13,10 +13,11 @@ from graybox.spaces.arrays import Array
 from graybox.spaces.features import Feature, flag_groups
 from graybox.spaces.outliers import tamed
 from graybox.trees.formulas import (
+    asks_if_below,
     category_test,
     controls_of,
     least_whole,
-    question_of,
+    question_as_read,
     spell_number,
     spell_roughly,
     spell_sum,
@@ -40,6 +41,8 @@ class Question(Struct):
     """The question in plain words, if the rule can be put so."""
     allowance: str
     """What else the rule weighs, which the plain words leave out."""
+    below: bool = False
+    """Whether the rule reads with `<`, so that it shows the sum and the threshold negated."""
 
 
 class Rules(Struct):
@@ -113,15 +116,18 @@ class RuleWording(Wording):
         return self._rule(node, right=True)
 
     def _rule(self, node: int, *, right: bool) -> str:
-        features, question = self._tree.features, question_of(self._tree, node)
+        features = self._tree.features
         if flags := category_test(self._tree, node):
             return _category_rule(features, flags, holds=right)
-        lead = next((term for term in question.terms if term.weight == 1), None)
-        unit = features[lead.feature].unit if lead else ""
+        question, is_below = question_as_read(self._tree, node)
+        signs = "≥<" if is_below else "≤>"
+        units = {features[term.feature].unit for term in question.terms}
+        has_lead = any(term.weight == 1 for term in question.terms)
+        unit = units.pop() if has_lead and len(units) == 1 else ""
         total = spell_sum(question.terms, [feature.term for feature in features])
         if (least := least_whole(self._tree, node)) is not None:
             return f"{total} {'≥' if right else '<'} {least} {unit}".rstrip()
-        return f"{total} {'>' if right else '≤'} {spell_number(question.number)} {unit}".rstrip()
+        return f"{total} {signs[right]} {spell_number(question.number)} {unit}".rstrip()
 
     def shortfall(self, node: int, margin: float) -> str:
         if category_test(self._tree, node):
@@ -131,7 +137,8 @@ class RuleWording(Wording):
             steps = ceil(abs(margin) / self._tree.sharpness[node] - 1e-9)
             return f"{name} must {'fall' if margin > 0 else 'rise'} by {max(steps, 1)}"
         distance = spell_roughly(abs(margin) / self._tree.sharpness[node])
-        return f"its sum must {'fall' if margin > 0 else 'rise'} by {distance}"
+        falls = (margin > 0) != asks_if_below(self._tree, node)
+        return f"its sum must {'fall' if falls else 'rise'} by {distance}"
 
     def fact(self, node: int, *, right: bool) -> str | None:
         rule = self._rule(node, right=right)
@@ -150,7 +157,9 @@ class RuleWording(Wording):
         )
         return Rules(
             questions=[
-                Question(self.question(node), *own, *self.plain_question(node))
+                Question(
+                    self.question(node), *own, *self.plain_question(node), asks_if_below(tree, node)
+                )
                 for node, own in enumerate(numbers)
             ],
             leaves=[self.leaf(leaf) for leaf in range(tree.leaves)],

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import count
 from typing import Annotated
 
@@ -13,6 +13,7 @@ from graybox.spaces.actions import MAX_ACTIONS
 from graybox.spaces.arrays import Action, Array
 from graybox.spaces.observations import Feature
 from graybox.spaces.quantities import Quantity
+from graybox.spaces.state_bounds import FLAG, OneHot, StateBounds
 
 FeatureTransform = Callable[[Array, Action | None], Array]
 Features = tuple[Feature, ...]
@@ -29,6 +30,10 @@ class _Step(Struct, frozen=True, forbid_unknown_fields=True, tag_field="step", t
 
     def name_features(self, features: Features, actions: tuple[str, ...]) -> Features:
         return features
+
+    def bounds_after(self, before: StateBounds) -> StateBounds:
+        """Return what its result can hold. Steps that no tree keeps say nothing of that."""
+        return StateBounds.none(len(self.start()(np.zeros(len(before.spans)), None)))
 
 
 class Normalise(_Step, frozen=True):
@@ -68,6 +73,11 @@ class PreviousAction(_Step, frozen=True):
     def name_features(self, features: Features, actions: tuple[str, ...]) -> Features:
         return (*features, *(Feature(f"after {name.lower()}") for name in actions[1:]))
 
+    def bounds_after(self, before: StateBounds) -> StateBounds:
+        flags = tuple(range(self.actions - 1))
+        one_hots = (OneHot(flags, may_be_off=True),) if flags else ()
+        return before.then(StateBounds((FLAG,) * len(flags), one_hots))
+
     def place_quantities(self, own: Quantities, size: int, actions: tuple[str, ...]) -> Quantities:
         """Return the quantities of its result, given those of the `size` numbers that it takes."""
         added = enumerate(self.name_features((), actions), size)
@@ -103,6 +113,9 @@ class Recent(_Step, frozen=True):
 
     def name_features(self, features: Features, actions: tuple[str, ...]) -> Features:
         return _stacked_features(features, self.frames)
+
+    def bounds_after(self, before: StateBounds) -> StateBounds:
+        return reduce(StateBounds.then, [*[before.or_blank()] * (self.frames - 1), before])
 
     def place_quantities(self, own: Quantities, size: int, actions: tuple[str, ...]) -> Quantities:
         return tuple(
@@ -149,6 +162,26 @@ class Decode(_Step, frozen=True):
 
     def name_features(self, features: Features, actions: tuple[str, ...]) -> Features:
         return tuple(feature for own in self.quantities for feature in own.features())
+
+    def bounds_after(self, before: StateBounds) -> StateBounds:
+        return before.decoded(self.quantities)
+
+    def undone(self, features: Array, before: StateBounds) -> Array:
+        """Return a frame from which these features are read."""
+        frame, values = np.zeros(len(before.spans)), iter(features.tolist())
+        for own in self.quantities:
+            frame[own.at : own.at + own.width] = 1
+        for own in self.quantities:
+            number = next(values) if own.ordered else None
+            chosen = [code for code in own.codes if next(values)]
+            value = chosen[0] if chosen else number
+            places, weights, constant = own.terms()
+            if own.width:
+                # Each digit of a packed code rules out the places that have another digit.
+                frame[places] *= weights + constant == value
+            else:
+                frame[places] = before.spare_code(own) if value is None else value
+        return frame
 
 
 FeatureStep = Normalise | PreviousAction | TimeLeft | Recent | Trail | Decode

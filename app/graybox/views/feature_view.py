@@ -13,6 +13,7 @@ from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError, LimitError
 from graybox.spaces.arrays import Action, Array, Floats
 from graybox.spaces.observations import MAX_FRAME, Feature, FeatureSpace
+from graybox.spaces.state_bounds import StateBounds
 from graybox.views.feature_steps import Decode, FeatureStep, PreviousAction, Recent
 from graybox.views.view import MAX_VIEW_NUMBERS, Form, Observer, View
 
@@ -25,6 +26,7 @@ class NumberView(View, frozen=True):
     dtype: ClassVar[type] = np.float64
     # Rules are short decimals, which only doubles give back as they were.
     weight_dtype: ClassVar[str] = "<f8"
+    settles_ties: ClassVar[bool] = True
 
     def to_gym(self) -> "gym.Space[Any]":
         return gym.spaces.Box(-np.inf, np.inf, self.shape, np.float64)
@@ -92,6 +94,20 @@ class FeatureView(NumberView, frozen=True, tag="features"):
         for step in self.steps:
             features = step.name_features(features, env.action_space.names)
         return features
+
+    def state_bounds(self, env: EnvSpec) -> StateBounds:
+        space = env.with_parts().observation_space
+        assert isinstance(space, FeatureSpace)
+        bounds = space.frame_bounds(env.frame_bounds())
+        for step in self.steps:
+            bounds = step.bounds_after(bounds)
+        return bounds
+
+    def encode(self, observation: Array, env: EnvSpec) -> Array:
+        for step in self.steps:
+            if isinstance(step, Decode):
+                observation = step.undone(observation, self.undecoded().state_bounds(env))
+        return observation
 
     def required_tree_view(self) -> "FeatureView":
         """Return a view that keeps this one's memory, but has the environment's own units."""

@@ -10,6 +10,7 @@ from msgspec import Struct
 from graybox.envs.spec import EnvSpec
 from graybox.spaces.arrays import Action, Array, Floats
 from graybox.spaces.observations import Feature
+from graybox.spaces.state_bounds import StateBounds
 from graybox.views.screen_layout import PixelLayout, Slide
 
 MAX_VIEW_NUMBERS = 100_000
@@ -45,6 +46,8 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
 
     Sums of whole pixels can equal their threshold, and the order of adding must not decide then.
     """
+    settles_ties: ClassVar[bool] = False
+    """Whether a sum near a tie is added again in the order of the features, as exports add it."""
     is_on_screen: ClassVar[bool] = False
     """Whether what it sees has a place on the picture, which `layout` then gives."""
 
@@ -80,6 +83,14 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
     def features(self, env: EnvSpec) -> tuple[Feature, ...]:
         """Return the named features that it shows."""
         return ()
+
+    def state_bounds(self, env: EnvSpec) -> StateBounds:
+        """Return the values that its features can take, as far as the environment declares them."""
+        return StateBounds.none(len(self.features(env)))
+
+    def encode(self, observation: Array, env: EnvSpec) -> Array:
+        """Undo `decode` for one observation."""
+        return observation
 
     def drawing_aids(self) -> list[int]:
         """Return the features that are only there to draw by, which small trees never ask about."""

@@ -69,16 +69,19 @@ def serve(
     browser: bool,
     tell: Callable[[str], None],
     server_settings: ServerSettings = _LOCAL,
+    rule: str | None = None,
 ) -> None:
     """Serve until Ctrl-C. The URL that is printed and opened shows `ref`, or else the gallery."""
     with _listen(server_settings.host, port) as listener:
         app, port = _guarded_app(storage, server_settings), listener.getsockname()[1]
         on_all_interfaces = ip_address(listener.getsockname()[0]).is_unspecified
-        url = _url(_LOCAL.host if on_all_interfaces else server_settings.host, port, ref, app.token)
+        url = _url(
+            _LOCAL.host if on_all_interfaces else server_settings.host, port, ref, app.token, rule
+        )
         tell(f"Graybox is at {url} (Ctrl-C stops it)")
         if on_all_interfaces:
             name = (*app.names, socket.gethostname())[0]
-            tell(f"Others reach it at {_url(name, port, ref, app.token)}")
+            tell(f"Others reach it at {_url(name, port, ref, app.token, rule)}")
         if browser:
             open_browser(url)
         # A step's sums are small, and idle helper threads spin on the cores that the browser needs.
@@ -97,8 +100,9 @@ def open_browser(url: str) -> None:
     Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
-def _url(host: str, port: int, ref: str | None, token: str | None) -> str:
-    query = {key: value for key, value in (("model", ref), ("token", token)) if value}
+def _url(host: str, port: int, ref: str | None, token: str | None, rule: str | None = None) -> str:
+    parts = {"model": ref, "rule": rule, "token": token}
+    query = {key: value for key, value in parts.items() if value}
     page = f"{'viewer' if ref else ''}?{urlencode(query, safe='/')}".removesuffix("?")
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/{page}"
 

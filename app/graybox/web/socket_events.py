@@ -7,13 +7,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, get_type_hints
 
-import msgspec
 from msgspec import Struct
 
 from graybox.errors import GrayboxError
-from graybox.exports.session_download import download_of
+from graybox.exports.session_download import download_of, tree_download
 from graybox.replay import saving_marks
 from graybox.replay.background_readings import BackgroundReadings
+from graybox.replay.draft_messages import (
+    DraftTrial,
+    Proposal,
+    RuleRequest,
+    RuleVerdict,
+    RuleVerdicts,
+    SavedTree,
+    SplitRequest,
+    StoreRequest,
+)
+from graybox.replay.draft_trials import DraftTrials
+from graybox.replay.drafts import editable
 from graybox.replay.messages import (
     ClipRef,
     Download,
@@ -32,20 +43,24 @@ from graybox.replay.messages import (
     Refusal,
     SaveRequest,
     SeekRequest,
+    TreeExportRequest,
     WatchRequest,
 )
 from graybox.replay.moving_objects import held_for
+from graybox.replay.saving_drafts import save_draft
 from graybox.replay.session import Session
-from graybox.settings.verbs import MAX_SEED, MAX_STEP
+from graybox.replay.split_proposals import propose_split
 from graybox.store.clips import find_clip
 from graybox.store.node_names_and_bookmarks import Bookmark
 from graybox.store.storage import Storage
+from graybox.web.parsed_requests import parsed
+from graybox.web.rule_checks import counterexample_frame, verdict_on
 from graybox.web.session_pool import SessionPool
 
 Handler = Callable[[str, Any], Struct]
 """A handler takes a tab's id and its message, and returns the answer."""
 
-_WRITING_EVENTS = ("name", "bookmark", "unmark", "save", "discard")
+_WRITING_EVENTS = ("name", "bookmark", "unmark", "save", "discard", "store")
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,7 @@ class _Events:
     _storage: Storage
     _sessions: SessionPool
     _readings: BackgroundReadings
+    _trials: DraftTrials
 
     def load(self, tab: str, request: LoadRequest) -> LoadReply:
         session = self._sessions.load(tab, request)
@@ -95,7 +111,7 @@ class _Events:
         return _with_fresh_marks(session)
 
     def unmark(self, tab: str, request: Bookmark) -> MarksReply:
-        (session := self._sessions.session(tab)).loaded.marks_file.remove(request)
+        saving_marks.remove_bookmark(session := self._sessions.session(tab), request)
         return _with_fresh_marks(session)
 
     def save(self, tab: str, request: SaveRequest) -> ClipRef:
@@ -109,6 +125,35 @@ class _Events:
     def export(self, tab: str, request: ExportRequest) -> Download:
         return download_of(self._sessions.session(tab), request)
 
+    def download(self, tab: str, request: TreeExportRequest) -> Download:
+        return tree_download(self._sessions.session(tab).loaded, request.format)
+
+    def check(self, tab: str, request: RuleRequest) -> RuleVerdict:
+        return verdict_on(self._sessions.session(tab), request.rule, plays=True)
+
+    def prove(self, tab: str) -> RuleVerdicts:
+        session = self._sessions.session(tab)
+        rules = session.model.requirements
+        return RuleVerdicts([verdict_on(session, rule, plays=False) for rule in rules])
+
+    def suppose(self, tab: str, request: RuleRequest) -> Frame:
+        return counterexample_frame(self._sessions.session(tab), request.rule)
+
+    def propose(self, tab: str, request: SplitRequest) -> Proposal:
+        session = self._sessions.session(tab)
+        can_play = not session.source.stand_in_reason
+        return propose_split(session.loaded, request.node, can_play=can_play)
+
+    def trial(self, tab: str) -> DraftTrial:
+        session = self._sessions.session(tab)
+        if reason := session.source.stand_in_reason:
+            raise GrayboxError(f"There is no game in which to score the draft. {reason}")
+        loaded = session.loaded
+        return self._trials.ask(tab, editable(loaded.stored_policy), editable(loaded.policy))
+
+    def store(self, tab: str, request: StoreRequest) -> SavedTree:
+        return SavedTree(save_draft(self._sessions.session(tab).loaded, request.name.strip()).ref)
+
 
 _SIGNATURES = {
     name: get_type_hints(method) for name, method in vars(_Events).items() if name[0] != "_"
@@ -120,13 +165,14 @@ EVENTS: dict[str, tuple[type[Struct] | None, type[Struct]]] = {
 
 
 def handlers_for(storage: Storage, sessions: SessionPool, *, read_only: bool) -> dict[str, Handler]:
-    events = _Events(storage, sessions, BackgroundReadings(storage, may_write=not read_only))
+    readings = BackgroundReadings(storage, may_write=not read_only)
+    events = _Events(storage, sessions, readings, DraftTrials())
 
     def handler(name: str) -> Handler:
         method, (kind, _) = getattr(events, name), EVENTS[name]
         if kind is None:
             return lambda tab, message: method(tab)
-        return lambda tab, message: method(tab, _parsed(message, kind))
+        return lambda tab, message: method(tab, parsed(message, kind))
 
     handlers = {name: handler(name) for name in EVENTS}
     return handlers | dict.fromkeys(_WRITING_EVENTS if read_only else (), _refuse_change)
@@ -140,16 +186,3 @@ def _with_fresh_marks(session: Session) -> MarksReply:
     loaded = session.loaded
     loaded.marks = loaded.marks_file.read()
     return MarksReply(loaded.marks, session.frame())
-
-
-def _parsed(message: Any, kind: type[Struct]) -> Struct:
-    try:
-        return msgspec.convert(message or {}, kind, strict=False)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        remedy = "Check the link or the message."
-        if "`$.seed`" in str(error) or "`$.step`" in str(error):
-            remedy = (
-                f"A seed is a whole number from 0 to {MAX_SEED:,}, "
-                f"and a step one from 0 to {MAX_STEP:,}."
-            )
-        raise GrayboxError(f"That request cannot be read: {str(error)[:200]}. {remedy}") from None

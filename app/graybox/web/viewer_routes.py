@@ -11,6 +11,8 @@ from graybox.errors import GrayboxError
 from graybox.exports.tree_cover import cover_of
 from graybox.oracles.hand_written import HAND_WRITTEN
 from graybox.pipeline.gallery import gallery_items, unchosen_trees
+from graybox.replay.draft_messages import DraftRequest
+from graybox.replay.drafts import draft_of
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import ClipListing, Clips, Refusal
 from graybox.replay.node_stats import node_stats_of
@@ -20,7 +22,10 @@ from graybox.store.clips import clips_in
 from graybox.store.load_model import load_model
 from graybox.store.storage import Storage
 from graybox.store.summaries import Listing, list_profile
+from graybox.trees.revisions import Revisions
 from graybox.web.json_response import as_json
+from graybox.web.parsed_requests import parsed
+from graybox.web.socket_server import MAX_MESSAGE_BYTES
 
 
 def viewer_routes(storage: Storage) -> Blueprint:
@@ -71,6 +76,15 @@ def viewer_routes(storage: Storage) -> Blueprint:
     def visits(ref: str) -> Response:
         return as_json(node_stats_of(storage, storage.resolve_stored(ref)))
 
+    # These change nothing. They are posted because a draft can be too long for an address.
+    @routes.post("/api/drafts/states/<path:ref>")
+    def draft_states(ref: str) -> Response:
+        return as_json(state_space_of(draft_of(storage.resolve_stored(ref), _posted_revisions())))
+
+    @routes.post("/api/drafts/visits/<path:ref>")
+    def draft_visits(ref: str) -> Response:
+        return as_json(node_stats_of(storage, storage.resolve_stored(ref), _posted_revisions()))
+
     @routes.get("/api/clips")
     def clips() -> Response:
         return as_json(_clips(storage))
@@ -103,6 +117,11 @@ def viewer_routes(storage: Storage) -> Blueprint:
         return render_template("missing.html"), 404
 
     return routes
+
+
+def _posted_revisions() -> Revisions:
+    request.max_content_length = MAX_MESSAGE_BYTES
+    return parsed(request.get_json(force=True), DraftRequest).revisions
 
 
 def _clips(storage: Storage) -> Clips:

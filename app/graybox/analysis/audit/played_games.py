@@ -8,6 +8,7 @@ from math import prod
 
 import numpy as np
 
+from graybox.analysis.failures.game_records import GameRecord, GameRecorder
 from graybox.analysis.scoring import over_workers
 from graybox.envs.episode_starts import Start
 from graybox.play.episode import Episode
@@ -23,7 +24,7 @@ _MOST_INPUTS = 200_000_000
 
 @dataclass(frozen=True)
 class PlayedGame:
-    score: float
+    record: GameRecord
     actions: Array
     visits: Array
     """The number of moves that passed through each node, as (nodes,)."""
@@ -32,30 +33,34 @@ class PlayedGame:
     legal: Legal = None
     """The mask of each of those states."""
 
+    @property
+    def score(self) -> float:
+        return self.record.score
+
 
 @dataclass
 class _GameLog:
     stride: int = 1
     actions: list[Action] = field(default_factory=list)
-    leaves: list[int] = field(default_factory=list)
+    recorder: GameRecorder = field(default_factory=GameRecorder)
     samples: list[tuple[list[Array], Legal]] = field(default_factory=list)
 
-    def add(self, move: Move, tree: Tree, most_samples: int) -> None:
+    def add(self, move: Move, most_samples: int) -> None:
         if len(self.actions) % self.stride == 0:
             self.samples.append((move.observations, move.legal))
         if len(self.samples) > most_samples:
             self.samples, self.stride = self.samples[::2], 2 * self.stride
         self.actions.append(move.action)
-        self.leaves.append(int(tree.hard_leaves(move.observations[0][None])[0]))
+        self.recorder.add(move)
 
-    def game(self, score: float, tree: Tree) -> PlayedGame:
-        shape = tree.shape
-        leaf_visits = np.bincount(self.leaves, minlength=shape.leaves)
+    def game(self, episode: Episode, tree: Tree) -> PlayedGame:
+        shape, record = tree.shape, self.recorder.record(episode)
+        leaf_visits = np.bincount(record.ends - shape.inner, minlength=shape.leaves)
         inner_visits = shape.turns.sum(axis=0)[:, shape.inner :] @ leaf_visits
         visits = np.concatenate([inner_visits, leaf_visits])
         states, masks = zip(*self.samples, strict=True)
         samples = [np.stack(observations) for observations in zip(*states, strict=True)]
-        return PlayedGame(score, np.array(self.actions), visits, samples, stack_legal(masks))
+        return PlayedGame(record, np.array(self.actions), visits, samples, stack_legal(masks))
 
 
 def play_and_keep(
@@ -76,6 +81,6 @@ def _play_games(
     logs: dict[Episode, _GameLog] = defaultdict(_GameLog)
     for move in play(tree, map(Start, seeds), views):
         episode = move.episode
-        logs[episode].add(move, tree, most_samples)
+        logs[episode].add(move, most_samples)
         if episode.step.over:
-            yield episode.start.seed, logs.pop(episode).game(episode.score, tree)
+            yield episode.start.seed, logs.pop(episode).game(episode, tree)

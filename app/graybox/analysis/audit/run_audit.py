@@ -8,10 +8,14 @@ from graybox.analysis.audit.blind_play import blind_play
 from graybox.analysis.audit.confidence_intervals import audit_scores, estimate, percentage
 from graybox.analysis.audit.deletion_test import deletion_test
 from graybox.analysis.audit.fidelity_test import fidelity_of
+from graybox.analysis.audit.info_checks import info_findings
 from graybox.analysis.audit.input_masking import Masking, masking_for
 from graybox.analysis.audit.played_games import PlayedGame, play_and_keep
+from graybox.analysis.audit.rule_checks import checked_rules
 from graybox.analysis.audit.verdict import with_verdict
 from graybox.analysis.enough_games import enough_games
+from graybox.analysis.failures.game_records import GameRecord, records_of
+from graybox.analysis.failures.report import key_pairs, with_failures
 from graybox.analysis.scoring import returns_of
 from graybox.envs.episode_starts import MAX_SCRAMBLE
 from graybox.play.policy import Policy
@@ -36,6 +40,8 @@ def audit_tree(
     episodes, part_episodes = _game_counts(oracle or tree, settings)
     seeds = range(settings.seed, settings.seed + episodes)
     games = play_and_keep(tree, [oracle.view] if oracle else [], seeds, progress)
+    oracle_games = records_of(oracle, seeds, progress, "Scoring the oracle") if oracle else None
+    requirements, rule_checks = checked_rules(tree)
     tests = _PlayTests(tree, oracle, games, seeds, progress)
     masking = masking_for(tree, games)
     deletion, by_node = deletion_test(tree, games, masking, settings.seed)
@@ -44,17 +50,21 @@ def audit_tree(
         part_episodes=part_episodes,
         seed=settings.seed,
         mode=tree.mode,
-        score=tests.scores(),
+        score=tests.scores(oracle_games),
         blind=blind_play(tree.env, games, seeds, progress),
         masked=tests.masked(masking, masking.episodes(episodes, part_episodes)),
-        scrambled=tests.scores(MAX_SCRAMBLE) if tree.env.starts_alike else None,
+        scrambled=tests.scrambled_scores() if tree.env.starts_alike else None,
         fidelity=fidelity_of(tree, oracle, games) if oracle else None,
         deletion=deletion,
         nodes=tuple(
             tests.node(node, part_episodes, by_node.get(node)) for node in range(tree.shape.nodes)
         ),
+        requirements=requirements,
     )
-    return with_verdict(audit, tree, masking)
+    records = [game.record for game in games]
+    pairs = key_pairs(records, oracle_games)
+    audit = with_failures(audit, tree, records, pairs)
+    return with_verdict(audit, tree, masking, [*rule_checks, *info_findings(pairs)])
 
 
 def _game_counts(policy: Policy, settings: AuditSettings) -> tuple[int, int]:
@@ -84,14 +94,20 @@ class _PlayTests:
         self._visits = np.array([game.visits for game in games])
         self._moves = np.array([len(game.actions) for game in games])
 
-    def scores(self, scramble: int = 0) -> AuditScores:
-        report = with_heading("Scrambled starts", self._progress) if scramble else self._progress
+    def scores(self, oracle_games: Sequence[GameRecord] | None) -> AuditScores:
+        oracle = np.array([game.score for game in oracle_games]) if oracle_games else None
+        chance = RandomPolicy(self._tree.env)
+        random = returns_of(chance, self._seeds, self._progress, "Scoring random play")
+        return audit_scores(self._tree_returns, oracle, random)
+
+    def scrambled_scores(self) -> AuditScores:
+        report = with_heading("Scrambled starts", self._progress)
 
         def returns(policy: Policy, name: str) -> Array:
-            return returns_of(policy, self._seeds, report, f"Scoring {name}", scramble)
+            return returns_of(policy, self._seeds, report, f"Scoring {name}", MAX_SCRAMBLE)
 
         return audit_scores(
-            returns(self._tree, "the tree") if scramble else self._tree_returns,
+            returns(self._tree, "the tree"),
             returns(self._oracle, "the oracle") if self._oracle else None,
             returns(RandomPolicy(self._tree.env), "random play"),
         )

@@ -1,12 +1,13 @@
 """Turning an audit's figures into its checks, its badge and its summary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import get_args
 
 from msgspec.structs import replace
 
 from graybox.analysis.audit.input_masking import Masking
 from graybox.analysis.relative_score import NO_GAIN
-from graybox.trees.audit_result import Audit, Check, CheckName
+from graybox.trees.audit_result import BEATS_BLIND_PLAY, Audit, Check, CheckName
 from graybox.trees.tree import Tree
 
 LEAD_OVER_BLIND = 3
@@ -16,18 +17,28 @@ SCRAMBLED_DROP = 15
 _FAITHFUL, _LOOSE = 85, 60
 
 _WARNINGS: dict[CheckName, str] = {
+    "rules": "Breaks its rule",
     "masked": "Reads the score",
     "blind": "No better than blind",
     "scrambled": "Needs its usual start",
     "deletion": "Evidence unproven",
 }
+_CLAIMS: dict[CheckName, str] = {
+    "rules": "Rules proved",
+    "cost": "No cost seen",
+    "blind": BEATS_BLIND_PLAY,
+}
 _Finding = Check | str
 
 
-def with_verdict(audit: Audit, tree: Tree, masking: Masking) -> Audit:
-    """Return the audit with its checks, its badge and its summary filled in."""
+def with_verdict(audit: Audit, tree: Tree, masking: Masking, faults: Sequence[_Finding]) -> Audit:
+    """Return the audit with its checks, its badge and its summary filled in.
+
+    `faults` are the findings on its rules and on `info`.
+    """
     findings = [
         *_score(audit),
+        *faults,
         *_blind(audit, tree),
         *masking.findings(audit),
         *_scrambled(audit),
@@ -36,10 +47,18 @@ def with_verdict(audit: Audit, tree: Tree, masking: Masking) -> Audit:
         *_fidelity(audit, tree),
     ]
     checks = tuple(finding for finding in findings if isinstance(finding, Check))
-    failed = {check.name for check in checks if not check.passed}
-    badge = next((text for name, text in _WARNINGS.items() if name in failed), "Passed its audit")
     summary = tuple(found.sentence if isinstance(found, Check) else found for found in findings)
-    return replace(audit, checks=checks, badge=badge, summary=summary)
+    return replace(audit, checks=checks, badge=_badge(checks), summary=summary)
+
+
+def _badge(checks: Sequence[Check]) -> str:
+    """Name the gravest check that failed or, if none did, at most two things that were shown."""
+    if failed := [check for check in checks if not check.passed]:
+        gravest = min(failed, key=lambda check: get_args(CheckName).index(check.name))
+        return gravest.warning or _WARNINGS[gravest.name]
+    tested = {check.name for check in checks}
+    claims = [claim for name, claim in _CLAIMS.items() if name in tested]
+    return ", ".join(claims[:2]).capitalize()
 
 
 def _score(audit: Audit) -> Iterator[_Finding]:

@@ -50,6 +50,7 @@ def distill(
     profile = store.profile(words[0] if has_profile else None)
     dataset = store.resolve(ref, profile)
 
+    from graybox.cli.search_report import requirement_lines
     from graybox.pipeline.distill import distill, oracle_of
     from graybox.pipeline.save_tree import save_tree
     from graybox.views.found_objects import doubts_about_new
@@ -65,6 +66,8 @@ def distill(
         tell(f"Warning: {doubt} `gray objects {tree.ref}` shows what was found.")
     if (accuracy := fitted.lineage.validation_accuracy) is not None:
         tell(f"It reads {100 * accuracy:.2f} % of the validation images right, mode {fitted.mode}.")
+    for line in requirement_lines(fitted):
+        (tell if json else typer.echo)(line)
     announce(store, tree, json)
     next_verb = "evaluate" if fitted.env.can_be_scored else "export"
     suggest(next_verb, tree.ref, storage=storage, modules=modules)

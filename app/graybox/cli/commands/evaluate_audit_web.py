@@ -1,5 +1,7 @@
 """The commands that play a model: evaluate, audit and web."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import msgspec
@@ -19,7 +21,7 @@ from graybox.cli.output import print_json, suggest
 from graybox.cli.settings_flags import flags_of
 from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import DEFAULT_PORT, AuditSettings, EvaluateSettings, ServerSettings
-from graybox.terminal import progress_bars
+from graybox.terminal import progress_bars, tell
 
 app = typer.Typer()
 
@@ -29,29 +31,44 @@ app = typer.Typer()
 def evaluate(
     ref: Ref,
     env_kwargs: EnvKwargs = None,
+    oracle: Annotated[
+        bool, typer.Option(help="Let a tree's oracle play too, if `info` has figures to compare.")
+    ] = True,
     modules: Modules = None,
     storage: StorageFolder = None,
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Score an oracle or a tree on whole games, or on test images."""
+    """Score an oracle, a tree or a text of rules on whole games, or on test images."""
     from graybox.analysis.classification import Classification
     from graybox.cli.score_report import describe_classes, describe_games
     from graybox.pipeline.evaluate import evaluate
+    from graybox.pipeline.importing.options import ImportOptions
+    from graybox.store.profiles import Profile
+    from graybox.store.rules_file import holds_rules
 
     settings = parse_settings(
         EvaluateSettings, flags, {"env": flags["env"] and typed_env(flags["env"])}
     )
-    store = open_storage(storage)
-    model = store.resolve(ref)
-    with progress_bars() as progress:
-        result = evaluate(store, model, settings, parse_env_kwargs(env_kwargs), progress)
+    store, kwargs = open_storage(storage), parse_env_kwargs(env_kwargs)
+    with TemporaryDirectory(prefix="graybox-") as folder:
+        if holds_rules(Path(ref)):
+            # A stored model need not wait for the reader of rules to load.
+            from graybox.pipeline.importing.rules import import_rules
+
+            options = ImportOptions(settings.env, kwargs)
+            model = import_rules(Profile("", Path(folder)), Path(ref), options, None, tell)
+        else:
+            model = store.resolve(ref)
+            ref = model.ref
+        with progress_bars() as progress:
+            result = evaluate(store, model, settings, kwargs, progress, with_oracle=oracle)
     if json:
-        print_json({"ref": model.ref, **msgspec.to_builtins(result)})
+        print_json({"ref": ref, **msgspec.to_builtins(result)})
     elif isinstance(result, Classification):
-        typer.echo(describe_classes(model.ref, result))
+        typer.echo(describe_classes(ref, result))
     else:
-        typer.echo(describe_games(model.ref, result))
+        typer.echo(describe_games(ref, result))
     suggest("web", storage=storage, modules=modules)
 
 

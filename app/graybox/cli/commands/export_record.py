@@ -9,13 +9,21 @@ from graybox.cli.arguments import Force, Json, Modules, Ref, StorageFolder, chec
 from graybox.cli.output import print_json
 from graybox.cli.settings_flags import flags_of
 from graybox.errors import GrayboxError, one_of
+from graybox.prose import listed
+from graybox.settings.exporting import (
+    BINARY_FORMATS,
+    EXPORT_FORMATS,
+    FIGURE_FORMATS,
+    VIDEO_FORMATS,
+    ExportSettings,
+    RecordSettings,
+)
 from graybox.settings.fields import parse_settings
-from graybox.settings.verbs import EXPORT_FORMATS, VIDEO_FORMATS, ExportSettings, RecordSettings
-from graybox.terminal import progress_bars
+from graybox.terminal import progress_bars, tell
 
 app = typer.Typer()
 
-_FORMATS_THAT_SHOW_PLAY = ("svg", "png", "html")
+_FORMATS_THAT_SHOW_PLAY = ("pdf", "svg", "png", "html")
 
 
 @app.command()
@@ -39,9 +47,16 @@ def export(
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Write a tree as code, text or a picture, a step as a figure, or a game as a web page."""
-    from graybox.exports.formats import export_model, format_for
+    """Write a tree as code, ONNX, text or a figure, a step as a figure, or a game as a web page."""
+    from graybox.exports.formats import (
+        exportable,
+        file_of,
+        format_for,
+        rule_warnings,
+        suffix_notice,
+    )
     from graybox.store.load_model import load_model
+    from graybox.store.safe_files import write_atomically
 
     settings = parse_settings(ExportSettings, flags)
     if output and not file_format and output.suffix.lower()[1:] in VIDEO_FORMATS:
@@ -50,19 +65,30 @@ def export(
     typed_flags = [name for name, value in flags.items() if value is not None]
     if typed_flags and chosen_format not in _FORMATS_THAT_SHOW_PLAY:
         raise GrayboxError(
-            f"--{typed_flags[0]} is for the formats svg, png and html. Leave it out."
+            f"--{typed_flags[0]} is for the formats {listed(_FORMATS_THAT_SHOW_PLAY)}. "
+            "Leave it out."
         )
-    if chosen_format == "png" and not output:
-        raise GrayboxError("A PNG is no text. Name its file with --output.")
+    if chosen_format in BINARY_FORMATS and not output:
+        raise GrayboxError(f"{chosen_format.upper()} is no text. Name its file with --output.")
     store = open_storage(storage)
     entry = store.resolve(ref)
     check_free(output, force)
-    if chosen_format in _FORMATS_THAT_SHOW_PLAY:
+    if chosen_format in (*FIGURE_FORMATS, "html"):
         from graybox.exports.play_exports import export_play
+        from graybox.replay.loaded_model import LoadedModel
 
-        content = export_play(store, entry, chosen_format, settings, output)
+        loaded = LoadedModel(store, entry)
+        model = loaded.policy
+        content = export_play(loaded, chosen_format, settings, output)
     else:
-        content = export_model(load_model(entry), chosen_format, output).encode()
+        model = load_model(entry)
+        content = file_of(exportable(model), chosen_format)
+        if output:
+            write_atomically(output, content)
+    if not file_format and (notice := suffix_notice(output)):
+        tell(notice)
+    for warning in rule_warnings(model):
+        tell(f"Warning: {warning}")
     if json:
         result = {"output": str(output)} if output else {"content": content.decode()}
         print_json({"ref": entry.ref, "format": chosen_format, **result})

@@ -94,7 +94,7 @@ def show(
         from graybox.cli.search_report import describe_tree
         from graybox.store.load_model import load_model
 
-        if description := describe_tree(load_model(entry)):
+        if description := describe_tree(load_model(entry), entry.ref):
             typer.echo(description)
     if reading:
         typer.echo(f"\n{describe_captions(reading)}")

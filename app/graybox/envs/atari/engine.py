@@ -103,7 +103,10 @@ class AtariEngine:
             reward += ale.act(press(button), 1.0)
         np.maximum(frame, ale.getScreenRGB(), out=frame)
         terminated = ale.game_over(with_truncation=False)
-        return Step(frame, float(reward), ale.lives(), terminated, ale.game_truncated())
+        # ALE's frame counters are left out, as one of them runs on from game to game.
+        lives = ale.lives()
+        info = {"lives": lives} if lives or self._lives else None
+        return Step(frame, float(reward), lives, terminated, ale.game_truncated(), None, info)
 
 
 def _followed_by(first: Step, second: Step) -> Step:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graybox.envs.gym import swing_up
-from graybox.envs.gym_ids import SWING_UP
+from graybox.envs.gym import battery, swing_up
+from graybox.envs.gym_ids import BATTERY, SWING_UP
 from graybox.spaces.arrays import Array
 
 Transition = tuple[Array, Array, Array]
@@ -86,4 +86,5 @@ DYNAMICS = {
     "Pendulum-v1": Dynamics(_pendulum, _angles_then_spins, 60),
     "Acrobot-v1": Dynamics(_acrobot, _angles_then_spins, 15),
     SWING_UP: Dynamics(swing_up.advance, swing_up.observe, 120),
+    BATTERY: Dynamics(battery.advance, battery.observe, 120),
 }

@@ -65,7 +65,7 @@ class GymEngine:
     def step(self, action: Action) -> Step:
         return Step(*self.advance(action))
 
-    def advance(self, action: Action) -> tuple[Array, float, int, bool, bool, Legal]:
+    def advance(self, action: Action) -> tuple[Array, float, int, bool, bool, Legal, Any]:
         """Step, and return the fields of a `Step`, for loops that cannot afford the object."""
         if (box := self._box) is None:
             action = self.actions.to_env(action)
@@ -78,7 +78,7 @@ class GymEngine:
         except Exception as error:
             raise self._fault(cause_of(error)) from error
         frame, legal = self._frame(observation), self._legal(over=terminated or truncated)
-        return frame, self._reward(points), 0, terminated, truncated, legal
+        return frame, self._reward(points), 0, terminated, truncated, legal, self._info
 
     def offers_masks(self) -> bool:
         """Start a game, and tell whether it comes with a mask that fits its actions."""

@@ -1,6 +1,7 @@
 """Many games of a feature environment that begin together, for searches that play thousands."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ class EngineBatch:
         self._make_engine, self._actions = make_engine, actions
         self._engines: list[GymEngine] = []
         self.legal: Legal = None
+        self._infos: list[tuple[int, Any]] = []
 
     def reset(self, seeds: Sequence[int]) -> Array:
         self._engines += [self._make_engine() for _ in range(len(seeds) - len(self._engines))]
@@ -32,14 +34,20 @@ class EngineBatch:
         frames, rewards, over = self._frames.copy(), np.zeros(len(playing)), ~playing
         moves = self._actions.unbatch(actions)
         legal = None if self.legal is None else self.legal.copy()
+        self._infos = []
         for game in np.flatnonzero(playing).tolist():
             outcome = self._engines[game].advance(moves[game])
-            frames[game], rewards[game], _, terminated, truncated, mask = outcome
+            frames[game], rewards[game], _, terminated, truncated, mask, info = outcome
             over[game] = terminated or truncated
             if legal is not None:
                 legal[game] = mask
+            if isinstance(info, dict) and info:
+                self._infos.append((game, info))
         self._frames, self.legal = frames, legal
         return frames, rewards, over
+
+    def infos(self) -> Sequence[tuple[int, Any]]:
+        return self._infos
 
 
 class DynamicsBatch:
@@ -68,3 +76,6 @@ class DynamicsBatch:
         self._state[:, games], frames[games] = state, self._dynamics.observe(state).T
         self._frames, self._steps = frames, self._steps + 1
         return frames, rewards, over | (self._steps >= self._engine.limit)
+
+    def infos(self) -> Sequence[tuple[int, Any]]:
+        return ()

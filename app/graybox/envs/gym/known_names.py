@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from graybox.envs.gym_ids import SWING_UP, unversioned
+from graybox.envs.gym_ids import BATTERY, SWING_UP, unversioned
 from graybox.spaces.observations import Feature
 
 
@@ -58,6 +58,7 @@ KNOWN = {
         "position:m, velocity:m/s, cos angle, sin angle, spin:rad/s",
         "Push left, Coast, Push right",
     ),
+    BATTERY: _names("Battery dispatch", "soc:%, price:EUR/MWh, hour", "Charge, Idle, Discharge"),
     "Hopper-v5": _robot("Hopper", "thigh, leg, foot", *_UPRIGHT),
     "Walker2d-v5": _robot(
         "Walker", "right thigh, right leg, right foot, left thigh, left leg, left foot", *_UPRIGHT

@@ -25,7 +25,7 @@ from graybox.errors import GrayboxError
 from graybox.settings.domain_defaults import PICTURE_BUDGET, PICTURE_DISPLAY
 from graybox.spaces.actions import Bounds
 from graybox.spaces.observations import MAX_FEATURES, FeatureSpace, ImageSpace
-from graybox.spaces.parts import Part
+from graybox.spaces.parts import Part, bounds_of
 from graybox.spaces.quantities import quantities_of
 
 _COVER_MOVES = 25
@@ -126,6 +126,9 @@ class GymSpec(EnvSpec):
         if not isinstance(space, Box):
             return ()
         return tuple(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True))
+
+    def frame_bounds(self) -> Bounds:
+        return bounds_of(self.build().observation_space)
 
     def policy_rng(self, seed: int) -> np.random.Generator:
         """Give the policy a stream of its own, or its draws would be the game's cards and slips.

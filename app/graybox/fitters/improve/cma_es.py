@@ -3,21 +3,24 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from cmaes import CMA
+from msgspec import structs
 
 from graybox.envs.engine import EnvBatch
 from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.errors import GrayboxError
 from graybox.fitters.improve.population import population_actor
+from graybox.fitters.samples import Samples
+from graybox.fitters.shared_settings import FitterSettings
 from graybox.fitters.tabular.leaf_fitting import row_losses
 from graybox.fitters.tabular.losses import loss_of
 from graybox.fitters.tabular.scaled_samples import ScaledSamples, Scaling
 from graybox.fitters.tabular.scaled_tree import ScaledTree, from_scaled, to_scaled
 from graybox.play.lockstep import play_in_lockstep
 from graybox.spaces.arrays import Array
-from graybox.trees.lineage import Lineage
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
 
@@ -26,6 +29,8 @@ MAX_PARAMETERS = 300
 _SEARCH_SHARE = 0.85
 _PENALTY_ROWS = 400
 _FRESH_STARTS = 12
+_MOST_STARTS = 8
+_HEAT_SHARE = 0.15
 _FAST_GAMES_FACTOR = 16
 """A fast `EnvBatch` plays this many times more games, shared among the remaining runs."""
 
@@ -37,20 +42,31 @@ def tunable_count(tree: Tree) -> int:
     return int(np.count_nonzero(tree.weights) + tree.bias.size + leaves.sum())
 
 
+class _Start(NamedTuple):
+    tree: ScaledTree
+    sigma: float
+    pinned: Sequence[int] = ()
+    """The questions that a required rule asks, which are not tuned."""
+
+
 class _CmaRun:
     """One run of CMA-ES tunes the tests of a tree, and its leaves if the actions are continuous."""
 
-    def __init__(
-        self, start: ScaledTree, scaling: Scaling, sigma: float, population: int, seed: int
-    ) -> None:
-        self._start = start
+    def __init__(self, begin: _Start, scaling: Scaling, population: int, seed: int) -> None:
+        self._start = start = begin.tree
         # A feature that a test does not use stays out, so that the rules stay short.
         self._free_tests = start.tests != 0
         self._free_tests[:, 0] = True
+        self._free_tests[list(begin.pinned)] = False
         self._free_leaves = scaling.loss.tunable(start.leaves)
         mean = np.append(start.tests[self._free_tests], start.leaves[self._free_leaves])
         # CMA-ES needs at least two dimensions, and a spare one does no harm.
-        self._search = CMA(np.append(mean, 0), sigma, seed=seed, population_size=population)
+        self._search = CMA(
+            np.append(mean, [0] * max(1, 2 - len(mean))),
+            begin.sigma,
+            seed=seed,
+            population_size=population,
+        )
         self._asked: list[Array] = []
         self.recent_return = -np.inf
         """A moving average of the returns of the better half of each generation."""
@@ -72,7 +88,8 @@ class _CmaRun:
     def _tree_from(self, vector: Array) -> ScaledTree:
         tests, leaves = self._start.tests.copy(), self._start.leaves.copy()
         split = np.count_nonzero(self._free_tests)
-        tests[self._free_tests], leaves[self._free_leaves] = vector[:split], vector[split:-1]
+        tests[self._free_tests] = vector[:split]
+        leaves[self._free_leaves] = vector[split:][: np.count_nonzero(self._free_leaves)]
         return ScaledTree(self._start.shape, tests, leaves)
 
 
@@ -88,11 +105,14 @@ class Refiner:
     def __init__(
         self,
         env_batch: EnvBatch,
-        samples: ScaledSamples,
+        recorded: Samples,
+        settings: FitterSettings,
         steps: int,
-        seed: int,
         drift_penalty: float = 0,
     ) -> None:
+        seed = settings.seed
+        samples = ScaledSamples.of(recorded, settings, np.random.default_rng(seed))
+        self._limits, self._states = recorded.limits, recorded.states()
         self._env_batch, self._scaling, self._budget = env_batch, samples.scaling, steps
         self._rng = np.random.default_rng(seed)
         rows = self._rng.permutation(len(samples.inputs))[:_PENALTY_ROWS]
@@ -110,12 +130,21 @@ class Refiner:
                 f"Refining tunes from 1 to {MAX_PARAMETERS} numbers, and this tree has "
                 f"{tunable_count(tree)}. Choose another --max-leaves, or leave --refine out."
             )
-        start = to_scaled(tree, self._scaling)
         sigmas = (0.05, 0.1, 0.2, 0.4) if self._env_batch.speed > 1 else (0.08,)
-        finalists = self._finalists([(start, sigma) for sigma in sigmas], report)
+        finalists = self._finalists([self._start(tree, sigma) for sigma in sigmas], report)
         winner = self._winner([tree, *finalists])
         report(self._budget, self._budget)
-        return tree if winner is tree else replace(winner, lineage=Lineage(refined=True))
+        return winner
+
+    def refine_best(self, trees: list[Tree], report: Callable[[int, int], None]) -> Tree:
+        """Let the trees play as they are, and tune the best. A fast batch can tune several."""
+        if self._env_batch.speed == 1:
+            return self.refine(self.leader(trees), report)
+        leaders = self._leaders(trees, _MOST_STARTS)
+        starts = [self._start(tree, sigma) for tree in leaders for sigma in (0.15, 0.5)]
+        winner = self._winner([leaders[0], *self._finalists(starts, report)])
+        report(self._budget, self._budget)
+        return winner
 
     def search_from_scratch(
         self, tree: Tree, leaves: int, report: Callable[[int, int], None]
@@ -126,31 +155,52 @@ class Refiner:
         """
         fitted = to_scaled(tree, self._scaling)
         single_leaf = ScaledTree(TreeShape.full(0), fitted.tests[:0], fitted.leaves[:1])
+        pinned = self._limits.pinned(tree)
         starts = [
-            (self._grow_randomly(fitted, fitted, leaves), sigma) for sigma in (0.2, 0.4, 0.7, 1.0)
+            _Start(self._grow_randomly(fitted, fitted, leaves), sigma, pinned)
+            for sigma in (0.2, 0.4, 0.7, 1.0)
         ]
         starts += [
-            (self._grow_randomly(single_leaf, fitted, leaves), 0.7) for _ in range(_FRESH_STARTS)
+            _Start(self._grow_randomly(single_leaf, fitted, leaves), 0.7)
+            for _ in range(_FRESH_STARTS)
         ]
         winner = self._winner(self._finalists(starts, report))
         report(self._budget, self._budget)
-        return replace(winner, lineage=Lineage(refined=True))
+        return winner
 
-    def _finalists(
-        self, starts: list[tuple[ScaledTree, float]], report: Callable[[int, int], None]
-    ) -> list[Tree]:
-        """Run CMA-ES from each start and step size, and return late means of the leading run.
+    def leader(self, trees: list[Tree]) -> Tree:
+        """Return the tree that plays best as it is."""
+        return self._leaders(trees, 1)[0]
+
+    def _start(self, tree: Tree, sigma: float) -> _Start:
+        return _Start(to_scaled(tree, self._scaling), sigma, self._limits.pinned(tree))
+
+    def _leaders(self, trees: list[Tree], count: int) -> list[Tree]:
+        """Return the best few. Each heat drops the worse half."""
+        returns, games = np.zeros((len(trees), 0)), 8 if self._env_batch.speed > 1 else 2
+        while len(trees) > count:
+            scaled = [to_scaled(tree, self._scaling) for tree in trees]
+            returns = np.hstack([returns, self._returns(scaled, games)])
+            is_spent = self._steps_played > _HEAT_SHARE * self._budget
+            staying = count if is_spent else max(count, len(trees) // 2)
+            order = np.argsort(-returns.mean(axis=1), kind="stable")[:staying]
+            trees, returns, games = [trees[n] for n in order], returns[order], 2 * games
+        return trees
+
+    def _finalists(self, starts: list[_Start], report: Callable[[int, int], None]) -> list[Tree]:
+        """Run CMA-ES from each start, and return late means of the leading run, within the limits.
 
         Runs that fall behind are dropped along the way.
         """
         population, games = (24, 3) if self._env_batch.speed > 1 else (14, 4)
         seeds = self._rng.integers(2**31, size=len(starts)).tolist()
         runs = [
-            _CmaRun(start, self._scaling, sigma, population, seed)
-            for (start, sigma), seed in zip(starts, seeds, strict=True)
+            _CmaRun(start, self._scaling, population, seed)
+            for start, seed in zip(starts, seeds, strict=True)
         ]
-        games, centres = games * (_FAST_GAMES_FACTOR if self._env_batch.speed > 1 else 1), []
-        while (elapsed := self._steps_played / (_SEARCH_SHARE * self._budget)) < 1:
+        games *= _FAST_GAMES_FACTOR if self._env_batch.speed > 1 else 1
+        centres: list[ScaledTree] = []
+        while (elapsed := self._steps_played / (_SEARCH_SHARE * self._budget)) < 1 or not centres:
             runs = runs[: max(1, round(len(starts) * min(1, 2 ** (1.5 - 6 * elapsed))))]
             candidates = [tree for run in runs for tree in run.ask()]
             returns = self._returns(candidates, games // len(runs)).mean(axis=1)
@@ -163,17 +213,17 @@ class Refiner:
             _without_small_weights(centres[-1], min_share) for min_share in (0, 0.05, 0.15)
         ]
         finalists.append(centres[3 * len(centres) // 4])
-        return [from_scaled(tree, self._scaling) for tree in finalists]
+        trees = (
+            self._limits.applied(from_scaled(t, self._scaling), self._states) for t in finalists
+        )
+        return [replace(t, lineage=structs.replace(t.lineage, refined=True)) for t in trees]
 
     def _winner(self, trees: list[Tree]) -> Tree:
         """Return the tree with the shortest rules among those that score as well as the best."""
         candidates = [to_scaled(tree, self._scaling) for tree in trees]
-        terms = max(candidate.leaves.shape[1] for candidate in candidates)
         steps_left = (1 - _SEARCH_SHARE) * self._budget
         games = steps_left * self._games_played / self._steps_played / len(trees)
-        returns = self._returns(
-            [_padded(candidate, terms) for candidate in candidates], int(np.clip(games, 5, 1000))
-        )
+        returns = self._returns(candidates, int(np.clip(games, 5, 1000)))
         behind = returns[returns.mean(axis=1).argmax()] - returns
         gaps, errors = behind.mean(axis=1), behind.std(axis=1) / np.sqrt(behind.shape[1])
         tied = np.flatnonzero(gaps <= errors / 2)
@@ -183,7 +233,7 @@ class Refiner:
         """Split random leaves until the tree has `leaves` of them.
 
         New leaves are drawn from those of `fitted`. Every feature that varies gets a non-zero
-        weight, so that CMA-ES may tune it.
+        weight, as far as the limit on terms allows, so that CMA-ES may tune it.
         """
         varies, kept = np.append(True, self._scaling.spread > 0), tree.shape.leaves
         while tree.shape.leaves < leaves:
@@ -193,7 +243,10 @@ class Refiner:
         new_leaves = np.resize(self._rng.permutation(pool), tree.leaves.shape)
         if kept > 1:
             new_leaves[:kept] = tree.leaves[:kept]
-        return ScaledTree(tree.shape, (tree.tests + 1e-9) * varies, new_leaves)
+        tests = (tree.tests + 1e-9) * varies
+        if most := self._limits.max_terms:
+            tests[:, 1:] *= (-abs(tests[:, 1:])).argsort().argsort() < most
+        return ScaledTree(tree.shape, tests, new_leaves)
 
     def _returns(self, candidates: Sequence[ScaledTree], games: int) -> Array:
         """Return the returns of all candidates on the same new starts, as (candidates, games)."""
@@ -216,9 +269,3 @@ def _without_small_weights(tree: ScaledTree, min_share: float) -> ScaledTree:
     slopes = abs(tree.tests[:, 1:])
     kept = slopes >= min_share * np.linalg.norm(slopes, axis=1, keepdims=True)
     return replace(tree, tests=tree.tests * np.insert(kept, 0, True, axis=1))
-
-
-def _padded(tree: ScaledTree, terms: int) -> ScaledTree:
-    """Pad leaves that lost all their slopes with zeros, so that the candidates can be stacked."""
-    missing = terms - tree.leaves.shape[1]
-    return replace(tree, leaves=np.pad(tree.leaves, ((0, 0), (0, missing), (0, 0))))

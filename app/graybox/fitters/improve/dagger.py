@@ -31,14 +31,16 @@ class Round:
 
 
 def fit_once(fitter: Fitter[Any], report: TaskProgress) -> Tree:
-    """Fit one tree, set its lineage and mode, and prune it if the settings ask for that."""
-    samples, settings = fitter.samples, fitter.settings
+    """Fit one tree within the samples' limits, and prune it if the settings ask for that."""
+    samples, settings, limits = fitter.samples, fitter.settings, fitter.samples.limits
     fitted = without_wild_terms(fitter.fit(report), samples)
+    if limits:
+        fitted = limits.trimmed(fitted, samples.states())
     tree = replace(fitted, lineage=Lineage(fitter.name)).in_mode(settings.mode)
-    if not settings.prune or tree.mode != "hard":
-        return tree
-    reached = np.concatenate([tree.hard_leaves(block) for block in samples.blocks()])
-    return prune(tree, np.bincount(reached, minlength=tree.leaves))
+    if settings.prune and tree.mode == "hard":
+        reached = np.concatenate([tree.hard_leaves(block) for block in samples.blocks()])
+        tree = prune(tree, np.bincount(reached, minlength=tree.leaves))
+    return limits.enforced(tree, samples.states()) if limits else tree
 
 
 def dagger(

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from graybox.envs.episode_starts import Purpose, training_starts
+from graybox.fitters.improve.counted_batch import CountedBatch
 from graybox.fitters.samples import Samples
 from graybox.play.lockstep import LockstepResult, joined, play_policy
 from graybox.play.policy import Policy
@@ -30,7 +31,7 @@ class FeatureRounds:
 
     def __init__(self, oracle: Policy, view: View, seed: int) -> None:
         self._oracle, self._view = oracle, view
-        self.env_batch = oracle.env.make_batch(exact=False)
+        self.env_batch = CountedBatch(oracle.env.make_batch(exact=False))
         starts = training_starts(seed, Purpose.DAGGER, scrambled=False)
         self._seeds: list[int] = []
         self._oracle_games: list[LockstepResult] = []

@@ -1,6 +1,7 @@
 """Letting a population of trees act at once, each in its own games."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,10 +12,12 @@ from graybox.spaces.arrays import Array, Legal
 
 
 def population_actor(trees: Sequence[ScaledTree], games: int, scaling: Scaling) -> Actor:
-    """Return an actor that follows the hard paths of several trees with equally many leaves.
+    """Return an actor that follows the hard paths of several trees.
 
     Each tree acts on `games` consecutive rows of the batch.
     """
+    most_leaves, terms = np.max([tree.leaves.shape[:2] for tree in trees], axis=0).tolist()
+    trees = [_padded(tree, most_leaves, terms) for tree in trees]
     count, inner, nodes = len(trees), trees[0].shape.inner, trees[0].shape.nodes
     tests = np.array([tree.tests for tree in trees])
     leaves = np.array([tree.leaves for tree in trees])
@@ -38,3 +41,13 @@ def population_actor(trees: Sequence[ScaledTree], games: int, scaling: Scaling) 
         return leaf_actor(inputs.reshape(len(rows), -1), owner, node - inner, legal)
 
     return act
+
+
+def _padded(tree: ScaledTree, leaves: int, terms: int) -> ScaledTree:
+    """Add leaves and slopes that change nothing, so that the trees can be stacked."""
+    while tree.shape.leaves < leaves:
+        shallowest = int(tree.shape.depths[tree.shape.inner :].argmin())
+        tree = tree.split(shallowest, np.zeros(tree.tests.shape[1]))
+    if not (missing := terms - tree.leaves.shape[1]):
+        return tree
+    return replace(tree, leaves=np.pad(tree.leaves, ((0, 0), (0, missing), (0, 0))))

@@ -1,8 +1,9 @@
 """The search itself: race many starts, and then by turns change the best rule and tune it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 from cmaes import CMA
@@ -37,17 +38,24 @@ def _worth(results: Results) -> Array:
     return worth
 
 
+class RuleLimits(NamedTuple):
+    leaves: int
+    numbers: int
+    shaped: Callable[[Rule], Rule] = lambda rule: rule
+    """It gives the nearest rule with the features, terms, digits and requirements that are set."""
+
+
 class RuleSearch:
     def __init__(
         self,
         arena: Arena,
         words: Vocabulary,
-        limits: tuple[int, int],
+        limits: RuleLimits,
         budget: int,
         seed: int,
         report: TaskProgress,
     ) -> None:
-        """`limits` are the most leaves and the most numbers, and `budget` counts steps of play."""
+        """`budget` counts steps of play."""
         self._arena, self._words, self._limits = arena, words, limits
         self._budget, self._report, self._first_step = budget, report, arena.steps
         self._rng = np.random.default_rng([seed, Purpose.REFINING])
@@ -60,7 +68,7 @@ class RuleSearch:
     def run(self, copies: Iterable[Rule]) -> list[Rule]:
         """Return each rule that led the search, in order. The oracle's `copies` are starts too."""
         # A form that is too large takes no part in the shuffle, so it cannot change the result.
-        forms = (f for f in starting_forms(self._words) if len(asks(f)) < self._limits[0])
+        forms = (f for f in starting_forms(self._words) if len(asks(f)) < self._limits.leaves)
         starts = self._allowed([*copies, *self._shuffled(forms)])
         leaders = [self._race(starts[:_MOST_STARTS])]
         while self._spent < self._budget and (changes := self._changes_of(leaders[-1])):
@@ -123,7 +131,9 @@ class RuleSearch:
     def _tune(self, rule: Rule) -> Rule:
         """Move all weights and thresholds at once by CMA-ES, and return the rule at its mean."""
         wider = RuleChanges(rule, self._words, self._rng).with_spare_terms()
-        can_widen = numbers_in(wider) <= self._limits[1] and len(asks(rule)) <= _WIDENED_QUESTIONS
+        can_widen = (
+            numbers_in(wider) <= self._limits.numbers and len(asks(rule)) <= _WIDENED_QUESTIONS
+        )
         dials = Dials(wider if can_widen else rule, self._words)
         if dials.count < 2:
             return rule
@@ -133,14 +143,14 @@ class RuleSearch:
         for _ in range(min(2 * dials.count, _MOST_GENERATIONS)):
             tries = [strategy.ask() for _ in range(_POPULATION)]
             games = self._games(_TUNING_STEPS)
-            results = self._play([dials.turned(steps) for steps in tries], games)
+            results = self._play([self._limits.shaped(dials.turned(own)) for own in tries], games)
             strategy.tell(list(zip(tries, -_worth(results).mean(axis=1), strict=True)))
             means.append(strategy.mean.copy())
             if self._spent >= self._budget:
                 break
         # Chance pushes the mean about, so the later half of its places is averaged.
         settled = np.mean(means[len(means) // 2 :], axis=0)
-        return simplified(dials.turned(settled, _WEAKEST_TERM), self._words.states)
+        return next(iter(self._allowed([dials.turned(settled, _WEAKEST_TERM)])), rule)
 
     @property
     def _horizon(self) -> int:
@@ -159,9 +169,10 @@ class RuleSearch:
         return results
 
     def _allowed(self, rules: Iterable[Rule]) -> list[Rule]:
-        most_leaves, most_numbers = self._limits
+        most_leaves, most_numbers, shaped = self._limits
         plain = dict.fromkeys(simplified(rule, self._words.states) for rule in rules)
-        return [r for r in plain if len(asks(r)) < most_leaves and numbers_in(r) <= most_numbers]
+        kept = dict.fromkeys(shaped(rule) for rule in plain if len(asks(rule)) < most_leaves)
+        return [rule for rule in kept if numbers_in(rule) <= most_numbers]
 
     def _shuffled(self, rules: Iterable[Rule]) -> list[Rule]:
         listed = list(rules)

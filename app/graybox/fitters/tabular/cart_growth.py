@@ -5,10 +5,10 @@ from itertools import count
 
 import numpy as np
 
+from graybox.fitters.rounding import significant
 from graybox.fitters.tabular.category_growth import grow
 from graybox.fitters.tabular.fitter import TabularSettings
 from graybox.fitters.tabular.leaf_fitting import fit_leaves, row_losses
-from graybox.fitters.tabular.rounding import significant
 from graybox.fitters.tabular.scaled_samples import ScaledSamples
 from graybox.fitters.tabular.scaled_tree import SHARPNESS, leaves_of, to_scaled
 from graybox.settings.verbs import MAX_DEPTH_BY_LEAVES

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graybox.envs.spec import EnvSpec
+from graybox.fitters.rounding import to_nearest
 from graybox.fitters.samples import Samples
 from graybox.fitters.tabular.linear_leaf import PRIOR, SATURATED, fit_line
 from graybox.fitters.tabular.ranked_leaf import ranked_logits
-from graybox.fitters.tabular.rounding import to_nearest
 from graybox.spaces.actions import ActionSpace
 from graybox.spaces.arrays import Array, Legal
 

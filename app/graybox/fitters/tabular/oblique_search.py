@@ -85,7 +85,8 @@ class ObliqueSearch:
             return float(row_losses(scoring_samples, fitted.leaves, leaf_of).sum())
 
         scoring_samples = self._subsample(samples, 4 * _ROWS_FOR_STARTS)
-        return min(anneal(starts, samples, _UPDATES, self._settings.sparsity, self._rng), key=loss)
+        sparsity, max_terms = self._settings.sparsity, self._samples.limits.max_terms
+        return min(anneal(starts, samples, _UPDATES, sparsity, max_terms, self._rng), key=loss)
 
     def _grow_randomly(self, tree: ScaledTree, samples: ScaledSamples, leaves: int) -> ScaledTree:
         """Split random leaves until the tree has `leaves` of them.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graybox.fitters.tabular.rounding import significant, to_nearest
+from graybox.fitters.rounding import significant, to_nearest
 from graybox.fitters.tabular.scaled_samples import Scaling
 from graybox.spaces.arrays import Array
 from graybox.trees.tree import Tree

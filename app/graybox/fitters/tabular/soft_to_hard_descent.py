@@ -24,6 +24,7 @@ def anneal(
     samples: ScaledSamples,
     updates: int,
     sparsity: float,
+    max_terms: int | None,
     rng: np.random.Generator,
 ) -> list[ScaledTree]:
     """Train the tests of several trees together, and return the trees with their new tests.
@@ -59,6 +60,9 @@ def anneal(
         elapsed = update / updates
         if update == int(_DROP_AT * updates):
             used = (directions().detach().abs() >= min(_SMALL_WEIGHT * sparsity, 0.2)) * used
+            if max_terms:
+                ranks = directions().detach()[..., 1:].abs().argsort(descending=True).argsort()
+                used[..., 1:] *= ranks < max_terms
             used[..., 0] = 1
         optimizer.param_groups[0]["lr"] = rate * (1 - elapsed) ** 1.5
         unit_tests, batch = directions(), inputs[rows]

@@ -1,5 +1,6 @@
 """The search on a dataset, where a tree is scored by its agreement with the logged actions."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import starmap
@@ -14,7 +15,9 @@ from graybox.errors import GrayboxError
 from graybox.fitters.fit_request import FitRequest
 from graybox.fitters.improve.dagger import fit_once
 from graybox.fitters.resolve_settings import can_learn, resolve_settings
-from graybox.fitters.samples import scratch_samples
+from graybox.fitters.samples import Samples, scratch_samples
+from graybox.fitters.shaping.limits import TreeLimits
+from graybox.fitters.shaping.shortening import Shortener
 from graybox.fitters.shared_settings import FitterSettings
 from graybox.fitters.types.cart import Cart
 from graybox.fitters.types.oblique import Oblique
@@ -23,26 +26,30 @@ from graybox.pipeline.distill import tree_view
 from graybox.pipeline.explain.candidates import (
     Candidate,
     Tried,
-    curve_of,
     is_discrete_world,
     leaf_counts,
-    winner,
+    typed_by_form,
+    within_numbers,
 )
+from graybox.pipeline.explain.fewer_numbers import FewerNumbers
+from graybox.pipeline.explain.front import SearchFront
 from graybox.progress import Progress, no_progress
 from graybox.settings.verbs import ExplainSettings
 from graybox.spaces.arrays import Array, legal_rows
 from graybox.store.entries import Entry
-from graybox.trees.lineage import ActionAgreement, HeldOut, Lineage, Search, Verdict
+from graybox.trees.complexity import has_plain_questions
+from graybox.trees.lineage import ActionAgreement, HeldOut, Search, Verdict
 from graybox.trees.tree import Tree
 from graybox.views.named_views import check_view_choice
 
 _MIN_STEPS = 20
+_STATES = 5_000
 
 
 def explain_dataset(
     dataset: Entry, env: EnvSpec, settings: ExplainSettings, progress: Progress
 ) -> Tree:
-    """Find the smallest tree that agrees with a dataset, without an oracle to ask.
+    """Find the tree with the fewest numbers that agrees with a dataset, with no oracle to ask.
 
     The trees are fitted to about 60 % of the steps. Another 20 % choose among them, and the rest
     give the final score.
@@ -60,6 +67,7 @@ def explain_dataset(
             f"Log at least {_MIN_STEPS}, and better thousands."
         )
     view = tree_view(card, FitterSettings()).readable(env)
+    limits = TreeLimits.of(settings, env, view)
     with (
         scratch_samples(env, view, card.score_kind) as logged,
         scratch_samples(env, view, card.score_kind) as samples,
@@ -70,7 +78,7 @@ def explain_dataset(
         train_rows, validation_rows, test_rows, episodes = split_play(
             logged.run_lengths(), settings.seed
         )
-        legal = logged.legal()
+        legal, samples.limits = logged.legal(), limits
         samples.add(observations[train_rows], scores[train_rows], legal_rows(legal, train_rows))
 
         def baseline(rows: Array) -> float:
@@ -87,28 +95,51 @@ def explain_dataset(
                 score, 0, 100 - 100 * (100 - score) / max(100 - baseline(rows), 1e-9), 0
             )
 
-        candidates: list[Candidate] = []
-        sizes = leaf_counts(settings.max_leaves)
-        fitters = (Cart,) if is_discrete_world(view, env) else (Cart, Oblique)
-        tries = [(leaves, fitter) for leaves in sizes for fitter in fitters]
-        for done, (leaves, fitter) in enumerate(tries):
-            progress("Fitting", done, len(tries))
-            request = FitRequest(fitter.name, {"max_leaves": leaves, "seed": settings.seed})
-            tree = fit_once(
-                request.fitter(samples, resolve_settings(request, env)), partial(no_progress, "")
-            )
-            candidates.append(Candidate(tree, relative_score(tree, validation_rows)))
-            if candidates[-1].passes(settings.keep):
-                break
-        progress("Fitting", len(tries), len(tries))
-        best = winner(candidates, settings.keep)
+        examples = logged.examples(len(logged))
+
+        def scored(tree: Tree) -> Candidate:
+            relative = relative_score(tree, validation_rows)
+            return Candidate(replace(tree, examples=examples), relative, relative.score)
+
+        candidates = _fit_at_growing_sizes(samples, settings, scored, progress)
+        some = np.random.default_rng(settings.seed).permutation(train_rows)[:_STATES]
+        states = observations[some], legal_rows(legal, some)
+        fewer = FewerNumbers(
+            candidates, settings, scored, lambda tree: Shortener(tree, *states, limits)
+        )
+        fewer.bring_within_limit(partial(max, key=lambda tree: scored(tree).relative.score))
+        fewer.descend()
+        fewer.round()
+        front = SearchFront(Tried(within_numbers(candidates, settings.max_numbers)), settings.keep)
+        best = front.best
         final = relative_score(best.tree, test_rows)
         verdict = Verdict(0, final.score, 0, 100, baseline(test_rows), final.kept, final.score)
         by_action = space.agreement_by_action(taken(best.tree, test_rows), actions[test_rows])
         held_out = HeldOut(episodes, len(test_rows), tuple(starmap(ActionAgreement, by_action)))
-        tree = replace(best.tree, examples=logged.examples(len(logged)))
-    curve = curve_of(Tried(candidates), settings.keep)
+    curve = front.curve(lambda candidate: relative_score(candidate.tree, test_rows).score)
     reached = best.passes(settings.keep)
     search = Search(settings.keep, reached, curve, verdict, "agreement", held_out=held_out)
-    lineage = Lineage(tree.lineage.type, oracle=card.oracle, dataset=card.id, search=search)
-    return replace(tree, lineage=lineage, settings=msgspec.to_builtins(settings))
+    typed = msgspec.to_builtins(settings)
+    return front.finished(best, search, typed, oracle=card.oracle, dataset=card.id)
+
+
+def _fit_at_growing_sizes(
+    samples: Samples,
+    settings: ExplainSettings,
+    scored: Callable[[Tree], Candidate],
+    progress: Progress,
+) -> list[Candidate]:
+    """Fit sums until any tree passes, and plain thresholds until they pass too."""
+    env, candidates = samples.env, list[Candidate]()
+    fitters = (Cart,) if is_discrete_world(samples.view, env) else (Cart, Oblique)
+    tries = [(leaves, fitter) for leaves in leaf_counts(settings.max_leaves) for fitter in fitters]
+    for done, (leaves, fitter) in enumerate(tries):
+        progress("Fitting", done, len(tries))
+        passing = [candidate.tree for candidate in candidates if candidate.passes(settings.keep)]
+        if not any(fitter is Oblique or has_plain_questions(tree) for tree in passing):
+            request = FitRequest(fitter.name, {"max_leaves": leaves, "seed": settings.seed})
+            fitting = request.fitter(samples, resolve_settings(request, env))
+            tree = fit_once(fitting, partial(no_progress, ""))
+            candidates.append(scored(typed_by_form(tree, refined=False)))
+    progress("Fitting", len(tries), len(tries))
+    return candidates

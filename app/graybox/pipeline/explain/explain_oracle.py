@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -12,11 +13,13 @@ from graybox.analysis.fidelity import fidelity
 from graybox.analysis.relative_score import Baselines, without_shares
 from graybox.analysis.scoring import returns_of
 from graybox.analysis.seed_stability import mean_interval, same_rules
-from graybox.pipeline.explain.candidates import Candidate, Tried, curve_of, winner
+from graybox.pipeline.explain.candidates import Candidate, Tried, winner
 from graybox.pipeline.explain.feature_search import FeatureSearch
+from graybox.pipeline.explain.front import SearchFront
 from graybox.pipeline.explain.screen_search import search_screen
 from graybox.play.policy import Policy
 from graybox.progress import Progress, with_heading
+from graybox.prose import counted
 from graybox.settings.verbs import ExplainSettings
 from graybox.store.tree_file import tree_id
 from graybox.trees.complexity import numbers_of
@@ -28,9 +31,9 @@ from graybox.views.named_views import check_view_choice
 def explain(
     oracle: Policy, settings: ExplainSettings, progress: Progress, scratch: Path | None = None
 ) -> Tree:
-    """Find the smallest tree that plays as well as the oracle.
+    """Find the tree with the fewest numbers that plays as well as the oracle.
 
-    The tree's `lineage.search` holds the curve of score against size, and the final score. That
+    The tree's `lineage.search` holds the curve of score against numbers, and the final score. That
     score comes from fresh games, with seeds 0 and up.
     """
     check_view_choice(oracle.env, settings.view)
@@ -39,8 +42,8 @@ def explain(
     for seed in seeds:
         report = with_heading(f"Seed {seed}", progress) if len(seeds) > 1 else progress
         searches.append(_search(oracle, structs.replace(settings, seed=seed), report, scratch))
-    winners = [winner(tried.candidates, keep, tried.size) for tried in searches]
-    best = winner(winners, keep, searches[0].size)
+    winners = [winner(tried.candidates, keep) for tried in searches]
+    best = winner(winners, keep)
 
     games = range(
         settings.episodes or enough_games(oracle, oracle.env.budget.final_episodes, settings.effort)
@@ -51,19 +54,28 @@ def explain(
     verdicts = [
         _verdict(candidate.tree, oracle, baselines, final_progress) for candidate in winners
     ]
-    chosen = winners.index(best)
-    tried = searches[chosen]
-    search = Search(keep, best.relative.kept >= keep, curve_of(tried, keep), verdicts[chosen])
+    tried, measured = searches[winners.index(best)], dict(zip(winners, verdicts, strict=True))
+    copy = tried.most_faithful() if tried.stores_copy else None
+    if copy and copy is not best:
+        report = with_heading("Faithful tree", progress)
+        measured[copy] = _verdict(copy.tree, oracle, baselines, report)
+
+    def fresh_score(candidate: Candidate) -> float:
+        if candidate in measured:
+            return measured[candidate].score
+        task = f"Scoring the tree of {counted(candidate.numbers, 'number', 'numbers')}"
+        return float(returns_of(candidate.tree, games, final_progress, task).mean())
+
+    front = SearchFront(tried, keep)
+    finished = partial(
+        front.finished, settings=msgspec.to_builtins(settings), oracle=oracle.id, dataset=None
+    )
+    search = Search(keep, best.relative.kept >= keep, front.curve(fresh_score), measured[best])
     search, faithful_tree = structs.replace(search, why_no_objects=tried.why_no_objects), None
-    if copy := tried.most_faithful():
-        verdict = search.verdict
-        if copy is not best:
-            verdict = _verdict(
-                copy.tree, oracle, baselines, with_heading("Faithful tree", progress)
-            )
-        search = structs.replace(search, faithful=_describe_faithful(copy, verdict))
-        own = structs.replace(search, reached=copy.relative.kept >= keep, verdict=verdict)
-        faithful_tree = None if copy is best else _finished(copy.tree, oracle, told(own), settings)
+    if copy:
+        search = structs.replace(search, faithful=_describe_faithful(copy, measured[copy]))
+        own = structs.replace(search, reached=copy.relative.kept >= keep, verdict=measured[copy])
+        faithful_tree = None if copy is best else finished(copy, told(own))
     if len(seeds) > 1:
         search = structs.replace(
             search,
@@ -80,12 +92,7 @@ def explain(
             score_interval=mean_interval([verdict.score for verdict in verdicts]),
             fidelity_interval=mean_interval([verdict.fidelity for verdict in verdicts]),
         )
-    return replace(_finished(best.tree, oracle, told(search), settings), faithful=faithful_tree)
-
-
-def _finished(tree: Tree, oracle: Policy, search: Search, settings: ExplainSettings) -> Tree:
-    lineage = structs.replace(tree.lineage, oracle=oracle.id, dataset=None, search=search)
-    return replace(tree, lineage=lineage, settings=msgspec.to_builtins(settings))
+    return replace(finished(best, told(search)), faithful=faithful_tree)
 
 
 def _describe_faithful(copy: Candidate, verdict: Verdict) -> FaithfulTree:

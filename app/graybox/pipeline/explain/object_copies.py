@@ -14,16 +14,17 @@ from graybox.fitters.improve.dagger import fit_once
 from graybox.fitters.resolve_settings import resolve_settings
 from graybox.fitters.rules.vocabulary import Vocabulary
 from graybox.fitters.samples import Samples, scratch_samples
+from graybox.fitters.shaping.limits import TreeLimits
 from graybox.fitters.types.cart import Cart
 from graybox.fitters.types.oblique import Oblique
-from graybox.pipeline.explain.candidates import leaf_counts
+from graybox.pipeline.explain.candidates import leaf_counts, too_few_numbers
 from graybox.play.policy import Policy
 from graybox.play.rollout import play
 from graybox.progress import Progress, no_progress
-from graybox.settings.verbs import ExplainSettings
+from graybox.settings.verbs import MOST_OBJECT_NUMBERS, ExplainSettings
 from graybox.settings.view_names import OBJECTS
 from graybox.spaces.arrays import Array
-from graybox.trees.complexity import numbers_of
+from graybox.trees.complexity import has_plain_questions, numbers_of
 from graybox.trees.tree import Tree
 from graybox.views.object_view import ObjectView
 
@@ -52,17 +53,25 @@ class Copies:
         return tree.env.action_space.agreement(actions, self.held_out_actions)
 
     def most_faithful_by_size(self) -> list[Tree]:
-        """Return the last few copies that each agree clearly better than all smaller ones."""
+        """Return the last few copies that each agree clearly better than all smaller ones.
+
+        The best plain copy is always among them.
+        """
         front, best = [], -_WORTH_MORE_NUMBERS
         for tree in sorted(self.trees, key=numbers_of):
             if (agreement := self.agreement(tree)) >= best + _WORTH_MORE_NUMBERS:
                 front.append(tree)
                 best = agreement
-        return front[-_COPIES_TO_PLAY:]
+        plain = [tree for tree in front if has_plain_questions(tree)]
+        return list(dict.fromkeys([*plain[-1:], *front[-_COPIES_TO_PLAY:]]))
 
 
 def copy_oracle(
-    oracle: Policy, view: ObjectView, settings: ExplainSettings, progress: Progress
+    oracle: Policy,
+    view: ObjectView,
+    limits: TreeLimits,
+    settings: ExplainSettings,
+    progress: Progress,
 ) -> Copies:
     """Fit trees of growing size to the oracle's play, and to its corrections of a copy's play."""
     env, starts = oracle.env, training_starts(settings.seed, Purpose.RECORDING, scrambled=True)
@@ -83,6 +92,7 @@ def copy_oracle(
         progress(task, steps, steps)
 
     with scratch_samples(env, view, oracle.score_kind) as samples:
+        samples.limits = limits
         samples.merge_actions(canonical := env.action_space.canonical_actions())
         for batch in watch(oracle, _ORACLE_STEPS, "Watching the oracle"):
             samples.add(*batch)
@@ -102,7 +112,9 @@ def copy_oracle(
     held_out = zip(*watch(oracle, _HELD_OUT_STEPS, "Testing the copies"), strict=True)
     states, scores = map(np.concatenate, held_out)
     wanted = np.array(canonical)[scores.argmax(axis=1)]
-    short = [replace(t, examples=examples) for t in trees if numbers_of(t) <= settings.max_numbers]
+    most = settings.max_numbers or MOST_OBJECT_NUMBERS
+    if not (short := [replace(t, examples=examples) for t in trees if numbers_of(t) <= most]):
+        raise too_few_numbers(min(map(numbers_of, trees)))
     return Copies(short, words, states, wanted, env.action_space.constant_agreement(known, wanted))
 
 

@@ -1,7 +1,6 @@
 """The search on objects: short copies of the oracle, and rules that are chosen by their score."""
 
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from math import inf
 
 import numpy as np
@@ -10,17 +9,14 @@ from threadpoolctl import threadpool_limits
 from graybox.analysis.relative_score import Baselines, RelativeScore
 from graybox.envs.episode_starts import Start
 from graybox.fitters.rules.arena import Arena, Game, open_arena
-from graybox.fitters.rules.rule import Rule, asks, numbers_in, rule_of, tree_of
-from graybox.fitters.rules.search import FULL_BUDGET, RuleSearch
-from graybox.fitters.types.cart import Cart
-from graybox.fitters.types.oblique import Oblique
-from graybox.pipeline.explain.candidates import Candidate
+from graybox.fitters.rules.rule import Rule, numbers_in, rule_of, tree_of
+from graybox.fitters.rules.search import FULL_BUDGET, RuleLimits, RuleSearch
+from graybox.fitters.shaping.limits import TreeLimits
+from graybox.pipeline.explain.candidates import Candidate, typed_by_form
 from graybox.pipeline.explain.object_copies import copy_oracle
 from graybox.play.policy import Policy
 from graybox.progress import Progress
-from graybox.settings.verbs import ExplainSettings
-from graybox.spaces.arrays import Array
-from graybox.trees.lineage import Lineage
+from graybox.settings.verbs import MOST_OBJECT_NUMBERS, ExplainSettings
 from graybox.trees.tree import Tree
 from graybox.views.object_view import ObjectView
 
@@ -36,29 +32,38 @@ _LONGEST_GAME = 8_000
 def search_objects(
     oracle: Policy,
     view: ObjectView,
+    limits: TreeLimits,
     baselines: Baselines,
     settings: ExplainSettings,
     progress: Progress,
 ) -> list[Candidate]:
     with threadpool_limits(1):  # These sums are too small to gain from a second thread.
-        copies = copy_oracle(oracle, view, settings, progress)
+        copies = copy_oracle(oracle, view, limits, settings, progress)
     trees = copies.most_faithful_by_size()
+    words = copies.vocabulary
+
+    def as_tree(rule: Rule) -> Tree:
+        tree = limits.applied(tree_of(rule, trees[0], words.states), copies.held_out_states)
+        return typed_by_form(tree, refined=True)
+
     with open_arena(oracle.env, view) as arena:
         if settings.refine:
-            limits, words = (settings.max_leaves, settings.max_numbers), copies.vocabulary
+            allowed = RuleLimits(
+                settings.max_leaves,
+                settings.max_numbers or MOST_OBJECT_NUMBERS,
+                cache(lambda rule: rule_of(as_tree(rule)) if limits else rule),
+            )
             budget, report = round(settings.effort * FULL_BUDGET), partial(progress, "Searching")
-            search = RuleSearch(arena, words, limits, budget, settings.seed, report)
+            search = RuleSearch(arena, words, allowed, budget, settings.seed, report)
             leaders = _worth_an_exam(search.run(map(rule_of, copies.trees)))
             report(budget, budget)
             known = {rule_of(tree) for tree in trees}
-            trees += [_refined(r, trees[0], words.states) for r in leaders if r not in known]
+            trees += [as_tree(rule) for rule in leaders if rule not in known]
         scores = _examine(arena, [*map(rule_of, trees)], baselines, settings.keep, progress)
-    candidates = [
+    return [
         Candidate(tree, relative, copies.agreement(tree), copies.commonest_agreement)
         for tree, relative in zip(trees, scores, strict=True)
     ]
-    # Of two trees of one size that both reach the goal, the first is chosen.
-    return sorted(candidates, key=lambda candidate: -candidate.relative.score)
 
 
 def _worth_an_exam(leaders: list[Rule]) -> list[Rule]:
@@ -66,11 +71,6 @@ def _worth_an_exam(leaders: list[Rule]) -> list[Rule]:
     last_of_size = sorted({numbers_in(rule): rule for rule in leaders}.items())
     places = np.linspace(0, len(last_of_size) - 1, _LEADERS_BY_SIZE).round().astype(int)
     return list(dict.fromkeys([*(last_of_size[n][1] for n in places), *leaders[-_LATEST_LEADERS:]]))
-
-
-def _refined(rule: Rule, like: Tree, states: Array) -> Tree:
-    fitter = Oblique if any(len(ask.terms) > 1 for ask in asks(rule)) else Cart
-    return replace(tree_of(rule, like, states), lineage=Lineage(fitter.name, refined=True))
 
 
 def _examine(

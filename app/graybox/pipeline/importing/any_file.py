@@ -17,6 +17,7 @@ from graybox.pipeline.importing.images import import_images
 from graybox.pipeline.importing.logs import import_log
 from graybox.pipeline.importing.onnx_policy import import_onnx
 from graybox.pipeline.importing.options import ImportOptions, Tell
+from graybox.pipeline.importing.rules import are_rules, import_rules
 from graybox.safe_zip import Archive
 from graybox.store.card_reading import CARD_MEMBER, SUFFIXES
 from graybox.store.cards import kind_of
@@ -25,6 +26,7 @@ from graybox.store.idx_images import holds_idx
 from graybox.store.load_model import load_model
 from graybox.store.logs.readers.formats import is_log, log_suffix
 from graybox.store.profiles import Profile
+from graybox.store.rules_file import holds_rules
 from graybox.store.safe_files import reading
 
 
@@ -33,6 +35,8 @@ def import_path(
 ) -> Entry:
     """Import the file or folder at `path`. Remarks and warnings are passed to `tell`."""
     profile.check_free(name)
+    if are_rules(path, options):
+        return import_rules(profile, path, options, name, tell)
     if is_log(path):
         return import_log(profile, path, options, name, tell)
     if log_suffix(path) and not (path.exists() or is_on_hub(path)):
@@ -61,7 +65,7 @@ def import_path(
 
 def check_importable(path: Path) -> None:
     """Make the quick checks of a path, so that a bad file is refused before the slow import."""
-    if holds_idx(path) or onnx_at(path):
+    if holds_idx(path) or onnx_at(path) or holds_rules(path):
         return
     if is_log(path) or (path.is_file() and _is_graybox_file(path)):
         checked_size(path)

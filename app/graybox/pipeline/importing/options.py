@@ -11,6 +11,7 @@ from graybox.envs.resolving import resolve_env
 from graybox.envs.spec import EnvSpec
 from graybox.envs.user_builders import Builder
 from graybox.errors import GrayboxError
+from graybox.play.policy import Policy
 from graybox.store.logs.column_choices import ColumnChoices
 
 Tell = Callable[[str], None]
@@ -34,6 +35,8 @@ class ImportOptions:
     frame_skip: int | None = None
     """The `frame_skip` of an Atari agent's `AtariWrapper`."""
     columns: ColumnChoices = field(default_factory=ColumnChoices)
+    like: Policy | None = None
+    """The model that lends its environment, its names and its view to a text of rules."""
 
     def check_no_columns(self, source: object) -> None:
         """Refuse to choose among the columns of something that is no log."""

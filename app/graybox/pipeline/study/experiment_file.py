@@ -143,12 +143,19 @@ def _grid(table: _Table, cells_so_far: int) -> Iterator[_Table]:
     if count is not None and (not re.fullmatch(r"[1-9][0-9]{0,17}", count) or "seed" in table):
         raise GrayboxError("seeds is a count, such as 5. Or list them instead: seed = [3, 7].")
     seeds = int(count or 0)
-    axes = {key: [value] if key in _FILTERS else _as_list(value) for key, value in table.items()}
+    axes = {key: _axis(key, value) for key, value in table.items()}
     if empty := [key for key, values in axes.items() if not values]:
         raise GrayboxError(f"{empty[0]} is an empty list. Give it a value, or leave it out.")
     check_study_size(cells_so_far + prod(map(len, axes.values())) * (seeds or 1))
     axes |= {"seed": list(range(seeds))} if seeds else {}
     return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+
+
+def _axis(key: str, value: Any) -> list[Any]:
+    """Where a setting is itself a list, as `features` is, only a list of lists is an axis."""
+    takes_list = any(own.field.name == key and own.field.type is tuple for own in fitter_options())
+    is_one = takes_list and not any(isinstance(part, list) for part in _as_list(value))
+    return [value] if is_one or key in _FILTERS else _as_list(value)
 
 
 def _pop_required(values: _Table, key: str, example: str) -> str:

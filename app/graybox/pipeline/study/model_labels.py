@@ -16,10 +16,13 @@ def changed_settings(settings: Settings | FitRequest) -> dict[str, Any]:
 
 def spell_settings(settings: dict[str, Any]) -> list[str]:
     """Return a phrase for each setting, such as "depth 3" or "no weigh"."""
-    return [
-        ("" if value else "no ") + name if isinstance(value, bool) else f"{name} {value}"
-        for name, value in settings.items()
-    ]
+    return [_spell_setting(name, value) for name, value in settings.items()]
+
+
+def _spell_setting(name: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return ("" if value else "no ") + name
+    return f"{name} {'; '.join(value) if isinstance(value, list | tuple) else value}"
 
 
 def oracle_label(source: OracleSource) -> str:

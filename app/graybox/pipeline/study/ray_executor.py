@@ -35,7 +35,7 @@ def _perform_remotely(step: StudyStep, *contents: bytes | None) -> tuple[StepOut
             if file and content:
                 (folder := Path(scratch, str(number))).mkdir()
                 (folder / file.path.name).write_bytes(content)
-                file = Entry(folder / file.path.name, file.profile)
+                file = replace(file, path=folder / file.path.name)
             files.append(file)
         made = Path(scratch, "made")
         outcome = perform(replace(step, files=tuple(files)), made, no_progress)

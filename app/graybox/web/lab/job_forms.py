@@ -10,6 +10,7 @@ from graybox.errors import one_of
 from graybox.fitters.fit_request import FitRequest, fitter_options
 from graybox.pipeline import worker_verbs
 from graybox.pipeline.oracle_lookup import oracle_entry
+from graybox.settings.comparing import CompareSettings
 from graybox.settings.fields import Settings, parse_settings
 from graybox.settings.options import Option, options_of
 from graybox.settings.step_counts import parse_steps
@@ -22,11 +23,12 @@ from graybox.settings.verbs import (
     GenerateSettings,
     TrainSettings,
 )
+from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.web.lab import job_verbs
 
-Verb = Literal["explain", "train", "generate", "distill", "evaluate", "audit"]
+Verb = Literal["explain", "train", "generate", "distill", "evaluate", "audit", "check", "compare"]
 Text = Annotated[str, Meta(max_length=300)]
 
 SETTINGS: dict[Verb, type[Settings]] = {
@@ -35,6 +37,8 @@ SETTINGS: dict[Verb, type[Settings]] = {
     "generate": GenerateSettings,
     "evaluate": EvaluateSettings,
     "audit": AuditSettings,
+    "check": Settings,
+    "compare": CompareSettings,
 }
 
 
@@ -48,6 +52,10 @@ class JobForm(Struct, frozen=True, forbid_unknown_fields=True):
     settings: dict[Text, Any] = {}
     profile: Text | None = None
     name: Text | None = None
+    other: Text = ""
+    """The reference of the model to compare the source with."""
+    rules: str = ""
+    """The rules to check, one on each line."""
 
 
 @dataclass(frozen=True)
@@ -76,14 +84,27 @@ def job_request_of(storage: Storage, form: JobForm) -> JobRequest:
         else parse_settings(SETTINGS[form.verb], form.settings)
     )
     profile = storage.profile(form.profile)
-    if form.verb in ("evaluate", "audit"):
+    if form.verb in ("evaluate", "audit", "check", "compare"):
         model = storage.resolve_stored(form.source)
-        arguments, home = (storage, model, settings), storage.profile(model.profile)
-        if form.verb == "audit":
-            return JobRequest(f"Audit {model.ref}", job_verbs.audit, arguments, home, ref=model.ref)
-        return JobRequest(f"Score {model.ref}", job_verbs.score, arguments, home, ref=model.ref)
+        work = _measuring_work(storage, form, model, settings)
+        return JobRequest(*work, storage.profile(model.profile), ref=model.ref)
     profile.check_free(form.name)
     return JobRequest(*_creation_work(storage, form, settings), profile, form.name)
+
+
+def _measuring_work(
+    storage: Storage, form: JobForm, model: Entry, settings: Any
+) -> tuple[str, job_verbs.Work, tuple[Any, ...]]:
+    """Return the title, the function and the arguments of a job that makes no file."""
+    if form.verb == "check":
+        rules = [line for line in form.rules.splitlines() if line.strip()]
+        return f"Check {model.ref}", job_verbs.check, (model, rules)
+    if form.verb == "compare":
+        other = storage.resolve_stored(form.other)
+        return f"Compare {model.ref} with {other.ref}", job_verbs.compare, (model, other, settings)
+    if form.verb == "audit":
+        return f"Audit {model.ref}", job_verbs.audit, (storage, model, settings)
+    return f"Score {model.ref}", job_verbs.score, (storage, model, settings)
 
 
 def _creation_work(

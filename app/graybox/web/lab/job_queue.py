@@ -42,6 +42,9 @@ class JobState(Struct):
     ref: str | None = None
     kind: str | None = None
     study: str | None = None
+    report: str = ""
+    rule: str | None = None
+    fault: str = ""
 
 
 class _JobFolder:
@@ -136,6 +139,7 @@ class _Job:
             state.ref = entry.ref
         state.state = "failed" if result.has_failed else "done"
         state.message = self._folder.without_path(result.text)
+        state.report, state.rule, state.fault = result.report, result.rule, result.fault
 
     def _move_to_profile(self, made: Entry, name: str) -> Entry:
         entry = self.request.profile.add(kind_of(made.card), name, partial(os.replace, made.path))

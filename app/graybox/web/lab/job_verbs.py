@@ -10,6 +10,7 @@ from typing import Any
 from graybox.analysis.classification import Classification
 from graybox.fitters.fit_request import FitRequest
 from graybox.pipeline.audit import audit_entry
+from graybox.pipeline.check import check_tree, checkable
 from graybox.pipeline.evaluate import evaluate
 from graybox.pipeline.importing.any_file import import_path
 from graybox.pipeline.importing.options import ImportOptions
@@ -20,13 +21,16 @@ from graybox.pipeline.study.local_executor import local_executor
 from graybox.pipeline.study.run_study import run_study
 from graybox.pipeline.worker_verbs import make_tree
 from graybox.progress import Progress
-from graybox.prose import some
+from graybox.prose import counted, some
+from graybox.settings.comparing import CompareSettings
 from graybox.settings.verbs import AuditSettings, EvaluateSettings, ExplainSettings, TrainSettings
 from graybox.store.entries import Entry
+from graybox.store.load_model import load_model
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.trees.agreement_words import held_out_sentence
 from graybox.trees.audit_result import score_places
+from graybox.trees.proof.proof_words import caveats, describe_proof
 
 _log = partial(print, file=sys.stderr, flush=True)
 
@@ -38,6 +42,12 @@ class JobResult:
     has_failed: bool = False
     faithful: Entry | None = None
     """The most faithful short tree, which `explain` may have made beside its result."""
+    report: str = ""
+    """Lines that are shown as they stand, such as a table or a tree."""
+    rule: str | None = None
+    """The rule with which the viewer is to open."""
+    fault: str = ""
+    """A few words, if the job ran well and found something wrong."""
 
 
 Work = Callable[..., Entry | JobResult]
@@ -108,11 +118,17 @@ def score(
     model: Entry,
     settings: EvaluateSettings,
 ) -> JobResult:
-    result = evaluate(storage, model, settings, {}, progress, Storage.resolve_stored)
+    result = evaluate(
+        storage, model, settings, {}, progress, Storage.resolve_stored, with_oracle=False
+    )
     if isinstance(result, Classification):
         return JobResult(f"It reads {100 * result.accuracy:.2f} % right, mode {result.mode}.")
     mean = f"{result.mean:,.{score_places(result.mean)}f}"
-    return JobResult(f"It scores {mean} over {result.episodes:,} games, mode {result.mode}.")
+    rows = {name: key.rows[0] for name, key in (result.info or {}).items() if key.role}
+    return JobResult(
+        f"It scores {mean} over {result.episodes:,} games, mode {result.mode}."
+        + "".join(f" {name}: {row.how} {row.model}." for name, row in rows.items())
+    )
 
 
 def audit(
@@ -120,6 +136,29 @@ def audit(
 ) -> JobResult:
     found = audit_entry(storage, tree, None, settings, progress)
     return JobResult(f"{found.badge}. {' '.join(found.summary)}")
+
+
+def check(_: Profile, progress: Progress, stored: Entry, rules: list[str]) -> JobResult:
+    progress("Proving", 0, 1)
+    tree = checkable(load_model(stored))
+    proofs = check_tree(tree, rules)
+    broken = [proof.rule for proof in proofs if not proof.holds]
+    return JobResult(
+        " ".join(caveats(tree, proofs)),
+        report="\n".join("\n  ".join(describe_proof(tree, proof)) for proof in proofs),
+        rule=broken[0] if broken else None,
+        fault=f"{counted(len(broken), 'rule', 'rules')} broken" * bool(broken),
+    )
+
+
+def compare(
+    _: Profile, progress: Progress, a: Entry, b: Entry, settings: CompareSettings
+) -> JobResult:
+    from graybox.pipeline.compare import compare
+    from graybox.pipeline.comparing.report import describe_comparison
+
+    found = compare([load_model(a), load_model(b)], [a.ref, b.ref], settings, progress)
+    return JobResult(report=describe_comparison(found))
 
 
 def study(

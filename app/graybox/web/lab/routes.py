@@ -1,5 +1,6 @@
 """These routes serve the Lab's page, and change the storage."""
 
+from dataclasses import replace
 from functools import partial
 from secrets import compare_digest, token_urlsafe
 from typing import TypeVar
@@ -23,6 +24,7 @@ from graybox.pipeline.importing.options import ImportOptions
 from graybox.prose import listed
 from graybox.replay.messages import Refusal
 from graybox.settings.verbs import ALGORITHMS, TEACHER
+from graybox.store.load_model import load_model
 from graybox.store.logs.readers.formats import LOG_SUFFIXES
 from graybox.store.storage import Storage
 from graybox.web.json_response import as_json
@@ -100,6 +102,8 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
     def upload() -> Response:
         files, options = _uploaded()
         profile = storage.profile(request.form.get("profile"))
+        if like := request.form.get("like"):
+            options = replace(options, like=load_model(storage.resolve_stored(like)))
         return as_json(jobs.add(partial(upload_request, storage, profile, files, options)))
 
     @routes.post("/api/columns")
@@ -124,7 +128,9 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
     @routes.get("/api/models/<path:ref>")
     def download(ref: str) -> Response:
-        return send_file(storage.resolve_stored(ref).path, as_attachment=True)
+        if (entry := storage.resolve_stored(ref)).point:
+            raise GrayboxError(f"{ref} has no file of its own. Download the tree before the @.")
+        return send_file(entry.path, as_attachment=True)
 
     @routes.patch("/api/models/<path:ref>")
     def rename(ref: str) -> Response:
@@ -154,7 +160,7 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
 
 def _uploaded() -> tuple[list[FileStorage], ImportOptions]:
-    request.max_content_length, request.max_form_parts = MAX_BYTES, MAX_FILES + 3
+    request.max_content_length, request.max_form_parts = MAX_BYTES, MAX_FILES + 4
     options = import_options(request.form.get("env"), request.form.get("columns"))
     return request.files.getlist("files"), options
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.logs.table import LogTable
+from graybox.store.rules_file import holds_rules
 from graybox.store.safe_files import DamageError
 
 MINARI_CARD = "metadata.json"
@@ -43,7 +44,7 @@ def minari_folder(path: Path) -> Path | None:
 
 
 def is_log(path: Path) -> bool:
-    is_file = os.path.isfile(path) and log_suffix(path)
+    is_file = os.path.isfile(path) and log_suffix(path) and not holds_rules(path)
     return bool(is_file or (os.path.exists(path) and minari_folder(path)))
 
 

@@ -1,4 +1,4 @@
-"""The commands for an agent of your own: import and explain."""
+"""The command that finds a small tree for an agent."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +12,7 @@ from graybox.cli.arguments import (
     StorageFolder,
     open_storage,
 )
-from graybox.cli.import_flags import GivenOptions, with_import_flags
+from graybox.cli.import_flags import Features, GivenOptions, Ignore, with_import_flags
 from graybox.cli.output import announce, suggest
 from graybox.cli.settings_flags import flags_of
 from graybox.errors import GrayboxError
@@ -28,34 +28,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command("import")
-@with_import_flags
-def import_file(
-    path: Annotated[
-        Path,
-        typer.Argument(
-            help="An SB3 zip, a Zoo folder, an ONNX policy, hf:OWNER/NAME, IDX images, or a log: "
-            "CSV, JSON Lines, Parquet, Excel, NPZ or a Minari dataset."
-        ),
-    ],
-    *,
-    given_options: GivenOptions,
-    modules: Modules = None,
-    name: Name = None,
-    storage: StorageFolder = None,
-    json: Json = False,
-) -> None:
-    """Bring in an agent, logged play or MNIST. No code in it is run."""
-    from graybox.pipeline.importing.any_file import import_path
-    from graybox.pipeline.next_steps import after_import
-
-    options = given_options()
-    store = open_storage(storage)
-    entry = import_path(store.profile(), path, options, name, tell)
-    announce(store, entry, json)
-    suggest(*after_import(entry), storage=storage, modules=modules)
-
-
 @app.command()
 @flags_of(ExplainSettings)
 @with_import_flags
@@ -66,6 +38,8 @@ def explain(
     *,
     given_options: GivenOptions,
     modules: Modules = None,
+    features: Features = None,
+    ignore: Ignore = None,
     name: Name = None,
     web: Annotated[bool, typer.Option("--web", help="Then open the tree in the viewer.")] = False,
     port: Annotated[
@@ -76,15 +50,21 @@ def explain(
     json: Json = False,
     **flags: Any,
 ) -> None:
-    """Find the smallest tree that plays as well as an agent."""
+    """Find the tree with the fewest numbers that plays as well as an agent."""
     settings = parse_settings(ExplainSettings, flags)
 
-    from graybox.cli.search_report import describe_tree
+    from graybox.cli.search_report import describe_tree, requirement_lines
     from graybox.pipeline.explain.explain_entry import explain_entry
     from graybox.pipeline.save_tree import save_tree
+    from graybox.store.logs.readers.formats import is_log
     from graybox.views.found_objects import doubts_about_new
 
-    options = given_options()
+    # Of a log's file these two choose what is stored, and otherwise what the tree may ask about.
+    if is_log(Path(source)):
+        options = given_options()
+    else:
+        options = given_options(features=None, ignore=None)
+        settings = parse_settings(ExplainSettings, flags, {"features": features, "ignore": ignore})
     store = open_storage(storage)
     profile = store.profile()
     profile.check_free(name)
@@ -93,7 +73,9 @@ def explain(
     with progress_bars() as progress:
         tree = explain_entry(entry, options, settings, progress, profile.folder)
     saved = save_tree(profile, tree, name)
-    (tell if json else typer.echo)(describe_tree(tree))
+    (tell if json else typer.echo)(describe_tree(tree, saved.ref))
+    for line in requirement_lines(tree):
+        (tell if json else typer.echo)(line)
     for doubt in doubts_about_new(tree.view, tree.env):
         tell(f"Warning: {doubt} `gray objects {saved.ref}` shows what was found.")
     announce(store, saved, json)

@@ -1,27 +1,49 @@
 """The Python API. Its verbs work on stored models and on the user's own objects."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from shutil import rmtree
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, Literal, cast, overload
 from warnings import warn
 from weakref import finalize
 
 import gymnasium
 
 from graybox.analysis.classification import Classification, classify
-from graybox.analysis.scoring import score_games
+from graybox.api.arguments import (
+    Dataset,
+    Env,
+    Names,
+    Place,
+    Titles,
+    as_policy,
+    import_options,
+    is_rules,
+    open_entry,
+    own_policy,
+    plain_kwargs,
+    progress_of,
+    require,
+    require_unbuilt,
+    say,
+    take_column_options,
+    with_names,
+)
 from graybox.envs.images.spec import ImageSetSpec
-from graybox.envs.resolving import env_for_model, resolve_env
-from graybox.envs.spec import EnvSpec
 from graybox.envs.user_builders import Builder
 from graybox.errors import GrayboxError
-from graybox.exports.formats import export_model, exportable, format_for
+from graybox.exports.formats import (
+    export_model,
+    exportable,
+    format_for,
+    rule_warnings,
+    suffix_notice,
+)
 from graybox.fitters.fit_request import FitRequest
 from graybox.pipeline.dataset_samples import dataset_card
 from graybox.pipeline.default_names import as_name, default_name
@@ -33,7 +55,8 @@ from graybox.pipeline.importing.logs import import_table
 from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.save_tree import save_tree
 from graybox.play.policy import Policy
-from graybox.progress import Progress, no_progress
+from graybox.settings.comparing import CompareSettings
+from graybox.settings.exporting import ExportSettings
 from graybox.settings.fields import parse_settings, plain_value
 from graybox.settings.objects_settings import ObjectsSettings
 from graybox.settings.verbs import (
@@ -41,52 +64,48 @@ from graybox.settings.verbs import (
     AuditSettings,
     EvaluateSettings,
     ExplainSettings,
-    ExportSettings,
     GenerateSettings,
 )
-from graybox.store.entries import Entry
 from graybox.store.image_dataset_file import read_images
 from graybox.store.load_model import load_model
-from graybox.store.logs.column_choices import COLUMN_OPTIONS, ColumnChoices
+from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.store.tree_file import tree_id
-from graybox.terminal import progress_bars, tell
+from graybox.terminal import tell
 from graybox.trees.audit_result import Audit
 from graybox.trees.tree import Tree
 from graybox.views.found_objects import doubts_about_new
 from graybox.views.viewed_env import ViewedEnv
 
 if TYPE_CHECKING:
-    from stable_baselines3.common.vec_env import VecEnv
-
+    from graybox.analysis.comparison_result import ModelComparison
+    from graybox.pipeline.check import Findings
     from graybox.pipeline.find_objects import FoundObjects
     from graybox.web.server import Viewer
 
-Place = str | PathLike[str]
-Env: TypeAlias = "str | Builder | VecEnv | None"
-Names = Sequence[str] | None
-Titles = str | Sequence[str] | None
 
+def load(
+    ref: Place,
+    env: Env = None,
+    *,
+    like: Policy | Place | None = None,
+    env_kwargs: dict[str, Any] | None = None,
+    storage: Place | None = None,
+) -> Policy:
+    """Load the oracle or tree at `NAME`, `PROFILE/NAME` or a path. It has SB3's `predict`.
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """A dataset holds the play that `generate` recorded, or that `read_log` read.
-
-    Its files are deleted along with this object, so `save` it to keep it.
+    A text of rules needs `env`, or else `like`: the model that lends it its environment and view.
     """
-
-    _entry: Entry = field(repr=False)
-    _oracle: Policy | None = field(repr=False)
-    steps: int
-    columns: dict[str, str] = field(default_factory=dict)
-    """The role of each column of a log."""
-
-
-def load(ref: Place, *, storage: Place | None = None) -> Policy:
-    """Load the oracle or tree at `NAME`, `PROFILE/NAME` or a path. It has SB3's `predict`."""
-    _require(ref, str | PathLike | Policy, "`load` takes a name or a path")
-    return _as_policy(ref, None, None, storage)
+    require(ref, str | PathLike | Policy, "`load` takes a name or a path")
+    if like is None:
+        return as_policy(ref, env, env_kwargs, storage)
+    require(ref, str | PathLike, "`like` goes with the path of a text of rules")
+    require(like, str | PathLike | Policy, "`like` is a model or its reference")
+    lender = as_policy(like, None, None, storage)
+    options = replace(import_options(env, env_kwargs, None, None), like=lender)
+    with TemporaryDirectory(prefix="graybox-") as folder:
+        return load_model(import_path(Profile("", Path(folder)), Path(ref), options, None, say))
 
 
 def make_env(model: Policy) -> gymnasium.Env[Any, Any]:
@@ -116,9 +135,9 @@ def generate(
     steps = plain_value(steps)
     if not isinstance(steps, int) or steps < 1:
         raise GrayboxError(f"steps must be a whole number from 1, not {steps!r}.")
-    policy = _with_names(_as_policy(agent, env, env_kwargs, storage), feature_names, action_names)
+    policy = with_names(as_policy(agent, env, env_kwargs, storage), feature_names, action_names)
     folder = Path(mkdtemp(prefix="graybox-"))
-    with _progress(progress) as report:
+    with progress_of(progress) as report:
         entry = record(Profile("", folder), policy, steps, parsed, "play", report)
     dataset = Dataset(entry, policy, steps)
     finalize(dataset, rmtree, folder, ignore_errors=True)
@@ -163,10 +182,10 @@ def read_log(
         sheet=sheet,
         decimal=decimal,
     )
-    options = replace(_options(env, env_kwargs, feature_names, action_names), columns=columns)
+    options = replace(import_options(env, env_kwargs, feature_names, action_names), columns=columns)
     (read, name), folder = found, Path(mkdtemp(prefix="graybox-"))
     try:
-        entry = import_table(Profile("", folder), read, name, options, as_name(name), _say)
+        entry = import_table(Profile("", folder), read, name, options, as_name(name), say)
     except BaseException:
         rmtree(folder, ignore_errors=True)
         raise
@@ -187,22 +206,20 @@ def distill(
     """Fit a tree to a dataset or a log. The types and the settings are those of `gray distill`."""
     from graybox.pipeline.distill import distill, oracle_of
 
-    _require(type, str, "The type of a tree is a word")
+    require(type, str, "The type of a tree is a word")
     is_log = given_log(dataset) is not None
-    columns = _take_column_options(settings) if is_log else {}
+    columns = take_column_options(settings) if is_log else {}
     request = FitRequest.parse(type, settings)
     dataset = read_log(dataset, **columns) if is_log else dataset
-    _require(
-        dataset, str | PathLike | Dataset, "`distill` takes what `generate` gives, or its name"
-    )
+    require(dataset, str | PathLike | Dataset, "`distill` takes what `generate` gives, or its name")
     for warning in request.warnings():
         warn(warning, stacklevel=2)
-    with _progress(progress) as report:
+    with progress_of(progress) as report:
         if isinstance(dataset, Dataset):
             tree = distill(dataset._entry, dataset._oracle, request, report)
         else:
             store = Storage(storage)
-            with _open_entry(dataset, store, ImportOptions()) as entry:
+            with open_entry(dataset, store, ImportOptions()) as entry:
                 tree = distill(entry, oracle_of(store, entry, request), request, report)
     for doubt in doubts_about_new(tree.view, tree.env):
         warn(doubt, stacklevel=2)
@@ -264,20 +281,20 @@ def explain(
     from graybox.pipeline.explain.explain_oracle import explain
 
     is_log = given_log(agent) is not None
-    columns = _take_column_options(settings) if is_log else {}
+    columns = take_column_options(settings) if is_log else {}
     parsed = parse_settings(ExplainSettings, settings)
     if is_log:
         names: dict[str, Any] = {"feature_names": feature_names, "action_names": action_names}
-        agent = read_log(agent, _require_unbuilt(env), env_kwargs=env_kwargs, **names, **columns)
+        agent = read_log(agent, require_unbuilt(env), env_kwargs=env_kwargs, **names, **columns)
         env = env_kwargs = feature_names = action_names = None  # The import has used them up.
     if isinstance(agent, str | PathLike | Dataset):
-        options = _options(env, env_kwargs, feature_names, action_names)
-        with _open_entry(agent, Storage(storage), options) as entry, _progress(progress) as report:
+        options = import_options(env, env_kwargs, feature_names, action_names)
+        with open_entry(agent, Storage(storage), options) as entry, progress_of(progress) as report:
             tree = explain_entry(entry, options, parsed, report, None)
     else:
-        policy = _as_policy(agent, env, env_kwargs, storage)
-        with _progress(progress) as report:
-            tree = explain(_with_names(policy, feature_names, action_names), parsed, report)
+        policy = as_policy(agent, env, env_kwargs, storage)
+        with progress_of(progress) as report:
+            tree = explain(with_names(policy, feature_names, action_names), parsed, report)
     for doubt in doubts_about_new(tree.view, tree.env):
         warn(doubt, stacklevel=2)
     return tree
@@ -296,11 +313,14 @@ def evaluate(
 ) -> Any:
     """Play whole games, and return a result with their `mean`, `std` and `returns`.
 
-    Game `i` is reset with `seed + i`.
+    Game `i` is reset with `seed + i`. The result also has `worst_games`, and `info`, which sums up
+    the numbers and flags of the environment's `info` for the model and for a tree's stored oracle.
 
     A model for images is tested on the test split of its dataset, or of the one at `env`. The
     result then has `accuracy`, `precision`, `recall`, `f1` and `confusion`.
     """
+    from graybox.pipeline.evaluate import evaluate_games
+
     parsed = parse_settings(EvaluateSettings, {"episodes": episodes, "seed": seed})
     if isinstance(agent, str | PathLike) and not needs_import(Path(agent)):
         agent = load(agent, storage=storage)
@@ -308,11 +328,9 @@ def evaluate(
         return _classify(
             agent.in_mode(mode or agent.mode), agent.env, env, parsed.seed, Storage(storage)
         )
-    policy = _as_policy(agent, env, env_kwargs, storage)
-    with _progress(progress) as report:
-        return score_games(
-            policy.in_mode(mode or policy.mode), parsed.episodes, parsed.seed, report
-        )
+    policy = as_policy(agent, env, env_kwargs, storage)
+    with progress_of(progress) as report:
+        return evaluate_games(Storage(storage), policy.in_mode(mode or policy.mode), parsed, report)
 
 
 def audit(
@@ -327,9 +345,11 @@ def audit(
 
     The tree's own oracle need not be passed if it is stored.
     """
-    from graybox.pipeline.audit import as_auditable_tree, audit, own_oracle
+    from graybox.pipeline.audit import as_auditable_tree, audit
+    from graybox.pipeline.moment_links import with_links
+    from graybox.pipeline.own_oracle import own_oracle
 
-    _require(tree, str | PathLike | Policy, "`audit` takes a tree or its reference")
+    require(tree, str | PathLike | Policy, "`audit` takes a tree or its reference")
     parsed = parse_settings(AuditSettings, settings)
     audited = as_auditable_tree(
         load(tree, storage=storage) if isinstance(tree, str | PathLike) else tree
@@ -339,9 +359,57 @@ def audit(
     elif isinstance(oracle, str | PathLike):
         oracle = load(oracle, storage=storage)
     elif not isinstance(oracle, Policy):
-        oracle = _own_policy(oracle, audited.env, {})
-    with _progress(progress) as report:
-        return audit(audited, oracle, parsed, report)
+        oracle = own_policy(oracle, audited.env, {})
+    with progress_of(progress) as report:
+        found = audit(audited, oracle, parsed, report)
+    return with_links(found, audited.in_mode(found.mode), Storage(storage).find_by_id(audited.id))
+
+
+def check(tree: Tree | Place, *rules: str, storage: Place | None = None) -> "Findings":
+    """Prove rules such as "never Charge when soc > 90", or else the tree's own, of its hard path.
+
+    The result has `holds`, a `counterexample` if it does not, and `proofs` for each rule.
+    """
+    from graybox.pipeline.check import Findings, check_tree, checkable
+
+    require(tree, str | PathLike | Policy, "`check` takes a tree or its reference")
+    for rule in rules:
+        require(rule, str, "Each rule is an argument of its own, which is a string")
+    if is_rules(tree):
+        raise GrayboxError(f"{tree} is a text of rules. Pass what `graybox.load` makes of it.")
+    return Findings.of(check_tree(checkable(as_policy(tree, None, None, storage)), rules))
+
+
+def compare(
+    a: Any,
+    b: Any,
+    env: Env = None,
+    *,
+    env_kwargs: dict[str, Any] | None = None,
+    storage: Place | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> "ModelComparison":
+    """Compare two models of one environment, and return what `gray compare --json` gives."""
+    from graybox.pipeline.compare import compare
+
+    parsed = parse_settings(CompareSettings, settings)
+    given = {"A": a, "B": b}
+    known = {key: own for key, own in given.items() if isinstance(own, str | PathLike | Policy)}
+    models: dict[str, Policy] = {}
+    # A text of rules comes last, because it borrows the view of the other model.
+    for key, own in sorted(known.items(), key=lambda item: is_rules(item[1])):
+        like = next(iter(models.values()), None) if is_rules(own) else None
+        models[key] = load(cast(Place, own), env, like=like, env_kwargs=env_kwargs, storage=storage)
+    # The user's own agent needs no `env` if the other model has one.
+    lent = next((own.env for own in models.values() if env is None), env)
+    for key in sorted(given.keys() - known.keys()):
+        models[key] = own_policy(given[key], lent, plain_kwargs(env_kwargs))
+    refs = [
+        fspath(own) if isinstance(own, str | PathLike) else type(own).__name__ for own in (a, b)
+    ]
+    with progress_of(progress) as report:
+        return compare([models["A"], models["B"]], refs, parsed, report)
 
 
 def save(
@@ -352,7 +420,7 @@ def save(
     storage: Place | None = None,
 ) -> str:
     """Store a tree or a dataset, and return its reference. Nothing is overwritten."""
-    _require(name, str | None, "A name is a string")
+    require(name, str | None, "A name is a string")
     destination = Storage(storage).profile(profile)
     destination.check_free(name)
     if isinstance(made, Dataset):
@@ -364,32 +432,55 @@ def save(
     return save_tree(destination, made, name).ref
 
 
+@overload
+def export(  # type: ignore[overload-overlap]
+    tree: Tree | Place,
+    format: Literal["onnx", "pdf", "png"],
+    output: Place | None = None,
+    *,
+    storage: Place | None = None,
+) -> bytes: ...
+@overload
 def export(
     tree: Tree | Place,
     format: str | None = None,
     output: Place | None = None,
     *,
     storage: Place | None = None,
-) -> str:
-    """Return the tree as `python`, `text`, `json`, `dot`, `svg` or `html`.
+) -> str: ...
+def export(
+    tree: Tree | Place,
+    format: str | None = None,
+    output: Place | None = None,
+    *,
+    storage: Place | None = None,
+) -> str | bytes:
+    """Return the tree as `python`, `c`, `text`, `json`, `dot`, `svg`, `tikz` or `html`.
 
-    If `output` is given, the result is also written there, and replaces any file of that name.
+    `onnx`, `pdf` and `png` come as bytes. If `output` is given, the result is also written there,
+    and replaces any file of that name. Without a format, its suffix chooses one.
     """
-    _require(tree, str | PathLike | Policy, "`export` takes a tree or its reference")
-    _require(format, str | None, "A format is a word, such as python")
-    _require(output, str | PathLike | None, "`output` is a path")
+    require(tree, str | PathLike | Policy, "`export` takes a tree or its reference")
+    require(format, str | None, "A format is a word, such as python")
+    require(output, str | PathLike | None, "`output` is a path")
     path = None if output is None else Path(output)
-    model, file_format = _as_policy(tree, None, None, storage), format or format_for(path)
+    model, file_format = as_policy(tree, None, None, storage), format or format_for(path)
+    if not format and (notice := suffix_notice(path)):
+        warn(notice, stacklevel=2)
+    for warning in rule_warnings(model):
+        warn(warning, stacklevel=2)
     if file_format.lower() != "html":
         return export_model(model, file_format, path)
 
     from graybox.exports.play_exports import export_play
+    from graybox.replay.loaded_model import LoadedModel
 
     store, exported = Storage(storage), exportable(model)
     with TemporaryDirectory(prefix="graybox-") as folder:
         scratch = Profile("unsaved", Path(folder))
         entry = store.find_by_id(exported.id) or save_tree(scratch, exported, None)
-        return export_play(store, entry, "html", ExportSettings(mode=exported.mode), path).decode()
+        loaded = LoadedModel(store, entry)
+        return export_play(loaded, "html", ExportSettings(mode=exported.mode), path).decode()
 
 
 def serve(
@@ -412,7 +503,7 @@ def serve(
     if isinstance(model, str):
         ref = store.resolve(model).ref
     elif model is not None:
-        _require(model, Policy, "`serve` takes a model or its reference")
+        require(model, Policy, "`serve` takes a model or its reference")
         stored = store.find_by_id(model.id or (tree_id(model) if isinstance(model, Tree) else None))
         ref = stored.ref if stored else save(cast(Tree, model), storage=storage)
     # An editor may import ipykernel into a plain script. Only a running kernel is a notebook.
@@ -433,123 +524,6 @@ def serve(
 def _classify(
     model: Policy, spec: ImageSetSpec, dataset: Any, seed: int, store: Storage
 ) -> Classification:
-    with _open_entry(dataset, store, ImportOptions()) if dataset else nullcontext() as entry:
+    with open_entry(dataset, store, ImportOptions()) if dataset else nullcontext() as entry:
         test = read_images(images_of(store, spec, entry), "test")
     return classify(model, test.images, test.labels, seed)
-
-
-def _options(
-    env: Env, kwargs: dict[str, Any] | None, features: Names, actions: Names
-) -> ImportOptions:
-    return ImportOptions(
-        _require_unbuilt(env), _plain_kwargs(kwargs), None, None, _names(features), _names(actions)
-    )
-
-
-def _take_column_options(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: settings.pop(name) for name in COLUMN_OPTIONS if name in settings}
-
-
-def _progress(shown: bool) -> AbstractContextManager[Progress]:
-    return progress_bars() if shown else nullcontext(no_progress)
-
-
-def _with_names(policy: Policy, features: Names, actions: Names) -> Policy:
-    return policy.with_env(policy.env.with_names(_names(features), _names(actions)))
-
-
-def _require(value: object, kinds: Any, wanted: str) -> None:
-    if not isinstance(value, kinds):
-        raise GrayboxError(f"{wanted}, and not a {type(value).__name__}.")
-
-
-def _names(names: Names) -> Names:
-    if isinstance(names, str) or not isinstance(names, Iterable | None):
-        raise GrayboxError(
-            f"Names come as a list, such as ['left', 'right'], and not as {names!r}."
-        )
-    return None if names is None else list(map(plain_value, names))
-
-
-def _plain_kwargs(kwargs: dict[str, Any] | None) -> dict[str, Any]:
-    _require(kwargs, Mapping | None, "`env_kwargs` is a dict")
-    return {key: _plain(value) for key, value in (kwargs or {}).items()}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return _plain_kwargs(value)
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else plain_value(value)
-
-
-def _is_from_stable_baselines3(value: object) -> bool:
-    return any(kind.__module__.startswith("stable_baselines3.") for kind in type(value).__mro__)
-
-
-def _require_unbuilt(env: Env) -> str | Builder | None:
-    if _is_from_stable_baselines3(env) and not isinstance(env, gymnasium.Env):
-        raise GrayboxError(
-            "A VecEnv goes with a Stable-Baselines3 model, such as `PPO.load(FILE)`. For any other "
-            "agent, pass an id or a function that builds one environment."
-        )
-    if isinstance(env, gymnasium.Env):
-        raise GrayboxError(
-            "Graybox plays many games at once, so it needs an id or a function that builds the "
-            "environment, such as `lambda: MyEnv()`, and not one that is built."
-        )
-    return cast(str | Builder | None, env)
-
-
-def _as_policy(
-    agent: Any, env: Env, kwargs: dict[str, Any] | None, storage: Place | None
-) -> Policy:
-    kwargs = _plain_kwargs(kwargs)
-    if not isinstance(agent, str | PathLike | Policy):
-        return _own_policy(agent, env, kwargs)
-    env = _require_unbuilt(env)
-    if isinstance(agent, Policy):
-        return agent.with_env(env_for_model(agent.env, env, kwargs))
-    with _open_entry(agent, Storage(storage), ImportOptions(env, kwargs)) as entry:
-        model = load_model(entry)
-        # An import has used the environment and its arguments already.
-        is_imported = needs_import(Path(agent)) and model.env.can_play
-    return model if is_imported else model.with_env(env_for_model(model.env, env, kwargs))
-
-
-def _own_policy(agent: Any, env: "Env | EnvSpec", kwargs: dict[str, Any]) -> Policy:
-    if _is_from_stable_baselines3(agent) and hasattr(agent, "predict"):
-        from graybox.oracles.live_agent import LiveAgent
-
-        if isinstance(env, gymnasium.Env):
-            _require_unbuilt(env)
-        return LiveAgent(agent, env, kwargs, _warn)
-
-    from graybox.oracles.user_policy import UserPolicy
-
-    if isinstance(env, EnvSpec):
-        return UserPolicy(agent, env)
-    if (source := _require_unbuilt(env)) is None:
-        raise GrayboxError("Your own agent needs `env`: an id, or a function that builds it.")
-    return UserPolicy(agent, resolve_env(source, kwargs))
-
-
-@contextmanager
-def _open_entry(ref: Place | Dataset, store: Storage, options: ImportOptions) -> Iterator[Entry]:
-    """Yield a stored entry, or import a foreign file for as long as it is needed."""
-    if isinstance(ref, Dataset):
-        yield ref._entry
-        return
-    if not needs_import(Path(ref)):
-        yield store.resolve(fspath(ref))
-        return
-    with TemporaryDirectory(prefix="graybox-") as folder:
-        yield import_path(Profile("", Path(folder)), Path(ref), options, None, _warn)
-
-
-def _warn(message: str) -> None:
-    if message.startswith("Warning: "):
-        warn(message.removeprefix("Warning: "), stacklevel=2)
-
-
-def _say(message: str) -> None:
-    (_warn if message.startswith("Warning: ") else tell)(message)

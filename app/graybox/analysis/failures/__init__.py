@@ -1,0 +1,1 @@
+"""Finding where a model fails: in its environment's `info`, its worst games and their leaves."""

@@ -1,0 +1,1 @@
+"""Holding a tree on named features to what the user allows, and making it shorter."""

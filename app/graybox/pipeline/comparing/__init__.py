@@ -1,0 +1,1 @@
+"""The parts of `compare` that find and describe where two models disagree."""

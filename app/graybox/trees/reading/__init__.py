@@ -1,0 +1,1 @@
+"""Reading what people type about a tree. Nothing here evaluates text as code."""
