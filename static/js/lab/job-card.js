@@ -19,6 +19,7 @@ export class JobCard {
   #doing = html("p", { className: "muted" });
   #curves = html("div", {});
   #message = html("p", { role: "status" });
+  #report = html("pre", { className: "findings", tabIndex: 0 });
   #buttons = html("div", { className: "tools" });
   #log = html("pre", { tabIndex: 0 });
 
@@ -32,7 +33,7 @@ export class JobCard {
       "li",
       { className: "job" },
       html("header", {}, html("h3", {}, title), this.#badge),
-      ...[this.#bar, this.#doing, this.#curves, this.#message, this.#buttons],
+      ...[this.#bar, this.#doing, this.#curves, this.#report, this.#message, this.#buttons],
       html("details", {}, html("summary", {}, "Log"), this.#log),
     );
   }
@@ -50,7 +51,9 @@ export class JobCard {
     this.#curves.hidden = !lines.length;
     if (state === this.#shownState) return;
     this.#shownState = state;
-    Object.assign(this.#badge, { textContent: state, className: `badge ${BADGES[state]}` });
+    const look = job.fault ? "failed" : BADGES[state];
+    Object.assign(this.#badge, { textContent: job.fault || state, className: `badge ${look}` });
+    showMessage(this.#report, job.report);
     const saved = job.kind ? `Saved ${job.ref}. ` : "";
     showMessage(this.#message, saved + job.message);
     this.#message.className = state === "failed" ? "problem" : "";
@@ -91,7 +94,7 @@ function curve(measure, points) {
  * @param {JobState} job
  * @param {LabContext} context
  */
-function nextSteps({ ref, study }, { store, openForm }) {
+function nextSteps({ ref, study, rule }, { store, openForm }) {
   /**
    * @param {string} text
    * @param {string} href
@@ -100,6 +103,7 @@ function nextSteps({ ref, study }, { store, openForm }) {
   if (study) return [link("Read the report", `/reports/${encodePath(study)}`)];
   const model = findModel(store.state.listings, ref);
   if (!model) return [];
+  if (rule) return [link("See the counterexample", viewerUrl(model.ref, { rule }))];
   /**
    * @param {string} text
    * @param {string} verb

@@ -13,5 +13,6 @@ export function formOf(uploads, profile) {
   for (const [path, file] of uploads) form.append("files", file, path);
   form.set("profile", profile);
   form.set("env", byId("import-env", HTMLInputElement).value.trim());
+  form.set("like", byId("import-like", HTMLSelectElement).value);
   return form;
 }

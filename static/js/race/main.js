@@ -8,13 +8,15 @@ import { fetchJson } from "../shared/http.js";
 import { connectSocket } from "../shared/socket.js";
 import { Store } from "../shared/store.js";
 import { mountRaceControls } from "./controls.js";
+import { mountRacePlots } from "./plots.js";
 import { RaceLoop } from "./race-loop.js";
-import { chooseSides } from "./race-state.js";
+import { chooseSides, frontTreesAmong } from "./race-state.js";
 import { mountScoreboard } from "./scoreboard.js";
 
 const listings = await fetchJson("GET /api/profiles");
 const models = listings.flatMap(({ items }) => items).filter((m) => m.kind !== "dataset" && m.env);
 const query = new URLSearchParams(location.search);
+models.push(...frontTreesAmong(models, [...query.values()]));
 const { refs, unknown } = chooseSides(models, query);
 const seed = Number(query.get("seed") ?? 0);
 
@@ -27,12 +29,15 @@ const initial = {
   isRacing: false,
   positions: [],
   scores: [[], []],
+  plotted: [],
+  courses: [[], []],
   notice: "",
 };
 const store = new Store(initial);
 const race = new RaceLoop(store, connectSocket);
 mountRaceControls(store, race);
 mountScoreboard(store);
+mountRacePlots(store, race);
 store.watch(["notice"], ({ notice }) => showMessage(byId("notice"), notice));
 
 if (await race.lineUp()) {

@@ -3,18 +3,22 @@
 /** @import { Connect } from "../shared/connection.js" */
 /** @import { RaceState } from "./race-state.js" */
 
+import { deepEqual } from "../shared/deep-equal.js";
 import { INITIAL_PLAYER_STATE, Player } from "../shared/episode-player.js";
 import { usualSpeed } from "../shared/pace.js";
+import { usualFeatures } from "../shared/plotted-features.js";
 import { sleep } from "../shared/sleep.js";
 import { Store } from "../shared/store.js";
 import { isRaceOver, SIDES, withScore } from "./race-state.js";
 
 const MOST_STEPS_AT_ONCE = 60;
+const MOST_PLOTTED_STEPS = 20_000;
 
 export class RaceLoop {
   #store;
   #players;
   #run = 0;
+  #plotting = 0;
 
   /**
    * @param {Store<RaceState>} store
@@ -38,8 +42,50 @@ export class RaceLoop {
       this.#players.map((player, i) => player.load({ ref: refs[i], seed }, false)),
     );
     if (run !== this.#run || loaded.includes(false)) return false;
+    const { positions: before, plotted: chosen } = this.#store.state;
+    this.#store.set({ plotted: [] });
     this.#storePositions([[], []]);
+    const { positions } = this.#store.state;
+    const plotted = positions.map(({ model, frame }, side) => {
+      if (frame.png || !model.features.length) return undefined;
+      const isSame = model.summary.id === before[side]?.model.summary.id;
+      const twin = positions.find((other) => deepEqual(other.model.features, model.features));
+      return (isSame && chosen[side]) || usualFeatures(twin?.model ?? model);
+    });
+    this.#loadCourses(plotted);
     return true;
+  }
+
+  /**
+   * The other side follows if it has the same features, so that the plots can be compared.
+   * @param {number} side
+   * @param {number[]} features
+   */
+  plot(side, features) {
+    const { positions, plotted } = this.#store.state;
+    const isAlike = deepEqual(positions[0].model.features, positions[1].model.features);
+    this.#loadCourses(plotted.map((own, i) => (own && (isAlike || i === side) ? features : own)));
+  }
+
+  /**
+   * The server plays each plotted game ahead, so that a fast race skips no step of its plots.
+   * @param {RaceState["plotted"]} plotted
+   */
+  #loadCourses(plotted) {
+    const [store, plotting] = [this.#store, ++this.#plotting];
+    store.set({ plotted, courses: [[], []] });
+    this.#players.forEach(async (player, side) => {
+      for (let isOver = !plotted[side]; !isOver; await sleep(30)) {
+        const step = store.state.courses[side].length;
+        const request = { seed: store.state.seed, step, until: MOST_PLOTTED_STEPS };
+        const more = await player.ask("outline", { ...request, plotted: plotted[side] });
+        if (plotting !== this.#plotting) return;
+        if (!more) await sleep(1000);
+        const course = [...store.state.courses[side], ...(more?.plotted ?? [])];
+        store.set({ courses: store.state.courses.with(side, course) });
+        isOver = Boolean(more?.over) || course.length > MOST_PLOTTED_STEPS;
+      }
+    });
   }
 
   useUsualSpeed() {

@@ -15,9 +15,13 @@ import { formatScore } from "../shared/format.js";
  * @property {boolean} isRacing
  * @property {Position[]} positions Both sides are stored together, so that they show one step.
  * @property {number[][]} scores Each side has a score for each step so far.
+ * @property {(number[] | undefined)[]} plotted A side that draws nothing plots these features.
+ * @property {number[][][]} courses Each such side has their values and its move for each step.
  * @property {string} notice
  */
 
+/** The score's curve and the plots share one axis of time, which is at least this long. */
+export const FEWEST_STEPS = 100;
 export const SIDES = ["left", "right"];
 const USUAL_LEFT = "gallery/pong-tree";
 
@@ -31,6 +35,18 @@ export function rivalOf(models, ref) {
   const other = models.find((model) => model !== own && model.game === own?.game);
   return own?.oracle ?? other?.ref ?? own?.ref ?? "";
 }
+
+/**
+ * A tree of a search's front is in no list. It can race if a link names it.
+ * @param {Summary[]} models
+ * @param {string[]} refs
+ * @returns {Summary[]}
+ */
+export const frontTreesAmong = (models, refs) =>
+  [...new Set(refs)].flatMap((ref) => {
+    const home = models.find((model) => ref.startsWith(`${model.ref}@`));
+    return home ? [{ ...home, ref, leaves: undefined }] : [];
+  });
 
 /**
  * A side whose model is unknown gets its usual one, and `unknown` names what was asked for.

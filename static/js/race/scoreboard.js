@@ -11,7 +11,7 @@ import { paintScreen, shapeStage } from "../shared/screen-canvas.js";
 import { SketchLayer } from "../shared/sketch-layer.js";
 import { rangeOf, TimeChart } from "../shared/time-chart.js";
 import { viewerUrl } from "../shared/urls.js";
-import { describeStanding, SIDES } from "./race-state.js";
+import { describeStanding, FEWEST_STEPS, SIDES } from "./race-state.js";
 
 /** @param {Store<RaceState>} store */
 export function mountScoreboard(store) {
@@ -25,7 +25,7 @@ export function mountScoreboard(store) {
     if (!positions.length) return;
     for (const [index, side] of SIDES.entries()) showSide(side, positions[index]);
     for (const [index, layer] of layers.entries()) layer.show(positions[index].frame.sketch);
-    const steps = Math.max(100, ...scores.map(({ length }) => length));
+    const steps = Math.max(FEWEST_STEPS, ...scores.map(({ length }) => length));
     const chart = new TimeChart(byId("race-lanes", HTMLCanvasElement), steps);
     const range = rangeOf(scores);
     for (const [index, own] of scores.entries())

@@ -23,13 +23,20 @@ export function html(tag, properties, ...children) {
 }
 
 /**
+ * @param {string} type
+ * @param {string} [label]
+ */
+export const inputOf = (type, label) =>
+  Object.assign(document.createElement("input"), { type, ariaLabel: label ?? null });
+
+/**
  * @param {number} min
  * @param {number} max
  * @param {number | "any"} step
  */
 export function rangeInput(min, max, step) {
   const limits = { min: `${min}`, max: `${max}`, step: `${step}` };
-  return Object.assign(document.createElement("input"), { type: "range", ...limits });
+  return Object.assign(inputOf("range"), limits);
 }
 
 /** @param {HTMLOptionElement[]} options */

@@ -2,7 +2,7 @@
 // resumes after a lost connection, and writes each frame into a store.
 
 /** @import { Connect } from "./connection.js" */
-/** @import { Drawing, Edit, Events, Frame, SeekRequest, LoadRequest, Marks, Interventions, Model, WatchRequest } from "./messages.js" */
+/** @import { Drawing, Edit, Events, Frame, SeekRequest, LoadRequest, Marks, Interventions, Model, Revision, RuleRequest, WatchRequest } from "./messages.js" */
 
 import { deepEqual } from "./deep-equal.js";
 import { withEdit } from "./edits.js";
@@ -48,6 +48,17 @@ export function isAtEnd({ model, frame }) {
   return Boolean(frame && (frame.over || frame.step === model?.recording?.last));
 }
 
+/**
+ * This request opens a position again, with its draft if it has one.
+ * @param {Position} position
+ * @returns {LoadRequest}
+ */
+function requestFor({ model: { recording, summary, draft }, frame: { seed, step }, edits }) {
+  if (recording?.clip) return { ref: recording.clip, clip: true, seed, step };
+  const { revisions, parent } = draft ?? {};
+  return { ref: summary.ref, edits, seed, step, ...(draft && { revisions, parent }) };
+}
+
 export class Player {
   /** @type {(() => Interventions["action"]) | undefined} This gives each move during manual play. */
   readUserMove;
@@ -90,20 +101,47 @@ export class Player {
    * @param {boolean} thenPlay
    */
   async load(request, thenPlay) {
-    const isLoaded = await this.#inTurn(async () => {
-      let { model, frame } = await this.#connection.ask("load", request);
-      if (model.summary.id !== this.position?.model.summary.id) this.#extras.rival = null;
-      if (this.#extras.oracle || this.#extras.rival !== null || this.#extras.question !== null) {
-        frame = await this.#connection.ask("watch", this.#extras);
-      }
-      const prepared = await this.#options.prepare?.(model);
-      const edits = model.recording?.saved.edits ?? request.edits ?? [];
-      await this.#show(frame, { ...prepared, model, marks: model.marks, edits });
-      this.#options.onNotice("");
-      return true;
-    });
+    const isLoaded = await this.#inTurn(() => this.#load(request));
     if (isLoaded) thenPlay ? this.play() : this.pause();
     return Boolean(isLoaded);
+  }
+
+  /**
+   * The game is played again by the stored tree with these revisions, up to the present step.
+   * Forced answers are let go, as a revision may number the questions anew.
+   * @param {(at: Position, send: (revisions: Revision[], step: number) => Promise<unknown>) => Promise<boolean>} exchange
+   *   It runs in its turn, and says whether it has sent any.
+   */
+  async revise(exchange) {
+    let isSent = false;
+    await this.#move(async (at) => {
+      const unforced = at.edits.map(({ forced, ...rest }) => rest);
+      const edits = unforced.filter((edit) => Object.keys(edit).length > 1);
+      isSent = await exchange(at, (revisions, step) =>
+        this.#load({ ...requestFor(at), revisions, step, edits }),
+      );
+    });
+    return isSent;
+  }
+
+  /** @param {RuleRequest} request The tree is shown a state that breaks this rule. */
+  suppose(request) {
+    this.pause();
+    return this.#move(async () => this.#show(await this.#connection.ask("suppose", request)));
+  }
+
+  /** @param {LoadRequest} request */
+  async #load(request) {
+    let { model, frame } = await this.#connection.ask("load", request);
+    if (model.summary.id !== this.position?.model.summary.id) this.#extras.rival = null;
+    if (this.#extras.oracle || this.#extras.rival !== null || this.#extras.question !== null) {
+      frame = await this.#connection.ask("watch", this.#extras);
+    }
+    const prepared = await this.#options.prepare?.(model);
+    const edits = model.recording?.saved.edits ?? request.edits ?? [];
+    await this.#show(frame, { ...prepared, model, marks: model.marks, edits });
+    this.#options.onNotice("");
+    return true;
   }
 
   /** @param {SeekRequest} instant If it has no edits, a game of the same seed keeps its own. */
@@ -250,10 +288,7 @@ export class Player {
 
   #resume() {
     if (!this.position) return this.#options.onNotice("");
-    const { model, frame, edits } = this.position;
-    const clip = model.recording?.clip;
-    const source = clip ? { ref: clip, clip: true } : { ref: model.summary.ref, edits };
-    this.load({ ...source, seed: frame.seed, step: frame.step }, this.#store.state.isPlaying);
+    this.load(requestFor(this.position), this.#store.state.isPlaying);
   }
 
   /**

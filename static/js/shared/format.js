@@ -6,6 +6,7 @@ import { placesOf } from "./choices.js";
 
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 const SMALL_NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
+const TINY_NUMBERS = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
 
 /** @param {number} share */
 export const formatPercent = (share) => `${Math.round(100 * share)}\u00a0%`;
@@ -49,7 +50,10 @@ export function formatNumber(value, usual) {
 
 /** @param {number} score A game that pays at most 1 needs more places. */
 export function formatScore(score) {
-  return (Math.abs(score) < 1 ? SMALL_NUMBERS : NUMBERS).format(score).replace("-", "−");
+  const size = Math.abs(score);
+  if (size < 1e-9) return "0";
+  const numbers = size < 0.01 ? TINY_NUMBERS : size < 1 ? SMALL_NUMBERS : NUMBERS;
+  return numbers.format(score).replace("-", "−");
 }
 
 /** @param {Pick<Feature, "name" | "unit">} feature */

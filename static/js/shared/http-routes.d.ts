@@ -2,6 +2,7 @@
 
 import type {
   Clips,
+  DraftRequest,
   GalleryItem,
   JobForm,
   JobState,
@@ -18,6 +19,8 @@ export interface Routes {
   "GET /api/clips": { reply: Clips };
   "GET /api/states/{id}": { id: string; reply: StateSpace };
   "GET /api/visits/{id}": { id: string; reply: NodeStats };
+  "POST /api/drafts/states/{id}": { id: string; body: DraftRequest; reply: StateSpace };
+  "POST /api/drafts/visits/{id}": { id: string; body: DraftRequest; reply: NodeStats };
   "GET /api/profiles": { reply: Listing[] };
   "POST /api/profiles": { body: { name: string }; reply: { profile: string } };
   "DELETE /api/profiles/{id}": { id: string; reply: object };

@@ -52,16 +52,27 @@ export class TimeChart {
    * @param {Band} band
    * @param {number[]} rows Each is below `count`, and row 0 is at the top.
    * @param {number} count
-   * @param {string} colour
+   * @param {(row: number) => string} colourOf
    */
-  rows(band, rows, count, colour) {
-    this.#pen.fillStyle = colour;
+  rows(band, rows, count, colourOf) {
     const height = (band.height * this.height) / count;
     for (const [x, width, part] of this.#columns(rows)) {
       for (const row of new Set(part)) {
+        this.#pen.fillStyle = colourOf(row);
         this.#pen.fillRect(x, this.#y(band, 1 - row / count), width, Math.max(height, 1.5));
       }
     }
+  }
+
+  /**
+   * A dashed line runs across the chart.
+   * @param {Band} band
+   * @param {number} share
+   * @param {string} colour
+   */
+  level(band, share, colour) {
+    this.#pen.fillStyle = colour;
+    for (let x = 0; x < this.width; x += 8) this.#pen.fillRect(x, this.#y(band, share) - 0.5, 4, 1);
   }
 
   /**

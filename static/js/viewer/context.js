@@ -9,6 +9,7 @@ import { Player } from "../shared/episode-player.js";
 import { fetchJson } from "../shared/http.js";
 import { Store } from "../shared/store.js";
 import { deriveState } from "./state/derived-state.js";
+import { createDrafting } from "./state/drafting.js";
 import { neighbouringStep } from "./state/image-order.js";
 import { INITIAL_VIEWER_STATE, isLoaded } from "./state/viewer-state.js";
 
@@ -61,6 +62,14 @@ export function createViewerContext({ connect, isExported, schedule, loadScene }
   }
 
   /**
+   * The listener runs for each new model, and for each revision of its nodes.
+   * @param {(state: LoadedState) => void} listener
+   */
+  function onNewTree(listener) {
+    store.watch(["modelId", "treeId"], () => isLoaded(store.state) && listener(store.state));
+  }
+
+  /**
    * A second click on the same node, or on the same map of a leaf, lets it go.
    * @param {number | undefined} node
    * @param {number} [action]
@@ -88,7 +97,7 @@ export function createViewerContext({ connect, isExported, schedule, loadScene }
     store.set({ isLoading: true });
     player.handBack();
     const hasLoaded = await player.load(request, thenPlay);
-    store.set({ isLoading: false });
+    store.set({ isLoading: false, ...(hasLoaded && { undone: [] }) });
     return hasLoaded;
   }
 
@@ -147,9 +156,11 @@ export function createViewerContext({ connect, isExported, schedule, loadScene }
   return {
     store,
     player,
+    drafting: createDrafting(store, player),
     isExported,
     watch,
     onNewModel,
+    onNewTree,
     toggleNode,
     selectNode,
     load,

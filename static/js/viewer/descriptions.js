@@ -11,6 +11,7 @@ import {
   formatScore,
   formatSize,
 } from "../shared/format.js";
+import { isChanged } from "./state/drafting.js";
 import { chanceOfRight, inputsOf } from "./tree/tree.js";
 
 const FEW_QUANTITIES = 12;
@@ -20,7 +21,7 @@ const FEW_QUANTITIES = 12;
  * @param {string} formula
  */
 function typeset(formula) {
-  return formula.replaceAll(/ (?![-+>≥] )/g, "\u00a0").replaceAll(" -", " −");
+  return formula.replaceAll(/ (?![-+><≥] )/g, "\u00a0").replaceAll(" -", " −");
 }
 
 /**
@@ -36,10 +37,15 @@ export function formatReading(value, tree, feature) {
 }
 
 /** @param {Model} model */
-export function describeModel({ summary, mode, images, marks }) {
+export function describeModel(model) {
+  const { summary, mode, images, marks } = model;
   const { ref, algo, steps, score, refined, search } = summary;
   const training = steps ? `${algo}, ${formatCount(steps, "step", "steps")}` : algo;
-  const facts = [ref, formatSize(summary) || training, `mode ${mode}`];
+  const facts = [
+    isChanged(model) ? `Unsaved draft of ${ref}` : ref,
+    formatSize(summary) || training,
+    `mode ${mode}`,
+  ];
   if (score && images) {
     const count = formatCount(score.episodes, "test image", "test images");
     facts.push(`reads ${score.mean.toFixed(1)}\u00a0% of ${count} right`);
@@ -48,6 +54,7 @@ export function describeModel({ summary, mode, images, marks }) {
     facts.push(`scores ${mean} over ${formatCount(score.episodes, "game", "games")}`);
   }
   if (search) facts.push(`fidelity ${formatPercent(search.verdict.fidelity / 100)}`);
+  if (summary.parent && !isChanged(model)) facts.push(`edited from ${summary.parent}`);
   if (refined) facts.push("refined");
   if (Object.values(marks.names).some(({ by }) => by === "model"))
     facts.push("names guessed by an AI");
@@ -178,7 +185,7 @@ export function describeRuleNode(tree, node, frame, route) {
     const now = `Now ${asked.name} is ${tree.exactReading(node, frame.state)}.`;
     return [describeAnswer(tree, node, frame, route), `It says yes if ${rule}.\n${now}`];
   }
-  const sum = formatNumber(tree.sumOf(node, frame.state), usual);
+  const sum = formatNumber(tree.signOf(node) * tree.sumOf(node, frame.state), usual);
   return [
     describeAnswer(tree, node, frame, route),
     plain

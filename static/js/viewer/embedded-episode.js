@@ -23,7 +23,12 @@ export function connectPlayback({ model, frames, outline }) {
     load: ({ step = 0 }) => ({ model, frame: frameAt(step - frames[0].step) }),
     reset: ({ step = 0 }) => frameAt(step - frames[0].step),
     step: () => frameAt(index + 1),
-    outline: () => outline,
+    outline: ({ plotted }) => ({
+      ...outline,
+      plotted: frames.map(({ state, action }) =>
+        [plotted?.map((i) => state[i]) ?? [], action].flat(),
+      ),
+    }),
   };
   return {
     isConnected: () => true,

@@ -11,10 +11,14 @@ import { mountAuditDialog } from "./panels/audit-dialog.js";
 import { mountBookmarkMenu } from "./panels/bookmark-menu.js";
 import { mountBookmarks } from "./panels/bookmarks.js";
 import { mountBranchTable } from "./panels/branch-table.js";
+import { mountCounterexample } from "./panels/counterexample.js";
 import { mountDecisionSummary } from "./panels/decision-summary.js";
+import { mountDraftBar } from "./panels/draft-bar.js";
+import { mountDraftScore } from "./panels/draft-score.js";
 import { mountDrawingPad } from "./panels/drawing-pad.js";
 import { mountEraserBrush } from "./panels/eraser-brush.js";
 import { mountEvidenceSplit } from "./panels/evidence-split.js";
+import { mountFeaturePlots } from "./panels/feature-plots.js";
 import { mountFeatureSliders } from "./panels/feature-sliders.js";
 import { mountFeatureTable } from "./panels/feature-table.js";
 import { mountFileExport } from "./panels/file-export.js";
@@ -23,6 +27,7 @@ import { mountGameReadout } from "./panels/game-readout.js";
 import { mountGameScreen } from "./panels/game-screen.js";
 import { mountImageReadout } from "./panels/image-readout.js";
 import { mountInferenceMode } from "./panels/inference-mode.js";
+import { mountKeptDrafts } from "./panels/kept-drafts.js";
 import { mountKeyboardShortcuts } from "./panels/keyboard-shortcuts.js";
 import { mountLeafPlot } from "./panels/leaf-plot.js";
 import { mountLegalMoves } from "./panels/legal-moves.js";
@@ -31,6 +36,7 @@ import { mountMapCaptions } from "./panels/map-captions.js";
 import { mountModelPicker } from "./panels/model-picker.js";
 import { mountMomentCaption } from "./panels/moment-caption.js";
 import { mountNodeDescription } from "./panels/node-description.js";
+import { mountNodeEditor } from "./panels/node-editor.js";
 import { mountNodeExamples } from "./panels/node-examples.js";
 import { mountNodeName } from "./panels/node-name.js";
 import { mountNodeTooltip } from "./panels/node-tooltip.js";
@@ -44,9 +50,12 @@ import { mountPermalink } from "./panels/permalink.js";
 import { mountPlaybackControls } from "./panels/playback-controls.js";
 import { mountPresentation } from "./panels/presentation.js";
 import { mountQuestionSketch } from "./panels/question-sketch.js";
+import { mountRuleList } from "./panels/rule-list.js";
 import { mountSavedClips } from "./panels/saved-clips.js";
+import { mountSearchFront } from "./panels/search-front.js";
 import { mountStateSpacePlots } from "./panels/state-space-plots.js";
 import { mountTabs } from "./panels/tabs.js";
+import { mountThresholdDrag } from "./panels/threshold-drag.js";
 import { mountTimeline } from "./panels/timeline.js";
 import { mountTour } from "./panels/tour.js";
 import { mountTreeDiagram } from "./panels/tree-diagram.js";
@@ -64,8 +73,10 @@ const PANELS = [
   mountPageLayout,
   mountTabs,
   mountStateSpacePlots,
+  mountKeptDrafts,
 
   mountModelPicker,
+  mountSearchFront,
   mountAuditDialog,
   mountDecisionSummary,
   mountOracleScores,
@@ -82,6 +93,15 @@ const PANELS = [
   mountOutlineLoader,
   mountBookmarkMenu,
   mountTimeline,
+  mountFeaturePlots,
+
+  // These edit the tree, and check its rules.
+  mountNodeEditor,
+  mountThresholdDrag,
+  mountDraftBar,
+  mountDraftScore,
+  mountRuleList,
+  mountCounterexample,
 
   // These make up the "What if", "Oracle" and "Keep" tabs.
   mountManualPlay,

@@ -1,6 +1,7 @@
 /** @import { ViewerContext } from "./context.js" */
 
 import { parseAddress } from "./state/address.js";
+import { checkRule } from "./state/rule-checking.js";
 import { startSlideshow } from "./state/slideshow.js";
 import { isLoaded } from "./state/viewer-state.js";
 
@@ -10,10 +11,11 @@ import { isLoaded } from "./state/viewer-state.js";
  * @param {ViewerContext} context
  * @param {{search: string, hash: string}} url
  */
-export async function openLink({ store, player, load, visit, toggleNode }, url) {
-  const { request, hasStep, node, not, check, overlay, present } = parseAddress(url);
+export async function openLink(context, url) {
+  const { store, player, load, visit, toggleNode, openTab } = context;
+  const { request, hasStep, node, not, check, overlay, present, rules } = parseAddress(url);
   if (overlay === "evidence") store.set({ overlay });
-  if (request && !(await load(request, !hasStep && !request.clip))) {
+  if (request && !(await load(request, !hasStep && !request.clip && !rules.length))) {
     const { notice } = store.state;
     if (await load({ ref: request.ref, clip: request.clip }, false)) store.set({ notice });
   } else if (isLoaded(store.state)) {
@@ -32,6 +34,11 @@ export async function openLink({ store, player, load, visit, toggleNode }, url) 
         notice:
           "This is not the frame that the link was made at: the model or a library has changed since. A saved frame or episode keeps its pictures.",
       });
+    }
+    if (rules.length && !model.recording) openTab("rules");
+    for (const rule of model.recording ? [] : rules) {
+      const fault = await checkRule(context, rule);
+      if (fault) store.set({ ruleFault: { rule, fault } });
     }
   }
   if (present) startSlideshow(store, present);

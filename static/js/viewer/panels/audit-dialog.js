@@ -1,34 +1,69 @@
-// The dialog shows a tree's stored audit: its sentences, its figures and its nodes.
+// The dialog shows a tree's stored audit: its sentences, its failures, its figures and its nodes.
 
-/** @import { Audit, Estimate, Model, AuditScores } from "../../shared/messages.js" */
+/** @import { Audit, Estimate, GameMoment, Model, AuditScores } from "../../shared/messages.js" */
 /** @import { Panel } from "../context.js" */
+/** @import { Controls } from "./audit-failures.js" */
 
 import { byId, html } from "../../shared/dom.js";
+import { formatAddress } from "../state/address.js";
+import { showFailures } from "./audit-failures.js";
 
 /** @typedef {[label: string, found: Estimate | null | undefined]} Row */
 
 /** @type {Panel} */
-export function mountAuditDialog({ watch, toggleNode }) {
+export function mountAuditDialog({ watch, toggleNode, visit, isExported }) {
   const dialog = byId("audit", HTMLDialogElement);
   byId("show-audit").addEventListener("click", () => dialog.showModal());
-  watch(["model"], ({ model }) =>
-    showAudit(model, (node) => {
+
+  /** @type {Controls["nodeButton"]} */
+  function nodeButton(node, label) {
+    function onclick() {
       dialog.close();
       toggleNode(node);
+    }
+    return html("button", { type: "button", className: "to-node", onclick }, label);
+  }
+
+  /**
+   * An exported page holds one game, so it only names the others.
+   * @param {Model} model
+   * @param {GameMoment} moment
+   * @param {string} label
+   */
+  function momentLink({ summary: { audit, mode, ref }, recording }, { seed, step }, label) {
+    if (isExported) return html("b", {}, label);
+    const edits = audit && audit.mode !== mode ? [{ step: 0, mode: audit.mode }] : [];
+    /** @param {MouseEvent} event */
+    function onclick(event) {
+      if (recording || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      dialog.close();
+      visit({ seed, step, edits, node: null });
+    }
+    const href = formatAddress({ model: ref, seed, step, edits }, location);
+    return html("a", { href, onclick }, label);
+  }
+
+  watch(["model"], ({ model }) =>
+    showAudit(model, {
+      nodeButton,
+      momentLink: (moment, label) => momentLink(model, moment, label),
+      formatScore: (score) => formatFigure(score, Math.abs(score) <= 1 ? 3 : 1),
     }),
   );
 }
 
 /**
  * @param {Model} model
- * @param {(node: number) => void} onChoose
+ * @param {Controls} controls
  */
-function showAudit({ summary: { audit, ref } }, onChoose) {
+function showAudit({ summary: { audit, ref }, draft }, controls) {
   const badge = byId("show-audit");
   const passed = audit?.checks.every((check) => check.passed);
   badge.textContent = audit?.badge ?? "Not audited";
   badge.className = `badge ${audit ? verdict(passed) : ""}`;
-  byId("no-audit").hidden = Boolean(audit);
+  byId("no-audit").hidden = Boolean(audit || draft);
+  byId("draft-audit").hidden = Boolean(audit || !draft);
   byId("findings").hidden = !audit;
   byId("audit-command").textContent = `gray audit ${ref}`;
   if (!audit) return;
@@ -37,18 +72,18 @@ function showAudit({ summary: { audit, ref } }, onChoose) {
     return html("li", { className: check ? verdict(check.passed) : "" }, sentence);
   });
   byId("audit-summary").replaceChildren(...sentences);
+  showFailures(audit, controls);
   byId("audit-method").textContent =
     `Mode ${audit.mode}, over ${audit.episodes} fresh games, and ${audit.part_episodes} for each node, feature or kind of object. Whiskers and ± are 95\u00a0% intervals.`;
   byId("audit-charts").replaceChildren(...charts(audit));
-  byId("audit-nodes", HTMLTableElement).tBodies[0].replaceChildren(...nodeRows(audit, onChoose));
+  byId("audit-nodes", HTMLTableElement).tBodies[0].replaceChildren(...nodeRows(audit, controls));
 }
 
 /** @param {boolean | undefined} passed */
 const verdict = (passed) => (passed ? "passed" : "failed");
 
 /** @param {number} value */
-function formatFigure(value) {
-  const maximumFractionDigits = Math.abs(value) < 100 ? 1 : 0;
+function formatFigure(value, maximumFractionDigits = Math.abs(value) < 100 ? 1 : 0) {
   return value.toLocaleString("en", { maximumFractionDigits }).replace("-", "−");
 }
 
@@ -125,15 +160,14 @@ function chart(title, rows, [lowest, highest], unit) {
 
 /**
  * @param {Audit} audit
- * @param {(node: number) => void} onChoose
+ * @param {Controls} controls
  */
-function nodeRows({ nodes }, onChoose) {
+function nodeRows({ nodes }, { nodeButton }) {
   const inner = nodes.length >> 1;
   return nodes.map(({ node, reached, worth, deletion }) => {
     const name = node < inner ? `Question ${node + 1}` : `Leaf ${node - inner + 1}`;
-    const onclick = () => onChoose(node);
     const cells = [
-      html("button", { type: "button", onclick }, name),
+      nodeButton(node, name),
       `${formatFigure(reached.mean)}\u00a0%`,
       worth ? `${formatFigure(worth.mean)} ± ${formatFigure(worth.high - worth.mean)}` : "",
       deletion

@@ -14,7 +14,7 @@ import { exactText, withCategory } from "../state/quantities.js";
 /** @typedef {{parts: HTMLElement[], show: (frame: Frame, isHeld: boolean) => void}} Holder */
 
 /** @type {Panel} */
-export function mountFeatureSliders({ store, player, watch, onNewModel }) {
+export function mountFeatureSliders({ store, player, watch, onNewTree }) {
   /** @type {({quantity: Quantity} & Holder)[]} */
   let holders = [];
   /** @type {HTMLInputElement | undefined} */
@@ -70,7 +70,7 @@ export function mountFeatureSliders({ store, player, watch, onNewModel }) {
     };
   }
 
-  onNewModel(({ tree }) => {
+  onNewTree(({ tree }) => {
     // Holding what is never asked about changes nothing.
     const shown = tree?.quantities.filter((quantity) => !isSetAside(tree, quantity)) ?? [];
     holders = shown.flatMap((quantity) =>

@@ -11,7 +11,7 @@ import { exactText, quantitiesOf } from "../state/quantities.js";
 const MOST_ROWS_OF_AN_ORACLE = 32;
 
 /** @type {Panel} */
-export function mountFeatureTable({ store, watch, onNewModel }) {
+export function mountFeatureTable({ store, watch, onNewTree }) {
   const table = byId("features", HTMLTableElement);
   const more = byId("more-features");
   /** @type {{quantity: Quantity, row: HTMLTableRowElement, waits: boolean}[]} */
@@ -20,7 +20,7 @@ export function mountFeatureTable({ store, watch, onNewModel }) {
     store.set({ showsAllFeatures: !store.state.showsAllFeatures }),
   );
 
-  onNewModel(({ model: { features }, tree }) => {
+  onNewTree(({ model: { features }, tree }) => {
     table.hidden = !features.length;
     rows = quantitiesOf(features).map((quantity, place) => {
       const cells = [0, 1, 2].map(() => html("td", {}));
@@ -36,7 +36,7 @@ export function mountFeatureTable({ store, watch, onNewModel }) {
     ["frame", "tree", "node", "showsAllFeatures"],
     ({ frame: { state }, tree, node, showsAllFeatures }) => {
       const question = node === undefined ? undefined : tree?.rules?.questions[node];
-      const weights = question && tree?.weightsOf(node ?? 0);
+      const weights = question && tree?.weightsAsRead(node ?? 0);
       table.classList.toggle("weighed", Boolean(weights) && !tree?.quantityAsked(node ?? 0));
       const waiting = rows.filter(({ waits }) => waits).length;
       more.hidden = Boolean(weights) || !waiting;

@@ -6,7 +6,7 @@ import { byId, setText } from "../../shared/dom.js";
 import { formatMove, formatScore, spellMove } from "../../shared/format.js";
 import { isTurnBased } from "../../shared/pace.js";
 
-const NO_PICTURE = "This environment draws no picture here. Its state is under Why.";
+const NO_PICTURE = "This environment draws no picture here.";
 
 /** @type {Panel} */
 export function mountGameReadout({ player, watch }) {
@@ -26,12 +26,14 @@ export function mountGameReadout({ player, watch }) {
     byId("best-legal").hidden =
       (frame.forbidden ?? null) === null || frame.meddling.action !== null;
     byId("workspace").classList.toggle("done", isDone);
-    setText(byId("score"), model.replay ? "–" : score);
-    setText(byId("step-count"), frame.step.toLocaleString("en"));
+    setText(byId("score"), model.replay || frame.supposed ? "–" : score);
+    setText(byId("step-count"), frame.supposed ? "–" : frame.step.toLocaleString("en"));
     byId("game-over").hidden = !frame.over;
     const ending = `Game over, with a score of ${score}.`;
     if (frame.over) setText(byId("game-over"), ending);
-    byId("no-picture").hidden = Boolean(frame.png || model.replay);
+    // Plots stand in for the picture, and then only the ending needs words.
+    const isPlotted = model.features.length > 0 && !frame.over;
+    byId("no-picture").hidden = Boolean(frame.png || model.replay || isPlotted);
     if (!frame.png) setText(byId("no-picture"), frame.over ? ending : NO_PICTURE);
   });
 }

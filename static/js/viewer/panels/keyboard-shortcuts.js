@@ -14,12 +14,15 @@ export function mountKeyboardShortcuts({ store, addShortcuts }) {
   addEventListener("keydown", (event) => {
     if (event.key === "Tab") store.set({ usesKeyboard: true });
     const { shortcuts, usesKeyboard } = store.state;
-    const shortcut = shortcuts.find(({ key }) => key.toLowerCase() === event.key.toLowerCase());
+    const control =
+      event.ctrlKey || event.metaKey ? `Control+${event.shiftKey ? "Shift+" : ""}` : "";
+    const pressed = (control + event.key).toLowerCase();
+    const shortcut = shortcuts.find(({ key }) => key.toLowerCase() === pressed);
     const isBusy = document.querySelector("dialog[open]");
-    if (!shortcut || isBusy || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!shortcut || isBusy || event.altKey) return;
     // A control keeps its own keys, unless it has the focus only because it was clicked.
-    const owners = ["[type=number], [type=text]"];
-    if (usesKeyboard) {
+    const owners = [control ? "[data-typing], [type=text]" : "[type=number], [type=text]"];
+    if (usesKeyboard && !control) {
       owners.push("select");
       if (event.key.startsWith("Arrow")) owners.push("input");
       if (event.key === " ") owners.push("button, [role=button], input:not([type=range])");

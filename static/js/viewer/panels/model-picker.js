@@ -43,7 +43,7 @@ export function mountModelPicker({ store, watch, load, refreshListings, isExport
     profile.value = summary.ref.split("/")[0];
     kind.value = summary.kind;
     fill();
-    model.value = summary.ref;
+    [model.value] = summary.ref.split("@");
   });
   store.watch(["isLoading"], ({ isLoading }) =>
     setText(byId("load"), isLoading ? "Loading…" : "Load session"),

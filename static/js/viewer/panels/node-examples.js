@@ -1,6 +1,6 @@
 // The panel says how often the chosen node is reached, and shows frames that typically reach it.
 
-/** @import { NodeStats, Model, Summary } from "../../shared/messages.js" */
+/** @import { NodeStats, Model } from "../../shared/messages.js" */
 /** @import { Panel } from "../context.js" */
 
 import { byId, html } from "../../shared/dom.js";
@@ -8,6 +8,7 @@ import { formatPercent } from "../../shared/format.js";
 import { fetchJson } from "../../shared/http.js";
 import { isAtari } from "../../shared/is-atari.js";
 import { RefusalError } from "../../shared/refusal-error.js";
+import { isChanged, revisionsOf } from "../state/drafting.js";
 
 /** @type {Panel} */
 export function mountNodeExamples({ store, watch, visit, isExported }) {
@@ -16,19 +17,24 @@ export function mountNodeExamples({ store, watch, visit, isExported }) {
   /** @type {{modelId: string, census: Promise<NodeStats>} | undefined} */
   let cache;
 
-  /** @param {Summary} summary */
-  function censusOf({ id, ref }) {
+  /** @param {Model} model */
+  function censusOf(model) {
+    const { id, ref } = model.summary;
     if (cache?.modelId !== id) {
       reached.textContent = "Playing a few games, to see what reaches it…";
       typical.replaceChildren();
-      cache = { modelId: id, census: fetchJson("GET /api/visits/{id}", { id: ref }) };
+      const body = { revisions: revisionsOf(model) };
+      const census = isChanged(model)
+        ? fetchJson("POST /api/drafts/visits/{id}", { id: ref, body })
+        : fetchJson("GET /api/visits/{id}", { id: ref });
+      cache = { modelId: id, census };
     }
     return cache.census;
   }
 
-  watch(["model", "node"], async ({ model, node }) => {
-    if (node === undefined || model.recording?.has_original === false) return;
-    const census = await censusOf(model.summary).catch((/** @type {Error} */ error) => error);
+  watch(["model", "node", "tab"], async ({ model, node, tab }) => {
+    if (node === undefined || tab !== "why" || model.recording?.has_original === false) return;
+    const census = await censusOf(model).catch((/** @type {Error} */ error) => error);
     // A refusal would only be repeated, but a server that was away may be back.
     if (census instanceof Error && !(census instanceof RefusalError)) cache = undefined;
     if (model !== store.state.model || node !== store.state.node) return;

@@ -28,9 +28,10 @@ export function mountPermalink({ store, player, watch, showToast, addShortcuts, 
   }
 
   async function copyLink() {
-    await player.jump(({ frame }) => frame.step);
+    if (!store.state.frame?.supposed) await player.jump(({ frame }) => frame.step);
     const { state } = store;
-    const fields = isLoaded(state) ? { ...addressFields(state), check: state.frame.checksum } : {};
+    const check = state.frame?.supposed ? undefined : state.frame?.checksum;
+    const fields = isLoaded(state) ? { ...addressFields(state), check } : {};
     const link = formatAddress(fields, location);
     try {
       await navigator.clipboard.writeText(link);

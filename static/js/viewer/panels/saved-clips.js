@@ -31,9 +31,9 @@ export function mountSavedClips({ store, player, watch, showToast, isExported })
   byId("save-frame").addEventListener("click", () => save(false));
   byId("save-episode").addEventListener("click", () => save(true));
 
-  watch(["model"], refresh);
-  watch(["modelId", "clips"], ({ modelId, clips }) => {
-    const own = clips.filter(({ model_id }) => model_id === modelId);
+  watch(["treeId"], refresh);
+  watch(["treeId", "clips"], ({ treeId, clips }) => {
+    const own = clips.filter(({ model_id }) => model_id === treeId);
     const rows = own.map(({ ref, title, steps }) => {
       const link = html("a", { href: formatAddress({ clip: ref }, location) }, title);
       return removableRow(

@@ -12,6 +12,8 @@ import { byId, html } from "../../shared/dom.js";
 import { formatFeature, formatNumber } from "../../shared/format.js";
 import { failureOf, fetchJson } from "../../shared/http.js";
 import { loadPlotly, PLOT_AXIS, PLOT_CONFIG, PLOT_LAYOUT, plotText } from "../../shared/plotly.js";
+import { sleep } from "../../shared/sleep.js";
+import { isChanged, revisionsOf } from "../state/drafting.js";
 import { decisionRegions, hasRegions, plottableFeatures } from "../tree/decision-regions.js";
 
 /**
@@ -22,6 +24,7 @@ import { decisionRegions, hasRegions, plottableFeatures } from "../tree/decision
  * @property {number} control
  */
 
+const RESTING_MS = 700;
 const DOT = 1.75;
 /** The multiples of these numbers fill a square evenly. */
 const STREWING = [0.7548777, 0.5698403];
@@ -30,7 +33,7 @@ const SIDES = /** @type {const} */ (["oracle", "tree"]);
 const MARGIN = { t: 4, r: 8, b: 36, l: 52, autoexpand: false };
 
 /** @type {Panel} */
-export function mountStateSpacePlots({ store, watch, onNewModel }) {
+export function mountStateSpacePlots({ store, watch, onNewModel, onNewTree }) {
   const [across, up, control] = ["across", "up", "control"].map((id) =>
     byId(id, HTMLSelectElement),
   );
@@ -59,7 +62,7 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
   const resizing = new ResizeObserver(() => plotted && paintDots(plotted));
   for (const side of SIDES) resizing.observe(byId(`${side}-dots`));
 
-  onNewModel(async ({ model, tree, modelId }) => {
+  onNewModel(({ model }) => {
     plotted = undefined;
     // A tree on objects shows its regions on the game itself.
     const plottable = plottableFeatures(model);
@@ -74,11 +77,26 @@ export function mountStateSpacePlots({ store, watch, onNewModel }) {
     byId("axes").hidden = plottable.length <= 2;
     control.hidden = coloured.length < 2;
     for (const side of SIDES) byId(`${side}-states`).hidden = true;
-    byId("states-note").textContent = "Playing a few games…";
+  });
 
-    const request = fetchJson("GET /api/states/{id}", { id: model.summary.ref });
+  onNewTree(async ({ model, tree, treeId, modelId }) => {
+    if (byId("states").hidden) return;
+    byId("states-note").textContent = "Playing a few games…";
+    // The shading follows a revision at once. The dots wait until the user's hand rests.
+    paintedSlice = undefined;
+    showPresentState();
+    byId("tree-dots").hidden = true;
+    if (plotted) await sleep(RESTING_MS);
+    const isCurrent = () => treeId === store.state.treeId && modelId === store.state.modelId;
+    if (!isCurrent()) return;
+
+    const [id, body] = [model.summary.ref, { revisions: revisionsOf(model) }];
+    const request = isChanged(model)
+      ? fetchJson("POST /api/drafts/states/{id}", { id, body })
+      : fetchJson("GET /api/states/{id}", { id });
     const [failure] = await Promise.all([failureOf(request), loadPlotly()]);
-    if (modelId !== store.state.modelId) return;
+    if (!isCurrent()) return;
+    byId("tree-dots").hidden = Boolean(failure);
     byId("states-note").textContent = failure || noteFor(model, tree);
     if (!failure) store.set({ stateSpace: await request });
   });

@@ -9,7 +9,7 @@
 import { branchColour, GRAY } from "../../shared/colours.js";
 import { byId, html } from "../../shared/dom.js";
 import { rangeOf, TimeChart } from "../../shared/time-chart.js";
-import { firstUnknownStep } from "../state/branches.js";
+import { timelineSpan } from "../state/branches.js";
 import { isLoaded } from "../state/viewer-state.js";
 
 // The labels and the marks in timeline.css have the same shares of the height.
@@ -32,9 +32,7 @@ export function mountTimeline({ store, watch, seek, visitMark }) {
 
   /** @param {LoadedState} state */
   function paint({ model, tree, frame, branches, timelineMarks }) {
-    const first = model.recording?.first ?? 0;
-    const ends = branches.all.map(({ outline }) => firstUnknownStep(outline) - 1);
-    const last = Math.max(first + 1, frame.step, ...ends);
+    const [first, last] = timelineSpan(model, branches, frame.step);
     [isStale, paintedAt, paintedUntil] = [false, performance.now(), last];
     Object.assign(scrub, { min: first, max: last });
     byId("course").ariaBusy = `${!branches.current.outline.over}`;
@@ -84,7 +82,7 @@ function paintChart(chart, { all, current }, tree) {
   chart.bars(CONFIDENCE, sure, `${GRAY}77`);
   const rowOf = new Map(order?.map((leaf, row) => [leaf, row]));
   const rows = order ? leaves.map((leaf) => rowOf.get(leaf) ?? 0) : [];
-  chart.rows(LEAF, rows, rowOf.size, "#e5333faa");
+  chart.rows(LEAF, rows, rowOf.size, () => "#e5333faa");
   chart.bars(ORACLE, differs.map(Number), "#7c54d666");
 }
 

@@ -59,11 +59,14 @@ export function mountTreeDiagram({ store, watch, onNewModel, toggleNode, addShor
   });
   // Captions that come late make every question taller.
   watch(["captions"], () => store.state.tree && view.fit());
-  watch([...DRAWING_KEYS, "frame", "node", "tracksPath"], ({ frame, node, tracksPath }) => {
-    if (!frame.route) return;
-    view.light(frame, frame.route, node);
-    if (tracksPath) view.revealPath(frame.route.path);
-  });
+  watch(
+    [...DRAWING_KEYS, "frame", "node", "tracksPath", "draggedThreshold"],
+    ({ frame, node, tracksPath, draggedThreshold }) => {
+      if (!frame.route) return;
+      view.light(frame, frame.route, node, draggedThreshold);
+      if (tracksPath) view.revealPath(frame.route.path);
+    },
+  );
 }
 
 /**

@@ -6,7 +6,7 @@ import { byId, chosenNumber, setText } from "../../shared/dom.js";
 import { withPair } from "../../shared/edits.js";
 
 /** @type {Panel} */
-export function mountWhyNot({ store, player, watch, onNewModel }) {
+export function mountWhyNot({ store, player, watch, onNewTree }) {
   const rival = byId("rival", HTMLSelectElement);
   rival.addEventListener("change", () => store.set({ rival: chosenNumber(rival) }));
   byId("try-rival").addEventListener("click", () => {
@@ -19,7 +19,7 @@ export function mountWhyNot({ store, player, watch, onNewModel }) {
     rival.focus();
   });
 
-  onNewModel(({ tree }) => {
+  onNewTree(({ tree }) => {
     if (!tree) return;
     // Continuous actions cannot be listed, so there the choices are the leaves.
     const names = tree.isContinuous

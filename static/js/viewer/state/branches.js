@@ -1,7 +1,7 @@
 // A branch is one way that a seed's game has gone, with the outline of its steps.
 
 /** @import { Position } from "../../shared/episode-player.js" */
-/** @import { Edit, Outline } from "../../shared/messages.js" */
+/** @import { Edit, Model, Outline } from "../../shared/messages.js" */
 
 import { deepEqual } from "../../shared/deep-equal.js";
 import { firstDifference } from "../../shared/edits.js";
@@ -22,7 +22,14 @@ import { firstDifference } from "../../shared/edits.js";
  */
 
 const MOST_BRANCHES = 6;
-const COLUMNS = /** @type {const} */ (["scores", "confidence", "leaves", "differs", "checksums"]);
+const COLUMNS = /** @type {const} */ ([
+  "scores",
+  "confidence",
+  "leaves",
+  "differs",
+  "checksums",
+  "plotted",
+]);
 /** @type {Outline} */
 const EMPTY_OUTLINE = {
   first: 0,
@@ -34,6 +41,7 @@ const EMPTY_OUTLINE = {
   over: false,
   checksums: [],
   fault: "",
+  plotted: [],
 };
 
 /** @param {Branch} branch */
@@ -41,6 +49,28 @@ export const branchName = ({ number }) => (number ? `Branch ${number}` : "Origin
 
 /** @param {Outline} outline */
 export const firstUnknownStep = ({ first, scores }) => first + scores.length;
+
+/**
+ * The timeline runs from its first step to the last that is known of any branch.
+ * @param {Model} model
+ * @param {Branches} branches
+ * @param {number} now
+ */
+export function timelineSpan({ recording }, { all }, now) {
+  const first = recording?.first ?? 0;
+  const ends = all.map(({ outline }) => firstUnknownStep(outline) - 1);
+  return [first, Math.max(first + 1, now, ...ends)];
+}
+
+/**
+ * Each outline is to be asked for again, as it lacks a feature that is now plotted.
+ * @param {Branches} branches
+ * @returns {Branches}
+ */
+export function withoutOutlines({ game, all, current }) {
+  const emptied = all.map((branch) => ({ ...branch, outline: EMPTY_OUTLINE }));
+  return { game, all: emptied, current: emptied[all.indexOf(current)] };
+}
 
 /**
  * @param {string} game

@@ -4,11 +4,13 @@
 
 import { deepEqual } from "../../shared/deep-equal.js";
 import { usualSpeed } from "../../shared/pace.js";
+import { usualFeatures } from "../../shared/plotted-features.js";
 import { leadingFeatures } from "../tree/decision-regions.js";
 import { closestCall, inputsOf, Tree } from "../tree/tree.js";
 import { initialFolds } from "../tree/tree-layout.js";
 import { WeightMaps } from "../tree/weight-maps.js";
-import { followEdits } from "./branches.js";
+import { followEdits, withoutOutlines } from "./branches.js";
+import { sameSpot } from "./node-forms.js";
 import { timelineMarks } from "./timeline-marks.js";
 import { isLoaded } from "./viewer-state.js";
 
@@ -24,11 +26,20 @@ export function deriveState(next, previous) {
   const changed = (...keys) => keys.some((key) => next[key] !== previous[key]);
   const { model, marks, frame } = next;
 
-  if (model.summary.id !== previous.modelId) Object.assign(next, stateForNewModel(next));
+  if (storedId(next) !== previous.modelId) Object.assign(next, stateForNewModel(next));
+  else if (model.summary.id !== previous.treeId) Object.assign(next, stateForRevision(next));
   else if (changed("marks") && model.tree && !deepEqual(marks.names, next.tree?.names)) {
     next.tree = new Tree(model, model.tree, marks.names);
   }
   if (changed("model")) next.onlyMistakes = false;
+  if (changed("treeId")) next.trial = undefined;
+  if (changed("treeId") || !deepEqual(model.requirements, previous.model?.requirements))
+    next.verdicts = undefined;
+  if (changed("treeId")) next.shownBreach = undefined;
+  if (!frame.supposed) next.isPictured = Boolean(frame.png);
+  const hasPlots = model.features.length > 0 && (next.showsPlots || !next.isPictured);
+  next.plotted = hasPlots ? next.chosenFeatures : undefined;
+  if (next.plotted && changed("plotted")) next.branches = withoutOutlines(next.branches);
   if (changed("model")) next.reading = keepIfEqual(next.reading, model.reading ?? undefined);
   if (frame.over) next.isManual = false;
   if (changed("frame")) next.activeEdits = keepIfEqual(next.activeEdits, frame.meddling);
@@ -47,16 +58,45 @@ export function deriveState(next, previous) {
   return next;
 }
 
+/** @param {LoadedState} state */
+const storedId = ({ model }) => model.draft?.parent ?? model.summary.id;
+
+/**
+ * A revision may number the nodes anew, so the user's choices keep their places in the tree.
+ * @param {LoadedState} state
+ * @returns {Partial<ViewerState>}
+ */
+function stateForRevision({ model, marks, tree: before, node, folded }) {
+  if (!before || !model.tree) return {};
+  const tree = new Tree(model, model.tree, marks.names);
+  const moved = (/** @type {number} */ own) => sameSpot(before, tree, own);
+  return {
+    treeId: model.summary.id,
+    tree,
+    node: node === undefined ? undefined : moved(node),
+    folded: new Set([...folded].map(moved).filter((own) => !tree.isLeaf(own))),
+    forcedQuestion: 0,
+    rival: undefined,
+    hasDrifted: false,
+  };
+}
+
 /**
  * Choices that name a part of one model mean nothing in another.
  * @param {LoadedState} state
  * @returns {Partial<ViewerState>}
  */
-function stateForNewModel({ model, marks }) {
+function stateForNewModel(state) {
+  const { model, marks } = state;
   const tree = model.tree ? new Tree(model, model.tree, marks.names) : undefined;
   const [across = 0, up = across] = leadingFeatures(model, tree);
   return {
-    modelId: model.summary.id,
+    modelId: storedId(state),
+    treeId: model.summary.id,
+    undone: [],
+    proposal: "",
+    ruleFault: undefined,
+    chosenFeatures: usualFeatures(model),
     tree,
     maps: tree && model.pixels ? new WeightMaps(tree, model.pixels) : undefined,
     folded: tree ? initialFolds(tree) : new Set(),
@@ -81,7 +121,7 @@ function stateForNewModel({ model, marks }) {
  */
 function differsFromOutline({ frame, branches }) {
   const { checksums, first, over, fault } = branches.current.outline;
-  if (!checksums.length) return false;
+  if (!checksums.length || frame.supposed) return false;
   const known = checksums[frame.step - first];
   return known === undefined ? over && !fault : known !== frame.checksum;
 }

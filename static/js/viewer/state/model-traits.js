@@ -2,11 +2,14 @@
 
 /** @import { Model } from "../../shared/messages.js" */
 
+import { isChanged } from "./drafting.js";
+
 /**
  * @param {Model} model
  * @param {boolean} isExported
  */
-export function traitsOf({ summary, pixels, images, recording, replay }, isExported) {
+export function traitsOf(model, isExported) {
+  const { summary, pixels, images, recording, replay, forms } = model;
   const traits = [
     summary.kind,
     pixels ? "pixels" : "features",
@@ -17,6 +20,8 @@ export function traitsOf({ summary, pixels, images, recording, replay }, isExpor
     !isExported && "served",
     !replay && "playable",
     pixels?.player && "following",
+    forms && "rules",
+    isChanged(model) ? "draft" : "stored",
     summary.oracle && !recording && "judged",
   ];
   return traits.filter((trait) => typeof trait === "string");

@@ -53,9 +53,10 @@ export function mountOutlineLoader({ store, player, watch }) {
    */
   async function fetchSteps(branch, until, deadline) {
     const isWanted = () => missingOutline(store.state)?.branch === branch;
+    const { plotted } = store.state;
     let { outline } = branch;
     do {
-      const request = { step: firstUnknownStep(outline), until, edits: branch.edits };
+      const request = { step: firstUnknownStep(outline), until, edits: branch.edits, plotted };
       const more = await player.ask("outline", ({ frame }) =>
         isWanted() ? { seed: frame.seed, ...request } : undefined,
       );

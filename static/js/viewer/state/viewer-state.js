@@ -1,7 +1,7 @@
 // This is all that the viewer knows. Panels read it from the store, and change it there.
 
 /** @import { PlayerState, Position } from "../../shared/episode-player.js" */
-/** @import { CaptionWords, ClipListing, Listing, Interventions, ReadingWords, StateSpace } from "../../shared/messages.js" */
+/** @import { CaptionWords, ClipListing, Listing, Frame, Interventions, ReadingWords, Revision, RuleVerdict, StateSpace, DraftTrial } from "../../shared/messages.js" */
 /** @import { TourStop } from "../tour-stops.js" */
 /** @import { Tree } from "../tree/tree.js" */
 /** @import { WeightMaps } from "../tree/weight-maps.js" */
@@ -17,7 +17,10 @@ import { startBranches } from "./branches.js";
  * @typedef {object} ViewerFields
  *
  * These follow from other fields, in derived-state.js. No panel sets them.
- * @property {string} [modelId] It stays the same when the same model is loaded again.
+ * @property {string} [modelId] It stays the same when the model is loaded again, or revised.
+ * @property {string} [treeId] It changes with each revision of the nodes.
+ * @property {boolean} isPictured The game draws a picture.
+ * @property {number[]} [plotted] These features are plotted against time, if any plots show.
  * @property {Tree} [tree] An oracle has none.
  * @property {WeightMaps} [maps] Only a tree on pixels has them.
  * @property {CaptionWords[]} captions Each question on pixels has one, once they are measured.
@@ -34,8 +37,16 @@ import { startBranches } from "./branches.js";
  * @property {ClipListing[]} clips
  * @property {StateSpace} [stateSpace]
  * @property {ReadingWords} [reading] A tree on Atari pixels has one, which may be pending.
+ * @property {DraftTrial} [trial] This scores the draft.
+ * @property {RuleVerdict[]} [verdicts] Each of the tree's rules has one, once they are checked.
+ * @property {{verdict: RuleVerdict, frame: Frame}} [shownBreach] The page went to this counterexample.
+ * @property {string} proposal This says what the split that was just made rests on.
  *
  * The user chooses these.
+ * @property {Revision[]} undone These can be redone, the first one first.
+ * @property {{node: number, from: number, lean: number}} [draggedThreshold]
+ * @property {number[]} chosenFeatures The plots against time show these.
+ * @property {boolean} showsPlots
  * @property {number} [node]
  * @property {number} [leafAction] A linear leaf shows this action's map, and else its choice's.
  * @property {boolean} followsClosestCall
@@ -55,6 +66,9 @@ import { startBranches } from "./branches.js";
  *
  * These belong to the page as a whole.
  * @property {boolean} isLoading
+ * @property {number} refusals After each revision that is not made, the fields show the tree again.
+ * @property {boolean} isChecking
+ * @property {{rule: string, fault: string}} [ruleFault] A rule could not be checked, or kept.
  * @property {string} notice A problem stays until it is mended.
  * @property {{text: string, milliseconds: number}} [toast] Good news fades.
  * @property {Shortcut[]} shortcuts
@@ -71,6 +85,13 @@ import { startBranches } from "./branches.js";
 export const INITIAL_VIEWER_STATE = {
   ...INITIAL_PLAYER_STATE,
   activeEdits: NO_EDITS,
+  isPictured: true,
+  proposal: "",
+  undone: [],
+  chosenFeatures: [],
+  showsPlots: false,
+  refusals: 0,
+  isChecking: false,
   captions: [],
   timelineMarks: [],
   hasDrifted: false,

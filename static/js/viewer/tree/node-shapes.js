@@ -1,6 +1,7 @@
 // The nodes of all trees share these shapes. A node hangs from the middle of its top edge.
 
 /** @import { Frame } from "../../shared/messages.js" */
+/** @import { ViewerState } from "../state/viewer-state.js" */
 /** @import { Tree } from "./tree.js" */
 
 import { blankCanvas, svg } from "../../shared/dom.js";
@@ -16,7 +17,7 @@ import { blankCanvas, svg } from "../../shared/dom.js";
  * @property {number} drop This much lies between a question and its children.
  * @property {(node: number) => Element[]} draw
  * @property {(node: number) => string} describe The words for a node may be empty.
- * @property {(frame: Frame) => void} [update]
+ * @property {(frame: Frame, dragged?: ViewerState["draggedThreshold"]) => void} [update]
  */
 
 /** In a tree with names, each node is this much taller. */

@@ -47,7 +47,7 @@ function ruleRows(tree, node, { state }) {
       [rule, tree.answer(tree.sumOf(node, state) > threshold)],
     ];
   }
-  const terms = [...tree.weightsOf(node).entries()]
+  const terms = [...tree.weightsAsRead(node).entries()]
     .filter(([, weight]) => weight)
     .sort(([i, a], [j, b]) => Math.abs(b * state[j]) - Math.abs(a * state[i]));
   /** @type {Rows} */
@@ -58,9 +58,13 @@ function ruleRows(tree, node, { state }) {
   });
   const rest = terms.slice(MOST_ROWS).reduce((sum, [i, weight]) => sum + weight * state[i], 0);
   if (terms.length > MOST_ROWS) rows.push(["The other terms", formatNumber(rest, usual)]);
-  const sum = tree.sumOf(node, state);
-  const against = `${sum > threshold ? "Above" : "Not above"} ${threshold}`.replace("-", "−");
-  return [...rows, [`${against}: ${tree.answer(sum > threshold)}`, formatNumber(sum, usual)]];
+  const [sum, sign] = [tree.sumOf(node, state), tree.signOf(node)];
+  const sides = sign > 0 ? ["Not above", "Above"] : ["Not below", "Below"];
+  const against = `${sides[+(sum > threshold)]} ${sign * threshold}`.replace("-", "−");
+  return [
+    ...rows,
+    [`${against}: ${tree.answer(sum > threshold)}`, formatNumber(sign * sum, usual)],
+  ];
 }
 
 /** @type {(tree: Tree, node: number, frame: Frame) => Rows} */

@@ -1,6 +1,7 @@
 // In a tree on named features, each question is a rule, with its live value against the threshold.
 
 /** @import { Frame, Question, Rules } from "../../shared/messages.js" */
+/** @import { ViewerState } from "../state/viewer-state.js" */
 /** @import { Tree } from "./tree.js" */
 
 import { actionColour } from "../../shared/colours.js";
@@ -35,7 +36,7 @@ export class RuleNodes {
   #lines;
   /** @type {string[][]} A question in plain words may have more below them. */
   #smallPrint;
-  /** @type {Map<number, {needle: Element, value: Element}>} */
+  /** @type {Map<number, {needle: Element, value: Element, moveLimit: (x: number) => void}>} */
   #gauges = new Map();
   /** Only leaves of several choices, or under a mask, need more than a name. */
   #moves;
@@ -81,8 +82,15 @@ export class RuleNodes {
 
   /** @param {number} node */
   draw(node) {
+    if (!this.#tree.isLeaf(node)) return this.#drawQuestion(node);
+    // The number stands beside the edge that comes in, where it takes no room in the box.
+    const place = { class: "leaf-number faint", x: 14 - this.leaf.width / 2, y: -4 };
+    return [...this.#drawLeaf(node), svg("text", place, `${node - this.#tree.inner + 1}`)];
+  }
+
+  /** @param {number} node */
+  #drawLeaf(node) {
     const tree = this.#tree;
-    if (!tree.isLeaf(node)) return this.#drawQuestion(node);
     const { height, named } = this.leaf;
     const name = caption(tree.name(node), this.leaf.width - PADDING, height - 9);
     const middle = (height - named) / 2;
@@ -113,24 +121,41 @@ export class RuleNodes {
     return questions[node].plain || questions[node].rule;
   }
 
-  /** @param {Frame} frame */
-  update(frame) {
+  /** The gauge's needle and its threshold's handle go this far to each side. */
+  get #reach() {
+    return this.question.width / 2 - PADDING - 30;
+  }
+
+  /**
+   * A gauge is centred on its threshold, or on where that was when a drag began.
+   * @param {Frame} frame
+   * @param {ViewerState["draggedThreshold"]} [dragged]
+   */
+  update(frame, dragged) {
     const { state } = frame;
     this.#moves?.update(frame);
-    const reach = this.question.width / 2 - PADDING - 30;
-    for (const [node, { needle, value }] of this.#gauges) {
+    for (const [node, { needle, value, moveLimit }] of this.#gauges) {
       if (!needle.closest("#tree, .shown")) continue;
       const { threshold, usual } = this.#rules.questions[node];
       const sum = this.#tree.sumOf(node, state);
       const reading = this.#tree.exactReading(node, state);
       // A category is on one side or the other, and never near the threshold.
-      const isCategory = reading !== undefined && !this.#rules.questions[node].rule.includes("≥");
-      const lean = isCategory ? Math.sign(sum - threshold) : (sum - threshold) / (usual || 1);
-      const x = reach * Math.tanh(lean);
+      const { from = threshold, lean: pulled = 0 } = dragged?.node === node ? dragged : {};
+      const lean = this.#isCategory(node) ? Math.sign(sum - from) : (sum - from) / (usual || 1);
+      const x = this.#reach * Math.tanh(lean);
+      const asRead = formatNumber(this.#tree.signOf(node) * sum, usual);
+      moveLimit(this.#reach * pulled);
       needle.setAttribute("transform", `translate(${x.toFixed(1)})`);
       needle.setAttribute("class", sum > threshold ? "needle right" : "needle left");
-      setText(value, reading ? shortened(reading, LONGEST_READING) : formatNumber(sum, usual));
+      setText(value, reading ? shortened(reading, LONGEST_READING) : asRead);
     }
+  }
+
+  /** @param {number} node */
+  #isCategory(node) {
+    return (
+      Boolean(this.#tree.quantityAsked(node)) && !this.#rules.questions[node].rule.includes("≥")
+    );
   }
 
   /** @param {number} node */
@@ -139,7 +164,27 @@ export class RuleNodes {
     const end = width / 2 - PADDING;
     const value = svg("text", { y: -8 });
     const needle = svg("g", { class: "needle" }, svg("circle", { r: 5 }), value);
-    this.#gauges.set(node, { needle, value });
+    const [no, yes, tick] = ["left", "right", "threshold"].map((own) =>
+      svg("path", { class: own }),
+    );
+    const handle = svg(
+      "g",
+      { class: "handle", "data-reach": this.#reach },
+      svg("rect", { class: "target", x: -14, y: -10, width: 28, height: 28 }),
+      svg("rect", { x: -4, y: -7, width: 8, height: 17, rx: 3 }),
+    );
+    /** @type {number | undefined} */
+    let limit;
+    const moveLimit = (/** @type {number} */ x) => {
+      if (x === limit) return;
+      limit = x;
+      no.setAttribute("d", `M${18 - end} 0H${x}`);
+      yes.setAttribute("d", `M${x} 0H${end - 24}`);
+      tick.setAttribute("d", `M${x} -5V5`);
+      handle.setAttribute("transform", `translate(${x})`);
+    };
+    moveLimit(0);
+    this.#gauges.set(node, { needle, value, moveLimit });
     return [
       box(this.question, "box"),
       svg("text", { class: "number faint", x: 13 - width / 2, y: 22 }, `${node + 1}`),
@@ -148,12 +193,13 @@ export class RuleNodes {
       svg(
         "g",
         { class: "gauge", transform: `translate(0 ${height - 13})` },
-        svg("path", { class: "left", d: `M${18 - end} 0H0` }),
-        svg("path", { class: "right", d: `M0 0H${end - 24}` }),
-        svg("path", { class: "threshold", d: "M0 -5V5" }),
+        no,
+        yes,
+        tick,
         svg("text", { class: "left", x: 7 - end, y: 4 }, "no"),
         svg("text", { class: "right", x: end - 9, y: 4 }, "yes"),
         needle,
+        ...(this.#isCategory(node) ? [] : [handle]),
       ),
     ];
   }

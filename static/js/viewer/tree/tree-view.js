@@ -1,6 +1,7 @@
 // The view draws a tree as SVG, and lights the red path on it.
 
 /** @import { Frame, DecisionPath } from "../../shared/messages.js" */
+/** @import { ViewerState } from "../state/viewer-state.js" */
 /** @import { NodeRenderer } from "./node-shapes.js" */
 /** @import { Bounds } from "./pan-zoom.js" */
 /** @import { Tree } from "./tree.js" */
@@ -105,14 +106,15 @@ export class TreeView {
    * @param {Frame} frame
    * @param {DecisionPath} route
    * @param {number | undefined} chosen
+   * @param {ViewerState["draggedThreshold"]} dragged
    */
-  light(frame, route, chosen) {
+  light(frame, route, chosen, dragged) {
     const { path, likeliest, reach } = route;
     this.#foldedPath?.show(
       path.filter((node) => !this.#drawn.has(node)),
       chosen,
     );
-    this.#renderer?.update?.(frame);
+    this.#renderer?.update?.(frame, dragged);
     const [turns, forced] = [new Map(frame.why_not?.turns), new Map(frame.meddling.forced)];
     for (const [node, { button, ring, edge, litEdge }] of this.#drawn) {
       const onPath = path.includes(node);
@@ -139,6 +141,7 @@ export class TreeView {
    */
   #nodeButton(tree, renderer, node) {
     const button = svg("g", { class: "node", "data-node": node }, ...renderer.draw(node));
+    button.classList.toggle("revised", Boolean(tree.model.draft?.changed.includes(node)));
     this.#makeButton(
       button,
       [tree.fullTitle(node), renderer.describe(node)].filter(Boolean).join(": "),

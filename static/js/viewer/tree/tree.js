@@ -71,6 +71,19 @@ export class Tree {
   }
 
   /**
+   * A rule that reads with `<` is stored negated, and shows its numbers times this.
+   * @param {number} node
+   */
+  signOf(node) {
+    return this.rules?.questions[node].below ? -1 : 1;
+  }
+
+  /** @param {number} node */
+  weightsAsRead(node) {
+    return this.weightsOf(node).map((weight) => this.signOf(node) * weight);
+  }
+
+  /**
    * The values are a leaf's logits, or the constant part of each continuous control.
    * @param {number} leaf
    */
