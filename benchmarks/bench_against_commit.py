@@ -66,15 +66,20 @@ def compare(title: str, before: Callable[[], None], now: Callable[[], None], run
     return new / old
 
 
-def main() -> None:
-    commit = sys.argv[1] if sys.argv[1:] else RELEASE
+@contextmanager
+def before_and_now(commit: str) -> Iterator[list[Environment]]:
+    """Yield the environment variables that run the commit's code, and those for today's."""
     with TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
         with tarfile.open(fileobj=BytesIO(archive)) as files:
             files.extractall(folder, filter="data")
         shared = os.environ | {"GRAYBOX_STORAGE": f"{folder}/storage"}
         shared.pop("PYTHONDONTWRITEBYTECODE", None)
-        both = [shared | {"PYTHONPATH": f"{root}/app"} for root in (folder, ROOT)]
+        yield [shared | {"PYTHONPATH": f"{root}/app"} for root in (folder, ROOT)]
+
+
+def main() -> None:
+    with before_and_now(sys.argv[1] if sys.argv[1:] else RELEASE) as both:
         ratios = []
         for command, runs in (("--help", 31), ("evaluate mspacman-tree --episodes 16", 11)):
             before, now = (partial(run, command, environment) for environment in both)

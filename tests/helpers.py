@@ -38,6 +38,7 @@ AGENTS = ROOT.parent / "shared/data/agents"
 MNIST = ROOT.parent / "shared/data/mnist"
 SAMPLES = ROOT / "tests/store/samples"
 TAXI = "Taxi-v4" if "Taxi-v4" in gym.registry else "Taxi-v3"
+needs_gallery_taxi = pytest.mark.skipif(TAXI != "Taxi-v4", reason="This Gymnasium has no Taxi-v4.")
 GRAY = [sys.executable, "-m", "graybox"]
 PONG = AtariSpec.of(
     "ALE/Pong-v5", ("NOOP", "FIRE", "RIGHT", "LEFT", "RIGHTFIRE", "LEFTFIRE"), PlayRules(), {}

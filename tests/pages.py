@@ -73,3 +73,21 @@ def check(page, part="html"):
         serious = [v for v in found["violations"] if v["impact"] in ("serious", "critical")]
         assert [(v["id"], v["nodes"][0]["html"][:200]) for v in serious] == []
     assert not (too_wide := page.evaluate(OVERFLOWS)), too_wide
+
+
+def check_rule(page, rule):
+    tab(page, "Rules")
+    page.get_by_label("A rule to check").fill(rule)
+    page.keyboard.press("Enter")
+    return page.locator("#rule-list li", has_text=rule)
+
+
+def draft_has(page, changes):
+    words = f"Draft, {changes} change{'s' * (changes > 1)}" if changes else "No changes"
+    expect(page.locator("#draft-title")).to_have_text(words)
+
+
+def scored(page):
+    """Wait for the draft's last game, and return each measure's cell."""
+    expect(page.locator("#trial-progress")).to_contain_text("mode", timeout=90_000)
+    return page.locator("#trial li")

@@ -32,7 +32,9 @@ def elsewhere(*words):
 @pytest.mark.parametrize("env", [corridor.build, "Corridor-v0"])
 def test_a_function_or_an_object_is_explained_in_the_users_words(agent, env):
     tree = graybox.explain(agent, env, env_kwargs={"door": 1}, **NAMES, **QUICK)
-    assert graybox.export(tree) == "if place > 1 m:\n    West\nelse:\n    East\n"
+    assert graybox.export(tree) == (
+        "if place > 1 m:  # question 1\n    West  # leaf 2\nelse:\n    East  # leaf 1\n"
+    )
 
 
 @pytest.mark.parametrize("env", [corridor.build, "Corridor-v0"])

@@ -18,6 +18,7 @@ BRIEFLY = {
     "distill": "--rounds 0 --epochs 1",
     "evaluate": "--episodes 1",
     "audit": "--episodes 2",
+    "compare": "--episodes 3",
     "record": "--steps 2",
 }
 

@@ -44,12 +44,20 @@ ZOO_CONFIG = {
     "vec_env_wrapper": [{"VecFrameStack": {"n_stack": 1}}, {"HistoryWrapper": {"horizon": 1}}],
 }
 EDIT = {"step": 1, "action": 1, "mode": "soft", "forced": [[0, True]], "held": [[0, 1.5]]}
+QUESTION = {"terms": [[0, 1.0], [1, -0.5]], "threshold": 0.1, "below": False}
+REVISIONS = [
+    {"do": "ask", "node": 0, "question": QUESTION},
+    {"do": "collapse", "node": 0},
+    {"do": "split", "node": 0, "question": QUESTION, "yes": {"ranking": [[1]]}},
+    {"do": "move", "node": 1, "leaf": {"outputs": [{"terms": [[0, 2]], "offset": 1}] * 2}},
+    {"do": "cut", "node": 2},
+]
 MESSAGES = {
     "load": {"ref": "default/rules", "seed": 1, "step": 2, "edits": [EDIT], "clip": False},
     "step": {},
     "reset": {"seed": 1, "step": 3, "edits": [EDIT | {"erased": []}]},
     "watch": {"rival": 1, "oracle": False},
-    "outline": {"seed": 1, "step": 0, "until": 5, "edits": [EDIT]},
+    "outline": {"seed": 1, "step": 0, "until": 5, "plotted": [0], "edits": [EDIT]},
     "draw": {"side": 2, "ink": "AAAAAA=="},
     "place": {"kind": 1, "x": 0.5, "y": 0.5},
     "captions": {},
@@ -59,6 +67,13 @@ MESSAGES = {
     "save": {"title": "Here", "node": 0, "episode": False},
     "discard": {"ref": "default/Here"},
     "export": {"format": "svg", "node": 0, "overlay": "evidence", "plane": 0, "action": 0},
+    "download": {"format": "text"},
+    "check": {"rule": "never x"},
+    "prove": {},
+    "suppose": {"rule": "never x"},
+    "propose": {"node": 1},
+    "trial": {},
+    "store": {"name": "Mine"},
 }
 
 
@@ -194,3 +209,14 @@ def test_the_sockets_messages(samples):
         handlers["load"]("tab", {"ref": ref})
         fuzz(attempt, 2 * ROUNDS)
         assert handlers["reset"]("tab", {"step": 1, "edits": []}).step == 1
+
+
+def test_the_revisions_of_a_draft(samples):
+    load = handlers_for(Storage(), SessionPool(Storage(), 1), read_only=False)["load"]
+    assert load("tab", {"ref": "default/rules", "revisions": REVISIONS}).model.summary.leaves == 1
+
+    def attempt(rng):
+        request = {"ref": "default/rules", "revisions": mutated_value(REVISIONS, rng)}
+        msgspec.json.encode(load("tab", request))
+
+    fuzz(attempt, 4 * ROUNDS)

@@ -4,9 +4,12 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import ROOT, TAXI, gray, mnist_folder
+from helpers import ROOT, TAXI, gray, mnist_folder, needs_gallery_taxi
 
 import graybox
+from graybox.pipeline.gallery import gallery_items
+from graybox.store.storage import Storage
+from graybox.store.summaries import list_profile
 from graybox.trees.audit_result import score_places
 
 GOALS = {
@@ -28,6 +31,35 @@ def test_a_tree_meets_its_goal_and_scores_what_its_card_says(game):
     mean = graybox.evaluate(tree["ref"]).mean
     assert mean >= goal
     assert mean == pytest.approx(tree["score"]["mean"], rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("game", "numbers", "goal"),
+    [("mountaincar", 10, -103), ("acrobot", 5, -78), ("lunarlander", 16, 240)],
+)
+def test_a_short_tree_meets_its_goal_and_is_the_first_of_its_game(game, numbers, goal):
+    tree = gray("show", f"{game}-short", "--json").json
+    assert tree["oracle"] == f"gallery/{game}-oracle"
+    assert tree["complexity"]["numbers"] <= numbers
+    assert tree["id"] in [point["id"] for point in tree["search"]["curve"]]
+    assert graybox.evaluate(tree["ref"]).mean >= goal
+    shown = gallery_items([list_profile(Storage(), Storage().profile("gallery"))])
+    assert next(item.tree.ref for item in shown if item.tree.env == tree["env"]) == tree["ref"]
+
+
+def test_plain_thresholds_are_enough_for_the_mountain_car():
+    tree = graybox.load("mountaincar-short@plain")
+    assert (np.count_nonzero(tree.weights, axis=1) == 1).all()
+    assert tree.leaves <= 8
+    assert graybox.evaluate(tree).mean >= -101
+
+
+def test_the_battery_tree_keeps_its_oracles_gain_and_its_fault():
+    tree = graybox.load("battery-tree")
+    verdict = tree.lineage.search.verdict
+    assert verdict.kept >= 98
+    assert graybox.evaluate(tree).mean == pytest.approx(verdict.score)
+    assert gray("check", "battery-tree", "never Charge when soc > 90").code == 1
 
 
 @pytest.mark.parametrize(
@@ -62,7 +94,7 @@ def test_the_blackjack_tree_keeps_nine_tenths_of_its_oracles_gain():
     assert score("blackjack-tree") - chance > 0.9 * (score("blackjack-oracle") - chance)
 
 
-@pytest.mark.skipif(TAXI != "Taxi-v4", reason="This Gymnasium has no Taxi-v4.")
+@needs_gallery_taxi
 def test_the_exported_taxi_delivers_everyone_without_an_illegal_move():
     code, taxi = {}, gym.make(TAXI)
     exec(graybox.export("taxi-tree", "python"), code)

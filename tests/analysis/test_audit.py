@@ -100,7 +100,7 @@ def test_the_command_prints_and_keeps_the_audit_of_most_games():
     printed = gray("audit", "mine", "--episodes", 6, "--seed", 3).out
     assert printed.startswith("default/mine, mode hard, seeds 3 to 8, with 95 % intervals")
     assert "500.0 (500.0 to 500.0)" in printed
-    assert "Passed its audit.\nIt scores 500.0 against its oracle's 500.0" in printed
+    assert "Beats blind play.\nIt scores 500.0 against its oracle's 500.0" in printed
     assert gray("audit", "mine", "--episodes", 2, "--json").json["episodes"] == 2
     assert gray("audit", "mine", "--episodes", 7, "--oracle", "cartpole-rules").code == 0
     shown = gray("show", "mine", "--json").json

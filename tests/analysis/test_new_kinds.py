@@ -86,7 +86,7 @@ def test_an_audit_plays_enough_hands_of_blackjack_to_tell():
     audit = graybox.audit(tree, rule)
     assert audit.episodes > 2000
     assert [part.hidden for part in audit.masked if part.loss.low > 0] == ["player's sum"]
-    assert audit.badge == "Passed its audit"
+    assert audit.badge == "Beats blind play"
     assert re.match(r"It scores -0\.\d{3} ", audit.summary[0])
 
 

@@ -117,8 +117,8 @@ def test_linear_leaves_play_alike_in_each_mode_whatever_a_kind_is_called(name, m
 
 @pytest.mark.slow
 def test_text_json_and_dot_name_the_objects():
-    tree, rule = ball_catcher(), "ball landing - 6 · last move x > 8 px"
-    assert graybox.export(tree, "text").startswith(f"if {rule}:\n    Right\n")
+    tree, rule = ball_catcher(), "ball landing - 6 · last move x > 8"
+    assert graybox.export(tree, "text").startswith(f"if {rule}:  # question 1\n    Right  # leaf")
     assert f'label="{rule}"' in graybox.export(tree, "dot")
     document = json.loads(graybox.export(tree, "json"))
     assert document["nodes"][0]["rule"] == rule

@@ -26,7 +26,9 @@ def copied(agent, env, tree_type="cart", steps=1500, **settings):
 
 def test_blackjacks_one_rule_is_one_question():
     tree = copied(dealers_rule, "Blackjack-v1", max_leaves=4)
-    assert graybox.export(tree, "text") == "if player's sum ≥ 17:\n    Stick\nelse:\n    Hit\n"
+    assert graybox.export(tree, "text") == (
+        "if player's sum ≥ 17:  # question 1\n    Stick  # leaf 2\nelse:\n    Hit  # leaf 1\n"
+    )
 
 
 def test_states_that_act_alike_are_one_question():
@@ -34,7 +36,8 @@ def test_states_that_act_alike_are_one_question():
         return 1 if state in (0, 6, 9) else 2
 
     tree = copied(walker, "FrozenLake-v1", max_leaves=4)
-    assert graybox.export(tree, "text").startswith("if state is one of 0, 6, 9:\n    Down")
+    text = graybox.export(tree, "text")
+    assert text.startswith("if state is one of 0, 6, 9:  # question 1\n    Down")
     assert tree.leaves == 2
 
 

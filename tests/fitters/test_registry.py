@@ -59,7 +59,8 @@ def test_resolved_settings_lack_only_what_may_be_absent(tree_type):
         for name, value in structs.asdict(resolved(tree_type, CART_POLE)).items()
         if value is None
     }
-    assert absent <= {"depth", "view", "threshold", "threshold_level", "teacher", "min_return"}
+    limits = {"depth", "max_terms", "digits", "min_return"}
+    assert absent <= {*limits, "view", "threshold", "threshold_level", "teacher"}
 
 
 def test_a_flag_of_another_fitter_is_a_warning_and_changes_nothing(samples):
@@ -90,6 +91,9 @@ def test_a_studys_keys_leave_out_only_the_defaults_that_never_vary():
         "prune": True,
         "seed": 0,
         "device": "auto",
+        "features": (),
+        "ignore": (),
+        "require": (),
     }
     for tree_type in fitters():
         usual = structs.asdict(resolved("ant", CART_POLE)) | structs.asdict(
@@ -131,7 +135,7 @@ class Unlimited(FitterSettings, frozen=True):
 
 
 class Listed(FitterSettings, frozen=True):
-    widths: Annotated[tuple[int, ...], Meta(description="No flag takes a tuple.")] = ()
+    widths: Annotated[tuple[int, ...], Meta(description="No flag takes a tuple of numbers.")] = ()
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from graybox.fitters.rules.rule import (
     simplified,
     tree_of,
 )
-from graybox.fitters.rules.search import RuleSearch
+from graybox.fitters.rules.search import RuleLimits, RuleSearch
 from graybox.fitters.rules.tuning import Dials
 from graybox.fitters.rules.vocabulary import Vocabulary
 from graybox.objects.measuring import Situation
@@ -122,14 +122,14 @@ def test_the_arena_scores_a_rule_as_its_tree_plays_on_any_number_of_workers(brea
 def test_a_search_with_nothing_left_to_try_ends_before_its_budget(breakout):
     words = replace(vocabulary_of(breakout), actions=(0,))
     with open_arena(breakout.env, breakout.view) as arena:
-        assert RuleSearch(arena, words, (1, 1), 10**9, 0, lambda *_: None).run([]) == [0]
+        assert RuleSearch(arena, words, RuleLimits(1, 1), 10**9, 0, lambda *_: None).run([]) == [0]
 
 
 @pytest.mark.slow
 def test_the_search_finds_by_play_alone_that_the_paddle_must_go_to_the_ball(breakout):
     words = vocabulary_of(breakout)
     with open_arena(breakout.env, breakout.view) as arena:
-        *_, rule = RuleSearch(arena, words, (3, 9), 40_000, 0, lambda *_: None).run([])
+        *_, rule = RuleSearch(arena, words, RuleLimits(3, 9), 40_000, 0, lambda *_: None).run([])
         assert arena.play([rule], [Game(Start(seed), 1_000) for seed in (0, 1)]).scores.mean() > 15
     assert numbers_in(rule) <= 9
     assert {words.meanings[ask.terms[0][0]][0] for ask in asks(rule)} == {1}

@@ -40,6 +40,7 @@ export function ruleModel(changes = {}) {
     recording: null,
     replay: null,
     marks: { names: {}, bookmarks: [] },
+    forms: { questions: [{ terms: [[0, 1]], threshold: 0.5, below: false }], leaves: [] },
     tree: {
       children: [
         [2, 1],
@@ -75,6 +76,7 @@ export function ruleModel(changes = {}) {
 /** The tree has one question and two linear leaves, on one plane of 2 × 2 cells. */
 export function pixelModel() {
   return ruleModel({
+    forms: null,
     summary: {
       id: "pixels",
       ref: "gallery/pixels",
@@ -131,9 +133,20 @@ export function frameAt(step, changes = {}) {
 export function outlineOf(first, scores, changes = {}) {
   const [confidence, leaves, differs] = [1, 4, false].map((value) => scores.map(() => value));
   const checksums = scores.map((_, step) => 1000 + first + step);
-  const ending = { highlights: [], over: false, fault: "" };
+  const ending = {
+    plotted: scores.map(() => [1, 0.25, 1]),
+    highlights: [],
+    over: false,
+    fault: "",
+  };
   return { first, scores, confidence, leaves, differs, checksums, ...ending, ...changes };
 }
+
+const draftOf = (model, revisions) => ({
+  ...model,
+  summary: { ...model.summary, id: JSON.stringify(revisions) },
+  draft: { parent: model.summary.id, revisions, changed: [] },
+});
 
 /** The server logs each request in `sent`, and a test can cut its connection. */
 export function fakeServer() {
@@ -144,7 +157,7 @@ export function fakeServer() {
     load(request) {
       const found = [ruleModel(), pixelModel()].find(({ summary }) => summary.ref === request.ref);
       if (!found) throw new RefusalError("There is no such model.");
-      model = found;
+      model = request.revisions?.length ? draftOf(found, request.revisions) : found;
       return { model, frame: handlers.reset(request) };
     },
     reset(request) {

@@ -4,11 +4,12 @@ import { RaceLoop } from "../../static/js/race/race-loop.js";
 import {
   chooseSides,
   describeStanding,
+  frontTreesAmong,
   rivalOf,
   withScore,
 } from "../../static/js/race/race-state.js";
 import { Store } from "../../static/js/shared/store.js";
-import { fakeServer, frameAt, LAST_STEP, pixelModel, ruleModel } from "./fixtures.js";
+import { fakeServer, frameAt, LAST_STEP, pixelModel, ruleModel, until } from "./fixtures.js";
 
 const MODELS = [
   { ref: "gallery/pong-tree", game: "Pong", oracle: "gallery/pong-oracle" },
@@ -28,6 +29,13 @@ test("an unknown model is named, and the usual one takes its place", () => {
     refs: ["gallery/pong-tree", "gallery/pong-oracle"],
     unknown: "gone",
   });
+});
+
+test("a tree of a search's front races its search's oracle", () => {
+  const ref = "gallery/pong-tree@7";
+  const models = [...MODELS, ...frontTreesAmong(MODELS, [ref, "own/gone@7", "0"])];
+  assert.equal(models.length, MODELS.length + 1);
+  assert.equal(rivalOf(models, ref), "gallery/pong-oracle");
 });
 
 test("skipped steps get a score, and a finished game gets no more", () => {
@@ -54,6 +62,7 @@ test("both sides are always stored at the same step, up to the end", async () =>
     seed: 3,
     stepsPerSecond: 2000,
     positions: [],
+    plotted: [],
   });
   const race = new RaceLoop(store, (listeners) => fakeServer().connect(listeners));
   assert.equal(await race.lineUp(), true);
@@ -69,4 +78,6 @@ test("both sides are always stored at the same step, up to the end", async () =>
     ],
   );
   assert.equal(store.state.isRacing, false);
+  await until(store, ({ courses }) => courses[0].length === LAST_STEP + 1);
+  assert.deepEqual(store.state.plotted[0], [0, 1]);
 });

@@ -105,7 +105,7 @@ test("a linear leaf lays its choice's map over the game, or that of the clicked 
 
 test("a part of the page shows only if the model has all its traits", () => {
   const traits = traitsOf(ruleModel({ recording: { has_original: false } }), true);
-  assert.deepEqual(traits, ["tree", "features", "game", "recorded", "playable"]);
+  assert.deepEqual(traits, ["tree", "features", "game", "recorded", "playable", "rules", "stored"]);
   assert.deepEqual(
     ["tree game", "tree served", null].map((needs) => hasTraits(traits, needs)),
     [true, false, true],

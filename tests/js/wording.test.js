@@ -12,6 +12,7 @@ import {
   describePixelNode,
   describeRuleNode,
 } from "../../static/js/viewer/descriptions.js";
+import { summariseVerdicts } from "../../static/js/viewer/rule-words.js";
 import { heldChanges } from "../../static/js/viewer/state/held-objects.js";
 import { wrapWords } from "../../static/js/viewer/tree/wrap-words.js";
 import { frameAt, pixelModel, ruleModel, treeOf } from "./fixtures.js";
@@ -25,6 +26,24 @@ test("a number has as many decimals as its usual size needs", () => {
     [formatScore(-1234.56), formatPercent(0.125), formatCount(1, "leaf", "leaves")],
     ["−1,234.6", "13\u00a0%", "1 leaf"],
   );
+});
+
+test("a tiny score keeps two digits, and none is minus zero", () => {
+  assert.deepEqual([-0.00094, -0.0004, -0, 0.5].map(formatScore), [
+    "−0.00094",
+    "−0.0004",
+    "0",
+    "0.5",
+  ]);
+});
+
+test("a rule that could not be checked is not called broken", () => {
+  const [unchecked, broken] = [{ rule: "a" }, { rule: "b", proof: { holds: false } }];
+  assert.deepEqual(summariseVerdicts([unchecked]), {
+    count: "unchecked",
+    warning: "“a” could not be checked.",
+  });
+  assert.equal(summariseVerdicts([broken, unchecked]).count, "1 broken");
 });
 
 test("a move is named, and a continuous one has its values", () => {

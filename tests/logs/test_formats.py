@@ -126,7 +126,7 @@ def test_python_has_the_flags_as_keywords(capsys):
         graybox.read_log(set())
 
 
-PUMP = r"if velocity > 0(\.000\d+)?:\n    Push right\nelse:\n    Push left\n"
+PUMP = r"if velocity > 0(\.000\d+)?:  # .*\n    Push right  # .*\nelse:\n    Push left  # .*\n"
 """The threshold may lie anywhere in the gap between two logged velocities."""
 
 

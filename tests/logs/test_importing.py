@@ -114,7 +114,9 @@ def test_poor_episodes_can_be_left_out(tmp_path):
     (tmp_path / "log.csv").write_text("\n".join(["episode,x,action,reward", *good, *poor]))
     gray("import", tmp_path / "log.csv")
     tree = graybox.distill("log", "cart", min_return=5)
-    assert graybox.export(tree) == "if x > 4.5:\n    Action 1\nelse:\n    Action 0\n"
+    assert graybox.export(tree) == (
+        "if x > 4.5:  # question 1\n    Action 1  # leaf 2\nelse:\n    Action 0  # leaf 1\n"
+    )
     assert "the best scored 10" in gray("distill", "log", "cart", "--min-return", 11).refusal
 
 

@@ -26,7 +26,7 @@ def rules_of(name, *flags):
         ("next_feature.csv", "if next_pipe_dist > "),
         ("categorical.csv", "if light is red:"),
         ("array_obs.csv", "if obs 1 > "),
-        ("neg_actions.csv", r"if vel > .*\n    Action 1\n(.*\n)+    Action -1\n"),
+        ("neg_actions.csv", r"if vel > .*\n    Action 1 .*\n(.*\n)+    Action -1 "),
     ],
 )
 def test_the_deciding_column_is_found(name, rule):

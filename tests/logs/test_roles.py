@@ -209,7 +209,8 @@ def test_a_wrong_choice_is_named(flags, message):
 
 
 def test_columns_are_chosen_only_for_a_log():
-    assert "no file of logged play" in gray("explain", "cartpole-rules", "--ignore", "x").refusal
+    refusal = gray("explain", "cartpole-rules", "--categories", "spin").refusal
+    assert "no file of logged play" in refusal
 
 
 def test_the_tree_may_have_the_name_of_its_file():

@@ -11,7 +11,8 @@ import graybox
 @pytest.mark.slow
 def test_one_command_turns_a_zoo_agent_into_rules():
     result = gray("explain", zoo_agent("ppo/CartPole-v1"), "--max-leaves", 2, "--keep", 100)
-    assert re.search(r"^if .*spin.* > .*:\n    Push right\nelse:\n    Push left$", result.out, re.M)
+    rules = r"^if .*spin.* > .*:  # question 1\n    Push right  # leaf 2\nelse:\n    Push left  #"
+    assert re.search(rules, result.out, re.M)
     assert "over 100 fresh games, hard path" in result.out
     assert "oblique, 2 leaves" in result.err
     oracle, tree = sorted(gray("list", "--json").json, key=lambda item: item["kind"])

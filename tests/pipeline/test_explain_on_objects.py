@@ -68,5 +68,5 @@ def test_the_fewest_numbers_that_reach_the_goal_win_or_else_the_best_player():
         Candidate(short, RelativeScore(100, 1, 100, 1)),
         Candidate(short, RelativeScore(150, np.inf, 150, np.inf)),
     ]
-    assert winner(candidates, 98, numbers_of) is candidates[1]
-    assert winner(candidates, 120, numbers_of) is candidates[0]
+    assert winner(candidates, 98) is candidates[1]
+    assert winner(candidates, 120) is candidates[0]

@@ -1,6 +1,9 @@
+import re
+
 import pytest
+from battery_trees import battery_tree
 from helpers import gray
-from pages import node, open_paused
+from pages import check, node, open_paused
 from playwright.sync_api import expect
 
 import graybox
@@ -32,3 +35,29 @@ def test_a_tree_without_an_audit_says_how_to_get_one(page, site, served_storage)
     open_paused(page, site, "default/untested", 5)
     page.get_by_role("button", name="Not audited").click()
     expect(page.get_by_role("dialog")).to_contain_text("gray audit default/untested")
+
+
+def test_the_audit_leads_to_the_first_cost_of_the_worst_game(page, site, served_storage):
+    graybox.save(battery_tree(), "careless", storage=served_storage)
+    flags = "--episodes", 6, "--seed", 3, "--json", "--storage", served_storage
+    audit = gray("audit", "careless", *flags).json
+    worst = audit["worst_games"][0]
+    open_paused(page, site, "default/careless", 1)
+    expect(page.locator("#show-audit")).to_have_class("badge failed")
+    page.get_by_role("button", name="Cost in 6 of 6 games").click()
+    row = audit["info"]["cost"]["rows"][0]
+    expect(page.locator("#audit-info tbody tr").first.locator("td")).to_have_text([*row.values()])
+    expect(page.locator("#audit-outdated")).to_be_hidden()
+    expect(page.locator("#audit-leaves")).to_contain_text(audit["costly_leaves"][0]["name"])
+    check(page, "#audit")
+    page.locator("#audit-games").get_by_role("link").first.click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(page).to_have_url(re.compile(f"seed={worst['seed']}&step={worst['step']}"))
+    expect(page.locator("#step-count")).to_have_text(str(worst["step"]))
+
+
+def test_an_audit_of_an_earlier_release_says_what_it_did_not_read(page, site):
+    open_paused(page, site, "gallery/cartpole-tree", 5)
+    page.get_by_role("button", name="Beats blind play").click()
+    expect(page.locator("#audit-outdated")).to_be_visible()
+    expect(page.locator("#audit-games")).to_be_hidden()

@@ -93,20 +93,21 @@ def test_a_dropped_zoo_folder_becomes_a_playing_tree(lab, profile):
 def test_a_job_outlives_its_tab_and_cancelling_leaves_no_process_or_file(
     lab, tabs, site, served_storage
 ):
-    before = files_in(served_storage)
+    # The server may still hold the worker that scored another test's draft.
+    before, idle = files_in(served_storage), set(workers())
     tab(lab, "Train")
     submit(lab, "train", steps="4M")
     lab.close()
     (page := tabs.new_page()).goto(f"{site}/lab")
     expect(newest(page).locator("polyline")).to_be_attached(**PATIENT)
     expect(newest(page)).to_contain_text(re.compile(r"of 4,000,000 · score \d"))
-    expect(newest(page).locator("pre")).to_contain_text("Training:")
-    [worker] = workers()
+    expect(newest(page).locator("details pre")).to_contain_text("Training:")
+    [worker] = set(workers()) - idle
     newest(page).get_by_role("button", name="Cancel").click()
     expect(newest(page).locator(".badge")).to_have_text("cancelled")
     wait_until(lambda: files_in(served_storage) == before)
     assert has_ended(worker)
-    assert not workers()
+    assert set(workers()) <= idle
 
 
 def test_recording_and_distilling_with_a_preview_of_the_view(lab, profile, served_storage):
@@ -267,3 +268,21 @@ def test_another_site_changes_nothing_and_the_gallery_stays(api, site, profile, 
     assert (served_storage / profile).exists()
     renamed = api.patch(f"{site}/api/models/gallery/pong-tree", json={"name": "pong-tree"})
     assert "read-only" in renamed.json()["error"]
+
+
+def test_a_rule_is_proved_and_two_models_are_compared(lab):
+    tab(lab, "Prove")
+    rules = "never Coast\n\nalways Push right when velocity > 0.001\n"
+    submit(lab, "check", source="gallery/mountaincar-tree", rules=rules)
+    expect(newest(lab).locator(".badge")).to_have_text("1 rule broken", **PATIENT)
+    expect(newest(lab).locator(".findings")).to_contain_text("holds: never Coast\nbroken: always")
+    link = newest(lab).get_by_role("link", name="See the counterexample")
+    expect(link).to_have_attribute("href", re.compile(r"&rule=always\+Push\+right"))
+    submit(lab, "check", rules="never Cost")
+    expect(newest(lab)).to_contain_text("Did you mean 'Coast'?", **PATIENT)
+
+    tab(lab, "Compare")
+    models = {"source": "gallery/mountaincar-tree", "other": "gallery/mountaincar-rules"}
+    submit(lab, "compare", **models, episodes=10)
+    expect(finished(lab).locator(".findings")).to_contain_text("disagree")
+    check(lab)

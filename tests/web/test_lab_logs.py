@@ -107,3 +107,12 @@ def test_the_viewer_shows_a_logs_words_and_keeps_its_scale_beside_a_wild_reading
     [(low, high), *_] = requests.get(f"{site}/api/states/{ref}").json()["oracle"]["extents"]
     assert -7 < low < high <= 2
     gray("remove", ref, "--storage", served_storage, typed="y\n")
+
+
+def test_a_text_of_rules_is_no_log_and_borrows_the_objects_of_a_tree(lab):
+    lab.get_by_label("Rules like").select_option("gallery/pong-objects")
+    choose(lab, "mine.txt", b"if ball landing > 4 px:\n  Down\nelse:\n  Up\n")
+    job = lab.locator(".job").first
+    expect(job).to_contain_text("/mine.", **PATIENT)
+    expect(job.get_by_role("link", name="Watch it play")).to_be_visible()
+    expect(lab.locator("#models")).to_contain_text("2 leaves, 4 numbers")

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 import graybox
 
 IMPORT = ["--import", str(ROOT / "tests/fitters/stump_fitter.py")]
-RULES = "if velocity > 0:\n    Push right\nelse:\n    Push left\n"
+RULES = "if velocity > 0:  # question 1\n    Push right  # leaf 2\nelse:\n    Push left  # leaf 1\n"
 STUDY = """
 episodes = 3
 choice_episodes = 2

@@ -100,7 +100,7 @@ def test_every_gallery_model_of_a_game_plays(page, site, client):
             step_to(page, step + 1)
             assert screen_of(page).std() > 0, model["ref"]
             drawn.add(model["env"])
-    assert len(drawn) == 9
+    assert len(drawn) == 10
 
 
 def test_a_users_tree_reopens_with_its_names_as_text(page, storage):
