@@ -9,6 +9,7 @@ from any_space import any_space
 from helpers import TAXI, gray, needs_gallery_taxi, random_rule_tree
 
 import graybox
+from graybox.envs.gym_ids import BATTERY
 from graybox.envs.resolving import resolve_env
 from graybox.errors import GrayboxError
 from graybox.spaces.continuous_actions import ContinuousActions
@@ -18,25 +19,19 @@ from graybox.trees.nested import LeafNode, QuestionNode, with_root
 from graybox.trees.proof.check import check_rule
 from graybox.trees.proof.enforce import Enforcer
 from graybox.trees.proof.proof_words import describe_proof
-from graybox.trees.tree import Examples, Tree
-from graybox.trees.tree_shape import TreeShape
+from graybox.trees.reading.assembling import blank_tree
+from graybox.trees.tree import Examples
 from graybox.trees.wording import wording_of
 from graybox.views.feature_steps import PreviousAction, Recent
 from graybox.views.feature_view import FeatureView
 
-BATTERY = "Graybox/Battery-v0"
 CHARGE, IDLE, DISCHARGE = map(LeafNode, np.eye(3))
 
 
 def tree_of(env, root, *steps):
     env = resolve_env(env) if isinstance(env, str) else env
     view = FeatureView(env.observation_space.shape[0], steps).readable(env)
-    [size], outputs = view.shape, env.action_space.size
-    stump = Tree(
-        *(env, view, TreeShape.full(0), np.zeros((0, size)), np.zeros(0), np.zeros(0)),
-        *(np.zeros((1, outputs)), np.zeros(size), np.ones(size)),
-    )
-    return with_root(stump, root)
+    return with_root(blank_tree(env, view), root)
 
 
 def asks(weights, threshold, no, yes):

@@ -12,7 +12,7 @@ from scipy import stats
 from graybox.analysis.comparison_result import Contrast
 from graybox.analysis.scoring import over_workers
 from graybox.envs.episode_starts import Start
-from graybox.play.policy import Policy
+from graybox.play.policy import Policy, decisions_of
 from graybox.play.rollout import Move, play
 from graybox.progress import Progress
 from graybox.spaces.actions import ActionSpace
@@ -111,8 +111,7 @@ class ModelPair:
             return np.stack([move.observations[place] for move in batch])
 
         legal, space = stack_legal([move.legal for move in batch]), self.a.env.action_space
-        rngs = [np.random.default_rng(0)] * len(batch)
-        a, b = (model.decide(seen(model.view), rngs, legal).actions for model in models)
+        a, b = (decisions_of(model, seen(model.view), legal).actions for model in models)
         states = np.hstack([np.zeros((len(batch), 0)), *map(seen, self.views)])
         differ = np.count_nonzero(_leads(space, a, b, self.tolerance), axis=1) > 0
         return AskedSteps(np.nan_to_num(states), a, b, differ, np.ones(len(batch)))

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from graybox.envs.episode_starts import Start
-from graybox.play.policy import Policy
+from graybox.play.policy import Policy, decisions_of
 from graybox.play.rollout import play
 from graybox.spaces.arrays import stack_legal
 
@@ -25,7 +25,7 @@ def fidelity(tree: Policy, oracle: Policy, seeds: Sequence[int]) -> float:
     while batch := list(islice(moves, _BATCH)):
         observations = np.stack([move.observations[1] for move in batch])
         legal = stack_legal([move.legal for move in batch])
-        scores = oracle.decide(observations, [np.random.default_rng(0)] * len(batch), legal).scores
+        scores = decisions_of(oracle, observations, legal).scores
         wanted.append(space.best(scores, legal))
         actions += [move.action for move in batch]
     return space.agreement(np.array(actions), np.concatenate(wanted))

@@ -9,7 +9,7 @@ import numpy as np
 from graybox.envs.episode_starts import Start
 from graybox.envs.gym.faults import EnvFaultError
 from graybox.envs.spec import EnvSpec
-from graybox.play.policy import Decisions, Policy
+from graybox.play.policy import Decisions, Policy, decisions_of
 from graybox.play.rollout import play
 from graybox.prose import listed
 from graybox.spaces.arrays import Array, Floats, Legal
@@ -58,8 +58,7 @@ class OracleOpinion:
 
     def decide(self, observations: Array, legal: Legal = None) -> Decisions:
         """Under a mask, its move is its best legal one, even if it never knew of masks."""
-        rngs, space = [np.random.default_rng(0)] * len(observations), self._action_space
-        decisions = self.oracle.decide(observations, rngs, legal)
+        decisions, space = decisions_of(self.oracle, observations, legal), self._action_space
         if legal is None:
             return decisions
         scores = space.among_legal(decisions.scores, self.oracle.score_kind, legal)

@@ -21,6 +21,10 @@ Force = Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Name = Annotated[str | None, typer.Option(help="Name for the result.")]
 Ref = Annotated[str, typer.Argument(metavar="REF", help="NAME, PROFILE/NAME or a path.")]
+WebPort = Annotated[
+    int, typer.Option(min=0, max=65535, help="The port for --web. 0 takes any free one.")
+]
+WebBrowser = Annotated[bool, typer.Option(help="Let --web open your browser.")]
 StorageFolder = Annotated[
     Path | None,
     typer.Option(

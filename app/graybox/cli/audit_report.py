@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from graybox.cli.columns import aligned
 from graybox.cli.failure_report import failure_parts
+from graybox.prose import aligned
 from graybox.trees.audit_result import Audit, AuditScores, Deletion, Estimate
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from graybox.cli.columns import aligned
-from graybox.prose import counted, listed, some
+from graybox.prose import aligned, counted, for_terminal, listed, some
 from graybox.trees.failure_report import FailureReport, GameMoment, InfoKey
 
 _SHOWN_KEYS, _SHOWN_EXAMPLES, _SHOWN_LEAVES = 12, 3, 4
@@ -21,7 +20,7 @@ def failure_parts(
         list(_moment_lines("Games in which a rare key occurs most", examples, spell)),
         list(_leaf_lines(report)),
     ]
-    return [[_printable(line) for line in lines] for lines in parts if lines]
+    return [[for_terminal(line) for line in lines] for lines in parts if lines]
 
 
 def _info_lines(report: FailureReport, player: str) -> Iterator[str]:
@@ -39,7 +38,7 @@ def _info_lines(report: FailureReport, player: str) -> Iterator[str]:
 def _info_rows(info: dict[str, InfoKey]) -> Iterator[list[str]]:
     for name, key in info.items():
         for number, row in enumerate(key.rows):
-            yield ["" if number else _printable(name), row.how, row.model, row.oracle or ""]
+            yield ["" if number else for_terminal(name), row.how, row.model, row.oracle or ""]
 
 
 def _moment_lines(
@@ -60,8 +59,3 @@ def _leaf_lines(report: FailureReport) -> Iterator[str]:
             counts.append(f"{sum(leaf.moves for leaf in rest):,} elsewhere")
         yield f"Moves that were answered with a cost: {listed(counts)}."
     yield from (leaf.sentence for leaf in report.worst_leaves)
-
-
-def _printable(text: str) -> str:
-    """Keep a key's name from breaking a line or steering the terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)

@@ -31,7 +31,7 @@ _SPEAKS_WELL = 75
 """A tree that makes fewer of a hundred of the oracle's moves is no account of it."""
 
 
-def describe_tree(tree: Policy, ref: str = "NAME") -> str:
+def describe_tree(tree: Policy, ref: str) -> str:
     """Describe a tree and its search. `ref` is what the tree is stored as."""
     assert isinstance(tree, Tree)
     search, rules = tree.lineage.search, as_text(tree)

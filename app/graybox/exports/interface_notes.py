@@ -106,6 +106,6 @@ def _proved(tree: Tree) -> Iterator[str]:
     if rules:
         yield "These rules are proved for one decision, within the environment's declared bounds:"
         yield from (f"  {quoted(rule)}" for rule in rules)
-    if others := [rule for rule in tree.lineage.requirements or () if rule not in rules]:
+    if others := [rule for rule in tree.lineage.rules if rule not in rules]:
         yield "These rules were asked of it, and are broken, say nothing or could not be checked:"
         yield from (f"  {quoted(rule)}" for rule in others)

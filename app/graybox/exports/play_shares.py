@@ -15,10 +15,9 @@ from graybox.replay.live_game import LiveGame
 from graybox.replay.live_sources import live_source_for
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.time_limit import for_at_most
-from graybox.spaces.arrays import Floats, Ints
+from graybox.spaces.arrays import Floats
 from graybox.trees.interventions import EditedPolicy
 from graybox.trees.tree import Tree
-from graybox.trees.tree_shape import TreeShape
 
 _MOVES, _SECONDS = 1_500, 20
 """The viewer counts as many moves of the same games, so both show the same shares."""
@@ -81,13 +80,5 @@ def _ends_in_play(game: LiveGame, tree: Tree) -> Iterator[tuple[int, int]]:
 
 def _shares(tree: Tree, ends: ArrayLike, what: str) -> PlayShares:
     shape = tree.shape
-    visits = branch_totals(shape, np.bincount(ends, minlength=shape.nodes)[shape.inner :])
+    visits = shape.branch_totals(np.bincount(ends, minlength=shape.nodes)[shape.inner :])
     return PlayShares(visits / visits[0], f"Each leaf shows its share of {what}.")
-
-
-def branch_totals(shape: TreeShape, by_leaf: Ints) -> Ints:
-    """Add up a number of each leaf over the branch of each node, as (nodes,)."""
-    totals = np.pad(by_leaf, (shape.inner, 0))
-    for node in reversed(range(shape.inner)):
-        totals[node] = totals[shape.children[node]].sum()
-    return totals

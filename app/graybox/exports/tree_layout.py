@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from graybox.exports.play_shares import PlayShares, branch_totals
+from graybox.exports.play_shares import PlayShares
 from graybox.exports.text_widths import columns, wrapped
 from graybox.prose import counted
 from graybox.spaces.arrays import Floats, Image, Ints
@@ -173,4 +173,4 @@ def busiest_questions(shape: TreeShape, shares: PlayShares | None) -> list[int]:
 
 
 def _leaves_under(shape: TreeShape) -> Ints:
-    return branch_totals(shape, np.ones(shape.leaves, np.int64))
+    return shape.branch_totals(np.ones(shape.leaves, np.int64))

@@ -10,6 +10,7 @@ import numpy as np
 
 from graybox.fitters.rounding import significant
 from graybox.fitters.samples import Samples
+from graybox.play.policy import decisions_of
 from graybox.spaces.arrays import legal_rows
 from graybox.trees.tree import Tree
 
@@ -26,10 +27,10 @@ def without_wild_terms(tree: Tree, samples: Samples) -> Tree:
         return tree
     rows = np.arange(len(samples))[:: 1 + len(samples) // _ROWS]
     observations, legal = samples.observations()[rows], legal_rows(samples.legal(), rows)
-    scores, rngs = samples.scores()[rows], [np.random.default_rng(0)] * len(rows)
+    scores = samples.scores()[rows]
 
     def dissent(candidate: Tree) -> float:
-        actions = candidate.in_mode("hard").decide(observations, rngs, legal).actions
+        actions = decisions_of(candidate.in_mode("hard"), observations, legal).actions
         return float(tree.env.action_space.dissent(scores, actions).mean())
 
     for feature in usual.wild_features.tolist():

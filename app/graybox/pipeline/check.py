@@ -42,7 +42,7 @@ def checkable(model: Policy) -> Tree:
 
 def check_tree(tree: Tree, rules: Sequence[str] = ()) -> list[Proof]:
     """Check these rules or, if there are none, those that stay with the tree."""
-    checker = Checker(tree, rules or tree.lineage.requirements or ())
+    checker = Checker(tree, rules or tree.lineage.rules)
     if not checker.requirements:
         raise GrayboxError(
             'This tree has no rules of its own. State one, such as "never MOVE when FEATURE > 0".'

@@ -106,6 +106,11 @@ class GamePlayer:
         return space.to_env(self._last)
 
 
+def decisions_of(policy: Policy, observations: Array, legal: Legal = None) -> Decisions:
+    """Ask a policy about a batch outside any game. What it draws is the same at every call."""
+    return policy.decide(observations, [np.random.default_rng(0)] * len(observations), legal)
+
+
 def decisions_from(actions: Array, space: ActionSpace) -> Decisions:
     """Return the decisions of a policy that has only its actions to show."""
     return Decisions(space.clip(actions), space.scores_of(actions))

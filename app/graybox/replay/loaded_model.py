@@ -22,7 +22,7 @@ from graybox.store.summaries import summarise
 from graybox.trees.complexity import complexity_of
 from graybox.trees.kept_nodes import changed_nodes, kept_nodes
 from graybox.trees.map_reading import Caption
-from graybox.trees.revisions import Revisions, rules_of
+from graybox.trees.revisions import Revisions
 from graybox.trees.tree import Tree
 from graybox.views.view import View
 
@@ -54,7 +54,7 @@ class LoadedModel:
         self.policy = draft = draft_of(self.entry, revisions)
         self.draft = DraftInfo(summary.id, summary.tree_size, revisions, [])
         # An audit vouches for the rules that its tree had.
-        if rules_of(parent) and rules_of(parent) != rules_of(draft):
+        if parent.lineage.rules and parent.lineage.rules != draft.lineage.rules:
             summary.audit = UNSET
         if draft.id == parent.id:
             return

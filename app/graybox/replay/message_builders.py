@@ -29,7 +29,6 @@ from graybox.trees.explanations import NodeNames, Splits, why
 from graybox.trees.interventions import StepDecision
 from graybox.trees.node_forms import forms_of
 from graybox.trees.plane_wording import words_for
-from graybox.trees.revisions import rules_of
 from graybox.trees.tree import Trace, Tree
 from graybox.trees.wording import wording_of
 from graybox.views.screen_layout import PixelLayout
@@ -69,7 +68,7 @@ def model_message(
         masked=policy.env.masked,
         game_steps=game_steps,
         forms=forms_of(tree) if tree else None,
-        requirements=rules_of(tree) if tree else (),
+        requirements=tree.lineage.rules if tree else (),
         draft=loaded.draft,
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from graybox.envs.episode_starts import Start
 from graybox.errors import GrayboxError
-from graybox.play.policy import Policy
+from graybox.play.policy import Policy, decisions_of
 from graybox.play.rollout import play
 from graybox.replay.messages import StateSpace, Visits
 from graybox.replay.time_limit import for_at_most
@@ -33,9 +33,7 @@ def state_space_of(policy: Policy) -> StateSpace:
     try:
         tree_visits = _play_visits(policy)
     except GrayboxError:
-        tree_visits = _visits(
-            states, policy.decide(states, [np.random.default_rng(0)] * len(states)).actions
-        )
+        tree_visits = _visits(states, decisions_of(policy, states).actions)
     return StateSpace(oracle=_visits(states, examples.actions), tree=tree_visits)
 
 

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from graybox.settings.domain_defaults import ATARI_BUDGET, USUAL_BUDGET
 from graybox.settings.fields import Settings, default_for
-from graybox.settings.verbs import MAX_SEED
+from graybox.settings.verbs import FirstSeed
 
 
 class CompareSettings(Settings, frozen=True):
@@ -15,9 +15,7 @@ class CompareSettings(Settings, frozen=True):
         Meta(description="The number of games that each model plays."),
         default_for(usual=USUAL_BUDGET.final_episodes, atari=ATARI_BUDGET.final_episodes),
     ] = None
-    seed: Annotated[
-        int, Meta(ge=0, le=MAX_SEED, description="Game i is reset with this seed + i.")
-    ] = 0
+    seed: FirstSeed = 0
     max_leaves: Annotated[
         int, Meta(ge=2, le=32, description="The most leaves of the tree of their disagreements.")
     ] = 6

@@ -27,6 +27,9 @@ MAX_SEED = 2**31 - 1
 MAX_STEP = 100_000
 MAX_CLIP_STEPS = 10_000
 Seed = Annotated[int, Meta(ge=0, le=MAX_SEED, description="The seed of every random choice.")]
+FirstSeed = Annotated[
+    int, Meta(ge=0, le=MAX_SEED, description="Game i is reset with this seed + i.")
+]
 Device = Annotated[str, Meta(description="Where PyTorch computes: auto, cpu, cuda or cuda:N.")]
 
 
@@ -107,9 +110,7 @@ class EvaluateSettings(Settings, frozen=True):
     episodes: Annotated[
         int, Meta(ge=1, le=100_000, description="The number of whole games to play.")
     ] = 100
-    seed: Annotated[
-        int, Meta(ge=0, le=MAX_SEED, description="Game i is reset with this seed + i.")
-    ] = 0
+    seed: FirstSeed = 0
     mode: Annotated[
         str | None,
         Meta(
@@ -134,9 +135,7 @@ class AuditSettings(Settings, frozen=True):
         Meta(description="The number of games for each question, and each feature or kind."),
         default_for(usual=USUAL_BUDGET.audit_part_episodes, atari=ATARI_BUDGET.audit_part_episodes),
     ] = None
-    seed: Annotated[
-        int, Meta(ge=0, le=MAX_SEED, description="Game i is reset with this seed + i.")
-    ] = 0
+    seed: FirstSeed = 0
 
 
 class StudySettings(Settings, frozen=True):

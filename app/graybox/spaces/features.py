@@ -26,6 +26,11 @@ class Feature(Struct, frozen=True, forbid_unknown_fields=True):
         """Its name within a sum, where a flag stands in brackets for its 1 or 0."""
         return f"[{self.name}]" if self.group else self.name
 
+    @property
+    def quantity_name(self) -> str:
+        """The name of what it tells of, which all the flags of one category share."""
+        return self.group or self.name
+
 
 def flag_groups(features: Sequence[Feature]) -> dict[str, list[int]]:
     """Return the places of the flags of each quantity that has categories."""

@@ -131,3 +131,7 @@ class Lineage(Struct, frozen=True):
     """The content id of the tree from which this one was made by an edit."""
     requirements: tuple[str, ...] | UnsetType = UNSET
     """The rules that the tree is meant to keep. An edit can break one, so they are no proof."""
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        return self.requirements or ()

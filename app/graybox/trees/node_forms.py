@@ -12,12 +12,11 @@ from graybox.spaces.outliers import tamed
 from graybox.trees.formulas import Formula, controls_of, question_as_read
 from graybox.trees.nested import LeafNode
 from graybox.trees.tree import Tree
+from graybox.trees.whole_questions import CERTAIN
 
 _LARGEST = 1e15
 _SHARPNESS = 20.0
 """The log-odds per standard deviation of a question's sum. Only the soft modes depend on it."""
-_CERTAIN = 40.0
-"""A category is never a close call."""
 _LEAD = 8.0
 """A leaf's move leads by this logit, and so is nearly certain where moves are drawn."""
 _WIDEST_LEAD = 600.0
@@ -86,7 +85,7 @@ def question_from(tree: Tree, form: QuestionForm) -> tuple[Floats, float, float]
         raise GrayboxError("A question needs a term that is not 0. To be rid of it, cut a branch.")
     is_category = all(tree.features[feature].group for feature, _ in form.terms)
     deviation = float((usual_states(tree) @ weights).std()) or 1.0
-    sharpness = _CERTAIN if is_category else float(f"{_SHARPNESS / deviation:.3g}")
+    sharpness = CERTAIN if is_category else float(f"{_SHARPNESS / deviation:.3g}")
     return weights, 0.0 - sign * form.threshold, min(sharpness, _LARGEST)
 
 

@@ -104,7 +104,7 @@ class DropRule(_Revision, frozen=True, tag="drop rule"):
     rule: RuleText
 
     def applied(self, tree: Tree) -> Tree:
-        return with_rules(tree, [rule for rule in rules_of(tree) if rule != self.rule])
+        return with_rules(tree, [rule for rule in tree.lineage.rules if rule != self.rule])
 
 
 class AddRule(_Revision, frozen=True, tag="add rule"):
@@ -114,7 +114,7 @@ class AddRule(_Revision, frozen=True, tag="add rule"):
 
     def applied(self, tree: Tree) -> Tree:
         read_requirements(tree.env, tree.view, [self.rule])
-        return with_rules(tree, [*rules_of(tree), self.rule])
+        return with_rules(tree, [*tree.lineage.rules, self.rule])
 
 
 class KeepRule(_Revision, frozen=True, tag="keep rule"):
@@ -123,20 +123,16 @@ class KeepRule(_Revision, frozen=True, tag="keep rule"):
     rule: RuleText
 
     def applied(self, tree: Tree) -> Tree:
-        others = [rule for rule in rules_of(tree) if rule != self.rule]
+        others = [rule for rule in tree.lineage.rules if rule != self.rule]
         held = [rule for rule in others if Enforcer(tree.env, tree.view, [rule]).holds(tree)]
         enforced = Enforcer(tree.env, tree.view, [*held, self.rule]).enforced(tree)
-        return with_rules(enforced, [*rules_of(tree), self.rule])
+        return with_rules(enforced, [*tree.lineage.rules, self.rule])
 
 
 Revision = (
     SetQuestion | SetLeaf | CutBranch | CollapseBranch | SplitLeaf | AddRule | DropRule | KeepRule
 )
 Revisions = Annotated[tuple[Revision, ...], Meta(max_length=MAX_REVISIONS)]
-
-
-def rules_of(tree: Tree) -> tuple[str, ...]:
-    return tree.lineage.requirements or ()
 
 
 def with_rules(tree: Tree, rules: list[str]) -> Tree:

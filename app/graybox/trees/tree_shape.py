@@ -66,6 +66,13 @@ class TreeShape:
             depths[pair] = depths[parent] + 1
         return depths
 
+    def branch_totals(self, by_leaf: Ints) -> Ints:
+        """Add up a number of each leaf over the branch of each node, as (nodes,)."""
+        totals = np.pad(by_leaf, (self.inner, 0))
+        for node in reversed(range(self.inner)):
+            totals[node] = totals[self.children[node]].sum()
+        return totals
+
     def split(self, leaf: int) -> "TreeShape":
         """Return the shape in which a leaf is replaced by a new last inner node.
 

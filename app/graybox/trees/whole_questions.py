@@ -8,7 +8,7 @@ from graybox.trees.pruning import renumbered
 from graybox.trees.tree import Tree
 from graybox.trees.tree_shape import TreeShape
 
-_CERTAIN = 40.0
+CERTAIN = 40.0
 """A category is never a close call."""
 
 
@@ -26,7 +26,7 @@ def tidied(tree: Tree) -> Tree:
             goes_right = own + bias[node] > 0
             if bias[node] > 0:
                 goes_right, children[node] = ~goes_right, children[node, ::-1].copy()
-            weights[node], bias[node], sharpness[node] = goes_right, -0.5, _CERTAIN
+            weights[node], bias[node], sharpness[node] = goes_right, -0.5, CERTAIN
         elif len(used) == 1 and used[0].whole and own.sum() == 1:
             bias[node] = -np.floor(-bias[node]) - 0.5
     shape = TreeShape(children)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import stats
 
+from graybox.analysis.failures.info_log import outer_name
 from graybox.analysis.failures.info_rows import share
 from graybox.analysis.failures.key_history import KeyHistory
 from graybox.analysis.failures.report import KeyPair
@@ -45,7 +46,7 @@ def _cost(own: KeyHistory, oracle: KeyHistory | None) -> Check:
     if oracle:
         sentence += f", and for its oracle on {_steps(oracle)}"
     # The badge has no room for the name of a part.
-    name = own.key.partition(".")[0].partition("[")[0].replace("_", " ").capitalize()
+    name = outer_name(own.key).replace("_", " ").capitalize()
     return Check("cost", False, f"{sentence}.", f"{name} in {games}")
 
 

@@ -63,7 +63,7 @@ class _FeatureMasking(Masking):
         self.usual = np.concatenate([game.samples[0] for game in games]).mean(axis=0)
         # The flags of a category, and its number if it has one, tell of one quantity.
         self._places: dict[str, int] = {}
-        names = (feature.group or feature.name for feature in tree.features)
+        names = (feature.quantity_name for feature in tree.features)
         self.positions = np.array([self._places.setdefault(n, len(self._places)) for n in names])
 
     def parts(self) -> list[Part]:

@@ -55,9 +55,7 @@ class _GameLog:
 
     def game(self, episode: Episode, tree: Tree) -> PlayedGame:
         shape, record = tree.shape, self.recorder.record(episode)
-        leaf_visits = np.bincount(record.ends - shape.inner, minlength=shape.leaves)
-        inner_visits = shape.turns.sum(axis=0)[:, shape.inner :] @ leaf_visits
-        visits = np.concatenate([inner_visits, leaf_visits])
+        visits = shape.branch_totals(np.bincount(record.ends - shape.inner, minlength=shape.leaves))
         states, masks = zip(*self.samples, strict=True)
         samples = [np.stack(observations) for observations in zip(*states, strict=True)]
         return PlayedGame(record, np.array(self.actions), visits, samples, stack_legal(masks))

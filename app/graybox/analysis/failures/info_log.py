@@ -24,7 +24,12 @@ def role_of(key: str) -> InfoRole | None:
     """Return what a key's name says by convention. All the parts of a cost are costs."""
     if key in SUCCESS_NAMES:
         return "success"
-    return "cost" if key.partition(".")[0].partition("[")[0] in COST_NAMES else None
+    return "cost" if outer_name(key) in COST_NAMES else None
+
+
+def outer_name(key: str) -> str:
+    """Return the key of `info` itself, for one of its parts such as `cost.heat` or `cost[0]`."""
+    return key.partition(".")[0].partition("[")[0]
 
 
 @dataclass(slots=True)

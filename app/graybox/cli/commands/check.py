@@ -6,7 +6,15 @@ from typing import Annotated
 import msgspec
 import typer
 
-from graybox.cli.arguments import Json, Modules, Ref, StorageFolder, open_storage
+from graybox.cli.arguments import (
+    Json,
+    Modules,
+    Ref,
+    StorageFolder,
+    WebBrowser,
+    WebPort,
+    open_storage,
+)
 from graybox.cli.output import print_json, suggest
 from graybox.errors import GrayboxError
 from graybox.terminal import tell
@@ -30,10 +38,8 @@ def check(
     web: Annotated[
         bool, typer.Option("--web", help="Then open the counterexample in the viewer.")
     ] = False,
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, help="The port for --web. 0 takes any free one.")
-    ] = 0,
-    browser: Annotated[bool, typer.Option(help="Let --web open your browser.")] = True,
+    port: WebPort = 0,
+    browser: WebBrowser = True,
     modules: Modules = None,
     storage: StorageFolder = None,
     json: Json = False,

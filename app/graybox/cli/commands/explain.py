@@ -10,6 +10,8 @@ from graybox.cli.arguments import (
     Modules,
     Name,
     StorageFolder,
+    WebBrowser,
+    WebPort,
     open_storage,
 )
 from graybox.cli.import_flags import Features, GivenOptions, Ignore, with_import_flags
@@ -42,10 +44,8 @@ def explain(
     ignore: Ignore = None,
     name: Name = None,
     web: Annotated[bool, typer.Option("--web", help="Then open the tree in the viewer.")] = False,
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, help="The port for --web. 0 takes any free one.")
-    ] = 0,
-    browser: Annotated[bool, typer.Option(help="Let --web open your browser.")] = True,
+    port: WebPort = 0,
+    browser: WebBrowser = True,
     storage: StorageFolder = None,
     json: Json = False,
     **flags: Any,

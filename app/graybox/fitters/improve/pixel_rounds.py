@@ -12,7 +12,7 @@ import numpy as np
 from graybox.envs.episode_starts import Purpose, training_starts
 from graybox.fitters.samples import Samples
 from graybox.play.parallel import LANES, interleave
-from graybox.play.policy import Policy
+from graybox.play.policy import Policy, decisions_of
 from graybox.play.rollout import PARALLEL_GAMES, play
 from graybox.spaces.arrays import Array, Legal, stack_legal
 from graybox.trees.tree import Tree
@@ -56,9 +56,8 @@ class PixelRounds:
             scores += chunk.scores
             if samples is not None and chunk.observations:
                 for_tree, for_oracle = map(np.stack, zip(*chunk.observations, strict=True))
-                rngs = [np.random.default_rng(0)] * len(for_oracle)
                 legal = stack_legal(chunk.masks)
-                samples.add(for_tree, self._oracle.decide(for_oracle, rngs, legal).scores, legal)
+                samples.add(for_tree, decisions_of(self._oracle, for_oracle, legal).scores, legal)
             report(min(played, steps - 1), steps)
         return fmean(scores)
 

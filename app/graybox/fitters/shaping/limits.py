@@ -120,7 +120,7 @@ def _named(texts: Sequence[str], features: Sequence[Feature]) -> list[int]:
     """Return the features that the texts name. A quantity's name stands for all its flags."""
     places: dict[str, list[int]] = {}
     for place, feature in enumerate(features):
-        for name in dict.fromkeys([feature.group or feature.name, feature.name]):
+        for name in dict.fromkeys([feature.quantity_name, feature.name]):
             places.setdefault(name, []).append(place)
 
     def called(text: str) -> list[int]:
@@ -129,7 +129,7 @@ def _named(texts: Sequence[str], features: Sequence[Feature]) -> list[int]:
             return places[text if text in places else alike[0]]
         if "," in text:
             return [n for part in text.split(",") if part.strip() for n in called(part.strip())]
-        names = list(dict.fromkeys(own.group or own.name for own in features))
+        names = list(dict.fromkeys(own.quantity_name for own in features))
         raise GrayboxError(
             f"There is no feature {text[:100]!r}.{did_you_mean(text[:100], places)} "
             f"The features are {some(names, 30)}."

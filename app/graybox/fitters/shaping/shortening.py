@@ -18,6 +18,7 @@ from graybox.fitters.shaping.terms import (
     with_answer,
     with_terms,
 )
+from graybox.play.policy import decisions_of
 from graybox.spaces.arrays import Array, Legal, legal_rows
 from graybox.trees.complexity import numbers_of
 from graybox.trees.pruning import without_dead_branches
@@ -131,8 +132,7 @@ class Shortener:
         return 100 - tree.env.action_space.agreement(self._actions_of(tree), self._actions)
 
     def _actions_of(self, tree: Tree) -> Array:
-        rngs = [np.random.default_rng(0)] * len(self._states)
-        return tree.decide(self._states, rngs, self._legal).actions
+        return decisions_of(tree, self._states, self._legal).actions
 
 
 def _printed(tree: Tree) -> bytes:

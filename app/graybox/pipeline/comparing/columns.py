@@ -45,7 +45,7 @@ class AskedColumns:
     def names_in(self, columns: Array) -> list[str]:
         """Return the names of the features on which a question about these columns depends."""
         used = (self.numbers[at] for at in np.flatnonzero(self.weights[columns].any(axis=0)))
-        return list(dict.fromkeys(feature.group or feature.name for feature in used))
+        return list(dict.fromkeys(feature.quantity_name for feature in used))
 
 
 def plain_columns(pair: ModelPair) -> AskedColumns:

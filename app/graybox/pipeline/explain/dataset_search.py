@@ -33,6 +33,7 @@ from graybox.pipeline.explain.candidates import (
 )
 from graybox.pipeline.explain.fewer_numbers import FewerNumbers
 from graybox.pipeline.explain.front import SearchFront
+from graybox.play.policy import decisions_of
 from graybox.progress import Progress, no_progress
 from graybox.settings.verbs import ExplainSettings
 from graybox.spaces.arrays import Array, legal_rows
@@ -86,8 +87,7 @@ def explain_dataset(
             return space.constant_agreement(actions[train_rows], actions[rows])
 
         def taken(tree: Tree, rows: Array) -> Array:
-            rngs = [np.random.default_rng(0)] * len(rows)
-            return tree.decide(observations[rows], rngs, legal_rows(legal, rows)).actions
+            return decisions_of(tree, observations[rows], legal_rows(legal, rows)).actions
 
         def relative_score(tree: Tree, rows: Array) -> RelativeScore:
             score = space.agreement(taken(tree, rows), actions[rows])

@@ -18,7 +18,7 @@ from graybox.fitters.shaping.limits import TreeLimits
 from graybox.fitters.types.cart import Cart
 from graybox.fitters.types.oblique import Oblique
 from graybox.pipeline.explain.candidates import leaf_counts, too_few_numbers
-from graybox.play.policy import Policy
+from graybox.play.policy import Policy, decisions_of
 from graybox.play.rollout import play
 from graybox.progress import Progress, no_progress
 from graybox.settings.verbs import MOST_OBJECT_NUMBERS, ExplainSettings
@@ -48,8 +48,7 @@ class Copies:
 
     def agreement(self, tree: Tree) -> float:
         """Return the percentage of the oracle's held-out moves that a tree makes too."""
-        rngs = [np.random.default_rng(0)] * len(self.held_out_states)
-        actions = tree.decide(self.held_out_states, rngs).actions
+        actions = decisions_of(tree, self.held_out_states).actions
         return tree.env.action_space.agreement(actions, self.held_out_actions)
 
     def most_faithful_by_size(self) -> list[Tree]:
@@ -88,7 +87,7 @@ def copy_oracle(
             if player is oracle:
                 yield other, np.stack([move.scores for move in batch])
             else:
-                yield own, oracle.decide(other, [np.random.default_rng(0)] * _BATCH).scores
+                yield own, decisions_of(oracle, other).scores
         progress(task, steps, steps)
 
     with scratch_samples(env, view, oracle.score_kind) as samples:

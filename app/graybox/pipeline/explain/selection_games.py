@@ -8,7 +8,7 @@ import numpy as np
 from graybox.analysis.relative_score import Baselines, RelativeScore
 from graybox.envs.engine import EnvBatch
 from graybox.play.lockstep import LockstepResult, joined, play_policy
-from graybox.play.policy import Policy
+from graybox.play.policy import Policy, decisions_of
 from graybox.progress import Progress
 from graybox.spaces.arrays import Array, Legal, legal_rows
 from graybox.trees.tree import Tree
@@ -33,7 +33,8 @@ class SelectionGames:
             games = play_policy(batch, policy, seeds, [view, oracle.view] if is_oracle else ())
             if is_oracle:
                 (self._states, seen), self._legal = _some_states(games)
-                self._wanted = _moves(oracle.in_mode(oracle.best_mode), seen, self._legal)
+                at_its_best = oracle.in_mode(oracle.best_mode)
+                self._wanted = decisions_of(at_its_best, seen, self._legal).actions
             progress(task, len(seeds), len(seeds), f"score {games.returns.mean():.1f}")
             return games.returns
 
@@ -61,14 +62,10 @@ class SelectionGames:
 
     def agreement(self, tree: Tree) -> float:
         """Return the percentage of the oracle's moves in these games that a tree makes too."""
-        moves = _moves(tree, self._states, self._legal)
+        moves = decisions_of(tree, self._states, self._legal).actions
         return tree.env.action_space.agreement(moves, self._wanted)
 
 
 def _some_states(games: LockstepResult) -> tuple[list[Array], Legal]:
     rows = np.random.default_rng(0).permutation(games.steps)[:_STATES]
     return [states[rows] for states in games.observations], legal_rows(games.legal, rows)
-
-
-def _moves(policy: Policy, states: Array, legal: Legal) -> Array:
-    return policy.decide(states, [np.random.default_rng(0)] * len(states), legal).actions

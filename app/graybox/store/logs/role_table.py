@@ -5,6 +5,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from graybox.prose import aligned, for_terminal
 from graybox.store.logs.column_choices import Role
 from graybox.store.logs.column_roles import Roles
 from graybox.store.logs.table import Column
@@ -44,10 +45,7 @@ def role_table(roles: Roles) -> list[ColumnRole]:
 def as_text(rows: Sequence[ColumnRole]) -> str:
     cells = [("Column", "Begins with", "Role", "")]
     cells += [(row.name, row.examples, row.role, row.note) for row in rows]
-    widths = [min(max(map(len, column)), 36) for column in zip(*cells, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-    # A title is the file's own text, which must not steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+    return "\n".join(map(for_terminal, aligned(cells, widest=36)))
 
 
 def _examples(column: Column) -> str:

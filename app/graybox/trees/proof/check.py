@@ -188,7 +188,7 @@ def check_rule(tree: Tree, rule: str) -> Proof:
 
 def own_proofs(tree: Tree) -> Iterator[tuple[str, Proof | GrayboxError]]:
     """Yield each rule that stays with the tree, with its proof or the reason why it has none."""
-    for rule in tree.lineage.requirements or ():
+    for rule in tree.lineage.rules:
         try:
             yield rule, check_rule(tree, rule)
         except GrayboxError as error:

@@ -48,7 +48,7 @@ def deciding_values(tree: Tree, proof: Proof) -> list[str]:
     used = np.asarray(tree.weights[path].any(axis=0))
     used |= tree.slopes is not None and tree.slopes[proof.leaf].any(axis=0)
     used[list(rule.features)] = True
-    names = {own.group or own.name for own in compress(tree.features, used)}
+    names = {own.quantity_name for own in compress(tree.features, used)}
     return spell_values({name: shown[name] for name in shown if name in names}, tree.features)
 
 

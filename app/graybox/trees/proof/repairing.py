@@ -107,7 +107,7 @@ class Repairer:
         usual = np.array(region.state, np.float64)
         state = next(plain_states(region, usual, self._spread))
         used = (self._features[place] for own in rules for place in own.features)
-        names = {own.group or own.name for own in used}
+        names = {own.quantity_name for own in used}
         values = {k: v for k, v in named_values(self._features, state).items() if k in names}
         place = f"where {listed(spell_values(values, self._features))}" if values else "anywhere"
         texts = [repr(own.text) for own in self._rules if own in rules]

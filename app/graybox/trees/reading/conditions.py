@@ -62,7 +62,7 @@ class ConditionReader:
             name: Lexicon(f"category of {name}", ((str(features[at].label), at) for at in flags))
             for name, flags in flag_groups(features).items()
         }
-        self._names = Lexicon(what, ((own.group or own.name, 0) for own in features))
+        self._names = Lexicon(what, ((own.quantity_name, 0) for own in features))
 
     def condition(self, scanner: Scanner) -> Condition:
         """Read tests that are joined by `and`, `or`, `not` and brackets."""

@@ -43,7 +43,7 @@ class RuleNames:
     @property
     def are_ordinary(self) -> bool:
         """Whether all are plain words, none of which means anything in a rule."""
-        terms = [feature.group or feature.name for feature in self.features]
+        terms = [feature.quantity_name for feature in self.features]
         labels = [feature.label for feature in self.features if feature.label]
         units = [feature.unit.replace("/", "") for feature in self.features if feature.unit]
         moves = [*self.choices, *chain(*self.options)] or self.outputs

@@ -32,10 +32,9 @@ export function deriveState(next, previous) {
     next.tree = new Tree(model, model.tree, marks.names);
   }
   if (changed("model")) next.onlyMistakes = false;
-  if (changed("treeId")) next.trial = undefined;
+  if (changed("treeId")) next.trial = next.shownBreach = undefined;
   if (changed("treeId") || !deepEqual(model.requirements, previous.model?.requirements))
     next.verdicts = undefined;
-  if (changed("treeId")) next.shownBreach = undefined;
   if (!frame.supposed) next.isPictured = Boolean(frame.png);
   const hasPlots = model.features.length > 0 && (next.showsPlots || !next.isPictured);
   next.plotted = hasPlots ? next.chosenFeatures : undefined;
