@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from graybox.analysis.failures.report import Report
 from graybox.play.policy import Policy
 from graybox.settings.verbs import DEFAULT_PORT
+from graybox.store.cards import DatasetCard
 from graybox.store.entries import Entry
-from graybox.store.load_model import load_model
 from graybox.trees.failure_report import GameMoment
 
 
@@ -20,8 +20,8 @@ def with_links(result: Report, played: Policy, entry: Entry | None) -> Report:
     """
     if not (entry and entry.profile and (result.worst_games or result.info)):
         return result
-    stored = load_model(entry)
-    if stored.env != played.env:
+    stored = entry.card
+    if isinstance(stored, DatasetCard) or stored.env != played.env:
         return result
     edits = json.dumps([{"step": 0, "mode": played.mode}], separators=(",", ":"))
     fragment = "" if played.mode == stored.mode else f"#{urlencode({'edits': edits})}"

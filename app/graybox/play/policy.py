@@ -25,6 +25,10 @@ class Decisions:
     scores: Floats
     """The scores, as (batch, actions). The policy's `score_kind` says what they mean."""
 
+    def path_ends(self) -> Array:
+        """Return the node at which each row's path ends, as (batch,). It is 0 for an oracle."""
+        return np.zeros(len(self.actions), np.int8)
+
 
 class Policy(ABC):
     env: EnvSpec

@@ -69,7 +69,7 @@ def _own_play(tree: Tree, leaf: int, opinion: OracleOpinion) -> LabelledStates:
     moves = [
         move
         for move in for_at_most(_SECONDS, played)
-        if tree.hard_leaves(move.observations[0][None])[0] == leaf
+        if move.decisions.path_ends()[move.row] == tree.shape.inner + leaf
     ]
     if not moves:
         return _no_states(tree)

@@ -106,10 +106,9 @@ def with_view(path: Path, card: TreeCard, view: StoredView) -> bytes:
 def read_with_front(path: Path, card: TreeCard) -> Tree:
     """Read a tree, and the others on the curve of its search."""
     cards = front_cards(path, card)
-    trees = {own.id: read_tree(path, own) for own in cards.values()}
-    return replace(
-        read_tree(path, card), front={name: trees[own.id] for name, own in cards.items()}
-    )
+    distinct = {own.id: own for own in (card, *cards.values())}
+    trees = {own_id: read_tree(path, own) for own_id, own in distinct.items()}
+    return replace(trees[card.id], front={name: trees[own.id] for name, own in cards.items()})
 
 
 def _arrays_in(path: Path, content_id: str) -> dict[str, Array]:

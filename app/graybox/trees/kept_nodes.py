@@ -10,8 +10,8 @@ def kept_nodes(parent: Tree, tree: Tree) -> dict[int, int]:
 
     A question means the same wherever it stands. A leaf must also be reached by the same answers.
     """
-    known = {meaning: node for node, meaning in _meanings(parent)}
     own = dict(_meanings(parent))
+    known = {meaning: node for node, meaning in own.items()}
     # Two questions can be alike, so a node that has kept its number is matched with itself.
     return {
         node: node if own.get(node) == meaning else known[meaning]

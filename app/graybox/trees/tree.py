@@ -31,6 +31,9 @@ class Trace(Decisions):
     """The node where the shown path ends, as (batch,)."""
     shape: TreeShape
 
+    def path_ends(self) -> Ints:
+        return self.ends
+
     @cached_property
     def reach(self) -> Floats:
         """The probability of reaching each node, as (batch, nodes)."""

@@ -13,11 +13,10 @@ from graybox.envs.engine import EnvBatch
 from graybox.envs.episode_starts import Start
 from graybox.play.episode import Episode
 from graybox.play.lockstep import play_in_lockstep
-from graybox.play.policy import Decisions, Policy
+from graybox.play.policy import Policy
 from graybox.play.rollout import Move, play
 from graybox.progress import Progress
 from graybox.spaces.arrays import Array, Legal
-from graybox.trees.tree import Trace
 
 _NO_INFO = InfoLog()
 
@@ -58,7 +57,7 @@ class GameRecorder:
         if isinstance(step.info, dict):
             self.info.add(len(self.rewards), step.info)
         self.rewards.append(step.reward)
-        self.ends.append(_ends_of(move.decisions)[move.row])
+        self.ends.append(move.decisions.path_ends()[move.row])
 
     def record(self, episode: Episode) -> GameRecord:
         rewards, ends = np.array(self.rewards), np.array(self.ends)
@@ -73,12 +72,6 @@ def _records(policy: Policy, seeds: Sequence[int]) -> Iterator[tuple[int, float,
             yield episode.start.seed, episode.score, recorders.pop(episode).record(episode)
 
 
-def _ends_of(decisions: Decisions) -> Array:
-    if isinstance(decisions, Trace):
-        return decisions.ends
-    return np.zeros(len(decisions.actions), np.int8)
-
-
 def _records_in_lockstep(
     policy: Policy, env_batch: EnvBatch, seeds: Sequence[int]
 ) -> Iterator[tuple[int, float, GameRecord]]:
@@ -90,7 +83,7 @@ def _records_in_lockstep(
 
     def act(observations: Array, legal: Legal) -> Array:
         decisions = policy.decide(observations, rngs, legal)
-        ends.append(_ends_of(decisions))
+        ends.append(decisions.path_ends())
         return decisions.actions
 
     def after_step(earned: Array, playing: Array) -> None:
