@@ -5,9 +5,6 @@ from msgspec import UNSET, structs
 from graybox.errors import GrayboxError
 from graybox.play.edits import Edits
 from graybox.replay.background_readings import BackgroundReadings
-from graybox.replay.clip_source import ClipSource
-from graybox.replay.live_sources import live_source_for
-from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.map_splitter import splitter_of
 from graybox.replay.message_builders import frame_of, model_message, opinion_on, reading_words
 from graybox.replay.messages import (
@@ -20,25 +17,11 @@ from graybox.replay.messages import (
     SeekRequest,
     WatchRequest,
 )
-from graybox.replay.source import ReplaySource, Steps
-from graybox.store.clips import find_clip
+from graybox.replay.opening import open_source
+from graybox.replay.source import Steps
 from graybox.store.storage import Storage
 from graybox.trees.explanations import check_alternative, why_not
 from graybox.trees.interventions import EditedPolicy
-
-
-def open_source(storage: Storage, request: LoadRequest) -> ReplaySource:
-    if request.clip and request.revisions:
-        raise GrayboxError("A clip shows its tree as it was. Open it live to edit the tree.")
-    if request.clip:
-        return ClipSource(storage, find_clip(storage, request.ref))
-    entry = storage.resolve_stored(request.ref)
-    if request.revisions and request.parent not in (None, entry.card.id):
-        raise GrayboxError(
-            f"This draft was made of another tree than the one that {entry.ref} now names. "
-            "Give that tree its name back to open the draft."
-        )
-    return live_source_for(LoadedModel(storage, entry, request.revisions))
 
 
 class Session:
