@@ -46,6 +46,11 @@ class LoadRequest(SeekRequest):
     """The changes that make a draft of the stored tree."""
     parent: str | None = None
     """The content id of the tree that they were made for. Another tree is refused."""
+    id: str | None = None
+    """The content id of the stored model, which is then found even if it has been renamed.
+
+    Any other model that `ref` has come to name is refused, and so is a clip of another model.
+    """
 
 
 class OutlineRequest(SeekRequest):

@@ -1,5 +1,7 @@
 """This module finds the game, the clip or the set of images that a tab asks for."""
 
+from contextlib import suppress
+
 from graybox.errors import GrayboxError
 from graybox.replay.clip_source import ClipSource
 from graybox.replay.live_sources import live_source_for
@@ -7,18 +9,41 @@ from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import LoadRequest
 from graybox.replay.source import ReplaySource
 from graybox.store.clips import find_clip
+from graybox.store.entries import Entry
 from graybox.store.storage import Storage
 
 
 def open_source(storage: Storage, request: LoadRequest) -> ReplaySource:
-    if request.clip and request.revisions:
+    if not request.clip:
+        return live_source_for(LoadedModel(storage, _model(storage, request), request.revisions))
+    if request.revisions:
         raise GrayboxError("A clip shows its tree as it was. Open it live to edit the tree.")
-    if request.clip:
-        return ClipSource(storage, find_clip(storage, request.ref))
-    entry = storage.resolve_stored(request.ref)
-    if request.revisions and request.parent not in (None, entry.card.id):
+    clip = find_clip(storage, request.ref)
+    if request.id not in (None, clip.card.model_id):
         raise GrayboxError(
-            f"This draft was made of another tree than the one that {entry.ref} now names. "
-            "Give that tree its name back to open the draft."
+            f"{clip.ref} now names a clip of another model. The Gallery lists what is saved."
         )
-    return live_source_for(LoadedModel(storage, entry, request.revisions))
+    return ClipSource(storage, clip)
+
+
+def _model(storage: Storage, request: LoadRequest) -> Entry:
+    parent = request.parent if request.revisions else None
+    if (wanted := parent or request.id) is None:
+        return storage.resolve_stored(request.ref)
+    named = None
+    with suppress(GrayboxError):
+        named = storage.resolve_stored(request.ref)
+    if named and named.card.id == wanted:
+        return named
+    if renamed := storage.find_by_id(wanted, near=named):
+        return renamed
+    if named is None:
+        raise GrayboxError(f"{request.ref[:200]} has been removed. Choose another model.")
+    if parent:
+        raise GrayboxError(
+            f"This draft was made of another tree than the one that {named.ref} now names. "
+            "Import that tree again to open the draft."
+        )
+    raise GrayboxError(
+        f"{named.ref} has been replaced by another model. Press Load session to open the new one."
+    )

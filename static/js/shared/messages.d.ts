@@ -801,6 +801,7 @@ export interface LoadRequest {
   clip?: boolean;
   revisions?: Revision[];
   parent?: string | null;
+  id?: string | null;
   seed?: number;
   step?: number;
   edits?: Edit[];
