@@ -97,3 +97,8 @@ Card = OracleCard | DatasetCard | TreeCard
 
 def kind_of(card: Card) -> str:
     return str(card.__struct_config__.tag)
+
+
+def identity_of(card: Card) -> tuple[str, EnvRecord, str | None]:
+    """Return what makes two files one model. A tree's id covers only its numbers."""
+    return card.id, card.env_record, getattr(card, "mode", None)

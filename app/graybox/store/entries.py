@@ -1,7 +1,7 @@
 """An entry is one stored oracle, dataset or tree. Its notes lie in a file beside it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from glob import escape
 from pathlib import Path
@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from graybox.errors import GrayboxError, did_you_mean
 from graybox.store.card_reading import read_card
-from graybox.store.cards import Card, TreeCard
-from graybox.store.names import AT
+from graybox.store.cards import Card, TreeCard, identity_of
+from graybox.store.names import AT, is_name
 from graybox.store.safe_files import LOCK, DamageError
 from graybox.store.versioned_json import FORMAT, read_record, write_record
 from graybox.trees.audit_result import Audit
@@ -49,8 +49,18 @@ class Notes(Struct, frozen=True):
     format: int = FORMAT
 
 
+class GoneError(GrayboxError):
+    """A GoneError says that a model which was held is no longer stored under any name."""
+
+    @staticmethod
+    def of(ref: str) -> "GoneError":
+        return GoneError(f"{ref} has been removed or replaced. Put it back, or choose another.")
+
+
 @dataclass(frozen=True)
 class Entry:
+    """Once its card has been read, an entry holds that model, whatever becomes of its name."""
+
     path: Path
     profile: str | None
     """The name of the file's profile, or None for a file that lies outside every profile."""
@@ -73,9 +83,31 @@ class Entry:
 
     @cached_property
     def card(self) -> Card:
-        if self.point:
-            return read_card(self.path, Entry(self.path, self.profile)._point(self.point).id)
-        return read_card(self.path)
+        point = Entry(self.path, self.profile)._point(self.point) if self.point else None
+        try:
+            return read_card(self.path, point and point.id)
+        except FileNotFoundError:
+            raise GoneError.of(self.ref) from None
+
+    def again(self) -> "Entry":
+        """Return the entry of this model as it is named now, or raise a `GoneError`."""
+        return self._holders()[0]
+
+    def _holders(self) -> list["Entry"]:
+        """Return the file of the old name if it still holds this model, or else all that do."""
+        card = self.card
+        if (unmoved := replace(self)).holds(card):
+            return [unmoved]
+        paths = sorted(self.path.parent.glob(f"*{self.path.suffix}"))
+        neighbours = (replace(self, path=path) for path in paths if is_name(path.stem))
+        if holders := [entry for entry in neighbours if entry.holds(card)]:
+            return holders
+        raise GoneError.of(self.ref)
+
+    def holds(self, card: Card) -> bool:
+        with suppress(GrayboxError, OSError):
+            return identity_of(self.card) == identity_of(card)
+        return False
 
     @property
     def front(self) -> list[CurvePoint]:
@@ -125,18 +157,27 @@ class Entry:
         return Notes(self.card.id)
 
     def record_result(self, score: Score | None = None, audit: Audit | None = None) -> None:
-        """Store a score or an audit, unless the one already stored came from more games."""
+        """Store a score or an audit, unless the one already stored came from more games.
+
+        It follows a model that has been renamed. Nothing then tells that file from a copy of it,
+        so each gets the result, which is true of them all.
+        """
+        self.again()  # Taking the lock would bring back the folder of a deleted profile.
         with FileLock(self.path.with_name(LOCK)):
-            old = Notes(self.card.id)
-            with suppress(DamageError):
-                old = self.notes()
-            # An audit from before `info` was read must not hide one that found something there.
-            is_outdated = audit and audit.info and old.audit and old.audit.info is None
-            old_audit = None if is_outdated else old.audit
-            notes = Notes(
-                old.id, _with_more_episodes(score, old.score), _with_more_episodes(audit, old_audit)
-            )
-            write_record(self.notes_path, notes)
+            for holder in self._holders():
+                holder._add_to_notes(score, audit)
+
+    def _add_to_notes(self, score: Score | None, audit: Audit | None) -> None:
+        old = Notes(self.card.id)
+        with suppress(DamageError):
+            old = self.notes()
+        # An audit from before `info` was read must not hide one that found something there.
+        is_outdated = audit and audit.info and old.audit and old.audit.info is None
+        old_audit = None if is_outdated else old.audit
+        notes = Notes(
+            old.id, _with_more_episodes(score, old.score), _with_more_episodes(audit, old_audit)
+        )
+        write_record(self.notes_path, notes)
 
 
 def _with_more_episodes(new: _Measured | None, old: _Measured | None) -> _Measured | None:

@@ -10,6 +10,7 @@ from graybox.store.tree_file import read_with_front
 
 
 def load_model(entry: Entry) -> Policy:
+    entry = entry.again()
     card = entry.card
     model: Policy
     if isinstance(card, TreeCard):

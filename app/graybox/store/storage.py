@@ -10,7 +10,7 @@ from pathlib import Path
 from graybox import bundled_files
 from graybox.errors import GrayboxError, did_you_mean
 from graybox.store.card_reading import SUFFIXES
-from graybox.store.entries import Entry
+from graybox.store.entries import Entry, GoneError
 from graybox.store.names import AT, check_name, is_name
 from graybox.store.profiles import DEFAULT, GALLERY, MARKER, Profile
 from graybox.store.safe_files import DRAFT, write_atomically
@@ -119,6 +119,21 @@ class Storage:
                 on_curves += [entry.at(p.names[0]) for p in entry.front if p.id == content_id]
         return next(iter(on_curves), None)
 
+    def find_again(self, ref: str, content_id: str) -> Entry:
+        """Find the model that was stored as `ref` and had this id, or raise a `GoneError`.
+
+        Among equal copies, the one that still has the name comes first, and then its profile.
+        """
+        near = None
+        with suppress(GrayboxError):
+            if (named := self.resolve_stored(ref)).card.id == content_id:
+                return named
+        if profile := self._find_profile(ref.partition("/")[0]):
+            near = next(iter(profile.entries()), None)
+        if found := self.find_by_id(content_id, near):
+            return found
+        raise GoneError.of(ref)
+
     def check_removable(self, entry: Entry) -> None:
         if entry.point:
             whole = Entry(entry.path, entry.profile).ref
@@ -134,9 +149,10 @@ class Storage:
 
     def remove(self, entry: Entry) -> None:
         self.check_removable(entry)
-        entry.path.unlink()
-        for companion in entry.companions:
-            companion.unlink(missing_ok=True)
+        with self.profile(entry.profile).locked():
+            entry.path.unlink()
+            for companion in entry.companions:
+                companion.unlink(missing_ok=True)
 
     def rename(self, entry: Entry, name: str) -> Entry:
         self.check_removable(entry)

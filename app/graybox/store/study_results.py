@@ -123,6 +123,10 @@ class Study(Struct, frozen=True):
     failures: list[Failure]
     format: int = FORMAT
 
+    @property
+    def models(self) -> list[ModelResult]:
+        return [own for task in self.tasks for own in (*task.oracles, *task.datasets, *task.trees)]
+
 
 def write_study(profile: Profile, study: Study) -> None:
     write_record(profile.folder / _FILE, study)
