@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+import msgspec
 import numpy as np
 from msgspec import structs
 
 from graybox.analysis.oracle_opinion import OracleOpinion
+from graybox.envs.spec import EnvSpec
 from graybox.play.moment import Moment, Observation
 from graybox.replay.drafts import as_editable
 from graybox.replay.loaded_model import LoadedModel
@@ -23,6 +25,7 @@ from graybox.replay.messages import (
 from graybox.replay.pictures import png_size
 from graybox.replay.sketch.sketcher import sketch_of
 from graybox.spaces.arrays import Floats, legal_rows
+from graybox.store.versioned_json import content_id
 from graybox.trees.complexity import phi
 from graybox.trees.evidence_split import Split, part_labels
 from graybox.trees.explanations import NodeNames, Splits, why
@@ -70,6 +73,7 @@ def model_message(
         forms=forms_of(tree) if tree else None,
         requirements=tree.lineage.rules if tree else (),
         draft=loaded.draft,
+        game_id=_game_id(policy.env),
     )
 
 
@@ -138,6 +142,10 @@ def opinion_on(
         pixels=_layout(oracle.view, moment),
         slide=observation.slide,
     )
+
+
+def _game_id(env: EnvSpec) -> str:
+    return content_id([msgspec.json.encode((env.identity, env.record().rules), order="sorted")])
 
 
 def _rounded(split: Split) -> Split:

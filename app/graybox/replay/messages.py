@@ -72,6 +72,11 @@ class WatchRequest(Struct, forbid_unknown_fields=True):
     oracle: bool = False
     question: Index | None = None
     """The question on objects that is to be drawn alone."""
+    playing: bool = False
+    """This is true if frames pass too quickly to be read.
+
+    A crowded server then leaves out `splits`.
+    """
 
 
 class PlaceRequest(Struct, forbid_unknown_fields=True):
@@ -219,6 +224,8 @@ class Model(Struct):
     """The nodes as a person changes them, if it is a tree that can be edited."""
     requirements: tuple[str, ...] = ()
     draft: DraftInfo | None = None
+    game_id: str = ""
+    """Two models' scores can be compared if they share it: one environment, with the same rules."""
 
 
 class DecisionPath(Struct):

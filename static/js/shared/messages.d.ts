@@ -550,6 +550,7 @@ export interface Model {
   forms: TreeForms | null;
   requirements: string[];
   draft: DraftInfo | null;
+  game_id: string;
 }
 
 export interface DecisionPath {
@@ -822,6 +823,7 @@ export interface WatchRequest {
   rival?: number | null;
   oracle?: boolean;
   question?: number | null;
+  playing?: boolean;
 }
 
 export interface PlaceRequest {
