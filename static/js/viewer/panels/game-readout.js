@@ -14,17 +14,20 @@ export function mountGameReadout({ player, watch }) {
   seed.addEventListener("change", () => player.reset({ seed: seed.valueAsNumber, step: 0 }));
 
   watch(["model"], ({ model }) => (seed.disabled = Boolean(model.recording)));
-  watch(["model", "frame", "notice"], ({ model, frame }) => {
+  watch(["model", "frame", "notice", "isManual"], ({ model, frame, isManual }) => {
     // A notice may mean that the typed seed was refused.
     if (document.activeElement !== seed) seed.value = `${frame.seed}`;
     if (model.images) return;
     const score = formatScore(frame.score);
     const glyph = Array.isArray(frame.action) ? "" : `${model.actions[frame.action].glyph} `;
     const isDone = frame.over && isTurnBased(model);
-    setText(byId("action"), isDone ? "–" : glyph + formatMove(model, frame.action));
-    byId("action").title = isDone ? "" : spellMove(model, frame.action);
+    // The user has yet to make this step's move, so the frame holds only the model's wish.
+    const isAwaited = isManual && frame.meddling.action === null;
+    const instead = isDone ? "–" : isAwaited ? "Yours" : "";
+    setText(byId("action"), instead || glyph + formatMove(model, frame.action));
+    byId("action").title = instead ? "" : spellMove(model, frame.action);
     byId("best-legal").hidden =
-      (frame.forbidden ?? null) === null || frame.meddling.action !== null;
+      (frame.forbidden ?? null) === null || frame.meddling.action !== null || isAwaited;
     byId("workspace").classList.toggle("done", isDone);
     setText(byId("score"), model.replay || frame.supposed ? "–" : score);
     setText(byId("step-count"), frame.supposed ? "–" : frame.step.toLocaleString("en"));

@@ -9,18 +9,20 @@ import { byId } from "../../shared/dom.js";
 import { loadPlotly, PLOT_AXIS, PLOT_CONFIG, PLOT_LAYOUT, plotText } from "../../shared/plotly.js";
 
 /** @type {Panel} */
-export function mountLeafPlot({ store, watch, isExported }) {
+export function mountLeafPlot({ store, watch, retrying, isExported }) {
   // An exported page does without Plotly's megabytes.
   if (isExported) return;
   const panel = byId("leaf-plot");
-  watch(["model", "leafLogits"], async ({ model, leafLogits }) => {
+  async function draw() {
+    const { model, leafLogits } = store.state;
     panel.hidden = !leafLogits;
-    if (!leafLogits) return;
-    const Plotly = await loadPlotly();
-    if (leafLogits !== store.state.leafLogits) return;
+    if (!model || !leafLogits) return;
+    const Plotly = await retrying("The leaf's plot could not be drawn.", loadPlotly, draw);
+    if (!Plotly || leafLogits !== store.state.leafLogits) return;
     const { bars, layout } = barChart(model, leafLogits);
     await Plotly.react(panel, [bars], layout, PLOT_CONFIG);
-  });
+  }
+  watch(["model", "leafLogits"], draw);
 }
 
 /**

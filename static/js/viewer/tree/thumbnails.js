@@ -4,6 +4,7 @@
 
 import { blankCanvas } from "../../shared/dom.js";
 import { paintHeatmap } from "../../shared/heatmap.js";
+import { fetchScene } from "../state/model-data.js";
 
 const SCENE_INK = 70;
 const PLAYER_RADIUS = 6;
@@ -16,13 +17,11 @@ const PLAYER_RING = Object.entries({ white: 5, black: 2.5 });
  * @param {PixelLayout} view
  * @param {Playback} [playback] An exported page holds its own picture.
  */
-export async function loadScene({ summary, recording }, { screen, player }, playback) {
+export async function loadScene(model, { screen, player }, playback) {
   const scene = blankCanvas(screen.width, screen.height);
-  const isAtHand = playback ? playback.scene : recording?.has_original !== false;
+  const isAtHand = playback ? playback.scene : model.recording?.has_original !== false;
   if (player || !isAtHand) return scene.canvas;
-  const picture = playback
-    ? new Response(playback.scene)
-    : await fetch(`/pictures/scene/${summary.ref}.png`);
+  const picture = playback ? new Response(playback.scene) : await fetchScene(model);
   scene.drawImage(await createImageBitmap(await picture.blob()), 0, 0);
   const pixels = scene.getImageData(0, 0, screen.width, screen.height);
   const colours = new Uint32Array(pixels.data.buffer);
