@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { firstDifference, withEdit, withPair } from "../../static/js/shared/edits.js";
+import { firstDifference, withEdit, withMove, withPair } from "../../static/js/shared/edits.js";
 
 test("an edit drops the later ones, and joins one at the same step", () => {
   const edits = [
@@ -11,6 +11,21 @@ test("an edit drops the later ones, and joins one at the same step", () => {
   assert.deepEqual(withEdit(edits, 5, { erased: [3] }), [
     { step: 2, action: 1 },
     { step: 5, mode: "soft", erased: [3] },
+    { step: 6, action: null },
+  ]);
+});
+
+test("a change to what is in force already keeps the later edits", () => {
+  const edits = [{ step: 9, mode: "soft" }];
+  assert.equal(withEdit(edits, 4, { action: null, forced: [] }), edits);
+});
+
+test("a move lasts one step, and a run of the same move is one edit", () => {
+  const edits = [1, 1, 0].reduce((before, action, step) => withMove(before, step, action), []);
+  assert.deepEqual(edits, [
+    { step: 0, action: 1 },
+    { step: 2, action: 0 },
+    { step: 3, action: null },
   ]);
 });
 

@@ -39,17 +39,17 @@ test("playing stops at a given step and at the end, and then takes the next seed
   assert.deepEqual([store.state.frame.seed, store.state.frame.step], [1, 2]);
 });
 
-test("a user's move is one edit while it stays the same, and handing back is another", async () => {
+test("a user's move is one edit while it stays the same, and the model plays on after it", async () => {
   const { player, store } = await viewerAt(3);
   player.readUserMove = () => 0;
   store.set({ isManual: true });
   await player.step();
   await player.step();
-  await player.handBack();
   assert.deepEqual(store.state.edits, [
     { step: 3, action: 0 },
     { step: 5, action: null },
   ]);
+  player.handBack();
   assert.equal(store.state.isManual, false);
 });
 
@@ -75,8 +75,37 @@ test("a connection that comes back resumes the same instant", async () => {
   await until(store, ({ notice }) => !notice);
   assert.deepEqual(server.sent.at(-1), [
     "load",
-    { ref: "gallery/rules", seed: 0, step: 3, edits: [{ step: 3, action: 0 }] },
+    { ref: "gallery/rules", id: "rules", seed: 0, step: 3, edits: [{ step: 3, action: 0 }] },
   ]);
+});
+
+test("a model that is loaded during play opens at its first step", async () => {
+  const { player, load, store } = await viewerAt(0);
+  const playing = player.play(Infinity, 1000);
+  await Promise.all([load({ ref: "gallery/pixels" }, false), playing]);
+  assert.deepEqual([store.state.modelId, store.state.frame.step], ["pixels", 0]);
+});
+
+test("the game steps on while a file is made", async () => {
+  const { player, server, store } = await viewerAt(3);
+  const file = player.ask("export", { format: "png" });
+  await player.step();
+  assert.equal(store.state.frame.step, 4);
+  server.finishExport({ name: "step-3.png" });
+  assert.deepEqual(await file, { name: "step-3.png" });
+  assert.deepEqual(
+    server.sent.map(([event]) => event),
+    ["export", "step"],
+  );
+});
+
+test("a draft is opened on the content of its stored tree", async () => {
+  const { drafting, server } = await viewerAt(3);
+  for (const node of [0, 1]) await drafting.revise(() => ({ do: "collapse", node }));
+  assert.deepEqual(
+    server.sent.map(([, { id }]) => id),
+    ["rules", "rules"],
+  );
 });
 
 test("an exported episode answers within its own steps", async () => {

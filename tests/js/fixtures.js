@@ -174,6 +174,7 @@ export function fakeServer() {
       marks: { names: { [node]: { text, by: "user" } }, bookmarks: [] },
       frame: frame(),
     }),
+    export: () => new Promise((finishExport) => Object.assign(server, { finishExport })),
     outline({ step: first }) {
       const steps = [first, first + 1, first + 2, first + 3, first + 4, first + 5, first + 6];
       const known = steps.filter((each) => each <= LAST_STEP);

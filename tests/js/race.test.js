@@ -43,17 +43,44 @@ test("skipped steps get a score, and a finished game gets no more", () => {
   assert.deepEqual(withScore([0, 1], { step: 1, score: 1 }), [0, 1]);
 });
 
+const [RULES, PIXELS] = [ruleModel(), pixelModel()];
+const renamed = (summary, changes) =>
+  ruleModel({ summary: { ...RULES.summary, ...summary }, ...changes });
+const standing = (rival, step) =>
+  describeStanding({
+    positions: [RULES, rival].map((model) => ({ model, frame: frameAt(step) })),
+    scores: [
+      [0, 1],
+      [0, 2, 4],
+    ],
+  });
+
 test("the standing names who leads, and who wins at the end", () => {
-  const standing = (step) =>
-    describeStanding({
-      positions: [ruleModel(), pixelModel()].map((model) => ({ model, frame: frameAt(step) })),
-      scores: [
-        [0, 1],
-        [0, 2, 4],
-      ],
-    });
-  assert.equal(standing(2), "Step 2: pixels leads by 3.");
-  assert.equal(standing(LAST_STEP), "Step 2: pixels wins by 3.");
+  assert.equal(standing(renamed({ name: "other" }), 2), "Step 2: other leads by 3.");
+  assert.equal(standing(renamed({ ref: "own/rules" }), LAST_STEP), "Step 2: own/rules wins by 3.");
+});
+
+test("nobody wins across two games, or two sets of rules, or without a game", () => {
+  const rivals = [PIXELS, renamed({}, { game_id: "windy" }), renamed({}, { replay: "No env." })];
+  assert.deepEqual(
+    rivals.map((rival) => standing(rival, LAST_STEP)),
+    [
+      "Step 2: Pole and Dots are different games, so neither wins.",
+      "Step 2: they play Pole under different rules, so neither wins.",
+      "Step 2: rules has no game to play here, so neither wins.",
+    ],
+  );
+});
+
+test("a side that was refused does not race from where it stood", async () => {
+  const refs = ["gallery/rules", "gallery/rules"];
+  const store = new Store({ refs, seed: 3, stepsPerSecond: 2000, positions: [], plotted: [] });
+  const race = new RaceLoop(store, (listeners) => fakeServer().connect(listeners));
+  await race.lineUp();
+  store.set({ refs: refs.with(1, "own/gone"), seed: 4 });
+  assert.equal(await race.lineUp(), false);
+  await race.toggle();
+  assert.deepEqual([store.state.isRacing, store.state.notice], [false, "There is no such model."]);
 });
 
 test("both sides are always stored at the same step, up to the end", async () => {

@@ -1,9 +1,11 @@
 // The race page lines up the two models that its address names, and starts them.
 
+/** @import { Listing } from "../shared/messages.js" */
 /** @import { RaceState } from "./race-state.js" */
 
 import { byId, showMessage } from "../shared/dom.js";
 import { INITIAL_PLAYER_STATE } from "../shared/episode-player.js";
+import { inTime, showFailure } from "../shared/failures.js";
 import { fetchJson } from "../shared/http.js";
 import { connectSocket } from "../shared/socket.js";
 import { Store } from "../shared/store.js";
@@ -13,7 +15,22 @@ import { RaceLoop } from "./race-loop.js";
 import { chooseSides, frontTreesAmong } from "./race-state.js";
 import { mountScoreboard } from "./scoreboard.js";
 
-const listings = await fetchJson("GET /api/profiles");
+/**
+ * There is no race without the list of models, so the page waits until a try succeeds.
+ * @returns {Promise<Listing[]>}
+ */
+async function fetchListings() {
+  showMessage(byId("notice"), "");
+  try {
+    return await inTime(fetchJson("GET /api/profiles"));
+  } catch (error) {
+    const message = `The models could not be listed. ${/** @type {Error} */ (error).message}`;
+    await new Promise((retry) => showFailure(byId("notice"), message, () => retry(undefined)));
+    return fetchListings();
+  }
+}
+
+const listings = await fetchListings();
 const models = listings.flatMap(({ items }) => items).filter((m) => m.kind !== "dataset" && m.env);
 const query = new URLSearchParams(location.search);
 models.push(...frontTreesAmong(models, [...query.values()]));

@@ -19,6 +19,8 @@ export class RaceLoop {
   #players;
   #run = 0;
   #plotting = 0;
+  /** One side may have loaded where the other was refused, and then they must not race. */
+  #isLinedUp = false;
 
   /**
    * @param {Store<RaceState>} store
@@ -38,10 +40,13 @@ export class RaceLoop {
   async lineUp() {
     const run = this.#pause();
     const { refs, seed } = this.#store.state;
+    this.#isLinedUp = false;
+    this.#plotting += 1;
     const loaded = await Promise.all(
       this.#players.map((player, i) => player.load({ ref: refs[i], seed }, false)),
     );
     if (run !== this.#run || loaded.includes(false)) return false;
+    this.#isLinedUp = true;
     const { positions: before, plotted: chosen } = this.#store.state;
     this.#store.set({ plotted: [] });
     this.#storePositions([[], []]);
@@ -62,6 +67,7 @@ export class RaceLoop {
    * @param {number[]} features
    */
   plot(side, features) {
+    if (!this.#isLinedUp) return;
     const { positions, plotted } = this.#store.state;
     const isAlike = deepEqual(positions[0].model.features, positions[1].model.features);
     this.#loadCourses(plotted.map((own, i) => (own && (isAlike || i === side) ? features : own)));
@@ -115,10 +121,9 @@ export class RaceLoop {
   async toggle() {
     const { isRacing, positions, seed } = this.#store.state;
     if (isRacing) return void this.#pause();
-    if (isRaceOver(positions)) {
-      this.#store.set({ seed: seed + 1 });
-      if (!(await this.lineUp())) return;
-    }
+    const isOver = this.#isLinedUp && isRaceOver(positions);
+    if (isOver) this.#store.set({ seed: seed + 1 });
+    if ((isOver || !this.#isLinedUp) && !(await this.lineUp())) return;
     this.play();
   }
 

@@ -80,13 +80,33 @@ export function withScore(scores, { step, score }) {
 /** @param {Position[]} positions */
 export const isRaceOver = (positions) => positions.length > 0 && positions.every(isAtEnd);
 
+/**
+ * The result says why the two scores cannot be compared, and is empty if they can.
+ * @param {Position[]} positions
+ */
+function whyNoContest([left, right]) {
+  const [one, other] = [left.model, right.model];
+  const idle = [one, other].find(({ replay }) => replay);
+  if (idle) return `${idle.summary.name} has no game to play here`;
+  if (one.summary.game !== other.summary.game)
+    return `${one.summary.game} and ${other.summary.game} are different games`;
+  if (one.game_id !== other.game_id) return `they play ${one.summary.game} under different rules`;
+  return "";
+}
+
+/** @param {Position[]} positions */
+export const isContest = (positions) => !whyNoContest(positions);
+
 /** @param {Pick<RaceState, "positions" | "scores">} state */
 export function describeStanding({ positions, scores }) {
-  const step = Math.max(...scores.map(({ length }) => length)) - 1;
+  const step = (Math.max(...scores.map(({ length }) => length)) - 1).toLocaleString("en");
+  if (!isContest(positions)) return `Step ${step}: ${whyNoContest(positions)}, so neither wins.`;
   const lead = (scores[0].at(-1) ?? 0) - (scores[1].at(-1) ?? 0);
-  const leader = positions[Number(lead < 0)].model.summary.name;
+  const summaries = positions.map(({ model }) => model.summary);
+  const { name, ref } = summaries[Number(lead < 0)];
+  const leader = summaries[0].name === summaries[1].name ? ref : name;
   const standing = lead
     ? `${leader} ${isRaceOver(positions) ? "wins" : "leads"} by ${formatScore(Math.abs(lead))}`
     : "They are level";
-  return `Step ${step.toLocaleString("en")}: ${standing}.`;
+  return `Step ${step}: ${standing}.`;
 }

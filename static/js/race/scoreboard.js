@@ -11,7 +11,7 @@ import { paintScreen, shapeStage } from "../shared/screen-canvas.js";
 import { SketchLayer } from "../shared/sketch-layer.js";
 import { rangeOf, TimeChart } from "../shared/time-chart.js";
 import { viewerUrl } from "../shared/urls.js";
-import { describeStanding, FEWEST_STEPS, SIDES } from "./race-state.js";
+import { describeStanding, FEWEST_STEPS, isContest, SIDES } from "./race-state.js";
 
 /** @param {Store<RaceState>} store */
 export function mountScoreboard(store) {
@@ -27,9 +27,12 @@ export function mountScoreboard(store) {
     for (const [index, layer] of layers.entries()) layer.show(positions[index].frame.sketch);
     const steps = Math.max(FEWEST_STEPS, ...scores.map(({ length }) => length));
     const chart = new TimeChart(byId("race-lanes", HTMLCanvasElement), steps);
-    const range = rangeOf(scores);
-    for (const [index, own] of scores.entries())
-      chart.curve({ top: 0.04, height: 0.92 }, own, range, colours[index], 3);
+    // Scores that cannot be compared share no scale, and each has a lane of its own.
+    const isShared = isContest(positions);
+    for (const [index, own] of scores.entries()) {
+      const lane = isShared ? { top: 0.04, height: 0.92 } : { top: 0.04 + index / 2, height: 0.42 };
+      chart.curve(lane, own, rangeOf(isShared ? scores : [own]), colours[index], 3);
+    }
     setText(byId("standing"), describeStanding(state));
   });
 }

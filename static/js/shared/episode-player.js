@@ -5,7 +5,7 @@
 /** @import { Drawing, Edit, Events, Frame, SeekRequest, LoadRequest, Marks, Interventions, Model, Revision, RuleRequest, WatchRequest } from "./messages.js" */
 
 import { deepEqual } from "./deep-equal.js";
-import { withEdit } from "./edits.js";
+import { withEdit, withMove } from "./edits.js";
 import { playsOn } from "./pace.js";
 import { RefusalError } from "./refusal-error.js";
 import { sleep } from "./sleep.js";
@@ -16,6 +16,7 @@ import { sleep } from "./sleep.js";
  * @property {Marks} marks These are the current node names and bookmarks.
  * @property {Frame} frame
  * @property {Edit[]} edits
+ * @property {boolean} isRecalled The edits came whole, as from a bookmark, and not by a change.
  * @property {ImageBitmap | undefined} picture
  */
 
@@ -39,6 +40,10 @@ import { sleep } from "./sleep.js";
 const MOST_STEPS_WAITING = 30;
 /** The first and the last frame of a very short game stay for this many steps' time. */
 const LINGER = 1.5;
+/** The server does this work beside the steps, so the game need not wait for it. */
+const SLOW_EVENTS = ["outline", "export", "download", "save"];
+/** @type {Required<WatchRequest>} */
+const NO_EXTRAS = { rival: null, oracle: false, question: null, playing: false };
 
 /** @type {PlayerState} */
 export const INITIAL_PLAYER_STATE = { isPlaying: false, isManual: false, stepsPerSecond: 15 };
@@ -49,14 +54,21 @@ export function isAtEnd({ model, frame }) {
 }
 
 /**
- * This request opens a position again, with its draft if it has one.
+ * This is the content id of the stored model, also where a draft of it is shown.
+ * @param {Model} model
+ */
+export const storedId = ({ draft, summary }) => draft?.parent ?? summary.id;
+
+/**
+ * This request opens a position again, with its draft if it has one, and never on another model.
  * @param {Position} position
  * @returns {LoadRequest}
  */
-function requestFor({ model: { recording, summary, draft }, frame: { seed, step }, edits }) {
-  if (recording?.clip) return { ref: recording.clip, clip: true, seed, step };
+function requestFor({ model, frame: { seed, step }, edits }) {
+  const [{ recording, summary, draft }, id] = [model, storedId(model)];
+  if (recording?.clip) return { ref: recording.clip, id, clip: true, seed, step };
   const { revisions, parent } = draft ?? {};
-  return { ref: summary.ref, edits, seed, step, ...(draft && { revisions, parent }) };
+  return { ref: summary.ref, id, edits, seed, step, ...(draft && { revisions, parent }) };
 }
 
 export class Player {
@@ -69,8 +81,7 @@ export class Player {
   #queue = Promise.resolve();
   #run = 0;
   #stepsWaiting = 0;
-  /** @type {Required<WatchRequest>} */
-  #extras = { rival: null, oracle: false, question: null };
+  #extras = { ...NO_EXTRAS };
   /** @type {Partial<Interventions> | undefined} */
   #pendingEdit;
   /** @type {number | undefined} */
@@ -101,7 +112,9 @@ export class Player {
    * @param {boolean} thenPlay
    */
   async load(request, thenPlay) {
-    const isLoaded = await this.#inTurn(() => this.#load(request));
+    // The steps that are due in the old game must not be played in the new one.
+    this.#run += 1;
+    const isLoaded = await this.#inTurn(() => this.#load(request).finally(() => this.#run++));
     if (isLoaded) thenPlay ? this.play() : this.pause();
     return Boolean(isLoaded);
   }
@@ -134,12 +147,12 @@ export class Player {
   async #load(request) {
     let { model, frame } = await this.#connection.ask("load", request);
     if (model.summary.id !== this.position?.model.summary.id) this.#extras.rival = null;
-    if (this.#extras.oracle || this.#extras.rival !== null || this.#extras.question !== null) {
+    if (!deepEqual(this.#extras, NO_EXTRAS)) {
       frame = await this.#connection.ask("watch", this.#extras);
     }
     const prepared = await this.#options.prepare?.(model);
     const edits = model.recording?.saved.edits ?? request.edits ?? [];
-    await this.#show(frame, { ...prepared, model, marks: model.marks, edits });
+    await this.#show(frame, { ...prepared, model, marks: model.marks, edits, isRecalled: true });
     this.#options.onNotice("");
     return true;
   }
@@ -184,15 +197,14 @@ export class Player {
       const edits = withEdit(at.edits, at.model.images ? 0 : step, gathered);
       const drawing = at.model.images && label === null ? this.#drawing : undefined;
       const frame = await this.#connection.ask("reset", { seed, step, edits });
-      await this.#show(drawing ? await this.#connection.ask("draw", drawing) : frame, { edits });
+      const shown = drawing ? await this.#connection.ask("draw", drawing) : frame;
+      await this.#show(shown, { edits, isRecalled: false });
     });
   }
 
-  /** Manual play ends, and the model makes the moves again. */
-  async handBack() {
-    if (!this.#store.state.isManual) return;
+  /** Manual play ends. The edits stay as they are, as each of the user's moves has ended already. */
+  handBack() {
     this.#store.set({ isManual: false });
-    await this.edit({ action: null });
   }
 
   /**
@@ -224,16 +236,19 @@ export class Player {
    *   A function runs in its turn, and may call the request off.
    * @returns {Promise<Events[Name]["reply"] | undefined>}
    */
-  ask(event, request) {
-    return this.#inTurn(async () => {
+  async ask(event, request) {
+    const asked = await this.#inTurn(async () => {
       const at = this.position;
       if (!at || !this.#connection.isConnected()) return undefined;
       const sent = typeof request === "function" ? request(at) : request;
       if (sent === undefined) return undefined;
-      const reply = await this.#connection.ask(event, sent);
+      const answer = this.#connection.ask(event, sent);
+      if (SLOW_EVENTS.includes(event)) return { reply: this.#unlessRefused(answer) };
+      const reply = await answer;
       if ("marks" in reply) await this.#show(reply.frame, { marks: reply.marks });
-      return reply;
+      return { reply };
     });
+    return asked?.reply;
   }
 
   /** @param {Interventions["action"]} [action] This is the user's move, as it was when pressed. */
@@ -304,8 +319,12 @@ export class Player {
     const { model, frame } = at;
     const nextImage = model.images ? this.#options.nextImage?.(model, frame.step) : undefined;
     const next = { seed: frame.seed, step: nextImage ?? frame.step + steps };
-    const edits = action !== undefined && withEdit(at.edits, frame.step, { action });
-    if (edits && !deepEqual(edits, at.edits)) return this.#goTo(at, { ...next, edits });
+    const isMove = action !== undefined && !frame.over;
+    const edits = isMove ? withMove(at.edits, frame.step, action) : at.edits;
+    if (edits !== at.edits) {
+      const arrived = await this.#connection.ask("reset", { ...next, edits });
+      return this.#show(arrived, { edits, isRecalled: false });
+    }
     if (model.images || steps > 1) return this.#goTo(at, next);
     return this.#show(await this.#connection.ask("step", null));
   }
@@ -317,7 +336,8 @@ export class Player {
   async #goTo({ model, frame, edits }, instant) {
     const arrived = await this.#connection.ask("reset", instant);
     const kept = arrived.seed === frame.seed ? edits : [];
-    await this.#show(arrived, { edits: model.recording ? edits : (instant.edits ?? kept) });
+    const played = model.recording ? edits : (instant.edits ?? kept);
+    await this.#show(arrived, { edits: played, isRecalled: true });
   }
 
   /** @param {(at: Position) => Promise<unknown>} exchange */
@@ -330,15 +350,24 @@ export class Player {
   }
 
   /**
-   * Exchanges run one at a time. One that is refused or cut off gives no result.
+   * Exchanges run one at a time.
    * @template Result
    * @param {() => Promise<Result>} exchange
    */
-  async #inTurn(exchange) {
+  #inTurn(exchange) {
     const turn = this.#queue.then(exchange);
     this.#queue = turn.catch(() => {});
+    return this.#unlessRefused(turn);
+  }
+
+  /**
+   * An exchange that is refused or cut off gives no result.
+   * @template Result
+   * @param {Promise<Result>} exchange
+   */
+  async #unlessRefused(exchange) {
     try {
-      return await turn;
+      return await exchange;
     } catch (error) {
       if (error instanceof RefusalError) {
         this.pause();

@@ -80,11 +80,14 @@ export function formatMove({ actions, bounds, choices }, action) {
 }
 
 /**
- * The long form of a move names each of its choices.
+ * The long form of a move names each of its choices or controls.
  * @param {Model} model
  * @param {Frame["action"]} action
  */
-export const spellMove = (model, action) =>
-  placesOf(model, action)
-    .map((place) => model.actions[place].name)
-    .join(", ") || formatMove(model, action);
+export function spellMove(model, action) {
+  const { actions, bounds } = model;
+  const parts = bounds.length
+    ? [action].flat().map((value, i) => `${actions[i].name} = ${value.toFixed(2)}`)
+    : placesOf(model, action).map((place) => actions[place].name);
+  return parts.join(", ");
+}

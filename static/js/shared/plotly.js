@@ -2,6 +2,7 @@
 
 import { GRAY } from "./colours.js";
 import { byId, html } from "./dom.js";
+import { inTime } from "./failures.js";
 
 export const PLOT_AXIS = { fixedrange: true, gridcolor: `${GRAY}33`, zerolinecolor: GRAY };
 export const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: true };
@@ -19,13 +20,21 @@ export const PLOT_LAYOUT = {
 /** @type {Promise<{newPlot: DrawPlot, react: DrawPlot}> | undefined} */
 let plotly;
 
-/** Plotly is large, so it loads when the first plot needs it. An offline page holds it. */
+/**
+ * Plotly is large, so it loads when the first plot needs it. An offline page holds it.
+ * The promise rejects with a message that is fit to show, and the next call tries again.
+ */
 export function loadPlotly() {
-  plotly ??= new Promise((resolve) => {
-    const script = html("script", { src: byId("plotly")?.textContent ?? "/plotly.js" });
-    script.addEventListener("load", () => resolve(Reflect.get(window, "Plotly")));
-    script.addEventListener("error", () => (plotly = undefined));
-    document.head.append(script);
+  plotly ??= inTime(
+    new Promise((resolve, reject) => {
+      const script = html("script", { src: byId("plotly")?.textContent ?? "/plotly.js" });
+      script.addEventListener("load", () => resolve(Reflect.get(window, "Plotly")));
+      script.addEventListener("error", () => reject(new Error("The plots' script did not load.")));
+      document.head.append(script);
+    }),
+  ).catch((error) => {
+    plotly = undefined;
+    throw error;
   });
   return plotly;
 }

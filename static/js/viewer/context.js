@@ -5,12 +5,14 @@
 /** @import { TimelineMark } from "./state/timeline-marks.js" */
 /** @import { LoadedState, Shortcut, ViewerState } from "./state/viewer-state.js" */
 
-import { Player } from "../shared/episode-player.js";
+import { blankCanvas } from "../shared/dom.js";
+import { Player, storedId } from "../shared/episode-player.js";
 import { fetchJson } from "../shared/http.js";
 import { Store } from "../shared/store.js";
 import { deriveState } from "./state/derived-state.js";
 import { createDrafting } from "./state/drafting.js";
 import { neighbouringStep } from "./state/image-order.js";
+import { createRetrying } from "./state/retrying.js";
 import { INITIAL_VIEWER_STATE, isLoaded } from "./state/viewer-state.js";
 
 /**
@@ -31,17 +33,28 @@ const TOAST_MS = 4000;
  */
 export function createViewerContext({ connect, isExported, schedule, loadScene }) {
   const store = new Store(INITIAL_VIEWER_STATE, { derive: deriveState, schedule });
+  const retrying = createRetrying(store);
   const player = new Player(store, {
     connect,
     onNotice: (notice) => store.set({ notice }),
     nextImage: (model, step) => neighbouringStep(model, step, 1, store.state.onlyMistakes),
-    async prepare(model) {
-      if (model.summary.id === store.state.modelId) return {};
-      return {
-        scene: model.tree && model.pixels ? await loadScene(model, model.pixels) : undefined,
-      };
-    },
+    prepare: async (model) => (storedId(model) === store.state.modelId ? {} : sceneOf(model)),
   });
+
+  /**
+   * A tree is shown even if its scenery does not come.
+   * @param {Model} model
+   */
+  async function sceneOf(model) {
+    const view = model.tree && model.pixels;
+    const request = async () => (view ? loadScene(model, view) : undefined);
+    async function retry() {
+      const loaded = await sceneOf(model);
+      if (storedId(model) === store.state.modelId) store.set(loaded);
+    }
+    const scene = await retrying("The maps lack their scenery.", request, retry);
+    return { scene: scene ?? (view ? blankCanvas(1, 1).canvas : undefined) };
+  }
 
   /**
    * This is `store.watch` for panels that need a model. The listener also runs for each new one.
@@ -102,8 +115,11 @@ export function createViewerContext({ connect, isExported, schedule, loadScene }
   }
 
   async function refreshListings() {
-    // The socket reports a server that is away.
-    const listings = await fetchJson("GET /api/profiles").catch(() => undefined);
+    const request = () => fetchJson("GET /api/profiles");
+    // The list that is there stays good enough, and the socket reports a server that is away.
+    const listings = await (store.state.listings
+      ? request().catch(() => undefined)
+      : retrying("The models could not be listed.", request, refreshListings));
     if (listings) store.set({ listings });
   }
 
@@ -164,6 +180,7 @@ export function createViewerContext({ connect, isExported, schedule, loadScene }
     toggleNode,
     selectNode,
     load,
+    retrying,
     refreshListings,
     seek,
     visit,

@@ -50,6 +50,7 @@ import { mountPermalink } from "./panels/permalink.js";
 import { mountPlaybackControls } from "./panels/playback-controls.js";
 import { mountPresentation } from "./panels/presentation.js";
 import { mountQuestionSketch } from "./panels/question-sketch.js";
+import { mountRaceLinks } from "./panels/race-links.js";
 import { mountRuleList } from "./panels/rule-list.js";
 import { mountSavedClips } from "./panels/saved-clips.js";
 import { mountSearchFront } from "./panels/search-front.js";
@@ -113,6 +114,7 @@ const PANELS = [
   mountObjectGrips,
   mountActiveEdits,
   mountOracleComparison,
+  mountRaceLinks,
   mountBookmarks,
   mountSavedClips,
   mountFileExport,

@@ -9,7 +9,7 @@ import { formatMove } from "../../shared/format.js";
 import { heldChanges } from "../state/held-objects.js";
 
 /** @type {Panel} */
-export function mountActiveEdits({ store, player, watch }) {
+export function mountActiveEdits({ player, watch }) {
   watch(["model", "tree", "activeEdits"], ({ model, tree, activeEdits }) => {
     const { action, mode, forced, erased, held } = activeEdits;
     /** @type {(text: string, undo: Partial<Interventions>) => HTMLElement} */
@@ -22,9 +22,7 @@ export function mountActiveEdits({ store, player, watch }) {
       return html("button", { ariaLabel: `Undo: ${text}`, title: "Undo", onclick, disabled }, text);
     };
     const chips = [
-      action !== null &&
-        !store.state.isManual &&
-        chip(`You play ${formatMove(model, action)}`, { action: null }),
+      action !== null && chip(`You play ${formatMove(model, action)}`, { action: null }),
       mode && chip(`Mode ${mode}`, { mode: null }),
       erased.length > 0 && chip("Part of the picture is erased", { erased: [] }),
       ...forced.map(([node, right]) =>

@@ -6,43 +6,26 @@
 import { branchColour } from "../../shared/colours.js";
 import { byId, html, setText } from "../../shared/dom.js";
 import { hasLives, summariseBranch } from "../branch-summary.js";
-import { addBranch, branchName } from "../state/branches.js";
-import { isLoaded } from "../state/viewer-state.js";
+import { branchName } from "../state/branches.js";
+import { branchHere, switchToBranch } from "../state/branching.js";
 
 /** @type {Panel} */
-export function mountBranchTable({ store, watch, visit }) {
+export function mountBranchTable(context) {
   const table = byId("branches", HTMLTableElement);
   const [body] = table.tBodies;
   let listedNumbers = "";
 
-  /** @param {number} number */
-  async function switchTo(number) {
-    const find = () => store.state.branches.all.find((branch) => branch.number === number);
-    const [{ frame, node = null }, branch] = [store.state, find()];
-    if (!frame || !branch) return;
-    await visit({ seed: frame.seed, step: frame.step, edits: branch.edits, node });
-    // Two branches may have the same edits, so the edits alone do not choose one.
-    const current = find();
-    if (current) store.set({ branches: { ...store.state.branches, current } });
-  }
-
   /** @param {Branch} branch */
   function rowFor(branch) {
-    const button = html("button", { onclick: () => switchTo(branch.number) }, branchName(branch));
+    const onclick = () => switchToBranch(context, branch.number);
+    const button = html("button", { onclick }, branchName(branch));
     button.style.setProperty("--branch", branchColour(branch.number));
     return html("tr", {}, html("td", {}, button), ...[0, 1, 2].map(() => html("td", {})));
   }
 
-  byId("branch").addEventListener("click", () => {
-    if (!isLoaded(store.state)) return;
-    const { frame, edits } = store.state;
-    const earlier = edits.filter(({ step }) => step < frame.step);
-    const branches = addBranch(store.state.branches, earlier, frame.step);
-    store.set({ branches });
-    switchTo(branches.current.number);
-  });
+  byId("branch").addEventListener("click", () => branchHere(context));
 
-  watch(["branches"], ({ branches }) => {
+  context.watch(["branches"], ({ branches }) => {
     const { all, current } = branches;
     table.hidden = all.length < 2;
     // Rows stay while their branches do, so that a button keeps the focus.

@@ -1,10 +1,11 @@
 // The user plays the game, by the keys or by the buttons and sliders that stand for them.
 
-/** @import { Model } from "../../shared/messages.js" */
+/** @import { Frame, Model } from "../../shared/messages.js" */
 /** @import { Panel } from "../context.js" */
 
 import { placesOf } from "../../shared/choices.js";
 import { byId, html, menuOf, rangeInput, setText } from "../../shared/dom.js";
+import { spellMove } from "../../shared/format.js";
 import { ARROW_KEYS, actionForKeys, controlsForKeys } from "../state/keys-to-action.js";
 
 const KEYS_HINT = "While paused, each press plays one step. After Play, hold a key to keep moving.";
@@ -50,12 +51,22 @@ export function mountManualPlay({
     return Math.min(lastAction, actions.length - 1);
   }
 
+  /**
+   * The result says why the move cannot be made, and is empty if it can.
+   * @param {Frame["action"]} move
+   */
+  function faultOf(move) {
+    const { model, frame } = store.state;
+    const illegal = model && placesOf(model, move).find((place) => frame?.legal?.[place] === false);
+    return illegal === undefined ? "" : `${model?.actions[illegal].name} is not legal here.`;
+  }
+
   function toggle() {
     const { model, isManual } = store.state;
     if (isManual) return player.handBack();
     if (!model || model.images || model.recording || model.replay) return;
     tapped.clear();
-    store.set({ isManual: true });
+    store.set({ isManual: true, userMove: "" });
   }
 
   /**
@@ -65,10 +76,8 @@ export function mountManualPlay({
   async function tap(key) {
     tapped.add(key);
     if (store.state.isPlaying) return;
-    const [move, { model, frame }] = [readMove(), store.state];
-    const illegal = model && placesOf(model, move).find((place) => frame?.legal?.[place] === false);
-    if (illegal !== undefined)
-      return showToast(`${model?.actions[illegal].name} is not legal here.`);
+    const move = readMove();
+    if (faultOf(move)) return showToast(faultOf(move));
     isStepping = true;
     await player.step(move);
     isStepping = false;
@@ -86,7 +95,14 @@ export function mountManualPlay({
     if (!(event.repeat && isStepping)) tap(key);
   }
 
-  player.readUserMove = readMove;
+  player.readUserMove = () => {
+    const [move, { model }] = [readMove(), store.state];
+    const played = faultOf(move)
+      ? "Your move was not legal."
+      : `You play ${model && spellMove(model, move)}.`;
+    store.set({ userMove: played });
+    return move;
+  };
   button.addEventListener("click", toggle);
   addEventListener("keydown", press, { capture: true });
   addEventListener("keyup", (event) => {

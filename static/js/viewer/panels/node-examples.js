@@ -4,43 +4,43 @@
 /** @import { Panel } from "../context.js" */
 
 import { byId, html } from "../../shared/dom.js";
+import { showFailure } from "../../shared/failures.js";
 import { formatPercent } from "../../shared/format.js";
-import { fetchJson } from "../../shared/http.js";
 import { isAtari } from "../../shared/is-atari.js";
-import { RefusalError } from "../../shared/refusal-error.js";
-import { isChanged, revisionsOf } from "../state/drafting.js";
+import { fetchPlayed } from "../state/model-data.js";
 
 /** @type {Panel} */
 export function mountNodeExamples({ store, watch, visit, isExported }) {
   if (isExported) return;
   const [reached, typical] = [byId("reached"), byId("typical")];
-  /** @type {{modelId: string, census: Promise<NodeStats>} | undefined} */
+  /** @type {{treeId: string, census: Promise<NodeStats | Error>} | undefined} */
   let cache;
 
   /** @param {Model} model */
   function censusOf(model) {
-    const { id, ref } = model.summary;
-    if (cache?.modelId !== id) {
+    if (cache?.treeId !== model.summary.id) {
       reached.textContent = "Playing a few games, to see what reaches it…";
       typical.replaceChildren();
-      const body = { revisions: revisionsOf(model) };
-      const census = isChanged(model)
-        ? fetchJson("POST /api/drafts/visits/{id}", { id: ref, body })
-        : fetchJson("GET /api/visits/{id}", { id: ref });
-      cache = { modelId: id, census };
+      const census = fetchPlayed("visits", model).catch((/** @type {Error} */ error) => error);
+      cache = { treeId: model.summary.id, census };
     }
     return cache.census;
   }
 
-  watch(["model", "node", "tab"], async ({ model, node, tab }) => {
-    if (node === undefined || tab !== "why" || model.recording?.has_original === false) return;
-    const census = await censusOf(model).catch((/** @type {Error} */ error) => error);
-    // A refusal would only be repeated, but a server that was away may be back.
-    if (census instanceof Error && !(census instanceof RefusalError)) cache = undefined;
+  async function update() {
+    const { model, node, tab } = store.state;
+    if (!model || node === undefined || tab !== "why") return;
+    if (model.recording?.has_original === false) return;
+    const census = await censusOf(model);
     if (model !== store.state.model || node !== store.state.node) return;
-    if (census instanceof Error) reached.textContent = census.message;
-    else show(model, node, census);
-  });
+    if (!(census instanceof Error)) return show(model, node, census);
+    showFailure(reached, `What reaches it is not known. ${census.message}`, () => {
+      cache = undefined;
+      update();
+    });
+  }
+
+  watch(["model", "node", "tab"], update);
 
   /**
    * @param {Model} model

@@ -13,7 +13,9 @@ export function mountNodeTooltip({ store, watch }) {
 
   /** @param {EventTarget | null} target */
   function point(target) {
-    const node = target instanceof Element ? target.closest(".node") : null;
+    // In a presentation the pointer rests wherever it was left, so only the keyboard points.
+    const wanted = store.state.slideshow ? ".node:focus-visible" : ".node";
+    const node = target instanceof Element ? target.closest(wanted) : null;
     if (node === pointed) return;
     pointed = node;
     // Placing the tooltip forces a layout, which can wait until the page is drawn.
@@ -30,7 +32,9 @@ export function mountNodeTooltip({ store, watch }) {
     tip.replaceChildren(html("b", {}, tree.fullTitle(node)), html("table", {}, ...cells));
     const { left, right, top } = pointed.getBoundingClientRect();
     const { offsetWidth: width, offsetHeight: height } = tip;
-    const x = right + width + 20 < innerWidth ? right + 10 : Math.max(4, left - width - 10);
+    // The game lies beyond the panel's edge, and is to stay in view.
+    const edge = Math.min(innerWidth, panel.getBoundingClientRect().right);
+    const x = right + width + 14 < edge ? right + 10 : Math.max(4, left - width - 10);
     tip.style.translate = `${x}px ${Math.max(4, Math.min(top, innerHeight - height - 4))}px`;
   }
 
@@ -38,5 +42,6 @@ export function mountNodeTooltip({ store, watch }) {
     panel.addEventListener(type, (e) => point(e.target));
   for (const type of ["pointerleave", "focusout"]) panel.addEventListener(type, () => point(null));
   addEventListener("keydown", ({ key }) => key === "Escape" && point(null));
+  store.watch(["slideshow"], () => point(null));
   watch(["frame", "tree", "folded", "plane", "node"], show);
 }

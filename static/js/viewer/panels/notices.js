@@ -3,6 +3,7 @@
 /** @import { Panel } from "../context.js" */
 
 import { byId, showMessage } from "../../shared/dom.js";
+import { showFailure } from "../../shared/failures.js";
 
 const DRIFT =
   "This game went differently when it was played again from the same seed, so rewinding, the timeline, what-ifs and links may not match what you saw. Let the environment draw all its randomness from self.np_random, after super().reset(seed=seed).";
@@ -10,10 +11,25 @@ const DRIFT =
 /** @type {Panel} */
 export function mountNotices({ store }) {
   let fading = 0;
-  store.watch(["notice", "branches", "hasDrifted"], ({ notice, branches, hasDrifted }) => {
-    const message = notice || branches.current.outline.fault || (hasDrifted ? DRIFT : "");
+  let shown = "";
+
+  function retryAll() {
+    const { failures } = store.state;
+    store.set({ failures: [] });
+    store.flush();
+    for (const { retry } of failures) retry();
+  }
+
+  store.watch(["notice", "failures", "branches", "hasDrifted"], (state) => {
+    const { notice, failures, branches, hasDrifted } = state;
+    const reasons = new Set(failures.map(({ reason }) => reason));
+    const failed = [...failures.map(({ what }) => what), ...reasons].join(" ");
+    const message = notice || failed || branches.current.outline.fault || (hasDrifted ? DRIFT : "");
     // An alert that is written again would be read out again.
-    if (message !== byId("notice").textContent) showMessage(byId("notice"), message);
+    if (message === shown) return;
+    shown = message;
+    if (failed && !notice) showFailure(byId("notice"), message, retryAll);
+    else showMessage(byId("notice"), message);
   });
   store.watch(["toast"], ({ toast }) => {
     byId("news").textContent = toast?.text ?? "";

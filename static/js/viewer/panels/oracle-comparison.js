@@ -31,10 +31,6 @@ export function mountOracleComparison({ player, watch }) {
     const { differs, first } = branches.current.outline;
     byId("differs").hidden = !differs[frame.step - first];
   });
-  watch(["model"], ({ model }) => {
-    const query = new URLSearchParams({ left: model.summary.ref });
-    byId("race-it", HTMLAnchorElement).href = `/race?${query}`;
-  });
 }
 
 /** @param {Pick<LoadedState, (typeof COMPARISON_KEYS)[number]>} state */

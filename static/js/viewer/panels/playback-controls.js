@@ -18,7 +18,12 @@ export function mountPlaybackControls({ store, player, watch, visitMark, addShor
       neighbouringStep(model, from ?? frame.step, direction, store.state.onlyMistakes),
     );
   };
-  const togglePlay = () => (store.state.isPlaying ? player.pause() : player.play());
+  function togglePlay() {
+    const { slideshow, isHeld, isPlaying } = store.state;
+    if (slideshow) store.set({ isHeld: !isHeld });
+    else if (isPlaying) player.pause();
+    else player.play();
+  }
   const stepOn = () => player.step();
   const stepBack = () => goToNeighbour(-1);
   const restart = () => goToNeighbour(1, -1);
@@ -32,7 +37,7 @@ export function mountPlaybackControls({ store, player, watch, visitMark, addShor
   byId("reset").addEventListener("click", restart);
   speed.addEventListener("change", () => store.set({ stepsPerSecond: Number(speed.value) }));
   addShortcuts(
-    { key: " ", label: "Space", does: "Play or pause", run: togglePlay },
+    { key: " ", label: "Space", does: "Play or pause, or hold a slide", run: togglePlay },
     { key: "ArrowRight", label: "→", does: "One step on", run: stepOn },
     { key: "ArrowLeft", label: "←", does: "One step back", run: stepBack },
     { key: "]", label: "]", does: "The next bookmark", run: () => skip(1) },

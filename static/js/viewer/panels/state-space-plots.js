@@ -9,11 +9,11 @@
 import { optionGroups, optionWord } from "../../shared/choices.js";
 import { actionColour, controlColour } from "../../shared/colours.js";
 import { byId, html } from "../../shared/dom.js";
+import { showFailure } from "../../shared/failures.js";
 import { formatFeature, formatNumber } from "../../shared/format.js";
-import { failureOf, fetchJson } from "../../shared/http.js";
 import { loadPlotly, PLOT_AXIS, PLOT_CONFIG, PLOT_LAYOUT, plotText } from "../../shared/plotly.js";
 import { sleep } from "../../shared/sleep.js";
-import { isChanged, revisionsOf } from "../state/drafting.js";
+import { fetchPlayed } from "../state/model-data.js";
 import { decisionRegions, hasRegions, plottableFeatures } from "../tree/decision-regions.js";
 
 /**
@@ -41,6 +41,7 @@ export function mountStateSpacePlots({ store, watch, onNewModel, onNewTree }) {
   let plotted;
   /** @type {string | undefined} The regions show the other features at these values. */
   let paintedSlice;
+  let fetching = 0;
 
   function showPresentState() {
     const { tree, frame } = store.state;
@@ -77,29 +78,36 @@ export function mountStateSpacePlots({ store, watch, onNewModel, onNewTree }) {
     byId("axes").hidden = plottable.length <= 2;
     control.hidden = coloured.length < 2;
     for (const side of SIDES) byId(`${side}-states`).hidden = true;
+    byId("action-key").replaceChildren();
   });
 
-  onNewTree(async ({ model, tree, treeId, modelId }) => {
-    if (byId("states").hidden) return;
+  async function fetchStates() {
+    const [{ model, tree }, run] = [store.state, ++fetching];
+    if (!model || byId("states").hidden) return;
     byId("states-note").textContent = "Playing a few games…";
     // The shading follows a revision at once. The dots wait until the user's hand rests.
     paintedSlice = undefined;
     showPresentState();
     byId("tree-dots").hidden = true;
     if (plotted) await sleep(RESTING_MS);
-    const isCurrent = () => treeId === store.state.treeId && modelId === store.state.modelId;
+    // The store may hold the next tree already, before this panel has been told.
+    const isCurrent = () => run === fetching && model.summary.id === store.state.treeId;
     if (!isCurrent()) return;
 
-    const [id, body] = [model.summary.ref, { revisions: revisionsOf(model) }];
-    const request = isChanged(model)
-      ? fetchJson("POST /api/drafts/states/{id}", { id, body })
-      : fetchJson("GET /api/states/{id}", { id });
-    const [failure] = await Promise.all([failureOf(request), loadPlotly()]);
+    const replies = await Promise.all([fetchPlayed("states", model), loadPlotly()]).catch(
+      (/** @type {Error} */ error) => error,
+    );
     if (!isCurrent()) return;
-    byId("tree-dots").hidden = Boolean(failure);
-    byId("states-note").textContent = failure || noteFor(model, tree);
-    if (!failure) store.set({ stateSpace: await request });
-  });
+    if (replies instanceof Error) {
+      const message = `Its states could not be plotted. ${replies.message}`;
+      return showFailure(byId("states-note"), message, fetchStates);
+    }
+    byId("tree-dots").hidden = false;
+    byId("states-note").textContent = noteFor(model, tree);
+    store.set({ stateSpace: replies[0] });
+  }
+
+  onNewTree(fetchStates);
 
   watch(
     ["stateSpace", "plotFeatures", "plotControl"],

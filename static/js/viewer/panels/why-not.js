@@ -14,8 +14,10 @@ export function mountWhyNot({ store, player, watch, onNewTree }) {
     if (!model || !frame?.why_not) return;
     let { forced } = frame.meddling;
     for (const [node, right] of frame.why_not.turns) forced = withPair(forced, node, right);
+    // The tree is to make this move, which it cannot while the user makes one in its place.
+    player.handBack();
     player.pause();
-    player.edit({ forced, mode: model.mode === "hard" ? null : "hard" });
+    player.edit({ action: null, forced, mode: model.mode === "hard" ? null : "hard" });
     rival.focus();
   });
 

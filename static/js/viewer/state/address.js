@@ -35,11 +35,14 @@ export function parseAddress({ search, hash }) {
     step: number("step") ?? 0,
     edits: parseList(fragment.get("edits")),
   };
+  const id = query.get("id");
   const revisions = fragment.get("draft");
   const draft = revisions && { revisions: parseList(revisions), parent: fragment.get("of") };
   return {
     /** @type {LoadRequest | undefined} */
-    request: ref ? { ref, clip: Boolean(clip), ...instant, ...draft } : undefined,
+    request: ref
+      ? { ref, clip: Boolean(clip), ...(id && { id }), ...instant, ...draft }
+      : undefined,
     hasStep: query.has("step"),
     node: number("node"),
     not: number("not"),

@@ -4,7 +4,7 @@
 /** @import { Edit, Model, Outline } from "../../shared/messages.js" */
 
 import { deepEqual } from "../../shared/deep-equal.js";
-import { firstDifference } from "../../shared/edits.js";
+import { editsThrough, firstDifference, inForce } from "../../shared/edits.js";
 
 /**
  * @typedef {object} Branch
@@ -12,6 +12,7 @@ import { firstDifference } from "../../shared/edits.js";
  * @property {Edit[]} edits
  * @property {number} from The branch leaves the original at this step.
  * @property {Outline} outline
+ * @property {boolean} [isCopy] It was made to be changed from that step on, and is not yet.
  */
 
 /**
@@ -83,29 +84,49 @@ export function startBranches(game, edits) {
 }
 
 /**
- * An edit goes on in the current branch, unless it would overwrite what that one did later.
+ * A change goes on in the current branch, unless it would overwrite what that one did later.
+ * Edits that are recalled are another game's, and never overwrite a branch.
  * @param {Branches} before
- * @param {Pick<Position, "model" | "frame" | "edits">} position
+ * @param {Pick<Position, "model" | "frame" | "edits" | "isRecalled"> & {isManual: boolean}} position
  * @returns {Branches}
  */
-export function followEdits(before, { model, frame, edits }) {
+export function followEdits(before, { model, frame, edits, isRecalled, isManual }) {
   const game = `${model.summary.id} ${model.recording?.clip} ${frame.seed}`;
   const branches =
     game === before.game ? before : startBranches(game, model.recording ? edits : []);
   const { all, current } = branches;
   if (deepEqual(edits, current.edits)) return branches;
   const twin = all.find((branch) => deepEqual(branch.edits, edits));
-  if (twin) return { ...branches, current: twin };
-  const fork = firstDifference(edits, current.edits);
-  if (!current.number || current.edits.some(({ step }) => step > fork)) {
-    return addBranch(branches, edits, fork);
+  if (isRecalled) {
+    return twin ? { ...branches, current: twin } : addBranch(branches, edits, edits[0]?.step ?? 0);
   }
-  const outline = outlineBefore(current.outline, fork);
-  return updateBranch(branches, current, { edits, from: Math.min(current.from, fork), outline });
+  const fork = firstDifference(edits, current.edits);
+  if (!(current.isCopy && fork >= current.from)) {
+    // A drive may pass through another branch's moves, and must not go on in that branch.
+    if (twin && !isManual) return { ...branches, current: twin };
+    if (!current.number || overwrites(edits, current, fork))
+      return addBranch(branches, edits, fork);
+  }
+  const [from, outline] = [Math.min(current.from, fork), outlineBefore(current.outline, fork)];
+  return updateBranch(branches, current, { edits, from, outline, isCopy: false });
 }
 
 /**
- * The new branch becomes the current one. If there are too many, the oldest gives way.
+ * @param {Edit[]} edits
+ * @param {Branch} branch
+ * @param {number} fork
+ */
+function overwrites(edits, branch, fork) {
+  // A user's move is ended by an edit at the next step, so it counts as a later change.
+  const [own, wanted] = [branch.edits, edits].map((each) => ({
+    move: inForce(each, fork).action,
+    later: each.filter(({ step }) => step > fork),
+  }));
+  return own.later.length > 0 && !deepEqual(own, wanted);
+}
+
+/**
+ * The new branch becomes the current one. If there are too many, the oldest other one gives way.
  * @param {Branches} branches
  * @param {Edit[]} edits
  * @param {number} from
@@ -113,9 +134,33 @@ export function followEdits(before, { model, frame, edits }) {
  */
 export function addBranch({ game, all, current }, edits, from) {
   const number = all[all.length - 1].number + 1;
-  const branch = { number, edits, from, outline: outlineBefore(current.outline, from) };
-  const kept = all.length > MOST_BRANCHES ? [all[0], ...all.slice(2)] : all;
-  return { game, all: [...kept, branch], current: branch };
+  const shared = Math.min(from, firstDifference(edits, current.edits));
+  const branch = { number, edits, from, outline: outlineBefore(current.outline, shared) };
+  const oldest = all.length > MOST_BRANCHES && all.find((own) => own.number && own !== current);
+  return { game, all: [...all.filter((own) => own !== oldest), branch], current: branch };
+}
+
+/**
+ * The copy comes last. It has all that the current branch did up to this step, and at it.
+ * @param {Branches} branches
+ * @param {number} step
+ * @returns {Branches}
+ */
+export function withCopy(branches, step) {
+  const added = addBranch(branches, editsThrough(branches.current.edits, step), step);
+  return { ...updateBranch(added, added.current, { isCopy: true }), current: branches.current };
+}
+
+/**
+ * Two branches may have the same edits, so the edits alone do not choose one.
+ * @param {Branches} branches
+ * @param {number} number Nothing changes unless this branch has the current edits.
+ * @returns {Branches}
+ */
+export function chooseBranch(branches, number) {
+  const branch = branches.all.find((each) => each.number === number);
+  const isPlayed = branch && deepEqual(branch.edits, branches.current.edits);
+  return isPlayed ? { ...branches, current: branch } : branches;
 }
 
 /**
@@ -137,13 +182,29 @@ export function updateBranch(branches, branch, change) {
 }
 
 /**
+ * The branch may have changed since its outline was asked for, as it does with each move of the
+ * user's. The steps before that change still count.
+ * @param {Branches} branches
+ * @param {Branch} asked
+ * @param {Outline} fetched
+ * @returns {Branches}
+ */
+export function keepOutline(branches, asked, fetched) {
+  const branch = branches.all.find(({ number }) => number === asked.number);
+  if (!branch || fetched === asked.outline) return branches;
+  const fork = firstDifference(asked.edits, branch.edits);
+  const outline = fork === Infinity ? fetched : outlineBefore(fetched, fork);
+  return updateBranch(branches, branch, { outline });
+}
+
+/**
  * @param {Outline} outline
  * @param {Outline} more
  * @returns {Outline}
  */
 export function extendOutline(outline, more) {
   if (!more.scores.length)
-    return more.fault ? { ...outline, over: true, fault: more.fault } : outline;
+    return more.over || more.fault ? { ...outline, over: true, fault: more.fault } : outline;
   const joined = COLUMNS.map((column) => [column, [...outline[column], ...more[column]]]);
   const first = outline.scores.length ? outline.first : more.first;
   return { ...more, first, ...Object.fromEntries(joined) };

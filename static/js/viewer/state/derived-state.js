@@ -3,6 +3,7 @@
 /** @import { LoadedState, ViewerState } from "./viewer-state.js" */
 
 import { deepEqual } from "../../shared/deep-equal.js";
+import { storedId } from "../../shared/episode-player.js";
 import { usualSpeed } from "../../shared/pace.js";
 import { usualFeatures } from "../../shared/plotted-features.js";
 import { leadingFeatures } from "../tree/decision-regions.js";
@@ -26,7 +27,7 @@ export function deriveState(next, previous) {
   const changed = (...keys) => keys.some((key) => next[key] !== previous[key]);
   const { model, marks, frame } = next;
 
-  if (storedId(next) !== previous.modelId) Object.assign(next, stateForNewModel(next));
+  if (storedId(model) !== previous.modelId) Object.assign(next, stateForNewModel(next));
   else if (model.summary.id !== previous.treeId) Object.assign(next, stateForRevision(next));
   else if (changed("marks") && model.tree && !deepEqual(marks.names, next.tree?.names)) {
     next.tree = new Tree(model, model.tree, marks.names);
@@ -56,9 +57,6 @@ export function deriveState(next, previous) {
     next.timelineMarks = keepIfEqual(next.timelineMarks, timelineMarks(next));
   return next;
 }
-
-/** @param {LoadedState} state */
-const storedId = ({ model }) => model.draft?.parent ?? model.summary.id;
 
 /**
  * A revision may number the nodes anew, so the user's choices keep their places in the tree.
@@ -90,7 +88,7 @@ function stateForNewModel(state) {
   const tree = model.tree ? new Tree(model, model.tree, marks.names) : undefined;
   const [across = 0, up = across] = leadingFeatures(model, tree);
   return {
-    modelId: storedId(state),
+    modelId: storedId(model),
     treeId: model.summary.id,
     undone: [],
     proposal: "",

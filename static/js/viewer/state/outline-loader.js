@@ -6,12 +6,13 @@
 /** @import { ViewerState } from "./viewer-state.js" */
 
 import { sleep } from "../../shared/sleep.js";
-import { extendOutline, firstUnknownStep, updateBranch } from "./branches.js";
+import { extendOutline, firstUnknownStep, keepOutline } from "./branches.js";
 
 const STEPS_AHEAD = 20_000;
 const LAST_STEP = 100_000;
 const STORE_EVERY_MS = 400;
 const RETRY_MS = 1000;
+const NOTHING_NEW_MS = 100;
 
 /**
  * During manual play the future is not yet made, and the other branches wait.
@@ -38,8 +39,12 @@ export function mountOutlineLoader({ store, player, watch }) {
     isBusy = true;
     let deadline = 0;
     for (let next = missingOutline(store.state); next; next = missingOutline(store.state)) {
+      const asked = store.state;
       const outline = await fetchSteps(next.branch, next.until, deadline);
-      store.set({ branches: updateBranch(store.state.branches, next.branch, { outline }) });
+      // The tab goes on while the server plays ahead, and may have left that game.
+      const { branches, plotted } = store.state;
+      if (branches.game === asked.branches.game && plotted === asked.plotted)
+        store.set({ branches: keepOutline(branches, next.branch, outline) });
       deadline = performance.now() + STORE_EVERY_MS;
     }
     isBusy = false;
@@ -61,9 +66,8 @@ export function mountOutlineLoader({ store, player, watch }) {
         isWanted() ? { seed: frame.seed, ...request } : undefined,
       );
       if (more) outline = extendOutline(outline, more);
-      else if (isWanted()) await sleep(RETRY_MS);
-      // A game that plays needs its share of the server.
-      await sleep(store.state.isPlaying ? 30 : 0);
+      if (!more?.scores.length && !outline.over && isWanted())
+        await sleep(more ? NOTHING_NEW_MS : RETRY_MS);
     } while (isWanted() && lacksSteps(outline, until) && performance.now() < deadline);
     return outline;
   }

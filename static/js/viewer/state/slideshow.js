@@ -6,6 +6,7 @@
 
 import { formatSize } from "../../shared/format.js";
 import { fetchJson } from "../../shared/http.js";
+import { createRetrying } from "./retrying.js";
 import { isLoaded } from "./viewer-state.js";
 
 /** @typedef {{title: string, bookmark: Bookmark} | {title: string, ref: string}} Slide */
@@ -40,8 +41,12 @@ async function gallerySlides() {
  */
 export async function startSlideshow(store, kind) {
   if (kind !== "bookmarks" && kind !== "gallery") return;
-  const slides = kind === "gallery" ? await gallerySlides() : bookmarkSlides(store.state);
-  if (!slides.length) return;
-  store.set({ slideshow: { slides, index: 0 } });
+  const [retrying, retry] = [createRetrying(store), () => startSlideshow(store, kind)];
+  const slides =
+    kind === "gallery"
+      ? await retrying("The gallery could not be presented.", gallerySlides, retry)
+      : bookmarkSlides(store.state);
+  if (!slides?.length) return;
+  store.set({ slideshow: { slides, index: 0 }, isHeld: false });
   store.flush();
 }

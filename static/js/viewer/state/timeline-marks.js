@@ -2,12 +2,13 @@
 
 /** @import { LoadedState } from "./viewer-state.js" */
 
-import { deepEqual } from "../../shared/deep-equal.js";
+import { firstDifference } from "../../shared/edits.js";
 
 /** @import { Highlight } from "../../shared/messages.js" */
 /** @typedef {{kind: Highlight["kind"] | "user", step: number, title: string, node?: number | null}} TimelineMark */
 
 /**
+ * A bookmark is on the timeline of each branch that comes to its frame, whatever follows.
  * @param {Pick<LoadedState, "model" | "marks" | "frame" | "branches">} state
  * @returns {TimelineMark[]}
  */
@@ -16,7 +17,7 @@ export function timelineMarks({ model, marks, frame, branches: { current } }) {
   /** @type {TimelineMark[]} */
   const own = marks.bookmarks
     .filter(({ seed, step }) => seed === frame.seed && step >= first)
-    .filter(({ edits }) => deepEqual(edits, current.edits))
+    .filter(({ edits, step }) => firstDifference(edits, current.edits) >= step)
     .map(({ step, title, node }) => ({ kind: "user", step, title, node }));
   return [...own, ...current.outline.highlights].sort((a, b) => a.step - b.step);
 }

@@ -58,6 +58,7 @@ import { startBranches } from "./branches.js";
  * @property {number} [rival] "Why not" asks about this choice.
  * @property {number[]} plotFeatures The state-space plots have these across and up.
  * @property {number} plotControl The state-space plots are coloured by this control or choice.
+ * @property {string} userMove While the user drives, this says what became of the last move.
  * @property {boolean} onlyMistakes
  * @property {boolean} isErasing
  * @property {boolean} showsAllFeatures
@@ -70,14 +71,17 @@ import { startBranches } from "./branches.js";
  * @property {boolean} isChecking
  * @property {{rule: string, fault: string}} [ruleFault] A rule could not be checked, or kept.
  * @property {string} notice A problem stays until it is mended.
+ * @property {Failure[]} failures These requests can be made again.
  * @property {{text: string, milliseconds: number}} [toast] Good news fades.
  * @property {Shortcut[]} shortcuts
  * @property {boolean} usesKeyboard The focus last moved by Tab, and not by a pointer.
  * @property {{stops: TourStop[], index: number}} [tour]
  * @property {Slideshow} [slideshow]
+ * @property {boolean} isHeld The speaker keeps the slide, and its game, as they are.
  */
 
 /** @typedef {{key: string, label: string, does: string, run: () => void}} Shortcut */
+/** @typedef {{what: string, reason: string, retry: () => unknown}} Failure */
 /** @typedef {PlayerState & ViewerFields} ViewerState */
 /** @typedef {ViewerState & Position} LoadedState A model is loaded, so there is a frame. */
 
@@ -105,6 +109,7 @@ export const INITIAL_VIEWER_STATE = {
   tracksPath: true,
   plotFeatures: [],
   plotControl: 0,
+  userMove: "",
   onlyMistakes: false,
   isErasing: false,
   showsAllFeatures: false,
@@ -112,6 +117,8 @@ export const INITIAL_VIEWER_STATE = {
   title: "",
   isLoading: false,
   notice: "",
+  failures: [],
+  isHeld: false,
   shortcuts: [],
   usesKeyboard: false,
 };
