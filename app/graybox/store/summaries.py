@@ -1,14 +1,15 @@
 """A summary describes a stored file for `gray list`, `gray show` and the viewer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
 from typing import Any
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from graybox.errors import GrayboxError
-from graybox.store.cards import DatasetCard, OracleCard, TreeCard, kind_of
+from graybox.store.cards import Card, DatasetCard, OracleCard, TreeCard, kind_of
 from graybox.store.entries import Entry, Score
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
@@ -78,6 +79,10 @@ class Summary(Struct, kw_only=True):
             return ""
         return spell_size(self.leaves, self.complexity.numbers)
 
+    @property
+    def has_failed_audit(self) -> bool:
+        return bool(self.audit and not all(check.passed for check in self.audit.checks))
+
 
 class Listing(Struct):
     profile: str
@@ -86,11 +91,15 @@ class Listing(Struct):
     """One message for each file that could not be read."""
 
 
+FindById = Callable[[str | None], Entry | None]
+
+
 def summarise(storage: Storage, entry: Entry) -> Summary:
-    return _with_notes(_summary(entry, partial(storage.find_by_id, near=entry)), entry)
+    summary = _with_notes(_summary(entry), entry)
+    return _with_relatives(summary, entry.card, partial(storage.find_by_id, near=entry))
 
 
-def _summary(entry: Entry, find_by_id: Callable[[str | None], Entry | None]) -> Summary:
+def _summary(entry: Entry) -> Summary:
     card = entry.card
     picture = picture_of(card.env)
     summary = Summary(
@@ -126,21 +135,27 @@ def _summary(entry: Entry, find_by_id: Callable[[str | None], Entry | None]) -> 
             summary.round_scores = card.lineage.round_scores
             summary.refined, summary.search = card.lineage.refined, card.lineage.search or UNSET
             summary.requirements = card.lineage.requirements
-            if card.lineage.parent:
-                original = find_by_id(card.lineage.parent)
-                summary.parent = original.ref if original else None
-            if summary.search and summary.search.faithful:
-                faithful = find_by_id(summary.search.faithful.id)
-                summary.faithful = faithful.ref if faithful else None
     if not isinstance(card, DatasetCard):
         summary.score = None
         summary.planes = card.view.planes or UNSET
         summary.objects = card.view.kind_names or UNSET
-    if not isinstance(card, OracleCard):
-        parent = card.lineage.oracle if isinstance(card, TreeCard) else card.oracle
-        oracle = find_by_id(parent)
-        summary.oracle = oracle.ref if oracle else None
     return summary
+
+
+def _with_relatives(summary: Summary, card: Card, find_by_id: FindById) -> Summary:
+    """Return a copy that names the files which the card holds by their ids."""
+    ids: dict[str, str | None] = {}
+    match card:
+        case DatasetCard():
+            ids["oracle"] = card.oracle
+        case TreeCard(lineage=lineage):
+            ids["oracle"] = lineage.oracle
+            if lineage.parent:
+                ids["parent"] = lineage.parent
+            if lineage.search and lineage.search.faithful:
+                ids["faithful"] = lineage.search.faithful.id
+    found = {key: find_by_id(content_id) for key, content_id in ids.items()}
+    return structs.replace(summary, **{key: entry and entry.ref for key, entry in found.items()})
 
 
 def _with_notes(summary: Summary, entry: Entry) -> Summary:
@@ -150,15 +165,34 @@ def _with_notes(summary: Summary, entry: Entry) -> Summary:
     return summary
 
 
-def list_profile(storage: Storage, profile: Profile) -> Listing:
-    listing, entries = Listing(profile.name, [], []), profile.entries()
-    # The lookup is cached, as a study's hundreds of trees share a few oracles.
-    find_by_id = cache(lambda parent: storage.find_by_id(parent, near=entries[0]))
-    for entry in entries:
+@dataclass(frozen=True)
+class Description:
+    """A description is what a file and its notes say, and holds while neither of them changes."""
+
+    entry: Entry
+    summary: Summary | None
+    problem: str = ""
+    is_final: bool = True
+    """Whether reading the same files again would say the same."""
+
+    @staticmethod
+    def of(entry: Entry) -> "Description":
+        summary = None
         try:
             # A model whose notes are damaged is listed without them.
-            listing.items.append(summary := _summary(entry, find_by_id))
-            _with_notes(summary, entry)
+            _with_notes(summary := _summary(entry), entry)
         except (GrayboxError, OSError) as error:
-            listing.problems.append(str(error))
-    return listing
+            return Description(entry, summary, str(error), isinstance(error, GrayboxError))
+        return Description(entry, summary)
+
+
+def listing_of(profile: Profile, files: Sequence[Description], find_by_id: FindById) -> Listing:
+    items = [_with_relatives(f.summary, f.entry.card, find_by_id) for f in files if f.summary]
+    return Listing(profile.name, items, [file.problem for file in files if file.problem])
+
+
+def list_profile(storage: Storage, profile: Profile) -> Listing:
+    entries = profile.entries()
+    # The lookup is cached, as a study's hundreds of trees share a few oracles.
+    find_by_id = cache(lambda parent: storage.find_by_id(parent, near=entries[0]))
+    return listing_of(profile, [*map(Description.of, entries)], find_by_id)
