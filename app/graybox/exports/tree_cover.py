@@ -1,6 +1,5 @@
 """The cover of a tree on objects is a moment of its own play, with its questions drawn."""
 
-from functools import lru_cache
 from itertools import islice
 
 from graybox.exports.figure_files import as_png
@@ -13,11 +12,8 @@ from graybox.replay.sketch.sketcher import sketch_of
 
 _STEPS, _STRIDE = 240, 4
 _WIDE_GAP = 70
-_BADGES = 85
-"""A card's badges hide the stage above this."""
 
 
-@lru_cache(maxsize=32)
 def cover_of(loaded: LoadedModel) -> bytes | None:
     """Return a PNG of the early step that shows the most, or None if there is nothing to draw."""
     sketched = []
@@ -28,17 +24,16 @@ def cover_of(loaded: LoadedModel) -> bytes | None:
             sketched.append((moment.png, sketch))
     if not sketched:
         return None
-    png, sketch = max(sketched, key=lambda pair: _clarity(pair[1]))
+    png, sketch = max(sketched, key=lambda pair: clarity(pair[1]))
     game = sketched_game(png, sketch, STAGE_WIDTH, STAGE_HEIGHT)
     return as_png(svg_document(STAGE_WIDTH, STAGE_HEIGHT, game))
 
 
-def _clarity(sketch: Sketch) -> tuple[float, ...]:
+def clarity(sketch: Sketch) -> tuple[float, ...]:
     """A clear cover shows its objects and their ways, with tags that stand well apart."""
     tags = sketch.tags
     gaps = [abs(a.x - b.x) / 2 + abs(a.y - b.y) for n, a in enumerate(tags) for b in tags[:n]]
     has_trail = any(stroke.role == "trail" for stroke in sketch.strokes)
     outcomes = sum(tag.role.startswith("outcome") for tag in tags)
-    is_uncovered = all(tag.y > _BADGES for tag in tags)
     spacing = sum(min(gap, _WIDE_GAP) for gap in gaps) / (len(gaps) or 1)
-    return bool(sketch.grips), is_uncovered, has_trail, outcomes, spacing
+    return bool(sketch.grips), has_trail, outcomes, spacing

@@ -1,4 +1,4 @@
-"""The trees that the home page shows, each paired with its oracle."""
+"""All stored trees, each paired with its oracle."""
 
 from contextlib import suppress
 
@@ -28,16 +28,16 @@ def gallery_items(listings: list[Listing]) -> list[GalleryItem]:
     return sorted(items, key=_sort_key)
 
 
-def unchosen_trees(storage: Storage) -> set[str]:
-    """Return the refs of the trees that a study fitted and did not choose."""
-    refs: set[str] = set()
+def unchosen_trees(storage: Storage) -> set[tuple[str, str]]:
+    """Return the ref and the id of each tree that a study fitted and did not choose."""
+    unchosen: set[tuple[str, str]] = set()
     for profile in study_profiles(storage):
         with suppress(GrayboxError):
             study = read_study(profile)
             for task in study.tasks:
                 chosen = (task.best_tree(), task.best_tree(study.max_nodes))
-                refs |= {tree.ref for tree in task.trees if tree not in chosen}
-    return refs
+                unchosen |= {(tree.ref, tree.id) for tree in task.trees if tree not in chosen}
+    return unchosen
 
 
 def _sort_key(item: GalleryItem) -> tuple[bool, ...]:
@@ -47,6 +47,6 @@ def _sort_key(item: GalleryItem) -> tuple[bool, ...]:
     are harder to read. Trees on objects are the easiest to read, and lead.
     """
     tree = item.tree
-    has_failed = any(not check.passed for check in tree.audit.checks) if tree.audit else False
     is_dense = fitter_of(str(tree.type)).has_dense_leaves
-    return not tree.objects, not tree.planes, bool(tree.image_size), has_failed, is_dense
+    kind = not tree.objects, not tree.planes, bool(tree.image_size)
+    return *kind, tree.has_failed_audit, is_dense
