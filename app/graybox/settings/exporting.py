@@ -49,6 +49,10 @@ class ExportSettings(Settings, frozen=True):
     mode: Annotated[
         Mode | None, Meta(description="The mode to play in, if not the tree's own.")
     ] = None
+    edits: Annotated[
+        str | None,
+        Meta(description="The what-ifs to play under, as JSON from the viewer's Keep tab."),
+    ] = None
 
 
 class RecordSettings(ExportSettings, frozen=True):
