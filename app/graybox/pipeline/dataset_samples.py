@@ -91,6 +91,7 @@ def _read_episodes(
 
     The observations are None if `min_return` is given and the episode is unfinished or scored less.
     """
+    dataset = dataset.again()
     for recording in read_dataset(dataset.path, dataset_card(dataset), episodes):
         observations = None
         if min_return is None or (recording.finished and recording.score >= min_return):

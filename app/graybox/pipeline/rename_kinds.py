@@ -42,6 +42,7 @@ def rename_kinds(
     if entry.point:
         raise GrayboxError(f"{entry.ref} lies within another tree. Add --name for a renamed copy.")
     with storage.profile(entry.profile).locked():
+        entry.check_in_place()
         write_atomically(entry.path, content)
     return Entry(entry.path, entry.profile)
 

@@ -39,4 +39,4 @@ def leave_name_free(storage: Storage, imported: Entry, tree_name: str | None) ->
     if imported.name.casefold() != (tree_name or "").casefold():
         return imported
     name = with_suffix(imported.name, f"-{kind_of(imported.card)}")
-    return storage.rename(imported, free_name(name, storage.profile(imported.profile).find))
+    return storage.rename(imported, free_name(name, storage.profile(imported.profile).has))

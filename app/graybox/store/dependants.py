@@ -28,20 +28,18 @@ def _dependants(storage: Storage, leaving: Sequence[Entry], deleted: Profile | N
     staying = _readable([e for p in profiles for e in p.entries() if e.path.resolve() not in paths])
     # Links go by content, so a copy that stays serves them as well.
     lost = _ids_in(_readable(leaving)) - _ids_in(staying)
-    found = [
-        f"the {kind_of(entry.card)} {entry.ref}"
-        for entry in staying
-        if lost.intersection(_links_of(entry.card))
-    ]
-    for clip in (clip for profile in profiles for clip in clips_in(profile)):
-        with suppress(GrayboxError, OSError):
-            if clip.card.model_id in lost:
-                found.append(f"the clip {clip.ref}")
+    # The files come last, because a study has hundreds and a long list is cut short.
+    found = []
     for profile in (profile for profile in study_profiles(storage) if profile != deleted):
         with suppress(GrayboxError, OSError):
             if any(model.id in lost for model in read_study(profile).models):
                 found.append(f"the report {profile.name}")
-    return found
+    for clip in (clip for profile in profiles for clip in clips_in(profile)):
+        with suppress(GrayboxError, OSError):
+            if clip.card.model_id in lost:
+                found.append(f"the clip {clip.ref}")
+    linked = (entry for entry in staying if lost.intersection(_links_of(entry.card)))
+    return found + [f"the {kind_of(entry.card)} {entry.ref}" for entry in linked]
 
 
 def _readable(entries: Sequence[Entry]) -> list[Entry]:
@@ -54,7 +52,7 @@ def _readable(entries: Sequence[Entry]) -> list[Entry]:
     return readable
 
 
-def _ids_in(entries: Sequence[Entry]) -> set[str | None]:
+def _ids_in(entries: Sequence[Entry]) -> set[str]:
     on_curves = {point.id for entry in entries for point in entry.front if point.id}
     return on_curves | {entry.card.id for entry in entries}
 

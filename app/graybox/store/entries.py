@@ -85,7 +85,7 @@ class Entry:
     def card(self) -> Card:
         point = Entry(self.path, self.profile)._point(self.point) if self.point else None
         try:
-            return read_card(self.path, point and point.id)
+            return read_card(self.path, point.id if point else None)
         except FileNotFoundError:
             raise GoneError.of(self.ref) from None
 
@@ -103,6 +103,15 @@ class Entry:
         if holders := [entry for entry in neighbours if entry.holds(card)]:
             return holders
         raise GoneError.of(self.ref)
+
+    def check_in_place(self) -> None:
+        """Refuse to go on with a file that has left, or that no longer holds the card read."""
+        held = vars(self).get("card")
+        if not self.path.exists() or (held and not replace(self).holds(held)):
+            raise GoneError(
+                f"{self.ref} has just been renamed, replaced or removed. "
+                "Look at what is there now, and try again."
+            )
 
     def holds(self, card: Card) -> bool:
         with suppress(GrayboxError, OSError):

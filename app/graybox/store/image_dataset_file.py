@@ -61,8 +61,8 @@ def write_images(path: Path, splits: Splits, card: DatasetCard) -> None:
 
 
 def read_images(dataset: Entry, split: str) -> LabelledImages:
-    env = dataset.card.env
-    with reading(dataset.path), Archive(dataset.path) as archive:
+    env, path = dataset.card.env, dataset.again().path
+    with reading(path), Archive(path) as archive:
         arrays = load(archive.unpack(f"{split}.safetensors"))
         images, labels = arrays["images"], arrays["labels"]
         if (

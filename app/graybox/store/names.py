@@ -1,10 +1,13 @@
 """This module checks the names of profiles and models, which must be file names on any system."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain, count
+from typing import TypeVar
 
 from graybox.errors import GrayboxError
+
+_Item = TypeVar("_Item")
 
 MAX_NAME_LENGTH = 100
 AT = "@"
@@ -28,6 +31,15 @@ def check_name(text: str, what: str) -> str:
             f"{MAX_NAME_LENGTH} letters, digits, spaces and . _ + -, with a letter or digit first."
         )
     return text
+
+
+def called(name: str, items: Sequence[_Item], name_of: Callable[[_Item], str]) -> list[_Item]:
+    """Return the items of exactly this name, or else those that differ only in letter case.
+
+    Letter case may differ, because some file systems ignore it.
+    """
+    alike = [item for item in items if name_of(item).casefold() == name.casefold()]
+    return [item for item in alike if name_of(item) == name] or alike
 
 
 def with_suffix(name: str, suffix: str) -> str:

@@ -8,9 +8,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from graybox.errors import GrayboxError, did_you_mean
+from graybox.prose import listed
 from graybox.store.card_reading import SUFFIXES
 from graybox.store.entries import Entry
-from graybox.store.names import check_name, free_name, is_name
+from graybox.store.names import called, check_name, free_name, is_name
 from graybox.store.safe_files import LOCK, draft_in, publish, sweep_drafts
 from graybox.store.versioned_json import FORMAT, Versioned, read_record, write_record
 
@@ -18,6 +19,8 @@ GALLERY = "gallery"
 DEFAULT = "default"
 MARKER = "profile.json"
 """The file that marks a folder as a profile, so that no other folder can be deleted as one."""
+STUDY_LOCK = ".study.lock"
+"""The lock that is held while the profile's study runs."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,21 @@ class Profile:
         paths.sort(key=lambda path: path.name.casefold())
         return [Entry(path, self.name) for path in paths if is_name(path.stem) and path.is_file()]
 
+    def has(self, name: str) -> bool:
+        """Tell whether the name is taken. A file's name does not count."""
+        return bool(called(name, self.entries(), lambda entry: entry.name))
+
     def find(self, name: str) -> Entry | None:
-        # Letter case is ignored, because some file systems ignore it.
-        for entry in self.entries():
-            if name.casefold() in (entry.name.casefold(), entry.path.name.casefold()):
-                return entry
-        return None
+        """Find the entry of this name or, if there is none, of this file name."""
+        entries = self.entries()
+        found = called(name, entries, lambda entry: entry.name)
+        found = found or called(name, entries, lambda entry: entry.path.name)
+        if len(found) > 1:
+            files = listed([f"{self.name}/{entry.path.name}" for entry in found], "or")
+            raise GrayboxError(
+                f"{self.name}/{name} may be {files}. Say which, or give one file another name."
+            )
+        return next(iter(found), None)
 
     def get(self, name: str) -> Entry:
         if entry := self.find(name):
@@ -55,9 +67,9 @@ class Profile:
 
     def check_free(self, name: str | None) -> None:
         self.check_writable()
-        if name is not None and self.find(check_name(name, "model")):
+        if name is not None and self.has(check_name(name, "model")):
             raise GrayboxError(
-                f"{self.name}/{name} exists already. Choose another --name, "
+                f"{self.name}/{name} exists already. Choose another name, "
                 f"or remove it with `gray remove {self.name}/{name}`."
             )
 
@@ -71,6 +83,8 @@ class Profile:
             read_record(marker, Versioned, f'Write {{"format": {FORMAT}}} in it.')
         else:
             write_record(marker, Versioned(FORMAT))
+        with draft_in(self.folder) as trial:
+            trial.touch()
         sweep_drafts(self.folder)
 
     def locked(self) -> FileLock:
@@ -82,7 +96,7 @@ class Profile:
         with draft_in(self.folder) as draft:
             write(draft)
             with self.locked():
-                target = self.folder / f"{free_name(name, self.find)}{SUFFIXES[kind]}"
+                target = self.folder / f"{free_name(name, self.has)}{SUFFIXES[kind]}"
                 publish(draft, target)
         return Entry(target, self.name)
 

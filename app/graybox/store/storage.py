@@ -11,9 +11,9 @@ from graybox import bundled_files
 from graybox.errors import GrayboxError, did_you_mean
 from graybox.store.card_reading import SUFFIXES
 from graybox.store.entries import Entry, GoneError
-from graybox.store.names import AT, check_name, is_name
-from graybox.store.profiles import DEFAULT, GALLERY, MARKER, Profile
-from graybox.store.safe_files import DRAFT, write_atomically
+from graybox.store.names import AT, called, check_name, is_name
+from graybox.store.profiles import DEFAULT, GALLERY, MARKER, STUDY_LOCK, Profile
+from graybox.store.safe_files import DRAFT, claimed, write_atomically
 
 _FRONT_REF = re.compile(rf"(?P<ref>(.*/)?[^/{AT}]+){AT}(?P<point>\w+)")
 
@@ -70,6 +70,9 @@ class Storage:
 
     def delete_profile(self, profile: Profile) -> None:
         profile.check_writable()
+        if (lock := profile.folder / STUDY_LOCK).exists():
+            with claimed(lock, f"The study {profile.name} is running. Wait for it, or stop it."):
+                pass
         if self.profile() == profile:
             self._current_file.unlink(missing_ok=True)
         if (profile.folder / MARKER).exists():
@@ -85,15 +88,24 @@ class Storage:
         path = Path(ref)
         names_a_file = path.suffix in SUFFIXES.values()
         if names_a_file and os.path.isfile(path):
-            return self._entry_at(path)
+            at_path = self._entry_at(path)
+            # Within the storage, the path of `agent` can read the same as the name `agent.zip`.
+            with suppress(GrayboxError):
+                if at_path.profile and ref in (path.name, f"{at_path.profile}/{path.name}"):
+                    return self.profile(at_path.profile).get(path.name)
+            return at_path
         if is_name(ref):
             home = profile or self.profile()
-            found = home.find(ref) or self.profile(GALLERY).find(ref)
+            found = self.find_near(home, ref)
             if found or not names_a_file:
                 return found or home.get(ref)
         if names_a_file and not self._find_profile(ref.partition("/")[0]):
             raise GrayboxError(f"There is no file {ref}. Check the path, or see `gray list`.")
         return self.resolve_stored(ref)
+
+    def find_near(self, home: Profile, name: str) -> Entry | None:
+        """Find a bare name in `home`, or else in the gallery."""
+        return home.find(name) or self.profile(GALLERY).find(name)
 
     def resolve_stored(self, ref: str) -> Entry:
         """Find the file named `PROFILE/NAME`. Requests use this, as it never accepts a path."""
@@ -134,6 +146,13 @@ class Storage:
             return found
         raise GoneError.of(ref)
 
+    def locate(self, entry: Entry) -> Entry | None:
+        """Return where the model that `entry` holds is now, even if that is another profile."""
+        with suppress(GoneError):
+            return entry.again()
+        moved = self.find_by_id(entry.card.id)
+        return moved if moved and moved.holds(entry.card) else None
+
     def check_removable(self, entry: Entry) -> None:
         if entry.point:
             whole = Entry(entry.path, entry.profile).ref
@@ -150,6 +169,7 @@ class Storage:
     def remove(self, entry: Entry) -> None:
         self.check_removable(entry)
         with self.profile(entry.profile).locked():
+            entry.check_in_place()
             entry.path.unlink()
             for companion in entry.companions:
                 companion.unlink(missing_ok=True)
@@ -159,7 +179,9 @@ class Storage:
         profile = self.profile(entry.profile)
         renamed = Entry(entry.path.with_stem(check_name(name, "model")), profile.name)
         with profile.locked():
-            if profile.find(name) not in (None, entry):
+            entry.check_in_place()
+            others = [other for other in profile.entries() if other.path.name != entry.path.name]
+            if any(other.name.casefold() == name.casefold() for other in others):
                 raise GrayboxError(f"{renamed.ref} exists already. Choose another name.")
             moving = [
                 (old, old.with_name(renamed.path.name + old.name.removeprefix(entry.path.name)))
@@ -189,8 +211,7 @@ class Storage:
         return Entry(path, homes[0].name if homes else None)
 
     def _find_profile(self, name: str) -> Profile | None:
-        matches = (p for p in self.profiles() if p.name.casefold() == name.casefold())
-        return next(matches, None)
+        return next(iter(called(name, self.profiles(), lambda profile: profile.name)), None)
 
 
 def _holds_only_drafts(folder: Path) -> bool:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict, replace
 
 from graybox.errors import GrayboxError
@@ -51,6 +51,8 @@ class ModelResult(Struct, frozen=True, kw_only=True):
     seed: int
     seconds: float
     curves: dict[str, Curve]
+    is_gone: bool | UnsetType = UNSET
+    """It is never stored. A report sets it if the model has been removed or replaced."""
 
 
 class OracleResult(ModelResult, frozen=True):
@@ -122,6 +124,8 @@ class Study(Struct, frozen=True):
     tasks: list[TaskResult]
     failures: list[Failure]
     format: int = FORMAT
+    source: str | UnsetType = UNSET
+    """A hash of the experiment file's path, by which that file is known again after an edit."""
 
     @property
     def models(self) -> list[ModelResult]:
@@ -130,6 +134,10 @@ class Study(Struct, frozen=True):
 
 def write_study(profile: Profile, study: Study) -> None:
     write_record(profile.folder / _FILE, study)
+
+
+def has_study(profile: Profile) -> bool:
+    return (profile.folder / _FILE).exists()
 
 
 def read_study(profile: Profile) -> Study:
@@ -161,5 +169,5 @@ def _with_numbers(study: Study, profile: Profile) -> Study:
 
 def study_profiles(storage: Storage) -> list[Profile]:
     """List the profiles that hold a study, with the latest study first."""
-    found = [profile for profile in storage.profiles() if (profile.folder / _FILE).exists()]
+    found = filter(has_study, storage.profiles())
     return sorted(found, key=lambda profile: -(profile.folder / _FILE).stat().st_mtime)
