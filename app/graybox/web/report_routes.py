@@ -22,7 +22,7 @@ def report_routes(storage: Storage) -> Blueprint:
         # The import is late, so that the viewer starts without SciPy.
         from graybox.pipeline.report.document import report_of
 
-        return report_of(storage.profile(name))
+        return report_of(storage, storage.profile(name))
 
     def listing(problem: str | None = None) -> str:
         studies: dict[str, Study] = {}
@@ -60,6 +60,9 @@ def report_routes(storage: Storage) -> Blueprint:
 
     @routes.get("/api/studies/<name>")
     def results(name: str) -> Response:
-        return as_json(read_study(storage.profile(name)))
+        from graybox.pipeline.report.current_names import with_current_names
+
+        profile = storage.profile(name)
+        return as_json(with_current_names(storage, read_study(profile), profile))
 
     return routes

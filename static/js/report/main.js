@@ -1,9 +1,9 @@
 // A report draws each of its figures when that nears the window.
 
 import { byId } from "../shared/dom.js";
+import { showFailure } from "../shared/failures.js";
 import { loadPlotly, PLOT_AXIS, PLOT_CONFIG, PLOT_LAYOUT } from "../shared/plotly.js";
 import { sleep } from "../shared/sleep.js";
-import { viewerUrl } from "../shared/urls.js";
 
 /** @typedef {{ x: string, y: string, traces: object[], x_axis: object }} Figure */
 
@@ -28,13 +28,18 @@ async function draw(element) {
     xaxis: { ...axis(x), ...x_axis },
     yaxis: axis(y),
   };
-  const plot = await (await loadPlotly()).newPlot(element, traces, layout, PLOT_CONFIG);
+  const plotly = await loadPlotly().catch(({ message }) => {
+    element.removeAttribute("role");
+    showFailure(element, message, () => location.reload());
+  });
+  if (!plotly) return;
+  const plot = await plotly.newPlot(element, traces, layout, PLOT_CONFIG);
   plot.on("plotly_hover", ({ points }) =>
     plot.classList.toggle("pointing", !!points[0].customdata),
   );
   plot.on("plotly_unhover", () => plot.classList.remove("pointing"));
-  plot.on("plotly_click", ({ points: [{ customdata: ref }] }) => {
-    if (ref) open(site + viewerUrl(ref));
+  plot.on("plotly_click", ({ points: [{ customdata: address }] }) => {
+    if (address) open(site + address);
   });
 }
 
@@ -47,7 +52,7 @@ const nearing = new IntersectionObserver(
 for (const plot of waiting) nearing.observe(plot);
 
 // The rest follow at leisure, so that a printout has them all.
-loadPlotly().then(async () => {
+Promise.allSettled([loadPlotly()]).then(async () => {
   for (const plot of waiting) {
     await sleep(200);
     await draw(plot);

@@ -41,6 +41,9 @@ def run(
             min=1, max=256, help="How many steps run at once, if not one for each core, up to 8."
         ),
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace the report of another experiment of this name.")
+    ] = False,
     modules: Modules = None,
     storage: StorageFolder = None,
     json: Json = False,
@@ -54,6 +57,7 @@ def run(
     from graybox.cli.study_report import print_plan, print_run, run_as_json
     from graybox.pipeline.study import run_study as studies
     from graybox.pipeline.study.local_executor import local_executor
+    from graybox.pipeline.study.study_name import OtherStudyError
     from graybox.play.parallel import cores
 
     if dry_run:
@@ -67,7 +71,11 @@ def run(
         make_executor = partial(ray_executor, address, workers or cores())
     try:
         with progress_bars() as progress:
-            result = studies.run_study(store, experiment, make_executor, progress, tell)
+            result = studies.run_study(
+                store, experiment, make_executor, progress, tell, force=force
+            )
+    except OtherStudyError as error:
+        raise GrayboxError(f"{error} To replace it, pass --force.") from None
     except KeyboardInterrupt:
         tell("Stopped. Run the same command again to go on from here.")
         raise
@@ -101,14 +109,18 @@ def report(
     """Write a study's figures and tables as one HTML file, and the tables as CSV beside it."""
     from graybox.pipeline.report.document import report_of
     from graybox.pipeline.report.page import report_page
+    from graybox.store.names import called
     from graybox.store.safe_files import write_atomically
     from graybox.store.study_results import study_profiles
 
     store = open_storage(storage)
-    profiles = [store.profile(study.removesuffix(".toml"))] if study else study_profiles(store)
+    profiles = study_profiles(store)
+    if study:
+        named = called(study, profiles, lambda profile: profile.name)
+        profiles = named or [store.profile(study.removesuffix(".toml"))]
     if not profiles:
         raise GrayboxError(f"There is no study in {store.root}. `gray run` makes one.")
-    study_report = report_of(profiles[0])
+    study_report = report_of(store, profiles[0])
     output = output or Path(f"{study_report.study.name}.html")
     check_free(output, force)
     csv_files = {

@@ -3,17 +3,13 @@
 import csv
 from dataclasses import dataclass
 from io import StringIO
-from typing import TypeVar
 
-from msgspec import structs
-
+from graybox.pipeline.report.current_names import with_current_names
 from graybox.pipeline.report.figures import ReportFigure, figures_of
 from graybox.pipeline.report.tables import Link, Probability, Table, TableCell, tables_of
-from graybox.pipeline.study.step_cache import by_content
 from graybox.store.profiles import Profile
-from graybox.store.study_results import ModelResult, Study, TaskResult, read_study
-
-_Model = TypeVar("_Model", bound=ModelResult)
+from graybox.store.storage import Storage
+from graybox.store.study_results import Study, TaskResult, read_study
 
 _FORMULA_PREFIXES = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -42,8 +38,8 @@ class Report:
         return {key: _csv(table) for key, table in joined.items()}
 
 
-def report_of(profile: Profile) -> Report:
-    study = _with_current_names(read_study(profile), profile)
+def report_of(storage: Storage, profile: Profile) -> Report:
+    study = with_current_names(storage, read_study(profile), profile)
     limit = study.max_nodes
     chapters = [Chapter(t, tables_of(t, limit), figures_of(t, limit)) for t in study.tasks]
     return Report(study, chapters)
@@ -63,26 +59,6 @@ def spell(cell: TableCell) -> str:
         case int():
             return f"{cell:,}"
     return cell
-
-
-def _with_current_names(study: Study, profile: Profile) -> Study:
-    """Update the study's names, because its models and its profile may have been renamed."""
-    stored, refs = by_content(profile), {entry.ref for entry in profile.entries()}
-
-    def with_current_ref(model: _Model) -> _Model:
-        entry = stored.get((model.id, getattr(model, "mode", None)))
-        return structs.replace(model, ref=entry.ref) if entry and model.ref not in refs else model
-
-    tasks = [
-        structs.replace(
-            task,
-            oracles=list(map(with_current_ref, task.oracles)),
-            datasets=list(map(with_current_ref, task.datasets)),
-            trees=list(map(with_current_ref, task.trees)),
-        )
-        for task in study.tasks
-    ]
-    return structs.replace(study, name=profile.name, tasks=tasks)
 
 
 def _csv(table: Table) -> bytes:

@@ -17,6 +17,7 @@ from graybox.pipeline.report.best_models import (
     grouped,
     recipe,
 )
+from graybox.pipeline.report.current_names import marked_if_gone, viewer_address
 from graybox.pipeline.report.measures import measure_of
 from graybox.store.study_results import OracleResult, StudyComplexity, TaskResult, TreeResult
 
@@ -117,7 +118,8 @@ def _type_against_size(
         line = _line(f"{tree_type} trend", points, hue, dash="dot", width=1.5)
         yield line | {"hoverinfo": "skip", "showlegend": False}
     hover_texts = (
-        f"{recipe(t)}, {t.samples:,} samples, seed {t.seed}, mode {t.mode}" for t in trees
+        marked_if_gone(f"{recipe(t)}, {t.samples:,} samples, seed {t.seed}, mode {t.mode}", t)
+        for t in trees
     )
     yield _trace(
         tree_type,
@@ -126,7 +128,7 @@ def _type_against_size(
         hue,
         mode="markers",
         marker={"size": 9, "opacity": 0.75, "symbol": symbol},
-        customdata=[tree.ref for tree in trees],
+        customdata=list(map(viewer_address, trees)),
         text=[escape(text, quote=False) for text in hover_texts],
         hovertemplate="%{y:,.1f}: %{text}<extra></extra>",
     )

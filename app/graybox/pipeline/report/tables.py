@@ -21,6 +21,7 @@ from graybox.pipeline.report.best_models import (
     recipe,
     why_no_share,
 )
+from graybox.pipeline.report.current_names import marked_if_gone, viewer_address
 from graybox.pipeline.report.measures import measure_of
 from graybox.store.study_results import ModelResult, TaskResult, TreeResult
 
@@ -37,7 +38,7 @@ class Link:
     """A link is a table cell that opens a model in the viewer."""
 
     text: str
-    ref: str
+    address: str
 
 
 class Probability(float):
@@ -111,7 +112,7 @@ def _finalist_row(task: TaskResult, finalist: Finalist) -> Row:
     low, high = measure_of(task).interval(scores)
     return {
         "Role": finalist.role,
-        "Model": Link(recipe(model), model.ref) if model else None,
+        "Model": _link(recipe(model), model) if model else None,
         "Mode": tree.mode if tree else None,
         "Samples": tree.samples if tree else None,
         "Nodes": tree.complexity.nodes if tree else None,
@@ -203,7 +204,12 @@ def _samples_needed(task: TaskResult) -> Iterator[Row]:
 
 
 def _name_and_seed(model: ModelResult) -> Row:
-    return {"Name": Link(model.ref.partition("/")[2], model.ref), "Seed": model.seed}
+    return {"Name": _link(model.ref.partition("/")[2], model), "Seed": model.seed}
+
+
+def _link(text: str, model: ModelResult) -> Link | str:
+    address = viewer_address(model)
+    return Link(text, address) if address else marked_if_gone(text, model)
 
 
 def _oracle_rows(task: TaskResult) -> Iterator[Row]:
@@ -216,7 +222,7 @@ def _oracle_rows(task: TaskResult) -> Iterator[Row]:
 def _dataset_rows(task: TaskResult) -> Iterator[Row]:
     for dataset in task.datasets:
         yield {
-            "Name": dataset.ref.partition("/")[2],
+            "Name": marked_if_gone(dataset.ref.partition("/")[2], dataset),
             "Seed": dataset.seed,
             "Samples": dataset.steps,
             "Mean return": dataset.mean_return,

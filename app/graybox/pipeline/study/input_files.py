@@ -1,5 +1,6 @@
 """Finding the files that an experiment uses. Files from outside Graybox are imported once."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,21 +13,37 @@ from graybox.pipeline.study.steps import StepOutcome, tree_mode
 from graybox.store.entries import Entry
 from graybox.store.idx_images import holds_idx
 from graybox.store.logs.readers.formats import is_log
-from graybox.store.profiles import GALLERY, Profile
+from graybox.store.profiles import Profile
 from graybox.store.safe_files import DRAFT
 from graybox.store.storage import Storage
 from graybox.store.versioned_json import content_id
 
 
-def stored_file_finder(storage: Storage) -> Find:
-    """Return a `Find` that accepts no path, for an experiment that comes in a web request."""
+@dataclass(frozen=True)
+class _StoredFiles:
+    storage: Storage
+    home: Profile
+    found: dict[str, Entry] = field(default_factory=dict)
 
-    def find(ref: str, options: ImportOptions) -> Entry:
+    def __call__(self, ref: str, options: ImportOptions) -> Entry:
+        if ref not in self.found:
+            self.found[ref] = self._resolve(ref)
+        self.found[ref] = self.found[ref].again()
+        return self.found[ref]
+
+    def _resolve(self, ref: str) -> Entry:
         if "/" in ref:
-            return storage.resolve_stored(ref)
-        return storage.profile().find(ref) or storage.profile(GALLERY).get(ref)
+            return self.storage.resolve_stored(ref)
+        return self.storage.find_near(self.home, ref) or self.home.get(ref)
 
-    return find
+
+def stored_file_finder(storage: Storage, home: Profile | None = None) -> Find:
+    """Return a `Find` that accepts no path, for an experiment that comes in a web request.
+
+    A bare name is looked up in `home` or the current profile, and then in the gallery. It goes on
+    meaning the model that it first meant, also in a worker to which the `Find` is sent.
+    """
+    return _StoredFiles(storage, home or storage.profile())
 
 
 def importing_file_finder(

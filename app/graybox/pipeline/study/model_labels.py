@@ -7,6 +7,9 @@ from graybox.pipeline.study.experiment_file import DatasetCell, TreeCell
 from graybox.pipeline.study.plan import DatasetGroup, OracleSource, Task
 from graybox.settings.fields import Settings, changed
 
+FROM = "from"
+"""The setting by which a tree names its datasets. No experiment file holds it."""
+
 
 def changed_settings(settings: Settings | FitRequest) -> dict[str, Any]:
     """Return the settings that differ from their defaults, without the seed."""
@@ -59,4 +62,4 @@ def distinguishing_settings(datasets: DatasetGroup, task: Task) -> dict[str, str
     others = {
         dataset_label(group.cells[0]) for group in task.datasets if group.steps == datasets.steps
     }
-    return {"from": own} if len(others) > 1 else {}
+    return {FROM: own} if len(others) > 1 else {}

@@ -49,7 +49,7 @@ class _RayExecutor:
         self._uploaded: dict[Path, Any] = {}
 
     async def perform(self, step: StudyStep, folder: Path, progress: Progress) -> StepOutcome:
-        contents = [file and self._upload(file.path) for file in step.files]
+        contents = [file and self._upload(file.again().path) for file in step.files]
         try:
             result = await self._task.remote(pack(partial(_perform_remotely, step)), *contents)
         except self._ray.exceptions.RayError as error:

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graybox.pipeline.default_names import as_name
 from graybox.pipeline.importing.options import Tell
 from graybox.pipeline.study.experiment_file import Experiment
 from graybox.pipeline.study.input_files import importing_file_finder
@@ -16,6 +15,12 @@ from graybox.pipeline.study.local_executor import Executor
 from graybox.pipeline.study.plan import Find, Task, plan_tasks
 from graybox.pipeline.study.scheduler import PlanLine, Scheduler
 from graybox.pipeline.study.step_cache import StepCache
+from graybox.pipeline.study.study_name import (
+    OtherStudyError,
+    check_own_report,
+    source_of,
+    study_name,
+)
 from graybox.pipeline.study.task_run import TaskRun
 from graybox.progress import Progress, no_progress
 from graybox.store.storage import Storage
@@ -38,6 +43,10 @@ def dry_run(storage: Storage, experiment: Experiment, tell: Tell) -> list[PlanLi
             storage, experiment.path.parent, step_cache, tell, Path(scratch)
         )
         tasks = plan_tasks(storage, experiment, find)
+        try:
+            check_own_report(storage, experiment, tasks)
+        except OtherStudyError as error:
+            tell(f"Warning: {error}")
         scheduler = Scheduler(step_cache, None, 0, no_progress)
         asyncio.run(_run_tasks(experiment, tasks, scheduler))
     positions = {task.name: position for position, task in enumerate(tasks)}
@@ -53,8 +62,13 @@ def run_study(
     tell: Tell,
     find: Find | None = None,
     scratch: Path | None = None,
+    *,
+    force: bool = False,
 ) -> StudyRun:
-    """Run the steps of the study that are not done yet, and store its results."""
+    """Run the steps of the study that are not done yet, and store its results.
+
+    The report of another experiment with the same name is replaced only by `force`.
+    """
     _warn(experiment, tell)
     profile, settings = storage.profile_for(study_name(experiment)), experiment.settings
     step_cache = StepCache(profile, scratch)
@@ -62,6 +76,8 @@ def run_study(
     tasks = plan_tasks(storage, experiment, find)
     profile.prepare()
     with step_cache.claimed():
+        if not force:
+            check_own_report(storage, experiment, tasks)
         with make_executor() as executor:
             scheduler = Scheduler(step_cache, executor, sum(task.steps for task in tasks), progress)
             results = asyncio.run(_run_tasks(experiment, tasks, scheduler))
@@ -73,13 +89,10 @@ def run_study(
             settings.max_nodes,
             results,
             sorted(scheduler.failures, key=lambda failure: failure.step),
+            source=source_of(experiment),
         )
         write_study(profile, study)
     return StudyRun(study, scheduler.ran, scheduler.reused)
-
-
-def study_name(experiment: Experiment) -> str:
-    return experiment.settings.name or as_name(experiment.path.stem)
 
 
 def _warn(experiment: Experiment, tell: Tell) -> None:

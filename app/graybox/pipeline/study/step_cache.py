@@ -12,7 +12,7 @@ from graybox.errors import GrayboxError
 from graybox.pipeline.default_names import as_name
 from graybox.pipeline.study.steps import StepOutcome, tree_mode
 from graybox.store.entries import Entry
-from graybox.store.profiles import Profile
+from graybox.store.profiles import STUDY_LOCK, Profile
 from graybox.store.safe_files import DamageError, claimed, publish
 from graybox.store.versioned_json import read_record, write_record
 
@@ -50,7 +50,7 @@ class StepCache:
             f"Another process is running the study {self.profile.name}. Wait for it, or give "
             "this one another name."
         )
-        with claimed(self.profile.folder / ".study.lock", refusal):
+        with claimed(self.profile.folder / STUDY_LOCK, refusal):
             shutil.rmtree(self.scratch, ignore_errors=True)  # A killed run leaves it behind.
             self.scratch.mkdir(exist_ok=True)
             try:

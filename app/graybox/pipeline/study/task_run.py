@@ -2,6 +2,7 @@
 
 from asyncio import gather
 from collections.abc import Awaitable, Iterable
+from contextlib import suppress
 from statistics import fmean, pstdev
 from typing import Any, TypeVar
 
@@ -26,7 +27,7 @@ from graybox.pipeline.worker_verbs import make_dataset, make_oracle, make_tree
 from graybox.settings.verbs import StudySettings
 from graybox.settings.view_names import ORACLE_VIEWS
 from graybox.store.cards import OracleCard, TreeCard
-from graybox.store.entries import Entry, Score
+from graybox.store.entries import Entry, GoneError, Score
 from graybox.store.study_results import (
     DatasetResult,
     ModelResult,
@@ -154,10 +155,12 @@ class TaskRun:
         if dataset:
             arguments = (request.type, request.changed())
             done = await self._do(label, request.seed, make_tree, files, arguments)
-        if dataset and done and done.model:
+        if dataset and done and done.model and isinstance(card := done.model.card, TreeCard):
+            # The file is read at once, because it may be renamed while the tree is scored.
+            complexity = StudyComplexity.of(read_tree(done.model.path, card))
             scores = await self._scores(label, done.model, dataset.card.env, dataset)
         self._scheduler.count(self._task.name, "Tree", label, is_done=scores is not None)
-        if not (done and done.model and scores and isinstance(card := done.model.card, TreeCard)):
+        if not (done and done.model and scores and isinstance(card, TreeCard)):
             return None
         return TreeResult(
             **_common_fields(done, done.model, request, **distinguishing),
@@ -168,7 +171,7 @@ class TaskRun:
             depth=card.made.settings.get("depth") or card.depth,
             epochs=card.made.settings.get("epochs"),
             growth_epochs=card.made.settings.get("growth_epochs"),
-            complexity=StudyComplexity.of(read_tree(done.model.path, card)),
+            complexity=complexity,
             scores=scores,
         )
 
@@ -189,7 +192,8 @@ class TaskRun:
         scores = done.outcome.scores if done else None
         is_own_env = model and self._scheduler.owns(model) and model.card.env == env
         if model and scores and is_own_env and not model.notes_path.exists():
-            _save_score(model, scores, dataset_card(dataset).test_images if dataset else 0)
+            with suppress(GoneError):  # The report keeps the score of a model that was removed.
+                _save_score(model, scores, dataset_card(dataset).test_images if dataset else 0)
         return scores
 
 
