@@ -1,5 +1,6 @@
 """Kills, a full disk and two writers. KILLS=200 is the long form."""
 
+import json
 import multiprocessing
 import os
 import resource
@@ -125,6 +126,12 @@ def test_a_full_disk_gets_one_message_and_leaves_the_old_state(command, samples,
     result = full_disk(*command.format(samples).split())
     assert (result.code, "free space" in result.err.splitlines()[-1]) == (2, True)
     assert {p: c for p, c in files_in(samples).items() if not p.name.endswith(".lock")} == before
+
+
+def test_a_full_disk_does_not_cost_the_score(samples, full_disk):
+    result = full_disk("evaluate", "rules", "--episodes", "6", "--json")
+    assert len(json.loads(result.out)["returns"]) == 6
+    assert "The score could not be kept" in result.err
 
 
 def test_writers_of_the_same_notes_and_marks_lose_none_of_each_other(samples):

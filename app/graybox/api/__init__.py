@@ -511,8 +511,14 @@ def serve(
     in_notebook = hasattr(shell, "kernel")
     opens_browser = not in_notebook if browser is None else browser
     if not in_notebook if block is None else block:
+        # A script may define environments that no worker could make.
         server.serve(
-            store, DEFAULT_PORT if port is None else port, ref, browser=opens_browser, tell=tell
+            store,
+            DEFAULT_PORT if port is None else port,
+            ref,
+            browser=opens_browser,
+            tell=tell,
+            has_workers=False,
         )
         return None
     viewer = server.Viewer(store, port or 0, ref)

@@ -1,12 +1,8 @@
 """Arguments and options that several commands share."""
 
-import ast
-import json
-import re
 import sys
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,7 +10,6 @@ from graybox.errors import GrayboxError
 from graybox.user_modules import import_user_module
 
 if TYPE_CHECKING:
-    from graybox.envs.record import WrapperRecord
     from graybox.store.storage import Storage
 
 Force = Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")]
@@ -78,47 +73,6 @@ def typed_env(text: str) -> str:
     _import_modules([module] if colon else None)
     name = Path(module).stem if module.endswith(".py") else module
     return f"{name}:{env_id}" if colon and hasattr(sys.modules[name], env_id) else env_id
-
-
-def parse_wrappers(texts: list[str] | None) -> tuple["WrapperRecord", ...]:
-    """Parse each `NAME` or `NAME:OPTIONS`, whose options are written as `--env-kwargs` are."""
-    from graybox.envs.record import WrapperRecord
-
-    parts = (text.partition(":") for text in texts or ())
-    return tuple(
-        WrapperRecord(name.strip(), parse_env_kwargs([options] if options else [], "--wrapper"))
-        for name, _, options in parts
-    )
-
-
-def split_names(text: str | None) -> list[str] | None:
-    return None if text is None else [name.strip() for name in text.split(",")]
-
-
-def parse_env_kwargs(texts: list[str] | None, flag: str = "--env-kwargs") -> dict[str, Any]:
-    """Parse JSON, a Python dict, pairs such as `g=9.8,wind=true`, or the RL Zoo's `g:9.8`."""
-    kwargs: dict[str, Any] = {}
-    for text in texts or ():
-        if isinstance(whole := _literal(text), dict):
-            kwargs |= whole
-            continue
-        for pair in re.split(r"[,\s]+(?=\w+\s*[=:])", text.strip()):
-            match = re.fullmatch(r"([^\W\d]\w*)\s*[=:]\s*(.+)", pair)
-            if match is None:
-                raise GrayboxError(
-                    f"{flag} cannot be read at {pair!r}. Write KEY=VALUE, such as g=9.8, "
-                    "or JSON, such as '{\"g\": 9.8}'."
-                )
-            kwargs[match[1]] = _literal(match[2])
-    return kwargs
-
-
-def _literal(text: str) -> Any:
-    """Parse the text as JSON or as a Python literal. If it is neither, return it unchanged."""
-    for parse in (json.loads, ast.literal_eval):
-        with suppress(SyntaxError, TypeError, ValueError):
-            return parse(text)
-    return text
 
 
 def wrong_count(usage: str, example: str) -> GrayboxError:

@@ -14,12 +14,10 @@ from graybox.cli.arguments import (
     FeatureNames,
     Modules,
     Wrappers,
-    parse_env_kwargs,
-    parse_wrappers,
-    split_names,
     typed_env,
 )
 from graybox.cli.settings_flags import Command
+from graybox.pipeline.importing.typed_options import parse_env_kwargs, parse_wrappers, split_names
 
 if TYPE_CHECKING:
     from graybox.pipeline.importing.options import ImportOptions

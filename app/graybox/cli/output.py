@@ -7,11 +7,15 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import typer
 
+from graybox.errors import GrayboxError
+from graybox.prose import listed
 from graybox.terminal import tell
 
 if TYPE_CHECKING:
     from graybox.store.entries import Entry
     from graybox.store.storage import Storage
+
+_MOST_NAMED = 10
 
 
 def suggest(*command: str, storage: Path | None, modules: list[str] | None = None) -> None:
@@ -34,6 +38,20 @@ def announce(storage: "Storage", entry: "Entry", json: bool) -> None:
     typer.echo(f"Saved {entry.ref} ({entry.path})")
     if summary.faithful and summary.faithful != entry.ref:
         typer.echo(f"Saved {summary.faithful}, the most faithful short tree")
+
+
+def tell_last(messages: list[str]) -> None:
+    """Tell what was held back until the result was printed. An error among it fails the command."""
+    for message in messages:
+        if message.startswith("Error: "):
+            raise GrayboxError(message.removeprefix("Error: "))
+        tell(message)
+
+
+def warn_of_dependants(leaving: str, dependants: list[str]) -> None:
+    named, more = dependants[:_MOST_NAMED], len(dependants) - _MOST_NAMED
+    if named:
+        tell(f"Warning: {leaving} is used by {listed(named + [f'{more:,} more'] * (more > 0))}.")
 
 
 def print_json(value: Any) -> None:

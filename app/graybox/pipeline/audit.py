@@ -1,7 +1,10 @@
 """Audit a tree against the oracle that it came from."""
 
+from graybox import terminal
 from graybox.analysis.audit.run_audit import audit_tree
 from graybox.errors import GrayboxError
+from graybox.pipeline.importing.options import Tell
+from graybox.pipeline.keep_result import keep_result
 from graybox.pipeline.moment_links import with_links
 from graybox.pipeline.own_oracle import can_stand_in, own_oracle
 from graybox.play.policy import Policy
@@ -9,14 +12,19 @@ from graybox.progress import Progress
 from graybox.settings.verbs import AuditSettings
 from graybox.store.entries import Entry
 from graybox.store.load_model import load_model
-from graybox.store.profiles import GALLERY
 from graybox.store.storage import Storage
 from graybox.trees.audit_result import Audit
 from graybox.trees.tree import Tree
 
 
 def audit_entry(
-    storage: Storage, entry: Entry, other: Entry | None, settings: AuditSettings, progress: Progress
+    storage: Storage,
+    entry: Entry,
+    other: Entry | None,
+    settings: AuditSettings,
+    progress: Progress,
+    *,
+    tell: Tell = terminal.tell,
 ) -> Audit:
     """Audit a stored tree against its own oracle, or against `other`.
 
@@ -27,9 +35,9 @@ def audit_entry(
     oracle = load_model(other) if other else own_oracle(storage, tree, entry)
     result = audit(tree, oracle, settings, progress)
     is_own_oracle = other is None or other.card.id == tree.lineage.oracle
-    if is_own_oracle and entry.profile not in (None, GALLERY):
-        entry.record_result(audit=result)
-    return with_links(result, tree.in_mode(result.mode), entry)
+    if is_own_oracle:
+        keep_result(storage, entry, tell, audit=result)
+    return with_links(result, tree.in_mode(result.mode), storage.locate(entry))
 
 
 def audit(tree: Tree, oracle: Policy | None, settings: AuditSettings, progress: Progress) -> Audit:

@@ -2,6 +2,8 @@
 
 from graybox.analysis.captions.read_maps import as_readable_tree, read_maps
 from graybox.errors import GrayboxError
+from graybox.pipeline.importing.options import Tell
+from graybox.pipeline.keep_result import keeping
 from graybox.progress import Progress
 from graybox.store.cards import TreeCard
 from graybox.store.entries import Entry
@@ -17,14 +19,15 @@ def stored_captions(storage: Storage, entry: Entry) -> MapReading | None:
     return kept_reading(storage, tree) if tree else None
 
 
-def measure_captions(storage: Storage, entry: Entry, progress: Progress) -> MapReading:
+def measure_captions(storage: Storage, entry: Entry, progress: Progress, tell: Tell) -> MapReading:
     if (tree := _readable_tree(entry)) is None:
         raise GrayboxError(
             f"Captions are for a tree on the pixels of an Atari game, and {entry.ref} is none. "
             "Leave --captions out."
         )
     reading = read_maps(tree, progress)
-    keep_reading(storage, tree, reading)
+    with keeping("captions", tell):
+        keep_reading(storage, tree, reading)
     return reading
 
 

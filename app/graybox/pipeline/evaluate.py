@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from graybox import terminal
 from graybox.analysis.classification import Classification, classify
 from graybox.analysis.failures.game_records import GameRecord, records_of
 from graybox.analysis.failures.info_rows import is_constant
@@ -16,6 +17,8 @@ from graybox.envs.images.spec import ImageSetSpec
 from graybox.envs.resolving import env_for_model
 from graybox.errors import GrayboxError
 from graybox.pipeline.importing.images import images_of
+from graybox.pipeline.importing.options import Tell
+from graybox.pipeline.keep_result import keep_result
 from graybox.pipeline.moment_links import with_links
 from graybox.pipeline.own_oracle import can_stand_in, own_oracle
 from graybox.play.policy import Policy
@@ -24,7 +27,6 @@ from graybox.settings.verbs import EvaluateSettings
 from graybox.store.entries import Entry, Score
 from graybox.store.image_dataset_file import read_images
 from graybox.store.load_model import load_model
-from graybox.store.profiles import GALLERY
 from graybox.store.storage import Storage
 from graybox.trees.tree import Tree
 
@@ -40,6 +42,7 @@ def evaluate(
     find: Callable[[Storage, str], Entry] = Storage.resolve,
     *,
     with_oracle: bool = True,
+    tell: Tell = terminal.tell,
 ) -> Evaluation | Classification:
     """Score a model on whole games or, if it is a classifier, on test images.
 
@@ -62,8 +65,8 @@ def evaluate(
         result = evaluate_games(storage, policy, settings, progress, model, with_oracle=with_oracle)
         score = Score(result.mean, result.std, result.episodes, settings.seed, policy.mode)
         is_own_env = policy.env == stored.env
-    if is_own_env and policy.mode == stored.mode and model.profile not in (None, GALLERY):
-        model.record_result(score=score)
+    if is_own_env and policy.mode == stored.mode:
+        keep_result(storage, model, tell, score=score)
     return result
 
 
@@ -90,7 +93,9 @@ def evaluate_games(
         pairs = key_pairs(games, oracle_games)
         result = replace(result, oracle_mean=fmean(game.score for game in oracle_games))
     result = with_failures(result, policy, games, pairs)
-    return with_links(result, policy, entry or storage.find_by_id(policy.id))
+    return with_links(
+        result, policy, storage.locate(entry) if entry else storage.find_by_id(policy.id)
+    )
 
 
 def _is_worth_comparing(tree: Tree, games: list[GameRecord], pairs: list[KeyPair]) -> bool:

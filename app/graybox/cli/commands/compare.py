@@ -12,11 +12,11 @@ from graybox.cli.arguments import (
     Modules,
     StorageFolder,
     open_storage,
-    parse_env_kwargs,
     typed_env,
 )
 from graybox.cli.output import print_json
 from graybox.cli.settings_flags import flags_of
+from graybox.pipeline.importing.typed_options import parse_env_kwargs
 from graybox.settings.comparing import CompareSettings
 from graybox.settings.fields import parse_settings
 from graybox.terminal import progress_bars, tell

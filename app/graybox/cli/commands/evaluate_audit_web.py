@@ -14,11 +14,11 @@ from graybox.cli.arguments import (
     Ref,
     StorageFolder,
     open_storage,
-    parse_env_kwargs,
     typed_env,
 )
-from graybox.cli.output import print_json, suggest
+from graybox.cli.output import print_json, suggest, tell_last
 from graybox.cli.settings_flags import flags_of
+from graybox.pipeline.importing.typed_options import parse_env_kwargs
 from graybox.settings.fields import parse_settings
 from graybox.settings.verbs import DEFAULT_PORT, AuditSettings, EvaluateSettings, ServerSettings
 from graybox.terminal import progress_bars, tell
@@ -51,6 +51,7 @@ def evaluate(
         EvaluateSettings, flags, {"env": flags["env"] and typed_env(flags["env"])}
     )
     store, kwargs = open_storage(storage), parse_env_kwargs(env_kwargs)
+    unkept: list[str] = []
     with TemporaryDirectory(prefix="graybox-") as folder:
         if holds_rules(Path(ref)):
             # A stored model need not wait for the reader of rules to load.
@@ -62,13 +63,16 @@ def evaluate(
             model = store.resolve(ref)
             ref = model.ref
         with progress_bars() as progress:
-            result = evaluate(store, model, settings, kwargs, progress, with_oracle=oracle)
+            result = evaluate(
+                store, model, settings, kwargs, progress, with_oracle=oracle, tell=unkept.append
+            )
     if json:
         print_json({"ref": ref, **msgspec.to_builtins(result)})
     elif isinstance(result, Classification):
         typer.echo(describe_classes(ref, result))
     else:
         typer.echo(describe_games(ref, result))
+    tell_last(unkept)
     suggest("web", storage=storage, modules=modules)
 
 
@@ -91,12 +95,14 @@ def audit(
     settings = parse_settings(AuditSettings, flags)
     store = open_storage(storage)
     tree, other_oracle = store.resolve(ref), store.resolve(oracle) if oracle else None
+    unkept: list[str] = []
     with progress_bars() as progress:
-        result = audit_entry(store, tree, other_oracle, settings, progress)
+        result = audit_entry(store, tree, other_oracle, settings, progress, tell=unkept.append)
     if json:
         print_json({"ref": tree.ref, **msgspec.to_builtins(result)})
     else:
         typer.echo(describe_audit(tree.ref, result))
+    tell_last(unkept)
     suggest("web", storage=storage, modules=modules)
 
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from graybox.cli.arguments import Json, StorageFolder, open_storage
-from graybox.cli.output import print_facts, print_json, suggest
+from graybox.cli.output import print_facts, print_json, suggest, warn_of_dependants
 from graybox.errors import GrayboxError
+from graybox.prose import counted, listed
 
 if TYPE_CHECKING:
     from graybox.store.profiles import Profile
@@ -61,17 +62,30 @@ def profile_delete(
     storage: StorageFolder = None,
     json: Json = False,
 ) -> None:
-    """Delete a profile and everything in it."""
+    """Delete a profile and everything in it, and name what relies on that."""
+    from graybox.store.dependants import dependants_of_profile
+
     store = open_storage(storage)
     target = store.profile(profile)
     target.check_writable()
+    warn_of_dependants(f"What {target.name} holds", dependants_of_profile(store, target))
     if not yes:
-        question = f"Delete {target.name} and its {len(target.entries())} models and datasets?"
+        question = f"Delete {target.name} and its {_contents(target)}?"
         typer.echo(f"{question} [y/N] ", nl=False, err=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise GrayboxError("Nothing was deleted. Answer y, or pass --yes.")
     store.delete_profile(target)
     _announce("Deleted profile", target, json)
+
+
+def _contents(profile: "Profile") -> str:
+    from graybox.store.clips import clips_in
+    from graybox.store.study_results import has_study
+
+    parts = [f"{len(profile.entries())} models and datasets"]
+    if clips := clips_in(profile):
+        parts.append(f"its {counted(len(clips), 'clip', 'clips')}")
+    return listed(parts + ["its report"] * has_study(profile))
 
 
 def _announce(message: str, profile: "Profile", json: bool) -> None:

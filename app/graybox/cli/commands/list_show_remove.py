@@ -8,11 +8,12 @@ import typer
 from rich.table import Column, Table
 
 from graybox.cli.arguments import Json, Modules, Ref, StorageFolder, open_storage
-from graybox.cli.output import print_facts, print_json
+from graybox.cli.output import print_facts, print_json, tell_last, warn_of_dependants
 from graybox.terminal import console, progress_bars, tell
 from graybox.trees.audit_result import score_places
 
 if TYPE_CHECKING:
+    from graybox.store.entries import Entry
     from graybox.store.summaries import Summary
 
 app = typer.Typer()
@@ -72,14 +73,22 @@ def show(
     store = open_storage(storage)
     entry = store.resolve(ref)
     summary = summarise(store, entry)
-    facts: dict[str, Any] = msgspec.to_builtins(summary)
     reading = stored_captions(store, entry)
+    unkept: list[str] = []
     if captions:
         with progress_bars() as progress:
-            reading = measure_captions(store, entry, progress)
+            reading = measure_captions(store, entry, progress, unkept.append)
     if json:
-        print_json(facts | (caption_facts(reading) if reading else {}))
-        return
+        print_json(msgspec.to_builtins(summary) | (caption_facts(reading) if reading else {}))
+    else:
+        _print_summary(summary, entry)
+        if reading:
+            typer.echo(f"\n{describe_captions(reading)}")
+    tell_last(unkept)
+
+
+def _print_summary(summary: "Summary", entry: "Entry") -> None:
+    facts: dict[str, Any] = msgspec.to_builtins(summary)
     facts.pop("search", None)
     if summary.audit:
         facts["audit"] = f"{summary.audit.badge}. {' '.join(summary.audit.summary)}"
@@ -96,8 +105,6 @@ def show(
 
         if description := describe_tree(load_model(entry), entry.ref):
             typer.echo(description)
-    if reading:
-        typer.echo(f"\n{describe_captions(reading)}")
 
 
 @app.command()
@@ -107,10 +114,13 @@ def remove(
     json: Json = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
 ) -> None:
-    """Delete one model or dataset."""
+    """Delete one model or dataset, and name what relies on it."""
+    from graybox.store.dependants import dependants_of
+
     store = open_storage(storage)
     entry = store.resolve(ref)
     store.check_removable(entry)
+    warn_of_dependants(entry.ref, dependants_of(store, entry))
     if not yes and sys.stdin.isatty():
         typer.confirm(f"Delete {entry.ref}?", abort=True, err=True)
     store.remove(entry)

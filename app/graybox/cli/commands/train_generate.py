@@ -14,13 +14,12 @@ from graybox.cli.arguments import (
     Name,
     StorageFolder,
     open_storage,
-    parse_env_kwargs,
-    split_names,
     typed_env,
     wrong_count,
 )
 from graybox.cli.output import announce, suggest
 from graybox.cli.settings_flags import flags_of
+from graybox.pipeline.importing.typed_options import parse_env_kwargs, split_names
 from graybox.settings.fields import parse_settings
 from graybox.settings.step_counts import parse_steps
 from graybox.settings.verbs import TEACHER, GenerateSettings, TrainSettings
