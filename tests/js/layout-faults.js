@@ -69,7 +69,7 @@ export default function layoutFaults(leastTextSize) {
     const node = holder.closest(".node");
     const frame = node?.querySelector(".box") ?? holder.closest(FRAMES);
     // A leaf's number stands above its box.
-    if (!frame || holder.matches(".leaf-number")) return;
+    if (!frame || holder.matches(".leaf-number") || layerOf(frame) !== layerOf(holder)) return;
     const edge = frame.getBoundingClientRect();
     if (leavesSides(shown, edge) || leavesEnds(shown, edge))
       faults.add(`spills: ${name} out of ${nameOf(frame)}`);

@@ -31,7 +31,7 @@ export function mountGameReadout({ player, watch }) {
     byId("workspace").classList.toggle("done", isDone);
     setText(byId("score"), model.replay || frame.supposed ? "–" : score);
     setText(byId("step-count"), frame.supposed ? "–" : frame.step.toLocaleString("en"));
-    byId("game-over").hidden = !frame.over;
+    byId("game-over").hidden = !frame.over || !frame.png;
     const ending = `Game over, with a score of ${score}.`;
     if (frame.over) setText(byId("game-over"), ending);
     // Plots stand in for the picture, and then only the ending needs words.

@@ -1,27 +1,42 @@
-// A bar chart shows the chosen leaf's logits.
+// A bar chart shows the chosen leaf's logits, at the head of whichever tab is open.
 
 /** @import { Model } from "../../shared/messages.js" */
 /** @import { Panel } from "../context.js" */
 
 import { optionWord, rankedOptions } from "../../shared/choices.js";
 import { GRAY } from "../../shared/colours.js";
-import { byId } from "../../shared/dom.js";
+import { byId, setText } from "../../shared/dom.js";
 import { loadPlotly, PLOT_AXIS, PLOT_CONFIG, PLOT_LAYOUT, plotText } from "../../shared/plotly.js";
 
 /** @type {Panel} */
 export function mountLeafPlot({ store, watch, retrying, isExported }) {
   // An exported page does without Plotly's megabytes.
   if (isExported) return;
-  const panel = byId("leaf-plot");
+  const [card, panel] = [byId("leaf-card"), byId("leaf-plot")];
+
   async function draw() {
     const { model, leafLogits } = store.state;
-    panel.hidden = !leafLogits;
     if (!model || !leafLogits) return;
     const Plotly = await retrying("The leaf's plot could not be drawn.", loadPlotly, draw);
     if (!Plotly || leafLogits !== store.state.leafLogits) return;
     const { bars, layout } = barChart(model, leafLogits);
     await Plotly.react(panel, [bars], layout, PLOT_CONFIG);
   }
+
+  watch(["tab", "tree", "node"], ({ tab, tree, node }) => {
+    const home = byId(`${tab}-panel`);
+    if (card.parentElement !== home) home.prepend(card);
+    card.hidden = !store.state.leafLogits;
+    if (!tree || node === undefined || card.hidden) return;
+    const options = tree.model.images ? "answers" : "moves";
+    setText(byId("leaf-plot-title"), `How ${tree.title(node).toLowerCase()} ranks the ${options}`);
+  });
+  // A leaf that a link or a bookmark names must not move the page.
+  byId("diagram").addEventListener("click", ({ target }) => {
+    if (!(target instanceof Element && target.closest(".node"))) return;
+    store.flush();
+    card.scrollIntoView({ block: "nearest" });
+  });
   watch(["model", "leafLogits"], draw);
 }
 

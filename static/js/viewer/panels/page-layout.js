@@ -6,13 +6,31 @@ import { byId, setText } from "../../shared/dom.js";
 import { describeModel } from "../descriptions.js";
 import { hasTraits, traitsOf } from "../state/model-traits.js";
 
-const [FEWEST_SENTENCE_LINES, MOST_SENTENCE_LINES] = [3, 5];
-
 /** @type {Panel} */
 export function mountPageLayout({ store, watch, isExported }) {
   store.watch(["isLoading"], ({ isLoading }) => {
     setText(byId("waiting-title"), isLoading ? "Loading…" : "Nothing is playing");
   });
+
+  // On a narrow screen the game stays at the top, and what is scrolled to must clear it.
+  const [game, sentence] = [byId("game"), byId("sentence")];
+  new ResizeObserver(() =>
+    document.documentElement.style.setProperty("--game-height", `${game.offsetHeight}px`),
+  ).observe(game);
+
+  // A sentence that shrank again after a long one would make the tree jump at every step.
+  const releaseSentence = () => sentence.style.removeProperty("--longest");
+  new ResizeObserver(() => {
+    const height = `${sentence.getBoundingClientRect().height}px`;
+    sentence.style.setProperty("--longest", height);
+  }).observe(sentence);
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    // A phone's address bar changes the height at every scroll.
+    if (width !== innerWidth) releaseSentence();
+    width = innerWidth;
+  });
+  store.watch(["modelId", "slideshow"], releaseSentence);
 
   watch(["model"], ({ model }) => {
     const { summary, pixels, images, recording, replay } = model;
@@ -30,11 +48,6 @@ export function mountPageLayout({ store, watch, isExported }) {
     const seen = summary.objects ? "objects" : "features";
     const pictured = summary.picture_size ? "pictures" : "atari";
     byId("workspace").dataset.sees = images ? "images" : pixels ? pictured : seen;
-    const lines = Math.min(
-      Math.max(summary.depth ?? 0, FEWEST_SENTENCE_LINES),
-      MOST_SENTENCE_LINES,
-    );
-    byId("workspace").style.setProperty("--sentence-lines", `${lines}`);
     byId("replay").hidden = !replay;
     byId("replay").textContent = `This steps through stored play. ${replay}`;
     byId("recording-title").textContent = recording?.saved.title ?? "";

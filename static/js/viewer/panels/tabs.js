@@ -4,6 +4,7 @@
 
 import { byId } from "../../shared/dom.js";
 import { hasTraits, traitsOf } from "../state/model-traits.js";
+import { steadySliders } from "../steady-sliders.js";
 
 /** @type {Panel} */
 export function mountTabs({ store, watch, openTab, isExported }) {
@@ -12,6 +13,7 @@ export function mountTabs({ store, watch, openTab, isExported }) {
   /** @param {Element} button */
   const nameOf = (button) => button.id.replace("-tab", "");
 
+  steadySliders(byId("inspector"));
   for (const button of tabs) button.addEventListener("click", () => openTab(nameOf(button)));
   list.addEventListener("keydown", (event) => {
     const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -7,11 +7,9 @@ import { byId } from "../../shared/dom.js";
 import { isLoaded } from "../state/viewer-state.js";
 import { tourStops } from "../tour-stops.js";
 
-const GAP = 12;
-
 /** @type {Panel} */
 export function mountTour(context) {
-  const { store } = context;
+  const { store, onNewModel } = context;
   const card = byId("tour");
 
   /**
@@ -33,22 +31,30 @@ export function mountTour(context) {
     if (tour) goTo(tour.stops, tour.index + direction);
   }
 
-  const end = () => goTo([], 0);
-  byId("start-tour").addEventListener("click", () => {
+  function start() {
     if (!isLoaded(store.state)) return;
-    goTo(
-      tourStops(store.state, context).filter(({ at }) => byId(at).checkVisibility()),
-      0,
-    );
-  });
+    goTo(tourStops(store.state, context), 0);
+  }
+
+  const end = () => goTo([], 0);
+  byId("start-tour").addEventListener("click", start);
   byId("tour-next").addEventListener("click", () => move(1));
   byId("tour-back").addEventListener("click", () => move(-1));
   byId("tour-close").addEventListener("click", end);
   card.addEventListener("keydown", ({ key }) => key === "Escape" && end());
 
+  // The stops describe one model, so another one starts them afresh.
+  onNewModel(({ tree }) => {
+    if (!store.state.tour) return;
+    if (tree) start();
+    else store.set({ tour: undefined });
+  });
+
   store.watch(["tour"], ({ tour }) => {
     document.querySelector(".toured")?.classList.remove("toured");
     card.hidden = !tour;
+    // The styles put the card next to its stop, in a place of its own, so that it covers nothing.
+    byId("workspace").dataset.tour = tour?.stops[tour.index].at ?? "";
     if (!tour) return;
     const { stops, index } = tour;
     const stop = stops[index];
@@ -59,21 +65,6 @@ export function mountTour(context) {
     byId("tour-back").hidden = !index;
     const target = byId(stop.at);
     target.classList.add("toured");
-    target.scrollIntoView({ block: "start" });
-    placeBeside(card, target.getBoundingClientRect());
+    for (const part of [target, card]) part.scrollIntoView({ block: "nearest" });
   });
-}
-
-/**
- * The card stands to one side if there is room, and else at the foot of the window.
- * @param {HTMLElement} card
- * @param {DOMRect} target
- */
-function placeBeside(card, { left, right, top }) {
-  const { offsetWidth: width, offsetHeight: height } = card;
-  const x = [right + GAP, left - width - GAP].find((at) => at > 0 && at + width < innerWidth);
-  const lowest = innerHeight - height - GAP;
-  // To the right, the top of the window is the game's.
-  const y = x === undefined || x > right ? lowest : Math.min(top, lowest);
-  card.style.translate = `${x ?? (innerWidth - width) / 2}px ${y}px`;
 }

@@ -1,14 +1,13 @@
 // The part of the path that runs on beneath a fold has rows of its own, at a readable size.
 // Each node is made once, and then only shown or hidden.
 
+/** @import { Strip } from "./arrangement.js" */
 /** @import { NodeRenderer } from "./node-shapes.js" */
 /** @import { Tree } from "./tree.js" */
 
 import { byId, svg } from "../../shared/dom.js";
+import { CARD_EDGE, CARD_GAP, READABLE_SCALE } from "./arrangement.js";
 
-const GAP = 26;
-const EDGE = 4;
-const LEAST_SCALE = 0.7;
 const DRAWN_AHEAD = 600;
 
 export class FoldedPath {
@@ -20,36 +19,31 @@ export class FoldedPath {
   #buttonFor;
   #tree;
   #renderer;
-  #size;
+  #strip;
   #timer = 0;
 
   /**
    * @param {Tree} tree
    * @param {NodeRenderer} renderer
    * @param {[node: number, place: number][]} hidden These nodes lie beneath a fold.
+   * @param {Strip} strip
    * @param {(node: number) => Element} buttonFor
    */
-  constructor(tree, renderer, hidden, buttonFor) {
-    const longest = Math.max(0, ...hidden.map(([, place]) => place + 1));
+  constructor(tree, renderer, hidden, strip, buttonFor) {
     this.#tree = tree;
     this.#renderer = renderer;
     this.#buttonFor = buttonFor;
-    const pitch = renderer.question.width + GAP;
-    const room = byId("brain").clientWidth / LEAST_SCALE;
-    const inOneRow = (longest - 1) * pitch + renderer.leaf.width + GAP + EDGE;
-    const across = inOneRow <= room ? longest : Math.max(2, Math.floor(room / pitch));
-    const rows = longest ? Math.ceil(longest / across) : 1;
-    const width =
-      rows > 1
-        ? (across - 1) * pitch + Math.max(pitch, renderer.leaf.width + GAP) + EDGE
-        : inOneRow;
-    const height = Math.max(renderer.question.height, renderer.leaf.height) + 2 * EDGE;
-    this.#size = { width, height, across, rows };
-    this.#row.style.setProperty("--shape", `${width / (height * rows)}`);
-    this.#row.classList.toggle("wrapped", rows > 1);
+    this.#strip = strip;
     this.#row.replaceChildren();
-    byId("beneath").hidden = !longest;
+    byId("beneath").hidden = !hidden.length;
     this.#drawAhead(hidden.slice(0, DRAWN_AHEAD));
+  }
+
+  /** @param {number} treeScale */
+  scaleTo(treeScale) {
+    const [{ width, rows, rowHeight }, scale] = [this.#strip, Math.max(treeScale, READABLE_SCALE)];
+    this.#row.style.width = `${width * scale}px`;
+    this.#row.style.height = `${rows * rowHeight * scale}px`;
   }
 
   /** A path that is replaced must stop drawing ahead. */
@@ -91,17 +85,17 @@ export class FoldedPath {
    * @param {number} place The node lies this far beneath its fold.
    */
   #draw(node, place) {
-    const [{ question, leaf }, whole] = [this.#renderer, this.#size];
+    const [{ question, leaf }, whole] = [this.#renderer, this.#strip];
     const { width } = this.#tree.isLeaf(node) ? leaf : question;
-    const [left, room] = [-width / 2 - GAP, width + GAP + EDGE];
-    const d = `M${left + 6} ${Math.min(question.height, leaf.height) / 2}h${GAP - 12}`;
+    const [left, room] = [-width / 2 - CARD_GAP, width + CARD_GAP + CARD_EDGE];
+    const d = `M${left + 4} ${Math.min(question.height, leaf.height) / 2}h${CARD_GAP - 10}`;
     const card = svg(
       "svg",
-      { viewBox: `${left} ${-EDGE} ${room} ${whole.height}` },
+      { viewBox: `${left} ${-CARD_EDGE} ${room} ${whole.rowHeight}` },
       svg("path", { class: "lit-edge on-path", d }),
       this.#buttonFor(node),
     );
-    card.style.left = `${(100 * (place % whole.across) * (question.width + GAP)) / whole.width}%`;
+    card.style.left = `${(100 * (place % whole.across) * (question.width + CARD_GAP)) / whole.width}%`;
     card.style.width = `${(100 * room) / whole.width}%`;
     card.style.top = `${(100 * Math.floor(place / whole.across)) / whole.rows}%`;
     card.style.height = `${100 / whole.rows}%`;

@@ -5,14 +5,16 @@
 /** @import { Tree } from "./tree.js" */
 
 import { blankCanvas, svg } from "../../shared/dom.js";
+import { wrapWords } from "./wrap-words.js";
 
 /** @typedef {{width: number, height: number}} Size */
 
 /**
- * A renderer draws the nodes of one tree.
+ * A renderer draws the nodes of one tree, in one form.
  * @typedef {object} NodeRenderer
  * @property {Size} question
  * @property {Size} leaf
+ * @property {number} detail Of two forms, the one with more detail says more.
  * @property {number} gap This much lies between neighbours.
  * @property {number} drop This much lies between a question and its children.
  * @property {(node: number) => Element[]} draw
@@ -20,33 +22,48 @@ import { blankCanvas, svg } from "../../shared/dom.js";
  * @property {(frame: Frame, dragged?: ViewerState["draggedThreshold"]) => void} [update]
  */
 
-/** In a tree with names, each node is this much taller. */
-export const CAPTION = 18;
-export const CAPTION_SIZE = 15;
+/** No text in a node is smaller than this, and the styles agree. */
+export const LEAST_TEXT = 13;
+export const NAME_LINE = 16;
+const MOST_NAME_LINES = 3;
 
-const ruler = blankCanvas(1, 1);
+/** @type {CanvasRenderingContext2D | undefined} */
+let ruler;
 
 /** @param {string} text */
-export function textWidth(text, size = 14) {
-  ruler.font = `600 ${size}px system-ui, sans-serif`;
+export function textWidth(text, font = "600 14px") {
+  ruler ??= blankCanvas(1, 1);
+  ruler.font = `${font} system-ui, sans-serif`;
   return ruler.measureText(text).width;
 }
 
+/** @param {string} text */
+export const smallWidth = (text) => textWidth(text, `${LEAST_TEXT}px`);
+
 /**
- * A name that is too long for its line is squeezed a little, and then cut.
+ * A name wraps, and is cut only if it is very long.
  * @param {string} name
  * @param {number} room
- * @param {number} y
  */
-export function caption(name, room, y) {
-  const letters = [...name];
-  while (textWidth(letters.join(""), CAPTION_SIZE) > 1.4 * room) letters.splice(-2, 2, "…");
-  const text = letters.join("");
-  const squeeze = {
-    textLength: Math.min(room, textWidth(text, CAPTION_SIZE)),
-    lengthAdjust: "spacingAndGlyphs",
-  };
-  return svg("text", { class: "caption", y, ...squeeze }, text);
+export function nameLines(name, room) {
+  const lines = wrapWords(name, room, textWidth);
+  const rest = lines.splice(MOST_NAME_LINES - 1).join(" ");
+  return [...lines, rest].filter(Boolean).map((line) => {
+    const letters = [...line];
+    while (textWidth(letters.join("")) > room) letters.splice(-2, 2, "…");
+    return letters.join("");
+  });
+}
+
+/**
+ * @param {string[]} lines
+ * @param {number} middle
+ */
+export function drawName(lines, middle) {
+  const first = middle + 5 - (NAME_LINE * (lines.length - 1)) / 2;
+  return lines.map((line, row) =>
+    svg("text", { class: "caption", y: first + NAME_LINE * row }, `${line} `),
+  );
 }
 
 /**

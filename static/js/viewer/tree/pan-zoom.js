@@ -1,19 +1,18 @@
 // The user can pan and zoom the tree within its panel.
 
 import { select, zoom, zoomIdentity, zoomTransform } from "../../../vendor/d3.js";
+import { LARGEST_SCALE, PADDING } from "./arrangement.js";
 
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Bounds */
 
-const PADDING = 16;
-const LARGEST_FIT = 1.6;
 const HANDS_OFF_MS = 2500;
 
 export class PanZoom {
   #panel;
   #zoom;
   #touchedAt = Number.NEGATIVE_INFINITY;
-  /** @type {Bounds | undefined} This was fitted last. A move by the user clears it. */
-  #fitted;
+  /** @type {Bounds} These hold the whole tree. */
+  bounds = { left: 0, right: 1, top: 0, bottom: 1 };
 
   /**
    * @param {HTMLElement} panel
@@ -23,16 +22,17 @@ export class PanZoom {
     this.#panel = panel;
     this.#zoom = /** @type {typeof zoom<HTMLElement, unknown>} */ (zoom)()
       .scaleExtent([0.01, 5])
+      .filter(isMeantForTree)
       .on("zoom", ({ transform, sourceEvent }) => {
         for (const layer of layers) layer.setAttribute("transform", `${transform}`);
         if (sourceEvent) this.#touch();
       });
     select(panel).call(this.#zoom).on("dblclick.zoom", null);
-    new ResizeObserver(() => this.#fitted && this.fit(this.#fitted)).observe(panel);
   }
 
+  /** The view shows the whole tree until the user moves it. */
   get isFitted() {
-    return this.#fitted !== undefined;
+    return !this.#panel.classList.contains("moved");
   }
 
   /** @param {number} factor */
@@ -41,22 +41,21 @@ export class PanZoom {
     this.#zoom.scaleBy(select(this.#panel), factor);
   }
 
-  /** @param {Bounds} bounds */
-  fit(bounds) {
-    const { left, right, top, bottom } = bounds;
+  fit() {
+    this.#panel.classList.remove("moved");
+    const { left, right, top, bottom } = this.bounds;
     const { clientWidth: width, clientHeight: height } = this.#panel;
     if (!width) return;
     const scale = Math.min(
       (width - 2 * PADDING) / (right - left),
       (height - 2 * PADDING) / (bottom - top),
-      LARGEST_FIT,
+      LARGEST_SCALE,
     );
     const view = zoomIdentity
       .translate(width / 2, height / 2)
       .scale(scale)
       .translate(-(left + right) / 2, -(top + bottom) / 2);
     this.#zoom.transform(select(this.#panel), view);
-    this.#fitted = bounds;
   }
 
   /**
@@ -64,7 +63,7 @@ export class PanZoom {
    * @param {Bounds} bounds
    */
   reveal({ left, right, top, bottom }) {
-    if (this.#fitted || performance.now() - this.#touchedAt < HANDS_OFF_MS) return;
+    if (this.isFitted || performance.now() - this.#touchedAt < HANDS_OFF_MS) return;
     const view = zoomTransform(this.#panel);
     const x = shortfall(view.applyX(left), view.applyX(right), this.#panel.clientWidth);
     const y = shortfall(view.applyY(top), view.applyY(bottom), this.#panel.clientHeight);
@@ -72,9 +71,20 @@ export class PanZoom {
   }
 
   #touch() {
-    this.#fitted = undefined;
+    this.#panel.classList.add("moved");
     this.#touchedAt = performance.now();
   }
+}
+
+/**
+ * One finger scrolls the page, and so does the wheel where the page is longer than its window.
+ * Two fingers, Ctrl with the wheel, and the mouse's first button move the tree.
+ * @param {MouseEvent | TouchEvent} event
+ */
+function isMeantForTree(event) {
+  if ("touches" in event) return event.touches.length > 1;
+  if (event.type !== "wheel") return !event.button && !event.ctrlKey;
+  return event.ctrlKey || document.documentElement.scrollHeight <= innerHeight;
 }
 
 /**

@@ -2,6 +2,7 @@
 // A linear leaf has a map for each action.
 
 /** @import { CaptionWords, Frame } from "../../shared/messages.js" */
+/** @import { Size } from "./node-shapes.js" */
 /** @import { Tree } from "./tree.js" */
 /** @import { WeightMaps } from "./weight-maps.js" */
 
@@ -10,29 +11,78 @@ import { svg } from "../../shared/dom.js";
 import { formatNumber } from "../../shared/format.js";
 import { CaptionBlock } from "./caption-block.js";
 import { LeafMoves, MOST_CHOICES } from "./leaf-moves.js";
-import { box, CAPTION, caption, logitBars, textWidth } from "./node-shapes.js";
+import {
+  box,
+  drawName,
+  logitBars,
+  NAME_LINE,
+  nameLines,
+  smallWidth,
+  textWidth,
+} from "./node-shapes.js";
 import { thumbnail } from "./thumbnails.js";
 
-const HEADING = 22;
+const HEADING = 19;
 const INSET = 4;
-const MOST_GLYPHS = 4;
 const PLANE_LABEL = 14;
 const LINE = 16;
 const BARS = 24;
+/** A map is only this narrow where that saves a fold, or a caption. */
+const CRAMPED_MAP = 72;
+/** An Atari's playfield is about this much as high as it is wide. */
+const PLAYFIELD_SHAPE = 0.57;
+
+/**
+ * @typedef {object} PixelForm
+ * @property {number} mapWidth
+ * @property {boolean} hasFlatLeaves A linear leaf's maps stand in few rows, and else in few columns.
+ * @property {number} room A line of a caption or a name may be this wide.
+ * @property {"beside" | "above" | "none"} captions
+ * @property {boolean} namesPlanes
+ */
+
+/** @type {Omit<PixelForm, "mapWidth" | "hasFlatLeaves">[]} */
+const WORDINGS = [
+  { room: 310, captions: "beside", namesPlanes: true },
+  { room: 240, captions: "beside", namesPlanes: true },
+  { room: 170, captions: "beside", namesPlanes: true },
+  { room: 170, captions: "above", namesPlanes: true },
+  { room: 130, captions: "none", namesPlanes: true },
+  { room: 0, captions: "none", namesPlanes: true },
+  { room: 0, captions: "none", namesPlanes: false },
+];
+
+/** @type {PixelForm[]} */
+export const PIXEL_FORMS = WORDINGS.flatMap((wording) =>
+  [140, 88, CRAMPED_MAP].flatMap((mapWidth) =>
+    [true, false].map((hasFlatLeaves) => ({ ...wording, mapWidth, hasFlatLeaves })),
+  ),
+);
+
+/**
+ * @typedef {object} MapSources
+ * @property {WeightMaps} maps
+ * @property {HTMLCanvasElement} [scene]
+ * @property {number} [plane] The user has chosen this plane for all maps.
+ * @property {CaptionWords[]} captions
+ */
 
 export class PixelNodes {
-  question = { width: 150, height: 106 };
-  leaf = { width: 66, height: 86 };
-  gap = 7;
-  drop = 28;
-  #maps;
-  #plane;
+  gap = 6;
+  drop = 22;
   #tree;
-  #scene;
+  #sources;
+  #form;
   #grid;
   #captions;
-  #heading = HEADING;
-  #footing = 0;
+  /** @type {Size} */
+  #map;
+  /** @type {Size} A question's map stands in this part, with its heading and its plane's name. */
+  #column;
+  /** @type {string[][]} */
+  #names;
+  /** Nodes differ in their plane, so each names its own where there are several. */
+  #footing;
   /** @type {Map<string, Element>} */
   #cells = new Map();
   /** @type {Element[]} */
@@ -42,66 +92,100 @@ export class PixelNodes {
 
   /**
    * @param {Tree} tree
-   * @param {WeightMaps} maps
-   * @param {HTMLCanvasElement} scene
-   * @param {number} [plane] The user has chosen this plane for all maps.
-   * @param {CaptionWords[]} [captions]
+   * @param {MapSources} sources
+   * @param {PixelForm} form
    */
-  constructor(tree, maps, scene, plane, captions = []) {
-    this.#maps = maps;
-    this.#plane = plane;
-    this.#tree = tree;
-    this.#scene = scene;
-    // Many leaves stand side by side, so they grow tall and not wide.
-    const [actions, leaves] = [tree.model.actions.length, tree.inner + 1];
-    const across = Math.max(2, Math.min(Math.ceil(Math.sqrt(actions)), Math.floor(32 / leaves)));
-    const pitch = leaves > 4 ? 48 : 68;
-    this.#grid = { across, pitch };
-    const isNamed = tree.model.actions.some(({ name, glyph }) => name !== glyph);
-    if (!isNamed) this.leaf = { width: 54, height: 58 };
-    if (tree.model.images) this.question = { width: 116, height: 120 };
-    const [rows, columns] = tree.model.summary.picture_size ?? [];
-    if (rows && columns) {
-      const shape = Math.min(Math.max(rows / columns, 0.4), 1.5);
-      this.question = { width: 128, height: HEADING + INSET + Math.round(120 * shape) };
-    }
-    if (!tree.slopes && (tree.hasChoices || tree.model.masked)) this.#moves = new LeafMoves(tree);
-    if (!tree.slopes && (this.#moves || tree.isContinuous)) {
-      const texts = tree.leavesUnder(0).map((leaf) => this.#linesOf(leaf));
-      const width = Math.max(80, ...texts.flat().map((line) => textWidth(line))) + 3 * INSET;
-      this.leaf = { width, height: (this.#moves ? BARS : 0) + LINE * texts[0].length + 3 * INSET };
-    }
-    // Nodes differ in their plane, so each names its own where there are several.
-    if (maps.pixels.planes.length > 1) this.#footing = PLANE_LABEL;
-    this.question.height += this.#footing;
+  constructor(tree, sources, form) {
+    const { actions, images, summary, masked } = tree.model;
+    const { mapWidth, room } = form;
+    [this.#tree, this.#sources, this.#form] = [tree, sources, form];
+    const captions = form.captions === "none" ? [] : sources.captions;
+    this.#captions = new CaptionBlock(captions, room);
+    const nodes = Array.from({ length: 2 * tree.inner + 1 }, (_, node) => node);
+    const hasPlanes = form.namesPlanes && sources.maps.pixels.planes.length > 1;
+    this.#footing = hasPlanes ? PLANE_LABEL : 0;
+    this.detail = 4 * +(captions.length > 0) + 2 * +hasPlanes + +(mapWidth > CRAMPED_MAP);
+    if (!tree.slopes && (tree.hasChoices || masked)) this.#moves = new LeafMoves(tree);
+
+    const [rows, columns] = summary.picture_size ?? (images ? [1, 1] : [PLAYFIELD_SHAPE, 1]);
+    const shape = Math.min(Math.max(rows / columns, 0.4), 1.5);
+    // Maps of any shape have about the same area.
+    const width = mapWidth * Math.min(1, Math.sqrt(PLAYFIELD_SHAPE / shape));
+    this.#map = { width, height: width * shape };
+    const planeTitles = hasPlanes ? nodes.map((node) => this.#planeTitle(node)) : [];
+    const planeWidth = Math.max(0, ...[...new Set(planeTitles)].map(smallWidth));
+    this.#column = {
+      width: Math.max(mapWidth, planeWidth) + 2 * INSET,
+      height: HEADING + this.#map.height + this.#footing + INSET,
+    };
+
+    const square = Math.ceil(Math.sqrt(actions.length));
+    const across = form.hasFlatLeaves
+      ? Math.max(square, Math.min(5, Math.ceil(actions.length / 2)))
+      : Math.max(2, square - 1);
+    this.#grid = { across, pitch: Math.round(0.4 * mapWidth) };
+    const leaf = this.#leafSize();
+    leaf.width = Math.max(leaf.width, tree.slopes ? planeWidth + 2 * INSET : 0);
+
+    const [block, column] = [this.#captions.size, this.#column];
+    const question =
+      form.captions === "beside"
+        ? { width: column.width + block.width, height: Math.max(column.height, block.height) }
+        : { width: Math.max(column.width, block.width), height: column.height + block.height };
+    const nameRooms = [
+      Math.max(room, question.width - 2 * INSET),
+      Math.max(80, leaf.width - 2 * INSET),
+    ];
+    this.#names = nodes.map((node) => nameLines(tree.name(node), nameRooms[+tree.isLeaf(node)]));
+    this.question = withNames(question, this.#names.slice(0, tree.inner));
+    this.leaf = withNames(leaf, this.#names.slice(tree.inner));
+  }
+
+  /** @returns {Size} */
+  #leafSize() {
+    const [tree, { across, pitch }] = [this.#tree, this.#grid];
     if (tree.slopes) {
-      const height = Math.ceil(actions / across) * pitch + 2 * INSET + this.#footing;
-      this.leaf = { width: across * pitch + 2 * INSET, height };
+      const height = Math.ceil(tree.model.actions.length / across) * pitch + this.#footing;
+      return { width: across * pitch + 2 * INSET, height: height + 2 * INSET };
     }
-    this.#captions = new CaptionBlock(captions, this.question.width);
-    this.question.width += this.#captions.extra.width;
-    this.question.height += this.#captions.extra.height;
-    const named = Object.keys(tree.names).map(Number);
-    if (named.some((node) => tree.isLeaf(node))) this.leaf.height += CAPTION;
-    if (named.every((node) => tree.isLeaf(node))) return;
-    this.question.height += CAPTION - 4;
-    this.#heading += CAPTION;
+    const isListed = Boolean(this.#moves) || tree.isContinuous;
+    const texts = tree
+      .leavesUnder(0)
+      .map((own) => (isListed ? this.#linesOf(own) : this.#moveName(own)));
+    const lines = Math.max(...texts.map(({ length }) => length));
+    const width = Math.max(
+      isListed ? 80 : 36,
+      ...texts.flat().map(isListed ? (line) => textWidth(line) : smallWidth),
+    );
+    const art = tree.isContinuous ? 0 : this.#moves ? BARS : BARS + 17;
+    return { width: width + 3 * INSET, height: art + LINE * lines + 3 * INSET };
   }
 
   /** @param {number} node */
   draw(node) {
     if (!this.#tree.isLeaf(node)) return this.#drawQuestion(node);
-    const { width, height } = this.leaf;
-    const name = caption(this.#tree.name(node), width - 2 * INSET, height - 7);
-    return [...(this.#tree.slopes ? this.#drawLinearLeaf(node) : this.#drawLeaf(node)), name];
+    const { height, named } = this.leaf;
+    const name = drawName(this.#names[node], height - named / 2 - 2);
+    return [...(this.#tree.slopes ? this.#drawLinearLeaf(node) : this.#drawLeaf(node)), ...name];
   }
 
   /** @param {number} node */
   describe(node) {
-    const tree = this.#tree;
-    if (!tree.isLeaf(node)) return this.#captions.describe(node);
+    const [tree, caption] = [this.#tree, this.#sources.captions[node]];
+    if (!tree.isLeaf(node)) return caption ? `${caption.title} ${caption.figures}`.trim() : "";
     if (!tree.slopes) return this.#linesOf(node).filter(Boolean).join(", ");
     return `a map for each ${tree.isContinuous ? "control" : "answer"}`;
+  }
+
+  /**
+   * A move's name has up to two short lines, and none if its glyph says it all.
+   * @param {number} leaf
+   */
+  #moveName(leaf) {
+    const { name, glyph } = this.#tree.model.actions[this.#tree.actionOf(leaf)];
+    const [first, ...rest] = (name === glyph ? "" : name).split(/(?<=-)| (?=\+)/);
+    const second = rest.join("").replace("+ fire", rest.length > 1 ? "+•" : "+ fire");
+    return [first, second].filter(Boolean);
   }
 
   /** @param {number} leaf */
@@ -131,8 +215,14 @@ export class PixelNodes {
    * @param {Float32Array} row
    */
   #picture(node, row) {
-    const maps = this.#maps;
-    return thumbnail(maps.pixels, this.#scene, maps.weights(row, maps.planeOf(node, this.#plane)));
+    const { maps, scene, plane } = this.#sources;
+    return thumbnail(maps.pixels, scene, maps.weights(row, maps.planeOf(node, plane)));
+  }
+
+  /** @param {number} node */
+  #planeTitle(node) {
+    const { maps, plane } = this.#sources;
+    return this.#tree.model.tree?.planes[maps.planeOf(node, plane)]?.title ?? "";
   }
 
   /**
@@ -140,9 +230,8 @@ export class PixelNodes {
    * @param {number} top The node's maps end at this height.
    */
   #planeLabel(node, top) {
-    const words = this.#tree.model.tree?.planes[this.#maps.planeOf(node, this.#plane)];
-    if (!words || !this.#footing) return [];
-    return [svg("text", { class: "plane", y: top + PLANE_LABEL - 1 }, words.title)];
+    if (!this.#footing) return [];
+    return [svg("text", { class: "plane", y: top + PLANE_LABEL - 1 }, this.#planeTitle(node))];
   }
 
   /** @param {number} leaf */
@@ -151,7 +240,7 @@ export class PixelNodes {
     const place = { x: 1, y: 1, width: pitch - 2, height: pitch - 2 };
     const cells = this.#tree.model.actions.map(({ name, glyph }, action) => {
       // A control has no glyph that says what it is.
-      const label = this.#tree.isContinuous ? name.slice(0, Math.floor(pitch / 8)) : glyph;
+      const label = this.#tree.isContinuous ? name.slice(0, Math.floor(pitch / 10)) : glyph;
       const x = ((action % across) - across / 2) * pitch;
       const y = INSET + Math.floor(action / across) * pitch;
       const href = this.#picture(leaf, this.#tree.slopesOf(leaf, action) ?? new Float32Array());
@@ -161,7 +250,7 @@ export class PixelNodes {
         svg("rect", { class: "well", ...place }),
         svg("image", { href, preserveAspectRatio: "none", ...place }),
         svg("rect", { class: "frame", ...place }),
-        svg("text", { x: 4, y: 15, class: this.#tree.isContinuous ? "word" : "" }, label),
+        svg("text", { x: 3, y: 13 }, label),
       );
       this.#cells.set(`${leaf} ${action}`, cell);
       return cell;
@@ -172,39 +261,40 @@ export class PixelNodes {
 
   /** @param {number} node */
   #drawQuestion(node) {
-    const [tree, size] = [this.#tree, this.question];
-    const width = size.width - this.#captions.extra.width - 2 * INSET;
-    const top = this.#heading + this.#captions.extra.height;
-    const place = {
-      x: -width / 2,
-      y: top,
-      width,
-      height: size.height - top - this.#footing - INSET,
-    };
-    const favours = tree.children[node].map((child, side) => {
-      let glyphs = "";
-      for (const action of tree.favoured(child)) {
-        const { glyph } = tree.model.actions[action];
-        if (glyphs.length + glyph.length > MOST_GLYPHS) break;
-        glyphs += `${glyph}${tree.model.images ? " " : "\u2009"}`;
-      }
-      const x = side ? width / 2 - 1 : 1 - width / 2;
-      return svg("text", { class: `favours ${side ? "right" : "left"}`, x, y: 17 }, glyphs.trim());
-    });
-    const href = this.#picture(node, tree.weightsOf(node));
+    const [tree, size, block, column] = [
+      this.#tree,
+      this.question,
+      this.#captions.size,
+      this.#column,
+    ];
+    const place = { x: -this.#map.width / 2, y: HEADING, ...this.#map };
     // Beside digits, a bare number would pass for one.
     const number = `${tree.model.images ? "Q" : ""}${node + 1}`;
+    const edge = column.width / 2 - INSET;
+    const favours = tree.children[node].map((child, side) => {
+      const glyphs = tree.favoured(child).map((action) => tree.model.actions[action].glyph);
+      const text = () => glyphs.join(tree.model.images ? " " : "\u2009");
+      while (glyphs.length && textWidth(text()) > edge - textWidth(number) / 2 - 3) glyphs.pop();
+      const x = side ? edge : -edge;
+      return svg("text", { class: `favours ${side ? "right" : "left"}`, x, y: 15 }, text());
+    });
+    const middle = (size.named + size.height) / 2;
+    const [mapX, mapY, blockX, blockY] =
+      this.#form.captions === "beside"
+        ? [-block.width / 2, middle - column.height / 2, column.width / 2 - 2, middle]
+        : [0, size.named + block.height, 0, size.named + block.height / 2 + 1];
+    const href = this.#picture(node, tree.weightsOf(node));
     const map = svg(
       "g",
-      { transform: `translate(${-this.#captions.extra.shift} 0)` },
-      svg("text", { class: "number", y: 17 }, number),
+      { transform: `translate(${mapX} ${mapY})` },
+      svg("text", { class: "number", y: 15 }, number),
       ...favours,
-      caption(tree.name(node), width, HEADING + 11),
       svg("rect", { class: "well", ...place }),
       svg("image", { href, preserveAspectRatio: "none", ...place }),
       ...this.#planeLabel(node, place.y + place.height),
     );
-    return [box(size, "box"), map, ...this.#captions.draw(node, this.#heading, size)];
+    const name = drawName(this.#names[node], size.named / 2 + 3);
+    return [box(size, "box"), ...name, map, ...this.#captions.draw(node, blockX, blockY)];
   }
 
   /** @param {number} leaf */
@@ -218,14 +308,24 @@ export class PixelNodes {
     const bars = logitBars(tree, leaf, { width: this.leaf.width - 3 * INSET, height: 18 });
     if (this.#moves)
       return [box(this.leaf, "box"), ...bars, ...this.#moves.draw(leaf, BARS + 18, LINE, "name")];
-    const { name, glyph } = tree.model.actions[tree.actionOf(leaf)];
-    const [first, ...rest] = (name === glyph ? "" : name).split(/(?<=-)| (?=\+)/);
-    const lines = [first, rest.join("").replace("+ fire", rest.length > 1 ? "+•" : "+ fire")];
+    const line = (/** @type {string} */ text, /** @type {number} */ row) =>
+      svg("text", { class: "name", y: 62 + (LINE - 1) * row }, text);
     return [
       box(this.leaf, "box"),
       ...bars,
-      svg("text", { class: "glyph", y: 47 }, glyph),
-      ...lines.map((line, row) => svg("text", { class: "name", y: 64 + 14 * row }, line)),
+      svg("text", { class: "glyph", y: 46 }, tree.model.actions[tree.actionOf(leaf)].glyph),
+      ...this.#moveName(leaf).map(line),
     ];
   }
+}
+
+/**
+ * All nodes of a kind have room for the longest of their names.
+ * @param {Size} size
+ * @param {string[][]} names
+ */
+function withNames({ width, height }, names) {
+  const named = NAME_LINE * Math.max(0, ...names.map(({ length }) => length));
+  const widths = names.flat().map((line) => textWidth(line) + 2 * INSET);
+  return { width: Math.max(width, ...widths), height: height + named, named };
 }

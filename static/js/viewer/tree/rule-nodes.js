@@ -2,38 +2,56 @@
 
 /** @import { Frame, Question, Rules } from "../../shared/messages.js" */
 /** @import { ViewerState } from "../state/viewer-state.js" */
+/** @import { Size } from "./node-shapes.js" */
 /** @import { Tree } from "./tree.js" */
 
 import { actionColour } from "../../shared/colours.js";
 import { setText, svg } from "../../shared/dom.js";
 import { formatNumber } from "../../shared/format.js";
 import { LeafMoves } from "./leaf-moves.js";
-import { box, CAPTION, CAPTION_SIZE, caption, logitBars, textWidth } from "./node-shapes.js";
+import {
+  box,
+  drawName,
+  logitBars,
+  NAME_LINE,
+  nameLines,
+  smallWidth,
+  textWidth,
+} from "./node-shapes.js";
 import { wrapFormula } from "./wrap-formula.js";
 import { wrapWords } from "./wrap-words.js";
 
-const LINE = 18;
-const PADDING = 10;
-const GAUGE = 30;
+const LINE = 17;
+const PADDING = 8;
+const GAUGE = 31;
 const BADGE = 14;
-const BARS = 22;
-const GLYPH = 20;
+const BARS = 24;
+const GLYPH = 24;
 const LONGEST_READING = 14;
-const WIDEST = 340;
-const WIDEST_LEAF = 210;
-const WIDEST_WORDS = 370;
-const FEW_QUESTIONS = 7;
-const SMALL_SIZE = 11.5;
-const MOST_LINES = 3;
+const NARROWEST = 130;
+/** A rule may take about this much text, on however many lines. */
+const LONGEST_RULE = 1100;
 const MOST_CONTROLS = 6;
 
+/**
+ * A form has lines of a certain width. A brief one lets a name or plain words stand for a rule.
+ * @typedef {{room: number, isBrief: boolean}} RuleForm
+ */
+
+/** @type {RuleForm[]} */
+export const RULE_FORMS = [560, 440, 360, 280, 210, 160].flatMap((room) =>
+  [false, true].map((isBrief) => ({ room, isBrief })),
+);
+
 export class RuleNodes {
-  gap = 14;
-  drop = 36;
+  gap = 12;
+  drop = 26;
   #tree;
   #rules;
   /** @type {string[][]} */
   #lines;
+  /** @type {string[][]} */
+  #names;
   /** @type {string[][]} A question in plain words may have more below them. */
   #smallPrint;
   /** @type {Map<number, {needle: Element, value: Element, moveLimit: (x: number) => void}>} */
@@ -44,40 +62,52 @@ export class RuleNodes {
   /**
    * @param {Tree} tree
    * @param {Rules} rules
+   * @param {RuleForm} form
    */
-  constructor(tree, rules) {
+  constructor(tree, rules, { room, isBrief }) {
     this.#tree = tree;
     this.#rules = rules;
-    // A small tree runs out of height first, and a large one out of width.
-    const room = tree.inner < FEW_QUESTIONS ? WIDEST_WORDS : WIDEST_LEAF;
+    this.detail = isBrief ? 0 : 1;
     const questions = rules.questions.map(({ rule, plain }, node) => {
+      if (isBrief && tree.name(node)) return [];
       if (plain) return wrapWords(plain, room, textWidth);
-      return tree.quantityAsked(node) ? wrappedTest(rule) : wrapped(rule, MOST_LINES, WIDEST);
+      return tree.quantityAsked(node) ? wrappedTest(rule, room) : wrapped(rule, room);
     });
     const isElaborate = !tree.slopes && (tree.hasChoices || tree.model.masked);
     const moves = isElaborate ? new LeafMoves(tree) : undefined;
     this.#moves = moves;
-    this.#smallPrint = rules.questions.map((question) => smallPrint(question, room));
+    this.#smallPrint = rules.questions.map((own) => (isBrief ? [] : smallPrint(own, room)));
+    // Leaves stand side by side, so they have less room than questions.
+    const leafRoom = Math.max(NARROWEST, 0.6 * room);
     const leaves = rules.leaves.map(
       (lines, leaf) =>
         moves?.linesOf(tree.inner + leaf).map(({ text }) => text) ??
         lines
           .slice(0, MOST_CONTROLS)
           .flatMap((line) =>
-            lines.length > 1 ? wrapped(line, 1, WIDEST) : wrapped(line, MOST_LINES, WIDEST_LEAF),
+            lines.length > 1 ? wrapped(line, Math.min(room, 360), 1) : wrapped(line, leafRoom),
           ),
     );
     this.#lines = [...questions, ...leaves];
-    const names = this.#lines.map((_, node) => tree.name(node));
-    const [above, below] = [names.slice(0, tree.inner), names.slice(tree.inner)];
-    const small = this.#smallPrint.flat().map((line) => smallWidth(line) + 2 * PADDING);
-    const rows = questions.map((lines, node) => [
-      ...lines,
-      ...this.#smallPrint[node].map(() => ""),
-    ]);
-    this.question = sizeFor(rows, above, Math.max(170, ...small), 2 * BADGE, GAUGE);
-    const art = tree.isContinuous || tree.slopes ? 0 : tree.hasChoices ? BARS : BARS + GLYPH;
-    this.leaf = sizeFor(leaves, below, tree.model.masked ? 110 : 70, 0, art);
+    this.#names = this.#lines.map((_, node) =>
+      nameLines(tree.name(node), tree.isLeaf(node) ? leafRoom : room),
+    );
+    const sizes = this.#lines.map((_, node) => this.#textSize(node));
+    this.question = sizeFor(sizes.slice(0, tree.inner), NARROWEST, GAUGE);
+    const art = tree.isContinuous || tree.slopes ? 0 : BARS;
+    this.leaf = sizeFor(sizes.slice(tree.inner), tree.model.masked ? 110 : 64, art);
+  }
+
+  /** @param {number} node */
+  #textSize(node) {
+    const [names, small] = [this.#names[node], this.#smallPrint[node] ?? []];
+    // A question's number stands beside its first line.
+    const badge = this.#tree.isLeaf(node) ? 0 : 2 * (BADGE + (node > 8 ? 6 : 0));
+    const bold = [...names, ...this.#lines[node]].map((line) => textWidth(line));
+    return {
+      width: Math.max((bold[0] ?? 0) + badge, ...bold, ...small.map(smallWidth)),
+      height: NAME_LINE * names.length + LINE * (this.#lines[node].length + small.length),
+    };
   }
 
   /** @param {number} node */
@@ -91,26 +121,30 @@ export class RuleNodes {
   /** @param {number} node */
   #drawLeaf(node) {
     const tree = this.#tree;
-    const { height, named } = this.leaf;
-    const name = caption(tree.name(node), this.leaf.width - PADDING, height - 9);
-    const middle = (height - named) / 2;
+    const { width, height } = this.leaf;
     if (tree.isContinuous || tree.slopes)
-      return [box(this.leaf, "box"), ...this.#text(node, middle), name];
-    const action = tree.actionOf(node);
-    const width = Math.min(this.leaf.width - 2 * PADDING, 14 * tree.model.actions.length);
-    const bars = logitBars(tree, node, { width, height: 20 });
-    if (this.#moves && tree.hasChoices)
-      return [box(this.leaf, "box"), ...bars, ...this.#moves.draw(node, 24 + BARS, LINE), name];
+      return [box(this.leaf, "box"), ...this.#text(node, height / 2)];
+    const [action, { actions }] = [tree.actionOf(node), tree.model];
+    const glyph = tree.hasChoices ? 0 : Math.max(GLYPH, 1.5 * textWidth(actions[action].glyph) + 6);
+    const span = Math.min(width - 2 * PADDING - glyph, 14 * actions.length);
+    const bars = svg(
+      "g",
+      { transform: `translate(${-glyph / 2})` },
+      ...logitBars(tree, node, { width: span, height: 18 }),
+    );
+    const colour = `--action: rgb(${actionColour(action, actions.length)})`;
+    const sign = svg("text", { class: "glyph", x: span / 2 + 3, y: 25 }, actions[action].glyph);
+    const names = this.#names[node];
+    const words = this.#moves
+      ? [
+          ...this.#moves.draw(node, BARS + 20, LINE),
+          ...drawName(names, height - 6 - (NAME_LINE * names.length) / 2),
+        ]
+      : this.#text(node, (BARS + height) / 2);
     return [
       box(this.leaf, "box"),
-      svg(
-        "g",
-        { style: `--action: rgb(${actionColour(action, tree.model.actions.length)})` },
-        ...bars,
-        svg("text", { class: "glyph", y: 49 }, tree.model.actions[action].glyph),
-      ),
-      ...(this.#moves?.draw(node, 24 + BARS + GLYPH, LINE) ?? this.#text(node, 23 + middle)),
-      name,
+      glyph ? svg("g", { style: colour }, bars, sign) : bars,
+      ...words,
     ];
   }
 
@@ -123,7 +157,7 @@ export class RuleNodes {
 
   /** The gauge's needle and its threshold's handle go this far to each side. */
   get #reach() {
-    return this.question.width / 2 - PADDING - 30;
+    return this.question.width / 2 - PADDING - 33;
   }
 
   /**
@@ -147,7 +181,11 @@ export class RuleNodes {
       moveLimit(this.#reach * pulled);
       needle.setAttribute("transform", `translate(${x.toFixed(1)})`);
       needle.setAttribute("class", sum > threshold ? "needle right" : "needle left");
-      setText(value, reading ? shortened(reading, LONGEST_READING) : asRead);
+      const text = reading ? shortened(reading, LONGEST_READING) : asRead;
+      setText(value, text);
+      // A long value stays inside the box when its needle nears an end.
+      const free = Math.max(0, this.question.width / 2 - PADDING - 4.5 * text.length);
+      value.setAttribute("x", (Math.max(-free, Math.min(free, x)) - x).toFixed(1));
     }
   }
 
@@ -160,7 +198,7 @@ export class RuleNodes {
 
   /** @param {number} node */
   #drawQuestion(node) {
-    const { width, height, named } = this.question;
+    const { width, height } = this.question;
     const end = width / 2 - PADDING;
     const value = svg("text", { y: -8 });
     const needle = svg("g", { class: "needle" }, svg("circle", { r: 5 }), value);
@@ -178,8 +216,8 @@ export class RuleNodes {
     const moveLimit = (/** @type {number} */ x) => {
       if (x === limit) return;
       limit = x;
-      no.setAttribute("d", `M${18 - end} 0H${x}`);
-      yes.setAttribute("d", `M${x} 0H${end - 24}`);
+      no.setAttribute("d", `M${21 - end} 0H${x}`);
+      yes.setAttribute("d", `M${x} 0H${end - 27}`);
       tick.setAttribute("d", `M${x} -5V5`);
       handle.setAttribute("transform", `translate(${x})`);
     };
@@ -187,17 +225,16 @@ export class RuleNodes {
     this.#gauges.set(node, { needle, value, moveLimit });
     return [
       box(this.question, "box"),
-      svg("text", { class: "number faint", x: 13 - width / 2, y: 22 }, `${node + 1}`),
-      caption(this.#tree.name(node), width - 2 * (PADDING + BADGE), 21),
-      ...this.#text(node, (height - GAUGE + named) / 2 + 1),
+      svg("text", { class: "number faint", x: PADDING - width / 2, y: 19 }, `${node + 1}`),
+      ...this.#text(node, (height - GAUGE) / 2),
       svg(
         "g",
         { class: "gauge", transform: `translate(0 ${height - 13})` },
         no,
         yes,
         tick,
-        svg("text", { class: "left", x: 7 - end, y: 4 }, "no"),
-        svg("text", { class: "right", x: end - 9, y: 4 }, "yes"),
+        svg("text", { class: "left", x: 9 - end, y: 4 }, "no"),
+        svg("text", { class: "right", x: end - 11, y: 4 }, "yes"),
         needle,
         ...(this.#isCategory(node) ? [] : [handle]),
       ),
@@ -211,33 +248,41 @@ export class RuleNodes {
   #text(node, middle) {
     const words = this.#lines[node];
     const lines = [...words, ...(this.#smallPrint[node] ?? [])];
-    const first = middle + 5 - (LINE * (lines.length - 1)) / 2;
-    return lines.map((line, row) =>
-      svg(
-        "text",
-        { class: row < words.length ? "rule" : "small-print", y: first + LINE * row },
-        line,
+    const [names, top] = [this.#names[node], middle - this.#textSize(node).height / 2];
+    const first = top + NAME_LINE * names.length + LINE / 2 + 5;
+    return [
+      ...drawName(names, top + (NAME_LINE * names.length) / 2),
+      ...lines.map((line, row) =>
+        svg(
+          "text",
+          { class: row < words.length ? "rule" : "small-print", y: first + LINE * row },
+          line,
+        ),
       ),
-    );
+    ];
   }
 }
 
-/** @type {(formula: string, mostLines: number, widest: number) => string[]} */
-const wrapped = (formula, mostLines, widest) =>
-  wrapFormula(formula, mostLines, (line) => textWidth(line) <= widest);
+/** @param {number} room */
+const mostLines = (room) => Math.ceil(LONGEST_RULE / room);
+
+/** @type {(formula: string, room: number, most?: number) => string[]} */
+const wrapped = (formula, room, most = mostLines(room)) =>
+  wrapFormula(formula, most, (line) => textWidth(line) <= room);
 
 /** @type {(text: string, most: number) => string} */
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
-/** @param {string} rule A list of categories breaks between any words. */
-function wrappedTest(rule) {
-  const lines = wrapWords(rule, WIDEST_LEAF, textWidth);
-  if (lines.length > MOST_LINES) lines[MOST_LINES - 1] += " …";
-  return lines.slice(0, MOST_LINES);
+/**
+ * A list of categories breaks between any words.
+ * @param {string} rule
+ * @param {number} room
+ */
+function wrappedTest(rule, room) {
+  const [lines, most] = [wrapWords(rule, room, textWidth), mostLines(room)];
+  if (lines.length > most) lines[most - 1] += " …";
+  return lines.slice(0, most);
 }
-
-/** @param {string} line The ruler measures bold type, which is wider. */
-const smallWidth = (line) => 0.92 * textWidth(line, SMALL_SIZE);
 
 /**
  * Plain words say all of a rule that has one term. A longer one is spelt out below them.
@@ -246,7 +291,7 @@ const smallWidth = (line) => 0.92 * textWidth(line, SMALL_SIZE);
  */
 function smallPrint({ rule, allowance }, room) {
   if (!allowance) return [];
-  const formula = wrapFormula(rule, 2, (line) => smallWidth(line) <= room);
+  const formula = wrapFormula(rule, mostLines(room), (line) => smallWidth(line) <= room);
   return [
     ...wrapWords(allowance, room, smallWidth),
     ...formula.map((line) => line.replaceAll(/(?<=^| )-/g, "−")),
@@ -255,19 +300,13 @@ function smallPrint({ rule, allowance }, room) {
 
 /**
  * All nodes of a kind have one size, so that the levels of the tree stay in line.
- * @param {string[][]} texts
- * @param {string[]} names
+ * @param {Size[]} texts
  * @param {number} narrowest
- * @param {number} moreWidth
- * @param {number} moreHeight
+ * @param {number} art A gauge or bars take this much height.
  */
-function sizeFor(texts, names, narrowest, moreWidth, moreHeight) {
-  const own = [
-    ...texts.flat().map((line) => textWidth(line)),
-    ...names.map((name) => Math.min(textWidth(name, CAPTION_SIZE), WIDEST_LEAF)),
-  ];
-  const width = Math.max(narrowest, ...own.map((each) => each + 2 * PADDING + moreWidth));
-  const lines = Math.max(1, ...texts.map(({ length }) => length));
-  const named = names.some(Boolean) ? CAPTION : 0;
-  return { width, height: LINE * lines + 16 + moreHeight + named, named };
+function sizeFor(texts, narrowest, art) {
+  return {
+    width: Math.max(narrowest, ...texts.map(({ width }) => width)) + 2 * PADDING,
+    height: Math.max(LINE, ...texts.map(({ height }) => height)) + art + 12,
+  };
 }

@@ -43,14 +43,14 @@ function commonest(values) {
 /**
  * The result is a data URL.
  * @param {PixelLayout} view
- * @param {HTMLCanvasElement} scene
+ * @param {HTMLCanvasElement | undefined} scene
  * @param {Float32Array} values
  */
 export function thumbnail(view, scene, values) {
   const { width, top, bottom } = view.screen;
   const target = blankCanvas(width, bottom - top);
   target.translate(0, -top);
-  target.drawImage(scene, 0, 0);
+  if (scene) target.drawImage(scene, 0, 0);
   paintHeatmap(target, view, values);
   if (view.player) {
     target.arc(...view.player, PLAYER_RADIUS, 0, 2 * Math.PI);

@@ -1,6 +1,7 @@
 // The layout says where each node of a tree stands, and which nodes its folds hide.
 
 /** @import { NodeRenderer, Size } from "./node-shapes.js" */
+/** @import { Bounds } from "./pan-zoom.js" */
 /** @import { Tree } from "./tree.js" */
 
 import { hierarchy, tree as tidyTree } from "../../../vendor/d3.js";
@@ -18,6 +19,10 @@ const OPEN_LEAVES = 32;
 const OPEN_LEAVES_IN_WORDS = 16;
 const OPEN_DEPTH = 2;
 const EDGE_OFFSET = 26;
+/** The button that unfolds a question hangs this far below it. */
+const FOLD_ROOM = 20;
+/** No panel holds more nodes than this at a readable size. */
+const MOST_OPEN_NODES = 127;
 
 /** @param {Tree} tree */
 const allNodes = (tree) => hierarchy(0, (node) => tree.children[node]).descendants();
@@ -35,6 +40,36 @@ export function initialFolds(tree) {
     tree.model.features.some(({ whole }) => whole);
   const most = isWordy ? OPEN_LEAVES_IN_WORDS : OPEN_LEAVES;
   return new Set(tree.inner < most ? [] : deep.map(({ data }) => data));
+}
+
+/**
+ * These are the ways to fold a tree at one depth, from no fold at all to a fold at its root.
+ * @param {Tree} tree
+ */
+export function foldsByDepth(tree) {
+  const nodes = allNodes(tree);
+  const depths = [...new Set(nodes.map(({ depth }) => depth))].reverse();
+  return depths
+    .filter((last) => nodes.filter(({ depth }) => depth <= last).length <= MOST_OPEN_NODES)
+    .map((last) => nodes.filter(({ depth, children }) => children && depth >= last))
+    .map((deep) => new Set(deep.map(({ data }) => data)));
+}
+
+/**
+ * @param {PlacedNode[]} placed
+ * @param {ReadonlySet<number>} folded
+ * @returns {Bounds}
+ */
+export function boundsOf(placed, folded) {
+  const bottoms = placed.map(
+    ({ node, y, size }) => y + size.height + FOLD_ROOM * +folded.has(node),
+  );
+  return {
+    left: Math.min(...placed.map(({ x, size }) => x - size.width / 2)),
+    right: Math.max(...placed.map(({ x, size }) => x + size.width / 2)),
+    top: Math.min(...placed.map(({ y }) => y)),
+    bottom: Math.max(...bottoms),
+  };
 }
 
 /**

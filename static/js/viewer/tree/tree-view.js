@@ -2,15 +2,18 @@
 
 /** @import { Frame, DecisionPath } from "../../shared/messages.js" */
 /** @import { ViewerState } from "../state/viewer-state.js" */
+/** @import { Arrangement } from "./arrangement.js" */
 /** @import { NodeRenderer } from "./node-shapes.js" */
 /** @import { Bounds } from "./pan-zoom.js" */
 /** @import { Tree } from "./tree.js" */
 
+import { deepEqual } from "../../shared/deep-equal.js";
 import { byId, svg } from "../../shared/dom.js";
+import { PADDING, READABLE_SCALE } from "./arrangement.js";
 import { FoldedPath } from "./folded-path.js";
 import { box } from "./node-shapes.js";
 import { PanZoom } from "./pan-zoom.js";
-import { hiddenNodes, layOutTree } from "./tree-layout.js";
+import { boundsOf, hiddenNodes, layOutTree } from "./tree-layout.js";
 
 /**
  * @typedef {object} DrawnNode
@@ -28,9 +31,6 @@ import { hiddenNodes, layOutTree } from "./tree-layout.js";
  * @property {() => boolean} usesKeyboard Otherwise Space plays the game, and presses no node.
  */
 
-/** The button that unfolds a question hangs this far below it. */
-const FOLD_ROOM = 19;
-
 export class TreeView {
   #edges = byId("edges", SVGGElement);
   #nodes = byId("nodes", SVGGElement);
@@ -41,6 +41,8 @@ export class TreeView {
   #renderer;
   /** @type {FoldedPath | undefined} */
   #foldedPath;
+  /** @type {unknown} The nodes were last drawn with these folds, and this strip. */
+  #shape;
   #listeners;
 
   /** @param {TreeListeners} listeners */
@@ -49,18 +51,43 @@ export class TreeView {
   }
 
   /**
+   * If only the scale has changed, the nodes stay, and with them the focus.
+   * @param {Tree} tree
+   * @param {NodeRenderer} renderer
+   * @param {Arrangement} arrangement
+   */
+  draw(tree, renderer, { folded, strip, scale }) {
+    const shape = [[...folded], strip];
+    if (renderer !== this.#renderer || !deepEqual(shape, this.#shape)) {
+      this.#shape = shape;
+      this.#drawNodes(tree, renderer, folded);
+      this.#foldedPath?.dispose();
+      this.#foldedPath = new FoldedPath(tree, renderer, hiddenNodes(tree, folded), strip, (node) =>
+        this.#nodeButton(tree, renderer, node),
+      );
+    }
+    this.#foldedPath?.scaleTo(scale);
+    const least = Math.ceil(this.panZoom.bounds.bottom * READABLE_SCALE) + 2 * PADDING;
+    byId("tree").style.setProperty("--readable-height", `${least}px`);
+    if (this.panZoom.isFitted) this.panZoom.fit();
+  }
+
+  /**
    * @param {Tree} tree
    * @param {NodeRenderer} renderer
    * @param {ReadonlySet<number>} folded
    */
-  draw(tree, renderer, folded) {
+  #drawNodes(tree, renderer, folded) {
     const [edges, lights] = [svg("g", {}), svg("g", {})];
     this.#renderer = renderer;
     this.#edges.replaceChildren(edges, lights);
     this.#nodes.replaceChildren();
     this.#drawn.clear();
 
-    for (const { node, x, y, size, edge } of layOutTree(tree, folded, renderer)) {
+    const placed = layOutTree(tree, folded, renderer);
+    this.panZoom.bounds = boundsOf(placed, folded);
+    for (const own of placed) {
+      const { node, x, y, size, edge } = own;
       const transform = `translate(${x} ${y})`;
       const button = this.#nodeButton(tree, renderer, node);
       button.setAttribute("transform", transform);
@@ -73,11 +100,8 @@ export class TreeView {
       ring.setAttribute("transform", transform);
       ring.setAttribute("data-node", `${node}`);
       lights.append(ring);
-      const half = size.width / 2;
-      const bottom = y + size.height + (folded.has(node) ? FOLD_ROOM : 0);
-      const bounds = { left: x - half, right: x + half, top: y, bottom };
       /** @type {DrawnNode} */
-      const drawn = { bounds, button, ring };
+      const drawn = { bounds: boundsOf([own], folded), button, ring };
       if (edge) {
         const { path: d, isRight } = edge;
         drawn.edge = edges.appendChild(svg("path", { class: isRight ? "edge right" : "edge", d }));
@@ -85,21 +109,6 @@ export class TreeView {
       }
       this.#drawn.set(node, drawn);
     }
-    this.#foldedPath?.dispose();
-    this.#foldedPath = new FoldedPath(tree, renderer, hiddenNodes(tree, folded), (node) =>
-      this.#nodeButton(tree, renderer, node),
-    );
-    if (this.panZoom.isFitted) this.fit();
-  }
-
-  fit() {
-    const all = [...this.#drawn.values()].map(({ bounds }) => bounds);
-    this.panZoom.fit({
-      left: Math.min(...all.map(({ left }) => left)),
-      right: Math.max(...all.map(({ right }) => right)),
-      top: 0,
-      bottom: Math.max(...all.map(({ bottom }) => bottom)),
-    });
   }
 
   /**
@@ -189,7 +198,8 @@ export class TreeView {
     element.addEventListener("click", press);
     element.addEventListener("keydown", (event) => {
       const isSpace = event.key === " " && this.#listeners.usesKeyboard();
-      if (event.key === "Enter" || isSpace) press(event);
+      if (event.key === "Enter" || isSpace)
+        element.dispatchEvent(new Event("click", { bubbles: true }));
     });
   }
 }
