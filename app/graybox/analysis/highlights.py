@@ -1,5 +1,6 @@
 """Finding the notable steps of a game, such as lost lives, rewards and close calls."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,7 +14,6 @@ HighlightKind = Literal["life", "reward", "close", "differs"]
 _MOST_PER_KIND = 8
 """The most highlights of one kind. Lost lives are exempt, and are all shown."""
 _CLOSE_CALL_CONFIDENCE = 0.6
-_LONGEST_FREEZE, _SHORTEST_FREEZE, _STILL = 90, 6, 0.25
 
 
 class Highlight(Struct):
@@ -28,8 +28,8 @@ class StepSeries:
 
     scores: Floats
     lives: Floats
-    motion: Floats
-    """The amount by which the picture changed on the way to each step."""
+    dying: Floats
+    """This is 1 while the game shows a dying scene, and 0 elsewhere."""
     confidence: Floats
     dissent: Floats
 
@@ -41,11 +41,10 @@ def highlights_of(series: StepSeries, first: int = 0) -> list[Highlight]:
     # Where most steps are rewarded, only an outlier is worth showing.
     if np.count_nonzero(sizes) > len(sizes) / 2:
         sizes = sizes * (sizes > 10 * np.median(sizes))
-    life_losses = (np.flatnonzero(np.diff(series.lives) < 0) + 1).tolist()
     found = [
         *(
-            Highlight("life", _step_before_freeze(series.motion, step), f"Lost life {number}")
-            for number, step in enumerate(life_losses, start=1)
+            Highlight("life", step, f"Lost life {number}")
+            for number, step in enumerate(_life_losses(series), start=1)
         ),
         *(Highlight("reward", step, f"Reward {rewards[step]:+.4g}") for step in _peaks(sizes)),
         *(
@@ -71,15 +70,16 @@ def _peaks(strengths: Floats) -> list[int]:
     return peaks
 
 
-def _step_before_freeze(motion: Floats, counted: int) -> int:
-    """Return the last step of play before a life was lost.
+def _life_losses(series: StepSeries) -> Iterator[int]:
+    """Yield the step at which each life is lost.
 
-    Many games freeze for a dying scene, and count the life only afterwards, at step `counted`.
+    Some games show a dying scene first, and count the life only afterwards. The life is then lost
+    where the scene begins, and otherwise at the last step before it is counted.
     """
-    start = max(1, counted - _LONGEST_FREEZE)
-    still = motion[start:counted] < _STILL * np.median(motion[1 : counted + 1])
-    # Sprites that vanish, or a blink, do not end a freeze.
-    still[1:-1] |= still[:-2] & still[2:]
-    edges = np.flatnonzero(np.diff(still, prepend=False, append=False)).reshape(-1, 2)
-    freezes = [begin for begin, end in edges.tolist() if end - begin >= _SHORTEST_FREEZE]
-    return start + freezes[-1] - 1 if freezes else counted - 1
+    born = 0
+    for counted in (np.flatnonzero(np.diff(series.lives) < 0) + 1).tolist():
+        step = counted - 1
+        while step > born and series.dying[step] and series.dying[step - 1]:
+            step -= 1
+        yield step
+        born = counted

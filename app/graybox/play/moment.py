@@ -36,6 +36,10 @@ class Moment:
     earlier: tuple[bytes, ...] = ()
     """The pictures of the steps before, oldest first, as far as the observation holds them too."""
     legal: Legal = None
+    dying: bool = False
+    """Whether the game shows the loss of a life that it has not counted yet."""
+    blank: bool = False
+    """Whether it is a drawing with nothing on it, of which a model is not to be asked."""
 
     @property
     def size(self) -> int:

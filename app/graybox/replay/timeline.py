@@ -22,13 +22,12 @@ class Timeline:
 
     def __init__(self, first: int = 0) -> None:
         self._first, self.over = first, False
-        self._scores, self._lives, self._motion, self._confidence, self._dissent = (
+        self._scores, self._lives, self._dying, self._confidence, self._dissent = (
             array("d") for _ in range(5)
         )
         self._leaves, self._checksums = array("i"), array("L")
         self._states, self._moves = array("f"), array("f")
         self._fault = ""
-        self._previous: np.ndarray | None = None
 
     @property
     def next_step(self) -> int:
@@ -40,9 +39,9 @@ class Timeline:
         oracle_observations, choices, masks = [], [], []
         for moment, decision in steps:
             seen, view = moment.observation.array, decision.policy.view
-            self._motion.append(view.changed_cells(self._previous, seen))
+            self._dying.append(moment.dying)
             self._checksums.append(view.checksum(seen, moment.state))
-            self._previous, self.over = seen, moment.over
+            self.over = moment.over
             self._scores.append(moment.score)
             self._lives.append(moment.lives)
             self._confidence.append(_confidence(decision))
@@ -64,7 +63,7 @@ class Timeline:
     def outline(self, step: int, plotted: tuple[int, ...] | None = None) -> Outline:
         start = max(0, step - self._first)
         part = slice(start, start + _MAX_STEPS_PER_CALL)
-        columns = (self._scores, self._lives, self._motion, self._confidence, self._dissent)
+        columns = (self._scores, self._lives, self._dying, self._confidence, self._dissent)
         series, scores = StepSeries(*map(np.array, columns)), self._scores[part].tolist()
         return Outline(
             first=self._first + start,
