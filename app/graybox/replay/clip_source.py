@@ -19,11 +19,12 @@ class ClipSource(ReplaySource):
     def __init__(self, storage: Storage, clip: Clip) -> None:
         self._clip, self._card = clip, clip.card
         original = storage.find_by_id(clip.card.model_id)
+        names = clip.card.names or {}
         if original:
-            loaded = LoadedModel(storage, original)
+            loaded = LoadedModel(storage, original, kept_names=names)
         else:
             with clip.own_model() as copy:
-                loaded = LoadedModel(storage, copy)
+                loaded = LoadedModel(storage, copy, kept_names=names)
             loaded.summary.ref = clip.ref
         super().__init__(loaded)
         self._has_original = original is not None

@@ -1,5 +1,6 @@
 """The viewer and the exports use a stored model together with its marks and its oracle."""
 
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
@@ -14,7 +15,7 @@ from graybox.replay.drafts import draft_of, editable
 from graybox.store.cards import OracleCard
 from graybox.store.entries import Entry
 from graybox.store.load_model import load_model
-from graybox.store.node_names_and_bookmarks import Marks, MarksFile
+from graybox.store.node_names_and_bookmarks import Marks, MarksFile, NodeName
 from graybox.store.profiles import GALLERY, Profile
 from graybox.store.readings import kept_reading
 from graybox.store.storage import Storage
@@ -30,10 +31,17 @@ _oracle_loader = ThreadPoolExecutor(1, "oracles")
 
 
 class LoadedModel:
-    def __init__(self, storage: Storage, entry: Entry, revisions: Revisions = ()) -> None:
+    def __init__(
+        self,
+        storage: Storage,
+        entry: Entry,
+        revisions: Revisions = (),
+        *,
+        kept_names: Mapping[int, NodeName] | None = None,
+    ) -> None:
         self.storage, self.entry = storage, entry
         self.policy, self.summary = load_model(entry), summarise(storage, entry)
-        self.marks_file = MarksFile(storage, entry)
+        self.marks_file = MarksFile(storage, entry, kept_names)
         self.marks = self.marks_file.read()
         self.stored_policy = self.policy
         self.draft: DraftInfo | None = None
@@ -79,9 +87,11 @@ class LoadedModel:
 
     @property
     def home_profile(self) -> Profile:
-        """The model's own profile, or the current one if the model is in the gallery."""
-        home = self.entry.profile
-        return self.storage.profile(None if home == GALLERY else home)
+        """The model's own profile, or the current one if that is the gallery or is gone."""
+        if self.entry.profile != GALLERY:
+            with suppress(GrayboxError):
+                return self.storage.profile(self.entry.profile)
+        return self.storage.profile()
 
     def __hash__(self) -> int:
         return hash(self.summary.id)

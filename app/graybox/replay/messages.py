@@ -102,6 +102,7 @@ class SaveRequest(Struct, forbid_unknown_fields=True):
     node: Index | None = None
     episode: bool = False
     """This is true if a clip is to hold the whole game, and not only this frame."""
+    overlay: Literal["weights", "evidence"] = "weights"
 
 
 class ClipRef(Struct, forbid_unknown_fields=True):
@@ -300,6 +301,8 @@ class Frame(Struct):
     """This is true if the mask forbids the user's action, so that the model's own is played."""
     supposed: bool = False
     """This is true if the state is a rule's counterexample, and no moment of any game."""
+    blank: bool = False
+    """This is true for a drawing with nothing on it. Its path is empty, and its action void."""
 
 
 class LoadReply(Struct):

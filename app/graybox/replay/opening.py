@@ -9,7 +9,7 @@ from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import LoadRequest
 from graybox.replay.source import ReplaySource
 from graybox.store.clips import find_clip
-from graybox.store.entries import Entry
+from graybox.store.entries import Entry, GoneError
 from graybox.store.storage import Storage
 
 
@@ -30,20 +30,20 @@ def _model(storage: Storage, request: LoadRequest) -> Entry:
     parent = request.parent if request.revisions else None
     if (wanted := parent or request.id) is None:
         return storage.resolve_stored(request.ref)
-    named = None
-    with suppress(GrayboxError):
+    with suppress(GoneError):
+        return storage.find_again(request.ref, wanted)
+    try:
         named = storage.resolve_stored(request.ref)
-    if named and named.card.id == wanted:
+    except GrayboxError:
+        raise GoneError(f"{request.ref[:200]} has been removed. Choose another model.") from None
+    # A damaged file has no id to be found by, and reading its card says what is wrong.
+    if named.card.id == wanted:
         return named
-    if renamed := storage.find_by_id(wanted, near=named):
-        return renamed
-    if named is None:
-        raise GrayboxError(f"{request.ref[:200]} has been removed. Choose another model.")
     if parent:
-        raise GrayboxError(
+        raise GoneError(
             f"This draft was made of another tree than the one that {named.ref} now names. "
             "Import that tree again to open the draft."
         )
-    raise GrayboxError(
+    raise GoneError(
         f"{named.ref} has been replaced by another model. Press Load session to open the new one."
     )

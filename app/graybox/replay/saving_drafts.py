@@ -24,7 +24,7 @@ def save_draft(loaded: LoadedModel, name: str) -> Entry:
     if loaded.draft is None:
         raise GrayboxError("Nothing has been changed. Edit a node or add a rule first.")
     profile = loaded.home_profile
-    if name and profile.find(check_name(name, "tree")):
+    if name and profile.has(check_name(name, "tree")):
         raise GrayboxError(f"{profile.name}/{name} exists already. Choose another name.")
     name = name or with_suffix(loaded.entry.name.removesuffix(_EDITED), _EDITED)
     tree = editable(loaded.policy)

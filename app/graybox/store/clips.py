@@ -4,7 +4,7 @@ It holds its frames and its model, so it opens without a replay.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from PIL import Image
 
 from graybox.envs.atari.screen_size import SCREEN
@@ -29,7 +29,7 @@ from graybox.store.card_reading import CARD_MEMBER, card_in
 from graybox.store.cards import Provenance
 from graybox.store.entries import Entry
 from graybox.store.names import free_name, is_name
-from graybox.store.node_names_and_bookmarks import Bookmark
+from graybox.store.node_names_and_bookmarks import Bookmark, NodeName, still_stored
 from graybox.store.profiles import Profile
 from graybox.store.safe_files import draft_in, publish, reading
 from graybox.store.storage import Storage
@@ -52,6 +52,8 @@ class ClipCard(Struct, frozen=True):
     model_file: Literal["model.safetensors", "model.zip"]
     made: Provenance
     format: int = FORMAT
+    names: dict[int, NodeName] | UnsetType = UNSET
+    """The names that the model's nodes had."""
 
 
 class _StoredMoment(Struct, omit_defaults=True):
@@ -68,6 +70,7 @@ class _StoredMoment(Struct, omit_defaults=True):
     earlier: tuple[bytes, ...] = ()
     """The first moment holds the pictures before it. The others find theirs in the clip."""
     legal: tuple[bool, ...] = ()
+    dying: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,7 +115,17 @@ class Clip:
         with TemporaryDirectory(prefix="graybox-") as folder:
             with reading(self.path), Archive(self.path) as archive:
                 path = Path(archive.extract(self.card.model_file, folder))
-            yield Entry(path, self.profile)
+            yield self._model_in(Entry(path, self.profile))
+
+    def _model_in(self, file: Entry) -> Entry:
+        """A tree on the curve of a search lies within the file of another."""
+        if file.card.id == self.card.model_id:
+            return file
+        with reading(self.path):
+            for point in file.front:
+                if point.id == self.card.model_id:
+                    return file.at(point.names[0])
+            raise ValueError("the model is not that of the card")
 
 
 def clips_in(profile: Profile) -> list[Clip]:
@@ -129,25 +142,35 @@ def find_clip(storage: Storage, ref: str) -> Clip:
 
 
 def save_clip(
-    profile: Profile, model: Entry, saved: Bookmark, game: str, moments: Sequence[Moment]
+    profile: Profile,
+    model: Entry,
+    saved: Bookmark,
+    game: str,
+    moments: Sequence[Moment],
+    names: Mapping[int, NodeName],
 ) -> Clip:
     """Save the moments as a new clip, without overwriting another.
 
     The file is named after the title, as far as the rules for names allow.
     """
+    model = still_stored(model)
+    content = model.path.read_bytes()
+    model.check_in_place()
     profile.prepare()
     file: Literal["model.safetensors", "model.zip"] = (
         "model.zip" if model.path.suffix == ".zip" else "model.safetensors"
     )
     span = (moments[0].step, moments[-1].step)
-    card = ClipCard(saved, *span, game, model.card.id, file, Provenance({}))
+    card = ClipCard(
+        saved, *span, game, model.card.id, file, Provenance({}), names=dict(names) or UNSET
+    )
     folder, name = profile.folder / "clips", "-".join(re.findall(r"\w+", saved.title))
     stored = [*map(_to_stored, moments)]
     stored[0].earlier = moments[0].earlier
     with draft_in(folder) as draft:
         with ZipFile(draft, "w", ZIP_DEFLATED) as archive:
             archive.writestr(CARD_MEMBER, msgspec.json.encode(card))
-            archive.writestr(file, model.path.read_bytes())
+            archive.writestr(file, content)
             archive.writestr(_MOMENTS, msgspec.msgpack.encode(stored))
         with profile.locked():
             taken = {clip.path.stem.casefold() for clip in clips_in(profile)}
@@ -180,6 +203,7 @@ def _to_stored(moment: Moment) -> _StoredMoment:
         state=moment.state,
         label=moment.label,
         legal=() if moment.legal is None else tuple(moment.legal.tolist()),
+        dying=moment.dying,
     )
 
 
@@ -199,4 +223,5 @@ def _from_stored(
         label=stored.label,
         earlier=earlier,
         legal=np.array(stored.legal) if stored.legal else None,
+        dying=stored.dying,
     )

@@ -147,6 +147,7 @@ export interface Bookmark {
   step: number;
   edits: Edit[];
   node: number | null;
+  overlay?: "evidence";
 }
 
 export interface Marks {
@@ -599,6 +600,7 @@ export interface Frame {
   forbidden: number | number[] | null;
   refuses_takeover: boolean;
   supposed: boolean;
+  blank: boolean;
 }
 
 export interface LoadReply {
@@ -745,7 +747,7 @@ export interface Listing {
 export interface JobState {
   id: string;
   title: string;
-  state: "cancelled" | "done" | "failed" | "running" | "waiting";
+  state: "cancelled" | "done" | "failed" | "interrupted" | "running" | "waiting";
   task: string;
   done: number;
   total: number;
@@ -759,6 +761,8 @@ export interface JobState {
   report: string;
   rule: string | null;
   fault: string;
+  files: string;
+  resume: string;
 }
 
 export interface Plane {
@@ -849,6 +853,7 @@ export interface SaveRequest {
   title?: string;
   node?: number | null;
   episode?: boolean;
+  overlay?: "evidence" | "weights";
 }
 
 export interface ClipRef {
@@ -890,6 +895,7 @@ export interface JobForm {
   name?: string | null;
   other?: string;
   rules?: string;
+  ids?: Record<string, string>;
 }
 
 export interface ColumnForm {

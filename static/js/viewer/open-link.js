@@ -17,7 +17,8 @@ export async function openLink(context, url) {
   if (overlay === "evidence") store.set({ overlay });
   if (request && !(await load(request, !hasStep && !request.clip && !rules.length))) {
     const { notice } = store.state;
-    if (await load({ ref: request.ref, clip: request.clip }, false)) store.set({ notice });
+    const { ref, clip, id } = request;
+    if (await load({ ref, clip, id }, false)) store.set({ notice });
   } else if (isLoaded(store.state)) {
     const { model, frame, tree } = store.state;
     if (model.recording && !hasStep) await visit(model.recording.saved);
