@@ -1,13 +1,15 @@
 """This source steps through test images in place of a game, and takes a user's drawings."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import cast
 
 import numpy as np
 
 from graybox.analysis.classification import decide_all
-from graybox.envs.images.drawn_digits import centred, drawn_digits
+from graybox.envs.images.drawings import prepared
+from graybox.envs.images.drawn_digits import drawn_digits
 from graybox.envs.images.spec import ImageSetSpec
 from graybox.errors import GrayboxError
 from graybox.play.edits import Edits
@@ -64,7 +66,9 @@ class ImageSource(LiveSource):
         if len(drawing.ink) != drawing.side**2:
             raise GrayboxError("A drawing is a square of one byte a pixel. Send side² bytes.")
         ink = np.frombuffer(drawing.ink, np.uint8).reshape(drawing.side, drawing.side)
-        return _moment_of(centred(ink, self._env.observation_space), step, None)
+        image = prepared(ink, self._test_set.images)
+        moment = _moment_of(image, step, None)
+        return moment if image.any() else replace(moment, blank=True, oracle_observation=None)
 
     @property
     def image_set_info(self) -> ImageSetInfo:

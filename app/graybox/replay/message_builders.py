@@ -96,7 +96,7 @@ def frame_of(
     """`drawn` holds the questions that the page may want to draw alone."""
     view = decision.policy.view
     alone = ((node, sketch_of(moment, decision, node)) for node in drawn)
-    return Frame(
+    frame = Frame(
         seed=seed,
         step=moment.step,
         score=moment.score,
@@ -121,6 +121,17 @@ def frame_of(
         forbidden=np.asarray(decision.forbidden_choice).tolist(),
         refuses_takeover=decision.refuses_takeover,
     )
+    return _unanswered(frame) if moment.blank else frame
+
+
+def _unanswered(frame: Frame) -> Frame:
+    """A model answers even an empty image, but that answer would mean nothing."""
+    route = frame.route and structs.replace(
+        frame.route, path=[], likeliest=-1, reach=(0.0,) * len(frame.route.reach), phi=0
+    )
+    sentence = "There is nothing to read yet. Draw on the pad."
+    scores = [0.0] * len(frame.scores)
+    return structs.replace(frame, blank=True, route=route, scores=scores, sentence=sentence)
 
 
 def opinion_on(

@@ -37,10 +37,11 @@ export function mountImageReadout({ store, player, watch }) {
     byId("no-test-set").hidden = images.is_test;
     byId("missing-set").textContent = summary.game === "MNIST" ? "MNIST" : "its images";
   });
-  watch(["model", "frame"], ({ model: { images, actions }, frame: { action, label, step } }) => {
+  watch(["model", "frame"], ({ model: { images, actions }, frame }) => {
     if (!images) return;
+    const { action, label, step, blank } = frame;
     const isDrawn = label === null;
-    setText(byId("answer"), actions[Number(action)].name);
+    setText(byId("answer"), blank ? "–" : actions[Number(action)].name);
     setText(byId("label"), isDrawn ? "Your drawing" : actions[label].name);
     setText(byId("verdict"), isDrawn ? "" : label === action ? "✓ right" : "✗ wrong");
     byId("verdict").classList.toggle("wrong", label !== action);
