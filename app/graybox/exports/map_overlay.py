@@ -11,8 +11,11 @@ from graybox.spaces.arrays import Array, Image
 from graybox.trees.interventions import StepDecision
 from graybox.trees.tree import Trace, Tree
 from graybox.trees.weight_maps import colour_cells, evidence_map, on_screen, shown_plane, weight_map
+from graybox.views.screen_layout import PixelLayout
 
 _OPACITY = 0.8
+_ERASED_GRAYS = np.array([160, 128], np.uint8)
+"""Erased cells are chequered, as they are in the viewer."""
 
 
 def check_overlay(tree: Tree, overlay: Overlay) -> None:
@@ -49,9 +52,37 @@ def overlaid_node(decision: StepDecision, overlay: Overlay) -> int | None:
 def picture_with(
     tree: Tree, moment: Moment, decision: StepDecision, overlay: Overlay
 ) -> Image | None:
-    """Return the moment's picture with the node's map over it, where it has such a map."""
-    picture, node = decode_png(moment.png) if moment.png else None, overlaid_node(decision, overlay)
-    if picture is None or node is None or not (layout := tree.view.layout(*picture.shape[:2])):
+    """Return the moment's picture under the node's map, if it has one, and what is erased."""
+    picture = decode_png(moment.png) if moment.png else None
+    if picture is None or not (layout := tree.view.layout(*picture.shape[:2])):
+        return picture
+    mapped = _with_map(picture, layout, tree, moment, decision, overlay)
+    return _with_erased(mapped, layout, decision.interventions.erased)
+
+
+def _with_erased(picture: Image, layout: PixelLayout, erased: tuple[int, ...]) -> Image:
+    if not erased:
+        return picture
+    (_, rows, columns), screen = layout.shape, layout.screen
+    down, across = np.divmod(erased, columns)
+    grays = np.zeros((rows, columns), np.uint8)
+    grays[down, across] = _ERASED_GRAYS[(down + across) % 2]
+    size = (picture.shape[1], screen.bottom - screen.top)
+    paint = cv2.resize(grays, size, interpolation=cv2.INTER_NEAREST_EXACT)[..., None]
+    painted = picture.copy()
+    np.copyto(painted[screen.top : screen.bottom], paint, where=paint > 0)
+    return painted
+
+
+def _with_map(
+    picture: Image,
+    layout: PixelLayout,
+    tree: Tree,
+    moment: Moment,
+    decision: StepDecision,
+    overlay: Overlay,
+) -> Image:
+    if (node := overlaid_node(decision, overlay)) is None:
         return picture
     if (leaf := node - tree.shape.inner) < 0:
         row = tree.weights[node]

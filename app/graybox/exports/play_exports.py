@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
+
 from graybox.errors import GrayboxError
 from graybox.exports.episode_page import page_of
 from graybox.exports.figure_files import FROM_SVG
 from graybox.exports.formats import exportable
 from graybox.exports.step_figure import WIDTH, StepFigure
 from graybox.exports.stored_exports import stored_file
-from graybox.play.edits import Edit
+from graybox.play.edits import Edit, Edits
 from graybox.play.moment import Moment
 from graybox.progress import Progress
 from graybox.replay.live_sources import live_source_for
@@ -37,18 +39,35 @@ class _Excerpt:
                 f"This tree has {tree.shape.inner} questions. Lower --question, or leave it out."
             )
         node = settings.question and settings.question - 1
-        self.overlay = Overlay(node=node, overlay=settings.overlay)
-        self.mode = settings.mode or tree.mode
-        edits = () if self.mode == tree.mode else (Edit(0, mode=settings.mode),)
-        self.opening = Bookmark("", settings.seed, settings.step or 0, edits, node)
+        self._overlay = Overlay(node=node, overlay=settings.overlay)
+        in_mode = () if settings.mode in (None, tree.mode) else (Edit(0, mode=settings.mode),)
+        self._edited_policy = EditedPolicy(
+            tree, (*in_mode, *_parsed_edits(settings.edits))
+        )
+        edits, first = self._edited_policy.schedule.edits, settings.step or 0
+        self._mode = self._edited_policy.schedule.at(first).mode or tree.mode
+        self.opening = Bookmark("", settings.seed, first, edits, node).showing(settings.overlay)
         self._source = live_source_for(self.loaded)
         self._max_steps = settings.steps or self._source.excerpt_steps
 
     def steps(self) -> Iterator[tuple[Moment, StepDecision]]:
-        edited_policy = EditedPolicy(self.tree, self.opening.edits)
         return self._source.excerpt(
-            self.opening.seed, edited_policy, self.opening.step, self._max_steps
+            self.opening.seed, self._edited_policy, self.opening.step, self._max_steps
         )
+
+    def figure(self, zoom: float = 1) -> StepFigure:
+        return StepFigure(self.loaded, self._overlay, self._mode, zoom, self.opening.edits)
+
+
+def _parsed_edits(text: str | None) -> Edits:
+    try:
+        edits: Edits = msgspec.json.decode(text or "[]", type=Edits)
+    except msgspec.DecodeError as error:
+        raise GrayboxError(
+            f"--edits is no list of what-ifs: {error}. "
+            "Copy it whole, with its quotes, from the viewer's Keep tab."
+        ) from None
+    return edits
 
 
 def export_play(
@@ -65,7 +84,7 @@ def export_play(
         content = stored_file(loaded, file_format)
     else:
         step = next(excerpt.steps())
-        svg = StepFigure(loaded, excerpt.overlay, excerpt.mode).svg(*step)
+        svg = excerpt.figure().svg(*step)
         content = FROM_SVG[file_format](svg)
     if output:
         write_atomically(output, content)
@@ -84,7 +103,7 @@ def record_video(
     from graybox.exports.video import write_video
 
     excerpt = _Excerpt(LoadedModel(storage, entry), settings)
-    figure = StepFigure(excerpt.loaded, excerpt.overlay, excerpt.mode, settings.width / WIDTH)
+    figure = excerpt.figure(settings.width / WIDTH)
     # Playing is far quicker than filming, and the progress bar needs the length.
     steps = list(excerpt.steps())
 

@@ -8,22 +8,23 @@ from graybox.exports.step_figure import StepFigure
 from graybox.exports.stored_exports import stored_file
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import Download, ExportRequest, SaveRequest
-from graybox.replay.saving_marks import bookmark_of
+from graybox.replay.saving_marks import bookmark_of, check_not_blank, check_replayable
 from graybox.replay.session import Session
 from graybox.settings.exporting import SUFFIXES
 from graybox.store.node_names_and_bookmarks import plain_text
 
 
 def download_of(session: Session, request: ExportRequest) -> Download:
+    check_not_blank(session)
     loaded, moment = session.loaded, session.moment
     stem = f"{loaded.summary.name}-seed-{session.seed}-step-{moment.step}"
     if request.format == "html":
-        opening = replace(
-            bookmark_of(session, SaveRequest(node=request.node)), title=plain_text(request.title)
-        )
+        check_replayable(session)
+        here = bookmark_of(session, SaveRequest(node=request.node))
+        opening = replace(here, title=plain_text(request.title)).showing(request.overlay)
         return Download(f"{stem}.html", page_of(loaded, opening, session.steps_around()))
-    decision = session.edited_policy.decide(moment)
-    svg = StepFigure(loaded, request, decision.policy.mode).svg(moment, decision)
+    decision, edits = session.edited_policy.decide(moment), session.edited_policy.schedule.edits
+    svg = StepFigure(loaded, request, decision.policy.mode, edits=edits).svg(moment, decision)
     return Download(f"{stem}.{request.format}", FROM_SVG[request.format](svg))
 
 

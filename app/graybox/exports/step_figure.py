@@ -1,7 +1,7 @@
 """A step figure shows the tree and its path, the game under a node's map, and the explanation."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
@@ -14,8 +14,17 @@ from graybox.exports.node_text import NOTE_COLUMNS, node_text_of
 from graybox.exports.play_shares import stored_shares
 from graybox.exports.sketch_svg import sketched_game
 from graybox.exports.text_widths import cut, wrapped
-from graybox.exports.tree_diagram import SANS_FONT, diagram_of, png_url, svg_document, svg_text
+from graybox.exports.tree_diagram import (
+    SANS_FONT,
+    WHAT_IF,
+    diagram_of,
+    png_url,
+    svg_document,
+    svg_text,
+)
 from graybox.exports.tree_figure import TreeFigure
+from graybox.exports.what_if_words import what_if_words
+from graybox.play.edits import Edits
 from graybox.play.moment import Moment
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.map_splitter import splitter_of
@@ -53,6 +62,8 @@ class _Layout:
 
 
 _TITLE, _SENTENCE = Area(20, 14, 1560, 46), Area(20, 790, 1560, 104)
+_BAND_HEIGHT, _BAND_GAP = 64, 8
+"""The band that names a what-if takes its room from the top of the tree."""
 _USUAL = _Layout(
     tree=Area(20, 64, 1040, 720),
     game=Area(1080, 76, 500, 375),
@@ -73,9 +84,14 @@ _LARGE_GAME = _Layout(
 class StepFigure:
     """A step figure is made of parts that do not overlap, so a video redraws only what changed."""
 
-    def __init__(self, loaded: LoadedModel, overlay: Overlay, mode: str, zoom: float = 1) -> None:
-        """The leaves show their shares of play in `mode`. `zoom` is that of `pixels`."""
-        self._tree, self._overlay = exportable(loaded.policy), overlay
+    def __init__(
+        self, loaded: LoadedModel, overlay: Overlay, mode: str, zoom: float = 1, edits: Edits = ()
+    ) -> None:
+        """The leaves show their shares of play in `mode`. `zoom` is that of `pixels`.
+
+        `edits` are those of the whole game, as a step also shows what earlier changes led to.
+        """
+        self._tree, self._overlay, self._edits = exportable(loaded.policy), overlay, edits
         check_overlay(self._tree, overlay)
         self._names, self._game = loaded.marks.texts, loaded.summary.game
         self._layout = _LARGE_GAME if self._tree.view.kind_names else _USUAL
@@ -84,7 +100,7 @@ class StepFigure:
         basis = loaded.reading.basis if loaded.reading else None
         self._part_labels = part_labels(basis) if basis else []
         self._is_model_labelled = any(name.by == "model" for name in loaded.marks.names.values())
-        self._drawn_tree: Callable[[tuple[int, ...]], str] = lru_cache(64)(self._draw_tree)
+        self._drawn_tree: Callable[..., str] = lru_cache(64)(self._draw_tree)
         shares = stored_shares(loaded, mode)
         self._figure = TreeFigure(self._tree, shares, self._names, self._captions, overlay.plane)
         largest = self._layout.tree.width * self._layout.tree.height * zoom**2
@@ -139,21 +155,27 @@ class StepFigure:
         title = f"{cut(self._game, 40)} · {self._size} · mode {decision.policy.mode}"
         title += " · names are model-labelled" * self._is_model_labelled
         caption = tree.env.display.caption.format(step=moment.step, score=round(moment.score, 1))
+        room, band = layout.tree, {}
+        if what_if := what_if_words(tree, moment.step, decision, self._edits):
+            band = {replace(room, height=_BAND_HEIGHT): _band(what_if, room.width)}
+            taken = _BAND_HEIGHT + _BAND_GAP
+            room = replace(room, y=room.y + taken, height=room.height - taken)
+        forced = tuple(node for node, _ in decision.interventions.forced)
         return {
             _TITLE: _lines([title], 26, 'font-weight="bold"'),
-            layout.tree: self._drawn_tree(tuple(decision.path)),
+            **band,
+            room: self._drawn_tree(tuple(decision.path), forced, room),
             layout.score: _lines([caption], 22),
             layout.note: _note_lines(self._note(decision, splits), layout),
             _SENTENCE: _sentence(why(decision, self._names, splits)),
         }
 
-    def _draw_tree(self, path: tuple[int, ...]) -> str:
+    def _draw_tree(self, path: tuple[int, ...], forced: tuple[int, ...], room: Area) -> str:
         diagram = self._figure.layout_for(path)
-        room = self._layout.tree
         scale = min(room.width / diagram.width, room.height / diagram.height, 2)
         left, top = (room.width - scale * diagram.width), (room.height - scale * diagram.height)
         placed = f"translate({left / 2:.0f} {top / 2:.0f}) scale({scale:.3g})"
-        return f'<g transform="{placed}">{diagram_of(diagram, path)}</g>'
+        return f'<g transform="{placed}">{diagram_of(diagram, path, forced)}</g>'
 
     def _note(self, decision: StepDecision, splits: Splits) -> list[str]:
         """Return the text under the game: a key to the map, or a question's arithmetic."""
@@ -165,6 +187,8 @@ class StepFigure:
         lines = wrapped(
             title + (f": {self._names[node]}" if node in self._names else ""), NOTE_COLUMNS
         )
+        if node in dict(decision.interventions.forced):
+            lines.append("Its answer is forced, whatever it sees.")
         note = node_text_of(tree, self._captions).note(node, decision.seen, self._overlay)
         lines += (part for line in note for part in wrapped(line, NOTE_COLUMNS + 4, max_lines=3))
         return [*lines, *(self._shares(splits[node]) if node in splits else [])]
@@ -191,6 +215,19 @@ class StepFigure:
 
 def _raster(area: Area, body: str, zoom: float) -> Image:
     return decode_png(as_png(svg_document(area.width, area.height, body), zoom))
+
+
+def _band(text: str, width: int) -> str:
+    """A long list of changes is set in smaller type."""
+    for size, most_lines in ((20, 2), (14, 3)):
+        columns = int((width - 32) / (0.58 * size))
+        if len(wrapped(text, columns)) <= most_lines:
+            break
+    lines = wrapped(text, columns, max_lines=most_lines)
+    top = (_BAND_HEIGHT - 1.4 * size * len(lines)) / 2 - 1
+    words = _lines(lines, size, 'fill="#fff"')
+    plate = f'<rect width="{width}" height="{_BAND_HEIGHT}" rx="7" fill="{WHAT_IF}"/>'
+    return f'{plate}<g transform="translate(16 {top:.0f})">{words}</g>'
 
 
 def _sentence(text: str) -> str:

@@ -15,6 +15,7 @@ from graybox.trees.wording import ANSWERS
 SANS_FONT = 'font-family="DejaVu Sans, Helvetica, Arial, Liberation Sans, sans-serif"'
 RED, BLUE, AMBER = "#d81e2c", "#1668c7", "#a85f00"
 LEAF_FILL, OUTLINE, TRACK, MUTED = "#f0f2f6", "#9fa7ba", "#d5d9e3", "#454c5e"
+WHAT_IF, FORCED_FILL = "#6b3fb3", "#e4d7f8"
 
 _LEFTWARDS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _LEFTWARD_PHRASE = re.compile(f"[{_LEFTWARDS}](?:[{_LEFTWARDS} \u200c\u200d]*[{_LEFTWARDS}])?")
@@ -41,10 +42,10 @@ def png_url(rgba: Image) -> str:
     return "data:image/png;base64," + b64encode(png.tobytes()).decode()
 
 
-def diagram_of(layout: TreeLayout, path: Sequence[int] = ()) -> str:
-    """Return the elements that draw a tree, with the nodes of a path in red."""
+def diagram_of(layout: TreeLayout, path: Sequence[int] = (), forced: Sequence[int] = ()) -> str:
+    """Return the elements that draw a tree, with a path in red and forced questions tinted."""
     edges = [_edge_svg(branch, branch.child in path) for branch in layout.branches()]
-    nodes = [_node_svg(layout, node, node in path) for node in layout.boxes]
+    nodes = [_node_svg(layout, node, node in path, node in forced) for node in layout.boxes]
     notes = [svg_text(line, GAP, y, f'fill="{MUTED}"') for y, line in layout.notes]
     return "\n".join([*edges, *nodes, *notes])
 
@@ -59,8 +60,9 @@ def _edge_svg(branch: Branch, is_taken: bool) -> str:
     ) + svg_text(ANSWERS[branch.side], *branch.label, f'fill="{colour}" text-anchor="{anchor}"')
 
 
-def _node_svg(layout: TreeLayout, node: int, is_taken: bool) -> str:
+def _node_svg(layout: TreeLayout, node: int, is_taken: bool, is_forced: bool) -> str:
     box, fill = layout.boxes[node], "#fff" if node in layout.children else LEAF_FILL
+    fill = FORCED_FILL if is_forced else fill
     stroke = f'stroke="{RED}" stroke-width="4"' if is_taken else f'stroke="{OUTLINE}"'
     parts = [
         f'<rect x="{box.left:.0f}" y="{box.y:.0f}" width="{box.width:.0f}" '
