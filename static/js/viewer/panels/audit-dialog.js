@@ -1,14 +1,14 @@
 // The dialog shows a tree's stored audit: its sentences, its failures, its figures and its nodes.
 
-/** @import { Audit, Estimate, GameMoment, Model, AuditScores } from "../../shared/messages.js" */
+/** @import { Audit, GameMoment, Model } from "../../shared/messages.js" */
+/** @import { Chart } from "../audit-figures.js" */
 /** @import { Panel } from "../context.js" */
 /** @import { Controls } from "./audit-failures.js" */
 
 import { byId, html } from "../../shared/dom.js";
+import { auditCharts, pointSpeller, spellShare } from "../audit-figures.js";
 import { formatAddress } from "../state/address.js";
 import { showFailures } from "./audit-failures.js";
-
-/** @typedef {[label: string, found: Estimate | null | undefined]} Row */
 
 /** @type {Panel} */
 export function mountAuditDialog({ watch, toggleNode, visit, isExported }) {
@@ -48,7 +48,6 @@ export function mountAuditDialog({ watch, toggleNode, visit, isExported }) {
     showAudit(model, {
       nodeButton,
       momentLink: (moment, label) => momentLink(model, moment, label),
-      formatScore: (score) => formatFigure(score, Math.abs(score) <= 1 ? 3 : 1),
     }),
   );
 }
@@ -75,75 +74,16 @@ function showAudit({ summary: { audit, ref }, draft }, controls) {
   showFailures(audit, controls);
   byId("audit-method").textContent =
     `Mode ${audit.mode}, over ${audit.episodes} fresh games, and ${audit.part_episodes} for each node, feature or kind of object. Whiskers and ± are 95\u00a0% intervals.`;
-  byId("audit-charts").replaceChildren(...charts(audit));
+  byId("audit-charts").replaceChildren(...auditCharts(audit).flatMap(chartParts));
   byId("audit-nodes", HTMLTableElement).tBodies[0].replaceChildren(...nodeRows(audit, controls));
 }
 
 /** @param {boolean | undefined} passed */
 const verdict = (passed) => (passed ? "passed" : "failed");
 
-/** @param {number} value */
-function formatFigure(value, maximumFractionDigits = Math.abs(value) < 100 ? 1 : 0) {
-  return value.toLocaleString("en", { maximumFractionDigits }).replace("-", "−");
-}
-
-/** @param {Audit} audit */
-function charts({ score, blind, masked, scrambled, fidelity, deletion }) {
-  /** @type {(scores: AuditScores | null) => Row[]} */
-  const players = (scores) => [
-    ["Tree", scores?.tree],
-    ["Oracle", scores?.oracle],
-    ["Random play", scores?.random],
-  ];
-  /** @type {[string, Row[]][]} */
-  const points = [
-    ["Score", players(score)],
-    [
-      "Blind play",
-      [
-        [`Always ${blind.action}`, blind.constant],
-        ["Its moves, replayed", blind.replay],
-      ],
-    ],
-    [
-      "With a part hidden",
-      masked.map((part) => [part.hidden.split(" (all outside rows")[0], part.score]),
-    ],
-    ["After 100 random moves", players(scrambled)],
-  ];
-  const ends = points.flatMap(([, rows]) => rows.flatMap(([, e]) => (e ? [e.low, e.high] : [])));
-  /** @type {[string, Row[]][]} */
-  const shares = [
-    [
-      "Agrees with its oracle",
-      [
-        ["Overall", fidelity?.overall],
-        ["Where it matters", fidelity?.critical],
-      ],
-    ],
-    [
-      "Answers that flip, hiding",
-      [
-        ["Strongest evidence", deletion?.strongest],
-        ["As much else", deletion?.others],
-      ],
-    ],
-  ];
-  return [
-    ...points.flatMap((part) => chart(...part, [Math.min(...ends), Math.max(...ends)], "")),
-    ...shares.flatMap((part) => chart(...part, [0, 100], "\u00a0%")),
-  ];
-}
-
-/**
- * @param {string} title
- * @param {Row[]} rows
- * @param {[number, number]} range
- * @param {string} unit
- */
-function chart(title, rows, [lowest, highest], unit) {
-  const items = rows.flatMap(([label, found]) => {
-    if (!found) return [];
+/** @param {Chart} chart */
+function chartParts({ title, rows, range: [lowest, highest], spell }) {
+  const items = rows.map(([label, found]) => {
     const track = html("span", { className: "interval" });
     for (const [name, value] of Object.entries(found)) {
       track.style.setProperty(
@@ -151,25 +91,26 @@ function chart(title, rows, [lowest, highest], unit) {
         `${(100 * (value - lowest)) / (highest - lowest || 1)}%`,
       );
     }
-    const figure = html("span", {}, formatFigure(found.mean) + unit);
-    const title = `${formatFigure(found.low)} to ${formatFigure(found.high)}${unit}`;
-    return [html("li", { title }, html("span", {}, label), track, figure)];
+    const figure = html("span", {}, spell(found.mean));
+    const title = `${spell(found.low)} to ${spell(found.high)}`;
+    return html("li", { title }, html("span", {}, label), track, figure);
   });
-  return items.length ? [html("h3", {}, title), html("ul", {}, ...items)] : [];
+  return [html("h3", {}, title), html("ul", {}, ...items)];
 }
 
 /**
  * @param {Audit} audit
  * @param {Controls} controls
  */
-function nodeRows({ nodes }, { nodeButton }) {
+function nodeRows(audit, { nodeButton }) {
+  const [{ nodes }, spell] = [audit, pointSpeller(audit)];
   const inner = nodes.length >> 1;
   return nodes.map(({ node, reached, worth, deletion }) => {
     const name = node < inner ? `Question ${node + 1}` : `Leaf ${node - inner + 1}`;
     const cells = [
       nodeButton(node, name),
-      `${formatFigure(reached.mean)}\u00a0%`,
-      worth ? `${formatFigure(worth.mean)} ± ${formatFigure(worth.high - worth.mean)}` : "",
+      reached.mean > 0 && reached.mean < 1 ? "<1\u00a0%" : spellShare(reached.mean),
+      worth ? `${spell(worth.mean)} ± ${spell(worth.high - worth.mean)}` : "",
       deletion
         ? `${Math.round(deletion.strongest.mean)} vs ${Math.round(deletion.others.mean)}\u00a0%`
         : "",

@@ -3,6 +3,7 @@
 /** @import { Audit, GameMoment, InfoKey } from "../../shared/messages.js" */
 
 import { byId, html } from "../../shared/dom.js";
+import { pointSpeller } from "../audit-figures.js";
 
 const SHOWN_KEYS = 6;
 const SHOWN_EXAMPLES = 3;
@@ -12,7 +13,6 @@ const SHOWN_LEAVES = 4;
  * @typedef {object} Controls
  * @property {(moment: GameMoment, label: string) => Node} momentLink
  * @property {(node: number, label: string) => Node} nodeButton
- * @property {(score: number) => string} formatScore
  */
 
 /**
@@ -25,8 +25,8 @@ export function showFailures(audit, controls) {
   byId("audit-outdated").hidden = Boolean(audit.info);
   fill("audit-info", infoTable(keys, audit.info_left_out));
   fill("audit-games", [
-    ...moments("Worst games", audit.worst_games, controls),
-    ...moments("Where a rare key occurs most", examples, controls),
+    ...moments("Worst games", audit.worst_games, audit, controls),
+    ...moments("Where a rare key occurs most", examples, audit, controls),
   ]);
   fill("audit-leaves", leaves(audit, controls));
 }
@@ -82,15 +82,17 @@ function infoTable(keys, leftOut) {
 /**
  * @param {string} title
  * @param {GameMoment[]} games
+ * @param {Audit} audit
  * @param {Controls} controls
  */
-function moments(title, games, { momentLink, formatScore }) {
+function moments(title, games, audit, { momentLink }) {
+  const spell = pointSpeller(audit);
   const items = games.map((game) =>
     html(
       "li",
       {},
       momentLink(game, `Seed ${game.seed}, step ${game.step}`),
-      html("span", {}, `Score ${formatScore(game.score)}: ${game.why}`),
+      html("span", {}, `Score ${spell(game.score)}: ${game.why}`),
     ),
   );
   return items.length ? [html("h3", {}, title), html("ul", {}, ...items)] : [];
