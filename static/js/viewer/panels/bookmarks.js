@@ -3,6 +3,7 @@
 /** @import { Panel } from "../context.js" */
 
 import { byId, html } from "../../shared/dom.js";
+import { singlePress } from "../../shared/single-press.js";
 import { removableRow } from "../removable-row.js";
 
 /** @type {Panel} */
@@ -17,19 +18,17 @@ export function mountBookmarks({
 }) {
   const field = byId("keep-title", HTMLInputElement);
 
-  async function add() {
-    const { title, node } = store.state;
-    if (!(await player.ask("bookmark", { title, node }))) return;
+  const add = singlePress(async () => {
+    const { title, node, overlay } = store.state;
+    if (!(await player.ask("bookmark", { title, node, overlay }))) return;
     store.set({ title: "" });
     showToast("Bookmarked. It is on the timeline, and under Keep.");
-  }
+  });
 
   field.addEventListener("input", () => store.set({ title: field.value }));
   byId("add-bookmark").addEventListener("click", add);
-  byId("bookmarking").addEventListener("submit", (event) => {
-    event.preventDefault();
-    add();
-  });
+  byId("keep-bookmark").addEventListener("click", add);
+  byId("bookmarking").addEventListener("submit", add);
   if (!isExported) addShortcuts({ key: "b", label: "B", does: "Bookmark this moment", run: add });
 
   watch(["title"], ({ title }) => {

@@ -4,6 +4,7 @@
 
 import { byId, setText, showMessage } from "../../shared/dom.js";
 import { formatCount } from "../../shared/format.js";
+import { singlePress } from "../../shared/single-press.js";
 import { summariseVerdicts } from "../rule-words.js";
 import { isChanged, revisionsOf } from "../state/drafting.js";
 import { forgetDraft } from "./kept-drafts.js";
@@ -34,8 +35,7 @@ export function mountDraftBar(context) {
     dialog.showModal();
   });
   byId("cancel-saving").addEventListener("click", () => dialog.close());
-  byId("saving-form").addEventListener("submit", async (event) => {
-    event.preventDefault();
+  const save = singlePress(async () => {
     const { model, frame, edits } = store.state;
     const saved = await player.ask("store", () =>
       model === store.state.model ? { name: name.value } : undefined,
@@ -52,6 +52,8 @@ export function mountDraftBar(context) {
     ]);
     showToast(`Saved as ${saved.ref}. The Keep tab exports it.`, 7000);
   });
+  byId("confirm-saving").addEventListener("click", save);
+  byId("saving-form").addEventListener("submit", save);
 
   watch(["model", "tab", "undone"], ({ model, tab, undone }) => {
     const { length } = revisionsOf(model);

@@ -3,10 +3,13 @@
 /** @import { Download, TreeExportRequest } from "../../shared/messages.js" */
 /** @import { Panel } from "../context.js" */
 
-import { byId, html, setText } from "../../shared/dom.js";
+import { byId, html, setText, showMessage } from "../../shared/dom.js";
+import { singlePress } from "../../shared/single-press.js";
 import { overlaySettings } from "../state/node-overlay.js";
+import { VIDEO_KEYS, videoAdvice } from "../state/video-command.js";
 
 const LONGEST_EXPORT_MS = 120_000;
+const SUPPOSED = "This state is in no game, so it cannot be exported. A link keeps it.";
 
 /** @type {Panel} */
 export function mountFileExport({ store, player, watch, onNewModel, openTab, showToast }) {
@@ -23,16 +26,21 @@ export function mountFileExport({ store, player, watch, onNewModel, openTab, sho
   }
 
   for (const format of /** @type {const} */ (["svg", "png", "pdf", "html"])) {
-    byId(`export-${format}`).addEventListener("click", () => {
-      const request = { format, title: store.state.title, ...overlaySettings(store.state) };
-      download(() => player.ask("export", request));
+    const exportMoment = singlePress(() => {
+      const { title, overlay, frame } = store.state;
+      if (frame?.supposed) return showToast(SUPPOSED, 8000);
+      // A page keeps the choice of map even while no node shows one.
+      const shown = { ...overlaySettings(store.state), ...(format === "html" && { overlay }) };
+      return download(() => player.ask("export", { format, title, ...shown }));
     });
+    byId(`export-${format}`).addEventListener("click", exportMoment);
   }
   const formats = byId("tree-format", HTMLSelectElement);
-  byId("export-tree").addEventListener("click", () => {
+  const exportTree = singlePress(() => {
     const format = /** @type {TreeExportRequest["format"]} */ (formats.value);
-    download(() => player.ask("download", { format }));
+    return download(() => player.ask("download", { format }));
   });
+  byId("export-tree").addEventListener("click", exportTree);
   onNewModel(() => {
     for (const option of formats.options) option.disabled = Boolean(option.hidden);
     formats.value = [...formats.options].find(({ hidden }) => !hidden)?.value ?? "";
@@ -44,8 +52,10 @@ export function mountFileExport({ store, player, watch, onNewModel, openTab, sho
     showToast("Give the moment a title, then press Page to send.");
   });
 
-  watch(["model", "frame"], ({ model: { summary, images }, frame: { seed } }) => {
-    const ref = /^[\w./+-]+$/.test(summary.ref) ? summary.ref : `"${summary.ref}"`;
-    setText(byId("record-command"), `gray record ${ref}${images ? "" : ` --seed ${seed}`}`);
+  watch([...VIDEO_KEYS, "tab"], (state) => {
+    if (state.tab !== "keep") return;
+    const { words, command } = videoAdvice(state);
+    setText(byId("record-words"), words);
+    showMessage(byId("record-command"), command);
   });
 }

@@ -4,32 +4,40 @@
 
 import { byId, html } from "../../shared/dom.js";
 import { fetchJson } from "../../shared/http.js";
+import { singlePress } from "../../shared/single-press.js";
 import { removableRow } from "../removable-row.js";
 import { formatAddress } from "../state/address.js";
 
 const LONGEST_SAVE_MS = 120_000;
 
 /** @type {Panel} */
-export function mountSavedClips({ store, player, watch, showToast, isExported }) {
+export function mountSavedClips({ store, player, watch, retrying, showToast, isExported }) {
   if (isExported) return;
 
   async function refresh() {
-    const clips = await fetchJson("GET /api/clips").catch(() => undefined);
-    store.set({ clips: clips?.items ?? [] });
+    const request = () => fetchJson("GET /api/clips");
+    const clips = await retrying("Your clips could not be listed.", request, refresh);
+    if (clips) store.set({ clips: clips.items });
   }
 
   /** @param {boolean} episode */
   async function save(episode) {
-    const { title, node } = store.state;
+    const { title, node, overlay } = store.state;
     showToast("Saving…", LONGEST_SAVE_MS);
-    const saved = await player.ask("save", { title, node, episode });
+    const saved = await player.ask("save", { title, node, overlay, episode });
     if (saved) store.set({ title: "" });
     showToast(saved ? `Saved as ${saved.ref}. The Gallery lists it too.` : "");
     refresh();
   }
 
-  byId("save-frame").addEventListener("click", () => save(false));
-  byId("save-episode").addEventListener("click", () => save(true));
+  byId("save-frame").addEventListener(
+    "click",
+    singlePress(() => save(false)),
+  );
+  byId("save-episode").addEventListener(
+    "click",
+    singlePress(() => save(true)),
+  );
 
   watch(["treeId"], refresh);
   watch(["treeId", "clips"], ({ treeId, clips }) => {
