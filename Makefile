@@ -15,6 +15,7 @@ install: .venv/.has-product
 test: .venv/.has-test test-js
 	sh tools/install_browser.sh
 	sh tools/install_compilers.sh
+	sh tools/install_nginx_and_firefox.sh
 	$(PYTEST) --durations 15 $(ARGS)
 
 test-quick: .venv/.has-test test-js

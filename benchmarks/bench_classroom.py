@@ -1,98 +1,112 @@
-"""Many viewers on one server: bench_classroom.py [speed | memory [MINUTES]].
+"""Many viewers on one server: bench_classroom.py [speed [COMMIT] | memory [MINUTES]].
 
-The clients share the server's cores, so they save time by writing their own frames.
+A server carries a room if its viewers get their steps, within 100 ms at the 95th percentile. Each
+server's largest room is found by bisection, and they take turns, so that a busy machine slows all.
 """
 
-import json
-import os
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from functools import partial
-from itertools import chain
-from tempfile import TemporaryDirectory
-from typing import Any
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from itertools import count
+from threading import Thread
 
 import numpy as np
-import psutil
-from serving import serving
-from websocket import WebSocket, create_connection
+from bench_against_commit import RELEASE, before_and_now
+from room import RATE, ask, seated, served, waits_in_room
+from websocket import WebSocket, WebSocketException
 
-TREES = ("pong-tree", "mspacman-tree", "spaceinvaders-ant")
-RATE, GOAL_MS, GOAL_VIEWERS = 15, 100, 40
-SECONDS, JOINING = 8, 4
-TOKEN = os.urandom(16).hex()
-
-
-def ask(socket: WebSocket, event: str, message: Any = None) -> None:
-    socket.send(f"421{json.dumps([event, message])}")
-    while (answer := socket.recv()) == "2":
-        socket.send("3")
-    assert isinstance(answer, str)
-    assert '"error"' not in answer[:30], answer
-    parts = int(answer[2 : answer.index("-")]) if answer.startswith("46") else 0
-    while parts:
-        if (part := socket.recv()) == "2":
-            socket.send("3")
-        parts -= isinstance(part, bytes)
-
-
-def watch(address: str, begins: float, seconds: float, number: int) -> list[float]:
-    """The milliseconds that each step took."""
-    route = f"ws://{address}/socket.io/?EIO=4&transport=websocket&token={TOKEN}"
-    with closing(create_connection(route, skip_utf8_validation=True)) as socket:
-        socket.recv()
-        socket.send("40")
-        socket.recv()
-        ask(socket, "load", {"ref": f"gallery/{TREES[number % len(TREES)]}", "seed": number})
-        waits, due = [], max(begins, time.monotonic()) + number * 0.618 % 1 / RATE
-        ends = due + seconds
-        while due < ends:
-            time.sleep(max(0, due - time.monotonic()))
-            asked = time.monotonic()
-            ask(socket, "step")
-            waits.append(1000 * (time.monotonic() - asked))
-            due = max(due + 1 / RATE, time.monotonic())
-        return waits
-
-
-def room(address: str, viewers: int, settling: float, seconds: float) -> list[float]:
-    one = partial(watch, address, time.monotonic() + settling, seconds)
-    with ThreadPoolExecutor(viewers) as pool:
-        return list(chain.from_iterable(pool.map(one, range(viewers))))
+GOAL_MS, LEAST_RATE = 100, 0.97 * RATE
+SECONDS, JOINING, EXPORTS = 6, 4, 6
+FEWEST, MOST, ROUNDS = 12, 240, 7
 
 
 @contextmanager
-def served(*flags: str) -> Iterator[tuple[str, psutil.Process]]:
-    flags += ("--allow-host", "class.test", "--max-sessions", "100")
-    with TemporaryDirectory() as storage:
-        environment = os.environ | {"GRAYBOX_TOKEN": TOKEN, "GRAYBOX_STORAGE": storage}
-        with serving(*flags, environment=environment) as (link, pid):
-            yield link.split("/")[2], psutil.Process(pid)
+def exports_on(address: str) -> Iterator[None]:
+    """Keep six tabs exporting whole games as pages, one after another."""
+
+    def keep_exporting(socket: WebSocket) -> None:
+        with suppress(WebSocketException, OSError):
+            for seed in count(1_000):
+                ask(socket, "export", {"format": "html"})
+                ask(socket, "reset", {"seed": seed})
+
+    sockets = [seated(address, number) for number in range(EXPORTS)]
+    threads = [Thread(target=keep_exporting, args=[socket]) for socket in sockets]
+    for thread in threads:
+        thread.start()
+    yield
+    assert all(thread.is_alive() for thread in threads), "An export failed."
+    for socket in sockets:
+        socket.abort()
+    time.sleep(1)  # The server ends the exports of closed tabs.
 
 
-def speed(title: str, sizes: tuple[int, ...], *flags: str) -> None:
-    with served(*flags) as (address, _):
-        alone = float(np.percentile(room(address, 1, 2, 2), 95))
-        for viewers in sizes:
-            waits = room(address, viewers, viewers / 6, SECONDS)
-            slow, rate = float(np.percentile(waits, 95)), len(waits) / viewers / SECONDS
-            print(
-                f"{title}, {viewers} viewers: {rate:.1f} steps/s each, {slow:.0f} ms at the 95th "
-                f"percentile, {slow / alone:.0f} times one viewer's",
-                flush=True,
-            )
-            if slow > GOAL_MS:
-                break
+@dataclass
+class Search:
+    title: str
+    address: str
+    has_exports: bool = False
+    says_playing: bool = True
+    carried: int = FEWEST
+    too_many: int = MOST
+    has_carried: bool = False
+
+    def narrow(self) -> None:
+        viewers = round((self.carried * self.too_many) ** 0.5)
+        # A mishap of the machine can only make a server look worse, so a miss gets a second try.
+        if self._carries(viewers) or self._carries(viewers):
+            self.carried, self.has_carried = viewers, True
+        else:
+            self.too_many = viewers
+
+    def _carries(self, viewers: int) -> bool:
+        with exports_on(self.address) if self.has_exports else nullcontext():
+            waits = waits_in_room(self.address, viewers, SECONDS, says_playing=self.says_playing)
+        slow, rate = float(np.percentile(waits, 95)), len(waits) / viewers / SECONDS
+        print(f"{self.title}, {viewers}: {rate:.1f} steps/s, {slow:.0f} ms", file=sys.stderr)
+        return slow < GOAL_MS and rate >= LEAST_RATE
 
 
-def memory(minutes: float) -> None:
+def speed(commit: str = RELEASE) -> None:
+    with before_and_now(commit) as (before, now), ExitStack() as stack:
+        old, read_only, lab = (
+            stack.enter_context(served(*flags, environment=environment))[0]
+            for environment, flags in ((before, ["--read-only"]), (now, ["--read-only"]), (now, []))
+        )
+        searches = [
+            earlier := Search(f"Commit {commit}, read-only", old),
+            plain := Search("Read-only", read_only),
+            with_lab := Search("With the Lab", lab),
+            exporting := Search("With the Lab and six exports", lab, has_exports=True),
+            splitting := Search("Read-only, splitting every sum", read_only, says_playing=False),
+        ]
+        for address in (old, read_only, lab):
+            waits_in_room(address, 2 * FEWEST, 1)
+        for _ in range(ROUNDS):
+            for search in searches:
+                search.narrow()
+    has_missed = not all(search.has_carried for search in searches)
+    print(f"{earlier.title}: {earlier.carried} viewers")
+    for search, base, goal in (
+        (plain, earlier, 1.3),
+        (with_lab, plain, 0.9),
+        (exporting, plain, 0.5),
+        (splitting, earlier, 0),
+    ):
+        ratio = search.carried / base.carried
+        has_missed |= ratio < goal
+        words = f"{search.title}: {search.carried} viewers, {ratio:.2f} of '{base.title}'"
+        print(words + f" (the goal is {goal})" * bool(goal))
+    sys.exit(has_missed)
+
+
+def memory(minutes: str = "30") -> None:
     with served("--read-only") as (address, server):
-        sizes, ends = [], time.monotonic() + 60 * minutes
+        sizes, ends = [], time.monotonic() + 60 * float(minutes)
         while time.monotonic() < ends:
-            room(address, JOINING, 0, 4)
+            waits_in_room(address, JOINING, 4)
             sizes.append(sum(part.memory_info().rss for part in server.children()) / 1e6)
     first, middle, last = (float(third.max()) for third in np.array_split(sizes, 3))
     print(
@@ -101,13 +115,11 @@ def memory(minutes: float) -> None:
     )
 
 
-def main(part: str | None = None, minutes: str = "30") -> None:
-    if part != "memory":
-        print(f"The goal is {GOAL_VIEWERS} viewers at {RATE} steps/s, within {GOAL_MS} ms.")
-        speed("Read-only", (30, GOAL_VIEWERS, 50, 60, 80), "--read-only")
-        speed("With the Lab", (15, 20, 30, GOAL_VIEWERS))
+def main(part: str | None = None, *arguments: str) -> None:
     if part != "speed":
-        memory(float(minutes))
+        memory(*arguments)
+    if part != "memory":
+        speed(*arguments)
 
 
 if __name__ == "__main__":

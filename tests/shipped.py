@@ -30,9 +30,9 @@ void drive(long rows, const double *features, const unsigned char *legal, double
 
 
 def tool(name):
-    """CI must run every test, but a developer's machine may lack a compiler."""
+    """CI must run every test, but a developer's machine may lack a program."""
     if not (shutil.which(name) or os.environ.get("CI")):
-        pytest.skip(f"{name} is not installed. tools/install_compilers.sh installs it.")
+        pytest.skip(f"{name} is not installed. `make test` installs it on Debian.")
     return name
 
 

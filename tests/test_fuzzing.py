@@ -28,7 +28,8 @@ from graybox.replay.session import Session
 from graybox.store.storage import Storage
 from graybox.store.summaries import summarise
 from graybox.store.versioned_json import content_id
-from graybox.web.session_pool import SessionPool
+from graybox.web.errands import Errand
+from graybox.web.services import services_for
 from graybox.web.socket_events import handlers_for
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
@@ -197,12 +198,13 @@ def test_an_experiment(tmp_path):
 
 
 def test_the_sockets_messages(samples):
-    handlers = handlers_for(Storage(), SessionPool(Storage(), 1), read_only=False)
+    handlers = handlers_for(services_for(Storage()))
     assert set(handlers) == set(MESSAGES)
 
     def attempt(rng):
         event = rng.choice(list(MESSAGES))
-        msgspec.json.encode(handlers[event]("tab", mutated_value(MESSAGES[event], rng)))
+        reply = handlers[event]("tab", mutated_value(MESSAGES[event], rng))
+        msgspec.json.encode(reply.job() if isinstance(reply, Errand) else reply)
 
     gallery = (f"gallery/{name}" for name in ("mnist-ant", "pendulum-tree", "breakout-objects"))
     for ref in ("default/rules", "default/oracle", *gallery):
@@ -212,7 +214,7 @@ def test_the_sockets_messages(samples):
 
 
 def test_the_revisions_of_a_draft(samples):
-    load = handlers_for(Storage(), SessionPool(Storage(), 1), read_only=False)["load"]
+    load = handlers_for(services_for(Storage()))["load"]
     assert load("tab", {"ref": "default/rules", "revisions": REVISIONS}).model.summary.leaves == 1
 
     def attempt(rng):

@@ -16,7 +16,8 @@ from graybox import GrayboxError
 from graybox.replay.messages import LoadRequest, WatchRequest
 from graybox.store.storage import Storage
 from graybox.web.session_pool import IDLE_SECONDS, SessionPool
-from graybox.web.socket_server import MAX_MESSAGE_BYTES
+from graybox.web.session_limit import SessionLimit
+from graybox.web.tab_socket import MAX_MESSAGE_BYTES
 
 FLAGS = ["--allow-host", "class.test", "--read-only", "--max-sessions", "2"]
 POLE = {"ref": "gallery/cartpole-tree"}
@@ -118,7 +119,7 @@ def test_the_link_lets_a_browser_in_and_its_tab_outlives_a_restart(page, storage
 
 
 def test_an_idle_session_gives_up_its_place_and_comes_back_where_it_was():
-    sessions = SessionPool(Storage(), 1)
+    sessions = SessionPool(Storage(), SessionLimit(1))
     idle = sessions.load("idle", LoadRequest(**POLE, seed=3, step=9))
     idle.watch(WatchRequest(rival=1))
     idle.advance()

@@ -24,6 +24,8 @@ class Step:
     """The actions that may be taken next, if the environment has masks."""
     info: Any = field(default=None, compare=False, repr=False)
     """What the environment says of the move, unchecked. Its next step may change this value."""
+    dying: bool = False
+    """Whether the game shows the loss of a life that it has not counted yet."""
 
     @property
     def over(self) -> bool:

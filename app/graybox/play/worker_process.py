@@ -54,7 +54,8 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=log,
             env=os.environ | ONE_CORE | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-            start_new_session=True,  # The parent handles Ctrl-C.
+            # The parent handles Ctrl-C. In a session of its own, Linux would ignore the priority.
+            process_group=0,
         )
 
     def stream(self, job: Callable[[], Iterator[_Item]]) -> Iterator[_Item]:
@@ -146,7 +147,7 @@ def _serve() -> None:
     from_parent, to_parent = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions to keep Ctrl-C away.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no such groups to keep Ctrl-C away.
     jobs, answers = Queue[PackedJob](), Queue[bytes](_MAX_UNREAD_ITEMS)
 
     def write_answer() -> None:

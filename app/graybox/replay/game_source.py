@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import count, islice
 from statistics import fmean
+from typing import Self
+from uuid import uuid4
 
 from graybox.errors import GrayboxError
 from graybox.play.edits import Edits
@@ -14,7 +16,7 @@ from graybox.replay.live_game import DRAWINGS_BEFORE, LiveGame
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import Outline, OutlineRequest
 from graybox.replay.source import LiveSource, Steps, check_reached
-from graybox.replay.timeline_lookahead import Lookahead, shared_lookahead
+from graybox.replay.timeline_lookahead import lookahead_of
 from graybox.settings.verbs import MAX_CLIP_STEPS
 from graybox.trees.interventions import EditedPolicy, StepDecision
 
@@ -27,14 +29,19 @@ class GameSource(LiveSource):
     def __init__(self, loaded: LoadedModel) -> None:
         super().__init__(loaded)
         self.example_stride = 5 if loaded.policy.env.frame_is_picture else 25
+        self._identity = uuid4()
 
     def moment(self, seed: int, step: int, edited_policy: EditedPolicy) -> Moment:
         return self._frames.moment(seed, step, edited_policy)
 
     def outline(self, request: OutlineRequest, edits: Edits) -> Outline:
-        is_own = edits or self.loaded.is_changed
-        lookahead = self._lookahead if is_own else shared_lookahead(self.loaded, request.seed)
-        return lookahead.outline(request, edits)
+        # An unedited game is the same for every tab, so it is played ahead only once.
+        owner = self._identity if edits or self.loaded.is_changed else request.seed
+        return lookahead_of(self.loaded, owner).outline(request, edits)
+
+    def detached(self) -> Self:
+        (other := type(self)(self.loaded))._identity = self._identity
+        return other
 
     def steps_around(self, seed: int, step: int, edited_policy: EditedPolicy) -> Steps:
         return self.excerpt(seed, edited_policy, max(0, step - _STEPS_BEFORE), MAX_CLIP_STEPS)
@@ -72,10 +79,6 @@ class GameSource(LiveSource):
     @cached_property
     def _frames(self) -> FrameCache:
         return FrameCache(self._game)
-
-    @cached_property
-    def _lookahead(self) -> Lookahead:
-        return Lookahead(self.loaded)
 
 
 @lru_cache(maxsize=32)

@@ -11,6 +11,7 @@ from graybox.errors import GrayboxError
 from graybox.play.episode import Episode
 from graybox.play.moment import Moment, Observation, RngState, rng_state_of
 from graybox.play.policy import Policy
+from graybox.replay.giving_way import give_way
 from graybox.replay.pictures import encode_png
 from graybox.trees.interventions import EditedPolicy, StepDecision
 from graybox.trees.tree import Tree
@@ -72,6 +73,7 @@ class LiveGame:
         self._update_now(rng_state_of(self._episode.rng))
 
     def advance(self, decision: StepDecision) -> None:
+        give_way()
         self._episode.advance(decision.action)
         self._update_now(decision.rng_state)
 
@@ -112,4 +114,5 @@ class LiveGame:
             state=self._display_view.readings(by_view[self._display_view].array),
             oracle_observation=by_view[self._oracle_view] if self._oracle_view else None,
             legal=step.legal,
+            dying=step.dying,
         )

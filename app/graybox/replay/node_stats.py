@@ -14,9 +14,6 @@ from graybox.replay.messages import Example, NodeStats
 from graybox.replay.pictures import decode_png, encode_png
 from graybox.replay.time_limit import for_at_most
 from graybox.spaces.arrays import Array
-from graybox.store.entries import Entry
-from graybox.store.storage import Storage
-from graybox.trees.revisions import Revisions
 from graybox.trees.tree import Tree
 
 _MOVES = 1_500
@@ -32,8 +29,7 @@ class _Candidate:
     seen: Array
 
 
-def node_stats_of(storage: Storage, entry: Entry, revisions: Revisions = ()) -> NodeStats:
-    loaded = LoadedModel(storage, entry, revisions)
+def node_stats_of(loaded: LoadedModel) -> NodeStats:
     return _node_stats_of(loaded, live_source_for(loaded).content_key)
 
 

@@ -1,11 +1,14 @@
 """A session holds one tab's model and the moment that the tab shows."""
 
+from copy import copy
+from typing import Self
+
 from msgspec import UNSET, structs
 
 from graybox.errors import GrayboxError
 from graybox.play.edits import Edits
 from graybox.replay.background_readings import BackgroundReadings
-from graybox.replay.map_splitter import splitter_of
+from graybox.replay.map_splitter import Splitter, splitter_of
 from graybox.replay.message_builders import frame_of, model_message, opinion_on, reading_words
 from graybox.replay.messages import (
     Drawing,
@@ -29,7 +32,7 @@ class Session:
         self._load_request, self._watch, self.seed = request, WatchRequest(), request.seed
         self.source = source = open_source(storage, request)
         self.loaded, self.edited_policy = source.loaded, EditedPolicy(source.loaded.policy)
-        self._splitter = splitter_of(self.loaded)
+        self._splitter: Splitter | None = None
         self.reset(request)
         self.model = model_message(
             self.loaded,
@@ -63,18 +66,28 @@ class Session:
     def reopen_requests(self) -> tuple[LoadRequest, WatchRequest]:
         """Return the requests that bring a new session to this moment."""
         edits, step = self.edited_policy.schedule.edits, self.moment.step
-        return structs.replace(
-            self._load_request, seed=self.seed, step=step, edits=edits
-        ), self._watch
+        position = {"seed": self.seed, "step": step, "edits": edits}
+        held = structs.replace(self._load_request, id=self.loaded.entry.card.id, **position)
+        return held, self._watch
 
-    def frame(self) -> Frame:
+    def detached(self) -> Self:
+        """Return a copy at this moment that another thread or process can use."""
+        other = copy(self)
+        other.source, other._splitter = self.source.detached(), None
+        other.edited_policy = EditedPolicy(self.loaded.policy, self.edited_policy.schedule.edits)
+        return other
+
+    def frame(self, *, is_crowded: bool = False) -> Frame:
         moment, names = self.moment, self.loaded.marks.texts
         decision, alternative = self.edited_policy.decide(moment), self._watch.rival
         observation = moment.oracle_observation if self._watch.oracle else None
         opinion = self.loaded.oracle_opinion().result() if observation else None
         drawn = [] if self._watch.question is None else [self._watch.question]
+        self._splitter = self._splitter or splitter_of(self.loaded)
+        # Splitting a pixel tree's sums costs more than all the rest of a step.
+        splits = None if is_crowded and self._watch.playing else self._splitter(moment, decision)
         return structs.replace(
-            frame_of(self.seed, moment, decision, names, drawn, self._splitter(moment, decision)),
+            frame_of(self.seed, moment, decision, names, drawn, splits),
             why_not=None if alternative is None else why_not(decision, alternative, names),
             oracle=opinion_on(opinion, observation, moment, decision)
             if opinion and observation
@@ -89,7 +102,7 @@ class Session:
             if isinstance(answer := readings.ask(tree), str):
                 return reading_words(self.loaded, answer)
             self.loaded.reading = answer
-            self._splitter = splitter_of(self.loaded)
+            self._splitter = None
         return reading_words(self.loaded)
 
     def outline(self, request: OutlineRequest) -> Outline:

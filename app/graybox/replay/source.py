@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from graybox.errors import GrayboxError
 from graybox.play.edits import Edits
@@ -39,6 +39,10 @@ class ReplaySource(ABC):
     def episode(self, seed: int, edits: Edits) -> tuple[int, Edits]:
         """Return the seed and the edits that are played when a tab asks for these."""
         return seed, edits
+
+    def detached(self) -> Self:
+        """Return a source of the same moments that another thread or process can use."""
+        return self
 
     def next_step(self, step: int) -> int:
         return step + 1

@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from graybox.replay.giving_way import give_way
+
 Item = TypeVar("Item")
 
 
@@ -13,5 +15,6 @@ def for_at_most(seconds: float, items: Iterable[Item]) -> Iterator[Item]:
     for item in items:
         deadline = deadline or time.monotonic() + seconds
         yield item
+        give_way()
         if time.monotonic() > deadline:
             return

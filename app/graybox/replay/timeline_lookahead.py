@@ -1,10 +1,10 @@
 """This module plays ahead of a tab, so that the tab's timeline can show the whole game."""
 
 import time
-from collections.abc import Iterator
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager
-from functools import lru_cache
 from threading import Lock
 
 from graybox.envs.gym.faults import EnvFaultError
@@ -17,8 +17,14 @@ from graybox.replay.timeline import Timeline
 from graybox.trees.interventions import EditedPolicy
 
 _BATCH = 16
-_SECONDS_PER_CALL = 0.025
-"""The time for which one call plays. It is short, as the tab's steps wait behind the call."""
+_SECONDS_PER_CALL = 0.2
+"""The time for which one call plays. It is short, as the calls of all tabs take turns."""
+_ALWAYS_KEPT = 24
+_KEPT_SECONDS = 30
+"""Beyond that number, a lookahead is dropped once no tab has asked for it for this long."""
+
+_kept: OrderedDict[Hashable, tuple["Lookahead", float]] = OrderedDict()
+_keeping = Lock()
 
 
 class Lookahead:
@@ -33,7 +39,11 @@ class Lookahead:
 
     def outline(self, request: OutlineRequest, edits: Edits) -> Outline:
         with self._lock:
-            return self._outline(request, edits)
+            try:
+                return self._outline(request, edits)
+            except BaseException:
+                self._seed = None  # The game may be further on than its timeline.
+                raise
 
     def _outline(self, request: OutlineRequest, edits: Edits) -> Outline:
         edited_policy, live_game = EditedPolicy(self._loaded.policy, edits), self._live_game
@@ -49,12 +59,12 @@ class Lookahead:
         timeline = self._timeline
         while opinion.done() and not timeline.over and timeline.next_step <= request.until:
             steps = min(_BATCH, request.until + 1 - timeline.next_step)
-            timeline.add(self._play(edited_policy, steps), opinion.result())
+            timeline.add(self._play(edited_policy, steps, deadline), opinion.result())
             if time.monotonic() > deadline:
                 break
         return timeline.outline(request.step, request.plotted)
 
-    def _play(self, edited_policy: EditedPolicy, steps: int) -> Steps:
+    def _play(self, edited_policy: EditedPolicy, steps: int, deadline: float) -> Steps:
         for _ in range(steps):
             moment = self._live_game.now
             decision = edited_policy.decide(moment)
@@ -63,7 +73,7 @@ class Lookahead:
                 return
             with self._noting_faults():
                 self._live_game.advance(decision)
-            if self._timeline.over:
+            if self._timeline.over or time.monotonic() > deadline:
                 return
 
     @contextmanager
@@ -75,7 +85,12 @@ class Lookahead:
             self._timeline.end_with(str(fault))
 
 
-@lru_cache(maxsize=24)
-def shared_lookahead(loaded: LoadedModel, _seed: int) -> Lookahead:
-    """Return the lookahead of an unedited game, which all tabs share so that it is played once."""
-    return Lookahead(loaded)
+def lookahead_of(loaded: LoadedModel, owner: Hashable) -> Lookahead:
+    """Return the lookahead that this process keeps of the model for that owner."""
+    with _keeping:
+        key, now = (loaded, owner), time.monotonic()
+        lookahead = _kept.pop(key)[0] if key in _kept else Lookahead(loaded)
+        _kept[key] = lookahead, now
+        while len(_kept) > _ALWAYS_KEPT and next(iter(_kept.values()))[1] < now - _KEPT_SECONDS:
+            _kept.popitem(last=False)
+        return lookahead

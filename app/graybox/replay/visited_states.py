@@ -1,5 +1,6 @@
 """This module gathers the states that an oracle and its tree visit, and their actions there."""
 
+from functools import lru_cache
 from itertools import count, islice
 
 import numpy as np
@@ -8,6 +9,7 @@ from graybox.envs.episode_starts import Start
 from graybox.errors import GrayboxError
 from graybox.play.policy import Policy, decisions_of
 from graybox.play.rollout import play
+from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import StateSpace, Visits
 from graybox.replay.time_limit import for_at_most
 from graybox.spaces.arrays import Array
@@ -18,12 +20,13 @@ from graybox.trees.tree import EXAMPLES, Examples, Tree
 _SECONDS = 8
 
 
-def state_space_of(policy: Policy) -> StateSpace:
+@lru_cache(maxsize=16)
+def state_space_of(loaded: LoadedModel) -> StateSpace:
     """Return the visits of a policy and, if it is a tree, those of its oracle.
 
     A tree holds examples of its oracle's play, so the oracle itself need not be stored.
     """
-    if policy.view.form != "features":
+    if (policy := loaded.policy).view.form != "features":
         raise GrayboxError("A model on pixels has no named features to plot. Choose another model.")
     if not isinstance(policy, Tree):
         return StateSpace(oracle=_play_visits(policy), tree=None)

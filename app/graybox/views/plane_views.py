@@ -62,9 +62,6 @@ class PlaneView(View, frozen=True):
     def plane_bytes(self, observation: Array) -> bytes:
         return observation.tobytes()
 
-    def changed_cells(self, before: Array | None, now: Array) -> int:
-        return now[0].size if before is None else int((now[0] != before[0]).sum())
-
     def layout(self, height: int, width: int) -> PixelLayout:
         screen = Screen(width, height, *self.screen_rows(height))
         return PixelLayout(screen, self.planes, self.shape, self._player_on(screen))

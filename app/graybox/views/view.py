@@ -124,10 +124,6 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
         """Return the planes of an observation, as the page reads them."""
         return b""
 
-    def changed_cells(self, before: Array | None, now: Array) -> int:
-        """Count the cells of the first plane that differ between two observations."""
-        return 0
-
     def layout(self, height: int, width: int) -> PixelLayout | None:
         """Say where its cells lie on a picture of this size."""
         return None

@@ -3,12 +3,11 @@
 It wraps the whole application, as Flask's own checks do not cover the socket.
 """
 
-import os
 import socket
 from collections.abc import Iterable
 from dataclasses import dataclass
 from ipaddress import ip_address
-from secrets import compare_digest, token_urlsafe
+from secrets import compare_digest
 from urllib.parse import quote, urlencode, urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -16,9 +15,11 @@ from werkzeug import Request, Response
 from werkzeug.exceptions import Forbidden, HTTPException
 from werkzeug.utils import redirect
 
+from graybox.replay.messages import Refusal
 from graybox.settings.verbs import ServerSettings
-from graybox.store.safe_files import draft_in, publish
-from graybox.store.storage import Storage
+from graybox.web.json_response import as_json
+from graybox.web.room_token import RoomToken
+from graybox.web.services import Services
 
 _COOKIE = "graybox-token"
 
@@ -47,23 +48,14 @@ def _is_address(host: str) -> bool:
     return True
 
 
-def token_of(storage: Storage) -> str:
-    """Return the server's token. It is stored, so that links and open tabs outlive a restart."""
-    if given := os.environ.get("GRAYBOX_TOKEN"):
-        return given
-    path = storage.root / ".token"
-    if not (path.exists() and path.read_text("utf-8").strip()):
-        with draft_in(storage.root) as draft:
-            draft.touch(0o600)
-            draft.write_text(token_urlsafe(24), "utf-8")
-            publish(draft, path)
-    return path.read_text("utf-8").strip()
+def guarded(app: WSGIApplication, services: Services) -> WSGIApplication:
+    return _AccessControl(app, services.token, allowed_hosts(services.settings))
 
 
 @dataclass(frozen=True)
-class AccessControl:
+class _AccessControl:
     app: WSGIApplication
-    token: str | None
+    token: RoomToken | None
     """The token that requests must carry, or None if the server is not shared."""
     names: tuple[str, ...]
 
@@ -76,24 +68,31 @@ class AccessControl:
     def _intercept(self, request: Request) -> Response | HTTPException | None:
         """Return a refusal or a redirect, or None if the request may go on to the application."""
         if not self._is_own_host(request.headers.get("Host", "")):
-            return Forbidden("Open Graybox by the address that it printed, or pass --allow-host.")
+            return _refusal(
+                request, "Open Graybox by the address that it printed, or pass --allow-host."
+            )
         if self.token is None or request.path == "/healthz":
             return None
-        bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        has_link_token = self._is_token(request.args.get("token"))
-        cookie = request.cookies.get(_COOKIE)
-        if not (has_link_token or self._is_token(bearer) or self._is_token(cookie)):
-            return Forbidden("This server needs its token. Open the link that `gray web` printed.")
+        token, bearer = self.token.current(), request.headers.get("Authorization", "")
+        has_link_token, *has_other = (
+            compare_digest(given.encode(), token.encode())
+            for given in (
+                request.args.get("token", ""),
+                bearer.removeprefix("Bearer "),
+                request.cookies.get(_COOKIE, ""),
+            )
+        )
+        if not (has_link_token or any(has_other)):
+            return _refusal(
+                request, "This server needs its token. Open the link that `gray web` last printed."
+            )
         if not (has_link_token and "text/html" in request.headers.get("Accept", "")):
             return None
         # A browser keeps the token as a cookie, so that it stays out of the links that people copy.
         rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
         response = redirect(f"{quote(request.path)}?{rest}".removesuffix("?"))
-        response.set_cookie(_COOKIE, self.token, httponly=True, samesite="Lax")
+        response.set_cookie(_COOKIE, token, httponly=True, samesite="Lax", secure=request.is_secure)
         return response
-
-    def _is_token(self, given: str | None) -> bool:
-        return compare_digest((given or "").encode(), (self.token or "").encode())
 
     def _is_own_host(self, host: str) -> bool:
         """Tell whether a Host header names this server.
@@ -109,3 +108,10 @@ class AccessControl:
             return True
         own = socket.gethostname().lower()
         return self.token is not None and (_is_address(name) or name in (own, f"{own}.local"))
+
+
+def _refusal(request: Request, reason: str) -> Response | HTTPException:
+    if not request.path.startswith("/api/"):
+        return Forbidden(reason)
+    (response := as_json(Refusal(reason))).status_code = Forbidden.code
+    return response

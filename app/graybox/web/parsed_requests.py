@@ -18,10 +18,10 @@ def parsed(message: Any, kind: type[_Request]) -> _Request:
     except (msgspec.ValidationError, UnicodeError) as error:
         remedy = "Check the link or the message."
         if "`$.seed`" in str(error) or "`$.step`" in str(error):
-            remedy = (
+            raise GrayboxError(
                 f"A seed is a whole number from 0 to {MAX_SEED:,}, "
                 f"and a step one from 0 to {MAX_STEP:,}."
-            )
+            ) from None
         if "`$.revisions`" in str(error):
             remedy = f"A draft is a list of at most {MAX_REVISIONS} changes. Save it, and go on."
         raise GrayboxError(f"That request cannot be read: {str(error)[:200]}. {remedy}") from None

@@ -6,7 +6,7 @@ from msgspec import structs
 from graybox.errors import GrayboxError
 from graybox.pipeline.check import check_tree
 from graybox.play.moment import Moment, Observation
-from graybox.replay.draft_messages import RuleVerdict
+from graybox.replay.draft_messages import RuleVerdict, RuleVerdicts
 from graybox.replay.drafts import editable
 from graybox.replay.message_builders import frame_of
 from graybox.replay.messages import Frame
@@ -30,6 +30,11 @@ def verdict_on(session: Session, rule: str, *, plays: bool) -> RuleVerdict:
     elif plays and not proof.holds and not session.source.stand_in_reason:
         [proof] = check_tree(tree, [rule])
     return RuleVerdict(rule, proof, deciding_values(tree, proof))
+
+
+def verdicts_on_own_rules(session: Session) -> RuleVerdicts:
+    rules = session.model.requirements
+    return RuleVerdicts([verdict_on(session, rule, plays=False) for rule in rules])
 
 
 def counterexample_frame(session: Session, rule: str) -> Frame:

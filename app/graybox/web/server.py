@@ -6,6 +6,7 @@ import socket
 import sys
 import webbrowser
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from ipaddress import ip_address
 from threading import Thread
@@ -18,8 +19,11 @@ from graybox.errors import GrayboxError
 from graybox.replay.pictures import draw_offscreen
 from graybox.settings.verbs import ServerSettings
 from graybox.store.storage import Storage
-from graybox.web.access_control import AccessControl, allowed_hosts, is_shared, token_of
-from graybox.web.app import create_app
+from graybox.web.access_control import allowed_hosts, guarded, is_shared
+from graybox.web.app import whole_app
+from graybox.web.room_token import RoomToken
+from graybox.web.services import Services, services_for
+from graybox.web.session_limit import SessionLimit
 
 _LOCAL = ServerSettings()
 
@@ -41,8 +45,10 @@ class Viewer:
     """A server that runs beside the program that started it. A notebook shows it inline."""
 
     def __init__(self, storage: Storage, port: int, ref: str | None) -> None:
+        draw_offscreen()
         with _listen(_LOCAL.host, port) as listener:
-            self._server = _werkzeug_server(_guarded_app(storage, _LOCAL), listener)
+            self._services = services_for(storage)
+            self._server = _werkzeug_server(self._services, listener)
         self.url = _url(_LOCAL.host, self._server.port, ref, None)
         self._thread = Thread(target=self._server.serve_forever, daemon=True)
         self._thread.start()
@@ -50,6 +56,7 @@ class Viewer:
     def stop(self) -> None:
         self._server.shutdown()
         self._thread.join()  # It closes the socket as it ends.
+        self._services.turns.close()
 
     def __repr__(self) -> str:
         return f"<Graybox at {self.url}>"
@@ -70,29 +77,44 @@ def serve(
     tell: Callable[[str], None],
     server_settings: ServerSettings = _LOCAL,
     rule: str | None = None,
+    has_workers: bool = True,
 ) -> None:
     """Serve until Ctrl-C. The URL that is printed and opened shows `ref`, or else the gallery."""
+    draw_offscreen()
     with _listen(server_settings.host, port) as listener:
-        app, port = _guarded_app(storage, server_settings), listener.getsockname()[1]
-        on_all_interfaces = ip_address(listener.getsockname()[0]).is_unspecified
-        url = _url(
-            _LOCAL.host if on_all_interfaces else server_settings.host, port, ref, app.token, rule
+        address, port = listener.getsockname()[:2]
+        on_all_interfaces = ip_address(address).is_unspecified
+
+        def announce(token: str | None) -> str:
+            host = _LOCAL.host if on_all_interfaces else server_settings.host
+            tell(f"Graybox is at {(url := _url(host, port, ref, token, rule))} (Ctrl-C stops it)")
+            if on_all_interfaces:
+                name = (*allowed_hosts(server_settings), socket.gethostname())[0]
+                tell(f"Others reach it at {_url(name, port, ref, token, rule)}")
+            return url
+
+        def announce_change(token: str) -> None:
+            tell("The token was deleted, so the old link no longer works.")
+            announce(token)
+
+        token = RoomToken(storage, announce_change) if is_shared(server_settings) else None
+        limit = SessionLimit(server_settings.max_sessions)
+        new_services = partial(
+            services_for, storage, server_settings, token, limit, has_workers=has_workers
         )
-        tell(f"Graybox is at {url} (Ctrl-C stops it)")
-        if on_all_interfaces:
-            name = (*app.names, socket.gethostname())[0]
-            tell(f"Others reach it at {_url(name, port, ref, app.token, rule)}")
+        url = announce(token.first if token else None)
         if browser:
             open_browser(url)
         # A step's sums are small, and idle helper threads spin on the cores that the browser needs.
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch reads this when it loads, later.
         with threadpool_limits(1):
-            if app.token is None or sys.platform == "win32":
-                _werkzeug_server(app, listener).serve_forever()
+            if token is None or sys.platform == "win32":
+                _werkzeug_server(services := new_services(), listener).serve_forever()
+                services.turns.close()
             else:
                 from graybox.web.gunicorn_server import run_gunicorn
 
-                run_gunicorn(app, listener, server_settings)
+                run_gunicorn(new_services, listener, server_settings.max_sessions)
 
 
 def open_browser(url: str) -> None:
@@ -122,15 +144,8 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def _guarded_app(storage: Storage, server_settings: ServerSettings) -> AccessControl:
-    draw_offscreen()
-    token = token_of(storage) if is_shared(server_settings) else None
-    return AccessControl(
-        create_app(storage, server_settings), token, allowed_hosts(server_settings)
-    )
-
-
-def _werkzeug_server(app: AccessControl, listener: socket.socket) -> BaseWSGIServer:
+def _werkzeug_server(services: Services, listener: socket.socket) -> BaseWSGIServer:
+    app = guarded(whole_app(services), services)
     host, port = listener.getsockname()[:2]
     return make_server(
         host, port, app, threaded=True, request_handler=_RequestHandler, fd=listener.fileno()

@@ -7,6 +7,8 @@ from secrets import randbits
 from graybox.errors import GrayboxError
 
 _RECLAIM_SECONDS = 60
+CROWD = 8
+"""A server is crowded while more games than this are open."""
 
 Lease = tuple[int, int]
 """A lease is a tab's right to one session.
@@ -36,6 +38,10 @@ class SessionLimit:
                 )
             self._holders[slot], self._last_used[slot] = randbits(62) + 1, now
             return slot, self._holders[slot]
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(holders := self._holders[:]) - holders.count(0) > CROWD
 
     def holds(self, lease: Lease | None) -> bool:
         return lease is not None and self._holders[lease[0]] == lease[1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from threading import Lock
 
 from graybox.errors import GrayboxError
-from graybox.replay.messages import LoadRequest, WatchRequest
+from graybox.replay.messages import Frame, LoadRequest, WatchRequest
 from graybox.replay.session import Session
 from graybox.store.storage import Storage
 from graybox.web.session_limit import Lease, SessionLimit
@@ -24,8 +24,8 @@ class _TabState:
 
 
 class SessionPool:
-    def __init__(self, storage: Storage, limit: int) -> None:
-        self._storage, self._limit, self._lock = storage, SessionLimit(limit), Lock()
+    def __init__(self, storage: Storage, limit: SessionLimit) -> None:
+        self._storage, self._limit, self._lock = storage, limit, Lock()
         self._tabs: dict[str, _TabState] = {}
         # A socket's thread outlives Ctrl-C, and ale-py prints pages about an emulator it holds.
         weakref.finalize(self, self._tabs.clear)
@@ -54,6 +54,9 @@ class SessionPool:
         session = self.load(tab, state.parked[0])
         session.watch(state.parked[1])
         return session
+
+    def frame(self, session: Session) -> Frame:
+        return session.frame(is_crowded=self._limit.is_crowded)
 
     def leave(self, tab: str) -> None:
         with self._lock:

@@ -1,65 +1,48 @@
 """The viewer's socket. An event's answer is its acknowledgement, so none queue for a slow tab."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Lock, Thread
 from typing import Any
 
 import msgspec
-from engineio.async_drivers._websocket_wsgi import SimpleWebSocketWSGI
 from flask import Flask, request
 from flask_socketio import SocketIO
+from msgspec import Struct, structs
 
 from graybox.errors import GrayboxError
-from graybox.replay.messages import Refusal
-from graybox.settings.verbs import ServerSettings
-from graybox.store.storage import Storage
-from graybox.web.access_control import is_shared
-from graybox.web.rate_limits import AnswerLock, MessageRateLimit
-from graybox.web.session_pool import SessionPool
+from graybox.replay.messages import LoadReply, Refusal
+from graybox.web.errands import Errand
+from graybox.web.rate_limit import MessageRateLimit
+from graybox.web.services import Services
 from graybox.web.socket_events import handlers_for
+from graybox.web.tab_socket import ENVIRON_KEY, MAX_MESSAGE_BYTES, TabSocket
 
-MAX_MESSAGE_BYTES = 1_000_000
+_MESSAGE, _ACK, _BINARY_ACK = "4", "3", "6"
+"""These are the codes of Engine.IO's and Socket.IO's packets."""
+_Packets = list[str | bytes]
 
 
 @dataclass(frozen=True)
-class _Client:
+class _Tab:
+    socket: TabSocket | None
+    """A program that polls, or began by polling, has none."""
     wants_base64: bool
     """Python's own client takes each binary part in a thread of its own, and can mix them up."""
-    rate_limit: MessageRateLimit | None
+    checks: tuple[Callable[[], None], ...]
+    """Each may refuse a message."""
+    sending: Lock = field(default_factory=Lock)
+
+    def is_open(self) -> bool:
+        return self.socket is None or self.socket.is_open()
 
 
-def add_socket(app: Flask, storage: Storage, server_settings: ServerSettings) -> None:
-    """Serve the socket at `/socket.io`, with one session for each connection."""
-    sessions, answer_lock = SessionPool(storage, server_settings.max_sessions), AnswerLock()
-    handlers = handlers_for(storage, sessions, read_only=server_settings.read_only)
-    clients: dict[str, _Client] = {}
+def add_socket(app: Flask, services: Services, *, upgrades: bool) -> None:
+    """Serve the socket at `/socket.io`, with one session for each connection.
 
-    def connect(*_: Any) -> None:
-        rate_limit = MessageRateLimit() if is_shared(server_settings) else None
-        clients.setdefault(_sid(), _Client(request.args.get("bytes") == "base64", rate_limit))
-
-    def disconnect(*_: Any) -> None:
-        clients.pop(_sid(), None)
-        sessions.leave(_sid())
-
-    def answer(event: Any, sid: str, message: Any = None, *_: Any) -> Any:
-        if (client := clients.get(sid)) is None:
-            return None
-        try:
-            if client.rate_limit:
-                client.rate_limit.check()
-            if event not in handlers:
-                raise GrayboxError(f"There is no such event. Send one of: {', '.join(handlers)}.")
-            with answer_lock.taken():
-                reply = handlers[event](sid, message)
-        except (GrayboxError, OSError) as error:
-            reply = Refusal(str(error))
-        except Exception as error:
-            # A tab waits for each answer before it asks again, so even a bug must give one.
-            app.logger.exception("The event %r failed.", event)
-            reply = Refusal(f"The server failed with {type(error).__name__}. Its log says where.")
-        return msgspec.to_builtins(reply, builtin_types=[] if client.wants_base64 else [bytes])
-
+    Without `upgrades`, a program that begins by polling goes on so.
+    """
     socketio = SocketIO(
         app,
         async_mode="threading",
@@ -68,29 +51,105 @@ def add_socket(app: Flask, storage: Storage, server_settings: ServerSettings) ->
         # A handler keeps its tab's pings unread, for as long as replaying a long game takes.
         ping_timeout=180,
         max_http_buffer_size=MAX_MESSAGE_BYTES,
-        # Polls could each reach another of a read-only server's processes.
-        transports=["websocket"] if server_settings.read_only else None,
+        allow_upgrades=upgrades,
     )
-    socketio.on_event("connect", connect)
-    socketio.on_event("disconnect", disconnect)
-    # No answer reads Flask's request, so a step is spared the cost of building one.
-    socketio.server.on("*", answer)
-    # Engine.IO has no public way to choose this class, so pyproject.toml bounds its version.
-    socketio.server.eio._async = socketio.server.eio._async | {"websocket": _CappedWebSocket}
+    answers = _Answers(app, services, socketio.server)
+    socketio.on_event("connect", answers.connect)
+    socketio.on_event("disconnect", answers.disconnect)
+    # The libraries have no public way to acknowledge an event later, or to choose the socket's
+    # class. So pyproject.toml bounds their versions.
+    socketio.server._handle_event = answers.answer
+    socketio.server.eio._async = socketio.server.eio._async | {"websocket": TabSocket}
 
 
-def _sid() -> str:
-    """Flask-SocketIO adds the connection's id to the request."""
-    sid: str = request.sid  # type: ignore[attr-defined]
-    return sid
+class _Answers:
+    def __init__(self, app: Flask, services: Services, server: Any) -> None:
+        self._logger, self._services, self._server = app.logger, services, server
+        self._handlers = handlers_for(services)
+        self._tabs: dict[str, _Tab] = {}
+
+    def connect(self, *_: Any) -> None:
+        token = self._services.token
+        checks = (MessageRateLimit().check, token.watch()) if token else ()
+        tab = _Tab(request.environ.get(ENVIRON_KEY), request.args.get("bytes") == "base64", checks)
+        self._tabs.setdefault(self._connection(), tab)
+
+    def disconnect(self, *_: Any) -> None:
+        self._tabs.pop(connection := self._connection(), None)
+        self._services.sessions.leave(connection)
+        self._services.errands.cancel(connection)
+
+    def _connection(self) -> str:
+        """Flask-SocketIO adds the socket's id to the request."""
+        return str(self._server.manager.eio_sid_from_sid(request.sid, "/"))  # type: ignore[attr-defined]
+
+    def answer(self, connection: str, _namespace: Any, number: int | None, data: Any) -> None:
+        if (tab := self._tabs.get(connection)) is None:
+            return
+
+        def acknowledge(work: Callable[[], Struct | None]) -> None:
+            packets = self._packets_or_refusal(work, number or 0, tab)
+            if packets and number is not None:
+                self._send(connection, tab, packets)
+
+        def begin() -> Struct | None:
+            reply = self._handle(connection, tab, data)
+            if not isinstance(reply, Errand):
+                return reply
+            # A tab that is slow to take its file must not hold up the next errand.
+            self._services.errands.start(connection, reply).add_done_callback(
+                lambda done: Thread(target=acknowledge, args=[done.result], daemon=True).start()
+            )
+            return None
+
+        acknowledge(begin)
+
+    def _handle(self, connection: str, tab: _Tab, data: Any) -> Struct | Errand[Struct]:
+        for check in tab.checks:
+            check()
+        match data:
+            case [str(event), *messages] if event in self._handlers:
+                with self._services.turns.taken(tab.is_open):
+                    return self._handlers[event](connection, next(iter(messages), None))
+        raise GrayboxError(f"There is no such event. Send one of: {', '.join(self._handlers)}.")
+
+    def _packets_or_refusal(
+        self, work: Callable[[], Struct | None], number: int, tab: _Tab
+    ) -> _Packets:
+        try:
+            return [] if (reply := work()) is None else self._packets(reply, number, tab)
+        except (GrayboxError, OSError) as error:
+            reason = str(error).encode(errors="replace").decode()
+        except Exception as error:
+            # A tab waits for each answer before it asks again, so even a bug must give one.
+            self._logger.exception("An event failed.")
+            reason = f"The server failed with {type(error).__name__}. Its log says where."
+        return self._packets(Refusal(reason), number, tab)
+
+    def _packets(self, reply: Struct, number: int, tab: _Tab) -> _Packets:
+        """Encode an acknowledgement. Socket.IO's own encoder walks each number three times."""
+        parts: list[bytes] = []
+        text = msgspec.json.encode([reply if tab.wants_base64 else _apart(reply, parts)]).decode()
+        if isinstance(reply, LoadReply | Refusal):
+            text = self._services.discretion(text)
+        return [f"{f'{_BINARY_ACK}{len(parts)}-' if parts else _ACK}{number}{text}", *parts]
+
+    def _send(self, connection: str, tab: _Tab, packets: _Packets) -> None:
+        if tab.socket:
+            with suppress(OSError):
+                tab.socket.send_together([_MESSAGE + str(packets[0]), *packets[1:]])
+            return
+        with tab.sending:
+            for packet in packets:
+                self._server.eio.send(connection, packet)
 
 
-class _CappedWebSocket(SimpleWebSocketWSGI):  # type: ignore[misc]
-    """This stops reading at the cap. Engine.IO measures a message only once it holds all of it."""
-
-    def __init__(self, handler: Any, server: Any) -> None:
-        super().__init__(handler, server, max_message_size=MAX_MESSAGE_BYTES)
-
-    def close(self) -> None:
-        with suppress(Exception):  # Another thread may be closing it too, in any of several ways.
-            super().close()
+def _apart(value: Any, parts: list[bytes]) -> Any:
+    """Move the bytes of a reply to `parts`. They stand only in fields, and never in lists."""
+    if isinstance(value, bytes):
+        parts.append(value)
+        return {"_placeholder": True, "num": len(parts) - 1}
+    if isinstance(value, Struct):
+        fields = {name: _apart(own, parts) for name, own in structs.asdict(value).items()}
+        return structs.replace(value, **fields) if parts else value
+    return value

@@ -8,6 +8,7 @@ import numpy as np
 from ale_py import ALEState
 
 from graybox.envs.atari.emulator_pool import borrow
+from graybox.envs.atari.game_facts import facts_of
 from graybox.envs.atari.sticky_actions import StickyJoystick
 from graybox.envs.engine import Step
 from graybox.envs.record import PlayRules
@@ -31,7 +32,7 @@ class AtariEngine:
             if emulator.settings.get("full_action_space")
             else self._ale.getMinimalActionSet()
         )
-        self._lives = 0
+        self._lives, self._dying = 0, facts_of(env_id).dying
         self._stickiness: float = emulator.settings["repeat_action_probability"]
         self._sticky_joystick = StickyJoystick(self._stickiness, None)
         self._power_on_state: ALEState | None = emulator.switched_on
@@ -106,7 +107,9 @@ class AtariEngine:
         # ALE's frame counters are left out, as one of them runs on from game to game.
         lives = ale.lives()
         info = {"lives": lives} if lives or self._lives else None
-        return Step(frame, float(reward), lives, terminated, ale.game_truncated(), None, info)
+        dying = self._dying is not None and int(ale.getRAM()[self._dying[0]]) in self._dying[1]
+        truncated = ale.game_truncated()
+        return Step(frame, float(reward), lives, terminated, truncated, None, info, dying)
 
 
 def _followed_by(first: Step, second: Step) -> Step:

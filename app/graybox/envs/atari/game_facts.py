@@ -15,13 +15,15 @@ class GameFacts:
     waits_for_fire: bool = True
     moves: dict[str, str] = field(default_factory=dict)
     """The direction on the screen for each joystick direction that moves the player another way."""
+    dying: tuple[int, range] | None = None
+    """An address in the RAM, and the values that it holds during a dying scene, if known."""
 
 
 _GAMES = {
     "pong": GameFacts("Pong", (34, 194), 100, False, {"RIGHT": "UP", "LEFT": "DOWN"}),
     "breakout": GameFacts("Breakout", (32, 196), 50, True),
-    "space_invaders": GameFacts("Space Invaders", (23, 195), 1, False),
-    "ms_pacman": GameFacts("Ms Pac-Man", (0, 172), 58, False),
+    "space_invaders": GameFacts("Space Invaders", (23, 195), 1, False, dying=(42, range(4, 8))),
+    "ms_pacman": GameFacts("Ms Pac-Man", (0, 172), 58, False, dying=(39, range(73, 84))),
     "enduro": GameFacts("Enduro", (52, 156), 50, False),
 }
 

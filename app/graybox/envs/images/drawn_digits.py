@@ -1,31 +1,14 @@
-"""Making a drawing look like an MNIST image, and drawing digits where MNIST is not at hand."""
+"""Drawing digits where MNIST is not at hand."""
 
 import cv2
 import numpy as np
 
-from graybox.spaces.arrays import Array, Image
+from graybox.envs.images.drawings import centred
+from graybox.spaces.arrays import Array
 from graybox.spaces.observations import ImageSpace
 
-_BOX_SHARE = 20 / 28
 _CANVAS_SIDE = 112
 _SLANTS = (0.0, 0.25, -0.1)
-
-
-def centred(drawing: Image, images: ImageSpace) -> Image:
-    """Fit a drawing into a box with a margin, and centre it on its mass, as MNIST does."""
-    left, top, width, height = cv2.boundingRect(drawing)
-    if not width:
-        return np.zeros((images.height, images.width), np.uint8)
-    scale = _BOX_SHARE * min(images.width / width, images.height / height)
-    size = (max(1, round(width * scale)), max(1, round(height * scale)))
-    ink = drawing[top : top + height, left : left + width]
-    small = cv2.resize(ink.astype(np.float32), size, interpolation=cv2.INTER_AREA)
-    mass = cv2.moments(small)
-    across = round(images.width / 2 - mass["m10"] / mass["m00"])
-    down = round(images.height / 2 - mass["m01"] / mass["m00"])
-    shift = np.array([[1, 0, across], [0, 1, down]], np.float32)
-    moved = cv2.warpAffine(small, shift, (images.width, images.height))
-    return np.rint(moved).clip(0, 255).astype(np.uint8)
 
 
 def drawn_digits(images: ImageSpace) -> tuple[Array, Array]:

@@ -5,6 +5,7 @@
 import { byId, html, setText } from "../../shared/dom.js";
 
 const LEAST_SCALE = 1;
+const MOST_READABLE_PACE = 4;
 
 /** @param {number} value */
 function signed(value) {
@@ -20,12 +21,20 @@ function shareRow(label) {
 }
 
 /** @type {Panel} */
-export function mountEvidenceSplit({ watch }) {
+export function mountEvidenceSplit({ player, watch }) {
   const table = byId("split", HTMLTableElement);
   /** @type {ReturnType<typeof shareRow>[]} */
   let rows = [];
   const total = shareRow("in all");
   table.tFoot?.append(total.row);
+
+  // A crowded server saves the splits of frames that nobody can read, and sends them on a pause.
+  watch(["reading", "isPlaying", "stepsPerSecond", "node"], (state) => {
+    const passesQuickly = state.isPlaying && state.stepsPerSecond > MOST_READABLE_PACE;
+    const playing =
+      Boolean(state.reading?.parts.length) && passesQuickly && state.node === undefined;
+    player.setExtras({ playing });
+  });
 
   // The rows keep their order, so that the eye can rest on one while the game plays.
   watch(["reading"], ({ reading }) => {
