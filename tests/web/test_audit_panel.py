@@ -10,10 +10,12 @@ import graybox
 
 
 def test_every_card_of_a_game_bears_the_badge_of_its_audit(page, site):
-    page.goto(site)
+    page.route("**/pictures/**", lambda route: route.fulfill())
     for tree in gray("list", "gallery", "--json").json:
         if tree["kind"] == "tree" and tree["env"]:
             card = page.locator(f'.card[href$="gallery%2F{tree["name"]}"]')
+            if not card.count():
+                page.goto(f"{site}/trees/{tree['ref']}", wait_until="domcontentloaded")
             expect(card.locator(".badge")).to_have_text(tree["audit"]["badge"])
 
 

@@ -209,7 +209,7 @@ def test_the_race_and_the_gallery_show_the_drawing(page, site):
     page.goto(f"{site}/race?left={CATCHER}&right={CHASER}")
     for side in ("left", "right"):
         expect(page.locator(f"#{side} .sketch .name.player")).to_have_text("paddle")
-    page.goto(site)
+    page.goto(f"{site}/trees/{CATCHER}")
     card = page.locator(".card", has_text=CATCHER)
     expect(card).to_contain_text("on objects")
     cover = page.request.get(site + card.locator("img").get_attribute("src"))

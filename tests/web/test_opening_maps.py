@@ -60,8 +60,8 @@ def test_each_node_names_its_plane_until_the_user_chooses_one(page, site):
 
 
 def test_the_card_the_viewer_and_the_race_give_the_numbers(page, site):
-    page.goto(site)
-    expect(page.locator('a.card[href$="breakout-ant"] dl')).to_contain_text("Numbers139,809")
+    page.goto(f"{site}/trees/gallery/breakout-ant")
+    expect(page.locator('a.card[href$="breakout-ant"] dl')).to_contain_text("139,809 numbers")
     open_paused(page, site, "gallery/breakout-ant")
     expect(page.locator("#complexity")).to_contain_text("139,809 numbers")
     expect(page.locator("#model option:checked")).to_contain_text("6 leaves, 139,809 numbers")

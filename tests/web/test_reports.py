@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 from statistics import fmean
 from urllib.request import urlopen
@@ -73,6 +74,8 @@ def test_the_reports_page_shows_the_same_and_the_gallery_only_the_chosen(studied
     expect(page.locator(".plot")).to_have_count(len(FIGURES))
     check(page)
     page.get_by_role("link", name="Gallery").click()
+    page.get_by_role("link", name=re.compile(r"for Mountain car$")).last.click()
+    expect(page.locator(".glossary")).to_be_visible()
     assert 1 <= page.locator('.card[href*="model=small"]').count() <= 2
 
 

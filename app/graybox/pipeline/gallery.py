@@ -10,6 +10,8 @@ from graybox.store.storage import Storage
 from graybox.store.study_results import read_study, study_profiles
 from graybox.store.summaries import Listing, Summary
 
+ARCADE, CONTROL, DIGITS = "arcade", "control", "digits"
+
 
 class GalleryItem(Struct):
     profile: str
@@ -40,6 +42,10 @@ def unchosen_trees(storage: Storage) -> set[tuple[str, str]]:
     return unchosen
 
 
+def group_of(tree: Summary) -> str:
+    return DIGITS if tree.image_size else ARCADE if tree.planes or tree.objects else CONTROL
+
+
 def _sort_key(item: GalleryItem) -> tuple[bool, ...]:
     """Sort Atari games first, because a visitor knows them, and image classifiers last.
 
@@ -48,5 +54,5 @@ def _sort_key(item: GalleryItem) -> tuple[bool, ...]:
     """
     tree = item.tree
     is_dense = fitter_of(str(tree.type)).has_dense_leaves
-    kind = not tree.objects, not tree.planes, bool(tree.image_size)
+    kind = not tree.objects, not tree.planes, group_of(tree) == DIGITS
     return *kind, tree.has_failed_audit, is_dense

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 from graybox.envs.spec import EnvSpec
 from graybox.oracles.hand_written import HAND_WRITTEN
-from graybox.pipeline.gallery import GalleryItem, gallery_items
-from graybox.settings.domain_defaults import Domain
-from graybox.store.catalogue import Contents
+from graybox.pipeline.gallery import GalleryItem, gallery_items, group_of
+from graybox.store.catalogue import Inventory
 from graybox.store.profiles import GALLERY
 from graybox.store.summaries import Summary
 
 GOOD_SHARE = 0.9
 """A good tree has this share of the best tree's gain over random play."""
-ARCADE, CONTROL, DIGITS, YOURS = "arcade", "control", "digits", "yours"
-_GROUPS: dict[Domain, str] = {"atari": ARCADE, "images": DIGITS}
+YOURS = "yours"
+"""This group holds the trees of all profiles but the gallery."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +36,13 @@ class HomePage:
         return [shelf for shelf in self.shelves if shelf.environment == _environment(env)]
 
 
-def home_page(contents: Contents, left_out: set[tuple[str, str]]) -> HomePage:
+def home_page(contents: Inventory, left_out: set[tuple[str, str]]) -> HomePage:
     """Arrange all trees but those whose ref and id are `left_out`."""
     found: dict[tuple[str, str], list[GalleryItem]] = {}
     for item in gallery_items(contents.listings):
         if (item.tree.ref, item.tree.id) not in left_out:
             env = contents.entries[item.tree.ref].card.env
-            group = _GROUPS.get(env.domain, CONTROL) if item.profile == GALLERY else YOURS
+            group = group_of(item.tree) if item.profile == GALLERY else YOURS
             found.setdefault((group, _environment(env)), []).append(item)
     shelves = [Shelf(*key, best_first(items)) for key, items in found.items()]
     shelves.sort(key=lambda shelf: (shelf.group == YOURS, shelf.items[0].tree.game.casefold()))

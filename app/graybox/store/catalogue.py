@@ -5,8 +5,10 @@ It is kept in memory, so it serves read-only storage too.
 
 import os
 from collections import ChainMap
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from threading import Lock
 
@@ -17,16 +19,15 @@ from graybox.store.summaries import Description, Listing, listing_of
 
 Stamp = tuple[int, int, int, int]
 _Stamps = dict[str, Stamp]
-
-
-def stamp_of(status: os.stat_result) -> Stamp:
-    """Return what differs once a file has been replaced, written to or made readable."""
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+stamp_of: Callable[[os.stat_result], Stamp] = attrgetter(
+    "st_ino", "st_size", "st_mtime_ns", "st_ctime_ns"
+)
+"""A stamp differs once its file has been replaced, written to or made readable."""
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
-    """The contents are one object for as long as no file changes, so a cache can be keyed on it."""
+class Inventory:
+    """An inventory stays the same object while no file changes, so a cache can be keyed on it."""
 
     listings: list[Listing]
     entries: dict[str, Entry]
@@ -38,9 +39,9 @@ class Catalogue:
         self._storage, self._lock = storage, Lock()
         self._stamps: dict[Profile, _Stamps] = {}
         self._described: dict[tuple[Entry, Stamp | None, Stamp | None], Description] = {}
-        self._contents = Contents([], {})
+        self._contents = Inventory([], {})
 
-    def contents(self) -> Contents:
+    def contents(self) -> Inventory:
         """Return what is stored now. Callers share it, and so must not change it."""
         # A folder's own time is not enough, as a file that is overwritten in place leaves it.
         stamps = {profile: _stamps_in(profile.folder) for profile in self._storage.profiles()}
@@ -73,7 +74,7 @@ def _stamps_in(folder: Path) -> _Stamps:
     return stamps
 
 
-def _contents_of(files: dict[Profile, list[Description]]) -> Contents:
+def _contents_of(files: dict[Profile, list[Description]]) -> Inventory:
     """An id leads to the same file as in `Storage.find_by_id`, without a search for each."""
     entries = {
         profile: [file.entry for file in own if file.summary] for profile, own in files.items()
@@ -90,4 +91,4 @@ def _contents_of(files: dict[Profile, list[Description]]) -> Contents:
         return listing_of(profile, files[profile], lambda content_id: nearest.get(content_id or ""))
 
     by_ref = {entry.ref: entry for own in entries.values() for entry in own}
-    return Contents([*map(listing, files)], by_ref)
+    return Inventory([*map(listing, files)], by_ref)

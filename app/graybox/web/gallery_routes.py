@@ -13,12 +13,12 @@ from graybox.errors import GrayboxError
 from graybox.exports.showcase import Showcase, showcase_of, shown_play
 from graybox.exports.tree_cover import cover_of
 from graybox.fitters.registry import fitters
-from graybox.pipeline.gallery import GalleryItem, gallery_items, unchosen_trees
-from graybox.pipeline.home_page import ARCADE, HomePage, home_page
+from graybox.pipeline.gallery import ARCADE, GalleryItem, gallery_items, unchosen_trees
+from graybox.pipeline.home_page import HomePage, home_page
 from graybox.replay.loaded_model import LoadedModel
 from graybox.replay.messages import ClipListing, Clips
 from graybox.replay.pictures import still_png
-from graybox.store.catalogue import Catalogue, Contents, Stamp, stamp_of
+from graybox.store.catalogue import Catalogue, Inventory, Stamp, stamp_of
 from graybox.store.clips import Clip, clips_in
 from graybox.store.entries import Entry
 from graybox.store.load_model import load_model
@@ -33,7 +33,7 @@ def gallery_routes(storage: Storage, catalogue: Catalogue) -> Blueprint:
     recording, drawing = Lock(), Lock()
 
     @lru_cache(maxsize=1)
-    def arranged(contents: Contents) -> HomePage:
+    def arranged(contents: Inventory) -> HomePage:
         return home_page(contents, unchosen_trees(storage))
 
     @cache
