@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+from functools import partial
 
 import pytest
 from helpers import SMALL_STUDY, gray, random_rule_tree
@@ -10,7 +11,9 @@ import graybox
 from graybox.errors import GrayboxError
 from graybox.pipeline.study.experiment_file import read_experiment
 from graybox.pipeline.study.input_files import stored_file_finder
+from graybox.pipeline.study.local_executor import local_executor
 from graybox.pipeline.study.plan import plan_tasks
+from graybox.pipeline.study.run_study import run_study
 from graybox.pipeline.study.step_cache import StepCache
 from graybox.pipeline.study.study_name import study_name, under_free_name
 from graybox.store.storage import Storage
@@ -116,3 +119,26 @@ def test_the_profile_of_a_running_study_is_not_deleted(studied):
     with StepCache(Storage().profile("small")).claimed():
         assert "The study small is running" in gray("profile-delete", "small", "--yes").refusal
     assert gray("profile-delete", "small", "--yes").code == 0
+
+
+@pytest.mark.slow
+def test_a_study_follows_a_rename_in_mid_run_and_spares_a_model_that_took_a_steps_name(
+    studied, file
+):
+    storage, small = Storage(), Storage().profile("small")
+    task = read_study(small).tasks[0]
+    storage.remove(lost := storage.resolve(task.trees[0].ref))
+    other = graybox.save(random_rule_tree(0), lost.name, profile="small")
+    datasets = [storage.resolve(dataset.ref) for dataset in task.datasets]
+
+    def rename_datasets(_, __, ___, note=""):
+        while note and datasets:
+            storage.rename(datasets.pop(), f"moved-{len(datasets)}")
+
+    file.write_text(SMALL_STUDY.replace("depth = [1, 3]", "depth = [1, 2, 3]"))
+    run = run_study(
+        storage, read_experiment(file), partial(local_executor, 1), rename_datasets, print
+    )
+    assert (datasets, run.study.failures, reported_trees()) == ([], [], 7)
+    assert graybox.load(other).env.id == "LunarLander-v3"
+    assert run.study.tasks[0].trees[0].ref == f"{other}-2"

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -12,6 +13,7 @@ from graybox.errors import GrayboxError
 from graybox.pipeline.default_names import as_name
 from graybox.pipeline.study.steps import StepOutcome, tree_mode
 from graybox.store.entries import Entry
+from graybox.store.names import free_name
 from graybox.store.profiles import STUDY_LOCK, Profile
 from graybox.store.safe_files import DamageError, claimed, publish
 from graybox.store.versioned_json import read_record, write_record
@@ -83,13 +85,20 @@ class StepCache:
         made = folder / outcome.file if outcome.file else None
         if made:
             name = f"{as_name(title.replace(',', '').replace(':', ''))} {key[:_KEY_IN_NAME]}"
-            outcome = structs.replace(outcome, file=name.replace(" ", "_") + made.suffix)
+            name = free_name(name.replace(" ", "_"), partial(self._names_another, outcome.id))
+            outcome = structs.replace(outcome, file=name + made.suffix)
         # The record comes first: a model without one would be made twice.
         write_record(self._folder / f"{key}.json", outcome)
         if not (made and outcome.file):
             return FinishedStep(outcome, None)
         publish(made, self.profile.folder / outcome.file)
         return FinishedStep(outcome, Entry(self.profile.folder / outcome.file, self.profile.name))
+
+    def _names_another(self, content_id: str | None, name: str) -> bool:
+        """Tell whether another model has taken the name. A damaged file may be written over."""
+        with suppress(DamageError):
+            return (entry := self.profile.find(name)) is not None and entry.card.id != content_id
+        return False
 
     def _has_step_name(self, entry: Entry) -> bool:
         """Tell whether the entry still has the name that a step gave it.
