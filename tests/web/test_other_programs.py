@@ -1,20 +1,29 @@
 """A room behind a real nginx with TLS, and the viewer and a sent page in Firefox."""
 
 import re
-import shutil
 import socket
 import subprocess
 from contextlib import contextmanager, suppress
 
 import pytest
 import requests
-from helpers import ROOT, gray, serving, wait_until
-from marionette_driver.marionette import Marionette
+from firefox import firefox_in
+from helpers import ROOT, Client, gray, serving, wait_until
 from pages import step_to
 from playwright.sync_api import expect
 from shipped import tool
 
 pytestmark = pytest.mark.slow
+WHAT_IS_SHOWN = """
+const screen = document.getElementById("screen");
+const { data } = screen.getContext("2d").getImageData(0, 0, screen.width, screen.height);
+return {
+    step: document.getElementById("step-count").textContent,
+    sentence: document.getElementById("sentence").textContent,
+    path: [...document.querySelectorAll(".ring.on-path")].map((ring) => +ring.dataset.node),
+    colours: new Set(new Uint32Array(data.buffer)).size,
+};
+"""
 
 
 def free_port():
@@ -81,37 +90,21 @@ def test_a_room_is_served_through_nginx_with_tls(browser, storage, tmp_path):
 def test_firefox_steps_a_tree_and_opens_a_sent_page(site, tmp_path):
     sent = tmp_path / "sent.html"
     assert gray("export", "breakout-objects", "--steps", "30", "--output", sent).code == 0
-    firefox = Marionette(
-        bin=shutil.which(tool("firefox-esr")), headless=True, port=0, gecko_log=str(tmp_path)
-    )
 
-    def text_of(selector):
-        script = "return document.querySelector(arguments[0])?.textContent"
-        return firefox.execute_script(script, [selector])
+    def shown():
+        return firefox("ExecuteScript", script=WHAT_IS_SHOWN)
 
-    def step_from(step):
-        wait_until(lambda: text_of("#step-count") == str(step))
-        firefox.find_element("css selector", "[aria-label=Step]").click()
-        wait_until(lambda: text_of("#step-count") == str(step + 1))
-        lit = firefox.find_elements("css selector", ".ring.on-path")
-        colours = firefox.execute_script(COLOURS_ON_SCREEN)
-        assert colours > 2
-        return [int(ring.get_attribute("data-node")) for ring in lit], text_of("#sentence")
+    def after_one_step(url):
+        firefox("Navigate", url=url)
+        wait_until(lambda: shown()["step"] == "0" and shown()["path"])
+        [button] = firefox("FindElement", using="css selector", value="[aria-label=Step]").values()
+        firefox("ElementClick", id=button)
+        wait_until(lambda: shown()["step"] == "1" and shown()["colours"] > 2)
+        return shown()["path"], shown()["sentence"]
 
-    try:
-        firefox.start_session()
-        firefox.navigate(f"{site}/viewer?model=gallery/breakout-objects&step=0")
-        path, sentence = step_from(0)
-        assert path[0] == 0
-        assert sentence.startswith("It ")
-        firefox.navigate(sent.as_uri())
-        assert step_from(0) == (path, sentence)
-    finally:
-        firefox.quit(in_app=False, clean=True)
-
-
-COLOURS_ON_SCREEN = """
-const screen = document.getElementById("screen");
-const { data } = screen.getContext("2d").getImageData(0, 0, screen.width, screen.height);
-return new Set(new Uint32Array(data.buffer)).size;
-"""
+    with firefox_in(tmp_path / "profile") as firefox:
+        path, sentence = after_one_step(f"{site}/viewer?model=gallery/breakout-objects&step=0")
+        with Client(site) as program:
+            frame = program.call("load", {"ref": "gallery/breakout-objects", "step": 1})["frame"]
+        assert (path, sentence) == (frame["route"]["path"], frame["sentence"])
+        assert after_one_step(sent.as_uri()) == (path, sentence)
