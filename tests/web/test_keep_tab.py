@@ -61,7 +61,7 @@ def test_a_double_click_keeps_downloads_removes_and_saves_once(page, site, serve
     assert len(downloads) == 2
     home = served_storage / "default"
     assert len([*home.glob("pressed-edited*.safetensors")]) == 1
-    assert len([*home.glob("clips/CartPole*step-5*")]) == 2
+    assert len([*home.glob("clips/*-seed-0-step-5*.clip")]) == 2
     assert (home / "pressed.safetensors.marks.json").read_text().count('"title"') == 1
 
 
@@ -112,7 +112,7 @@ def test_the_video_command_plays_the_branch_or_says_that_it_cannot(page, site):
     assert "mode soft" in "".join(filmed.itertext())
 
     page.goto("about:blank")
-    draft = '#draft=[{"do":"ask","node":0,"question":"angle > 0"}]'
+    draft = '#draft=[{"do":"ask","node":0,"question":{"terms":[[2,1]],"threshold":0}}]'
     open_paused(page, site, "gallery/cartpole-tree", 3, draft)
     tab(page, "Keep")
     expect(page.get_by_text("A draft cannot be filmed until it is saved.")).to_be_visible()

@@ -12,7 +12,8 @@ const LONGEST_EXPORT_MS = 120_000;
 const SUPPOSED = "This state is in no game, so it cannot be exported. A link keeps it.";
 
 /** @type {Panel} */
-export function mountFileExport({ store, player, watch, onNewModel, openTab, showToast }) {
+export function mountFileExport(context) {
+  const { store, player, watch, onNewModel, refreshListings, openTab, showToast } = context;
   /** @param {() => Promise<Download | undefined>} make */
   async function download(make) {
     player.pause();
@@ -52,6 +53,7 @@ export function mountFileExport({ store, player, watch, onNewModel, openTab, sho
     showToast("Give the moment a title, then press Page to send.");
   });
 
+  watch(["tab"], ({ tab }) => tab === "keep" && !context.isExported && refreshListings());
   watch([...VIDEO_KEYS, "tab"], (state) => {
     if (state.tab !== "keep") return;
     const { words, command } = videoAdvice(state);

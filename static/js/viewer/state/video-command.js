@@ -2,6 +2,7 @@
 
 /** @import { LoadedState } from "./viewer-state.js" */
 
+import { storedId } from "../../shared/episode-player.js";
 import { isChanged } from "./drafting.js";
 
 /** Linux refuses an argument of more than 128 KiB. */
@@ -11,6 +12,7 @@ const MOST_STEPS_BEFORE = 9_000;
 
 export const VIDEO_KEYS = /** @type {const} */ ([
   "model",
+  "listings",
   "frame",
   "edits",
   "tree",
@@ -26,14 +28,33 @@ const quoted = (word) => (/^[\w./+@-]+$/.test(word) ? word : `'${word.replaceAll
 const refusal = (words) => ({ words, command: "" });
 
 /**
+ * A command takes a name, which may have passed to another model since this one was loaded.
+ * @param {Pick<LoadedState, "model" | "listings">} state
+ */
+function presentRef({ model, listings }) {
+  const [id, { ref }] = [storedId(model), model.summary];
+  if (!listings) return ref;
+  const refs = listings.flatMap(({ items }) =>
+    items.flatMap((item) => {
+      if (item.id === id) return [item.ref];
+      const point = item.search?.curve.find((each) => each.id === id);
+      return point?.names?.length ? [`${item.ref}@${point.names[0]}`] : [];
+    }),
+  );
+  const profile = ref.slice(0, ref.indexOf("/") + 1);
+  return refs.includes(ref) ? ref : (refs.find((own) => own.startsWith(profile)) ?? refs[0]);
+}
+
+/**
  * @param {Pick<LoadedState, (typeof VIDEO_KEYS)[number]>} state
  * @returns {{words: string, command: string}}
  */
-export function videoAdvice({ model, frame, edits, tree, node, overlay, followsClosestCall }) {
-  const { summary, images, recording } = model;
+export function videoAdvice(state) {
+  const { model, frame, edits, tree, node, overlay, followsClosestCall } = state;
+  const [{ images }, ref] = [model, presentRef(state)];
   const changes = edits.length ? JSON.stringify(edits) : "";
   if (isChanged(model)) return refusal("A draft cannot be filmed until it is saved.");
-  if (recording && !recording.has_original) {
+  if (!ref) {
     return refusal("This cannot be filmed, as its model is not stored. Page to send replays it.");
   }
   if (images && frame.label === null) return refusal("A drawing cannot be filmed.");
@@ -52,6 +73,6 @@ export function videoAdvice({ model, frame, edits, tree, node, overlay, followsC
   const options = given.map(([flag, value]) => `--${flag} ${quoted(`${value}`)}`);
   return {
     words: changes ? "For a video with your changes, run" : "For a video, run",
-    command: ["gray record", quoted(summary.ref), ...options].join(" "),
+    command: ["gray record", quoted(ref), ...options].join(" "),
   };
 }
