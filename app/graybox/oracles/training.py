@@ -31,6 +31,7 @@ from graybox.views.feature_view import FeatureView
 from graybox.views.view import View
 
 CHECKPOINT_SECONDS = 60
+_FIRST_CHECKPOINT_SECONDS = 3
 _HINT_LOGIT = 3.0
 _RECENT_GAMES = 50
 
@@ -91,8 +92,11 @@ class Trainer:
         return cast(FeatureView, view).then(step)
 
     def train(self, steps: int, progress: Progress, checkpoint: Callable[[], None]) -> None:
-        """Train until `steps` are done in total. Call `checkpoint` each minute and on Ctrl-C."""
-        saved_at = time.monotonic()
+        """Train until `steps` are done in total. Call `checkpoint` each minute and on Ctrl-C.
+
+        The first calls come sooner, so that a short run never loses more than half of its work.
+        """
+        began = saved_at = time.monotonic()
 
         def after_step(state: dict[str, Any], _: dict[str, Any]) -> bool:
             nonlocal saved_at
@@ -100,7 +104,8 @@ class Trainer:
             score = self.recent_score
             note = "" if score is None else CurveNote("score", score)
             progress("Training", min(self.steps_done, steps), steps, note)
-            if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+            pause = min(CHECKPOINT_SECONDS, max(_FIRST_CHECKPOINT_SECONDS, saved_at - began))
+            if time.monotonic() - saved_at > pause:
                 checkpoint()
                 saved_at = time.monotonic()
             return True

@@ -64,7 +64,8 @@ def train(
         if state is not None:
             trainer.resume(state)
         elif start:
-            with reading(start.path), Archive(start.path) as archive:
+            path = start.again().path
+            with reading(path), Archive(path) as archive:
                 trainer.adopt(read_weights(archive))
         trainer.train(steps, progress, lambda: checkpoint.save(trainer.state()))
         agent = trainer.finish()
@@ -80,7 +81,7 @@ def train(
             made=Provenance(run),
         )
         name = name or default_name(env, algorithm, card.steps)
-        return profile.add("oracle", name, lambda path: write_oracle(path, agent, card))
+        return profile.add("oracle", name, lambda target: write_oracle(target, agent, card))
 
 
 def _checked_start_card(

@@ -7,11 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import torch
 
 from graybox.safe_zip import Archive
 from graybox.store.safe_files import claimed, reading, write_atomically
 from graybox.store.versioned_json import FORMAT, check_format, content_id
+
+CHECKPOINTS = "checkpoints"
+
+
+def has_checkpoint(profile_folder: Path) -> bool:
+    return any((profile_folder / CHECKPOINTS).glob("*.pt"))
 
 
 class Checkpoint:
@@ -19,7 +24,7 @@ class Checkpoint:
 
     def __init__(self, profile_folder: Path, run: dict[str, Any]) -> None:
         key = content_id([msgspec.json.encode(run, order="sorted")])
-        self.path = profile_folder / "checkpoints" / f"{key}.pt"
+        self.path = profile_folder / CHECKPOINTS / f"{key}.pt"
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -30,11 +35,15 @@ class Checkpoint:
             self.path.unlink(missing_ok=True)
 
     def save(self, state: dict[str, Any]) -> None:
+        import torch  # The import is late, so that a server can look for checkpoints without it.
+
         content = BytesIO()
         torch.save({"format": FORMAT, **state}, content)
         write_atomically(self.path, content.getvalue())
 
     def load(self) -> dict[str, Any] | None:
+        import torch
+
         if not self.path.exists():
             return None
         with reading(self.path, "Delete it to train from the start."):
