@@ -4,10 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import gymnasium as gym
+import numpy as np
 from msgspec import UNSET, structs
 
 from graybox.analysis.enough_games import enough_games
-from graybox.analysis.scoring import score_games
+from graybox.analysis.relative_score import has_gain
+from graybox.analysis.scoring import Evaluation, score_games
 from graybox.envs.gym_ids import short_id, unversioned
 from graybox.envs.record import WrapperRecord
 from graybox.errors import GrayboxError
@@ -67,7 +69,11 @@ def import_agent(
     for remark in remarks:
         tell(remark)
     may_lack_statistics = match is plain and agent.last.was_normalised is not False
-    _check_score(oracle, agent, _likely_cause(match, stated, may_lack_statistics), tell)
+    cause = _likely_cause(match, stated, may_lack_statistics)
+    if agent.recorded_return is not None:
+        _check_score(oracle, agent.recorded_return, cause, tell)
+    elif may_lack_statistics and agent.steps and not env.frame_is_picture:
+        _check_gain(oracle, cause, tell)
 
     content = path.read_bytes()
     card = OracleCard(
@@ -167,13 +173,26 @@ def _likely_cause(match: Match, stated: str | None, may_lack_statistics: bool) -
     )
 
 
-def _check_score(oracle: Policy, agent: AgentFile, cause: str, tell: Tell) -> None:
-    if agent.recorded_return is None:
-        return
+def _beside_random_play(oracle: Policy) -> tuple[Evaluation, Evaluation]:
     games = enough_games(oracle, oracle.env.budget.import_episodes, _EFFORT)
     own = score_games(oracle, games, 0, no_progress)
-    score, chance = own.mean, score_games(RandomPolicy(oracle.env), games, 0, no_progress).mean
-    recorded = agent.recorded_return
+    return own, score_games(RandomPolicy(oracle.env), games, 0, no_progress)
+
+
+def _check_gain(oracle: Policy, cause: str, tell: Tell) -> None:
+    """An agent that was trained without a `Monitor` records no score to compare with."""
+    own, chance = _beside_random_play(oracle)
+    if not has_gain(np.array(own.returns), np.array(chance.returns)):
+        here, there = (spell_score(each.mean, score_places(own.mean)) for each in (own, chance))
+        tell(
+            f"Warning: It scores {here} over {own.episodes:,} games here, which is no better than "
+            f"random play at {there}. {cause}"
+        )
+
+
+def _check_score(oracle: Policy, recorded: float, cause: str, tell: Tell) -> None:
+    own, random_play = _beside_random_play(oracle)
+    score, chance, games = own.mean, random_play.mean, own.episodes
     here, there = (spell_score(each, score_places(score, recorded)) for each in (score, recorded))
     facts = f"It scores {here} over {games:,} games here, and its file records {there}."
     # The file's mean is of 100 games at most, so a gap within the noise of both says nothing.
