@@ -18,6 +18,10 @@ test("each way to fail has a message that is fit to show", async (t) => {
   for (const [answer, message] of [
     [async () => Response.json({ error: "No such job." }, { status: 400 }), /^No such job/],
     [async () => new Response("<html>", { status: 500 }), /terminal says why/],
+    [async () => new Response("<html>", { status: 403 }), /lost its access/],
+    [async () => new Response("<html>", { status: 502 }), /does not answer/],
+    [async () => new Response("<html>Sign in"), /cannot be read \(status 200\)/],
+    [async () => Response.json({}, { status: 404 }), /cannot be read \(status 404\)/],
     [() => Promise.reject(new TypeError()), /does not answer/],
   ]) {
     const { mock } = t.mock.method(globalThis, "fetch", answer);

@@ -5,6 +5,21 @@
 import { RefusalError } from "./refusal-error.js";
 import { encodePath } from "./urls.js";
 
+/** @typedef {{id?: string, body?: object, query?: Record<string, string>}} RouteParts */
+
+const NO_ANSWER = "The server does not answer. Is `gray web` still running?";
+const NO_ACCESS = "This browser has lost its access. Open the link that you were given again.";
+/** @type {Record<number, string>} */
+const BY_STATUS = {
+  401: NO_ACCESS,
+  403: NO_ACCESS,
+  413: "That is more than the server, or a proxy before it, takes at once. Send less.",
+  500: "The server failed. Its terminal says why.",
+  502: NO_ANSWER,
+  503: NO_ANSWER,
+  504: NO_ANSWER,
+};
+
 /**
  * The promise rejects with an error whose message is fit to show.
  * @template {keyof Routes} Route
@@ -13,22 +28,26 @@ import { encodePath } from "./urls.js";
  * @returns {Promise<Routes[Route]["reply"]>}
  */
 export async function fetchJson(route, ...parts) {
-  const { id = "", body } = /** @type {{id?: string, body?: object}} */ (parts[0] ?? {});
+  const { id = "", body, query } = /** @type {RouteParts} */ (parts[0] ?? {});
   const [method, path] = route.replace("{id}", encodePath(id)).split(" ");
   // The token is fetched each time, because a restarted server has another.
   const onlyReads = method === "GET" || path.startsWith("/api/drafts/");
   const token = onlyReads ? "" : (await fetchJson("GET /api/csrf")).token;
-  const response = await fetch(path, {
+  const response = await fetch(query ? `${path}?${new URLSearchParams(query)}` : path, {
     method,
     headers: { "X-CSRF-Token": token },
     body: body instanceof FormData ? body : JSON.stringify(body),
   }).catch(() => {
-    throw new Error("The server does not answer. Is `gray web` still running?");
+    throw new Error(NO_ANSWER);
   });
-  if (response.status === 500) throw new Error("The server failed. Its terminal says why.");
-  const reply = await response.json();
-  if (!response.ok) throw new RefusalError(reply.error);
-  return reply;
+  // A proxy on the way answers with a page of its own, and a connection may break off.
+  const reply = await response.json().catch(() => undefined);
+  if (response.ok && reply !== undefined) return reply;
+  if (typeof reply?.error === "string" && reply.error) throw new RefusalError(reply.error);
+  throw new Error(
+    BY_STATUS[response.status] ??
+      `The server's answer cannot be read (status ${response.status}). Reload the page.`,
+  );
 }
 
 /**
