@@ -3,6 +3,7 @@
 /** @import { JobState } from "../shared/messages.js" */
 /** @import { LabState } from "./lab-state.js" */
 
+import { deepEqual } from "../shared/deep-equal.js";
 import { byId, showMessage } from "../shared/dom.js";
 import { failureOf, fetchJson } from "../shared/http.js";
 import { Store } from "../shared/store.js";
@@ -22,15 +23,19 @@ export function createLabContext(chosenProfile) {
   let timer = 0;
 
   async function refreshModels() {
-    store.set({ listings: await fetchJson("GET /api/profiles") });
+    const listings = await fetchJson("GET /api/profiles");
+    // Drawing the same lists again would take the focus away from them.
+    if (!deepEqual(listings, store.state.listings)) store.set({ listings });
   }
 
   async function fetchJobs() {
     const jobs = await fetchJson("GET /api/jobs");
     /** @param {JobState} job */
     const isKnown = (job) =>
-      store.state.jobs?.some(({ id, state }) => id === job.id && state === job.state);
-    // A job that has just ended may have made a model, to which its card links.
+      store.state.jobs?.some(
+        ({ id, state, ref }) => id === job.id && state === job.state && ref === job.ref,
+      );
+    // A card links to its job's model, which may be new or have a new name.
     if (jobs.some((job) => !isBusy(job) && !isKnown(job))) await refreshModels();
     store.set({ jobs });
   }
@@ -58,7 +63,7 @@ export function createLabContext(chosenProfile) {
     const failure = await failureOf(request);
     showMessage(byId(verb).querySelector(".problem"), failure);
     if (failure) return;
-    refreshJobs();
+    await refreshJobs();
     byId("jobs-title").scrollIntoView({ block: "nearest" });
   }
 

@@ -4,8 +4,11 @@
 /** @import { LabPanel } from "./context.js" */
 /** @import { LabState } from "./lab-state.js" */
 
+import { showMessage } from "../shared/dom.js";
 import { fetchJson } from "../shared/http.js";
-import { currentProfile, suitsTreeType } from "./lab-state.js";
+import { currentProfile, isBusy, suitsTreeType } from "./lab-state.js";
+import { chosenModel } from "./model-selects.js";
+import { onSubmitOnce } from "./submit-once.js";
 
 /** These settings apply only to a game whose view can be previewed. */
 export const VIEW_SETTINGS = ["view", "threshold", "threshold_level"];
@@ -13,16 +16,30 @@ export const VIEW_SETTINGS = ["view", "threshold", "threshold_level"];
 export const jobForms = () => [...(document.querySelector("main")?.querySelectorAll("form") ?? [])];
 
 /** @param {Element} part */
-const controlsIn = (part) =>
+export const controlsIn = (part) =>
   /** @type {HTMLInputElement[]} */ ([...part.querySelectorAll("[name]")]);
 
 /** @type {LabPanel} */
 export function mountForms({ store, startJob }) {
   for (const form of jobForms()) {
-    form.addEventListener("submit", (event) => {
-      event.preventDefault();
-      const body = { ...readForm(form), profile: currentProfile(store.state) };
-      startJob(form.id, fetchJson("POST /api/jobs", { body }));
+    let last = { order: "", id: "" };
+    onSubmitOnce(form, async () => {
+      const body = {
+        ...readForm(form),
+        ids: chosenIds(form),
+        profile: currentProfile(store.state),
+      };
+      const order = JSON.stringify(body);
+      const twin = store.state.jobs?.find((job) => job.id === last.id && isBusy(job));
+      if (twin && order === last.order) {
+        return showMessage(form.querySelector(".problem"), "That very job is under way already.");
+      }
+      const request = fetchJson("POST /api/jobs", { body });
+      await startJob(form.id, request);
+      last = await request.then(
+        ({ id }) => ({ order, id }),
+        () => last,
+      );
     });
     // A browser cannot point at a wrong value that is folded away.
     form.addEventListener(
@@ -47,6 +64,15 @@ function showFields(form, { previews, treeType }) {
     control.disabled = !suitsTreeType(field.dataset.fitters, treeType);
     field.hidden = control.disabled || (lacksView && VIEW_SETTINGS.includes(control.name));
   }
+}
+
+/**
+ * The job gets the models that the lists show, even if their names have passed to others since.
+ * @param {HTMLFormElement} form
+ */
+function chosenIds(form) {
+  const chosen = [...form.querySelectorAll("select")].flatMap((list) => chosenModel(list) ?? []);
+  return Object.fromEntries(chosen.map(({ ref, id }) => [ref, id]));
 }
 
 /**

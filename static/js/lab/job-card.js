@@ -6,34 +6,37 @@
 import { html, setText, showMessage, svg } from "../shared/dom.js";
 import { formatScore } from "../shared/format.js";
 import { failureOf, fetchJson } from "../shared/http.js";
+import { singlePress } from "../shared/single-press.js";
 import { encodePath, viewerUrl } from "../shared/urls.js";
+import { confirmThen } from "./confirm-dialog.js";
 import { findModel, isBusy } from "./lab-state.js";
 
-const BADGES = { done: "passed", failed: "failed", waiting: "", running: "", cancelled: "" };
+/** @type {Partial<Record<JobState["state"], string>>} */
+const BADGES = { done: "passed", failed: "failed", interrupted: "failed" };
 
 export class JobCard {
   #context;
-  #shownState = "";
+  #shownOutcome = "";
+  #title = html("h3", {});
   #badge = html("span", {});
   #bar = html("progress", { ariaLabel: "Progress" });
   #doing = html("p", { className: "muted" });
   #curves = html("div", {});
-  #message = html("p", { role: "status" });
+  #message = html("div", { className: "says", role: "status" });
+  #refusal = html("p", { className: "problem", role: "alert", hidden: true });
   #report = html("pre", { className: "findings", tabIndex: 0 });
   #buttons = html("div", { className: "tools" });
   #log = html("pre", { tabIndex: 0 });
 
-  /**
-   * @param {JobState} job
-   * @param {LabContext} context
-   */
-  constructor({ title }, context) {
+  /** @param {LabContext} context */
+  constructor(context) {
     this.#context = context;
     this.element = html(
       "li",
       { className: "job" },
-      html("header", {}, html("h3", {}, title), this.#badge),
-      ...[this.#bar, this.#doing, this.#curves, this.#report, this.#message, this.#buttons],
+      html("header", {}, this.#title, this.#badge),
+      ...[this.#bar, this.#doing, this.#curves, this.#report, this.#message],
+      ...[this.#refusal, this.#buttons],
       html("details", {}, html("summary", {}, "Log"), this.#log),
     );
   }
@@ -41,7 +44,9 @@ export class JobCard {
   /** @param {JobState} job */
   show(job) {
     const { state, task, done, total, note } = job;
-    this.#bar.hidden = this.#doing.hidden = state !== "running";
+    setText(this.#title, job.title);
+    this.#bar.hidden = state !== "running";
+    this.#doing.hidden = this.#bar.hidden && !(job.resume && task);
     if (task) Object.assign(this.#bar, { max: total, value: done });
     const count = `${done.toLocaleString("en")} of ${total.toLocaleString("en")}`;
     setText(this.#doing, task ? [task, count, note].filter(Boolean).join(" · ") : "Starting…");
@@ -49,22 +54,55 @@ export class JobCard {
     const lines = Object.entries(job.curves).filter(([, points]) => points.length > 1);
     this.#curves.replaceChildren(...lines.map(([measure, points]) => curve(measure, points)));
     this.#curves.hidden = !lines.length;
-    if (state === this.#shownState) return;
-    this.#shownState = state;
-    const look = job.fault ? "failed" : BADGES[state];
-    Object.assign(this.#badge, { textContent: job.fault || state, className: `badge ${look}` });
+    const outcome = JSON.stringify([state, job.ref, job.study, job.files, job.resume]);
+    if (outcome !== this.#shownOutcome) this.#showOutcome(job);
+    this.#shownOutcome = outcome;
+  }
+
+  /** @param {JobState} job */
+  #showOutcome(job) {
+    const { state, fault, files, message, resume } = job;
+    const look = fault ? "failed" : (BADGES[state] ?? "");
+    Object.assign(this.#badge, { textContent: fault || state, className: `badge ${look}` });
     showMessage(this.#report, job.report);
-    const saved = job.kind ? `Saved ${job.ref}. ` : "";
-    showMessage(this.#message, saved + job.message);
-    this.#message.className = state === "failed" ? "problem" : "";
-    const { store, refreshJobs } = this.#context;
-    const onclick = async () => {
-      store.set({ notice: await failureOf(fetchJson("DELETE /api/jobs/{id}", { id: job.id })) });
-      refreshJobs();
+    const paragraphs = [files, ...`${message} ${resume}`.trim().split("\n")].filter(Boolean);
+    this.#message.replaceChildren(
+      ...paragraphs.map((text) => {
+        const isCause = state === "failed" && text !== files;
+        const className = isCause ? "problem" : text.startsWith("Warning: ") ? "doubt" : "";
+        return html("p", { className }, `${text} `);
+      }),
+    );
+    this.#message.hidden = !paragraphs.length;
+    showMessage(this.#refusal, "");
+    this.#buttons.replaceChildren(...nextSteps(job, this.#context), ...this.#ownButtons(job));
+  }
+
+  /** @param {JobState} job */
+  #ownButtons(job) {
+    const { id, title } = job;
+    const { refreshJobs } = this.#context;
+    const end = () => fetchJson("DELETE /api/jobs/{id}", { id }).finally(refreshJobs);
+    /**
+     * @param {string} text
+     * @param {string} className
+     * @param {() => Promise<unknown>} act
+     */
+    const button = (text, className, act) => {
+      const onclick = singlePress(async () => showMessage(this.#refusal, await failureOf(act())));
+      return html("button", { className, onclick }, text);
     };
-    const className = isBusy(job) ? "" : "quiet";
-    const ending = html("button", { onclick, className }, isBusy(job) ? "Cancel" : "Dismiss");
-    this.#buttons.replaceChildren(...nextSteps(job, this.#context), ending);
+    if (isBusy(job)) return [button("Cancel", "", end)];
+    if (!job.resume) return [button("Dismiss", "quiet", end)];
+    const text = `“${title}” can then no longer be resumed.`;
+    return [
+      button("Resume", "primary", () =>
+        fetchJson("POST /api/jobs/{id}", { id }).finally(refreshJobs),
+      ),
+      button("Discard…", "quiet", async () =>
+        confirmThen({ title: "Discard this job?", text, button: "Discard" }, end),
+      ),
+    ];
   }
 }
 
@@ -103,7 +141,7 @@ function nextSteps({ ref, study, rule }, { store, openForm }) {
   if (study) return [link("Read the report", `/reports/${encodePath(study)}`)];
   const model = findModel(store.state.listings, ref);
   if (!model) return [];
-  if (rule) return [link("See the counterexample", viewerUrl(model.ref, { rule }))];
+  if (rule) return [link("See the counterexample", viewerUrl(model.ref, { id: model.id, rule }))];
   /**
    * @param {string} text
    * @param {string} verb
@@ -113,7 +151,7 @@ function nextSteps({ ref, study, rule }, { store, openForm }) {
     const isLog = "imported" in model.settings && !model.image_size;
     return [...(isLog ? [form("Explain it", "explain")] : []), form("Distil it", "distill")];
   }
-  const watch = link("Watch it play", viewerUrl(model.ref));
+  const watch = link("Watch it play", viewerUrl(model.ref, { id: model.id }));
   if (model.image_size) return [watch, form("Score it", "evaluate")];
   if (model.kind === "tree") return [watch, form("Audit it", "audit")];
   return [form("Explain it", "explain"), form("Record it", "generate"), watch];

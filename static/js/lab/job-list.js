@@ -17,7 +17,7 @@ export function mountJobList(context) {
       cards.delete(id);
     }
     for (const job of jobs) {
-      const card = cards.get(job.id) ?? new JobCard(job, context);
+      const card = cards.get(job.id) ?? new JobCard(context);
       if (!cards.has(job.id)) byId("jobs").prepend(card.element);
       cards.set(job.id, card);
       card.show(job);

@@ -50,6 +50,17 @@ export function listingsInOrder(state) {
 export const findModel = (listings, ref) =>
   listings.flatMap(({ items }) => items).find((model) => model.ref === ref);
 
+/**
+ * The result is the same model in the same profile, under whatever name it has now.
+ * @param {Listing[]} listings
+ * @param {{ref: string, id: string}} held
+ */
+export function findAgain(listings, { ref, id }) {
+  const home = listings.find(({ profile }) => ref.startsWith(`${profile}/`));
+  const equal = home?.items.filter((model) => model.id === id) ?? [];
+  return equal.find((model) => model.ref === ref) ?? equal.at(0);
+}
+
 /** @param {JobState} job */
 export const isBusy = ({ state }) => state === "waiting" || state === "running";
 

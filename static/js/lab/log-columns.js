@@ -5,6 +5,7 @@
 
 import { byId, html, menuOf, showMessage } from "../shared/dom.js";
 import { failureOf, fetchJson } from "../shared/http.js";
+import { singlePress } from "../shared/single-press.js";
 import { currentProfile } from "./lab-state.js";
 import { formOf } from "./upload-form.js";
 
@@ -116,10 +117,10 @@ export function mountLogColumns({ store, startJob }) {
     read();
   });
   sheet.addEventListener("change", forgetRoles);
-  for (const field of [sheet, decimal, continuous, byId("import-env")]) {
+  for (const field of [sheet, decimal, continuous, byId("import-env"), byId("import-settings")]) {
     field.addEventListener("change", () => store.state.log && read());
   }
-  accept.onclick = importIt;
+  accept.onclick = singlePress(importIt);
   byId("log-cancel").onclick = () => {
     store.set({ log: undefined });
     showMessage(problem, "");

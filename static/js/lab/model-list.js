@@ -1,18 +1,19 @@
 // The list shows the current profile's models, with buttons that rename and remove them.
 
 /** @import { Summary } from "../shared/messages.js" */
-/** @import { LabPanel } from "./context.js" */
+/** @import { LabContext, LabPanel } from "./context.js" */
 
 import { byId, html } from "../shared/dom.js";
 import { formatScore, formatSize } from "../shared/format.js";
-import { fetchJson } from "../shared/http.js";
+import { failureOf, fetchJson } from "../shared/http.js";
+import { singlePress } from "../shared/single-press.js";
 import { encodePath, viewerUrl } from "../shared/urls.js";
-import { confirmThen } from "./confirm-dialog.js";
-import { listingsInOrder } from "./lab-state.js";
+import { confirmRemoval, confirmThen } from "./confirm-dialog.js";
+import { findAgain, listingsInOrder } from "./lab-state.js";
 
 /** @type {LabPanel} */
-export function mountModelList({ store, refreshModels }) {
-  store.watch(["listings", "chosenProfile"], (state) => {
+export function mountModelList(context) {
+  context.store.watch(["listings", "chosenProfile"], (state) => {
     const [own] = listingsInOrder(state);
     if (!own) return;
     byId("models-title").textContent = `Models in ${own.profile}`;
@@ -20,16 +21,19 @@ export function mountModelList({ store, refreshModels }) {
     byId("damage").replaceChildren(
       ...own.problems.map((text) => html("p", { className: "problem" }, text)),
     );
-    byId("models").replaceChildren(...own.items.map((model) => rowFor(model, refreshModels)));
+    byId("models").replaceChildren(...own.items.map((model) => rowFor(model, context)));
   });
 }
 
 /**
  * @param {Summary} model
- * @param {() => Promise<void>} refreshModels
+ * @param {LabContext} context
  */
-function rowFor(model, refreshModels) {
+function rowFor(model, { store, refreshModels, refreshJobs }) {
   const { ref, name, kind, game, steps, score } = model;
+  // The list may be out of date, so each request says which model it means.
+  const held = { id: ref, query: { id: model.id } };
+  const refresh = () => Promise.all([failureOf(refreshModels()), refreshJobs()]);
   const facts = [
     model.type ? `${model.type} tree` : model.algo ? `${model.algo} oracle` : kind,
     game,
@@ -41,13 +45,25 @@ function rowFor(model, refreshModels) {
   const named = (verb) => ({ textContent: verb, ariaLabel: `${verb} ${name}` });
   const rename = () =>
     confirmThen({ title: `Rename ${name}`, button: "Rename", name }, (to) =>
-      fetchJson("PATCH /api/models/{id}", { id: ref, body: { name: to } }).then(refreshModels),
+      fetchJson("PATCH /api/models/{id}", { ...held, body: { name: to } }).finally(refresh),
     );
   const remove = () =>
-    confirmThen({ title: `Remove ${name}?`, text: "Its file is deleted.", button: "Remove" }, () =>
-      fetchJson("DELETE /api/models/{id}", { id: ref }).then(refreshModels),
+    confirmRemoval(
+      { title: `Remove ${name}?`, button: "Remove" },
+      fetchJson("GET /api/removals/{id}", held).finally(refresh),
+      () => fetchJson("DELETE /api/models/{id}", held).finally(refresh),
     );
-  const watch = html("a", { className: "button", href: viewerUrl(ref), ...named("Watch") });
+  const file = `/api/models/${encodePath(ref)}?${new URLSearchParams(held.query)}`;
+  // A refusal of the link itself would take the page's place.
+  async function download() {
+    const gone = `${ref} has been removed or replaced since it was listed.`;
+    const failure = await failureOf(refreshModels());
+    const obstacle = failure || (findAgain(store.state.listings, model) ? "" : gone);
+    if (!obstacle) return html("a", { href: file, download: "" }).click();
+    confirmThen({ title: `Download ${name}`, button: "Download", obstacle }, download);
+  }
+  const href = viewerUrl(ref, held.query);
+  const watch = html("a", { className: "button", href, ...named("Watch") });
   return html(
     "li",
     {},
@@ -63,11 +79,12 @@ function rowFor(model, refreshModels) {
       kind === "dataset" ? "" : watch,
       html("a", {
         className: "button",
-        href: `/api/models/${encodePath(ref)}`,
+        href: file,
+        onclick: singlePress(download),
         ...named("Download"),
       }),
       html("button", { onclick: rename, ...named("Rename") }),
-      html("button", { onclick: remove, ...named("Remove") }),
+      html("button", { onclick: singlePress(remove), ...named("Remove") }),
     ),
   );
 }

@@ -3,9 +3,10 @@
 /** @import { LabPanel } from "./context.js" */
 
 import { byId } from "../shared/dom.js";
-import { fetchJson } from "../shared/http.js";
-import { confirmThen } from "./confirm-dialog.js";
-import { currentProfile, listingsInOrder, ownProfiles } from "./lab-state.js";
+import { failureOf, fetchJson } from "../shared/http.js";
+import { singlePress } from "../shared/single-press.js";
+import { confirmRemoval, confirmThen } from "./confirm-dialog.js";
+import { currentProfile, ownProfiles } from "./lab-state.js";
 
 /** @type {LabPanel} */
 export function mountProfiles({ store, refreshModels }) {
@@ -17,18 +18,23 @@ export function mountProfiles({ store, refreshModels }) {
     store.set({ chosenProfile });
   }
 
-  chooser.addEventListener("change", () => choose(chooser.value));
+  chooser.addEventListener("change", async () => {
+    choose(chooser.value);
+    store.set({ notice: await failureOf(refreshModels()) });
+  });
   byId("new-profile").addEventListener("click", () =>
     confirmThen({ title: "New profile", button: "Create", name: "" }, async (name) => {
       choose((await fetchJson("POST /api/profiles", { body: { name } })).profile);
       await refreshModels();
     }),
   );
-  byId("delete-profile").addEventListener("click", () => {
-    const [id, [own]] = [currentProfile(store.state), listingsInOrder(store.state)];
-    const text = `All its files are deleted. Models and datasets: ${own?.items.length ?? 0}.`;
-    confirmThen({ title: `Delete ${id}?`, text, button: "Delete" }, () =>
-      fetchJson("DELETE /api/profiles/{id}", { id }).then(refreshModels),
+  byId("delete-profile").onclick = singlePress(() => {
+    const name = currentProfile(store.state);
+    return confirmRemoval(
+      { title: `Delete ${name}?`, button: "Delete" },
+      fetchJson("GET /api/removals/{id}", { id: name }),
+      (id) =>
+        fetchJson("DELETE /api/profiles/{id}", { id: name, query: { id } }).finally(refreshModels),
     );
   });
 

@@ -27,10 +27,13 @@ from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
 from graybox.web.lab import job_verbs
+from graybox.web.lab.held_models import HeldModels
 
 Verb = Literal["explain", "train", "generate", "distill", "evaluate", "audit", "check", "compare"]
 Text = Annotated[str, Meta(max_length=300)]
 
+MEASURING: tuple[Verb, ...] = ("evaluate", "audit", "check", "compare")
+"""These verbs make no file."""
 SETTINGS: dict[Verb, type[Settings]] = {
     "explain": ExplainSettings,
     "train": TrainSettings,
@@ -56,6 +59,8 @@ class JobForm(Struct, frozen=True, forbid_unknown_fields=True):
     """The reference of the model to compare the source with."""
     rules: str = ""
     """The rules to check, one on each line."""
+    ids: dict[Text, Text] = {}
+    """The content id that a reference had when it was chosen, which then counts in its place."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,8 @@ class JobRequest:
     name: str | None = None
     ref: str | None = None
     study: str | None = None
+    remark: str = ""
+    """A sentence that the job's card shows from the start."""
 
 
 def form_options() -> dict[Verb, list[Option]]:
@@ -77,61 +84,61 @@ def form_options() -> dict[Verb, list[Option]]:
     }
 
 
-def job_request_of(storage: Storage, form: JobForm) -> JobRequest:
+def job_request_of(storage: Storage, form: JobForm, held: HeldModels) -> JobRequest:
     settings: Any = (
         FitRequest.parse(form.kind, form.settings)
         if form.verb == "distill"
         else parse_settings(SETTINGS[form.verb], form.settings)
     )
-    profile = storage.profile(form.profile)
-    if form.verb in ("evaluate", "audit", "check", "compare"):
-        model = storage.resolve_stored(form.source)
-        work = _measuring_work(storage, form, model, settings)
+    if form.verb in MEASURING:
+        model = held.find(form.source)
+        work = _measuring_work(held, form, model, settings)
         return JobRequest(*work, storage.profile(model.profile), ref=model.ref)
-    profile.check_free(form.name)
-    return JobRequest(*_creation_work(storage, form, settings), profile, form.name)
+    (profile := storage.profile(form.profile)).check_writable()
+    return JobRequest(*_creation_work(held, form, settings), profile, form.name)
 
 
 def _measuring_work(
-    storage: Storage, form: JobForm, model: Entry, settings: Any
+    held: HeldModels, form: JobForm, model: Entry, settings: Any
 ) -> tuple[str, job_verbs.Work, tuple[Any, ...]]:
     """Return the title, the function and the arguments of a job that makes no file."""
     if form.verb == "check":
         rules = [line for line in form.rules.splitlines() if line.strip()]
         return f"Check {model.ref}", job_verbs.check, (model, rules)
     if form.verb == "compare":
-        other = storage.resolve_stored(form.other)
+        other = held.find(form.other)
         return f"Compare {model.ref} with {other.ref}", job_verbs.compare, (model, other, settings)
     if form.verb == "audit":
-        return f"Audit {model.ref}", job_verbs.audit, (storage, model, settings)
-    return f"Score {model.ref}", job_verbs.score, (storage, model, settings)
+        return f"Audit {model.ref}", job_verbs.audit, (held.storage, model, settings)
+    return f"Score {model.ref}", job_verbs.score, (held.storage, model, settings)
 
 
 def _creation_work(
-    storage: Storage, form: JobForm, settings: Any
+    held: HeldModels, form: JobForm, settings: Any
 ) -> tuple[str, job_verbs.Work, tuple[Any, ...]]:
     """Return the title, the function and the arguments of a job that makes a new file."""
     if form.verb == "train":
         algo = one_of(form.kind, (*ALGORITHMS, TEACHER), "algorithm")
         steps = parse_steps(str(form.steps).strip())
         if algo == TEACHER:
-            images = storage.resolve_stored(form.source)
+            images = held.find(form.source)
             return f"Train a {algo} on {images.ref}", job_verbs.teach, (images, steps, settings)
         env = resolve_env(form.source)
-        start = storage.resolve_stored(settings.start) if settings.start else None
+        start = held.find(settings.start) if settings.start else None
         return (
             f"Train {algo} on {env.id}",
             worker_verbs.make_oracle,
             (start, env, algo, steps, settings),
         )
-    source = storage.resolve_stored(form.source)
+    source = held.find(form.source)
     if form.verb == "explain":
         return f"Explain {source.ref}", job_verbs.explain, (source, settings)
     if form.verb == "generate":
         arguments = (source, source.card.env, parse_steps(str(form.steps).strip()), settings)
         return f"Record {source.ref}", worker_verbs.make_dataset, arguments
 
-    oracle = oracle_entry(storage, source, settings, Storage.resolve_stored)
+    oracle = oracle_entry(held.storage, source, settings, lambda _, ref: held.find(ref))
+    held.add(oracle)
     return (
         f"Distil {source.ref} into {settings.type}",
         job_verbs.distill,

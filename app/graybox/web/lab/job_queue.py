@@ -1,229 +1,189 @@
-"""The Lab's jobs. Each works in a process and a folder of its own, so cancelling leaves nothing."""
+"""The Lab's jobs: those that this server runs, and those on record in its storage."""
 
-import os
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from threading import Lock, Thread
-from typing import Literal
+from threading import Lock
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
-from msgspec import Struct, structs
+from msgspec import structs
 
 from graybox.errors import GrayboxError
-from graybox.pipeline.save_tree import faithful_name
-from graybox.play.worker_process import Worker
-from graybox.progress import Curve, Curves
-from graybox.store.cards import kind_of
+from graybox.store.checkpoints import has_checkpoint
 from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
-from graybox.web.lab.job_forms import JobRequest
-from graybox.web.lab.job_verbs import JobResult, run_job
+from graybox.store.storage import Storage
+from graybox.web.lab.held_models import HeldModel, HeldModels
+from graybox.web.lab.job_forms import JobForm, JobRequest, job_request_of
+from graybox.web.lab.job_records import JobFolder, JobRecord, JobState
+from graybox.web.lab.job_run import JobRun
+from graybox.web.lab.upload_form import UploadForm
+from graybox.web.lab.uploads import upload_request
 
 MAX_RUNNING, MAX_JOBS = 4, 50
-_LOG_TAIL_BYTES = 20_000
-
-
-class JobState(Struct):
-    id: str
-    title: str
-    state: Literal["waiting", "running", "done", "failed", "cancelled"] = "waiting"
-    task: str = ""
-    done: int = 0
-    total: int = 1
-    note: str = ""
-    curves: dict[str, Curve] = {}
-    log: str = ""
-    message: str = ""
-    """The message says what the job found, or why it failed."""
-    ref: str | None = None
-    kind: str | None = None
-    study: str | None = None
-    report: str = ""
-    rule: str | None = None
-    fault: str = ""
-
-
-class _JobFolder:
-    """A folder is locked while in use, so that those left by a killed server can be removed."""
-
-    def __init__(self, home: Path, name: str) -> None:
-        self.path = home / name
-        self._lock = FileLock(home / f"{name}.lock", thread_local=False)
-        self._lock.acquire(timeout=0)
-
-    def remove(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
-        self._lock.release()
-        Path(self._lock.lock_file).unlink(missing_ok=True)
-
-    def without_path(self, text: str) -> str:
-        """A user knows an upload by its name, and not by the folder in which it was put."""
-        return text.replace(f"{self.path / 'upload'}{os.sep}", "").replace(
-            str(self.path / "upload"), "The upload"
-        )
-
-
-class _Job:
-    def __init__(self, request: JobRequest, folder: _JobFolder) -> None:
-        self.request, self._folder = request, folder
-        self._state, self._curves = JobState(folder.path.name, request.title), Curves()
-        self._log, self._lock = folder.path / "log", Lock()
-        self._worker: Worker | None = None
-        self._thread: Thread | None = None
-        self._log.touch()
-
-    @property
-    def state(self) -> str:
-        return self._state.state
-
-    @property
-    def is_over(self) -> bool:
-        return self.state not in ("waiting", "running")
-
-    def snapshot(self) -> JobState:
-        with self._lock:
-            self._read_log()
-            return structs.replace(self._state, curves=self._curves.by_measure())
-
-    def start(self, on_end: Callable[[], None]) -> None:
-        with self._lock:
-            if self.state == "waiting":
-                with self._log.open("ab") as log:
-                    self._state.state, self._worker = "running", Worker(log)
-                self._worker.lower_priority()
-                self._thread = Thread(target=self._run, args=(self._worker, on_end), daemon=True)
-                self._thread.start()
-
-    def cancel(self) -> None:
-        with self._lock:
-            if self.is_over:
-                return
-            self._state.state = "cancelled"
-        if self._worker and self._thread:
-            self._worker.close()
-            self._thread.join()
-        else:
-            self._folder.remove()
-
-    def _run(self, worker: Worker, on_end: Callable[[], None]) -> None:
-        request, state = self.request, self._state
-        try:
-            work = partial(run_job, request.work, self._folder.path / "made", request.arguments)
-            result = worker.call(work, self._record_progress)
-            with self._lock:
-                if state.state == "running":
-                    self._store_result(result)
-        except (GrayboxError, OSError) as error:
-            with self._lock:
-                if state.state == "running":
-                    state.state, state.message = "failed", self._folder.without_path(str(error))
-        finally:
-            worker.close()
-            with self._lock:
-                self._read_log()
-                self._folder.remove()
-            on_end()
-
-    def _store_result(self, result: JobResult) -> None:
-        request, state = self.request, self._state
-        state.ref, state.study = request.ref, request.study
-        if made := result.made:
-            state.kind = kind_of(made.card)
-            entry = self._move_to_profile(made, request.name or made.name)
-            if result.faithful:
-                self._move_to_profile(result.faithful, faithful_name(entry.name))
-            state.ref = entry.ref
-        state.state = "failed" if result.has_failed else "done"
-        state.message = self._folder.without_path(result.text)
-        state.report, state.rule, state.fault = result.report, result.rule, result.fault
-
-    def _move_to_profile(self, made: Entry, name: str) -> Entry:
-        entry = self.request.profile.add(kind_of(made.card), name, partial(os.replace, made.path))
-        if made.notes_path.exists():
-            entry.record_result(score=made.notes().score)
-        return entry
-
-    def _record_progress(self, task: str, done: int, total: int, note: str = "") -> None:
-        with self._lock:
-            state = self._state
-            if task != state.task or done == total:
-                with self._log.open("a", encoding="utf-8") as log:
-                    print(f"{task}: {done:,}/{total:,} {note}".rstrip(), file=log)
-            self._curves(task, done, total, note)
-            state.task, state.done, state.total, state.note = task, done, total, str(note)
-
-    def _read_log(self) -> None:
-        """A job that is over has no folder, and keeps what was last read."""
-        with suppress(FileNotFoundError), self._log.open("rb") as log:
-            log.seek(max(0, self._log.stat().st_size - _LOG_TAIL_BYTES))
-            self._state.log = log.read().decode(errors="replace")
 
 
 class JobQueue:
-    def __init__(self, home: Path) -> None:
-        self._home, self._lock = home, Lock()
-        self._jobs: dict[str, _Job] = {}
-        for lock_file in home.glob("*.lock"):
-            with suppress(OSError, Timeout):
-                _JobFolder(home, lock_file.stem).remove()
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._home, self._lock = storage, storage.root / ".jobs", Lock()
+        self._runs: dict[str, JobRun] = {}
 
-    def add(self, make_request: Callable[[Path], JobRequest]) -> JobState:
-        """`make_request` is given the folder for the job's upload."""
-        if sum(not job.is_over for job in self._all_jobs()) >= MAX_JOBS:
-            raise GrayboxError(f"{MAX_JOBS} jobs are under way. Wait for one, or cancel it.")
-        folder = _JobFolder(self._home, uuid4().hex)
+    def sweep(self) -> None:
+        for lock_file in self._home.glob("*.lock"):
+            JobFolder(self._home, lock_file.stem).remove_if_abandoned()
+
+    def add_form(self, form: JobForm) -> JobState:
+        # The current profile may be another one when the job is resumed.
+        form = structs.replace(form, profile=self._storage.profile(form.profile).name)
+        uses = {ref: HeldModel(ref, content_id) for ref, content_id in form.ids.items()}
+        return self._add(JobRecord(job=JobState(uuid4().hex, ""), form=form, uses=uses))
+
+    def add_upload(self, form: UploadForm, save: Callable[[Path], object]) -> JobState:
+        """`save` puts the uploaded files into the folder that it is given."""
+        uses = {form.like: HeldModel(form.like, form.like_id)} if form.like_id else {}
+        return self._add(JobRecord(job=JobState(uuid4().hex, ""), upload=form, uses=uses), save)
+
+    def resume(self, name: str) -> JobState:
+        self._check_room()
+        _check_resumable(self._record_of(name))
+        folder = self._claimed(name)
         try:
-            (folder.path / "made").mkdir(parents=True)
-            job = _Job(make_request(folder.path / "upload"), folder)
+            # Another server may have resumed it, and even finished it, meanwhile.
+            record = _check_resumable(folder.read())
+            request = self._request_for(record, folder)
+            remark, curves = "Started again.", {}
+            if record.is_study:
+                remark = "Resumed after its finished steps."
+            elif has_checkpoint(folder.scratch):
+                remark, curves = "Resumed from its checkpoint.", record.job.curves
+            record.job = JobState(name, "", curves=curves)
+            request = replace(request, remark=f"{remark} {request.remark}".strip())
+            run = self._run_of(request, record, folder)
+        except BaseException:
+            folder.release()
+            raise
+        return self._enqueue(name, run)
+
+    @contextmanager
+    def borrowed_folder(self) -> Iterator[JobFolder]:
+        """Yield a folder for an upload that is no job."""
+        (folder := JobFolder(self._home, uuid4().hex)).claim()
+        try:
+            yield folder
+        finally:
+            folder.remove()
+
+    def records(self) -> list[JobRecord]:
+        """List the jobs of every server on this storage, the oldest first."""
+        with self._lock:
+            self._runs = {name: run for name, run in self._runs.items() if not run.is_on_record}
+            runs = dict(self._runs)
+        others = (path.stem for path in self._home.glob("*.json") if path.stem not in runs)
+        stored = filter(None, (JobFolder(self._home, name).read() for name in others))
+        own = (run.snapshot() for run in runs.values())
+        return sorted([*stored, *own], key=lambda record: record.created)
+
+    def end(self, name: str) -> None:
+        """Cancel a job, or forget one that is over."""
+        is_over = self._record_of(name).job.is_over
+        if run := self._runs.get(name):
+            run.cancel()
+        if is_over or not run:
+            self._claimed(name).remove()
+            with self._lock:
+                self._runs.pop(name, None)
+
+    def users_of(self, entries: list[Entry]) -> list[JobState]:
+        """List the jobs that need one of these files, now or when they are resumed."""
+        paths, users = {entry.path for entry in entries}, []
+        for record in self.records():
+            if record.job.resume or not record.job.is_over:
+                for held in record.uses.values():
+                    with suppress(GrayboxError):
+                        if self._storage.find_again(held.ref, held.id).path in paths:
+                            users.append(record.job)
+                            break
+        return users
+
+    def writers_in(self, profile: Profile) -> list[JobState]:
+        """List the jobs that write to a profile, now or when they are resumed."""
+        jobs = (record.job for record in self.records() if record.profile == profile.name)
+        return [job for job in jobs if job.resume or not job.is_over]
+
+    def _add(self, record: JobRecord, save: Callable[[Path], object] | None = None) -> JobState:
+        self._check_room()
+        (folder := JobFolder(self._home, record.job.id)).claim()
+        try:
+            if save:
+                save(folder.upload)
+            request = self._request_for(record, folder)
+            # A name that is taken later gets a number, as the job's work must not be lost.
+            if request.name:
+                request.profile.check_free(request.name)
+            run = self._run_of(request, record, folder)
         except BaseException as error:
             folder.remove()
             if isinstance(error, GrayboxError):
                 raise GrayboxError(folder.without_path(str(error))) from error
             raise
+        # A job that can be resumed is never forgotten unasked, as it may hold hours of training.
+        over = [old.job.id for old in self.records() if old.job.is_over and not old.job.resume]
+        for name in over[:-MAX_JOBS]:
+            with suppress(GrayboxError, OSError):
+                self.end(name)
+        return self._enqueue(record.job.id, run)
+
+    def _request_for(self, record: JobRecord, folder: JobFolder) -> JobRequest:
+        """Work out a job from its record, and note there what it uses and where it writes."""
+        held = HeldModels(self._storage, dict(record.uses))
+        if record.form:
+            request = job_request_of(self._storage, record.form, held)
+        elif record.upload:
+            request = upload_request(self._storage, record.upload, held, folder.upload)
+        else:
+            raise GrayboxError("The job's record does not say what to do. Start it again.")
+        record.uses, record.profile = held.record(), request.profile.name
+        record.is_study = request.study is not None
+        return request
+
+    def _run_of(self, request: JobRequest, record: JobRecord, folder: JobFolder) -> JobRun:
+        record.job.title, record.job.message = request.title, request.remark
+        folder.prepare()
+        folder.write(record)
+        return JobRun(request, record, folder)
+
+    def _enqueue(self, name: str, run: JobRun) -> JobState:
         with self._lock:
-            over = [name for name, old in self._jobs.items() if old.is_over]
-            for name in over[:-MAX_JOBS]:
-                del self._jobs[name]
-            self._jobs[folder.path.name] = job
+            self._runs.pop(name, None)
+            self._runs[name] = run
         self._start_next()
-        return job.snapshot()
+        return run.snapshot().job
 
-    @contextmanager
-    def borrowed_folder(self) -> Iterator[tuple[Path, Callable[[str], str]]]:
-        """Yield a folder for an upload that is no job, and what takes its path out of a message."""
-        folder = _JobFolder(self._home, uuid4().hex)
-        try:
-            yield folder.path / "upload", folder.without_path
-        finally:
-            folder.remove()
+    def _record_of(self, name: str) -> JobRecord:
+        for record in self.records():
+            if record.job.id == name:
+                return record
+        raise GrayboxError("There is no such job. Reload the page.")
 
-    def shown(self) -> list[JobState]:
-        return [job.snapshot() for job in self._all_jobs()]
+    def _claimed(self, name: str) -> JobFolder:
+        (folder := JobFolder(self._home, name)).claim()
+        return folder
 
-    def end(self, name: str) -> None:
-        """Cancel a job, or forget one that is over."""
+    def _check_room(self) -> None:
         with self._lock:
-            if (job := self._jobs.get(name)) is None:
-                raise GrayboxError("There is no such job. Reload the page.")
-            if job.is_over:
-                del self._jobs[name]
-        job.cancel()
-
-    def check_idle(self, profile: Profile) -> None:
-        if any(job.request.profile == profile and not job.is_over for job in self._all_jobs()):
-            raise GrayboxError(f"A job works in {profile.name}. Wait for it, or cancel it.")
-
-    def _all_jobs(self) -> list[_Job]:
-        with self._lock:
-            return list(self._jobs.values())
+            if sum(run.state in ("waiting", "running") for run in self._runs.values()) >= MAX_JOBS:
+                raise GrayboxError(f"{MAX_JOBS} jobs are under way. Wait for one, or cancel it.")
 
     def _start_next(self) -> None:
         with self._lock:
-            jobs = self._jobs.values()
-            free = MAX_RUNNING - sum(job.state == "running" for job in jobs)
-            for job in [job for job in jobs if job.state == "waiting"][:free]:
-                job.start(self._start_next)
+            runs = self._runs.values()
+            free = MAX_RUNNING - sum(run.state == "running" for run in runs)
+            for run in [run for run in runs if run.state == "waiting"][:free]:
+                run.start(self._start_next)
+
+
+def _check_resumable(record: JobRecord | None) -> JobRecord:
+    if not (record and record.job.resume):
+        raise GrayboxError("That job is running or over, so there is nothing to resume.")
+    return record

@@ -1,13 +1,14 @@
 """These functions do the Lab's jobs in a worker. A model that a job makes stays in `scratch`."""
 
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from graybox.analysis.classification import Classification
+from graybox.errors import GrayboxError
 from graybox.fitters.fit_request import FitRequest
 from graybox.pipeline.audit import audit_entry
 from graybox.pipeline.check import check_tree, checkable
@@ -16,7 +17,6 @@ from graybox.pipeline.importing.any_file import import_path
 from graybox.pipeline.importing.options import ImportOptions
 from graybox.pipeline.save_tree import faithful_name, save_tree
 from graybox.pipeline.study.experiment_file import Experiment
-from graybox.pipeline.study.input_files import stored_file_finder
 from graybox.pipeline.study.local_executor import local_executor
 from graybox.pipeline.study.run_study import run_study
 from graybox.pipeline.worker_verbs import make_tree
@@ -31,14 +31,16 @@ from graybox.store.storage import Storage
 from graybox.trees.agreement_words import held_out_sentence
 from graybox.trees.audit_result import score_places
 from graybox.trees.proof.proof_words import caveats, describe_proof
+from graybox.web.lab.upload_parts import UploadParts, passed_over
 
+_WARNING = "Warning: "
 _log = partial(print, file=sys.stderr, flush=True)
 
 
 @dataclass(frozen=True)
 class JobResult:
     text: str = ""
-    made: Entry | None = None
+    made: tuple[Entry, ...] = ()
     has_failed: bool = False
     faithful: Entry | None = None
     """The most faithful short tree, which `explain` may have made beside its result."""
@@ -49,20 +51,60 @@ class JobResult:
     fault: str = ""
     """A few words, if the job ran well and found something wrong."""
 
+    @staticmethod
+    def of(sentences: Sequence[str], *made: Entry) -> "JobResult":
+        """A warning gets a line to itself, and keeps the job from passing for a success."""
+        warnings = [sentence for sentence in sentences if sentence.startswith(_WARNING)]
+        text = " ".join(sentence for sentence in sentences if sentence not in warnings)
+        lines = "\n".join(filter(None, [text, *warnings]))
+        return JobResult(lines, made, fault="warning" * bool(warnings))
+
 
 Work = Callable[..., Entry | JobResult]
 
 
 def import_upload(
-    scratch: Profile, progress: Progress, path: Path, options: ImportOptions
+    scratch: Profile, progress: Progress, parts: UploadParts, options: ImportOptions
 ) -> JobResult:
+    """Import each part. One that fails costs the others nothing, and is named."""
+    results, refusals = dict[Path, JobResult](), dict(parts.refusals)
+    for done, source in enumerate(parts.sources):
+        progress("Reading", done, len(parts.sources))
+        own = replace(options, statistics=options.statistics or parts.statistics.get(source))
+        try:
+            results[source] = _import_one(scratch, source, own)
+        except GrayboxError as error:
+            refusals[source] = str(error)
+    if len(results) + len(refusals) == 1:
+        if refusals:
+            raise GrayboxError(*refusals.values())
+        return results[parts.sources[0]]
+    lines = [
+        f"{_WARNING * line.startswith(_WARNING)}{source.name}: {line.removeprefix(_WARNING)}"
+        for source, result in results.items()
+        for line in result.text.splitlines()
+    ]
+    lines += [f"{_WARNING}{path.name} was not imported. {why}" for path, why in refusals.items()]
+    made = tuple(dict.fromkeys(entry for result in results.values() for entry in result.made))
+    fault = max((result.fault for result in results.values()), default="")
+    if results and refusals:
+        fault = f"{len(results)} of {len(results) + len(refusals)} imported"
+    return JobResult("\n".join(lines), made, has_failed=not results, fault=fault)
+
+
+def _import_one(scratch: Profile, source: Path, options: ImportOptions) -> JobResult:
     messages: list[str] = []
-    progress("Reading", 0, 1)
-    entry = import_path(scratch, path, options, None, messages.append)
+    entry = import_path(scratch, source, options, None, messages.append)
     # A card has room for sentences. The table of a log's columns goes into the job's log.
     for table in (message for message in messages if "\n" in message):
         _log(table)
-    return JobResult(" ".join(message for message in messages if "\n" not in message), entry)
+    sentences = [message for message in messages if "\n" not in message]
+    if others := [path.name for path in passed_over(source)]:
+        sentences.append(
+            f"Only the agent is taken from the folder, and not {some(others, 5)}. "
+            "Drop such a file by itself to import it."
+        )
+    return JobResult.of(sentences, entry)
 
 
 def teach(
@@ -77,7 +119,7 @@ def distill(
     scratch: Profile, progress: Progress, dataset: Entry, oracle: Entry | None, request: FitRequest
 ) -> JobResult:
     tree = make_tree(scratch, progress, dataset, oracle, request.type, request.typed)
-    return JobResult(" ".join(f"Warning: {warning}" for warning in request.warnings()), tree)
+    return JobResult.of([_WARNING + warning for warning in request.warnings()], tree)
 
 
 def explain(
@@ -103,12 +145,13 @@ def explain(
             f"The tree ({size}) scores {own} on the hard path, and the oracle "
             f"{oracle}, over {verdict.episodes:,} fresh games."
         )
-        text += f" {tree.lineage.search.why_no_share or ''}".rstrip()
     made, faithful = save_tree(scratch, tree, None), None
     if tree.faithful:
         faithful = scratch.find(faithful_name(made.name))
         text += ' The most faithful short tree is saved too, with "-faithful" after the name.'
-    return JobResult(text, made, faithful=faithful)
+    doubt = tree.lineage.search.why_no_share
+    warnings = [_WARNING + doubt] if doubt and not held_out else []
+    return replace(JobResult.of([text, *warnings], made), faithful=faithful)
 
 
 def score(
@@ -118,24 +161,27 @@ def score(
     model: Entry,
     settings: EvaluateSettings,
 ) -> JobResult:
+    told: list[str] = []
+    find = Storage.resolve_stored
     result = evaluate(
-        storage, model, settings, {}, progress, Storage.resolve_stored, with_oracle=False
+        storage, model, settings, {}, progress, find, with_oracle=False, tell=told.append
     )
     if isinstance(result, Classification):
-        return JobResult(f"It reads {100 * result.accuracy:.2f} % right, mode {result.mode}.")
-    mean = f"{result.mean:,.{score_places(result.mean)}f}"
-    rows = {name: key.rows[0] for name, key in (result.info or {}).items() if key.role}
-    return JobResult(
-        f"It scores {mean} over {result.episodes:,} games, mode {result.mode}."
-        + "".join(f" {name}: {row.how} {row.model}." for name, row in rows.items())
-    )
+        text = f"It reads {100 * result.accuracy:.2f} % right, mode {result.mode}."
+    else:
+        mean = f"{result.mean:,.{score_places(result.mean)}f}"
+        rows = {name: key.rows[0] for name, key in (result.info or {}).items() if key.role}
+        text = f"It scores {mean} over {result.episodes:,} games, mode {result.mode}."
+        text += "".join(f" {name}: {row.how} {row.model}." for name, row in rows.items())
+    return JobResult.of([text, *told])
 
 
 def audit(
     _: Profile, progress: Progress, storage: Storage, tree: Entry, settings: AuditSettings
 ) -> JobResult:
-    found = audit_entry(storage, tree, None, settings, progress)
-    return JobResult(f"{found.badge}. {' '.join(found.summary)}")
+    told: list[str] = []
+    found = audit_entry(storage, tree, None, settings, progress, tell=told.append)
+    return JobResult.of([f"{found.badge}.", *found.summary, *told])
 
 
 def check(_: Profile, progress: Progress, stored: Entry, rules: list[str]) -> JobResult:
@@ -162,10 +208,17 @@ def compare(
 
 
 def study(
-    scratch: Profile, progress: Progress, storage: Storage, experiment: Experiment, workers: int
+    scratch: Profile,
+    progress: Progress,
+    storage: Storage,
+    experiment: Experiment,
+    used: dict[str, Entry],
+    workers: int,
 ) -> JobResult:
+    def find(name: str, _: ImportOptions) -> Entry:
+        return used[name].again()
+
     executor = partial(local_executor, workers)
-    find = stored_file_finder(storage)
     run = run_study(storage, experiment, executor, progress, _log, find, scratch.folder)
     for failure in run.study.failures:
         _log(f"Failed: {failure.step}: {failure.message}")
@@ -175,4 +228,4 @@ def study(
 
 def run_job(work: Work, scratch: Path, arguments: tuple[Any, ...], progress: Progress) -> JobResult:
     result = work(Profile("", scratch), progress, *arguments)
-    return result if isinstance(result, JobResult) else JobResult(made=result)
+    return result if isinstance(result, JobResult) else JobResult(made=(result,))

@@ -38,21 +38,20 @@ class LogPreview(Struct, frozen=True):
     """The reason why it cannot be imported as it stands, if there is one."""
 
 
-def import_options(env: str | None, columns: str | None) -> ImportOptions:
-    """Return the options for the fields `env` and `columns` of an upload."""
+def column_choices(columns: str) -> ColumnChoices:
+    """Return the choices in the field `columns` of an upload."""
     try:
         form = msgspec.json.decode(columns or "{}", type=ColumnForm)
     except (msgspec.DecodeError, RecursionError) as error:
         raise GrayboxError(f"The field columns cannot be read: {error}.") from None
     roles = tuple(form.roles.items())
-    choices = ColumnChoices(
+    return ColumnChoices(
         roles, False, form.continuous, form.sheet or None, form.decimal or None, "lab"
     )
-    return ImportOptions(env or None, columns=choices)
 
 
 def log_preview(
-    path: Path, options: ImportOptions, without_path: Callable[[str], str]
+    path: Path, options: ImportOptions, reworded: Callable[[str], str]
 ) -> LogPreview | None:
     """Return what an import would make of a log, or None if the path holds none."""
     if not is_log(path):
@@ -63,7 +62,8 @@ def log_preview(
             preview = worker.call(partial(_read, path, options), no_progress)
         finally:
             worker.close()
-    return msgspec.structs.replace(preview, problem=without_path(preview.problem))
+    remarks, problem = [*map(reworded, preview.remarks)], reworded(preview.problem)
+    return msgspec.structs.replace(preview, remarks=remarks, problem=problem)
 
 
 def _read(path: Path, options: ImportOptions, _: Progress) -> LogPreview:

@@ -1,6 +1,6 @@
 """These routes serve the Lab's page, and change the storage."""
 
-from dataclasses import replace
+from contextlib import suppress
 from functools import partial
 from secrets import compare_digest, token_urlsafe
 from typing import TypeVar
@@ -20,23 +20,29 @@ from graybox.envs.gym_ids import find_registration, unversioned
 from graybox.errors import GrayboxError
 from graybox.fitters.registry import fitters
 from graybox.pipeline.importing.file_checks import MAX_BYTES
-from graybox.pipeline.importing.options import ImportOptions
 from graybox.prose import listed
 from graybox.replay.messages import Refusal
+from graybox.settings.options import options_of
 from graybox.settings.verbs import ALGORITHMS, TEACHER
-from graybox.store.load_model import load_model
+from graybox.store.catalogue import Catalogue
+from graybox.store.entries import Entry, GoneError
 from graybox.store.logs.readers.formats import LOG_SUFFIXES
 from graybox.store.storage import Storage
 from graybox.web.json_response import as_json
-from graybox.web.lab.job_forms import JobForm, Text, form_options, job_request_of
+from graybox.web.lab.job_cards import job_cards
+from graybox.web.lab.job_forms import JobForm, Text, form_options
 from graybox.web.lab.job_queue import JobQueue
-from graybox.web.lab.log_preview import import_options, log_preview
-from graybox.web.lab.uploads import MAX_FILES, save_files, upload_request
+from graybox.web.lab.lab_words import TABS, field_label, in_lab_words
+from graybox.web.lab.log_preview import log_preview
+from graybox.web.lab.removals import check_unused, model_removal, profile_removal
+from graybox.web.lab.upload_form import ImportSettings, UploadForm
+from graybox.web.lab.uploads import MAX_FILES, save_files
 from graybox.web.lab.view_preview import preview_of
 
 Body = TypeVar("Body", bound=Struct)
 
 _MAX_FORM_BYTES = 100_000
+_MAX_FIELDS = len(UploadForm.__struct_fields__) + len(ImportSettings.__struct_fields__)
 _WITH_STRUCTURE = ("Blackjack", "CarRacing", "CliffWalking", "FrozenLake", "FrozenLake8x8", "Taxi")
 _FROM_PACKAGES = ("FetchReach-v4", "highway-fast-v0", "MiniGrid-DoorKey-5x5-v0")
 
@@ -46,8 +52,10 @@ class _NameBody(Struct):
 
 
 def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
-    routes, jobs = Blueprint("lab", __name__), JobQueue(storage.root / ".jobs")
+    routes, jobs, catalogue = Blueprint("lab", __name__), JobQueue(storage), Catalogue(storage)
     csrf_token = token_urlsafe()
+    if not read_only:
+        jobs.sweep()
 
     @routes.before_request
     def check_access() -> ResponseReturnValue | None:
@@ -72,7 +80,10 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
     def page() -> str:
         return render_template(
             "lab.html",
-            options=form_options(),
+            options={**form_options(), "import": options_of(ImportSettings)},
+            tabs=TABS,
+            label_of=field_label,
+            reworded=in_lab_words,
             algorithms=[*reversed(ALGORITHMS), TEACHER],
             fitters=fitters().values(),
             pixel_types=_types_for("pixels"),
@@ -86,12 +97,16 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
     @routes.get("/api/jobs")
     def list_jobs() -> Response:
-        return as_json(jobs.shown())
+        records = jobs.records()
+        return as_json(records and job_cards(storage, catalogue.contents(), records))
 
     @routes.post("/api/jobs")
     def start_job() -> Response:
-        job = job_request_of(storage, _body(JobForm))
-        return as_json(jobs.add(lambda _: job))
+        return as_json(jobs.add_form(_body(JobForm)))
+
+    @routes.post("/api/jobs/<name>")
+    def resume_job(name: str) -> Response:
+        return as_json(jobs.resume(name))
 
     @routes.delete("/api/jobs/<name>")
     def end_job(name: str) -> Response:
@@ -100,17 +115,18 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
     @routes.post("/api/uploads")
     def upload() -> Response:
-        files, options = _uploaded()
-        profile = storage.profile(request.form.get("profile"))
-        if like := request.form.get("like"):
-            options = replace(options, like=load_model(storage.resolve_stored(like)))
-        return as_json(jobs.add(partial(upload_request, storage, profile, files, options)))
+        files, form = _uploaded(storage)
+        return as_json(jobs.add_upload(form, partial(save_files, files)))
 
     @routes.post("/api/columns")
     def columns() -> Response:
-        files, options = _uploaded()
-        with jobs.borrowed_folder() as (folder, without_path):
-            return as_json(log_preview(save_files(files, folder), options, without_path))
+        files, form = _uploaded(storage)
+        with jobs.borrowed_folder() as folder:
+
+            def reworded(text: str) -> str:
+                return in_lab_words(folder.without_path(text))
+
+            return as_json(log_preview(save_files(files, folder.upload), form.options(), reworded))
 
     @routes.post("/api/preview")
     def preview() -> Response:
@@ -120,32 +136,44 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
     def create_profile() -> Response:
         return as_json({"profile": storage.create_profile(_body(_NameBody).name).name})
 
+    @routes.get("/api/removals/<name>")
+    def describe_deletion(name: str) -> Response:
+        return as_json(profile_removal(storage, jobs, storage.profile(name)))
+
     @routes.delete("/api/profiles/<name>")
     def delete_profile(name: str) -> Response:
-        jobs.check_idle(profile := storage.profile(name))
+        (profile := storage.profile(name)).check_writable()
+        profile_removal(storage, jobs, profile).check(request.args.get("id"), profile.name)
         storage.delete_profile(profile)
         return as_json({})
 
     @routes.get("/api/models/<path:ref>")
     def download(ref: str) -> Response:
-        if (entry := storage.resolve_stored(ref)).point:
+        content_id = request.args.get("id")
+        entry = storage.find_again(ref, content_id) if content_id else storage.resolve_stored(ref)
+        if entry.point:
             raise GrayboxError(f"{ref} has no file of its own. Download the tree before the @.")
         return send_file(entry.path, as_attachment=True)
 
     @routes.patch("/api/models/<path:ref>")
     def rename(ref: str) -> Response:
-        return as_json(
-            {"ref": storage.rename(storage.resolve_stored(ref), _body(_NameBody).name).ref}
-        )
+        name = _body(_NameBody).name
+        return as_json({"ref": storage.rename(_as_listed(storage, ref), name).ref})
+
+    @routes.get("/api/removals/<profile>/<name>")
+    def describe_removal(profile: str, name: str) -> Response:
+        return as_json(model_removal(storage, jobs, _as_listed(storage, f"{profile}/{name}")))
 
     @routes.delete("/api/models/<path:ref>")
     def remove(ref: str) -> Response:
-        storage.remove(storage.resolve_stored(ref))
+        storage.check_removable(entry := _as_listed(storage, ref))
+        check_unused(jobs, entry)
+        storage.remove(entry)
         return as_json({})
 
     @routes.errorhandler(GrayboxError)
     def refused(error: GrayboxError) -> ResponseReturnValue:
-        return as_json(Refusal(str(error))), 400
+        return as_json(Refusal(in_lab_words(str(error)))), 400
 
     @routes.errorhandler(OSError)
     def storage_failed(error: OSError) -> ResponseReturnValue:
@@ -159,10 +187,22 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
     return routes
 
 
-def _uploaded() -> tuple[list[FileStorage], ImportOptions]:
-    request.max_content_length, request.max_form_parts = MAX_BYTES, MAX_FILES + 4
-    options = import_options(request.form.get("env"), request.form.get("columns"))
-    return request.files.getlist("files"), options
+def _as_listed(storage: Storage, ref: str) -> Entry:
+    """Return the model of this name, unless the request's `id` shows that it means another."""
+    if not (content_id := request.args.get("id")):
+        return storage.resolve_stored(ref)
+    with suppress(GoneError):
+        if (entry := storage.find_again(ref, content_id)).ref.casefold() == ref.casefold():
+            return entry
+    raise GrayboxError(
+        f"{ref} has been renamed, replaced or removed since it was listed, so nothing is changed."
+    )
+
+
+def _uploaded(storage: Storage) -> tuple[list[FileStorage], UploadForm]:
+    request.max_content_length, request.max_form_parts = MAX_BYTES, MAX_FILES + _MAX_FIELDS
+    profile = storage.profile(request.form.get("profile"))
+    return request.files.getlist("files"), UploadForm.of(request.form, profile.name)
 
 
 def _body(kind: type[Body]) -> Body:

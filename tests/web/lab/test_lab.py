@@ -5,72 +5,16 @@ from http.client import HTTPConnection
 from io import BytesIO
 from zipfile import ZipFile
 
-import psutil
 import pytest
 import requests
 from helpers import ROOT, files_in, gray, has_ended, wait_until, zoo_agent
+from lab_page import PATIENT, answer, finished, newest, submit, workers
 from pages import check, tab
 from playwright.sync_api import expect
 
 import graybox
 
-pytestmark = pytest.mark.usefixtures("without_plots")
-PATIENT = {"timeout": 180_000}
-
-
-@pytest.fixture
-def profile(served_storage, request):
-    name = re.sub(r"\W", "", request.node.name)[-30:].strip("_")
-    gray("profile-create", name, "--storage", served_storage)
-    yield name
-    shutil.rmtree(served_storage / name, ignore_errors=True)
-
-
-@pytest.fixture
-def lab(page, site, profile):
-    page.goto(f"{site}/lab")
-    page.get_by_label("Profile").select_option(profile)
-    return page
-
-
-@pytest.fixture(autouse=True)
-def api(site):
-    """Afterwards it cancels and forgets every job, so that no test meets another's."""
-    with requests.Session() as session:
-        session.headers["X-CSRF-Token"] = session.get(f"{site}/api/csrf").json()["token"]
-        yield session
-        for _ in range(2):
-            for job in session.get(f"{site}/api/jobs").json():
-                session.delete(f"{site}/api/jobs/{job['id']}")
-
-
-def newest(page):
-    return page.locator(".job").first
-
-
-def submit(page, verb, **values):
-    for name, value in values.items():
-        field = page.locator(f"#{verb}-{name}")
-        if not field.is_visible():
-            page.locator(f"#{verb} summary").click()
-        is_choice = field.evaluate("field => field.tagName") == "SELECT"
-        (field.select_option if is_choice else field.fill)(str(value))
-    with page.expect_response(
-        lambda r: r.url.endswith("/jobs") and r.request.method == "POST"
-    ) as it:
-        page.locator(f"#{verb} > button").click()
-    expect(newest(page).locator("h3")).to_have_text(it.value.json()["title"])
-
-
-def finished(page):
-    expect(newest(page).locator(".badge")).to_have_text(re.compile("done|failed"), **PATIENT)
-    expect(newest(page)).not_to_contain_text("failed")
-    return newest(page)
-
-
-def workers():
-    started = psutil.Process().children(recursive=True)
-    return [p for p in started if not has_ended(p) and "graybox.play.worker_process" in p.cmdline()]
+pytestmark = pytest.mark.usefixtures("without_plots", "api")
 
 
 def test_a_dropped_zoo_folder_becomes_a_playing_tree(lab, profile):
@@ -162,36 +106,31 @@ def test_an_experiment_runs_from_the_page_to_its_report(lab, served_storage):
 
 
 def test_profiles_and_models_are_looked_after(page, site, served_storage, excused):
-    def answer(button, name=None):
-        if name:
-            page.get_by_role("dialog").get_by_label("Name", exact=True).fill(name)
-        page.get_by_role("dialog").get_by_role("button", name=button).click()
-
     excused.append("status of 400")
     page.goto(f"{site}/lab")
     page.get_by_role("button", name="New…").click()
-    answer("Create", "../up")
+    answer(page, "Create", "../up")
     expect(page.get_by_role("dialog")).to_contain_text("cannot name a profile")
-    answer("Create", "my lab")
+    answer(page, "Create", "my lab")
     expect(page.locator("#models-title")).to_have_text("Models in my lab")
     for file in [*ROOT.glob("models/cartpole-tree.*"), ROOT / "models/cartpole-rules.zip"]:
         shutil.copy(file, served_storage / "my lab")
     page.reload()
     page.get_by_role("button", name="Rename cartpole-tree").click()
-    answer("Rename", "Cartpole-Rules")
+    answer(page, "Rename", "Cartpole-Rules")
     expect(page.get_by_role("dialog")).to_contain_text("exists already")
-    answer("Rename", "pole 1.5")
+    answer(page, "Rename", "pole 1.5")
     expect(page.locator("#models li", has_text="pole 1.5")).to_contain_text("scores 500")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download pole 1.5").click()
     original = (ROOT / "models/cartpole-tree.safetensors").read_bytes()
     assert download.value.path().read_bytes() == original
     page.get_by_role("button", name="Remove pole 1.5").click()
-    answer("Remove")
+    answer(page, "Remove")
     expect(page.locator("#models li")).to_have_count(1)
     assert not list(served_storage.glob("my lab/*safetensors*"))
     page.get_by_role("button", name="Delete…").click()
-    answer("Delete")
+    answer(page, "Delete")
     expect(page.locator("#models-title")).to_have_text("Models in default")
     assert not (served_storage / "my lab").exists()
 
@@ -227,9 +166,9 @@ def test_an_upload_that_is_no_agent_is_refused_without_a_job(
     name, content, cause, api, site, served_storage
 ):
     jobs, files = api.get(f"{site}/api/jobs").json(), files_in(served_storage)
-    answer = api.post(f"{site}/api/uploads", files={"files": (name, content)})
-    assert (answer.status_code, str(served_storage) in answer.text) == (400, False)
-    assert cause in answer.json()["error"]
+    reply = api.post(f"{site}/api/uploads", files={"files": (name, content)})
+    assert (reply.status_code, str(served_storage) in reply.text) == (400, False)
+    assert cause in reply.json()["error"]
     assert api.get(f"{site}/api/jobs").json() == jobs
     assert files_in(served_storage).keys() == files.keys()
 
@@ -238,8 +177,8 @@ def test_an_upload_that_is_too_large_is_refused_before_it_is_sent(api, site):
     connection = HTTPConnection(site.removeprefix("http://"), timeout=30)
     headers = {"Content-Length": "500000001", "Content-Type": "multipart/form-data; boundary=x"}
     connection.request("POST", "/api/uploads", headers={**api.headers, **headers})
-    answer = connection.getresponse()
-    assert (answer.status, "500,000,000 bytes" in json.load(answer)["error"]) == (413, True)
+    reply = connection.getresponse()
+    assert (reply.status, "500,000,000 bytes" in json.load(reply)["error"]) == (413, True)
     connection.close()
 
 
@@ -256,9 +195,9 @@ def test_an_upload_that_is_too_large_is_refused_before_it_is_sent(api, site):
     ],
 )
 def test_a_wrong_form_is_refused(order, cause, api, site):
-    answer = api.post(f"{site}/api/jobs", json=order)
-    assert answer.status_code == 400
-    assert cause in answer.json()["error"]
+    reply = api.post(f"{site}/api/jobs", json=order)
+    assert reply.status_code == 400
+    assert cause in reply.json()["error"]
 
 
 def test_another_site_changes_nothing_and_the_gallery_stays(api, site, profile, served_storage):
