@@ -134,13 +134,23 @@ export function createViewerContext({ connect, isExported, schedule, loadScene }
 
   /**
    * The player pauses at an instant of any game of this model.
-   * @param {Omit<Bookmark, "title">} instant
+   * @param {Omit<Bookmark, "title"> | Bookmark} instant
    */
-  async function visit({ seed, step, edits, node }) {
+  async function visit(instant) {
+    const { seed, step, edits, node } = instant;
     player.handBack();
     player.pause();
     await player.reset({ seed, step, edits });
     selectNode(node ?? undefined);
+    if ("title" in instant) restoreOverlay(instant);
+  }
+
+  /**
+   * A bookmark that names a node and no overlay was made on Weights.
+   * @param {Pick<TimelineMark, "node" | "overlay">} bookmark
+   */
+  function restoreOverlay({ node, overlay }) {
+    if (overlay || typeof node === "number") store.set({ overlay: overlay ?? "weights" });
   }
 
   /** @param {TimelineMark | undefined} mark */
@@ -148,6 +158,7 @@ export function createViewerContext({ connect, isExported, schedule, loadScene }
     if (!mark) return;
     seek(mark.step);
     if (typeof mark.node === "number") selectNode(mark.node);
+    restoreOverlay(mark);
   }
 
   /**

@@ -153,6 +153,7 @@ const opening = playback?.model.recording?.saved;
 if (opening) {
   await context.load({ ref: "", step: opening.step }, false);
   context.toggleNode(opening.node ?? undefined);
+  if (opening.overlay) context.store.set({ overlay: opening.overlay });
 } else {
   await context.refreshListings();
   await openLink(context, location);

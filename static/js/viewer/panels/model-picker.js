@@ -27,6 +27,16 @@ export function mountModelPicker({ store, watch, load, refreshListings, isExport
     byId("load", HTMLButtonElement).disabled = !options.length;
   }
 
+  function showLoaded() {
+    fill();
+    const summary = store.state.model?.summary;
+    if (!summary) return;
+    profile.value = summary.ref.split("/")[0];
+    kind.value = summary.kind;
+    fill();
+    [model.value] = summary.ref.split("@");
+  }
+
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     load({ ref: model.value, seed: store.state.frame?.seed ?? 0, step: 0 }, false);
@@ -38,13 +48,8 @@ export function mountModelPicker({ store, watch, load, refreshListings, isExport
   form.addEventListener("focusin", refreshListings);
   addEventListener("focus", refreshListings);
 
-  store.watch(["listings"], fill);
-  watch(["model"], ({ model: { summary } }) => {
-    profile.value = summary.ref.split("/")[0];
-    kind.value = summary.kind;
-    fill();
-    [model.value] = summary.ref.split("@");
-  });
+  store.watch(["listings"], () => (profile.length ? fill() : showLoaded()));
+  watch(["model"], showLoaded);
   store.watch(["isLoading"], ({ isLoading }) =>
     setText(byId("load"), isLoading ? "Loading…" : "Load session"),
   );

@@ -83,8 +83,10 @@ export function mountPresentation({ store, player, load, visit, addShortcuts }) 
       const step = store.state.frame?.step ?? 0;
       if (step < bookmark.step && !isAtEnd(store.state)) {
         keepPlaying(bookmark.step);
+        restingAt = undefined;
         return false;
       }
+      // A step past the bookmark is the speaker's too.
       if (hasStarted && step !== (restingAt ?? step)) store.set({ isHeld: true });
       [hasStarted, restingAt] = [true, step];
       return true;

@@ -8,7 +8,6 @@ import { usualSpeed } from "../../shared/pace.js";
 import { usualFeatures } from "../../shared/plotted-features.js";
 import { leadingFeatures } from "../tree/decision-regions.js";
 import { closestCall, inputsOf, Tree } from "../tree/tree.js";
-import { initialFolds } from "../tree/tree-layout.js";
 import { WeightMaps } from "../tree/weight-maps.js";
 import { followEdits, withoutOutlines } from "./branches.js";
 import { sameSpot } from "./node-forms.js";
@@ -96,7 +95,7 @@ function stateForNewModel(state) {
     chosenFeatures: usualFeatures(model),
     tree,
     maps: tree && model.pixels ? new WeightMaps(tree, model.pixels) : undefined,
-    folded: tree ? initialFolds(tree) : new Set(),
+    folded: new Set(),
     node: undefined,
     leafAction: undefined,
     forcedQuestion: 0,

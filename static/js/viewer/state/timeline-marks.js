@@ -4,8 +4,8 @@
 
 import { firstDifference } from "../../shared/edits.js";
 
-/** @import { Highlight } from "../../shared/messages.js" */
-/** @typedef {{kind: Highlight["kind"] | "user", step: number, title: string, node?: number | null}} TimelineMark */
+/** @import { Bookmark, Highlight } from "../../shared/messages.js" */
+/** @typedef {{kind: Highlight["kind"] | "user", step: number, title: string, node?: number | null, overlay?: Bookmark["overlay"]}} TimelineMark */
 
 /**
  * A bookmark is on the timeline of each branch that comes to its frame, whatever follows.
@@ -18,7 +18,7 @@ export function timelineMarks({ model, marks, frame, branches: { current } }) {
   const own = marks.bookmarks
     .filter(({ seed, step }) => seed === frame.seed && step >= first)
     .filter(({ edits, step }) => firstDifference(edits, current.edits) >= step)
-    .map(({ step, title, node }) => ({ kind: "user", step, title, node }));
+    .map(({ step, title, node, overlay }) => ({ kind: "user", step, title, node, overlay }));
   return [...own, ...current.outline.highlights].sort((a, b) => a.step - b.step);
 }
 
