@@ -124,7 +124,7 @@ def test_one_takes_over_hands_back_and_a_link_opens_that_instant(name, key, move
     for _ in range(3):
         page.keyboard.press(key)
     at_step(page, 73)
-    expect(page).to_have_url(re.compile(r"step=73#edits=%5B%7B%22step%22%3A70(?!.*step)"))
+    expect(page).to_have_url(re.compile(r"step=73#edits=%5B%7B%22step%22%3A70.*%3A73.*null"))
     page.get_by_role("button", name="Play", exact=True).click()
     page.keyboard.down(key)
     expect(page.locator("#sentence")).to_contain_text(f"You play {move}.")
