@@ -43,6 +43,7 @@ def _held(tree: Tree, held: dict[int, float]) -> Iterator[str]:
     """An object that was dragged has all its features held, and a category all its flags."""
     kinds = tree.view.feature_kinds
     still_free = {kind for index, kind in enumerate(kinds) if index not in held}
+    chosen = {tree.features[index].group for index, value in held.items() if value}
     for index, value in held.items():
         feature = tree.features[index]
         if kinds and kinds[index] not in still_free:
@@ -51,5 +52,5 @@ def _held(tree: Tree, held: dict[int, float]) -> Iterator[str]:
             yield f"{feature.name} is held at {value:g} {feature.unit}".rstrip()
         elif value:
             yield f"{feature.group} is held at {feature.label}"
-        elif not any(held[own] for own in held if tree.features[own].group == feature.group):
-            yield f"{feature.group} is held off {feature.label}"
+        elif feature.group not in chosen:
+            yield f"{feature.group} is held not to be {feature.label}"
