@@ -39,7 +39,7 @@ def exports_on(address: str) -> Iterator[None]:
     yield
     assert all(thread.is_alive() for thread in threads), "An export failed."
     for socket in sockets:
-        socket.abort()
+        socket.abort()  # type: ignore[no-untyped-call]
     time.sleep(1)  # The server ends the exports of closed tabs.
 
 

@@ -21,7 +21,9 @@ def pytest_itemcollected(item):
 
 def pytest_collection_modifyitems(items):
     """The longest files run first, so that neither process is left alone with one at the end."""
-    items.sort(key=lambda item: (item.path.parent.name != "web", item.path.stem != "test_install"))
+    items.sort(
+        key=lambda item: ("web" not in item.path.parts[-3:], item.path.stem != "test_install")
+    )
 
 
 @pytest.fixture(autouse=True)

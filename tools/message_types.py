@@ -10,7 +10,7 @@ from graybox.replay import draft_messages, messages
 from graybox.store.summaries import Listing
 from graybox.trees.revisions import Revision
 from graybox.web.lab.job_forms import JobForm
-from graybox.web.lab.job_queue import JobState
+from graybox.web.lab.job_records import JobState
 from graybox.web.lab.log_preview import ColumnForm, LogPreview
 from graybox.web.lab.view_preview import ObjectsPreview, Preview
 from graybox.web.socket_events import EVENTS

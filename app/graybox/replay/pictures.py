@@ -6,6 +6,7 @@ from functools import lru_cache
 import cv2
 import msgspec
 import numpy as np
+from isal import isal_zlib
 
 from graybox.envs.record import EnvRecord
 from graybox.envs.record_reading import env_from
@@ -13,12 +14,8 @@ from graybox.envs.spec import EnvSpec
 from graybox.errors import GrayboxError
 from graybox.spaces.arrays import Image
 
-_PNG_SETTINGS = (
-    *(cv2.IMWRITE_PNG_COMPRESSION, 1),
-    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_DEFAULT),
-    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE),
-)
-"""These PNG settings are faster on game pictures than OpenCV's own, and give smaller files."""
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_EIGHT_BIT_RGB = bytes([8, 2, 0, 0, 0])
 
 
 def draw_offscreen() -> None:
@@ -29,8 +26,16 @@ def draw_offscreen() -> None:
 
 
 def encode_png(picture: Image) -> bytes:
-    bgr = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".png", bgr, _PNG_SETTINGS)[1].tobytes()
+    """OpenCV's encoder takes as long as the emulator. ISA-L takes an eighth of that."""
+    height, width = picture.shape[:2]
+    rows = np.zeros((height, 1 + 3 * width), np.uint8)  # Each begins with 0, for no filter.
+    rows[:, 1:] = cv2.cvtColor(picture, cv2.COLOR_RGBA2RGB).reshape(height, -1)
+    header = b"IHDR" + width.to_bytes(4) + height.to_bytes(4) + _EIGHT_BIT_RGB
+    chunks = (header, b"IDAT" + isal_zlib.compress(rows.data, 1), b"IEND")
+    return _PNG_SIGNATURE + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + isal_zlib.crc32(chunk).to_bytes(4)
+        for chunk in chunks
+    )
 
 
 def decode_png(png: bytes) -> Image:

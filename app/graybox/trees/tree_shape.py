@@ -85,7 +85,14 @@ class TreeShape:
 
     def path_to(self, node: int) -> list[int]:
         """Return the nodes from the root to `node`, both included."""
-        return [*np.flatnonzero(self.turns[:, :, node].any(axis=0)).tolist(), node]
+        path = [node]
+        while path[-1]:
+            path.append(self._parents[path[-1]])
+        return path[::-1]
+
+    @cached_property
+    def _parents(self) -> dict[int, int]:
+        return {child: node for node, pair in enumerate(self.children.tolist()) for child in pair}
 
     def reach(self, margins: Floats) -> Floats:
         """Return the probability of reaching each node, as (batch, nodes).

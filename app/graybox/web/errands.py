@@ -10,6 +10,7 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from graybox.errors import GrayboxError
 from graybox.play.worker_process import Worker, WorkerDiedError
+from graybox.progress import no_progress
 from graybox.web.turns import AbandonedError, Turns
 
 Reply = TypeVar("Reply", covariant=True)
@@ -47,7 +48,7 @@ class WorkerRunner:
         self._worker.lower_priority()
 
     def run(self, job: Callable[[], Reply]) -> Reply:
-        return self._worker.call(lambda _: job(), print)
+        return self._worker.call(lambda _: job(), no_progress)
 
     def close(self) -> None:
         self._worker.close()

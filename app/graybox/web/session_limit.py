@@ -41,7 +41,8 @@ class SessionLimit:
 
     @property
     def is_crowded(self) -> bool:
-        return len(holders := self._holders[:]) - holders.count(0) > CROWD
+        holders: list[int] = self._holders[:]
+        return len(holders) - holders.count(0) > CROWD
 
     def holds(self, lease: Lease | None) -> bool:
         return lease is not None and self._holders[lease[0]] == lease[1]

@@ -12,7 +12,7 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from engineio.async_drivers._websocket_wsgi import SimpleWebSocketWSGI
-from wsproto.events import Message
+from wsproto.events import BytesMessage, TextMessage
 from wsproto.utilities import ProtocolError
 
 MAX_MESSAGE_BYTES = 1_000_000
@@ -64,7 +64,7 @@ class TabSocket(SimpleWebSocketWSGI):  # type: ignore[misc]
         """No other thread's message comes between these. It raises `OSError` once closed."""
         with self._writing:
             try:
-                frames = [self.ws.ws.send(Message(message)) for message in messages]
+                frames = [self.ws.ws.send(_event(message)) for message in messages]
             except ProtocolError as error:
                 raise OSError from error
             self.ws.sock.sendall(b"".join(frames))
@@ -85,3 +85,7 @@ class TabSocket(SimpleWebSocketWSGI):  # type: ignore[misc]
                 self.ws.connected = self.ws._handle_events()
         except (OSError, ProtocolError):
             self.ws.connected = False
+
+
+def _event(message: str | bytes) -> TextMessage | BytesMessage:
+    return TextMessage(message) if isinstance(message, str) else BytesMessage(message)
