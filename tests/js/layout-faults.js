@@ -2,6 +2,7 @@
 
 export default function layoutFaults(leastTextSize) {
   const SLACK = 1.5;
+  const LEAST_MENU_WIDTH = 40;
   const FRAMES = ".panel, .box, .card, button, dialog, [role=dialog]";
   const BLOCKS = ".panel, .box, .card, .stage, button, select, input, textarea";
   /** These lie on a picture or a track by design, and may crowd there. */
@@ -120,6 +121,9 @@ export default function layoutFaults(leastTextSize) {
     const name = nameOf(element);
     const shown = shownPart(name, element.getBoundingClientRect(), element.parentElement);
     if (!hasArea(shown)) continue;
+    // A menu may cut its choice short, as it opens whole, but must show a few letters.
+    if (element.matches("select") && element.offsetWidth < LEAST_MENU_WIDTH)
+      faults.add(`clipped: ${name} is ${element.offsetWidth} px wide`);
     if (!isFloating(element)) checkFrame(name, shown, element.parentElement);
     parts.push({ name, element, shown });
   }

@@ -84,7 +84,9 @@ export class TimePlots {
     this.#lanes.forEach(({ value, range: [low, high] }, column) => {
       const options = optionGroups(model)[column - features.length];
       const own = now[column];
-      setText(value, options ? optionWord(model, options[own]) : spell(own, (high - low) / 4));
+      const text = options ? optionWord(model, options[own]) : spell(own, (high - low) / 4);
+      setText(value, text);
+      if (options) value.title = text;
     });
   }
 

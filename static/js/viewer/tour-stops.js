@@ -22,7 +22,7 @@ const SIGHTS = {
   features: {
     at: "brain",
     inside:
-      "Each question adds up a few measurements, and asks whether the sum is above a number. The dot under it is that sum right now.",
+      "Each question adds up a few measurements, and asks whether the sum is above a number. The dot under it is that sum right now: on the amber side the answer is yes, and on the blue side no.",
     change: "drag a measurement",
   },
 };
@@ -43,14 +43,14 @@ export function tourStops({ model, tree }, { store, player, openTab, selectNode 
   return [
     {
       at: "game",
-      title: images ? "A tree reads these pictures" : `Nobody is playing ${summary.game}`,
+      title: images ? "A tree reads these pictures" : `A tree is playing ${summary.game}`,
       text: `A small decision tree picks every ${move}, live. ${images ? "It sees only the ink." : learnt}`,
       act: () => store.state.isPlaying || player.play(),
     },
     {
       at: "brain",
       title: "It asks a few questions",
-      text: `Each box is a question with two answers. The tree starts at the top, follows its answers down the red path, and ends at one of ${summary.leaves} leaves, which picks the ${move}.`,
+      text: `Each box is a question, and its answer is yes or no. The tree starts at the top, follows its answers down the red path, and ends at one of ${summary.leaves} leaves, which picks the ${move}.`,
     },
     {
       at: "sentence",

@@ -80,6 +80,12 @@ export function mountFeatureSliders({ store, player, watch, onNewTree }) {
       html("label", {}, html("span", {}, formatFeature(quantity)), ...parts),
     );
     byId("held").replaceChildren(...rows);
+    // The values have room for the longest of them, as a column that grew would move the sliders.
+    const lengths = shown.map(({ features: [feature] }) => {
+      const [low, , high] = tree?.rules?.ranges[feature] ?? [0, 0, 0];
+      return formatReading(-2 * Math.max(-low, high), tree, feature).length;
+    });
+    byId("held").style.setProperty("--digits", `${Math.max(0, ...lengths)}`);
   });
 
   watch(["tab", "tree", "frame"], ({ tab, frame }) => {

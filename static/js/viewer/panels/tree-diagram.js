@@ -60,9 +60,9 @@ export function mountTreeDiagram({ store, watch, onNewModel, toggleNode, addShor
 
   function light() {
     const { frame, node, tracksPath, draggedThreshold } = store.state;
-    if (!frame?.route) return;
-    view.light(frame, frame.route, node, draggedThreshold);
-    if (tracksPath) view.revealPath(frame.route.path);
+    if (!frame) return;
+    view.light(frame, node, draggedThreshold);
+    if (tracksPath && frame.route) view.revealPath(frame.route.path);
   }
 
   function fit() {

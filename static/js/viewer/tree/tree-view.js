@@ -1,6 +1,6 @@
 // The view draws a tree as SVG, and lights the red path on it.
 
-/** @import { Frame, DecisionPath } from "../../shared/messages.js" */
+/** @import { Frame } from "../../shared/messages.js" */
 /** @import { ViewerState } from "../state/viewer-state.js" */
 /** @import { Arrangement } from "./arrangement.js" */
 /** @import { NodeRenderer } from "./node-shapes.js" */
@@ -112,13 +112,13 @@ export class TreeView {
   }
 
   /**
+   * A frame that asks the tree nothing, such as an empty pad, lights no path.
    * @param {Frame} frame
-   * @param {DecisionPath} route
    * @param {number | undefined} chosen
    * @param {ViewerState["draggedThreshold"]} dragged
    */
-  light(frame, route, chosen, dragged) {
-    const { path, likeliest, reach } = route;
+  light(frame, chosen, dragged) {
+    const [{ route }, path] = [frame, frame.route?.path ?? []];
     this.#foldedPath?.show(
       path.filter((node) => !this.#drawn.has(node)),
       chosen,
@@ -128,11 +128,11 @@ export class TreeView {
     for (const [node, { button, ring, edge, litEdge }] of this.#drawn) {
       const onPath = path.includes(node);
       ring.classList.toggle("on-path", onPath);
-      ring.classList.toggle("likeliest", node === likeliest && !onPath);
+      ring.classList.toggle("likeliest", node === route?.likeliest && !onPath);
       button.classList.toggle("would-turn", turns.has(node));
       button.classList.toggle("forced", forced.has(node));
       litEdge?.classList.toggle("on-path", onPath);
-      updateAttribute(edge, "stroke-width", (1.25 + 4 * reach[node]).toFixed(1));
+      updateAttribute(edge, "stroke-width", (1.25 + 4 * (route?.reach[node] ?? 0)).toFixed(1));
       updateAttribute(button, "aria-pressed", `${node === chosen}`);
     }
   }
