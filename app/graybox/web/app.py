@@ -30,7 +30,7 @@ def whole_app(services: Services, *, upgrades: bool = True) -> Flask:
     app, storage = socket_app(services, upgrades=upgrades), services.storage
     catalogue = Catalogue(storage)
     app.jinja_env.globals["read_only"] = read_only = services.settings.read_only
-    app.register_blueprint(gallery_routes(storage, catalogue))
+    app.register_blueprint(gallery_routes(storage, catalogue, services.turns))
     app.register_blueprint(viewer_routes(services, catalogue))
     app.register_blueprint(report_routes(storage))
     app.register_blueprint(lab_routes(storage, read_only=read_only))

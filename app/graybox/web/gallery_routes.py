@@ -25,9 +25,10 @@ from graybox.store.load_model import load_model
 from graybox.store.storage import Storage
 from graybox.trees.tree import Tree
 from graybox.web.json_response import as_json
+from graybox.web.turns import Turns
 
 
-def gallery_routes(storage: Storage, catalogue: Catalogue) -> Blueprint:
+def gallery_routes(storage: Storage, catalogue: Catalogue, turns: Turns) -> Blueprint:
     routes = Blueprint("gallery", __name__)
     # A room's visitors arrive together, and all but the first should only wait for a result.
     recording, drawing = Lock(), Lock()
@@ -78,7 +79,7 @@ def gallery_routes(storage: Storage, catalogue: Catalogue) -> Blueprint:
     @routes.get("/opening.json")
     def opening_play() -> ResponseReturnValue:
         item, _ = opening() or abort(404)
-        with recording:
+        with recording, turns.taken():
             response = _unless_unchanged(recorded(item.tree.ref), "application/json")
         response.content_encoding = "gzip"
         return response
@@ -102,7 +103,7 @@ def gallery_routes(storage: Storage, catalogue: Catalogue) -> Blueprint:
     @routes.get("/pictures/sketch/<path:ref>.png")
     def sketched_cover(ref: str) -> ResponseReturnValue:
         entry = storage.resolve_stored(ref)
-        with drawing:
+        with drawing, turns.taken():
             png = cover(entry, stamp_of(entry.path.stat()))
         return _unless_unchanged(png, "image/png") if png else picture("moment", ref)
 
