@@ -64,6 +64,7 @@ export function createLabContext(chosenProfile) {
     showMessage(byId(verb).querySelector(".problem"), failure);
     if (failure) return;
     await refreshJobs();
+    byId("jobs").scrollTop = 0;
     byId("jobs-title").scrollIntoView({ block: "nearest" });
   }
 

@@ -23,7 +23,7 @@ export class JobCard {
   #doing = html("p", { className: "muted" });
   #curves = html("div", {});
   #message = html("div", { className: "says", role: "status" });
-  #refusal = html("p", { className: "problem", role: "alert", hidden: true });
+  #refusal = html("p", { className: "problem", role: "alert" });
   #report = html("pre", { className: "findings", tabIndex: 0 });
   #buttons = html("div", { className: "tools" });
   #log = html("pre", { tabIndex: 0 });
@@ -35,8 +35,7 @@ export class JobCard {
       "li",
       { className: "job" },
       html("header", {}, this.#title, this.#badge),
-      ...[this.#bar, this.#doing, this.#curves, this.#report, this.#message],
-      ...[this.#refusal, this.#buttons],
+      ...[this.#bar, this.#doing, this.#curves, this.#report, this.#message, this.#buttons],
       html("details", {}, html("summary", {}, "Log"), this.#log),
     );
   }
@@ -73,8 +72,6 @@ export class JobCard {
         return html("p", { className }, `${text} `);
       }),
     );
-    this.#message.hidden = !paragraphs.length;
-    showMessage(this.#refusal, "");
     this.#buttons.replaceChildren(...nextSteps(job, this.#context), ...this.#ownButtons(job));
   }
 
@@ -89,7 +86,10 @@ export class JobCard {
      * @param {() => Promise<unknown>} act
      */
     const button = (text, className, act) => {
-      const onclick = singlePress(async () => showMessage(this.#refusal, await failureOf(act())));
+      const onclick = singlePress(async () => {
+        this.#refusal.textContent = await failureOf(act());
+        if (this.#refusal.textContent) this.#message.append(this.#refusal);
+      });
       return html("button", { className, onclick }, text);
     };
     if (isBusy(job)) return [button("Cancel", "", end)];

@@ -17,7 +17,7 @@ def profile(served_storage, request):
 @pytest.fixture
 def lab(page, site, profile):
     page.goto(f"{site}/lab")
-    page.get_by_label("Profile").select_option(profile)
+    page.get_by_label("Profile", exact=True).select_option(profile)
     return page
 
 

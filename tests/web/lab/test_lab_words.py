@@ -60,6 +60,10 @@ def test_no_message_that_can_reach_the_lab_names_what_it_lacks():
             "Let `gray explain ORACLE --view objects` search.",
             "Let the tab Explain with “View” set to objects search.",
         ),
+        (
+            "Put what VecNormalize.save() wrote at a/b.pkl, or pass --stats FILE.",
+            "Drop the agent together with the .pkl file that VecNormalize.save() wrote.",
+        ),
         ("Pass --import my.envs.", "Restart the server as `gray web --import my.envs`."),
         ("max_leaves must be a whole number.", "“Max leaves” must be a whole number."),
         ("a--seed and --unknown stay.", "a--seed and --unknown stay."),

@@ -64,31 +64,41 @@ class JobRun:
         """Cancel the job unless it is over, and wait until it has let go of its folder."""
         with self._lock:
             job = self._record.job
-            was_waiting = job.state == "waiting"
             if not job.is_over:
                 job.state, job.message = "cancelled", ""
+                if not self._thread:
+                    self._close()
         if self._worker and self._thread:
             self._worker.close()
             self._thread.join()
-        elif was_waiting:
-            self._close()
 
     def _run(self, worker: Worker, on_end: Callable[[], None]) -> None:
         request = self._request
+        work = partial(run_job, request.work, self._folder.scratch, request.arguments)
+        outcome: JobResult | Exception = GrayboxError(
+            "The job failed. The server's terminal says why."
+        )
         try:
-            work = partial(run_job, request.work, self._folder.scratch, request.arguments)
-            result = worker.call(work, self._record_progress)
-            with self._lock:
-                if self.state == "running":
-                    self._store_result(result)
+            outcome = worker.call(work, self._record_progress)
         except (GrayboxError, OSError) as error:
-            with self._lock:
-                if self.state == "running":
-                    self._fail(error)
+            outcome = error
         finally:
             worker.close()
-            self._close()
+            # The end is on record before anyone sees it, so a job that was done never resumes.
+            with self._lock:
+                if self.state == "running":
+                    self._conclude(outcome)
+                self._close()
             on_end()
+
+    def _conclude(self, outcome: JobResult | Exception) -> None:
+        if isinstance(outcome, Exception):
+            self._fail(outcome)
+            return
+        try:
+            self._store_result(outcome)
+        except (GrayboxError, OSError) as error:
+            self._fail(error)
 
     def _fail(self, error: Exception) -> None:
         record, why = self._record, self._reworded(str(error))
@@ -122,23 +132,22 @@ class JobRun:
         return entry
 
     def _close(self) -> None:
-        with self._lock:
-            self._update()
-            if self.state == "cancelled":
-                self._folder.remove()
-                return
-            is_written = self._write()
-            if not self._record.job.resume:
-                self._folder.remove_work()
-            # A full disk may have room for the record now.
-            is_written = is_written or self._write()
-            self._folder.release()
-            self.is_on_record = is_written
+        self._update()
+        if self.state == "cancelled":
+            self._folder.remove()
+            return
+        is_written = self._write()
+        if not self._record.job.resume:
+            self._folder.remove_work()
+        # A full disk may have room for the record now.
+        is_written = is_written or self._write()
+        self._folder.release()
+        self.is_on_record = is_written
 
     def _record_progress(self, task: str, done: int, total: int, note: str = "") -> None:
         with self._lock:
             job = self._record.job
-            if task != job.task or done == total:
+            if task != job.task or (done == total and done != job.done):
                 with self._folder.log.open("a", encoding="utf-8") as log:
                     print(f"{task}: {done:,}/{total:,} {note}".rstrip(), file=log)
             self._curves(task, done, total, note)

@@ -45,6 +45,11 @@ def upload_request(
             raise GrayboxError(in_lab_words(str(error), str)) from error
     profile.check_writable()
     parts, options = parts_of(folder), form.options()
+    if parts.statistics and options.statistics:
+        raise GrayboxError(
+            "Statistics came with the agent, and “Statistics” is set to none. "
+            "Set it to Automatic, or leave the .pkl file out."
+        )
     if form.like:
         options = replace(options, like=load_model(held.find(form.like)))
     names = ["files" if source == folder else source.name for source in parts.sources]
