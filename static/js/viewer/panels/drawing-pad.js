@@ -71,6 +71,6 @@ export function mountDrawingPad({ store, player, watch }) {
     const isDrawn = frame.label === null;
     if (!isDrawn && !pen && !isSending) ink.clearRect(0, 0, pad.width, pad.height);
     byId("clear").hidden = !isDrawn;
-    byId("pad-hint").hidden = isDrawn;
+    byId("pad-hint").hidden = isDrawn && !frame.blank;
   });
 }
