@@ -1,4 +1,5 @@
 import re
+import shlex
 
 import pytest
 import typer
@@ -70,7 +71,7 @@ def test_a_pages_commands_run_in_order(page, samples, tmp_path, monkeypatch):
     (tmp_path / "examples").mkdir()
     (tmp_path / "examples/quick.toml").write_text('episodes = 3\n[[oracles]]\nuse = "oracle"')
     for command in commands_of(page):
-        words = re.sub(r"\b\d+k\b", "300", command).split()
+        words = shlex.split(re.sub(r"\b\d+k\b", "300", command))
         result = gray(*words, *BRIEFLY.get(words[0], "").split())
         assert result.code == 0, (command, result.err)
 

@@ -41,9 +41,7 @@ class _Excerpt:
         node = settings.question and settings.question - 1
         self._overlay = Overlay(node=node, overlay=settings.overlay)
         in_mode = () if settings.mode in (None, tree.mode) else (Edit(0, mode=settings.mode),)
-        self._edited_policy = EditedPolicy(
-            tree, (*in_mode, *_parsed_edits(settings.edits))
-        )
+        self._edited_policy = EditedPolicy(tree, (*in_mode, *_parsed_edits(settings.edits)))
         edits, first = self._edited_policy.schedule.edits, settings.step or 0
         self._mode = self._edited_policy.schedule.at(first).mode or tree.mode
         self.opening = Bookmark("", settings.seed, first, edits, node).showing(settings.overlay)
