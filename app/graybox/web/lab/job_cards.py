@@ -6,6 +6,7 @@ from msgspec import structs
 
 from graybox.prose import listed
 from graybox.store.catalogue import Inventory
+from graybox.store.entries import GoneError
 from graybox.store.names import AT
 from graybox.store.storage import Storage
 from graybox.store.study_results import study_profiles
@@ -23,7 +24,9 @@ def _card(record: JobRecord, inventory: Inventory, studies: set[str]) -> JobStat
     used = {held.ref: _present_ref(held, inventory) for held in record.uses.values()}
     made = {held.ref: _present_ref(held, inventory) for held in record.made}
     sentences = [f"Saved {listed([now or old for old, now in made.items()])}."] if made else []
-    if gone := [old for old, now in (*made.items(), *used.items()) if now is None]:
+    gone = [old for old, now in (*made.items(), *used.items()) if now is None]
+    # A job that failed for want of its model has said so itself.
+    if gone := [ref for ref in gone if str(GoneError.of(ref)) not in job.message]:
         sentences.append(
             f"{listed(gone)} {'have' if gone[1:] else 'has'} been removed or replaced since."
         )
