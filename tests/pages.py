@@ -40,6 +40,12 @@ def red_path(page):
     return page.locator(".ring.on-path").evaluate_all("all => all.map(e => +e.dataset.node)")
 
 
+def whole_path(page):
+    """The red path goes on beneath the tree, where a fold hides its end."""
+    beneath = page.locator("#strip .shown .node")
+    return red_path(page) + beneath.evaluate_all("all => all.map(e => +e.dataset.node)")
+
+
 def node(page, number):
     return page.locator(f'.node[data-node="{number}"]')
 

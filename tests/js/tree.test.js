@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { arrange, READABLE_SCALE } from "../../static/js/viewer/tree/arrangement.js";
 import { decisionRegions, leadingFeatures } from "../../static/js/viewer/tree/decision-regions.js";
 import { sumRows } from "../../static/js/viewer/tree/node-sums.js";
 import { closestCall } from "../../static/js/viewer/tree/tree.js";
-import { hiddenNodes, initialFolds, layOutTree } from "../../static/js/viewer/tree/tree-layout.js";
+import { hiddenNodes, layOutTree } from "../../static/js/viewer/tree/tree-layout.js";
 import { shiftMap, WeightMaps } from "../../static/js/viewer/tree/weight-maps.js";
 import { wrapFormula } from "../../static/js/viewer/tree/wrap-formula.js";
 import { floats, frameAt, pixelModel, ruleModel, treeOf } from "./fixtures.js";
@@ -15,6 +16,7 @@ const SIZES = {
   leaf: { width: 40, height: 30 },
   gap: 10,
   drop: 20,
+  detail: 1,
 };
 
 function fullTree(inner) {
@@ -125,16 +127,35 @@ test("a fold hides each node beneath it once", () => {
   ]);
 });
 
-test("only a tree of more than 32 leaves opens folded", () => {
-  assert.equal(initialFolds(fullTree(31)).size, 0);
-  const large = fullTree(63);
-  assert.equal(layOutTree(large, initialFolds(large), SIZES).length, 7);
+test("a tree takes the fullest form that can be read, before it folds", () => {
+  const brief = { ...SIZES, question: { width: 50, height: 30 }, detail: 0 };
+  const arranged = (width, height) => {
+    const { form, folded, scale } = arrange(fullTree(7), [brief, SIZES], { width, height });
+    assert.ok(scale >= READABLE_SCALE);
+    return [form, folded.size];
+  };
+  assert.deepEqual(arranged(900, 400), [1, 0]);
+  assert.deepEqual(arranged(900, 170), [0, 0]);
+  assert.deepEqual(arranged(220, 400), [0, 4]);
+});
+
+test("a huge tree folds, and its strip holds the longest path", () => {
+  const room = { width: 500, height: 400 };
+  const { folded, strip, scale } = arrange(fullTree(255), [SIZES], room);
+  assert.equal(layOutTree(fullTree(255), folded, SIZES).length, 7);
+  assert.ok(strip.across * strip.rows >= 6 && strip.width * scale <= room.width);
+});
+
+test("the user's own folds stay, however small the tree becomes", () => {
+  const { folded, scale } = arrange(fullTree(63), [SIZES], { width: 500, height: 400 }, new Set());
+  assert.ok(folded.size === 0 && scale < READABLE_SCALE);
 });
 
 test("a formula breaks before a sign, and its weakest terms give way", () => {
   const [formula, fits] = ["3 a + 2 b - 1 c + 1 d > 4", (line) => line.length <= 13];
   assert.deepEqual(wrapFormula(formula, 3, fits), ["3 a + 2 b", "- 1 c + 1 d", "> 4"]);
   assert.deepEqual(wrapFormula(formula, 1, fits), ["3 a + … > 4"]);
+  assert.deepEqual(wrapFormula("torque = 3 angle - 1", 3, fits), ["torque =", "3 angle", "- 1"]);
 });
 
 test("the regions change colour at a question's threshold", () => {

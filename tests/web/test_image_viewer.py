@@ -5,7 +5,7 @@ from math import log2
 import numpy as np
 import pytest
 from helpers import ROOT, gray, mnist_folder, observation_in, serving
-from pages import node, open_paused, red_path, screen_of
+from pages import node, open_paused, red_path, screen_of, whole_path
 from playwright.sync_api import expect
 from safetensors.numpy import load_file
 
@@ -36,12 +36,12 @@ def test_without_mnist_a_gallery_tree_reads_what_one_draws(name, page, site):
     page.goto(f"{site}/viewer?model=gallery/{name}&step=0")
     expect(page.get_by_text("These digits are drawn by Graybox")).to_be_visible()
     expect(page.locator("#answer")).to_have_text("0")
-    path = red_path(page)
+    path = whole_path(page)
     # Small and in a corner, unlike any of MNIST's.
     draw(page, (0.2, 0.1), (0.2, 0.6))
     expect(page.locator("#label")).to_have_text("Your drawing")
     expect(page.locator("#answer")).to_have_text("1")
-    assert red_path(page) != path
+    assert whole_path(page) != path
     page.get_by_role("button", name="Clear").click()
     expect(page.locator("#label")).to_have_text("0")
 
@@ -55,7 +55,7 @@ def test_one_steps_through_test_digits_and_filters_for_mistakes(page, storage):
     def arrives_at(number):
         expect(page.locator("#image-number")).to_have_value(str(number))
         path, logits = answers[number]
-        assert red_path(page) == path
+        assert whole_path(page) == path
         assert np.array_equal(screen_of(page)[..., 0], test.images[number])
         expect(page.locator("#answer")).to_have_text(str(logits.argmax()))
         expect(page.locator("#label")).to_have_text(str(test.labels[number]))

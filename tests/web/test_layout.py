@@ -80,7 +80,9 @@ def test_each_kind_of_tree_and_its_tour_can_be_read_at_every_width(name, page, s
 @pytest.mark.parametrize("left", ["breakout-objects", "cartpole-tree"])
 def test_the_race_can_be_read_at_every_width(left, page, site):
     page.goto(f"{site}/race?left=gallery/{left}")
-    expect(page.locator("#standing")).not_to_be_empty()
+    page.get_by_role("button", name="Pause").click()
+    page.get_by_role("button", name="Reset").click()
+    expect(page.locator("#standing")).to_contain_text("Step 0")
     faults = faults_at_each_width(page, f"race-{left}")
     assert not faults, "\n".join(faults)
 

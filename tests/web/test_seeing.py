@@ -85,6 +85,7 @@ def test_a_small_tree_fills_its_panel_whole(name, page, site):
     assert tree["width"] * tree["height"] > 0.65 * panel["width"] * panel["height"]
     expect(page.locator("#beneath")).to_be_hidden()
     expect(node(page, 0)).to_contain_text("paddle")
+    assert layout_faults(page) == []
 
 
 @without_plots

@@ -7,7 +7,8 @@
 import { deepEqual } from "../../shared/deep-equal.js";
 import { byId, chosenNumber } from "../../shared/dom.js";
 import { arrange } from "../tree/arrangement.js";
-import { PIXEL_FORMS, PixelNodes } from "../tree/pixel-nodes.js";
+import { PIXEL_FORMS } from "../tree/pixel-forms.js";
+import { PixelNodes } from "../tree/pixel-nodes.js";
 import { RULE_FORMS, RuleNodes } from "../tree/rule-nodes.js";
 import { TreeView } from "../tree/tree-view.js";
 

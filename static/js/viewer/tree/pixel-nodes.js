@@ -3,6 +3,7 @@
 
 /** @import { CaptionWords, Frame } from "../../shared/messages.js" */
 /** @import { Size } from "./node-shapes.js" */
+/** @import { PixelForm } from "./pixel-forms.js" */
 /** @import { Tree } from "./tree.js" */
 /** @import { WeightMaps } from "./weight-maps.js" */
 
@@ -20,6 +21,7 @@ import {
   smallWidth,
   textWidth,
 } from "./node-shapes.js";
+import { CRAMPED_MAP, leafGrid, mapSize } from "./pixel-forms.js";
 import { thumbnail } from "./thumbnails.js";
 
 const HEADING = 19;
@@ -27,37 +29,6 @@ const INSET = 4;
 const PLANE_LABEL = 14;
 const LINE = 16;
 const BARS = 24;
-/** A map is only this narrow where that saves a fold, or a caption. */
-const CRAMPED_MAP = 72;
-/** An Atari's playfield is about this much as high as it is wide. */
-const PLAYFIELD_SHAPE = 0.57;
-
-/**
- * @typedef {object} PixelForm
- * @property {number} mapWidth
- * @property {boolean} hasFlatLeaves A linear leaf's maps stand in few rows, and else in few columns.
- * @property {number} room A line of a caption or a name may be this wide.
- * @property {"beside" | "above" | "none"} captions
- * @property {boolean} namesPlanes
- */
-
-/** @type {Omit<PixelForm, "mapWidth" | "hasFlatLeaves">[]} */
-const WORDINGS = [
-  { room: 310, captions: "beside", namesPlanes: true },
-  { room: 240, captions: "beside", namesPlanes: true },
-  { room: 170, captions: "beside", namesPlanes: true },
-  { room: 170, captions: "above", namesPlanes: true },
-  { room: 130, captions: "none", namesPlanes: true },
-  { room: 0, captions: "none", namesPlanes: true },
-  { room: 0, captions: "none", namesPlanes: false },
-];
-
-/** @type {PixelForm[]} */
-export const PIXEL_FORMS = WORDINGS.flatMap((wording) =>
-  [140, 88, CRAMPED_MAP].flatMap((mapWidth) =>
-    [true, false].map((hasFlatLeaves) => ({ ...wording, mapWidth, hasFlatLeaves })),
-  ),
-);
 
 /**
  * @typedef {object} MapSources
@@ -96,22 +67,20 @@ export class PixelNodes {
    * @param {PixelForm} form
    */
   constructor(tree, sources, form) {
-    const { actions, images, summary, masked } = tree.model;
     const { mapWidth, room } = form;
-    [this.#tree, this.#sources, this.#form] = [tree, sources, form];
+    this.#tree = tree;
+    this.#sources = sources;
+    this.#form = form;
     const captions = form.captions === "none" ? [] : sources.captions;
     this.#captions = new CaptionBlock(captions, room);
     const nodes = Array.from({ length: 2 * tree.inner + 1 }, (_, node) => node);
     const hasPlanes = form.namesPlanes && sources.maps.pixels.planes.length > 1;
     this.#footing = hasPlanes ? PLANE_LABEL : 0;
+    // Captions matter most, and then the names of planes.
     this.detail = 4 * +(captions.length > 0) + 2 * +hasPlanes + +(mapWidth > CRAMPED_MAP);
-    if (!tree.slopes && (tree.hasChoices || masked)) this.#moves = new LeafMoves(tree);
+    if (!tree.slopes && (tree.hasChoices || tree.model.masked)) this.#moves = new LeafMoves(tree);
 
-    const [rows, columns] = summary.picture_size ?? (images ? [1, 1] : [PLAYFIELD_SHAPE, 1]);
-    const shape = Math.min(Math.max(rows / columns, 0.4), 1.5);
-    // Maps of any shape have about the same area.
-    const width = mapWidth * Math.min(1, Math.sqrt(PLAYFIELD_SHAPE / shape));
-    this.#map = { width, height: width * shape };
+    this.#map = mapSize(tree.model, form);
     const planeTitles = hasPlanes ? nodes.map((node) => this.#planeTitle(node)) : [];
     const planeWidth = Math.max(0, ...[...new Set(planeTitles)].map(smallWidth));
     this.#column = {
@@ -119,11 +88,7 @@ export class PixelNodes {
       height: HEADING + this.#map.height + this.#footing + INSET,
     };
 
-    const square = Math.ceil(Math.sqrt(actions.length));
-    const across = form.hasFlatLeaves
-      ? Math.max(square, Math.min(5, Math.ceil(actions.length / 2)))
-      : Math.max(2, square - 1);
-    this.#grid = { across, pitch: Math.round(0.4 * mapWidth) };
+    this.#grid = leafGrid(tree.model, form);
     const leaf = this.#leafSize();
     leaf.width = Math.max(leaf.width, tree.slopes ? planeWidth + 2 * INSET : 0);
 

@@ -15,9 +15,6 @@ import { hierarchy, tree as tidyTree } from "../../../vendor/d3.js";
  * @property {{path: string, isRight: boolean}} [edge] The edge comes from its parent.
  */
 
-const OPEN_LEAVES = 32;
-const OPEN_LEAVES_IN_WORDS = 16;
-const OPEN_DEPTH = 2;
 const EDGE_OFFSET = 26;
 /** The button that unfolds a question hangs this far below it. */
 const FOLD_ROOM = 20;
@@ -26,21 +23,6 @@ const MOST_OPEN_NODES = 127;
 
 /** @param {Tree} tree */
 const allNodes = (tree) => hierarchy(0, (node) => tree.children[node]).descendants();
-
-/**
- * A large tree opens folded, so that what shows can be read.
- * @param {Tree} tree
- */
-export function initialFolds(tree) {
-  const deep = allNodes(tree).filter(({ depth, children }) => children && depth >= OPEN_DEPTH);
-  const isWordy =
-    tree.model.summary.objects ||
-    tree.hasChoices ||
-    tree.model.masked ||
-    tree.model.features.some(({ whole }) => whole);
-  const most = isWordy ? OPEN_LEAVES_IN_WORDS : OPEN_LEAVES;
-  return new Set(tree.inner < most ? [] : deep.map(({ data }) => data));
-}
 
 /**
  * These are the ways to fold a tree at one depth, from no fold at all to a fold at its root.

@@ -1,5 +1,6 @@
 /**
- * A line breaks only before a sign. The weakest terms come last, and give way if room is short.
+ * A line breaks only before a sign, or after an equals sign if it must.
+ * The weakest terms come last, and give way if room is short.
  * @param {string} formula
  * @param {number} most
  * @param {(line: string) => boolean} fits
@@ -15,6 +16,8 @@ export function wrapFormula(formula, most, fits) {
       if (lines.at(-1) && !fits(longer) && term !== more[0]) lines.push(term);
       else lines[lines.length - 1] = longer;
     }
-    if (lines.length <= most || kept === 1) return lines;
+    if (lines.length > most && kept > 1) continue;
+    const hasSpareLine = lines.length < most && !fits(lines[0]);
+    return hasSpareLine ? [...lines[0].split(/(?<= =) /), ...lines.slice(1)] : lines;
   }
 }
