@@ -14,11 +14,19 @@ WIDTHS = {390: 844, 820: 1180, 1024: 768, 1280: 720, 1920: 1080}
 FINDER = (Path(__file__).parent / "js/layout-faults.js").read_text().partition("export default ")[2]
 
 
+# Plotly takes a moment to follow its box.
+ARE_PLOTS_RESIZED = """() => [...document.querySelectorAll(".js-plotly-plot")].every((plot) => {
+    const { width, height } = plot.querySelector(".main-svg").getBoundingClientRect();
+    return Math.abs(width - plot.clientWidth) < 2 && Math.abs(height - plot.clientHeight) < 2;
+})"""
+
+
 def settle(page):
     """Wait until the page has been drawn, and has answered to its new sizes."""
     page.evaluate(
         "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
     )
+    page.wait_for_function(ARE_PLOTS_RESIZED)
 
 
 def resize(page, width):

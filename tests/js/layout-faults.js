@@ -15,7 +15,13 @@ export default function layoutFaults(leastTextSize) {
     return (key) => known.get(key) ?? known.set(key, work(key)).get(key);
   };
   const styleOf = remembered((element) => getComputedStyle(element));
+  // Chromium calls a part of an SVG visible even where its group is not displayed.
+  const isDisplayed = remembered(
+    (element) =>
+      !element || (styleOf(element).display !== "none" && isDisplayed(element.parentElement)),
+  );
   const isShown = (element) =>
+    isDisplayed(element) &&
     element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
     !element.closest(".unseen, option, textarea, #js-plotly-tester");
   const meet = (a, b) => ({

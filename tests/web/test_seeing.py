@@ -45,6 +45,17 @@ def test_the_state_space_stands_clear_of_the_timeline_on_a_small_laptop(page, si
         page.get_by_role("button", name="Plots").click()
 
 
+def test_the_state_spaces_axes_stay_with_its_dots_when_its_panel_shrinks(page, site):
+    open_paused(page, site, "gallery/cartpole-tree")
+    expect(page.locator("#tree-plot .xtitle")).to_be_visible()
+    before = box(page, "#tree-dots")["height"]
+    page.get_by_role("button", name="Plots").click()
+    settle(page)
+    axes, dots = box(page, "#tree-plot .nsewdrag"), box(page, "#tree-dots")
+    assert dots["height"] < before - 20
+    assert axes == pytest.approx(dots, abs=2)
+
+
 def test_on_a_phone_the_game_stays_in_view_and_one_finger_scrolls_the_page(browser, site):
     with browser.new_context(viewport={"width": 390, "height": 844}, has_touch=True) as phone:
         open_paused(page := phone.new_page(), site, "gallery/breakout-ant")

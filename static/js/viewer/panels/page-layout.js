@@ -18,6 +18,9 @@ export function mountPageLayout({ store, watch, isExported }) {
     document.documentElement.style.setProperty("--game-height", `${game.offsetHeight}px`),
   ).observe(game);
 
+  // Plotly follows only the window, so its axes would leave their dots when a panel is resized.
+  new ResizeObserver(() => dispatchEvent(new Event("resize"))).observe(byId("tree-states"));
+
   // A sentence that shrank again after a long one would make the tree jump at every step.
   const releaseSentence = () => sentence.style.removeProperty("--longest");
   new ResizeObserver(() => {

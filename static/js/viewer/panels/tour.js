@@ -9,7 +9,7 @@ import { tourStops } from "../tour-stops.js";
 
 /** @type {Panel} */
 export function mountTour(context) {
-  const { store, onNewModel } = context;
+  const { store, onNewModel, onNewTree } = context;
   const card = byId("tour");
 
   /**
@@ -21,8 +21,9 @@ export function mountTour(context) {
     stop?.act?.();
     store.set({ tour: stop && { stops, index } });
     store.flush();
-    if (stop) byId("tour-next").focus({ preventScroll: true });
-    else byId("start-tour").focus();
+    if (!stop) return byId("start-tour").focus();
+    byId("tour-next").focus({ preventScroll: true });
+    for (const part of [byId(stop.at), card]) part.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {number} direction */
@@ -43,12 +44,18 @@ export function mountTour(context) {
   byId("tour-close").addEventListener("click", end);
   card.addEventListener("keydown", ({ key }) => key === "Escape" && end());
 
-  // The stops describe one model, so another one starts them afresh.
+  // The stops describe one model, so another one starts them afresh, and a revision rewords them.
   onNewModel(({ tree }) => {
     if (!store.state.tour) return;
     if (tree) start();
     else store.set({ tour: undefined });
   });
+
+  onNewTree((state) => {
+    const { tour } = state;
+    if (tour) store.set({ tour: { ...tour, stops: tourStops(state, context) } });
+  });
+  store.watch(["slideshow"], ({ slideshow }) => slideshow && store.set({ tour: undefined }));
 
   store.watch(["tour"], ({ tour }) => {
     document.querySelector(".toured")?.classList.remove("toured");
@@ -63,8 +70,6 @@ export function mountTour(context) {
     byId("tour-count").textContent = `${index + 1} of ${stops.length}`;
     byId("tour-next").textContent = index + 1 < stops.length ? "Next" : "Done";
     byId("tour-back").hidden = !index;
-    const target = byId(stop.at);
-    target.classList.add("toured");
-    for (const part of [target, card]) part.scrollIntoView({ block: "nearest" });
+    byId(stop.at).classList.add("toured");
   });
 }
