@@ -4,12 +4,13 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from threading import Condition, Thread, Timer
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from graybox.errors import GrayboxError
-from graybox.play.worker_process import Worker, WorkerDiedError
+from graybox.play.worker_process import Worker, WorkerDiedError, pack, run_packed
 from graybox.progress import no_progress
 from graybox.web.turns import AbandonedError, Turns
 
@@ -30,19 +31,19 @@ every tab's game, so it is ended only if it hangs.
 class Errand(Generic[Reply]):
     kind: Kind
     job: Callable[[], Reply]
-    """It shares nothing that changes with the tab's session, and it can be pickled."""
+    """It shares no game with the tab's session, and it can be pickled."""
     outlives_tab: bool = False
     """What a user has asked to save is saved, even if they then close the tab."""
 
 
-class Runner(Protocol):
+class _Runner(Protocol):
     def run(self, job: Callable[[], Reply]) -> Reply: ...
 
     def close(self) -> None:
         """End the job that is under way, from any thread. No other is run after it."""
 
 
-class WorkerRunner:
+class _WorkerRunner:
     def __init__(self) -> None:
         self._worker = Worker()
         self._worker.lower_priority()
@@ -54,7 +55,7 @@ class WorkerRunner:
         self._worker.close()
 
 
-class ThreadRunner:
+class _ThreadRunner:
     """A user's script or notebook may have defined an environment that no worker could make."""
 
     def __init__(self, turns: Turns) -> None:
@@ -73,20 +74,24 @@ class _Task:
     tab: str
     errand: Errand[Any]
     future: Future[Any] = field(default_factory=Future)
-    runner: Runner | None = None
+    runner: _Runner | None = None
     is_ended: bool = False
 
 
 class Errands:
     """The errands of one process. Those of a kind are taken up in the order in which they came."""
 
-    def __init__(self, new_runner: Callable[[], Runner]) -> None:
-        self._new_runner, self._changed = new_runner, Condition()
+    def __init__(self, turns: Turns, *, has_workers: bool) -> None:
+        self._new_runner = _WorkerRunner if has_workers else partial(_ThreadRunner, turns)
+        self._has_workers, self._changed = has_workers, Condition()
         self._waiting: dict[Kind, deque[_Task]] = {kind: deque() for kind in _LANES}
         self._running: set[_Task] = set()
         self._lanes = dict.fromkeys(_LANES, 0)
 
     def start(self, tab: str, errand: Errand[Reply]) -> Future[Reply]:
+        if self._has_workers:
+            # The tab's next step may fill the model's caches, which a pickler must not see change.
+            errand = replace(errand, job=partial(run_packed, pack(errand.job)))
         with self._changed:
             if len(self._tasks_of(tab)) >= MOST_ERRANDS_OF_A_TAB:
                 raise GrayboxError(
@@ -142,7 +147,7 @@ class Errands:
                 self._lanes[kind] -= 1
                 self._staff(kind)
 
-    def _next(self, kind: Kind, runner: Runner) -> _Task | None:
+    def _next(self, kind: Kind, runner: _Runner) -> _Task | None:
         with self._changed:
             if not self._changed.wait_for(lambda: self._waiting[kind], _IDLE_SECONDS):
                 return None
@@ -150,7 +155,7 @@ class Errands:
             task.runner = runner
             return task
 
-    def _run(self, task: _Task, runner: Runner) -> bool:
+    def _run(self, task: _Task, runner: _Runner) -> bool:
         """Return whether the runner is fit for another errand."""
         reply, failure = None, None
         try:

@@ -1,12 +1,11 @@
 """The services are what the routes and the socket of one server process share."""
 
 from dataclasses import dataclass
-from functools import partial
 
 from graybox.settings.verbs import ServerSettings
 from graybox.store.storage import Storage
 from graybox.web.discretion import Discretion, without_folders
-from graybox.web.errands import Errands, ThreadRunner, WorkerRunner
+from graybox.web.errands import Errands
 from graybox.web.room_token import RoomToken
 from graybox.web.session_limit import SessionLimit
 from graybox.web.session_pool import SessionPool
@@ -35,6 +34,6 @@ def services_for(
 ) -> Services:
     """The processes of one server share a `limit`."""
     sessions, turns = SessionPool(storage, limit or SessionLimit(settings.max_sessions)), Turns()
-    errands = Errands(WorkerRunner if has_workers else partial(ThreadRunner, turns))
+    errands = Errands(turns, has_workers=has_workers)
     discretion = without_folders(storage) if token else str
     return Services(storage, settings, token, discretion, sessions, turns, errands)
