@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import random_rule_tree, random_tree, wait_until
-from pages import node, number_in, open_paused, outlined, red_path, screen_of, tab
+from pages import node, number_in, open_paused, outlined, red_path, screen_of, tab, whole_path
 from playwright.sync_api import expect
 
 import graybox
@@ -213,16 +213,13 @@ def huge_rule_tree():
 @pytest.mark.parametrize("make", [lambda: random_tree(0, 8), huge_rule_tree], ids=["maps", "rules"])
 def test_a_tree_of_511_nodes_shows_its_whole_path_readably(make, page, site, served_storage):
     open_paused(page, site, graybox.save(make(), storage=served_storage), 5)
-    expect(page.locator("#strip .shown .node")).to_have_count(6)
-    beneath = page.locator("#strip .shown .node").evaluate_all(
-        "all => all.map(e => +e.dataset.node)"
-    )
-    path = red_path(page) + beneath
+    expect(page.locator("#tree .ring.on-path, #strip .shown")).to_have_count(9)
+    path = whole_path(page)
     assert [(child - 1) // 2 for child in path[1:]] == path[:-1]
     assert path[-1] >= 255
     for number in path:
         expect(node(page, number)).to_be_in_viewport(ratio=1)
-        assert node(page, number).evaluate("node => node.getScreenCTM().a") > 0.6
+        assert node(page, number).evaluate("node => node.getScreenCTM().a") > 0.76
 
 
 @pytest.mark.parametrize(
