@@ -1,15 +1,17 @@
 """Many viewers on one server: bench_classroom.py [speed [COMMIT] | memory [MINUTES]].
 
-A server carries a room if its viewers get their steps, within 100 ms at the 95th percentile. Each
-server's largest room is found by bisection, and they take turns, so that a busy machine slows all.
+A server carries a room if its viewers get their steps, within 100 ms at the 95th percentile. Its
+room grows after each trial that it carries, and shrinks after each other one, so the size settles
+where it carries half. The servers take turns, so that a busy machine slows all alike.
 """
 
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
+from statistics import fmean
 from threading import Thread
 
 import numpy as np
@@ -18,8 +20,8 @@ from room import RATE, ask, seated, served, waits_in_room
 from websocket import WebSocket, WebSocketException
 
 GOAL_MS, LEAST_RATE = 100, 0.97 * RATE
-SECONDS, JOINING, EXPORTS = 6, 4, 6
-FEWEST, MOST, ROUNDS = 12, 240, 7
+SECONDS, JOINING, EXPORTS = 4, 4, 6
+TOO_MANY, GROWTH, ROUNDS, SETTLING_ROUNDS = 100, 1.07, 15, 3
 
 
 @contextmanager
@@ -49,24 +51,23 @@ class Search:
     address: str
     has_exports: bool = False
     says_playing: bool = True
-    carried: int = FEWEST
-    too_many: int = MOST
-    has_carried: bool = False
+    sizes: list[int] = field(default_factory=list)
 
-    def narrow(self) -> None:
-        viewers = round((self.carried * self.too_many) ** 0.5)
-        # A mishap of the machine can only make a server look worse, so a miss gets a second try.
-        if self._carries(viewers) or self._carries(viewers):
-            self.carried, self.has_carried = viewers, True
-        else:
-            self.too_many = viewers
+    @property
+    def carried(self) -> float:
+        return fmean(self.sizes[SETTLING_ROUNDS:])
 
-    def _carries(self, viewers: int) -> bool:
+    def go_on(self) -> None:
+        """The first room is too large, and the steps that it gets say how large the next is."""
+        viewers = self.sizes[-1] if self.sizes else TOO_MANY
         with exports_on(self.address) if self.has_exports else nullcontext():
             waits = waits_in_room(self.address, viewers, SECONDS, says_playing=self.says_playing)
         slow, rate = float(np.percentile(waits, 95)), len(waits) / viewers / SECONDS
         print(f"{self.title}, {viewers}: {rate:.1f} steps/s, {slow:.0f} ms", file=sys.stderr)
-        return slow < GOAL_MS and rate >= LEAST_RATE
+        if slow < GOAL_MS and rate >= LEAST_RATE:
+            self.sizes.append(round(viewers * GROWTH))
+        else:
+            self.sizes.append(round(viewers / GROWTH * (1 if self.sizes else rate / RATE)))
 
 
 def speed(commit: str = RELEASE) -> None:
@@ -82,13 +83,11 @@ def speed(commit: str = RELEASE) -> None:
             exporting := Search("With the Lab and six exports", lab, has_exports=True),
             splitting := Search("Read-only, splitting every sum", read_only, says_playing=False),
         ]
-        for address in (old, read_only, lab):
-            waits_in_room(address, 2 * FEWEST, 1)
         for _ in range(ROUNDS):
             for search in searches:
-                search.narrow()
-    has_missed = not all(search.has_carried for search in searches)
-    print(f"{earlier.title}: {earlier.carried} viewers")
+                search.go_on()
+    has_missed = False
+    print(f"{earlier.title}: {earlier.carried:.0f} viewers")
     for search, base, goal in (
         (plain, earlier, 1.3),
         (with_lab, plain, 0.9),
@@ -97,7 +96,7 @@ def speed(commit: str = RELEASE) -> None:
     ):
         ratio = search.carried / base.carried
         has_missed |= ratio < goal
-        words = f"{search.title}: {search.carried} viewers, {ratio:.2f} of '{base.title}'"
+        words = f"{search.title}: {search.carried:.0f} viewers, {ratio:.2f} of '{base.title}'"
         print(words + f" (the goal is {goal})" * bool(goal))
     sys.exit(has_missed)
 

@@ -30,6 +30,8 @@ class GameSource(LiveSource):
         super().__init__(loaded)
         self.example_stride = 5 if loaded.policy.env.frame_is_picture else 25
         self._identity = uuid4()
+        # A second view is a seventh of an arcade game's step, and such a game is quick to replay.
+        self._oracle_view = None if loaded.policy.env.starts_alike else loaded.oracle_view
 
     def moment(self, seed: int, step: int, edited_policy: EditedPolicy) -> Moment:
         return self._frames.moment(seed, step, edited_policy)
@@ -38,6 +40,13 @@ class GameSource(LiveSource):
         # An unedited game is the same for every tab, so it is played ahead only once.
         owner = self._identity if edits or self.loaded.is_changed else request.seed
         return lookahead_of(self.loaded, owner).outline(request, edits)
+
+    def add_oracle_view(self) -> bool:
+        if has_lacked := self._oracle_view != self.loaded.oracle_view:
+            self._oracle_view = self.loaded.oracle_view
+            self._game = LiveGame(self.loaded.policy, self._oracle_view)
+            self._frames = FrameCache(self._game)
+        return has_lacked
 
     def detached(self) -> Self:
         (other := type(self)(self.loaded))._identity = self._identity
@@ -74,7 +83,7 @@ class GameSource(LiveSource):
 
     @cached_property
     def _game(self) -> LiveGame:
-        return LiveGame(self.loaded.policy, self.loaded.oracle_view)
+        return LiveGame(self.loaded.policy, self._oracle_view)
 
     @cached_property
     def _frames(self) -> FrameCache:

@@ -79,7 +79,7 @@ class LiveGame:
 
     def moment_with_picture(self) -> Moment:
         """Return the current moment with its picture, if the environment can draw one."""
-        *earlier, png = (picture.png() for picture in self._pictures)
+        *earlier, png = [picture.png() for picture in self._pictures]
         return replace(self.now, png=png, earlier=tuple(filter(None, earlier)))
 
     def play(self, seed: int, edited_policy: EditedPolicy) -> Iterator[StepDecision]:

@@ -61,6 +61,8 @@ class Session:
     def watch(self, watch: WatchRequest) -> None:
         if watch.rival is not None:
             check_alternative(self.loaded.policy, watch.rival)
+        if watch.oracle and self.source.add_oracle_view():
+            self.moment = self.source.moment(self.seed, self.moment.step, self.edited_policy)
         self._watch = watch
 
     def reopen_requests(self) -> tuple[LoadRequest, WatchRequest]:

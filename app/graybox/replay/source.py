@@ -40,6 +40,10 @@ class ReplaySource(ABC):
         """Return the seed and the edits that are played when a tab asks for these."""
         return seed, edits
 
+    def add_oracle_view(self) -> bool:
+        """Give moments what the oracle sees, and return whether they have lacked it so far."""
+        return False
+
     def detached(self) -> Self:
         """Return a source of the same moments that another thread or process can use."""
         return self

@@ -6,7 +6,9 @@ holds the Lab's jobs, and works at a lower priority.
 
 import os
 import socket
+import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -62,6 +64,10 @@ def run_gunicorn(
                 os.nice(_PAGES_NICENESS)
                 # A WebSocket cannot be passed on, so a program that polls here goes on polling.
                 return guarded(whole_app(services, upgrades=False), services)
+            if sys.platform == "linux":
+                # A step that another process interrupts has lost its caches when it goes on.
+                with suppress(OSError):  # Some sandboxes allow only the usual policy.
+                    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
             return guarded(_passing_pages_on(socket_app(services), pages_url), services)
 
     Server().run()

@@ -12,7 +12,7 @@ from flask_socketio import SocketIO
 from msgspec import Struct, structs
 
 from graybox.errors import GrayboxError
-from graybox.replay.messages import LoadReply, Refusal
+from graybox.replay.messages import Frame, LoadReply, Model, Refusal, TreeArrays
 from graybox.web.errands import Errand
 from graybox.web.rate_limit import MessageRateLimit
 from graybox.web.services import Services
@@ -22,6 +22,7 @@ from graybox.web.tab_socket import ENVIRON_KEY, MAX_MESSAGE_BYTES, TabSocket
 _MESSAGE, _ACK, _BINARY_ACK = "4", "3", "6"
 """These are the codes of Engine.IO's and Socket.IO's packets."""
 _Packets = list[str | bytes]
+_MAY_HOLD_BYTES = {Frame, Model, TreeArrays}
 
 
 @dataclass(frozen=True)
@@ -144,12 +145,13 @@ class _Answers:
                 self._server.eio.send(connection, packet)
 
 
-def _apart(value: Any, parts: list[bytes]) -> Any:
-    """Move the bytes of a reply to `parts`. They stand only in fields, and never in lists."""
-    if isinstance(value, bytes):
-        parts.append(value)
-        return {"_placeholder": True, "num": len(parts) - 1}
-    if isinstance(value, Struct):
-        fields = {name: _apart(own, parts) for name, own in structs.asdict(value).items()}
-        return structs.replace(value, **fields) if parts else value
-    return value
+def _apart(reply: Struct, parts: list[bytes]) -> Struct:
+    """Move the bytes of a reply to `parts`. Any that were missed would arrive as base64."""
+    changes: dict[str, Any] = {}
+    for name, value in structs.asdict(reply).items():
+        if type(value) is bytes:
+            changes[name] = {"_placeholder": True, "num": len(parts)}
+            parts.append(value)
+        elif type(value) in _MAY_HOLD_BYTES:
+            changes[name] = _apart(value, parts)
+    return structs.replace(reply, **changes)

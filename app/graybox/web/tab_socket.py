@@ -12,12 +12,12 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from engineio.async_drivers._websocket_wsgi import SimpleWebSocketWSGI
-from wsproto.events import BytesMessage, TextMessage
 from wsproto.utilities import ProtocolError
 
 MAX_MESSAGE_BYTES = 1_000_000
 ENVIRON_KEY = "graybox.socket"
 _CHUNK_BYTES = 65_536
+_TEXT, _BINARY = 0x81, 0x82
 
 
 class _NoThread:
@@ -62,12 +62,11 @@ class TabSocket(SimpleWebSocketWSGI):  # type: ignore[misc]
 
     def send_together(self, messages: Iterable[str | bytes]) -> None:
         """No other thread's message comes between these. It raises `OSError` once closed."""
+        frames = b"".join(map(_frame, messages))
         with self._writing:
-            try:
-                frames = [self.ws.ws.send(_event(message)) for message in messages]
-            except ProtocolError as error:
-                raise OSError from error
-            self.ws.sock.sendall(b"".join(frames))
+            if not self.ws.connected:
+                raise BrokenPipeError
+            self.ws.sock.sendall(frames)
 
     def close(self) -> None:
         # This wakes a thread that reads from a tab that has vanished, or writes to one.
@@ -87,5 +86,10 @@ class TabSocket(SimpleWebSocketWSGI):  # type: ignore[misc]
             self.ws.connected = False
 
 
-def _event(message: str | bytes) -> TextMessage | BytesMessage:
-    return TextMessage(message) if isinstance(message, str) else BytesMessage(message)
+def _frame(message: str | bytes) -> bytes:
+    """Put a WebSocket's header before a message. wsproto takes twenty calls to do so."""
+    kind, content = (_TEXT, message.encode()) if isinstance(message, str) else (_BINARY, message)
+    if (size := len(content)) < 126:
+        return bytes([kind, size]) + content
+    mark, width = (126, 2) if size < 1 << 16 else (127, 8)
+    return bytes([kind, mark]) + size.to_bytes(width) + content
