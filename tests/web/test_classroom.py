@@ -15,8 +15,8 @@ from websocket import ABNF, create_connection
 from graybox import GrayboxError
 from graybox.replay.messages import LoadRequest, WatchRequest
 from graybox.store.storage import Storage
-from graybox.web.session_pool import IDLE_SECONDS, SessionPool
 from graybox.web.session_limit import SessionLimit
+from graybox.web.session_pool import IDLE_SECONDS, SessionPool
 from graybox.web.tab_socket import MAX_MESSAGE_BYTES
 
 FLAGS = ["--allow-host", "class.test", "--read-only", "--max-sessions", "2"]
