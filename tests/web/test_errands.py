@@ -64,7 +64,7 @@ def test_exports_run_two_at_a_time_in_workers_that_end_with_their_tabs(storage, 
             more = [start(tabs[0], "export", PAGE) for _ in range(MOST_ERRANDS_OF_A_TAB)]
             assert "still working on 6 things" in wait_until(lambda: more[-1])[0]["error"]
         wait_until(lambda: all(map(has_ended, workers)), 30)
-        assert other.call("export", {"format": "svg"})["name"].endswith("step-1.svg")
+        assert other.call("download", {"format": "text"})["name"] == "runner.txt"
 
 
 def test_a_long_seek_lets_others_step_and_ends_with_its_tab(storage, players):

@@ -84,7 +84,7 @@ def test_a_room_is_served_through_nginx_with_tls(browser, storage, tmp_path):
         # This is larger than the body that nginx lets through unless it is told otherwise.
         page.goto(f"{room}/lab")
         page.locator("input[type=file]").first.set_input_files(ROOT / "models/pong-oracle.zip")
-        wait_until(lambda: page.wait_for_timeout(50) or [*storage.glob("default/*.zip")])
+        expect(page.locator("#jobs")).to_contain_text("pong-oracle")
 
 
 def test_firefox_steps_a_tree_and_opens_a_sent_page(site, tmp_path):
