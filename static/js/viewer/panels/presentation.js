@@ -86,8 +86,9 @@ export function mountPresentation({ store, player, load, visit, addShortcuts }) 
         restingAt = undefined;
         return false;
       }
-      // A step past the bookmark is the speaker's too.
-      if (hasStarted && step !== (restingAt ?? step)) store.set({ isHeld: true });
+      // A step past the bookmark is the speaker's too, even if it comes before the next tick.
+      if (hasStarted && step !== (restingAt ?? Math.min(step, bookmark.step)))
+        store.set({ isHeld: true });
       [hasStarted, restingAt] = [true, step];
       return true;
     });
