@@ -131,11 +131,14 @@ class Storage:
                 on_curves += [entry.at(p.names[0]) for p in entry.front if p.id == content_id]
         return next(iter(on_curves), None)
 
-    def find_again(self, ref: str, content_id: str) -> Entry:
+    def find_again(self, ref: str, content_id: str | None) -> Entry:
         """Find the model that was stored as `ref` and had this id, or raise a `GoneError`.
 
         Among equal copies, the one that still has the name comes first, and then its profile.
+        A request that gives no id gets whatever has the name.
         """
+        if content_id is None:
+            return self.resolve_stored(ref)
         near = None
         with suppress(GrayboxError):
             if (named := self.resolve_stored(ref)).card.id == content_id:

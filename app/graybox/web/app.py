@@ -33,7 +33,7 @@ def whole_app(services: Services, *, upgrades: bool = True) -> Flask:
     app.register_blueprint(gallery_routes(storage, catalogue, services.turns))
     app.register_blueprint(viewer_routes(services, catalogue))
     app.register_blueprint(report_routes(storage))
-    app.register_blueprint(lab_routes(storage, read_only=read_only))
+    app.register_blueprint(lab_routes(storage, catalogue, read_only=read_only))
 
     @app.after_request
     def keep_discreet(response: Response) -> Response:

@@ -94,8 +94,7 @@ def gallery_routes(storage: Storage, catalogue: Catalogue, turns: Turns) -> Blue
 
     @routes.get("/pictures/<any(moment, scene):kind>/<path:ref>.png")
     def picture(kind: str, ref: str) -> ResponseReturnValue:
-        held = request.args.get("id")
-        env = (storage.find_again(ref, held) if held else storage.resolve_stored(ref)).card.env
+        env = storage.find_again(ref, request.args.get("id") or None).card.env
         if png := still_png(env, "cover" if kind == "moment" else kind):
             return _unless_unchanged(png, "image/png")
         return redirect("/static/no-picture.svg")

@@ -34,9 +34,9 @@ def viewer_routes(services: Services, catalogue: Catalogue) -> Blueprint:
     def sampled(
         sample: Callable[[LoadedModel], Struct], ref: str, revisions: Revisions = ()
     ) -> Response:
-        held = request.args.get("id")
-        entry = storage.find_again(ref, held) if held else storage.resolve_stored(ref)
-        loaded = LoadedModel(storage, entry, revisions)
+        loaded = LoadedModel(
+            storage, storage.find_again(ref, request.args.get("id") or None), revisions
+        )
         # A room's visitors ask together, and all but the first find the answer remembered.
         with lock_of(sample, loaded.summary.id), services.turns.taken():
             return as_json(sample(loaded))

@@ -12,6 +12,7 @@ from lab_page import PATIENT, answer, session_at, submit, workers
 from pages import check, tab
 from playwright.sync_api import expect
 
+from graybox.store.catalogue import Catalogue
 from graybox.store.storage import Storage
 from graybox.web.lab.job_queue import JobQueue
 from graybox.web.lab.routes import lab_routes
@@ -120,7 +121,7 @@ def left_behind(storage):
 
 def test_a_read_only_server_touches_no_job(left_behind):
     before = sorted(left_behind.rglob("*")), files_in(left_behind)
-    lab_routes(Storage(), read_only=True)
+    lab_routes(Storage(), Catalogue(Storage()), read_only=True)
     assert (sorted(left_behind.rglob("*")), files_in(left_behind)) == before
 
 

@@ -51,8 +51,8 @@ class _NameBody(Struct):
     name: Text
 
 
-def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
-    routes, jobs, catalogue = Blueprint("lab", __name__), JobQueue(storage), Catalogue(storage)
+def lab_routes(storage: Storage, catalogue: Catalogue, *, read_only: bool) -> Blueprint:
+    routes, jobs = Blueprint("lab", __name__), JobQueue(storage)
     csrf_token = token_urlsafe()
     if not read_only:
         jobs.sweep()
@@ -149,8 +149,7 @@ def lab_routes(storage: Storage, *, read_only: bool) -> Blueprint:
 
     @routes.get("/api/models/<path:ref>")
     def download(ref: str) -> Response:
-        content_id = request.args.get("id")
-        entry = storage.find_again(ref, content_id) if content_id else storage.resolve_stored(ref)
+        entry = storage.find_again(ref, request.args.get("id") or None)
         if entry.point:
             raise GrayboxError(f"{ref} has no file of its own. Download the tree before the @.")
         return send_file(entry.path, as_attachment=True)
