@@ -6,6 +6,7 @@ import pytest
 
 from graybox.settings.view_names import PixelViewName
 from graybox.views.named_views import StoredView, named_view
+from graybox.views.pixel_steps import Motion
 
 
 def screen(gray=0):
@@ -75,3 +76,10 @@ def test_history_lists_the_newest_frame_first():
     observe = named_view("gray-history", "ALE/Pong-v5").start()
     last = [observe(screen(gray)) for gray in (10, 20, 30)][-1]
     assert last[:, 0, 0].tolist() == [30, 20, 10, 10]
+
+
+def test_motion_rounds_half_of_every_change_down():
+    before, now = np.indices((256, 256), np.uint8)[..., None]
+    with_motion = Motion().start()
+    with_motion(before)
+    assert np.array_equal(with_motion(now), np.dstack([now, (now.astype(int) - before) // 2 + 128]))

@@ -13,7 +13,7 @@ from graybox.envs.episode_starts import Start
 from graybox.play.lockstep import actor_of, play_in_lockstep
 from graybox.play.parallel import cores, interleave
 from graybox.play.policy import Policy
-from graybox.play.rollout import play
+from graybox.play.rollout import play_unwatched
 from graybox.progress import Progress
 from graybox.spaces.arrays import Array
 from graybox.trees.failure_report import FailureReport
@@ -117,6 +117,6 @@ def _scores_in_lockstep(
 
 
 def _scores(policy: Policy, scramble: int, seeds: Sequence[int]) -> Iterator[_Scored[float]]:
-    for move in play(policy, (Start(seed, scramble) for seed in seeds)):
+    for move in play_unwatched(policy, [Start(seed, scramble) for seed in seeds]):
         if (episode := move.episode).step.over:
             yield episode.start.seed, episode.score, episode.score

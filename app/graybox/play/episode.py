@@ -1,6 +1,6 @@
 """One game in progress."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -26,6 +26,7 @@ class Episode:
         start: Start,
         views: Sequence[View],
         rng: np.random.Generator | None = None,
+        frame_of: Callable[[Step], Array] = lambda step: step.frame,
     ) -> None:
         self.start = start
         self.rng = rng or np.random.default_rng(start.seed)
@@ -34,13 +35,20 @@ class Episode:
         self.score = 0.0
         self.engine = engine
         self._observers = [view.start() for view in views]
-        self._receive(engine.reset(start.seed, start.scramble), None)
+        self._frame_of = frame_of
+        first = engine.reset(start.seed, start.scramble)
+        self._show(first, frame_of(first), None)
 
     def advance(self, action: Action) -> None:
-        self.length += 1
-        self._receive(self.engine.step(action), action)
+        step = self.engine.step(action)
+        self.move_to(step, self._frame_of(step), action)
 
-    def _receive(self, step: Step, action: Action | None) -> None:
+    def move_to(self, step: Step, frame: Array, action: Action) -> None:
+        """Take a step that the engine has already made, and show `frame` to the views."""
+        self.length += 1
+        self._show(step, frame, action)
+
+    def _show(self, step: Step, frame: Array, action: Action | None) -> None:
         self.step = step
         self.score += step.reward
-        self.observations = [observe(step.frame, action) for observe in self._observers]
+        self.observations = [observe(frame, action) for observe in self._observers]

@@ -11,6 +11,8 @@ from graybox.envs.episode_starts import Start
 from graybox.play.episode import Episode
 from graybox.play.policy import Decisions, Policy
 from graybox.spaces.arrays import Action, Array, Floats, Legal, stack_legal
+from graybox.views.changed_cells import fastest_source
+from graybox.views.frame_source import FrameSource
 from graybox.views.view import View
 
 PARALLEL_GAMES = 8
@@ -47,26 +49,42 @@ def play(
     emulators: int = PARALLEL_GAMES,
 ) -> Iterator[Move]:
     """Play every start to its end, several at once. A start is taken when an emulator is free."""
-    waiting, views = iter(starts), [policy.view, *other_views]
+    return _play(policy, starts, FrameSource(policy.env, [policy.view, *other_views]), emulators)
+
+
+def play_unwatched(policy: Policy, starts: Sequence[Start]) -> Iterator[Move]:
+    """Play the same games as `play`, faster where it can. Nobody may use the moves' frames."""
+    emulators = min(PARALLEL_GAMES, len(starts))
+    return _play(policy, starts, fastest_source(policy.env, policy.view, emulators), emulators)
+
+
+def _play(
+    policy: Policy, starts: Iterable[Start], source: FrameSource, emulators: int
+) -> Iterator[Move]:
+    waiting = iter(starts)
 
     def begin(engine: Engine, start: Start) -> Episode:
-        return Episode(engine, start, views, policy.env.policy_rng(start.seed))
+        rng = policy.env.policy_rng(start.seed)
+        return Episode(engine, start, source.views, rng, source.frame_of)
 
-    playing = [begin(policy.env.make_engine(), start) for start in islice(waiting, emulators)]
+    playing = [begin(source.make_engine(), start) for start in islice(waiting, emulators)]
     while playing:
         decisions = policy.decide(
-            np.stack([episode.observations[0] for episode in playing]),
+            np.array([episode.observations[0] for episode in playing]),
             [episode.rng for episode in playing],
             stack_legal([episode.step.legal for episode in playing]),
         )
         still_playing = []
         actions = policy.env.action_space.unbatch(decisions.actions)
-        for row, (episode, action) in enumerate(zip(playing, actions, strict=True)):
+        # The source may make all these steps first, but an episode moves on only with its move.
+        steps = (episode.engine.step(actions[row]) for row, episode in enumerate(playing))
+        for row, (next_step, frame) in enumerate(source.frames(steps)):
+            episode, action = playing[row], actions[row]
             step = episode.step
             move = Move(
                 episode, step.frame, episode.observations, action, step.legal, decisions, row
             )
-            episode.advance(action)
+            episode.move_to(next_step, frame, action)
             yield move
             if not episode.step.over:
                 still_playing.append(episode)

@@ -160,6 +160,10 @@ class Tree(Policy):
         return self.weights.T.astype(np.float64)
 
     @cached_property
+    def _exact_centre(self) -> Floats:
+        return self.centre.astype(np.float64)
+
+    @cached_property
     def _exact_slopes(self) -> Floats | None:
         return None if self.slopes is None else self.slopes.astype(np.float64)
 
@@ -168,9 +172,8 @@ class Tree(Policy):
         return self._margins(self._centred(observations))
 
     def _centred(self, observations: Array) -> Floats:
-        centred: Floats = np.subtract(
-            observations.reshape(len(observations), -1), self.centre, dtype=np.float64
-        )
+        centred = observations.reshape(len(observations), -1).astype(np.float64)
+        centred -= self._exact_centre
         return centred
 
     def _margins(self, centred: Floats) -> Floats:

@@ -8,6 +8,8 @@ import numpy as np
 from graybox.spaces.arrays import Floats, Ints
 
 LEFT, RIGHT = 0, 1
+_FEW_ROWS = 16
+"""Up to this many rows descend faster in a plain loop than in NumPy."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,14 +111,17 @@ class TreeShape:
 
     def descend(self, goes_right: Ints) -> Ints:
         """Return the node at which each row of answers, (batch, inner), ends."""
-        if len(goes_right) == 1:  # The viewer asks for one row, where a plain loop is faster.
-            node = 0
-            while node < self.inner:
-                node = self.children.item(node, goes_right.item(0, node))
-            return np.array([node])
+        if len(goes_right) <= _FEW_ROWS:
+            return np.array([self._end_of(answers) for answers in goes_right], np.int64)
         rows = np.arange(len(goes_right))
         nodes = np.zeros(len(rows), np.int64)
         while len(rows := rows[nodes[rows] < self.inner]):
             current = nodes[rows]
             nodes[rows] = self.children[current, goes_right[rows, current]]
         return nodes
+
+    def _end_of(self, goes_right: Ints) -> int:
+        node, inner = 0, self.inner
+        while node < inner:
+            node = self.children.item(node, goes_right.item(node))
+        return node

@@ -165,7 +165,7 @@ class History(_Step, frozen=True):
             now = _brightness(image)
             if not past:
                 past.extend([now] * self.frames)
-            planes = np.concatenate([image, *past], axis=2)
+            planes = _joined(image, *past)
             past.appendleft(now)
             return planes
 
@@ -188,12 +188,10 @@ class Motion(_Step, frozen=True):
         def with_motion(image: Image) -> Image:
             nonlocal before
             now = _brightness(image)
-            change = np.subtract(now, now if before is None else before, dtype=np.int16)
-            before = now
-            planes: Image = np.concatenate(
-                [image, (change >> 1) + 128], axis=2, dtype=np.uint8, casting="unsafe"
-            )
-            return planes
+            then, before = now if before is None else before, now
+            # OpenCV rounds to the nearest, so with a quarter less the half is rounded down.
+            motion = cv2.addWeighted(now, 0.5, then, -0.5, 128 - 0.25)
+            return _joined(image, cast(Image, motion).reshape(now.shape))
 
         return with_motion
 
@@ -220,7 +218,7 @@ class Changes(_Step, frozen=True):
             now = _brightness(image)
             then, before = now if before is None else before, now
             common = np.minimum(now, then)
-            return np.concatenate([image, now - common, then - common], axis=2)
+            return _joined(image, now - common, then - common)
 
         return with_changes
 
@@ -244,7 +242,7 @@ class Stack(_Step, frozen=True):
             if not past:
                 past.extend([np.zeros_like(image)] * self.frames)
             past.append(image)
-            return np.concatenate(past, axis=2)
+            return _joined(*past)
 
         return stacked
 
@@ -265,6 +263,12 @@ def _blocks(pixels: int, count: int) -> tuple[Array, Array]:
     """Divide a side into `count` blocks, and return where each begins and how long it is."""
     edges = np.arange(count + 1) * pixels // count
     return edges[:-1], np.diff(edges).clip(1)
+
+
+def _joined(*images: Image) -> Image:
+    """Join the images' planes. Each stays whole in memory, as it will be in the observation."""
+    planes = np.empty((sum([image.shape[2] for image in images]), *images[0].shape[:2]), np.uint8)
+    return np.concatenate(images, axis=2, out=planes.transpose(1, 2, 0))
 
 
 def _brightness(image: Image) -> Image:

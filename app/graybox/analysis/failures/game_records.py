@@ -14,7 +14,7 @@ from graybox.envs.episode_starts import Start
 from graybox.play.episode import Episode
 from graybox.play.lockstep import play_in_lockstep
 from graybox.play.policy import Policy
-from graybox.play.rollout import Move, play
+from graybox.play.rollout import Move, play_unwatched
 from graybox.progress import Progress
 from graybox.spaces.arrays import Array, Legal
 
@@ -66,7 +66,7 @@ class GameRecorder:
 
 def _records(policy: Policy, seeds: Sequence[int]) -> Iterator[tuple[int, float, GameRecord]]:
     recorders: dict[Episode, GameRecorder] = defaultdict(GameRecorder)
-    for move in play(policy, map(Start, seeds)):
+    for move in play_unwatched(policy, [Start(seed) for seed in seeds]):
         recorders[episode := move.episode].add(move)
         if episode.step.over:
             yield episode.start.seed, episode.score, recorders.pop(episode).record(episode)

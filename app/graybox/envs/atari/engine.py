@@ -13,7 +13,7 @@ from graybox.envs.atari.sticky_actions import StickyJoystick
 from graybox.envs.engine import Step
 from graybox.envs.record import PlayRules
 from graybox.errors import GrayboxError
-from graybox.spaces.arrays import Action, Image
+from graybox.spaces.arrays import Action, Array, Image
 
 _NOOP = 0
 _FIRE_PRESSES = 2  # A sticky action can swallow one press.
@@ -56,7 +56,8 @@ class AtariEngine:
             self._sticky_joystick = StickyJoystick(self._stickiness, int(emulator_seed))
             self._ale.restoreState(self._power_on_state)
             seed = None
-        frame, _ = self._atari.reset(seed=seed)
+        self._atari.reset(seed=seed)
+        self._finish_frame(frame := self._begin_frame())
         self._lives = self._ale.lives()
         step = Step(frame, 0.0, self._lives, terminated=False, truncated=False)
         rng = self._atari.np_random
@@ -98,11 +99,13 @@ class AtariEngine:
     def _hold(self, action: int, frames: int, apart: int = 1) -> Step:
         """Hold a button, and show the brighter of the last frame and the one `apart` before it."""
         ale, button, press = self._ale, self._action_set[action], self._sticky_joystick.press
-        reward = sum(ale.act(press(button), 1.0) for _ in range(frames - apart))
-        frame = ale.getScreenRGB()
+        reward = 0
+        for _ in range(frames - apart):
+            reward += ale.act(press(button), 1.0)
+        frame = self._begin_frame()
         for _ in range(apart):
             reward += ale.act(press(button), 1.0)
-        np.maximum(frame, ale.getScreenRGB(), out=frame)
+        self._finish_frame(frame)
         terminated = ale.game_over(with_truncation=False)
         # ALE's frame counters are left out, as one of them runs on from game to game.
         lives = ale.lives()
@@ -110,6 +113,14 @@ class AtariEngine:
         dying = self._dying is not None and int(ale.getRAM()[self._dying[0]]) in self._dying[1]
         truncated = ale.game_truncated()
         return Step(frame, float(reward), lives, terminated, truncated, None, info, dying)
+
+    def _begin_frame(self) -> Array:
+        """Return a new frame that holds the screen as it is now."""
+        return self._ale.getScreenRGB()
+
+    def _finish_frame(self, frame: Array) -> None:
+        """Add the screen as it is now to a frame that holds an earlier one."""
+        np.maximum(frame, self._ale.getScreenRGB(), out=frame)
 
 
 def _followed_by(first: Step, second: Step) -> Step:

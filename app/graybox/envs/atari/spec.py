@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
+from graybox.envs.atari.coded_engine import CodedEngine
 from graybox.envs.atari.emulator_pool import borrow
 from graybox.envs.atari.engine import AtariEngine
 from graybox.envs.atari.game_facts import facts_of
@@ -16,6 +17,7 @@ from graybox.envs.engine import Engine
 from graybox.envs.record import EnvRecord, PlayRules
 from graybox.envs.spec import EnvSpec, Stills
 from graybox.settings.domain_defaults import ATARI_BUDGET, ATARI_DISPLAY
+from graybox.spaces.arrays import Array
 
 _COVER_MOVES = 140
 _POWER_ON_STEPS = 10  # The console's power-on picture is no part of the game.
@@ -61,6 +63,9 @@ class AtariSpec(EnvSpec):
 
     def make_engine(self, *, draws: bool = False) -> Engine:
         return AtariEngine(self.id, self.kwargs, self.rules, self.action_space.names)
+
+    def make_coded_engine(self, frame: Array) -> Engine:
+        return CodedEngine(self.id, self.kwargs, self.rules, self.action_space.names, frame)
 
     def playfield(self) -> tuple[int, int] | None:
         rows = playfield_of(self.id)
