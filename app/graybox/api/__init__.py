@@ -70,6 +70,7 @@ from graybox.store.image_dataset_file import read_images
 from graybox.store.load_model import load_model
 from graybox.store.logs.column_choices import ColumnChoices
 from graybox.store.profiles import Profile
+from graybox.store.safe_files import write_atomically
 from graybox.store.storage import Storage
 from graybox.store.tree_file import tree_id
 from graybox.terminal import tell
@@ -258,7 +259,7 @@ def find_objects(
     else:
         raise GrayboxError("`find_objects` takes an id such as ALE/Pong-v5, a model or a dataset.")
     if output is not None:
-        Path(output).write_bytes(found.png)
+        write_atomically(Path(output), found.png)
     return found
 
 

@@ -14,7 +14,6 @@ from graybox.store.profiles import GALLERY
 from graybox.store.safe_files import write_atomically
 from graybox.store.storage import Storage
 from graybox.store.tree_file import with_view
-from graybox.store.versioned_json import write_record
 from graybox.views.found_objects import as_object_view
 from graybox.views.object_view import ObjectView
 
@@ -50,10 +49,7 @@ def rename_kinds(
 def _add_copy(storage: Storage, entry: Entry, content: bytes, name: str) -> Entry:
     profile, notes, marks = storage.profile(), entry.notes(), MarksFile(storage, entry).read()
     profile.check_free(name)
-    copy = profile.add("tree", name, lambda path: write_atomically(path, content))
-    write_record(copy.notes_path, notes)
-    write_record(copy.marks_path, marks)
-    return copy
+    return profile.add("tree", name, lambda path: write_atomically(path, content), notes, marks)
 
 
 def _renamed(view: ObjectView, env: EnvSpec, names: Mapping[str, str]) -> ObjectView:

@@ -3,11 +3,11 @@
 from graybox.fitters.registry import fitter_of
 from graybox.pipeline.default_names import default_name
 from graybox.store.cards import kind_of
-from graybox.store.entries import Entry, Score
+from graybox.store.entries import Entry, Notes, Score
 from graybox.store.names import free_name, with_suffix
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
-from graybox.store.tree_file import write_tree
+from graybox.store.tree_file import tree_id, write_tree
 from graybox.trees.tree import Tree
 
 _FAITHFUL = "-faithful"
@@ -20,11 +20,13 @@ def save_tree(profile: Profile, tree: Tree, name: str | None) -> Entry:
     """
     lineage = tree.lineage
     name = name or default_name(tree.env, lineage.type, fitter_of(lineage.type).size_in_name(tree))
-    entry = profile.add("tree", name, lambda path: write_tree(path, tree))
+    notes = None
     if lineage.search and lineage.search.measure == "return" and tree.mode == "hard":
         verdict = lineage.search.verdict
         deviation = verdict.standard_error * (verdict.episodes - 1) ** 0.5
-        entry.record_result(score=Score(verdict.score, deviation, verdict.episodes, 0, tree.mode))
+        score = Score(verdict.score, deviation, verdict.episodes, 0, tree.mode)
+        notes = Notes(tree_id(tree), score)
+    entry = profile.add("tree", name, lambda path: write_tree(path, tree), notes)
     if tree.faithful:
         save_tree(profile, tree.faithful, faithful_name(entry.name))
     return entry

@@ -8,10 +8,9 @@ from msgspec import structs
 from graybox.errors import GrayboxError
 from graybox.replay.drafts import editable
 from graybox.replay.loaded_model import LoadedModel
-from graybox.store.entries import Entry
+from graybox.store.entries import Entry, Notes
 from graybox.store.names import check_name, with_suffix
-from graybox.store.tree_file import write_tree
-from graybox.store.versioned_json import write_record
+from graybox.store.tree_file import tree_id, write_tree
 
 _EDITED = "-edited"
 
@@ -31,9 +30,11 @@ def save_draft(loaded: LoadedModel, name: str) -> Entry:
     if loaded.is_changed:
         # The limits of the parent's search, such as its digits, need not hold after an edit.
         tree = replace(tree, settings={"edited": loaded.entry.name})
-    saved = profile.add("tree", name, partial(write_tree, tree=tree))
-    if loaded.marks.names or loaded.marks.bookmarks:
-        write_record(saved.marks_path, structs.replace(loaded.marks, id=saved.card.id))
-    if loaded.summary.score:
-        saved.record_result(loaded.summary.score)
-    return saved
+    score, marks = loaded.summary.score, structs.replace(loaded.marks, id=tree_id(tree))
+    return profile.add(
+        "tree",
+        name,
+        partial(write_tree, tree=tree),
+        Notes(marks.id, score) if score else None,
+        marks if marks.names or marks.bookmarks else None,
+    )

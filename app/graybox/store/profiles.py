@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
+from msgspec import Struct
 
 from graybox.errors import GrayboxError, did_you_mean
 from graybox.prose import listed
 from graybox.store.card_reading import SUFFIXES
-from graybox.store.entries import Entry
+from graybox.store.cards import kind_of
+from graybox.store.entries import Entry, Notes
 from graybox.store.names import called, check_name, free_name, is_name
-from graybox.store.safe_files import LOCK, draft_in, publish, sweep_drafts
+from graybox.store.safe_files import LOCK, draft_in, publish
 from graybox.store.versioned_json import FORMAT, Versioned, read_record, write_record
 
 GALLERY = "gallery"
@@ -85,20 +87,41 @@ class Profile:
             write_record(marker, Versioned(FORMAT))
         with draft_in(self.folder) as trial:
             trial.touch()
-        sweep_drafts(self.folder)
 
     def locked(self) -> FileLock:
         return FileLock(self.folder / LOCK)
 
-    def add(self, kind: str, name: str, write: Callable[[Path], None]) -> Entry:
+    def add(
+        self,
+        kind: str,
+        name: str,
+        write: Callable[[Path], None],
+        notes: Notes | None = None,
+        marks: Struct | None = None,
+    ) -> Entry:
         """Store the file that `write` writes. If the name is taken, a number is added to it."""
         self.prepare()
         with draft_in(self.folder) as draft:
             write(draft)
-            with self.locked():
-                target = self.folder / f"{free_name(name, self.has)}{SUFFIXES[kind]}"
-                publish(draft, target)
-        return Entry(target, self.name)
+            return self._publish(kind, name, draft, notes, marks)
+
+    def move_in(self, made: Entry, name: str) -> Entry:
+        """Move a file here with its notes. It goes in one step, as it may be the only copy."""
+        self.prepare()
+        notes = made.notes() if made.notes_path.exists() else None
+        return self._publish(kind_of(made.card), name, made.path, notes, None)
+
+    def _publish(
+        self, kind: str, name: str, file: Path, notes: Notes | None, marks: Struct | None
+    ) -> Entry:
+        with self.locked():
+            entry = Entry(self.folder / f"{free_name(name, self.has)}{SUFFIXES[kind]}", self.name)
+            # These come first, so that a killed process never leaves the model without them.
+            for path, record in ((entry.notes_path, notes), (entry.marks_path, marks)):
+                if record:
+                    write_record(path, record)
+            publish(file, entry.path)
+        return entry
 
     def add_copy(self, kind: str, name: str, source: Path) -> Entry:
         def copy(target: Path) -> None:

@@ -1,6 +1,7 @@
 """This module writes a file whole or not at all, and reports a file that cannot be read."""
 
 import os
+import shutil
 import struct
 import time
 import zlib
@@ -20,6 +21,8 @@ from zstandard import ZstdError
 from graybox.errors import GrayboxError, LimitError
 
 DRAFT = ".draft-"
+_DRAFTS = DRAFT + "[0-9a-f]" * 32
+"""Only the names that `draft_in` gives are swept, as an export goes to a folder of the user's."""
 LOCK = ".lock"
 """The name of each folder's lock file.
 
@@ -54,21 +57,29 @@ class DamageError(GrayboxError):
 
 @contextmanager
 def draft_in(folder: Path) -> Iterator[Path]:
-    """Yield a hidden path to write to, and remove the file afterwards unless it was published."""
+    """Yield a hidden path for a file or a folder, and remove that unless it was published."""
     folder.mkdir(parents=True, exist_ok=True)
+    _sweep_drafts(folder)
     draft = folder / f"{DRAFT}{uuid4().hex}"
     try:
         yield draft
     finally:
-        draft.unlink(missing_ok=True)
+        _remove(draft)
 
 
-def sweep_drafts(folder: Path) -> None:
+def _sweep_drafts(folder: Path) -> None:
     """Remove the old drafts that killed processes left behind."""
-    for draft in folder.glob(f"{DRAFT}*"):
+    for draft in folder.glob(_DRAFTS):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
-                draft.unlink()
+                _remove(draft)
+
+
+def _remove(draft: Path) -> None:
+    if draft.is_dir() and not draft.is_symlink():
+        shutil.rmtree(draft)
+    else:
+        draft.unlink(missing_ok=True)
 
 
 def publish(draft: Path, target: Path) -> None:

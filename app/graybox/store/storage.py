@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +12,7 @@ from graybox.store.card_reading import SUFFIXES
 from graybox.store.entries import Entry, GoneError
 from graybox.store.names import AT, called, check_name, is_name
 from graybox.store.profiles import DEFAULT, GALLERY, MARKER, STUDY_LOCK, Profile
-from graybox.store.safe_files import DRAFT, claimed, write_atomically
+from graybox.store.safe_files import DRAFT, claimed, draft_in, write_atomically
 
 _FRONT_REF = re.compile(rf"(?P<ref>(.*/)?[^/{AT}]+){AT}(?P<point>\w+)")
 
@@ -76,7 +75,9 @@ class Storage:
         if self.profile() == profile:
             self._current_file.unlink(missing_ok=True)
         if (profile.folder / MARKER).exists():
-            shutil.rmtree(profile.folder)
+            # It leaves in one step, so that a killed process never leaves a part of it.
+            with draft_in(self.root) as hidden:
+                profile.folder.rename(hidden)
 
     def resolve(self, ref: str, profile: Profile | None = None) -> Entry:
         """Find the file that a user named by `NAME`, `PROFILE/NAME` or a path.

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 from graybox.store.catalogue import Catalogue
 from graybox.store.storage import Storage
+from graybox.web.lab.job_forms import JobForm
 from graybox.web.lab.job_queue import JobQueue
 from graybox.web.lab.routes import lab_routes
 
@@ -131,3 +132,19 @@ def test_a_damaged_record_is_named_and_hides_no_other(left_behind):
     assert (job.state, "torn.json is damaged" in torn.message) == ("interrupted", True)
     jobs.end(torn.id)
     assert sorted(path.name for path in left_behind.iterdir()) == ["job.json", "job.lock"]
+
+
+@pytest.mark.slow
+def test_an_oracle_that_cannot_be_saved_waits_for_resume_and_is_not_trained_again(storage):
+    def ended():
+        return wait_until(lambda: [own.job for own in jobs.records() if own.job.is_over])[0]
+
+    Storage().profile().prepare()
+    (marker := storage / "default/profile.json").write_text("{")
+    jobs = JobQueue(Storage())
+    job = jobs.add_form(JobForm("train", "CartPole-v1", "A2C", 16))
+    assert ended().resume == "Its training is finished, so Resume only saves the oracle."
+    [trained] = (path.read_bytes() for path in storage.glob(".jobs/*/made/*.zip"))
+    marker.unlink()
+    jobs.resume(job.id)
+    assert Storage().resolve(ended().ref).path.read_bytes() == trained

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import Any
 
 from graybox.analysis.relative_score import Baselines
@@ -20,6 +20,7 @@ from graybox.settings.verbs import ExplainSettings, GenerateSettings
 from graybox.settings.view_names import ViewName
 from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
+from graybox.store.safe_files import draft_in
 
 _RECORDED_STEPS, _ROUND_STEPS = 100_000, 30_000
 _VIEWS: tuple[ViewName, ...] = (
@@ -73,10 +74,11 @@ def map_search(
     oracle: Policy, steps: int, settings: ExplainSettings, progress: Progress, scratch: Path | None
 ) -> Iterator[MapSearch]:
     """Record the oracle for `steps` times the effort, and keep that until the block ends."""
-    with TemporaryDirectory(prefix=".", dir=scratch) as folder:
-        profile, recording = Profile("", Path(folder)), GenerateSettings(seed=settings.seed)
+    with draft_in(scratch or Path(gettempdir())) as folder:
+        folder.mkdir(0o700)
+        profile, recording = Profile("", folder), GenerateSettings(seed=settings.seed)
         dataset = generate(profile, oracle, scaled(steps, settings), recording, "play", progress)
-        yield MapSearch(oracle, dataset, Path(folder), settings, progress)
+        yield MapSearch(oracle, dataset, folder, settings, progress)
 
 
 def search_pixels(

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from graybox.pipeline.importing.any_file import import_path, needs_import
 from graybox.pipeline.importing.file_checks import agent_at, onnx_at
@@ -14,7 +13,7 @@ from graybox.store.entries import Entry
 from graybox.store.idx_images import holds_idx
 from graybox.store.logs.readers.formats import is_log
 from graybox.store.profiles import Profile
-from graybox.store.safe_files import DRAFT
+from graybox.store.safe_files import draft_in
 from graybox.store.storage import Storage
 from graybox.store.versioned_json import content_id
 
@@ -69,10 +68,10 @@ def importing_file_finder(
         if import_folder:
             return import_path(Profile("", import_folder), path, options, None, tell)
         step_cache.profile.prepare()
-        with TemporaryDirectory(prefix=DRAFT, dir=step_cache.profile.folder) as folder:
-            entry = import_path(Profile("", Path(folder)), path, options, None, tell)
+        with draft_in(step_cache.profile.folder) as folder:
+            entry = import_path(Profile("", folder), path, options, None, tell)
             outcome = StepOutcome(file=entry.path.name, id=entry.card.id, mode=tree_mode(entry))
-            return step_cache.enter(key, entry.name, outcome, Path(folder)).model or entry
+            return step_cache.enter(key, entry.name, outcome, folder).model or entry
 
     return find
 

@@ -14,6 +14,7 @@ from graybox.store.checkpoints import has_checkpoint
 from graybox.store.entries import Entry
 from graybox.store.profiles import Profile
 from graybox.store.storage import Storage
+from graybox.web.lab import job_verbs
 from graybox.web.lab.held_models import HeldModel, HeldModels
 from graybox.web.lab.job_forms import JobForm, JobRequest, job_request_of
 from graybox.web.lab.job_records import JobFolder, JobRecord, JobState
@@ -55,6 +56,9 @@ class JobQueue:
             remark, curves = "Started again.", {}
             if record.is_study:
                 remark = "Resumed after its finished steps."
+            elif oracle := folder.trained(record):
+                remark, curves = "Resumed after its training.", record.job.curves
+                request = replace(request, work=job_verbs.hand_over, arguments=(oracle,))
             elif has_checkpoint(folder.scratch):
                 remark, curves = "Resumed from its checkpoint.", record.job.curves
             record.job = JobState(name, "", curves=curves)
@@ -149,7 +153,7 @@ class JobQueue:
 
     def _run_of(self, request: JobRequest, record: JobRecord, folder: JobFolder) -> JobRun:
         record.job.title, record.job.message = request.title, request.remark
-        folder.prepare()
+        folder.prepare(record)
         folder.write(record)
         return JobRun(request, record, folder)
 

@@ -14,6 +14,8 @@ from msgspec import Struct, structs
 from graybox.errors import GrayboxError
 from graybox.progress import Curve
 from graybox.store.checkpoints import CHECKPOINTS, has_checkpoint
+from graybox.store.entries import Entry
+from graybox.store.profiles import Profile
 from graybox.store.versioned_json import FORMAT, read_record, write_record
 from graybox.web.lab.held_models import HeldModel
 from graybox.web.lab.job_forms import JobForm
@@ -106,16 +108,23 @@ class JobFolder:
         """Return the state of a job that has stopped short, and keeps its folder."""
         if record.is_study:
             resume = "Resume keeps the steps that it has finished, and runs the rest."
+        elif self.trained(record):
+            resume = "Its training is finished, so Resume only saves the oracle."
         elif has_checkpoint(self.scratch):
             resume = "Resume goes on from its last checkpoint."
         else:
             resume = "It has no checkpoint, so Resume starts it again."
         return structs.replace(record.job, state=state, message=why, resume=resume)
 
-    def prepare(self) -> None:
-        """Make the scratch folder. Of what an earlier run left there, only checkpoints stay."""
+    def trained(self, record: JobRecord) -> Entry | None:
+        """Return an oracle that is finished and not yet in its profile. Its checkpoint is gone."""
+        is_training = record.form is not None and record.form.verb == "train"
+        return next(iter(Profile("", self.scratch).entries()), None) if is_training else None
+
+    def prepare(self, record: JobRecord) -> None:
+        """Make the scratch folder. Of what an earlier run left there, only its training stays."""
         self.scratch.mkdir(parents=True, exist_ok=True)
-        for path in self.scratch.iterdir():
+        for path in () if self.trained(record) else self.scratch.iterdir():
             if path.is_file():
                 path.unlink()
             elif path.name != CHECKPOINTS:

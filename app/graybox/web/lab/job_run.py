@@ -16,7 +16,6 @@ from graybox.play.worker_process import Worker, WorkerDiedError
 from graybox.progress import Curves
 from graybox.store.cards import kind_of
 from graybox.store.checkpoints import has_checkpoint
-from graybox.store.entries import Entry
 from graybox.web.lab.held_models import HeldModel
 from graybox.web.lab.job_forms import JobRequest
 from graybox.web.lab.job_records import STOPPED, JobFolder, JobRecord
@@ -105,7 +104,7 @@ class JobRun:
         has_died = isinstance(error, WorkerDiedError)
         if has_died and not main_thread().is_alive():
             record.job = self._folder.resumable(record, "interrupted", STOPPED)
-        elif has_died or has_checkpoint(self._folder.scratch):
+        elif has_died or has_checkpoint(self._folder.scratch) or self._folder.trained(record):
             record.job = self._folder.resumable(record, "failed", why)
         else:
             record.job.state, record.job.message = "failed", why
@@ -114,22 +113,15 @@ class JobRun:
         request, job = self._request, self._record.job
         job.ref, job.study = request.ref, request.study
         for made in result.made:
-            entry = self._move_to_profile(made, request.name or made.name)
+            entry = request.profile.move_in(made, request.name or made.name)
             self._record.made = [*self._record.made, HeldModel.of(entry)]
             if len(result.made) == 1:
                 job.ref, job.kind = entry.ref, kind_of(entry.card)
             if result.faithful:
-                self._move_to_profile(result.faithful, faithful_name(entry.name))
+                request.profile.move_in(result.faithful, faithful_name(entry.name))
         job.state = "failed" if result.has_failed else "done"
         job.message = self._reworded(f"{request.remark} {result.text}".strip())
         job.report, job.rule, job.fault = self._reworded(result.report), result.rule, result.fault
-
-    def _move_to_profile(self, made: Entry, name: str) -> Entry:
-        kind, score = kind_of(made.card), made.notes().score
-        entry = self._request.profile.add(kind, name, partial(os.replace, made.path))
-        if score:
-            entry.record_result(score=score)
-        return entry
 
     def _close(self) -> None:
         self._update()

@@ -115,6 +115,11 @@ def teach(
     return train_on_images(scratch, images, steps, settings, None, progress)
 
 
+def hand_over(_: Profile, progress: Progress, trained: Entry) -> Entry:
+    """Return the oracle that an interrupted job had finished."""
+    return trained
+
+
 def distill(
     scratch: Profile, progress: Progress, dataset: Entry, oracle: Entry | None, request: FitRequest
 ) -> JobResult:
