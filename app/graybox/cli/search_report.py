@@ -179,6 +179,13 @@ def _verdict(tree: Tree, search: Search) -> Iterator[str]:
         yield "It was refined for its own score, so it speaks less for the oracle than a copy."
     if search.faithful:
         yield from _who_speaks(tree, search.faithful)
+    for spot in search.blind_spots or ():
+        yield (
+            f"The oracle acts on what this tree's view lacks. Without {listed(spot.lacks, 'or')}, "
+            f"it scores {spell(spot.oracle_score)} instead of {spell(verdict.oracle_score)}."
+        )
+    if search.blind_spots:
+        yield "For a closer copy, choose a --view that shows more, or an oracle that sees less."
     if search.why_no_objects:
         yield f"Only maps were tried. {search.why_no_objects}"
     is_the_copy = search.faithful and search.faithful.id == tree_id(tree)

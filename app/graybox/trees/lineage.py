@@ -88,6 +88,14 @@ class HeldOut(Struct, frozen=True):
     by_action: tuple[ActionAgreement, ...]
 
 
+class BlindSpot(Struct, frozen=True):
+    """A blind spot is something that the oracle needs, and that the tree's view lacks."""
+
+    lacks: tuple[str, ...]
+    oracle_score: float
+    """The oracle's score in the verdict's games when it must play without those things."""
+
+
 class Search(Struct, frozen=True):
     """A search holds what `explain` found."""
 
@@ -107,6 +115,7 @@ class Search(Struct, frozen=True):
     why_no_share: str | UnsetType = UNSET
     """The likely cause, if the oracle is no better than random play."""
     held_out: HeldOut | UnsetType = UNSET
+    blind_spots: tuple[BlindSpot, ...] | UnsetType = UNSET
 
     def point(self, name: str) -> CurvePoint | None:
         return next((point for point in self.curve if name in point.names), None)

@@ -17,7 +17,7 @@ from graybox.objects.tracking import Body, Tracker
 from graybox.spaces.arrays import Action, Array
 from graybox.spaces.observations import Feature
 from graybox.views.feature_view import NumberView
-from graybox.views.view import Form, Observer
+from graybox.views.view import Cue, Form, Observer
 
 _Push = Annotated[int, Meta(ge=-1, le=1)]
 _NO_MOVE = (0, 0, 0)
@@ -76,6 +76,10 @@ class ObjectView(NumberView, frozen=True, tag="objects"):
         return [(0, quantity) for quantity in PLAYER_QUANTITIES] + [
             (kind, quantity) for kind in range(1, len(self.finder.kinds)) for quantity in quantities
         ]
+
+    @property
+    def cues(self) -> tuple[Cue, ...]:
+        return ("motion", "colour", "shades of gray", "fine detail")
 
     @property
     def kind_names(self) -> tuple[str, ...]:

@@ -18,14 +18,16 @@ from graybox.errors import LimitError
 from graybox.spaces.arrays import Action, Array
 from graybox.spaces.observations import MAX_IMAGE_SIDE, ImageSpace
 from graybox.views.follow_player import Follow, shift_planes
-from graybox.views.pixel_steps import Crop, PixelStep
+from graybox.views.pixel_steps import Crop, PixelStep, Shapes, Threshold
 from graybox.views.screen_layout import PixelLayout, Screen, Slide
-from graybox.views.view import Form, Observer, View
+from graybox.views.view import Cue, Form, Observer, View
 
 MAX_PLANES = 64
 _MAX_PICTURE_NUMBERS = 1 << 24
 _Count = Annotated[int, Meta(ge=1)]
 _CHANNEL_NAMES = {1: ("brightness",), 3: ("red", "green", "blue")}
+_COARSE_COLUMNS = 40
+"""The usual views of a tree have at most this many columns."""
 _PATCHES = 11
 """Saliency divides a plane into this many patches, both down and across."""
 
@@ -112,7 +114,7 @@ class PixelView(PlaneView, frozen=True, tag="pixels"):
         return _CHANNEL_NAMES.get(count) or tuple(f"channel {number}" for number in range(count))
 
     def start(self) -> Observer:
-        transforms = [step.start() for step in self.steps if not isinstance(step, Follow)]
+        transforms = [step.start() for step in self._image_steps]
         slide_for = self.slider()
 
         def observe(frame: Array, action: Action | None = None) -> Array:
@@ -140,7 +142,34 @@ class PixelView(PlaneView, frozen=True, tag="pixels"):
 
     @property
     def needs_only_the_frame(self) -> bool:
-        return not any(isinstance(step, Follow) or step.memory for step in self.steps)
+        return not (self.follow or self.memory)
+
+    @property
+    def memory(self) -> int:
+        """The number of earlier frames that an observation may depend on."""
+        return sum(step.memory for step in self._image_steps)
+
+    @property
+    def cues(self) -> tuple[Cue, ...]:
+        height = self._picture.height
+        kept: dict[Cue, bool] = {
+            "motion": self.memory > 0,
+            "colour": "red" in self.planes,
+            "shades of gray": not any(isinstance(s, Threshold | Shapes) for s in self.steps),
+            "fine detail": self.shape[2] > _COARSE_COLUMNS,
+            "the score bar": self.screen_rows(height) == (0, height),
+            "the objects beyond the nearest of each kind": True,
+        }
+        return tuple(cue for cue, is_kept in kept.items() if is_kept)
+
+    @property
+    def _image_steps(self) -> tuple[PixelStep, ...]:
+        return tuple(step for step in self.steps if not isinstance(step, Follow))
+
+    def fixed(self, *, remembers: bool = True) -> "PixelView":
+        """Return a view that does not follow the player, with or without this one's memory."""
+        steps = (step for step in self._image_steps if remembers or not step.memory)
+        return PixelView(tuple(steps), self.source)
 
     @property
     def follow(self) -> Follow | None:
@@ -149,8 +178,7 @@ class PixelView(PlaneView, frozen=True, tag="pixels"):
     def slider(self) -> Callable[[Array], Slide]:
         if self.follow is None:
             return super().slider()
-        fixed = PixelView(tuple(step for step in self.steps if not isinstance(step, Follow)))
-        return self.follow.start(self.screen_rows(SCREEN.height), fixed.shape[1:])
+        return self.follow.start(self.screen_rows(SCREEN.height), self.fixed().shape[1:])
 
     def screen_rows(self, screen_height: int) -> tuple[int, int]:
         crops = [(step.top, step.bottom) for step in self.steps if isinstance(step, Crop)]

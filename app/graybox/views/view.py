@@ -16,6 +16,14 @@ from graybox.views.screen_layout import PixelLayout, Slide
 MAX_VIEW_NUMBERS = 100_000
 
 Form = Literal["features", "objects", "planes"]
+Cue = Literal[
+    "motion",
+    "colour",
+    "shades of gray",
+    "fine detail",
+    "the score bar",
+    "the objects beyond the nearest of each kind",
+]
 
 
 class Observer(Protocol):
@@ -91,6 +99,11 @@ class View(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_fi
     def encode(self, observation: Array, env: EnvSpec) -> Array:
         """Undo `decode` for one observation."""
         return observation
+
+    @property
+    def cues(self) -> tuple[Cue, ...]:
+        """What it keeps of a game's picture, of the things that some other view loses."""
+        return ()
 
     def drawing_aids(self) -> list[int]:
         """Return the features that are only there to draw by, which small trees never ask about."""

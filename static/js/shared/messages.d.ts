@@ -220,6 +220,11 @@ export interface HeldOut {
   by_action: ActionAgreement[];
 }
 
+export interface BlindSpot {
+  lacks: string[];
+  oracle_score: number;
+}
+
 export interface Search {
   keep: number;
   reached: boolean;
@@ -233,6 +238,7 @@ export interface Search {
   why_no_objects: string | null;
   why_no_share?: string;
   held_out?: HeldOut;
+  blind_spots?: BlindSpot[];
 }
 
 export interface Score {

@@ -52,6 +52,7 @@ def distill(
 
     from graybox.cli.search_report import requirement_lines
     from graybox.pipeline.distill import distill, oracle_of
+    from graybox.pipeline.distill_warnings import distill_warnings
     from graybox.pipeline.save_tree import save_tree
     from graybox.views.found_objects import doubts_about_new
 
@@ -64,6 +65,8 @@ def distill(
     tree = save_tree(profile, fitted, name)
     for doubt in doubts_about_new(fitted.view, fitted.env):
         tell(f"Warning: {doubt} `gray objects {tree.ref}` shows what was found.")
+    for warning in distill_warnings(store, dataset, fitted):
+        tell(f"Warning: {warning}")
     if (accuracy := fitted.lineage.validation_accuracy) is not None:
         tell(f"It reads {100 * accuracy:.2f} % of the validation images right, mode {fitted.mode}.")
     for line in requirement_lines(fitted):

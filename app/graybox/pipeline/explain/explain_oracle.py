@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
-from msgspec import structs
+from msgspec import UNSET, structs
 
+from graybox.analysis.blind_spots import blind_spots
 from graybox.analysis.enough_games import enough_games
 from graybox.analysis.fidelity import fidelity
 from graybox.analysis.relative_score import Baselines, without_shares
@@ -72,9 +73,17 @@ def explain(
     )
     search = Search(keep, best.relative.kept >= keep, front.curve(fresh_score), measured[best])
     search, faithful_tree = structs.replace(search, why_no_objects=tried.why_no_objects), None
+    # The faithful tree may have another view than the best one, or the same.
+    spots_of = cache(lambda view: blind_spots(view, oracle, baselines, final_progress) or UNSET)
+    search = structs.replace(search, blind_spots=spots_of(best.tree.view))
     if copy:
         search = structs.replace(search, faithful=_describe_faithful(copy, measured[copy]))
-        own = structs.replace(search, reached=copy.relative.kept >= keep, verdict=measured[copy])
+        own = structs.replace(
+            search,
+            reached=copy.relative.kept >= keep,
+            verdict=measured[copy],
+            blind_spots=spots_of(copy.tree.view),
+        )
         faithful_tree = None if copy is best else finished(copy, told(own))
     if len(seeds) > 1:
         search = structs.replace(
