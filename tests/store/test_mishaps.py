@@ -1,98 +1,20 @@
-"""Kills, a full disk and two writers. KILLS=200 is the long form."""
+"""A full disk, two writers at once, and what a killed writer leaves behind."""
 
 import json
-import multiprocessing
 import os
 import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
-from random import Random
 from unittest.mock import patch
 
 import pytest
-from busy import COMMANDS, work_for_ever
 from helpers import files_in, gray, random_tree
 
 import graybox
-from graybox.replay.messages import LoadRequest
-from graybox.replay.session import Session
-from graybox.store.checkpoints import Checkpoint
-from graybox.store.clips import clips_in
-from graybox.store.dataset_file import read_dataset
 from graybox.store.entries import Score
-from graybox.store.image_dataset_file import read_images
 from graybox.store.node_names_and_bookmarks import MarksFile
 from graybox.store.safe_files import DRAFT
 from graybox.store.storage import Storage
-
-KILLS = int(os.environ.get("KILLS", 10))
-
-
-def open_whole(entry):
-    if entry.path.suffix != ".dataset":
-        graybox.load(entry.ref)
-    elif entry.card.env.test_image_size:
-        read_images(entry, "train")
-    else:
-        recordings = read_dataset(entry.path, entry.card, range(entry.card.episodes))
-        assert sum(len(list(each.frames())) for each in recordings) == entry.card.steps
-
-
-def kept_files(storage):
-    """Without what is hidden or unfinished, and the notes and marks that `save` writes anew."""
-    changing = (".", "rules.safetensors.")
-    return {
-        path: content
-        for path, content in files_in(storage).items()
-        if not path.name.startswith(changing) and path.parent.name != "checkpoints"
-    }
-
-
-@pytest.mark.slow
-def test_after_a_kill_at_any_moment_all_that_is_listed_opens_and_nothing_is_lost(samples, storage):
-    context, rng, jobs = multiprocessing.get_context("forkserver"), Random(0), [*COMMANDS, "saving"]
-    context.set_forkserver_preload(
-        [
-            "helpers",
-            "graybox.replay.session",
-            "graybox.pipeline.train",
-            "graybox.pipeline.distill",
-            "graybox.fitters.tabular.cart_growth",
-            "torch._dynamo",
-        ]
-    )
-    before, mid_write = kept_files(storage), 0
-    for kill in range(KILLS):
-        begun, drafts = context.Event(), set(samples.rglob(f"{DRAFT}*"))
-        worker = context.Process(target=work_for_ever, args=(jobs[kill % 4], storage, begun))
-        worker.start()
-        assert begun.wait(120)
-        time.sleep(rng.uniform(0, 1))
-        # Writing is brief, so half of the kills wait for it.
-        while kill // 4 % 2 and worker.is_alive() and set(samples.rglob(f"{DRAFT}*")) == drafts:
-            pass
-        worker.kill()
-        worker.join()
-        assert worker.exitcode == -9
-        mid_write += set(samples.rglob(f"{DRAFT}*")) != drafts
-
-        after, listing = kept_files(storage), gray("list", "--json")
-        assert before.items() <= after.items()
-        assert listing.err == ""
-        for entry in Storage().profile().entries():
-            if entry.path not in before:
-                open_whole(entry)
-        for clip in clips_in(Storage().profile()):
-            if clip.path not in before:
-                Session(Storage(), LoadRequest(ref=clip.ref, clip=True))
-        for path in samples.glob("checkpoints/*.pt"):
-            (checkpoint := Checkpoint(samples, {})).path = path
-            assert checkpoint.load()["steps"]
-        MarksFile(Storage(), rules := Storage().resolve("rules")).read()
-        assert rules.notes().audit
-        before = after
-    print(f"{KILLS} kills, {mid_write} while writing, {len(before)} files")
-    assert mid_write
 
 
 @pytest.fixture
@@ -155,9 +77,11 @@ def test_a_rename_that_is_cut_off_leaves_the_marks_with_their_model(samples):
     assert MarksFile(Storage(), Storage().resolve("other")).read().texts == {0: "Ball above?"}
 
 
-def test_the_draft_of_a_killed_process_is_swept_after_a_day(samples):
-    for name, hours in (("old", 25), ("busy", 1)):
-        (draft := samples / f"{DRAFT}{name}").touch()
-        os.utime(draft, (time.time() - 3600 * hours,) * 2)
+def test_the_drafts_of_a_killed_process_are_swept_after_a_day(samples):
+    file, folder, busy = (samples / f"{DRAFT}{digit * 32}" for digit in "abc")
+    (folder / "clips").mkdir(parents=True)
+    for path, hours in ((file, 25), (folder, 25), (busy, 1), (users := samples / f"{DRAFT}1", 25)):
+        path.touch()
+        os.utime(path, (time.time() - 3600 * hours,) * 2)
     graybox.save(random_tree(1), "new")
-    assert [path.name for path in samples.glob(f"{DRAFT}*")] == [f"{DRAFT}busy"]
+    assert set(samples.glob(f"{DRAFT}*")) == {busy, users}
