@@ -79,3 +79,11 @@ def test_children_that_form_no_tree_are_refused(children):
 def test_weights_must_be_finite():
     with pytest.raises(ValueError, match="finite"):
         replace(random_tree(0), bias=np.full(7, np.nan))
+
+
+def test_a_few_rows_descend_as_they_do_among_many():
+    shape = TreeShape.full(2).split(0).split(3)
+    answers = np.random.default_rng(0).integers(2, size=(100, shape.inner))
+    few = np.concatenate([shape.descend(rows) for rows in np.split(answers, 25)])
+    assert np.array_equal(few, shape.descend(answers))
+    assert len(set(few)) == shape.leaves

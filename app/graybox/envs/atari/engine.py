@@ -116,7 +116,8 @@ class AtariEngine:
 
     def _begin_frame(self) -> Array:
         """Return a new frame that holds the screen as it is now."""
-        return self._ale.getScreenRGB()
+        screen: Image = self._ale.getScreenRGB()
+        return screen
 
     def _finish_frame(self, frame: Array) -> None:
         """Add the screen as it is now to a frame that holds an earlier one."""
