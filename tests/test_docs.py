@@ -76,8 +76,48 @@ def test_a_pages_commands_run_in_order(page, samples, tmp_path, monkeypatch):
         assert result.code == 0, (command, result.err)
 
 
+def python_of(page):
+    return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
+
+
 @pytest.mark.slow
-def test_the_python_example_runs(capsys):
-    exec(re.search(r"```python\n(.*?)```", MANUAL, re.S)[1], {})
+def test_the_example_of_a_function_as_an_agent_runs(capsys):
+    [example] = python_of("docs/importing.md")
+    exec(example, {})
     assert capsys.readouterr().out.startswith("if velocity > ")
     assert graybox.load("pump").leaves == 2
+
+
+def test_the_apis_examples_run_in_order(capsys):
+    exec("".join(python_of("docs/api.md")), {})
+    assert capsys.readouterr().out in (ROOT / "docs/api.md").read_text("utf-8")
+
+
+def test_the_first_tutorial_shows_what_its_command_prints():
+    page = (ROOT / "docs/first-steps.md").read_text("utf-8")
+    [(command, shown)] = re.findall(r"```console\n\$ gray (.*?)\n(.*?)```", page, re.S)
+    assert gray(*shlex.split(command)).out.strip() == shown.strip()
+
+
+def test_the_readmes_figures_are_those_of_the_gallerys_cards():
+    cards = {card["ref"]: card for card in gray("list", "gallery", "--json").json}
+    readme = (ROOT / "README.md").read_text("utf-8").replace("\N{MINUS SIGN}", "-")
+    rows = re.findall(r"^\| [^|]+ \| `([\w-]+)` \| (.*) \|$", readme, re.M)
+    assert rows
+    for name, row in rows:
+        tree = cards[f"gallery/{name}"]
+        # The viewer's header gives the search's fidelity, which a tree on pixels does not have.
+        if tree.get("search"):
+            fidelity = tree["search"]["verdict"]["fidelity"]
+        else:
+            fidelity = tree["audit"]["fidelity"]["overall"]["mean"]
+        scores = [model["score"]["mean"] for model in (cards[tree["oracle"]], tree)]
+        figures = [*scores, fidelity, tree["leaves"], tree["complexity"]["numbers"]]
+        for cell, figure in zip(row.replace(" %", "").split(" | "), figures, strict=True):
+            assert cell == f"{figure:,.{len(cell.partition('.')[2])}f}", name
+        assert tree["score"]["mode"] == "hard"
+
+
+def test_every_picture_is_shown_and_described():
+    shown = set(re.findall(r"!\[[^\]]+\]\((?:docs/)?pictures/(.*?)\)", MANUAL))
+    assert shown == {picture.name for picture in (ROOT / "docs/pictures").iterdir()}
