@@ -24,9 +24,9 @@ def client(site):
         yield connection
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
-    """While Playwright runs, its event loop keeps a study in this process from starting one."""
+    """It ends with this folder, as its event loop keeps a study in this process from starting."""
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
 
@@ -71,4 +71,22 @@ def without_plots(tabs):
         Element.prototype.append = function (...parts) {
             return append.apply(this, parts.filter((part) => !part.src?.endsWith("/plotly.js")));
         };"""
+    )
+
+
+@pytest.fixture
+def without_extra_games(tabs):
+    """The server plays whole games for the timeline, the state space and a node's typical frames.
+
+    Tests that look at none of these leave them loading.
+    """
+    tabs.add_init_script(
+        """{
+            const [send, ask] = [WebSocket.prototype.send, fetch];
+            WebSocket.prototype.send = function (message) {
+                if (!/^\\d+."outline"/.test(message)) send.call(this, message);
+            };
+            window.fetch = (address, options) =>
+                /(states|visits)[/]/.test(address) ? new Promise(() => {}) : ask(address, options);
+        }"""
     )

@@ -19,6 +19,7 @@ def test_every_card_of_a_game_bears_the_badge_of_its_audit(page, site):
             expect(card.locator(".badge")).to_have_text(tree["audit"]["badge"])
 
 
+@pytest.mark.usefixtures("without_plots", "without_extra_games")
 def test_the_badge_opens_the_audit_and_a_row_of_it_chooses_the_node(page, site):
     audit = gray("show", "mountaincar-tree", "--json").json["audit"]
     open_paused(page, site, "gallery/mountaincar-tree", 5)
@@ -32,6 +33,7 @@ def test_the_badge_opens_the_audit_and_a_row_of_it_chooses_the_node(page, site):
     expect(node(page, 1)).to_have_attribute("aria-pressed", "true")
 
 
+@pytest.mark.usefixtures("without_plots", "without_extra_games")
 def test_a_tree_without_an_audit_says_how_to_get_one(page, site, served_storage):
     graybox.save(graybox.load("cartpole-tree"), "untested", storage=served_storage)
     open_paused(page, site, "default/untested", 5)
@@ -39,6 +41,7 @@ def test_a_tree_without_an_audit_says_how_to_get_one(page, site, served_storage)
     expect(page.get_by_role("dialog")).to_contain_text("gray audit default/untested")
 
 
+@pytest.mark.usefixtures("without_plots", "without_extra_games")
 def test_the_audit_leads_to_the_first_cost_of_the_worst_game(page, site, served_storage):
     graybox.save(battery_tree(), "careless", storage=served_storage)
     flags = "--episodes", 6, "--seed", 3, "--json", "--storage", served_storage
@@ -58,6 +61,7 @@ def test_the_audit_leads_to_the_first_cost_of_the_worst_game(page, site, served_
     expect(page.locator("#step-count")).to_have_text(str(worst["step"]))
 
 
+@pytest.mark.usefixtures("without_plots", "without_extra_games")
 def test_an_audit_of_an_earlier_release_says_what_it_did_not_read(page, site):
     open_paused(page, site, "gallery/cartpole-tree", 5)
     page.get_by_role("button", name="Beats blind play").click()

@@ -31,7 +31,7 @@ def test_a_gallery_tree_opens_with_captions_and_splits_the_chosen_sum(page, site
     expect(page.locator("#split caption")).to_contain_text(f"What speaks for {move} ")
 
 
-@pytest.mark.usefixtures("without_plots")
+@pytest.mark.usefixtures("without_plots", "without_extra_games")
 def test_a_users_tree_plays_at_once_and_gets_its_caption_later(page, site, served_storage):
     ref = graybox.save(ball_tree(), storage=served_storage)
     open_paused(page, site, ref, 30)

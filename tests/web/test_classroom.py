@@ -100,7 +100,7 @@ def test_over_the_cap_a_visitor_is_told_and_gets_the_next_free_place(room):
         wait_until(lambda: "model" in third.call("load", POLE))
 
 
-@pytest.mark.usefixtures("without_plots")
+@pytest.mark.usefixtures("without_plots", "without_extra_games")
 def test_the_link_lets_a_browser_in_and_its_tab_outlives_a_restart(page, storage, excused):
     excused.append("net::ERR_")
     with serving(storage, 0, *FLAGS) as site:

@@ -108,6 +108,7 @@ def test_categories_fallbacks_and_formulas(page, site):
     expect(node(page, 2)).to_have_accessible_name(re.compile(r"angle - 0.558 · sin angle \+ 1.5"))
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_a_draft_outlives_a_restart_a_reload_and_another_model(page, storage, excused):
     excused.append("Failed to load resource")
     with serving(storage) as site:

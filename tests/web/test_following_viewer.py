@@ -7,6 +7,7 @@ from safetensors.numpy import load_file
 CANNON, TOP, BOTTOM = (50, 132, 50), 23, 195
 
 
+@pytest.mark.usefixtures("without_extra_games")
 @pytest.mark.parametrize("step", [40, 130])
 def test_the_map_slides_with_the_player(page, site, step):
     weights = load_file(ROOT / "models/spaceinvaders-ant.safetensors")["weights"]

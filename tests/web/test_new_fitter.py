@@ -50,7 +50,7 @@ def test_it_distils_and_its_tree_exports_and_scores_without_it(dataset):
     assert graybox.evaluate(shown["ref"], episodes=5).mean > -150
 
 
-@pytest.mark.usefixtures("without_plots")
+@pytest.mark.usefixtures("without_plots", "without_extra_games")
 def test_the_lab_offers_it_and_its_tree_plays_in_the_viewer(dataset, storage, page):
     with serving(storage, 0, *IMPORT) as site:
         page.goto(f"{site}/lab")

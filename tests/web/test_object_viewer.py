@@ -69,6 +69,7 @@ def said_offset(page):
     return float(found[1]) * (1 if found[2] == "right" else -1) if found else 0
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_the_box_the_number_and_the_move_are_those_of_the_pixels(page, site):
     open_paused(page, site, CHASER, 4)
     moves = []
@@ -96,6 +97,7 @@ def test_the_box_the_number_and_the_move_are_those_of_the_pixels(page, site):
     assert set(moves) == {"Left", "Wait", "Right"}
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_the_ball_comes_down_where_the_sentence_and_the_marker_said(page, site):
     open_paused(page, site, CATCHER, 2)
     forecasts, places = [], []

@@ -29,7 +29,7 @@ def coloured_share(page):
     return (abs(screen[..., 0] - screen[..., 2]) > 20).mean()
 
 
-@pytest.mark.usefixtures("without_plots")
+@pytest.mark.usefixtures("without_plots", "without_extra_games")
 @pytest.mark.parametrize("name", ON_PIXELS)
 def test_no_map_of_a_gallery_tree_opens_empty(page, site, name):
     page.goto(f"{site}/viewer?model=gallery/{name}&step=20")
@@ -41,6 +41,7 @@ def test_no_map_of_a_gallery_tree_opens_empty(page, site, name):
         assert coloured_share(page) > LEAST_SHARE
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_each_node_names_its_plane_until_the_user_chooses_one(page, site):
     open_paused(page, site, "gallery/breakout-ant")
     labels, sentence = page.locator("#nodes .plane"), page.locator("#chosen-text")
@@ -59,6 +60,7 @@ def test_each_node_names_its_plane_until_the_user_chooses_one(page, site):
     assert np.array_equal(screen_of(page), opening)
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_the_card_the_viewer_and_the_race_give_the_numbers(page, site):
     page.goto(f"{site}/trees/gallery/breakout-ant")
     expect(page.locator('a.card[href$="breakout-ant"] dl')).to_contain_text("139,809 numbers")

@@ -88,6 +88,7 @@ def test_visitors_are_not_told_the_servers_paths(site, token, folder):
     (folder / "default/torn.safetensors").unlink()
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_a_crowded_room_leaves_causes_out_only_while_a_game_plays(page, site, token):
     page.goto(f"{site}/healthz")
     page.goto(f"{site}/reports?token={token}")

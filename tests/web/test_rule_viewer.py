@@ -77,6 +77,7 @@ def test_the_regions_are_the_slice_through_the_current_state(page, site):
     assert len(pairs) == len({pair[0] for pair in pairs}) == len({pair[1:] for pair in pairs}) > 1
 
 
+@pytest.mark.usefixtures("without_plots", "without_extra_games")
 def test_a_chosen_question_shows_terms_that_add_up(page, site):
     open_paused(page, site, "gallery/lunarlander-tree", 40, "&node=0")
     cells = page.locator("#features tbody tr:visible td:last-child")
@@ -119,6 +120,8 @@ def test_a_users_tree_reopens_with_its_names_as_text(page, storage):
         open_paused(page, site, ref, 3)
         expect(page.locator("#replay")).to_contain_text("Pass --import corridor")
         step_to(page, 4)
+        # A new server would draw the picture of each of the gallery's cards.
+        page.route("**/pictures/*/gallery/**", lambda route: route.fulfill())
         page.goto(site)
         expect(page.get_by_role("link", name="my walker")).to_be_visible()
         page.wait_for_load_state("networkidle")

@@ -138,6 +138,7 @@ def test_marks_on_the_gallery_lie_in_the_storage_and_damage_is_named(storage):
         assert marks.read_text() == '{"format": 2}'
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_a_figure_from_the_command_line_has_the_pages_path_and_overlay(page, site, tmp_path):
     open_paused(page, site, "gallery/spaceinvaders-ant", 130, "&node=1&overlay=evidence")
     hues = blue_or_amber(screen_of(page))

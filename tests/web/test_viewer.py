@@ -39,6 +39,7 @@ def test_one_click_on_the_gallery_and_ms_pacman_plays(page, site):
     assert red_path(page)[0] == 0
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_the_red_path_and_the_move_are_what_numpy_finds_in_the_picture(page, site):
     open_paused(page, site)
     before, paths = screen_of(page), set()
@@ -55,6 +56,7 @@ def test_the_red_path_and_the_move_are_what_numpy_finds_in_the_picture(page, sit
     assert len(paths) >= 3
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_a_click_lays_the_nodes_weights_exactly_on_the_game(page, site):
     open_paused(page, site)
     plain = screen_of(page)
@@ -78,6 +80,7 @@ def test_a_click_lays_the_nodes_weights_exactly_on_the_game(page, site):
     assert np.array_equal(screen_of(page), plain)
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_evidence_is_weight_times_input_on_this_frame(page, site):
     open_paused(page, site)
     before = screen_of(page)
@@ -92,6 +95,7 @@ def test_evidence_is_weight_times_input_on_this_frame(page, site):
     assert not hues[abs(cells) < 0.005 * abs(cells).max()].any()
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_a_leaf_opens_a_plot_of_its_logits(page, site):
     open_paused(page, site)
     node(page, len(PONG_TREE["children"]) + 2).click()
@@ -100,6 +104,7 @@ def test_a_leaf_opens_a_plot_of_its_logits(page, site):
     assert plotted == pytest.approx(PONG_TREE["values"][2])
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_follow_keeps_to_the_paths_closest_call(page, site, client):
     client.call("load", {"ref": "gallery/pong-tree", "step": 60})
     open_paused(page, site)
@@ -143,6 +148,7 @@ def test_keys_step_play_and_reset_and_the_address_reopens_the_instant(page, site
     expect(page.get_by_role("dialog")).to_contain_text("Play or pause")
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_folding_hides_a_branch_and_keeps_the_path(page, site):
     open_paused(page, site)
     page.get_by_role("button", name="Fold question 1", exact=True).click()
@@ -167,6 +173,7 @@ def test_an_oracle_shows_its_live_scores(page, site):
     expect(page.locator("#scores")).not_to_have_text(shown, use_inner_text=True)
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_a_new_tree_appears_without_a_restart(page, site, served_storage, made_once):
     open_paused(page, site)
     gray("profile-create", "fresh", "--storage", served_storage)
@@ -189,6 +196,7 @@ def test_a_wrong_link_is_explained_as_text_and_the_page_still_works(page, site):
     step_to(page, 1)
 
 
+@pytest.mark.usefixtures("without_extra_games")
 def test_a_lost_connection_says_so_and_resumes(page, storage, excused):
     excused.append("net::ERR_")  # Stopping the server cuts off whatever is loading.
     with serving(storage) as site:

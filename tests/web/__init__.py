@@ -1,0 +1,1 @@
+"""This folder is a package, so that its tests can share one browser."""
