@@ -75,30 +75,30 @@ def first_steps(page: Page) -> None:
 
 
 def own_agent(page: Page) -> None:
-    notebook = nbformat.read(NOTEBOOK, 4)
+    notebook = nbformat.read(NOTEBOOK, 4)  # type: ignore[no-untyped-call]
     with TemporaryDirectory() as folder:
         NotebookClient(notebook, record_timing=False).execute(cwd=folder)
     cells = {cell.id: cell for cell in notebook.cells}
     # The inline viewer is gone with its kernel.
     cells["watch"].outputs = []
-    nbformat.write(notebook, NOTEBOOK)
+    nbformat.write(notebook, NOTEBOOK)  # type: ignore[no-untyped-call]
     drawing = b64decode(cells["draw"].outputs[0].data["image/png"])
     (PICTURES / "cartpole-tree.png").write_bytes(drawing)
 
     [saved] = Path(environ["GRAYBOX_STORAGE"]).glob("default/CartPole*.safetensors")
-    page.set_viewport_size({**WINDOW, "height": 1000})
+    page.set_viewport_size({"width": 1280, "height": 720})  # The plots then fit beside the tree.
     open_viewer(page, f"default/{saved.stem}", 40)
     save(page, "cartpole-viewer", "#workspace")
 
 
 def battery(page: Page) -> None:
-    page.set_viewport_size({**WINDOW, "height": 860})
+    page.set_viewport_size({**WINDOW, "height": 830})
     open_viewer(page, "gallery/battery-tree", 0)
     open_tab(page, "Rules")
     page.get_by_label("A rule to check").fill("never Charge when soc > 90")
     page.keyboard.press("Enter")
     page.wait_for_selector("#breach")
-    save(page, "battery-broken", "#workspace", down_to="#rule-list")
+    save(page, "battery-broken", "#workspace")
 
     tutorial = (ROOT / "docs/battery.md").read_text("utf-8")
     for command in re.findall(r"^\$ gray ((?:explain|audit) .*safe.*)", tutorial, re.M):
@@ -148,7 +148,8 @@ def save(page: Page, name: str, part: str, down_to: str | None = None) -> None:
 
 def save_film(frames: list[Image.Image], name: str) -> None:
     """With one palette for all frames, a GIF holds only what changes between them."""
-    palette = Image.fromarray(np.vstack(frames[::10])).quantize(method=Image.Quantize.FASTOCTREE)
+    sample = np.vstack([np.asarray(frame) for frame in frames[::10]])
+    palette = Image.fromarray(sample).quantize(method=Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     first.save(PICTURES / f"{name}.gif", append_images=rest, duration=FRAME_MILLISECONDS, loop=0)
 
