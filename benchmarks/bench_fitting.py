@@ -126,10 +126,9 @@ def main() -> None:
     curve = default_curve(train, test)
     ours = time_to_accuracy("Default", curve)
     print(f"  It ends at {100 * curve[-1][1]:.1f} % after {curve[-1][0]:.1f} s")
-    rate = THESIS.learning_rate
     descents: dict[str, Callable[[nn.Module], torch.optim.Optimizer]] = {
-        "the thesis preset": lambda tree: torch.optim.SGD(tree.parameters(), rate, momentum=0.5),
-        "the same, but Adam": lambda tree: torch.optim.Adam(tree.parameters()),
+        "by SGD": lambda tree: torch.optim.SGD(tree.parameters(), 0.1, momentum=0.5),
+        "by Adam": lambda tree: torch.optim.Adam(tree.parameters()),
     }
     ratios = []
     for name, descent in descents.items():

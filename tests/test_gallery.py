@@ -113,6 +113,17 @@ def test_the_ant_has_five_nodes_and_beats_the_thesis():
     assert graybox.evaluate("mspacman-ant", episodes=4).mean > 1114
 
 
+@pytest.mark.slow
+def test_the_thesis_tree_keeps_its_share_of_an_oracle_that_sees_what_it_sees():
+    tree, oracle = (gray("show", f"mspacman-thesis-{n}", "--json").json for n in ("tree", "oracle"))
+    assert (tree["oracle"], tree["env"]) == (oracle["ref"], "MsPacman-v0")
+    assert (tree["settings"]["preset"], tree["mode"], tree["leaves"]) == ("thesis", "soft", 16)
+    assert graybox.load(tree["ref"]).view == graybox.load(oracle["ref"]).view
+    assert oracle["score"]["mean"] >= 1500
+    assert tree["score"]["mean"] >= 0.65 * oracle["score"]["mean"]
+    assert graybox.evaluate(tree["ref"], episodes=6).mean > 1500
+
+
 @pytest.mark.parametrize(("name", "least"), [("mnist-sdt", 0.92), ("mnist-ant", 0.965)])
 @pytest.mark.slow
 def test_a_digit_tree_reads_what_its_card_says(name, least):

@@ -144,4 +144,4 @@ def test_distill_warns_of_a_view_that_lacks_its_oracles_motion(made):
         return gray("distill", "bouts", "sdt", "--rounds", 0, "--epochs", 1, "--view", view).err
 
     assert "The oracle sees motion" in warnings("gray")
-    assert "The oracle sees" not in warnings("gray-motion")
+    assert "Warning" not in warnings("gray-motion")

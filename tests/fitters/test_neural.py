@@ -32,6 +32,8 @@ def accuracy(tree):
     "settings",
     [
         {},
+        {"preset": "thesis"},
+        {"preset": "thesis", "seed": 1},
         {"tree_type": "ant", "learning_rate": 0.1},
         {"tree_type": "ant", "srds": True, "learning_rate": 0.1},
         {"tree_type": "ant", "preset": "thesis", "learning_rate": 0.5},
@@ -41,11 +43,6 @@ def accuracy(tree):
 @pytest.mark.slow
 def test_the_hard_path_learns_a_planted_rule(settings):
     assert accuracy(fitted(**settings)) > 0.93
-
-
-@pytest.mark.slow
-def test_the_thesis_recipe_learns_it_too_though_plain_descent_often_sticks():
-    assert any(accuracy(fitted(preset="thesis", epochs=50, seed=seed)) > 0.9 for seed in range(8))
 
 
 @pytest.mark.slow

@@ -65,7 +65,7 @@ def distill(
     tree = save_tree(profile, fitted, name)
     for doubt in doubts_about_new(fitted.view, fitted.env):
         tell(f"Warning: {doubt} `gray objects {tree.ref}` shows what was found.")
-    for warning in distill_warnings(store, dataset, fitted):
+    for warning in distill_warnings(store, dataset, request, fitted):
         tell(f"Warning: {warning}")
     if (accuracy := fitted.lineage.validation_accuracy) is not None:
         tell(f"It reads {100 * accuracy:.2f} % of the validation images right, mode {fitted.mode}.")

@@ -139,7 +139,7 @@ class _PixelScaling(InputScaling):
     def __init__(self, samples: Samples, recipe: NeuralRecipe, device: torch.device) -> None:
         super().__init__(samples, recipe, device)
         _, height, width = self.map_shape = samples.view.shape
-        if not recipe.plain:
+        if recipe.damping is not None:
             self.basis = CosineBasis(height, width, recipe.damping).to(device)
             self._precision = torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
         # Whole numbers of this size are exact in bfloat16.

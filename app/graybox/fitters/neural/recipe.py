@@ -8,7 +8,7 @@ SPARSITY_ON_SCREENS = 1e-7
 @dataclass(frozen=True)
 class NeuralRecipe:
     plain: bool = False
-    """Whether to train as published: raw inputs, no cosine basis, and SGD at a constant rate."""
+    """Whether to train as published: on raw inputs, by SGD at a constant rate."""
     hardening: tuple[float, float] = (0.0, 0.5)
     """The span of the training in which the loss moves from the mixture's to the leaves'."""
     leniency: float = 0
@@ -22,8 +22,11 @@ class NeuralRecipe:
     If it is not 0, the balance penalty acts mostly near the root, and fades during training.
     """
     learns_beta: bool = True
-    damping: float = 20
-    """The strength with which short cosine waves are slowed down against long ones."""
+    damping: float | None = 20
+    """The strength with which short cosine waves are slowed down against long ones.
+
+    If it is None, a map is learnt pixel by pixel.
+    """
     sparsity: float = 0
     """The L1 penalty on the weights, for each unit of the `sparsity` setting."""
     weight_decay: float = 0

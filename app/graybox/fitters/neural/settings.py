@@ -34,7 +34,7 @@ class NeuralSettings(FitterSettings, frozen=True):
         Meta(ge=1, le=16_384, description="The number of samples in each update."),
         default_for(images=512, thesis=64),
     ] = 256
-    learning_rate: Annotated[LearningRate, default_for(images=0.5, thesis=0.1)] = 0.03
+    learning_rate: Annotated[LearningRate, default_for(images=0.5, thesis=0.03)] = 0.03
     smoothness: Annotated[
         float,
         Meta(ge=0, le=1000, description="The penalty on differences between neighbouring weights."),

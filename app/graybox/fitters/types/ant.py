@@ -54,7 +54,7 @@ class Ant(NeuralFitter[AntSettings]):
             learns_beta=False, sparsity=SPARSITY_ON_SCREENS, weight_decay=0.01
         )
         return {
-            "thesis": NeuralRecipe(plain=True, hardening=(1, 2), learns_beta=False),
+            "thesis": NeuralRecipe(plain=True, damping=None, hardening=(1, 2), learns_beta=False),
             "features": NeuralRecipe(learns_beta=False, weight_decay=0.01),
             "atari": on_screens,
             "pictures": on_screens,

@@ -53,7 +53,8 @@ class Sdt(NeuralFitter[SdtSettings]):
         # A tree with few leaves cannot correct mistakes of its first questions, and cannot overfit.
         is_small = self.settings.max_leaves < 2 * self.samples.env.action_space.size
         return {
-            "thesis": NeuralRecipe(plain=True, hardening=(-2, -1)),
+            # The thesis leaves the optimiser open. Plain descent on its loss sticks in poor splits.
+            "thesis": NeuralRecipe(damping=None),
             "features": NeuralRecipe(),
             "atari": NeuralRecipe(sparsity=SPARSITY_ON_SCREENS),
             "pictures": NeuralRecipe(sparsity=SPARSITY_ON_SCREENS),
