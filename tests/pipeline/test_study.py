@@ -296,7 +296,7 @@ def test_a_wrong_experiment_is_refused_before_anything_runs(old, new, message, e
     assert not storage.exists()
 
 
-@pytest.mark.parametrize("name", ["quick", "paper", "thesis-mnist", "thesis-atari"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("examples/*.toml")))
 def test_each_example_has_a_plan(name, tmp_path):
     write_bars(tmp_path / "bars")
     gray("import", tmp_path / "bars", "--name", "mnist")
