@@ -113,8 +113,9 @@ export class RuleNodes {
   /** @param {number} node */
   draw(node) {
     if (!this.#tree.isLeaf(node)) return this.#drawQuestion(node);
-    // The number stands beside the edge that comes in, where it takes no room in the box.
-    const place = { class: "leaf-number faint", x: 14 - this.leaf.width / 2, y: -4 };
+    // The number stands above the box, on the side from which no edge comes in.
+    const side = this.#tree.children.some((pair) => pair[1] === node) ? 1 : -1;
+    const place = { class: "leaf-number faint", x: side * (this.leaf.width / 2 - 14), y: -4 };
     return [...this.#drawLeaf(node), svg("text", place, `${node - this.#tree.inner + 1}`)];
   }
 
