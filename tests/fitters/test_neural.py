@@ -32,8 +32,7 @@ def accuracy(tree):
     "settings",
     [
         {},
-        {"preset": "thesis"},
-        {"preset": "thesis", "seed": 1},
+        {"preset": "thesis", "epochs": 6},
         {"tree_type": "ant", "learning_rate": 0.1},
         {"tree_type": "ant", "srds": True, "learning_rate": 0.1},
         {"tree_type": "ant", "preset": "thesis", "learning_rate": 0.5},

@@ -93,9 +93,7 @@ def test_play_with_one_action_leaves_a_neural_tree_nothing_to_learn(tree_type):
 
 def test_the_thesis_preset_gives_its_recipe_and_takes_another_threshold(made):
     flags = ["--preset", "thesis", "--epochs", 1, "--threshold", "to-zero", "--threshold-level", 9]
-    result = gray("distill", "bouts", "sdt", *flags, "--json")
-    shown = result.json
-    assert "record again with --mode greedy" in result.err
+    shown = gray("distill", "bouts", "sdt", *flags, "--json").json
     assert (shown["mode"], shown["leaves"], shown["round_scores"]) == ("soft", 16, [])
     assert (shown["settings"]["batch_size"], shown["settings"]["balance"]) == (64, 0.1)
     view = graybox.load(shown["ref"]).view

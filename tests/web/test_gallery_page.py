@@ -121,8 +121,9 @@ def test_each_environment_has_one_plain_card_and_its_other_trees_are_a_click_fur
     expect(page.locator(".card", has_text="Battery").locator(".badge.failed")).to_be_visible()
     expect(page.locator(".problem")).to_contain_text("torn.safetensors is damaged")
     expect(page.locator(".rule-sets a")).to_have_text(["Cart-pole", "Mountain car"])
-    page.get_by_role("link", name="3 more trees for Ms Pac-Man").click()
-    expect(page.locator(".card")).to_have_count(4)
+    page.get_by_role("link", name="4 more trees for Ms Pac-Man").click()
+    expect(page.locator(".card")).to_have_count(5)
+    expect(page.locator(".card", has_text="games of")).to_contain_text("MsPacman-v0, mode soft")
     expect(page.locator(".card").first).to_contain_text(re.compile("ANT.*mode hard", re.DOTALL))
     expect(page.locator(".glossary")).to_contain_text("ANT")
 

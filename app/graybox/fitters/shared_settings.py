@@ -113,11 +113,6 @@ class FitterSettings(Settings, frozen=True):
     ] = True
     seed: Seed = 0
 
-    @property
-    def learns_actions_as_taken(self) -> bool:
-        """Whether the targets are the recorded actions, and not the oracle's scores."""
-        return self.preset == "thesis" and not self.temperature
-
     def situations(self, domain: Domain) -> tuple[str, ...]:
         """Return the keys under which defaults are looked up, with the highest priority first."""
         return (*(["teacher"] if self.teacher else []), self.preset, domain)

@@ -71,7 +71,7 @@ def _distill_play(
     card = dataset_card(dataset)
     env, view = card.env, tree_view(card, settings)
     limits, refine = TreeLimits.of(settings, env, view), _refiner(env, settings)
-    as_taken = settings.learns_actions_as_taken
+    as_taken = settings.preset == "thesis" and not settings.temperature
     with scratch_samples(env, view, "choice" if as_taken else card.score_kind, scratch) as samples:
         samples.limits = limits
         only_action = read_samples(

@@ -1,7 +1,7 @@
 """The home page has one card for each environment, which shows its most readable good tree."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graybox.envs.spec import EnvSpec
 from graybox.oracles.hand_written import HAND_WRITTEN
@@ -21,7 +21,8 @@ class Shelf:
     """A shelf holds one group's trees of one environment. The one on its card comes first."""
 
     group: str
-    environment: str
+    environments: set[str]
+    """There are several only in the gallery, where all the ids of a game share one shelf."""
     items: list[GalleryItem]
 
 
@@ -33,18 +34,21 @@ class HomePage:
 
     def shelves_beside(self, env: EnvSpec) -> list[Shelf]:
         """Return the bundled trees of an environment and then the user's, where there are any."""
-        return [shelf for shelf in self.shelves if shelf.environment == _environment(env)]
+        return [shelf for shelf in self.shelves if _environment(env) in shelf.environments]
 
 
 def home_page(contents: Inventory, left_out: set[tuple[str, str]]) -> HomePage:
     """Arrange all trees but those whose ref and id are `left_out`."""
-    found: dict[tuple[str, str], list[GalleryItem]] = {}
+    found: dict[tuple[str, str], Shelf] = {}
     for item in gallery_items(contents.listings):
         if (item.tree.ref, item.tree.id) not in left_out:
             env = contents.entries[item.tree.ref].card.env
             group = group_of(item.tree) if item.profile == GALLERY else YOURS
-            found.setdefault((group, _environment(env)), []).append(item)
-    shelves = [Shelf(*key, best_first(items)) for key, items in found.items()]
+            key = group, _environment(env) if group == YOURS else env.title
+            shelf = found.setdefault(key, Shelf(group, set(), []))
+            shelf.environments.add(_environment(env))
+            shelf.items.append(item)
+    shelves = [replace(shelf, items=best_first(shelf.items)) for shelf in found.values()]
     shelves.sort(key=lambda shelf: (shelf.group == YOURS, shelf.items[0].tree.game.casefold()))
     return HomePage(
         shelves,

@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from math import ceil, floor
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
+from graybox.envs.spec import EnvSpec
 from graybox.spaces.arrays import Action, Array, Image
 from graybox.views.follow_player import shift_planes
 from graybox.views.object_view import ObjectView
@@ -127,6 +128,12 @@ class NarrowedView(PlaneView, frozen=True, tag="narrowed"):
     @property
     def shape(self) -> tuple[int, ...]:
         return self.whole.shape
+
+    def fits(self, env: EnvSpec) -> bool:
+        return self.whole.fits(env)
+
+    def exported_constants(self) -> dict[str, Any]:
+        return self.whole.exported_constants()
 
 
 def _span(middle: float, size: float) -> slice:

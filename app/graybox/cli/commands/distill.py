@@ -52,8 +52,8 @@ def distill(
 
     from graybox.cli.search_report import requirement_lines
     from graybox.pipeline.distill import distill, oracle_of
-    from graybox.pipeline.distill_warnings import distill_warnings
     from graybox.pipeline.save_tree import save_tree
+    from graybox.pipeline.view_warning import view_warning
     from graybox.views.found_objects import doubts_about_new
 
     oracle = oracle_of(store, dataset, request)
@@ -65,8 +65,8 @@ def distill(
     tree = save_tree(profile, fitted, name)
     for doubt in doubts_about_new(fitted.view, fitted.env):
         tell(f"Warning: {doubt} `gray objects {tree.ref}` shows what was found.")
-    for warning in distill_warnings(store, dataset, request, fitted):
-        tell(f"Warning: {warning}")
+    if lacking := view_warning(store, dataset, fitted):
+        tell(f"Warning: {lacking}")
     if (accuracy := fitted.lineage.validation_accuracy) is not None:
         tell(f"It reads {100 * accuracy:.2f} % of the validation images right, mode {fitted.mode}.")
     for line in requirement_lines(fitted):

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from graybox.fitters.neural.cosine_basis import CosineBasis
 from graybox.fitters.neural.leaves import leaves_for
-from graybox.fitters.neural.recipe import NeuralRecipe
+from graybox.fitters.neural.recipe import USUAL_DAMPING
 from graybox.fitters.neural.soft_tree import SoftTree
 from graybox.oracles.device import has_fast_bfloat16
 from graybox.oracles.masked_rollouts import MaskedRollouts
@@ -70,7 +70,7 @@ class _Actor(nn.Module):
         slopes = None if tree.slopes is None else torch.tensor(tree.slopes).float()
         self.change = SoftTree(
             tree.shape,
-            CosineBasis(height, width, NeuralRecipe.damping),
+            CosineBasis(height, width, USUAL_DAMPING),
             leaves_for(tree.env.action_space),
             torch.zeros_like(tests),
             torch.tensor(tree.values).float(),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 SPARSITY_ON_SCREENS = 1e-7
+USUAL_DAMPING = 20
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class NeuralRecipe:
     If it is not 0, the balance penalty acts mostly near the root, and fades during training.
     """
     learns_beta: bool = True
-    damping: float | None = 20
+    damping: float | None = USUAL_DAMPING
     """The strength with which short cosine waves are slowed down against long ones.
 
     If it is None, a map is learnt pixel by pixel.
