@@ -53,8 +53,10 @@ export function auditCharts(audit) {
     ["Oracle", scores?.oracle],
     ["Random play", scores?.random],
   ];
+  // The score bar is hidden in all the games, so its score compares with the tree's.
+  const bar = masked.find(({ hidden, is_seen }) => is_seen && hidden.startsWith("the score bar"));
   const scores = onOneScale(spell, [], {
-    Score: players(score),
+    Score: [...players(score), ["Tree, score bar hidden", bar?.score]],
     "Blind play": [
       [`Always ${blind.action}`, blind.constant],
       ["Its moves, replayed", blind.replay],
