@@ -123,7 +123,9 @@ def serving(storage, port=0, *flags, gray=GRAY):
         finally:
             server.terminate()
         logged = server.communicate(timeout=30)[1]
-        assert not re.sub(r"\S+ is not an accepted origin.*\n", "", logged), logged
+        # Engine.IO notes a refused origin, and a poll that crosses its client's goodbye.
+        notes = r"(\S+ is not an accepted origin|'Session is disconnected'|Invalid session).*\n"
+        assert not re.sub(notes, "", logged), logged
 
 
 class Client(socketio.SimpleClient):

@@ -72,7 +72,8 @@ def check_ms_pacman(mark, counted, screens):
         return (ever != np.max(screens[mark + 4 : mark + 8], axis=0)[:172]).any(axis=2).sum()
 
     assert moves(before) > 3 * moves(after[:4]) + 20
-    assert 15 < counted - mark < 25
+    # That takes some 80 frames, and a step of `MsPacman-v0` has only three on average.
+    assert 15 < counted - mark < 32
 
 
 CHECKS = {

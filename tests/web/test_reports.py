@@ -77,6 +77,7 @@ def test_the_reports_page_shows_the_same_and_the_gallery_only_the_chosen(studied
     page.get_by_role("link", name=re.compile(r"for Mountain car$")).last.click()
     expect(page.locator(".glossary")).to_be_visible()
     assert 1 <= page.locator('.card[href*="model=small"]').count() <= 2
+    page.close()  # Its pictures may still be loading when the study is removed.
 
 
 def test_no_study_and_a_damaged_one_name_the_remedy(storage):

@@ -93,7 +93,7 @@ def test_every_gallery_model_of_a_game_plays(page, site, client):
         if "image_size" in model:
             continue
         assert "frame" in client.call("load", {"ref": model["ref"], "step": 12}), model["ref"]
-        # The browser is slow, and other tests draw the Atari games.
+        # The browser is slow, and other tests draw the Atari games of version 5.
         if model["kind"] == "tree" and not model["env"].startswith("ALE/"):
             # A hand of Blackjack is over within a few steps.
             step = 2 if model["env"] == "Blackjack-v1" else 12
@@ -101,7 +101,7 @@ def test_every_gallery_model_of_a_game_plays(page, site, client):
             step_to(page, step + 1)
             assert screen_of(page).std() > 0, model["ref"]
             drawn.add(model["env"])
-    assert len(drawn) == 10
+    assert len(drawn) == 11
 
 
 def test_a_users_tree_reopens_with_its_names_as_text(page, storage):
