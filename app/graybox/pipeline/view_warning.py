@@ -11,6 +11,8 @@ from graybox.trees.tree import Tree
 
 
 def view_warning(storage: Storage, dataset: Entry, tree: Tree) -> str | None:
+    if not tree.view.cues:
+        return None  # It sees no game's picture, so the storage need not be searched.
     oracle = storage.find_by_id(tree.lineage.oracle, near=dataset)
     lacks = lacking_cues(tree.view, cast(OracleCard | TreeCard, oracle.card).view) if oracle else ()
     # The usual views lack colour or fine detail, and trees on them play well.

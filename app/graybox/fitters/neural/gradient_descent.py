@@ -146,9 +146,6 @@ class GradientDescent:
         shape = TreeShape.full(depth)
         directions = self.noise(shape.inner, len(self.inputs.spread))
         logits = self.noise(shape.leaves, self.inputs.leaves.size)
-        if self.recipe.plain:
-            # Plain descent hardly moves a question whose leaves are all alike.
-            logits /= logits.std()
         return SoftTree(shape, self.inputs.basis, self.inputs.leaves, directions, logits)
 
     def noise(self, *shape: int) -> Tensor:
